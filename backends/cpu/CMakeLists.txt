@@ -1,0 +1,25 @@
+# The routines over raw pointers.
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(unigrad_cpu STATIC ${sources})
+target_link_libraries(unigrad_cpu PUBLIC unigrad_core)
+
+# Everything in isa/ is compiled once for each instruction set, in a namespace of its own. Eigen
+# is renamed too: the linker keeps one copy of a weak symbol, whichever set it was compiled for.
+file(GLOB isa_sources CONFIGURE_DEPENDS isa/*.cc)
+function(unigrad_add_isa name)
+  add_library(unigrad_${name} OBJECT ${isa_sources})
+  target_include_directories(unigrad_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(unigrad_${name} PRIVATE Eigen3::Eigen)
+  target_compile_definitions(unigrad_${name} PRIVATE
+    UG_ISA=${name} Eigen=Eigen_${name} EIGEN_FAST_MATH=0 EIGEN_NO_DEBUG EIGEN_NO_IO)
+  target_compile_options(unigrad_${name} PRIVATE -fno-math-errno -fno-lto ${ARGN})
+  target_sources(unigrad_cpu PRIVATE $<TARGET_OBJECTS:unigrad_${name}>)
+endfunction()
+
+if(isa_sources)
+  unigrad_add_isa(baseline)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    unigrad_add_isa(avx2 -mavx2 -mfma)
+    unigrad_add_isa(avx512 -mavx2 -mfma -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+  endif()
+endif()

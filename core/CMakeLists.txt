@@ -1,0 +1,6 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_library(unigrad_core STATIC ${sources})
+target_include_directories(unigrad_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(unigrad_core PUBLIC
+  absl::flat_hash_map absl::inlined_vector absl::status absl::statusor absl::strings
+  absl::str_format Threads::Threads)

@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+
+# Tests spend their time inside the library; unoptimised they compile three times as fast.
+add_compile_options(-O0)
+
+# unigrad_add_test(NAME SOURCES pattern... LIBRARIES target... [EACH_ISA])
+# One GoogleTest program. With EACH_ISA it runs once for every instruction set.
+function(unigrad_add_test name)
+  cmake_parse_arguments(arg "EACH_ISA" "" "SOURCES;LIBRARIES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${name} ${sources})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
+  if(arg_EACH_ISA)
+    foreach(isa baseline avx2 avx512)
+      add_test(NAME ${name}.${isa} COMMAND ${name} --gtest_brief=1)
+      set_tests_properties(${name}.${isa} PROPERTIES ENVIRONMENT UNIGRAD_ISA=${isa})
+    endforeach()
+  else()
+    add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  endif()
+endfunction()
+
+unigrad_add_test(cpu_dense_test SOURCES backends/cpu/dense/*.cc LIBRARIES unigrad_cpu EACH_ISA)
+unigrad_add_test(cpu_vector_test SOURCES backends/cpu/vector/*.cc LIBRARIES unigrad_cpu EACH_ISA)
