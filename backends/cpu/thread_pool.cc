@@ -1,11 +1,268 @@
 #include "backends/cpu/thread_pool.h"
 
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cfenv>
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
 namespace ug::cpu {
+namespace {
 
-ThreadPool::ThreadPool(int threads) : threads_(threads > 0 ? threads : 1) {}
-ThreadPool::~ThreadPool() = default;
+using Clock = std::chrono::steady_clock;
+using std::chrono::microseconds;
+using Task = absl::FunctionRef<void(int64_t)>;
 
-void ThreadPool::Run(int64_t count, absl::FunctionRef<void(int64_t)> task) {
+constexpr size_t kCacheLine = 64;
+constexpr microseconds kYieldAfter{100};   // The thread that we wait for may need this CPU.
+constexpr microseconds kWorkerSpin{400};   // Bridges the serial work between two jobs.
+constexpr microseconds kCallerSpin{2000};  // Past this, a nap is small beside the job.
+constexpr microseconds kCallerNap{50};
+
+// Rounding and the handling of subnormals, which must not depend on who runs a task.
+#ifdef __x86_64__
+using FloatMode = unsigned;
+FloatMode GetFloatMode() { return _mm_getcsr(); }
+void SetFloatMode(FloatMode mode) { _mm_setcsr(mode); }
+void Pause() { _mm_pause(); }
+#else
+using FloatMode = std::fenv_t;
+FloatMode GetFloatMode() {
+  FloatMode mode;
+  std::fegetenv(&mode);
+  return mode;
+}
+void SetFloatMode(const FloatMode& mode) { std::fesetenv(&mode); }
+void Pause() {}
+#endif
+
+int AvailableCpus() {
+#ifdef __linux__
+  cpu_set_t cpus;
+  if (sched_getaffinity(0, sizeof(cpus), &cpus) == 0) return CPU_COUNT(&cpus);
+#endif
+  return std::max<int>(1, std::thread::hardware_concurrency());
+}
+
+// Goes up in the child of every fork, where no worker exists any more.
+std::atomic<int> fork_depth = 0;
+
+void WatchForks() {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] { pthread_atfork(nullptr, nullptr, [] { ++fork_depth; }); });
+}
+
+// Polls `ready` for about `limit` and returns its last answer.
+template <typename Predicate>
+bool SpinUntil(const Predicate& ready, microseconds yield_after, microseconds limit) {
+  const auto poll = [&] {
+    for (int i = 0; i < 32; ++i) {
+      if (ready()) return true;
+      Pause();
+    }
+    return false;
+  };
+  if (poll()) return true;
+  const Clock::time_point start = Clock::now();
+  while (!poll()) {
+    const Clock::duration waited = Clock::now() - start;
+    if (waited >= limit) return false;
+    if (waited >= yield_after) std::this_thread::yield();
+  }
+  return true;
+}
+
+}  // namespace
+
+// The workers of one process, and the one job that they are on.
+class ThreadPool::Crew {
+ public:
+  explicit Crew(int threads)
+      : shares_(threads), yield_after_(threads > AvailableCpus() ? microseconds{0} : kYieldAfter) {
+    WatchForks();
+    fork_depth_ = fork_depth;
+    workers_.reserve(threads - 1);
+  }
+
+  ~Crew() {
+    stopping_ = true;
+    for (Share& share : shares_) Wake(share);
+    for (std::thread& worker : workers_) worker.join();
+  }
+
+  // True in a forked child. The crew is then abandoned: its locks and threads are the parent's.
+  bool inherited() const { return fork_depth_ != fork_depth.load(std::memory_order_relaxed); }
+
+  // Returns false, having run nothing, if the crew is on another job.
+  bool TryRun(int64_t count, Task task) {
+    if (busy_.exchange(true, std::memory_order_acquire)) return false;
+    if (!std::exchange(started_, true)) StartWorkers();
+
+    const int64_t sharers = std::min<int64_t>(count, workers_.size() + 1);
+    const FloatMode mode = GetFloatMode();
+    for (int64_t i = sharers - 1; i >= 0; --i) {
+      Share& share = shares_[i];
+      const int64_t begin = i == 0 ? 1 : count * i / sharers;  // Task 0 is claimed already.
+      share.task.emplace(task);
+      share.mode = mode;
+      share.sharers = sharers;
+      share.end = count * (i + 1) / sharers;
+      share.unclaimed = share.end - begin;
+      if (share.sleeping) Wake(share);
+    }
+
+    RunTask(task, 0);
+    expected_ += count - 1;
+    for (int64_t i = 0; i < sharers; ++i) {
+      for (int64_t index; Claim(shares_[i], index); --expected_) RunTask(task, index);
+    }
+    const auto done = [&] { return finished_.load(std::memory_order_acquire) == expected_; };
+    if (!SpinUntil(done, yield_after_, kCallerSpin)) {
+      while (!done()) std::this_thread::sleep_for(kCallerNap);
+    }
+
+    const std::exception_ptr error = std::exchange(error_, nullptr);
+    busy_.store(false, std::memory_order_release);
+    if (error) std::rethrow_exception(error);
+    return true;
+  }
+
+ private:
+  // One thread's part of the job. A worker reads the plain fields only after it has claimed a task,
+  // and the job cannot end until it reports that task, so they need no lock and a late worker
+  // delays nobody.
+  struct alignas(kCacheLine) Share {
+    std::atomic<int64_t> unclaimed = 0;  // The tasks [end - unclaimed, end).
+    std::atomic<bool> sleeping = false;
+    std::optional<Task> task;
+    int64_t end = 0;
+    int64_t sharers = 0;
+    FloatMode mode{};
+    alignas(kCacheLine) std::mutex mutex;
+    std::condition_variable wake;
+  };
+
+  static bool Claim(Share& share, int64_t& index) {
+    int64_t unclaimed = share.unclaimed.load(std::memory_order_relaxed);
+    while (unclaimed > 0) {
+      if (share.unclaimed.compare_exchange_weak(unclaimed, unclaimed - 1)) {
+        index = share.end - unclaimed;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static void Wake(Share& share) {
+    {
+      const std::lock_guard lock(share.mutex);
+      share.sleeping = false;
+    }
+    share.wake.notify_one();
+  }
+
+  void RunTask(Task task, int64_t index) {
+    try {
+      task(index);
+    } catch (const std::exception&) {
+      const std::lock_guard lock(error_mutex_);
+      error_ = std::current_exception();
+    }
+  }
+
+  void StartWorkers() {
+    // Workers inherit this mask, so the program's signals go to its own threads. Faults cannot.
+    sigset_t blocked, original;
+    sigfillset(&blocked);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+    pthread_sigmask(SIG_BLOCK, &blocked, &original);
+    try {
+      for (size_t i = 1; i < shares_.size(); ++i) workers_.emplace_back([this, i] { Work(i); });
+    } catch (const std::exception&) {
+      // Out of threads or memory: the jobs are shared among the workers that did start.
+    }
+    pthread_sigmask(SIG_SETMASK, &original, nullptr);
+  }
+
+  void Work(size_t self) {
+    Share& own = shares_[self];
+    const auto called = [&] { return own.unclaimed > 0 || stopping_; };
+    while (!stopping_) {
+      if (SpinUntil(called, yield_after_, kWorkerSpin)) {
+        const int64_t sharers = Drain(own);
+        for (int64_t i = 1; i < sharers && !called(); ++i) Drain(shares_[(self + i) % sharers]);
+        continue;
+      }
+      // `sleeping` is set before the last look, and TryRun reads it after posting: one of the two
+      // sees the other's write.
+      std::unique_lock lock(own.mutex);
+      own.sleeping = true;
+      if (!called()) own.wake.wait(lock, [&] { return !own.sleeping; });
+      own.sleeping = false;
+    }
+  }
+
+  // Runs what is left of `share`. Returns how many threads share its job, or 0 if nothing was left.
+  int64_t Drain(Share& share) {
+    int64_t index;
+    if (!Claim(share, index)) return 0;
+    const int64_t sharers = share.sharers;
+    SetFloatMode(share.mode);
+    int64_t ran = 0;
+    do {
+      RunTask(*share.task, index);
+      ++ran;
+    } while (Claim(share, index));
+    finished_.fetch_add(ran, std::memory_order_release);
+    return sharers;
+  }
+
+  std::vector<Share> shares_;  // The caller's comes first.
+  const microseconds yield_after_;
+  int fork_depth_;
+  std::atomic<bool> stopping_ = false;
+
+  alignas(kCacheLine) std::atomic<int64_t> finished_ = 0;  // Tasks that workers have ever run.
+  std::mutex error_mutex_;
+
+  // The rest belongs to the caller that set `busy_`, but a failing task may set `error_`.
+  alignas(kCacheLine) std::atomic<bool> busy_ = false;
+  bool started_ = false;
+  int64_t expected_ = 0;  // What `finished_` will be when the job is over.
+  std::exception_ptr error_;
+  std::vector<std::thread> workers_;
+};
+
+ThreadPool::ThreadPool(int threads) : threads_(threads > 0 ? threads : AvailableCpus()) {}
+
+ThreadPool::~ThreadPool() {
+  const Crew* crew = crew_;
+  if (crew != nullptr && !crew->inherited()) delete crew;
+}
+
+void ThreadPool::Run(int64_t count, Task task) {
+  if (threads_ > 1 && count > 1) {
+    Crew* crew = crew_.load(std::memory_order_acquire);
+    if (crew == nullptr || crew->inherited()) {
+      auto fresh = std::make_unique<Crew>(threads_);
+      if (crew_.compare_exchange_strong(crew, fresh.get())) crew = fresh.release();
+    }
+    if (crew->TryRun(count, task)) return;
+  }
   for (int64_t i = 0; i < count; ++i) task(i);
 }
 
