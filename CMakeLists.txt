@@ -7,6 +7,7 @@ option(UNIGRAD_WERROR "Treat compiler warnings as errors" OFF)
 set(UNIGRAD_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 include(cmake/Compiler.cmake)
+include(cmake/Families.cmake)
 
 find_package(absl REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)

@@ -1,0 +1,86 @@
+// What a gradient rule sees. A rule emits ordinary ops, so it serves every mode and its result can
+// be differentiated again.
+
+#ifndef UNIGRAD_CORE_CONTEXT_BACKWARD_H_
+#define UNIGRAD_CORE_CONTEXT_BACKWARD_H_
+
+#include "core/context/expr.h"
+
+namespace ug {
+
+// One input or output of a recorded op.
+struct RecordedTensor {
+  static constexpr int32_t kUntracked = -1;
+
+  TensorRef tensor;  // Only an outline, unless the record says that the rule reads it.
+  int32_t slot = kUntracked;
+};
+
+// The gradient gathered so far for one tracked tensor.
+struct GradientSlot {
+  TensorRef sum;
+  bool wanted = false;  // Whether it depends on a source.
+  bool source = false;
+};
+
+class Backward : public Emitter {
+ public:
+  Backward(Context& context, const Op& op, absl::Span<const RecordedTensor> inputs,
+           absl::Span<const RecordedTensor> outputs, absl::Span<GradientSlot> slots,
+           const Object* memo)
+      : Emitter(context), op_(op), inputs_(inputs), outputs_(outputs), slots_(slots), memo_(memo) {}
+
+  const Op& op() const { return op_; }
+  int num_inputs() const { return static_cast<int>(inputs_.size()); }
+  int num_outputs() const { return static_cast<int>(outputs_.size()); }
+  Expr input(int i = 0) { return {*this, inputs_[i].tensor.get()}; }
+  Expr output(int i = 0) { return {*this, outputs_[i].tensor.get()}; }
+  // What the op's `record` hook left for the rule.
+  const Object* memo() const { return memo_; }
+
+  // The gradient of output i. At least one is present, so a sole output's always is.
+  Expr upstream(int i = 0) {
+    const int32_t slot = outputs_[i].slot;
+    return {*this, slot < 0 ? nullptr : slots_[slot].sum.get()};
+  }
+  Expr UpstreamOrZeros(int i);
+
+  bool wants(int i) const { return inputs_[i].slot >= 0 && slots_[inputs_[i].slot].wanted; }
+  // Adds to the gradient of input i, if it is wanted and `gradient` is present.
+  void Add(int i, Expr gradient);
+  // Takes out the gradient gathered so far for wanted input i, or zeros. A rule that touches only
+  // a slice updates this and adds it back, which costs O(slice) where a dense sum would not.
+  Expr TakeSum(int i);
+
+  template <typename... Parts>
+  Expr Error(const Parts&... parts) {
+    return Fail(InvalidArgument("gradient of ", op_.type(), ": ", parts...));
+  }
+
+ private:
+  const Op& op_;
+  absl::Span<const RecordedTensor> inputs_;
+  absl::Span<const RecordedTensor> outputs_;
+  absl::Span<GradientSlot> slots_;
+  const Object* memo_;
+};
+
+// sum += term, where either may be absent.
+void Accumulate(Emitter& emitter, TensorRef& sum, Expr term);
+
+// What an op's `record` hook sees: it runs in place of the op when a tape tracks an input.
+struct Recording {
+  Context& parent;
+  const Op& op;
+  Inputs inputs;
+  const std::vector<bool>& tracked;  // For each input.
+
+  Outputs outputs;           // The op's own, then any that only its rule reads.
+  int num_visible = 0;       // How many are the op's own.
+  std::vector<bool> active;  // For each output: whether it depends on a tracked input.
+  Ref<const Object> memo;
+};
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_CONTEXT_BACKWARD_H_

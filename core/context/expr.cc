@@ -1,0 +1,118 @@
+#include "core/context/expr.h"
+
+#include <algorithm>
+
+#include "core/context/inference.h"
+
+namespace ug {
+namespace {
+
+// Lends donated operands to one op.
+class Donation {
+ public:
+  explicit Donation(absl::Span<const Operand> operands) : operands_(operands) {
+    for (const Operand& operand : operands_) {
+      if (operand.donate && operand.tensor->unique()) operand.tensor->set_donated(true);
+    }
+  }
+  ~Donation() {
+    for (const Operand& operand : operands_) {
+      if (operand.donate && operand.tensor->donated()) operand.tensor->set_donated(false);
+    }
+  }
+
+ private:
+  absl::Span<const Operand> operands_;
+};
+
+}  // namespace
+
+std::optional<Dims> Expr::Ints() const {
+  if (shape().size() == 0) return Dims();
+  const Tensor* value = tensor_->value();
+  if (value == nullptr) return std::nullopt;
+  return value->Ints();
+}
+
+Expr Emitter::Fail(const Status& error) {
+  status_.Update(error);
+  return {*this, Tensor::Over({DType::kFloat32, Shape::Unknown()}, nullptr, nullptr)};
+}
+
+bool Emitter::Check(const Status& status) {
+  status_.Update(status);
+  return ok();
+}
+
+bool Emitter::Run(const Op& op, absl::Span<const Operand> inputs, Outputs& outputs) {
+  if (!ok()) return false;
+  TensorPointers tensors;
+  for (const Operand& input : inputs) {
+    if (input.tensor == nullptr) return Check(op.Error("an input is absent"));
+    tensors.push_back(input.tensor);
+  }
+  const Donation donation(inputs);
+  status_ = context_->Execute(op, tensors, outputs);
+  return ok();
+}
+
+Expr Emitter::Apply(const Op& op, absl::Span<const Operand> inputs) {
+  Outputs outputs;
+  if (!Run(op, inputs, outputs)) return Fail(status_);
+  return outputs.empty() ? Expr() : Expr(*this, std::move(outputs[0]));
+}
+
+std::vector<Expr> Emitter::ApplyN(const Op& op, absl::Span<const Operand> inputs, int count) {
+  Outputs outputs;
+  if (Run(op, inputs, outputs) && outputs.size() < count) {
+    Check(op.Error("has ", outputs.size(), " outputs, not ", count));
+  }
+  std::vector<Expr> results;
+  for (int i = 0; i < count; ++i) {
+    results.push_back(ok() ? Expr(*this, std::move(outputs[i])) : Fail(status_));
+  }
+  return results;
+}
+
+Expr Emitter::Int(int64_t value, DType dtype) { return Ints({value}, Shape(), dtype); }
+
+Expr Emitter::Ints(DimSpan values, DType dtype) {
+  return Ints(values, {static_cast<int64_t>(values.size())}, dtype);
+}
+
+Expr Emitter::Ints(DimSpan values, const Shape& shape, DType dtype) {
+  return {*this, Tensor::Literal(dtype, shape, values)};
+}
+
+Status Expand(Context& context, const Op& op, Inputs inputs, Outputs& outputs) {
+  InferredOutputs inferred;
+  UG_RETURN_IF_ERROR(op.def().infer ? Infer(op, inputs, inferred) : CheckSignature(op, inputs));
+  // The expansion may read an input more than once.
+  for (Tensor* input : inputs) {
+    if (input->donated()) input->set_donated(false);
+  }
+  Ref<Context> target = WithDevice(context, op.device());
+  if (const std::string_view name = op.name(); !name.empty()) {
+    target = WithNameScope(*target, std::string(name.substr(0, name.size() - name.ends_with('/'))));
+  }
+  Expansion expansion(*target, op, inputs, outputs);
+  op.def().expand(expansion);
+  UG_RETURN_IF_ERROR(expansion.status());
+  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    if (!*output || (*output)->literal() || std::ranges::count(inputs, output->get()) > 0 ||
+        std::find(outputs.begin(), output, *output) != output) {
+      UG_RETURN_IF_ERROR(Refresh(*target, *output));
+    }
+  }
+  return OkStatus();
+}
+
+Status Refresh(Context& context, TensorRef& tensor) {
+  if (!tensor) return OkStatus();
+  Outputs outputs;
+  UG_RETURN_IF_ERROR(context.Execute(Op(Def<"Identity">()), {tensor.get()}, outputs));
+  tensor = std::move(outputs[0]);
+  return OkStatus();
+}
+
+}  // namespace ug

@@ -1,0 +1,171 @@
+// An op's record in the registry (OpDef), and one use of it with attribute values (Op).
+
+#ifndef UNIGRAD_CORE_CONTEXT_OP_H_
+#define UNIGRAD_CORE_CONTEXT_OP_H_
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/context/attr.h"
+#include "core/tensor/status.h"
+#include "core/tensor/tensor.h"
+
+namespace ug {
+
+class Backward;
+class Context;
+class Expansion;
+class Inference;
+class Op;
+struct Recording;
+
+struct InputDef {
+  std::string name;
+  DTypeSet dtypes;
+  // TensorFlow's attribute for the dtype ("T", "Tidx"). Inputs that share one must agree. Empty
+  // where there is none.
+  std::string type_attr;
+  // A list takes all inputs that the others leave. It counts into `count_attr` ("N"); without one
+  // its tensors may differ in dtype, and `type_attr` lists them.
+  bool list = false;
+  std::string count_attr;
+  bool differentiable = true;
+  int same_dtype_as = -1;  // The first input with the same `type_attr`.
+};
+
+struct OutputDef {
+  std::string name;
+  bool list = false;
+};
+
+struct AttrDef {
+  std::string name;
+  uint64_t hash = 0;
+  AttrKind kind = AttrKind::kUnset;
+  Attr default_value;                // Unset if the attribute is required.
+  std::vector<std::string> choices;  // For a string; empty allows any.
+  DTypeSet dtypes = kAnyDType;       // For a dtype.
+};
+
+// The elements that a gradient rule reads, by position; the last bit stands for all later ones.
+// A rule may always ask for dtypes and shapes.
+struct Reads {
+  uint32_t inputs = ~0U;
+  uint32_t outputs = ~0U;
+
+  friend constexpr Reads operator|(Reads a, Reads b) {
+    return {a.inputs | b.inputs, a.outputs | b.outputs};
+  }
+};
+inline constexpr Reads kNothing{0, 0};
+inline constexpr Reads kInputs{~0U, 0};
+inline constexpr Reads kOutputs{0, ~0U};
+constexpr Reads InputAt(int i) { return {1U << i, 0}; }
+constexpr Reads OutputAt(int i) { return {0, 1U << i}; }
+
+struct OpDef {
+  std::string name;
+  uint64_t hash = 0;
+  int index = 0;  // Position in the registry, which backends index their kernels by.
+  std::string summary;
+  std::vector<InputDef> inputs;
+  int list_input = -1;  // The one of them that is a list.
+  std::vector<OutputDef> outputs;
+  std::vector<AttrDef> attrs;
+  std::string wrapper;  // See OpBuilder::Wrapper.
+
+  // One output, each element of which depends on the matching elements of the broadcast inputs.
+  bool elementwise = false;
+  // Never folded, merged, hoisted, reordered, recomputed or dropped from a function.
+  bool stateful = false;
+  // States that nothing flows back. An op with neither this nor a rule fails on a wanted path.
+  bool not_differentiable = false;
+  // Added by a user; export names it.
+  bool custom = false;
+  Reads reads;
+
+  std::function<Status(Inference&)> infer;
+  std::function<void(Backward&)> gradient;
+  // A composite: the ops that it stands for. Without `gradient` a tape records those, and without
+  // `infer` a trace does.
+  std::function<void(Expansion&)> expand;
+  // Lets a tape run a stand-in that also returns what the backward pass will need.
+  std::function<Status(Recording&)> record;
+  // The kernel of an op that no backend knows. `host` is the eager context that runs it.
+  std::function<Status(Context& host, const Op&, Inputs, Outputs&)> evaluate;
+
+  // The declared input that position `i` of `count` flattened inputs belongs to.
+  const InputDef& InputFor(int i, int count) const {
+    if (list_input < 0 || i < list_input) return inputs[i];
+    const int shifted = i - (count - static_cast<int>(inputs.size()));
+    return inputs[shifted > list_input ? shifted : list_input];
+  }
+};
+
+struct NamedAttr {
+  Name name;
+  Attr value;
+};
+using NamedAttrs = std::initializer_list<NamedAttr>;
+
+inline constexpr int kAnyDevice = -1;
+
+class Op {
+ public:
+  explicit Op(const OpDef& def) : def_(&def) {}
+  Op(const OpDef& def, NamedAttrs attrs);
+
+  const OpDef& def() const { return *def_; }
+  const std::string& type() const { return def_->name; }
+  bool Is(Name type) const { return def_->hash == type.hash; }
+
+  // An attribute that the record does not have reads as unset: false, 0.
+  const Attr& attr(Name name) const;
+  const Attr& attr_at(int i) const {
+    return attrs_.empty() ? def_->attrs[i].default_value : attrs_[i];
+  }
+  bool Bool(Name name) const { return attr(name).Bool(); }
+  int64_t Int(Name name) const { return attr(name).Int(); }
+  double Float(Name name) const { return attr(name).Float(); }
+  DType Type(Name name) const { return attr(name).Type(); }
+  const std::string& String(Name name) const { return attr(name).String(); }
+  const Dims& Ints(Name name) const { return attr(name).Ints(); }
+
+  // For the library's own use: the record has the attribute, and of this kind.
+  Op& Set(Name name, Attr value);
+  void SetAt(int i, Attr value);
+  // For a name and value from outside.
+  Status SetChecked(std::string_view name, Attr value);
+  // Takes over the attributes that `other` has by the same name.
+  Op& CopyAttrs(const Op& other);
+
+  // The index of the CPU device that runs the op.
+  int device() const { return device_; }
+  void set_device(int device) { device_ = device; }
+  // The name that a trace gives the node. If it is empty or ends in '/', the op's type follows.
+  std::string_view name() const { return name_ ? name_->value : std::string_view(); }
+  void set_name(std::string name) { name_ = Share(std::move(name)); }
+
+  // INVALID_ARGUMENT, with the op's type in front.
+  template <typename... Parts>
+  Status Error(const Parts&... parts) const {
+    return InvalidArgument(type(), ": ", parts...);
+  }
+
+  // The same record and attributes, wherever it runs and whatever its name.
+  bool SameAs(const Op& other) const;
+
+ private:
+  const OpDef* def_;
+  absl::InlinedVector<Attr, 2, PoolAllocator<Attr>> attrs_;  // Empty while all are defaults.
+  Shared<std::string> name_;
+  int device_ = kAnyDevice;
+};
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_CONTEXT_OP_H_

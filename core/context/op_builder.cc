@@ -1,0 +1,131 @@
+#include "core/context/op_builder.h"
+
+#include <array>
+
+namespace ug {
+
+OpBuilder& OpBuilder::Input(const char* name, DTypeSet dtypes, const char* type_attr) {
+  def_.inputs.push_back({.name = name, .dtypes = dtypes, .type_attr = type_attr});
+  return *this;
+}
+
+OpBuilder& OpBuilder::Index(const char* name, const char* type_attr, DTypeSet dtypes) {
+  Input(name, dtypes, type_attr);
+  def_.inputs.back().differentiable = false;
+  return *this;
+}
+
+OpBuilder& OpBuilder::InputList(const char* name, DTypeSet dtypes, const char* type_attr,
+                                const char* count_attr) {
+  Input(name, dtypes, type_attr);
+  def_.inputs.back().list = true;
+  def_.inputs.back().count_attr = count_attr;
+  return *this;
+}
+
+OpBuilder& OpBuilder::Output(const char* name) {
+  def_.outputs.push_back({.name = name});
+  return *this;
+}
+
+OpBuilder& OpBuilder::OutputList(const char* name) {
+  def_.outputs.push_back({.name = name, .list = true});
+  return *this;
+}
+
+OpBuilder& OpBuilder::Attribute(const char* name, Attr default_value) {
+  Attribute(name, default_value.kind());
+  def_.attrs.back().default_value = std::move(default_value);
+  return *this;
+}
+
+OpBuilder& OpBuilder::Attribute(const char* name, AttrKind kind) {
+  def_.attrs.push_back({.name = name, .kind = kind});
+  return *this;
+}
+
+OpBuilder& OpBuilder::OneOf(std::initializer_list<const char*> choices) {
+  def_.attrs.back().choices.assign(choices.begin(), choices.end());
+  return *this;
+}
+
+OpBuilder& OpBuilder::OneOf(DTypeSet dtypes) {
+  def_.attrs.back().dtypes = dtypes;
+  return *this;
+}
+
+OpBuilder& OpBuilder::Wrapper(const char* parameters) {
+  def_.wrapper = parameters;
+  return *this;
+}
+
+OpBuilder& OpBuilder::Infer(ShapeRule rule) {
+  def_.infer = rule;
+  return *this;
+}
+
+OpBuilder& OpBuilder::Stateful() {
+  def_.stateful = true;
+  return *this;
+}
+
+OpBuilder& OpBuilder::Elementwise() {
+  def_.elementwise = true;
+  if (def_.infer) return *this;
+  return Infer([](Inference& s) -> Status {
+    UG_ASSIGN_OR_RETURN(Shape shape, BroadcastInputs(s));
+    return s.Output(s.dtype(s.num_inputs() - 1), std::move(shape));
+  });
+}
+
+OpBuilder& OpBuilder::Gradient(Reads reads, InputRule first, InputRule second, InputRule third) {
+  def_.reads = reads;
+  def_.gradient = [rules = std::array{first, second, third}](Backward& b) {
+    const OpDef& def = b.op().def();
+    const bool broadcasts = def.elementwise && b.num_inputs() > 1;
+    for (int i = 0, next = 0; i < b.num_inputs() && next < rules.size(); ++i) {
+      if (!def.inputs[i].differentiable) continue;
+      const InputRule rule = rules[next++];
+      if (rule == nullptr || !b.wants(i)) continue;
+      b.Add(i, broadcasts ? SumLike(rule(b), b.input(i)) : rule(b));
+    }
+  };
+  return *this;
+}
+
+OpBuilder& OpBuilder::Gradients(Reads reads, void (*rule)(Backward&)) {
+  def_.reads = reads;
+  def_.gradient = rule;
+  return *this;
+}
+
+OpBuilder& OpBuilder::NotDifferentiable() {
+  def_.not_differentiable = true;
+  return *this;
+}
+
+OpBuilder& OpBuilder::Composite(Expr (*expand)(Expansion&)) {
+  def_.expand = [expand](Expansion& e) { e.Output(expand(e)); };
+  return *this;
+}
+
+OpBuilder& OpBuilder::Composite(void (*expand)(Expansion&)) {
+  def_.expand = expand;
+  return *this;
+}
+
+OpBuilder OpList::Add(const char* name, const char* summary) {
+  return OpBuilder(defs_.emplace_back(OpDef{.name = name, .summary = summary}));
+}
+
+OpBuilder OpList::Unary(const char* name, DTypeSet dtypes, const char* summary, const char* input,
+                        const char* output) {
+  return Add(name, summary).Input(input, dtypes).Output(output).Elementwise();
+}
+
+OpBuilder OpList::Binary(const char* name, DTypeSet dtypes, const char* summary, const char* first,
+                         const char* second, const char* output) {
+  return Add(name, summary).Input(first, dtypes).Input(second, dtypes).Output(output).Elementwise();
+}
+
+}  // namespace ug

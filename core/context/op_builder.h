@@ -1,0 +1,96 @@
+// The language that op records are written in:
+//
+//   ops.Unary("Tanh", kFloats, "Hyperbolic tangent.").Gradient(kOutputs, [](Backward& b) {
+//     return Chain(b.upstream(), 1 - Square(b.output()));
+//   });
+//
+// Names of ops, inputs, outputs and attributes are those of tf.raw_ops: export relies on them.
+
+#ifndef UNIGRAD_CORE_CONTEXT_OP_BUILDER_H_
+#define UNIGRAD_CORE_CONTEXT_OP_BUILDER_H_
+
+#include <deque>
+#include <initializer_list>
+
+#include "core/context/algebra.h"
+#include "core/context/backward.h"
+#include "core/context/inference.h"
+
+namespace ug {
+
+using ShapeRule = Status (*)(Inference&);
+// The gradient for one input, or an absent Expr. It is called only if that input is wanted.
+using InputRule = Expr (*)(Backward&);
+
+class OpBuilder {
+ public:
+  explicit OpBuilder(OpDef& def) : def_(def) {}
+  OpDef& def() { return def_; }
+
+  OpBuilder& Input(const char* name, DTypeSet dtypes, const char* type_attr = "T");
+  // An input that gets no gradient: indices, axes, sizes, labels, conditions.
+  OpBuilder& Index(const char* name, const char* type_attr, DTypeSet dtypes = kIndices);
+  // One or more tensors of one dtype, or with an empty `count_attr` any number of any dtypes.
+  OpBuilder& InputList(const char* name, DTypeSet dtypes, const char* type_attr = "T",
+                       const char* count_attr = "N");
+  OpBuilder& Output(const char* name);
+  OpBuilder& OutputList(const char* name);
+
+  // An attribute with a default, or with a kind alone a required one.
+  OpBuilder& Attribute(const char* name, Attr default_value);
+  OpBuilder& Attribute(const char* name, AttrKind kind);
+  // Each limits the attribute declared last.
+  OpBuilder& OneOf(std::initializer_list<const char*> choices);
+  OpBuilder& OneOf(DTypeSet dtypes);
+
+  // The parameters of the typed C wrapper UG_<Op>, between the context and the status. They never
+  // change once released. The default is all inputs, then all attributes; "-" means no wrapper.
+  //   name         a tensor, a list (pointer and count) or an attribute
+  //   name[]       an integer input given as a C array and a count
+  //   name[][2]    the same in pairs, such as paddings
+  //   name:int     an integer input given as a C integer
+  //   alias=name   any of these, under another name in C
+  //   ... -> name  at the end: of several outputs, return this one only
+  OpBuilder& Wrapper(const char* parameters);
+
+  OpBuilder& Infer(ShapeRule rule);
+  OpBuilder& Stateful();
+  // Marks the op elementwise and, unless it has one, gives it the shape rule that broadcasts.
+  OpBuilder& Elementwise();
+
+  // One rule for each differentiable input, in order. For an elementwise op a rule gives the
+  // broadcast gradient, which is then summed down to the input's shape.
+  OpBuilder& Gradient(Reads reads, InputRule first, InputRule second = nullptr,
+                      InputRule third = nullptr);
+  // One rule that calls Backward::Add for every input that it has a gradient for.
+  OpBuilder& Gradients(Reads reads, void (*rule)(Backward&));
+  OpBuilder& NotDifferentiable();
+
+  // Defines the op by others: the one output, or all through Expansion::Output. With a shape rule
+  // it stays one node in a trace and on export, so only an op that TensorFlow has may have one.
+  OpBuilder& Composite(Expr (*expand)(Expansion&));
+  OpBuilder& Composite(void (*expand)(Expansion&));
+
+ private:
+  OpDef& def_;
+};
+
+class OpList {
+ public:
+  // `summary` is a sentence or two for the header and the op reference.
+  OpBuilder Add(const char* name, const char* summary);
+  // Elementwise y = f(x) and z = f(x, y), with the dtype of the inputs.
+  OpBuilder Unary(const char* name, DTypeSet dtypes, const char* summary, const char* input = "x",
+                  const char* output = "y");
+  OpBuilder Binary(const char* name, DTypeSet dtypes, const char* summary, const char* first = "x",
+                   const char* second = "y", const char* output = "z");
+
+  std::deque<OpDef> Take() && { return std::move(defs_); }
+
+ private:
+  std::deque<OpDef> defs_;
+};
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_CONTEXT_OP_BUILDER_H_

@@ -1,0 +1,137 @@
+#include "core/tensor/tensor.h"
+
+#include <algorithm>
+
+namespace ug {
+namespace {
+
+constexpr size_t kInlineBytes = 1024;
+constexpr size_t kHeaderBytes = (sizeof(Tensor) + 15) / 16 * 16;
+
+struct Buffer final : Object {
+  explicit Buffer(size_t bytes) : block(bytes) {}
+  Block block;
+};
+
+}  // namespace
+
+TensorPointers Borrow(absl::Span<const TensorRef> tensors) {
+  TensorPointers pointers;
+  for (const TensorRef& tensor : tensors) pointers.push_back(tensor.get());
+  return pointers;
+}
+
+bool Trace::Encloses(const Trace* inner) const {
+  while (inner != nullptr && inner != this) inner = inner->outer.get();
+  return inner == this;
+}
+
+TensorRef Tensor::New(DType dtype, const Shape& shape) {
+  const int64_t size = shape.size();
+  const size_t bytes = size * SizeOf(dtype);
+  if (bytes > kInlineBytes) {
+    Ref<Buffer> buffer = ug::New<Buffer>(bytes);
+    void* data = buffer->block.data();
+    TensorRef tensor = Over({dtype, shape}, data, std::move(buffer));
+    tensor->writable_ = true;
+    return tensor;
+  }
+  auto* block = static_cast<std::byte*>(Allocate(kHeaderBytes + bytes));
+  auto* tensor = new (block) Tensor(dtype, shape, size, kHeaderBytes + bytes);
+  tensor->data_ = block + kHeaderBytes;
+  return TensorRef::Adopt(tensor);
+}
+
+TensorRef Tensor::Over(const TensorSpec& spec, void* data, Ref<const Object> keeper) {
+  auto* tensor =
+      new (Allocate(kHeaderBytes)) Tensor(spec.dtype, spec.shape, spec.shape.size(), kHeaderBytes);
+  tensor->spec_.element = spec.element;
+  tensor->data_ = data;
+  tensor->keeper_ = std::move(keeper);
+  tensor->writable_ = spec.dtype == DType::kVariant;
+  return TensorRef::Adopt(tensor);
+}
+
+TensorRef Tensor::Traced(const TensorSpec& spec, Ref<const Trace> trace, int index, TensorRef known,
+                         bool partly) {
+  TensorRef tensor = Over(spec, nullptr, std::move(trace));
+  tensor->index_ = index;
+  tensor->known_ = std::move(known);
+  tensor->partly_known_ = partly;
+  tensor->writable_ = false;
+  return tensor;
+}
+
+TensorRef Tensor::Literal(DType dtype, double value) {
+  TensorRef tensor = New(dtype, {});
+  tensor->literal_ = true;
+  VisitDType(dtype, [&]<typename T>(T) {
+    // Through int64, so that a negative value wraps for uint8.
+    *tensor->mutable_data<T>() =
+        IsFloat(dtype) ? static_cast<T>(value) : static_cast<T>(static_cast<int64_t>(value));
+  });
+  return tensor;
+}
+
+TensorRef Tensor::Literal(DType dtype, const Shape& shape, DimSpan values) {
+  TensorRef tensor = New(dtype, shape);
+  tensor->literal_ = true;
+  VisitDType(dtype, [&]<typename T>(T) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      tensor->mutable_data<T>()[i] = static_cast<T>(values[i]);
+    }
+  });
+  return tensor;
+}
+
+TensorRef Tensor::AsLiteral(const Tensor& tensor) {
+  TensorRef alias = tensor.Alias();
+  alias->literal_ = true;
+  return alias;
+}
+
+TensorRef Tensor::Alias() const {
+  TensorRef alias = Over(spec_, data_, keeper_ ? keeper_ : Ref<const Object>(this));
+  alias->writable_ = writable_;
+  return alias;
+}
+
+TensorRef Tensor::Alias(const Shape& shape, int64_t offset) const {
+  TensorRef alias = Over({dtype(), shape, spec_.element},
+                         static_cast<std::byte*>(data_) + offset * SizeOf(dtype()),
+                         keeper_ ? keeper_ : Ref<const Object>(this));
+  alias->writable_ = writable_;
+  return alias;
+}
+
+int64_t Tensor::IntAt(int64_t i) const {
+  return VisitDType(dtype(), [&]<typename T>(T) { return static_cast<int64_t>(data<T>()[i]); });
+}
+
+Dims Tensor::Ints() const {
+  Dims values(size_);
+  for (int64_t i = 0; i < size_; ++i) values[i] = IntAt(i);
+  return values;
+}
+
+bool Tensor::Exclusive() const {
+  if (!unique()) return false;
+  return keeper_ ? writable_ && keeper_->unique() : block_bytes_ > kHeaderBytes;
+}
+
+TensorRef Tensor::Steal() {
+  if (!donated_ || !keeper_ || !Exclusive()) return nullptr;
+  TensorRef thief = Over(spec_, data_, nullptr);
+  thief->keeper_ = std::move(keeper_);
+  thief->writable_ = true;
+  data_ = nullptr;
+  return thief;
+}
+
+void Tensor::Destroy() const {
+  const size_t bytes = block_bytes_;
+  this->~Tensor();
+  Deallocate(const_cast<Tensor*>(this), bytes);
+}
+
+}  // namespace ug
