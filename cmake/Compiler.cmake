@@ -17,6 +17,8 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # Ranks and counts are `int` while containers count in `size_t`, hence -Wno-sign-compare.
 add_compile_options(-Wall -Wextra -Wno-sign-compare -Wno-missing-field-initializers)
+# GCC takes the copy of an InlinedVector's unused tail for a read of uninitialised memory.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
 if(UNIGRAD_WERROR)
   add_compile_options(-Werror)
 endif()

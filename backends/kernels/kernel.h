@@ -46,7 +46,7 @@ struct Kernel {
   Produce produce = nullptr;  // Where `compute` is set too, this one serves lists.
   // Output 0 is input 0's buffer under the output's shape.
   bool reshapes = false;
-  // Output 0 holds input 0's elements when `compute` starts, and may be the same memory.
+  // Output 0 holds input 0's elements when `compute` starts, which must not read input 0 itself.
   bool updates = false;
 };
 
