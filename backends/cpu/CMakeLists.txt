@@ -19,6 +19,9 @@ endfunction()
 if(isa_sources)
   unigrad_add_isa(baseline)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # Skylake decodes a loop slowly if its branch crosses a 32-byte boundary.
+    set_source_files_properties(isa/gemm.cc PROPERTIES COMPILE_OPTIONS
+      "$<$<CXX_COMPILER_ID:GNU>:-Wa$<COMMA>>-mbranches-within-32B-boundaries")
     unigrad_add_isa(avx2 -mavx2 -mfma)
     unigrad_add_isa(avx512 -mavx2 -mfma -mavx512f -mavx512dq -mavx512bw -mavx512vl)
   endif()

@@ -1,0 +1,75 @@
+// Matrix products over raw pointers, for float, double, int32_t and int64_t (which wrap).
+//
+// Operands are strided views, so a transpose, a slice or an attention head costs no copy. Sums over
+// the inner dimension are blocked, no term is skipped (0 * inf is NaN), and a result depends only
+// on the arguments and the pool's size. Any dimension may be zero.
+
+#ifndef UNIGRAD_BACKENDS_CPU_GEMM_H_
+#define UNIGRAD_BACKENDS_CPU_GEMM_H_
+
+#include <cstdint>
+
+#include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
+#include "backends/cpu/gemm_operands.h"
+#include "backends/cpu/thread_pool.h"
+#include "core/tensor/allocator.h"
+
+namespace ug::cpu {
+
+// A copy of a right operand in the order in which products read it. It pays when the operand is
+// used many times, as weights are in a loop, and most of all when it is transposed.
+template <typename T>
+class PackedMatrix {
+ public:
+  PackedMatrix() = default;
+  PackedMatrix(const MatrixView<T>& b, int64_t k, int64_t n);
+
+  const T* data() const { return panels_.data<T>(); }
+
+ private:
+  Block panels_;
+};
+
+// A finished part of a result. `batch` counts the products of a batch in row-major order.
+struct GemmBlock {
+  int64_t batch, row, rows, column, columns;
+};
+
+// c[m,n] = a[m,k] * b[k,n], with the steps that GemmOutput lists. `c` overlaps neither operand.
+template <typename T>
+struct Gemm {
+  int64_t m = 0, n = 0, k = 0;
+  MatrixView<T> a, b;
+  GemmOutput<T> c;
+
+  // Optional: PackedMatrix(b, k, n).data(). `b` must still be valid, and the same for a whole
+  // batch.
+  const T* packed_b = nullptr;
+
+  // Optional, both or neither: a[i,j] is a.data[a_rows[i] + a_columns[j]], whatever its strides.
+  const int64_t* a_rows = nullptr;
+  const int64_t* a_columns = nullptr;
+
+  // Optional: sees each element of `c` once, finished and still in cache. Runs on several threads.
+  const absl::FunctionRef<void(const GemmBlock&)>* on_block = nullptr;
+};
+
+// One axis of a batch of products: how many elements each matrix moves per step. 0 broadcasts an
+// input. The results must not overlap.
+struct GemmAxis {
+  int64_t size = 1;
+  int64_t a = 0, b = 0, c = 0, addend = 0, mask = 0;
+};
+
+// Runs one product for each index of `batch`, which lists the outermost axis first.
+template <typename T>
+void RunGemm(ThreadPool& pool, const Gemm<T>& gemm, absl::Span<const GemmAxis> batch = {});
+
+// Runs one product on the calling thread.
+template <typename T>
+void RunGemm(const Gemm<T>& gemm);
+
+}  // namespace ug::cpu
+
+#endif  // UNIGRAD_BACKENDS_CPU_GEMM_H_
