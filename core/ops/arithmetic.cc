@@ -1,0 +1,227 @@
+// Arithmetic, rounding and conversion.
+
+#include "core/context/op_builder.h"
+#include "core/ops/geometry/broadcasting.h"
+
+namespace ug {
+namespace {
+
+constexpr Callable<"DivNoNan"> DivNoNan;
+constexpr Callable<"GreaterEqual"> GreaterEqual;
+constexpr Callable<"LessEqual"> LessEqual;
+constexpr Callable<"MulNoNan"> MulNoNan;
+constexpr Callable<"Pow"> Pow;
+constexpr Callable<"Reciprocal"> Reciprocal;
+
+Expr Upstream(Backward& b) { return b.upstream(); }
+
+Status InferAddN(Inference& s) {
+  TensorSpec sum = s.spec(0);
+  for (int i = 1; i < s.num_inputs(); ++i) {
+    if (sum.dtype == DType::kVariant) {
+      sum = Relax(sum, s.spec(i));
+    } else if (std::optional<Shape> both = Unify(sum.shape, s.shape(i))) {
+      sum.shape = *std::move(both);
+    } else {
+      return s.Error("shapes differ: inputs[", i, "] is ", s.shape(i), ", those before it are ",
+                     sum.shape);
+    }
+  }
+  return s.Output(std::move(sum));
+}
+
+void AddSumsAndProducts(OpList& ops) {
+  ops.Binary("AddV2", kNumbers, "x + y.").Gradient(kNothing, Upstream, Upstream);
+
+  ops.Binary("Add", kNumbers, "The older name of AddV2.")
+      .Composite([](Expansion& e) { return e.input(0) + e.input(1); })
+      .Wrapper("-");
+
+  ops.Add("AddN", "The sum of one or more tensors of the same shape, or of tensor lists.")
+      .InputList("inputs", kNumbers | DType::kVariant)
+      .Output("sum")
+      .Infer(InferAddN)
+      .Gradients(kNothing, [](Backward& b) {
+        for (int i = 0; i < b.num_inputs(); ++i) b.Add(i, b.upstream());
+      });
+
+  ops.Binary("Sub", kNumbers, "x - y.").Gradients(kNothing, [](Backward& b) {
+    if (b.wants(0)) b.Add(0, SumLike(b.upstream(), b.input(0)));
+    if (b.wants(1)) b.Add(1, -SumLike(b.upstream(), b.input(1)));
+  });
+
+  ops.Unary("Neg", kSigned, "-x.").Gradient(kNothing, [](Backward& b) { return -b.upstream(); });
+
+  ops.Binary("Mul", kNumbers, "x * y.")
+      .Gradient(
+          kInputs, [](Backward& b) { return Chain(b.upstream(), b.input(1)); },
+          [](Backward& b) { return Chain(b.upstream(), b.input(0)); });
+
+  // This is the chain rule differentiated. What reaches a branch that was not taken may be NaN by
+  // now, and the zero that cut the branch off must cut that off too.
+  ops.Binary("MulNoNan", kFloats, "x * y, but 0 wherever y is 0, even if x is infinite or NaN.")
+      .Gradient(
+          kInputs, [](Backward& b) { return AbsorbingProduct(b.upstream(), b.input(1)); },
+          [](Backward& b) { return AbsorbingProduct(b.upstream(), b.input(0)); });
+
+  ops.Unary("Square", kNumbers, "x * x.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), b.input() + b.input());
+  });
+
+  ops.Binary("SquaredDifference", kSigned, "(x - y)^2.").Gradients(kInputs, [](Backward& b) {
+    const Expr gradient = Chain(b.upstream(), 2 * (b.input(0) - b.input(1)));
+    if (b.wants(0)) b.Add(0, SumLike(gradient, b.input(0)));
+    if (b.wants(1)) b.Add(1, -SumLike(gradient, b.input(1)));
+  });
+}
+
+// A quotient of integers is piecewise constant, so nothing flows through it.
+Expr DividendGradient(Backward& b) {
+  return IsFloat(b.output().dtype()) ? Chain(b.upstream(), Reciprocal(b.input(1))) : Expr();
+}
+
+Expr DivisorGradient(Backward& b) {
+  return IsFloat(b.output().dtype()) ? Chain(b.upstream(), b.output() / -b.input(1)) : Expr();
+}
+
+void AddQuotients(OpList& ops) {
+  ops.Binary("RealDiv", kFloats, "x / y.")
+      .Gradient(InputAt(1) | kOutputs, DividendGradient, DivisorGradient);
+
+  ops.Binary("Div", kNumbers,
+             "x / y. Integers round towards zero, and dividing one by zero is an error.")
+      .Gradient(InputAt(1) | kOutputs, DividendGradient, DivisorGradient);
+
+  ops.Binary("DivNoNan", kFloats, "x / y, but 0 wherever y is 0.")
+      .Gradient(
+          InputAt(1) | kOutputs,
+          [](Backward& b) {
+            return Chain(b.upstream(), DivNoNan(ScalarLike(b.output(), 1), b.input(1)));
+          },
+          [](Backward& b) { return Chain(b.upstream(), DivNoNan(b.output(), -b.input(1))); });
+
+  ops.Unary("Reciprocal", kFloats, "1 / x.").Gradient(kOutputs, [](Backward& b) {
+    return Chain(b.upstream(), -Square(b.output()));
+  });
+
+  ops.Binary("FloorDiv", kNumbers, "x / y, rounded down. Dividing an integer by zero is an error.")
+      .NotDifferentiable();
+
+  ops.Binary("FloorMod", kNumbers, "The remainder of FloorDiv, which has the sign of y.")
+      .Gradient(kInputs, Upstream, [](Backward& b) {
+        return Chain(b.upstream(), -Apply<"FloorDiv">({b.input(0), b.input(1)}));
+      });
+}
+
+// y * x^(y-1), which for y = 0 is 0 even at x = 0.
+Expr BaseGradient(Backward& b) {
+  const Expr x = b.input(0), y = b.input(1);
+  if (!IsFloat(x.dtype())) return b.upstream() * y * Pow(x, Maximum(y - 1, ScalarLike(y, 0)));
+  return Chain(b.upstream(), MulNoNan(Pow(x, y - 1), y));
+}
+
+// x^y * log x where x is positive, and 0 elsewhere.
+Expr ExponentGradient(Backward& b) {
+  const Expr x = b.input(0);
+  if (!IsFloat(x.dtype())) return {};
+  const Expr log = Log(Select(LessEqual(x, ScalarLike(x, 0)), ScalarLike(x, 1), x));
+  return Chain(b.upstream(), MulNoNan(b.output(), log));
+}
+
+void AddPowers(OpList& ops) {
+  ops.Binary("Pow", kSigned,
+             "x to the power y. A negative power of an integer is an error, and y has a zero "
+             "gradient wherever x is not positive.")
+      .Gradient(kInputs | kOutputs, BaseGradient, ExponentGradient);
+
+  ops.Unary("Sqrt", kFloats, "The square root.").Gradient(kOutputs, [](Backward& b) {
+    return Chain(b.upstream(), 0.5 / b.output());
+  });
+
+  ops.Unary("Rsqrt", kFloats, "1 / sqrt(x).").Gradient(kOutputs, [](Backward& b) {
+    return Chain(b.upstream(), -0.5 * b.output() * Square(b.output()));
+  });
+}
+
+// The upstream gradient goes to the first input where it was chosen, and elsewhere to the second.
+void RouteToChosen(Backward& b, const Expr& first_chosen) {
+  const Expr zero = ScalarLike(b.upstream(), 0);
+  if (b.wants(0)) b.Add(0, SumLike(Select(first_chosen, b.upstream(), zero), b.input(0)));
+  if (b.wants(1)) b.Add(1, SumLike(Select(first_chosen, zero, b.upstream()), b.input(1)));
+}
+
+Status InferClip(Inference& s) {
+  for (const int i : {1, 2}) {
+    if (s.shape(i).rank() != 0 && !Unify(s.shape(0), s.shape(i))) {
+      return s.Error(s.name(i), " must be a scalar or have the shape of t, ", s.shape(0),
+                     ", but is ", s.shape(i));
+    }
+  }
+  return SameAsInput(s);
+}
+
+void AddPiecewise(OpList& ops) {
+  ops.Unary("Abs", kSigned, "|x|. Its slope at 0 is 0.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), Apply<"Sign">({b.input()}));
+  });
+
+  ops.Unary("Sign", kSigned, "-1, 0 or 1 as x is negative, zero or positive.").NotDifferentiable();
+  ops.Unary("Floor", kFloats, "The largest whole number that is at most x.").NotDifferentiable();
+  ops.Unary("Ceil", kFloats, "The smallest whole number that is at least x.").NotDifferentiable();
+  ops.Unary("Round", kSigned, "The nearest whole number; halves go to the even one.")
+      .NotDifferentiable();
+
+  ops.Binary("Maximum", kNumbers, "The larger of x and y, or NaN. At a tie x gets the gradient.")
+      .Gradients(kInputs,
+                 [](Backward& b) { RouteToChosen(b, GreaterEqual(b.input(0), b.input(1))); });
+
+  ops.Binary("Minimum", kNumbers, "The smaller of x and y, or NaN. At a tie x gets the gradient.")
+      .Gradients(kInputs, [](Backward& b) { RouteToChosen(b, LessEqual(b.input(0), b.input(1))); });
+
+  ops.Add("ClipByValue", "Limits t to a range. Each bound is a scalar or has the shape of t.")
+      .Input("t", kNumbers)
+      .Input("clip_value_min", kNumbers)
+      .Input("clip_value_max", kNumbers)
+      .Output("output")
+      .Infer(InferClip)
+      .Composite([](Expansion& e) { return Maximum(Minimum(e.input(0), e.input(2)), e.input(1)); });
+}
+
+Status InferCast(Inference& s) {
+  const DType to = s.op().Type("DstT");
+  if (s.dtype(0) == DType::kFloat64 && to == DType::kFloat32 && s.op().Bool("Truncate")) {
+    return s.Error("Truncate is not supported: float64 is rounded to the nearest float32");
+  }
+  // A shape that is partly known stays so in the other index type.
+  if (const Tensor* sizes = s.inputs()[0]->partial_value(); sizes && kIndices.contains(to)) {
+    return s.OutputSizes(to, sizes->shape(), sizes->Ints());
+  }
+  return s.Output(to, s.shape(0));
+}
+
+}  // namespace
+
+void AddArithmeticOps(OpList& ops) {
+  AddSumsAndProducts(ops);
+  AddQuotients(ops);
+  AddPowers(ops);
+  AddPiecewise(ops);
+
+  ops.Add("Cast",
+          "Converts to DstT. A float becomes an integer by rounding towards zero and saturating, "
+          "and NaN becomes 0. Gradients flow only between floats.")
+      .Input("x", kDense, "SrcT")
+      .Output("y")
+      .Attribute("DstT", AttrKind::kType)
+      .OneOf(kDense)
+      .Attribute("Truncate", false)
+      .Wrapper("x, dtype=DstT")
+      .Infer(InferCast)
+      .Elementwise()
+      .Gradient(kNothing, [](Backward& b) {
+        const DType from = b.input().dtype();
+        return IsFloat(from) && IsFloat(b.output().dtype()) ? Cast(b.upstream(), from) : Expr();
+      });
+}
+
+}  // namespace ug

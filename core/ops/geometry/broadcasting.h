@@ -1,0 +1,22 @@
+// Broadcasting products and reshapes that several families of records share.
+
+#ifndef UNIGRAD_CORE_OPS_GEOMETRY_BROADCASTING_H_
+#define UNIGRAD_CORE_OPS_GEOMETRY_BROADCASTING_H_
+
+#include "core/context/expr.h"
+
+namespace ug {
+
+// x * y, but zero wherever either is zero, even if the other is infinite or NaN. Where both are
+// finite it has the product's derivatives of every order.
+Expr AbsorbingProduct(const Expr& x, const Expr& y);
+
+// `x` with as many trailing axes of size 1 as make its first axis broadcast along `axis` of `like`.
+Expr AlignAt(const Expr& x, const Expr& like, int axis);
+
+// The vector 0, 1, ..., count - 1 for an int64 scalar.
+Expr Iota(const Expr& count);
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_OPS_GEOMETRY_BROADCASTING_H_

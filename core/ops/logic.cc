@@ -1,0 +1,79 @@
+// Comparisons, logic and selection.
+
+#include "core/context/op_builder.h"
+#include "core/ops/geometry/broadcasting.h"
+
+namespace ug {
+namespace {
+
+constexpr DTypeSet kBool = DType::kBool;
+
+Status InferPredicate(Inference& s) {
+  UG_ASSIGN_OR_RETURN(Shape shape, BroadcastInputs(s));
+  return s.Output(DType::kBool, std::move(shape));
+}
+
+OpBuilder Predicate(OpBuilder op) { return op.Infer(InferPredicate).NotDifferentiable(); }
+
+// Graphs that TensorFlow writes for `==` clear the attribute. Shapes must broadcast all the same.
+void Equality(OpBuilder op) {
+  Predicate(op).Attribute("incompatible_shape_error", true).Wrapper("x, y");
+}
+
+OpBuilder Selection(OpBuilder op) {
+  return op.Index("condition", "", kBool).Input("t", kDense).Input("e", kDense).Output("output");
+}
+
+Status InferSelect(Inference& s) {
+  const std::optional<Shape> shape = Unify(s.shape(1), s.shape(2));
+  if (!shape) return s.Error("shapes differ: t is ", s.shape(1), ", e is ", s.shape(2));
+  const Shape& condition = s.shape(0);
+  const bool picks_rows =
+      condition.rank() == 1 && shape->rank() != 0 && Unify(condition[0], (*shape)[0]);
+  if (condition.rank() != 0 && !picks_rows && !Unify(condition, *shape)) {
+    return s.Error("condition must be a scalar or match the shape or the first axis of t, ", *shape,
+                   ", but is ", condition);
+  }
+  return s.Output(s.dtype(1), *shape);
+}
+
+}  // namespace
+
+void AddLogicOps(OpList& ops) {
+  Equality(ops.Binary("Equal", kDense, "x == y. The shapes must broadcast."));
+  Equality(ops.Binary("NotEqual", kDense, "x != y. The shapes must broadcast."));
+  Predicate(ops.Binary("Less", kNumbers, "x < y."));
+  Predicate(ops.Binary("LessEqual", kNumbers, "x <= y."));
+  Predicate(ops.Binary("Greater", kNumbers, "x > y."));
+  Predicate(ops.Binary("GreaterEqual", kNumbers, "x >= y."));
+  Predicate(ops.Unary("IsNan", kFloats, "Whether x is NaN."));
+  Predicate(ops.Unary("IsInf", kFloats, "Whether x is infinite."));
+  Predicate(ops.Unary("IsFinite", kFloats, "Whether x is neither infinite nor NaN."));
+
+  // TensorFlow's logical ops have no type attribute.
+  Predicate(ops.Add("LogicalAnd", "x and y.").Index("x", "", kBool).Index("y", "", kBool))
+      .Output("z")
+      .Elementwise();
+  Predicate(ops.Add("LogicalOr", "x or y.").Index("x", "", kBool).Index("y", "", kBool))
+      .Output("z")
+      .Elementwise();
+  Predicate(ops.Add("LogicalNot", "Not x.").Index("x", "", kBool)).Output("y").Elementwise();
+
+  Selection(ops.Add("SelectV2", "t where the condition holds and e elsewhere; all broadcast."))
+      .Elementwise()
+      .Gradient(
+          InputAt(0),
+          [](Backward& b) { return Select(b.input(0), b.upstream(), ScalarLike(b.output(), 0)); },
+          [](Backward& b) { return Select(b.input(0), ScalarLike(b.output(), 0), b.upstream()); });
+
+  Selection(ops.Add("Select",
+                    "The older form of SelectV2: t and e have one shape, and a condition that is a "
+                    "vector picks along the first axis."))
+      .Wrapper("-")
+      .Infer(InferSelect)
+      .Composite([](Expansion& e) {
+        return Select(AlignAt(e.input(0), e.input(1), 0), e.input(1), e.input(2));
+      });
+}
+
+}  // namespace ug

@@ -1,0 +1,118 @@
+// Matrix products, single and batched.
+
+#include "core/context/op_builder.h"
+
+namespace ug {
+namespace {
+
+// Whether each operand's last two axes are swapped.
+struct Transposes {
+  bool a, b;
+};
+
+Transposes OfMatMul(const Op& op) { return {op.Bool("transpose_a"), op.Bool("transpose_b")}; }
+Transposes OfBatch(const Op& op) { return {op.Bool("adj_x"), op.Bool("adj_y")}; }
+
+Expr MatMul(const Expr& a, const Expr& b, Transposes t) {
+  return Apply<"MatMul">({a, b}, {{"transpose_a", t.a}, {"transpose_b", t.b}});
+}
+
+Expr BatchMatMul(const Expr& a, const Expr& b, Transposes t) {
+  return Apply<"BatchMatMulV2">({a, b}, {{"adj_x", t.a}, {"adj_y", t.b}});
+}
+
+// Declares the product, given the sizes of its batch axes.
+Status OutputProduct(Inference& s, Transposes t, const Shape& batch) {
+  const Shape &a = s.shape(0), &b = s.shape(1);
+  if (!Unify(a[t.a ? -2 : -1], b[t.b ? -1 : -2])) {
+    return s.Error("inner dimensions differ: ", s.name(0), " is ", a, t.a ? " transposed" : "",
+                   ", ", s.name(1), " is ", b, t.b ? " transposed" : "");
+  }
+  if (!batch.ranked()) return s.Output(s.dtype(0), batch);
+  Dims dims = batch.dims();
+  dims.push_back(a[t.a ? -1 : -2]);
+  dims.push_back(b[t.b ? -2 : -1]);
+  return s.Output(s.dtype(0), std::move(dims));
+}
+
+Status InferMatMul(Inference& s) {
+  UG_RETURN_IF_ERROR(s.RequireRank(0, 2));
+  UG_RETURN_IF_ERROR(s.RequireRank(1, 2));
+  return OutputProduct(s, OfMatMul(s.op()), Shape());
+}
+
+Shape BatchOf(const Shape& shape) {
+  return shape.ranked() ? Shape(DimSpan(shape.dims()).first(shape.rank() - 2)) : shape;
+}
+
+Status InferBatchMatMul(Inference& s) {
+  UG_RETURN_IF_ERROR(s.RequireRank(0, 2, kMaxRank));
+  UG_RETURN_IF_ERROR(s.RequireRank(1, 2, kMaxRank));
+  const std::optional<Shape> batch = Broadcast(BatchOf(s.shape(0)), BatchOf(s.shape(1)));
+  if (!batch) {
+    return s.Error("batch axes do not broadcast: x is ", s.shape(0), ", y is ", s.shape(1));
+  }
+  return OutputProduct(s, OfBatch(s.op()), *batch);
+}
+
+using Product = Expr (*)(const Expr&, const Expr&, Transposes);
+
+// For a * b with upstream gradient g, these are g * b' and a' * g, transposed as the operand is.
+Expr LeftGradient(Product product, const Expr& g, const Expr& b, Transposes t) {
+  return t.a ? product(b, g, {t.b, true}) : product(g, b, {false, !t.b});
+}
+
+Expr RightGradient(Product product, const Expr& g, const Expr& a, Transposes t) {
+  return t.b ? product(g, a, {true, t.a}) : product(a, g, {!t.a, false});
+}
+
+Expr StackRows(const Expr& x) { return Reshape(x, x.emitter().Ints({-1, x.shape()[-1]})); }
+
+Expr BatchRightGradient(Backward& b) {
+  const Expr g = b.upstream(), x = b.input(0), y = b.input(1);
+  const Transposes t = OfBatch(b.op());
+  // A matrix that the whole batch shares gets one long product, not a sum of many short ones.
+  if (y.rank() == 2 && !t.a && x.shape()[-1] > 0 && g.shape()[-1] > 0) {
+    return RightGradient(MatMul, StackRows(g), StackRows(x), t);
+  }
+  return SumLike(RightGradient(BatchMatMul, g, x, t), y);
+}
+
+}  // namespace
+
+void AddMatmulOps(OpList& ops) {
+  ops.Add("MatMul", "The product of two matrices, either of which may be transposed first.")
+      .Input("a", kSigned)
+      .Input("b", kSigned)
+      .Output("product")
+      .Attribute("transpose_a", false)
+      .Attribute("transpose_b", false)
+      .Infer(InferMatMul)
+      .Gradient(
+          kInputs,
+          [](Backward& b) {
+            return LeftGradient(MatMul, b.upstream(), b.input(1), OfMatMul(b.op()));
+          },
+          [](Backward& b) {
+            return RightGradient(MatMul, b.upstream(), b.input(0), OfMatMul(b.op()));
+          });
+
+  ops.Add("BatchMatMulV2",
+          "Matrix products over the last two axes; the axes before them broadcast. `adj_x` and "
+          "`adj_y` transpose the matrices first.")
+      .Input("x", kSigned)
+      .Input("y", kSigned)
+      .Output("output")
+      .Attribute("adj_x", false)
+      .Attribute("adj_y", false)
+      .Infer(InferBatchMatMul)
+      .Gradient(
+          kInputs,
+          [](Backward& b) {
+            return SumLike(LeftGradient(BatchMatMul, b.upstream(), b.input(1), OfBatch(b.op())),
+                           b.input(0));
+          },
+          BatchRightGradient);
+}
+
+}  // namespace ug

@@ -1,0 +1,175 @@
+// Reductions over any set of axes, and the positions of extremes.
+
+#include "core/context/op_builder.h"
+#include "core/ops/geometry/broadcasting.h"
+#include "core/ops/geometry/reduced_axes.h"
+
+namespace ug {
+namespace {
+
+// The axes arrive at run time, so at most the rank is known, and the sizes that are 1 either way.
+StatusOr<Shape> ReduceOverUnknownAxes(Inference& s) {
+  const Shape& input = s.shape(0);
+  const int64_t count = s.shape(1).size();
+  if (count > input.rank()) return s.Error(count, " axes are too many for input ", input);
+  if (!s.op().Bool("keep_dims")) {
+    return Shape::Unknown(count == kUnknown ? kUnknown : input.rank() - count);
+  }
+  Dims dims = input.dims();
+  for (int64_t& dim : dims) dim = dim == 1 ? 1 : kUnknown;
+  return Shape(std::move(dims));
+}
+
+Status InferReduction(Inference& s) {
+  UG_RETURN_IF_ERROR(s.RequireRank(1, 0, 1));
+  const Shape& input = s.shape(0);
+  if (!input.ranked()) return SameAsInput(s);
+  const std::optional<Dims> axes = s.Ints(1);
+  if (!axes) {
+    UG_ASSIGN_OR_RETURN(Shape shape, ReduceOverUnknownAxes(s));
+    return s.Output(s.dtype(0), std::move(shape));
+  }
+  for (const int64_t axis : *axes) UG_RETURN_IF_ERROR(s.Axis(axis, input.rank()).status());
+  const AxisSet reduced = AxisSetOf(*axes, input.rank());
+  if (reduced.count() != axes->size()) {
+    return s.Error("reduction_indices names an axis of ", input, " twice: ", *axes);
+  }
+  return s.Output(s.dtype(0), ReducedShape(input, reduced, s.op().Bool("keep_dims")));
+}
+
+// A bool for each axis of `x`: whether `axes` names it.
+Expr ReducedMask(const Expr& x, const Expr& axes) {
+  Emitter& e = x.emitter();
+  const Expr rank = RankOf(x);
+  const Expr named = Reshape(Cast(axes, DType::kInt64), e.Ints({-1, 1}));
+  const Expr from_front = Select(Less(named, e.Int(0)), named + rank, named);
+  return Apply<"Any">({Equal(from_front, Iota(rank)), e.Int(0)});
+}
+
+// Makes a tensor of the output's shape broadcast against the input.
+Expr Unreduce(Backward& b, const Expr& reduced) {
+  if (reduced.rank() == 0 || b.op().Bool("keep_dims")) return reduced;
+  const Expr x = b.input(0);
+  if (const std::optional<Dims> axes = b.input(1).Ints(); axes && x.shape().known()) {
+    const AxisSet set = AxisSetOf(*axes, x.rank());
+    if ((set >> axes->size()).none()) return reduced;  // Leading axes broadcast by themselves.
+    return Reshape(reduced, b.Ints(ReducedShape(x.shape(), set, /*keep_dims=*/true).dims()));
+  }
+  return Reshape(reduced, Select(ReducedMask(x, b.input(1)), b.Int(1), ShapeOf(x)));
+}
+
+Expr SumGradient(Backward& b) {
+  return Apply<"BroadcastTo">({Unreduce(b, b.upstream()), ShapeOf(b.input(0))});
+}
+
+Expr Mean(Expansion& e) {
+  const Expr x = e.input(0);
+  const bool exact = !IsFloat(x.dtype());
+  const DType wide = exact ? DType::kInt64 : x.dtype();
+  const Expr sum = Sum(Cast(x, wide), e.input(1), e.op().Bool("keep_dims"));
+  Expr count = x.shape().known() && sum.shape().known()
+                   ? e.Scalar(x.shape().size() / std::max<int64_t>(sum.shape().size(), 1), wide)
+                   : Cast(SizeOf(x) / Maximum(SizeOf(sum), e.Int(1)), wide);
+  if (exact) count = Maximum(count, e.Int(1));
+  return Cast(sum / count, x.dtype());
+}
+
+// For each element, the product of the others along `axis`. Dividing it out would fail at zeros.
+Expr ProductOfOthers(const Expr& x, const Expr& axis) {
+  return AbsorbingProduct(Apply<"Cumprod">({x, axis}, {{"exclusive", true}}),
+                          Apply<"Cumprod">({x, axis}, {{"exclusive", true}, {"reverse", true}}));
+}
+
+Expr ProdSlope(Backward& b) {
+  const Expr x = b.input(0), axes = b.input(1), zero = b.Int(0);
+  if (axes.shape().size() == 1) return ProductOfOthers(x, Reshape(axes, b.Ints({})));
+  // Moves the reduced axes to the front, in order, and merges them into one.
+  const Expr mask = ReducedMask(x, axes), reduced = Cast(mask, DType::kInt64);
+  const Expr reduced_so_far = Apply<"Cumsum">({reduced, zero}, {{"exclusive", true}});
+  const Expr reduced_later = Apply<"Cumsum">({reduced, zero}, {{"reverse", true}});
+  const Expr places = Select(mask, reduced_so_far, Iota(RankOf(x)) + reduced_later);
+  const Expr moved = Transpose(x, Apply<"InvertPermutation">({places}));
+  const Expr count = Apply<"Prod">({Select(mask, ShapeOf(x), b.Int(1)), zero});
+  const Expr merged = Reshape(moved, Apply<"Pack">({count, SizeOf(b.output())}));
+  return Transpose(ReshapeLike(ProductOfOthers(merged, zero), moved), places);
+}
+
+// Elements that tie for the extreme share its gradient equally.
+Expr ExtremeGradient(Backward& b) {
+  const Expr x = b.input(0);
+  const Expr chosen = Equal(x, Unreduce(b, b.output()));
+  const Expr ties = Sum(Cast(chosen, x.dtype()), b.input(1), b.op().Bool("keep_dims"));
+  const Expr share = b.upstream() / Maximum(ties, ScalarLike(x, 1));
+  return Select(chosen, Unreduce(b, share), ScalarLike(x, 0));
+}
+
+OpBuilder Reduction(OpList& ops, const char* name, DTypeSet dtypes, const char* summary) {
+  return ops.Add(name, summary)
+      .Input("input", dtypes, dtypes.contains(DType::kBool) ? "" : "T")
+      .Index("reduction_indices", "Tidx")
+      .Output("output")
+      .Attribute("keep_dims", false)
+      .Wrapper("x=input, axes=reduction_indices[], keep_dims")
+      .Infer(InferReduction);
+}
+
+Status InferArgExtreme(Inference& s) {
+  UG_RETURN_IF_ERROR(s.RequireRank(0, 1, kMaxRank));
+  UG_RETURN_IF_ERROR(s.RequireRank(1, 0));
+  const Shape& input = s.shape(0);
+  const DType dtype = s.op().Type("output_type");
+  if (!input.ranked()) return s.Output(dtype, input);
+  const std::optional<int64_t> dimension = s.Int(1);
+  if (!dimension) return s.Output(dtype, Shape::Unknown(input.rank() - 1));
+  UG_ASSIGN_OR_RETURN(const int axis, s.Axis(*dimension, input.rank()));
+  if (input[axis] == 0) return s.Error("axis ", axis, " of input ", input, " is empty");
+  if (dtype == DType::kInt32 && input[axis] > INT32_MAX) {
+    return s.Error("axis ", axis, " of input ", input, " is too long for int32");
+  }
+  return s.Output(dtype, ReducedShape(input, AxisSet().set(axis), /*keep_dims=*/false));
+}
+
+void ArgExtreme(OpBuilder op) {
+  op.Input("input", kDense)
+      .Index("dimension", "Tidx")
+      .Output("output")
+      .Attribute("output_type", DType::kInt64)
+      .OneOf(kIndices)
+      .Wrapper("x=input, axis=dimension:int, output_type")
+      .Infer(InferArgExtreme)
+      .NotDifferentiable();
+}
+
+}  // namespace
+
+void AddReductionOps(OpList& ops) {
+  Reduction(ops, "Sum", kNumbers, "The sum over the given axes; with no axes, the input itself.")
+      .Gradient(InputAt(1), SumGradient);
+
+  Reduction(ops, "Mean", kNumbers,
+            "The mean over the given axes. Integers round towards zero. Over no elements it is "
+            "NaN, or 0 for integers.")
+      .Composite(Mean);
+
+  Reduction(ops, "Prod", kNumbers,
+            "The product over the given axes. Its derivatives of every order hold at zeros.")
+      .Gradient(kInputs,
+                [](Backward& b) { return Chain(Unreduce(b, b.upstream()), ProdSlope(b)); });
+
+  Reduction(ops, "Max", kNumbers, "The maximum over the given axes. Ties share the gradient.")
+      .Gradient(kInputs | kOutputs, ExtremeGradient);
+
+  Reduction(ops, "Min", kNumbers, "The minimum over the given axes. Ties share the gradient.")
+      .Gradient(kInputs | kOutputs, ExtremeGradient);
+
+  Reduction(ops, "All", DType::kBool, "Whether every element along the given axes is true.")
+      .NotDifferentiable();
+
+  Reduction(ops, "Any", DType::kBool, "Whether some element along the given axes is true.")
+      .NotDifferentiable();
+
+  ArgExtreme(ops.Add("ArgMax", "The position of the first maximum, or NaN, along an axis."));
+  ArgExtreme(ops.Add("ArgMin", "The position of the first minimum, or NaN, along an axis."));
+}
+
+}  // namespace ug

@@ -1,0 +1,106 @@
+// Running sums and products along an axis.
+
+#include "core/context/op_builder.h"
+#include "core/ops/geometry/broadcasting.h"
+
+namespace ug {
+namespace {
+
+Status InferScan(Inference& s) {
+  UG_RETURN_IF_ERROR(s.RequireRank(0, 1, kMaxRank));
+  UG_RETURN_IF_ERROR(s.RequireRank(1, 0));
+  if (const std::optional<int64_t> axis = s.Int(1); axis && s.shape(0).ranked()) {
+    UG_RETURN_IF_ERROR(s.Axis(*axis, s.shape(0).rank()).status());
+  }
+  return SameAsInput(s);
+}
+
+// Sees tensors of the scanned shape as [outer, length, inner], and moves them along the middle.
+class Lanes {
+ public:
+  Lanes(const Expr& x, const Expr& axis, bool reverse) : e_(x.emitter()), reverse_(reverse) {
+    const Expr shape = ShapeOf(x), rank = RankOf(x), axes = Iota(rank);
+    const Expr middle = Apply<"FloorMod">({Cast(axis, DType::kInt64), rank});
+    const auto size_of = [&](const Expr& which) {
+      return Apply<"Prod">({Select(which, shape, e_.Int(1)), e_.Int(0)});
+    };
+    length_ = size_of(Equal(axes, middle));
+    shape_ = Apply<"Pack">({size_of(Less(axes, middle)), length_, size_of(Greater(axes, middle))});
+
+    const std::optional<Dims> known_axis = axis.Ints();
+    const int64_t length = known_axis ? x.shape()[known_axis->front()] : LongestAxis(x.shape());
+    longest_ = length == kUnknown ? kMaxElements : length;
+  }
+
+  // A bound on the length that holds whatever is known only at run time.
+  int64_t longest() const { return longest_; }
+
+  Expr View(const Expr& x) const { return Reshape(x, shape_); }
+
+  // For each element of a view, the one that the scan reaches `distance` steps later, or zero.
+  Expr Ahead(const Expr& view, int64_t distance) const {
+    const Expr steps = Minimum(e_.Int(distance), length_);
+    const Expr cut = steps * e_.Ints({0, 1, 0});
+    const Expr kept = Apply<"Slice">({view, reverse_ ? e_.Ints({0, 0, 0}) : cut, shape_ - cut});
+    return Apply<"Pad">({kept, steps * e_.Ints({0, 0, reverse_, !reverse_, 0, 0}, {3, 2})});
+  }
+
+ private:
+  static int64_t LongestAxis(const Shape& shape) {
+    return shape.known() ? std::ranges::max(shape.dims()) : kUnknown;
+  }
+
+  Emitter& e_;
+  bool reverse_;
+  Expr length_;
+  Expr shape_;
+  int64_t longest_;
+};
+
+// The gradient of x[k] is x[0] ... x[k-1] * s[k], where s[k] = g[k] + x[k+1] * s[k+1]. The usual
+// closed form divides by x[k]. Solving the recurrence by doubling needs only products and sums, so
+// it holds at zeros, and so do its own derivatives.
+Expr CumprodGradient(Backward& b) {
+  const Expr x = b.input(0), axis = b.input(1);
+  const bool exclusive = b.op().Bool("exclusive"), reverse = b.op().Bool("reverse");
+  const Lanes lanes(x, axis, reverse);
+  Expr sums = lanes.View(b.upstream());
+  if (exclusive) sums = lanes.Ahead(sums, 1);
+  Expr factors = lanes.Ahead(lanes.View(x), 1);
+  // sums[k] holds the first `span` terms of s[k], and factors[k] is x[k+1] ... x[k+span].
+  for (int64_t span = 1; span < lanes.longest(); span *= 2) {
+    if (span > 1) factors = AbsorbingProduct(factors, lanes.Ahead(factors, span / 2));
+    sums = sums + AbsorbingProduct(factors, lanes.Ahead(sums, span));
+  }
+  const Expr before = Apply<"Cumprod">({x, axis}, {{"exclusive", true}, {"reverse", reverse}});
+  return AbsorbingProduct(before, ReshapeLike(sums, x));
+}
+
+OpBuilder Scan(OpBuilder op) {
+  return op.Input("x", kNumbers)
+      .Index("axis", "Tidx")
+      .Output("out")
+      .Attribute("exclusive", false)
+      .Attribute("reverse", false)
+      .Wrapper("x, axis:int, exclusive, reverse")
+      .Infer(InferScan);
+}
+
+}  // namespace
+
+void AddScanOps(OpList& ops) {
+  Scan(ops.Add("Cumsum",
+               "Running sums along an axis. With `exclusive` each leaves out its own element, and "
+               "with `reverse` they start from the end."))
+      .Gradient(InputAt(1), [](Backward& b) {
+        return Apply<"Cumsum">({b.upstream(), b.input(1)}, {{"exclusive", b.op().Bool("exclusive")},
+                                                            {"reverse", !b.op().Bool("reverse")}});
+      });
+
+  Scan(ops.Add("Cumprod",
+               "Running products along an axis, with the options of Cumsum. Its derivatives of "
+               "every order hold at zeros."))
+      .Gradient(kInputs, CumprodGradient);
+}
+
+}  // namespace ug

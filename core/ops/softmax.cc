@@ -1,0 +1,102 @@
+// Softmax over the last axis, and the cross-entropies built on it.
+
+#include "core/context/op_builder.h"
+
+namespace ug {
+namespace {
+
+Expr RowSums(const Expr& x) { return Sum(x, x.emitter().Int(-1), /*keep_dims=*/true); }
+
+// p * (g - <g, p>) for probabilities p.
+Expr SoftmaxGradient(const Expr& upstream, const Expr& probabilities) {
+  return Chain(upstream - RowSums(Chain(upstream, probabilities)), probabilities);
+}
+
+Status InferSoftmax(Inference& s) {
+  UG_RETURN_IF_ERROR(s.RequireRank(0, 1, kMaxRank));
+  return SameAsInput(s);
+}
+
+Status OutputLossAndBackprop(Inference& s, int64_t batch, int64_t classes) {
+  UG_RETURN_IF_ERROR(s.Output(s.dtype(0), {batch}));
+  return s.Output(s.dtype(0), {batch, classes});
+}
+
+Status InferCrossEntropy(Inference& s) {
+  UG_ASSIGN_OR_RETURN(const Shape shape, BroadcastInputs(s));
+  if (!shape.MayHaveRank(2)) {
+    return s.Error("features and labels must broadcast to [batch, classes], but are ", s.shape(0),
+                   " and ", s.shape(1));
+  }
+  return OutputLossAndBackprop(s, shape[0], shape[1]);
+}
+
+void CrossEntropy(Expansion& e) {
+  Expr logits = e.input(0);
+  const Expr labels = e.input(1);
+  if (logits.rank() != 2 || logits.shape()[1] <= 1) logits = logits + ZerosLike(labels);
+  const Expr log_probabilities = Apply<"LogSoftmax">({logits});
+  e.Output(0 - Sum(Apply<"MulNoNan">({log_probabilities, labels}), e.Int(-1)));
+  e.Output(Exp(log_probabilities) - labels);
+}
+
+Status InferSparseCrossEntropy(Inference& s) {
+  UG_RETURN_IF_ERROR(s.RequireRank(0, 2));
+  UG_RETURN_IF_ERROR(s.RequireRank(1, 1));
+  const std::optional<int64_t> batch = Unify(s.shape(0)[0], s.shape(1)[0]);
+  if (!batch) {
+    return s.Error("batch sizes differ: features is ", s.shape(0), ", labels is ", s.shape(1));
+  }
+  return OutputLossAndBackprop(s, *batch, s.shape(0)[1]);
+}
+
+void SparseCrossEntropyGradients(Backward& b) {
+  if (const Expr of_loss = b.upstream(0)) {
+    b.Add(0, Chain(Reshape(of_loss, b.Ints({of_loss.shape()[0], 1})), b.output(1)));
+  }
+  if (const Expr of_backprop = b.upstream(1)) {
+    b.Add(0, SoftmaxGradient(of_backprop, Apply<"Softmax">({b.input(0)})));
+  }
+}
+
+}  // namespace
+
+void AddSoftmaxOps(OpList& ops) {
+  ops.Add("Softmax", "exp(logits), scaled to sum to 1 along the last axis.")
+      .Input("logits", kFloats)
+      .Output("softmax")
+      .Infer(InferSoftmax)
+      .Gradient(kOutputs, [](Backward& b) { return SoftmaxGradient(b.upstream(), b.output()); });
+
+  ops.Add("LogSoftmax", "The logarithm of Softmax, without underflow.")
+      .Input("logits", kFloats)
+      .Output("logsoftmax")
+      .Infer(InferSoftmax)
+      .Gradient(kOutputs, [](Backward& b) {
+        return b.upstream() - Chain(RowSums(b.upstream()), Exp(b.output()));
+      });
+
+  ops.Add("SoftmaxCrossEntropyWithLogits",
+          "For each row of [batch, classes] logits, the loss -sum(labels * LogSoftmax(logits)), to "
+          "which a label of 0 adds nothing. The second output is Softmax(logits) - labels.")
+      .Input("features", kFloats)
+      .Input("labels", kFloats)
+      .Output("loss")
+      .Output("backprop")
+      .Wrapper("logits=features, labels -> loss")
+      .Infer(InferCrossEntropy)
+      .Composite(CrossEntropy);
+
+  ops.Add("SparseSoftmaxCrossEntropyWithLogits",
+          "For each row of [batch, classes] logits, the loss -LogSoftmax(logits)[label]; a label "
+          "out of range is an error. The second output is the loss's gradient.")
+      .Input("features", kFloats)
+      .Index("labels", "Tlabels")
+      .Output("loss")
+      .Output("backprop")
+      .Wrapper("logits=features, labels -> loss")
+      .Infer(InferSparseCrossEntropy)
+      .Gradients(InputAt(0) | OutputAt(1), SparseCrossEntropyGradients);
+}
+
+}  // namespace ug

@@ -1,0 +1,117 @@
+// Exponentials, logarithms, trigonometry and special functions.
+
+#include <numbers>
+
+#include "core/context/op_builder.h"
+
+namespace ug {
+namespace {
+
+constexpr Callable<"Abs"> Abs;
+constexpr Callable<"Cos"> Cos;
+constexpr Callable<"Cosh"> Cosh;
+constexpr Callable<"Digamma"> Digamma;
+constexpr Callable<"LessEqual"> LessEqual;
+constexpr Callable<"MulNoNan"> MulNoNan;
+constexpr Callable<"Polygamma"> Polygamma;
+constexpr Callable<"Reciprocal"> Reciprocal;
+constexpr Callable<"Sin"> Sin;
+constexpr Callable<"Sinh"> Sinh;
+
+// Factored, because 1 - x^2 cancels near the ends.
+Expr AsinSlope(const Expr& x) { return Rsqrt((1 - x) * (1 + x)); }
+
+Expr ErfSlope(const Expr& x) { return 2 * std::numbers::inv_sqrtpi * Exp(-Square(x)); }
+
+void Atan2Gradients(Backward& b) {
+  // (x, -y) / (x^2 + y^2), scaled so that the squares neither overflow nor vanish.
+  const Expr scale = Apply<"StopGradient">({Maximum(Abs(b.input(0)), Abs(b.input(1)))});
+  const Expr y = b.input(0) / scale, x = b.input(1) / scale;
+  const Expr norm = (Square(x) + Square(y)) * scale;
+  if (b.wants(0)) b.Add(0, SumLike(Chain(b.upstream(), x / norm), b.input(0)));
+  if (b.wants(1)) b.Add(1, -SumLike(Chain(b.upstream(), y / norm), b.input(1)));
+}
+
+// log y, also at x = 0, unless that is the only x for which the product is finite.
+Expr XlogyFactorGradient(Backward& b) {
+  const Expr x = b.input(0), y = b.input(1), zero = ScalarLike(x, 0);
+  const Expr isolated = LogicalAnd(Equal(x, zero), LessEqual(y, zero));
+  return Chain(b.upstream(), Log(Select(isolated, ScalarLike(y, 1), y)));
+}
+
+}  // namespace
+
+void AddTranscendentalOps(OpList& ops) {
+  ops.Unary("Exp", kFloats, "e to the power x.").Gradient(kOutputs, [](Backward& b) {
+    return Chain(b.upstream(), b.output());
+  });
+  ops.Unary("Expm1", kFloats, "exp(x) - 1, accurate near 0.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), Exp(b.input()));
+  });
+  ops.Unary("Log", kFloats, "The natural logarithm.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), Reciprocal(b.input()));
+  });
+  ops.Unary("Log1p", kFloats, "log(1 + x), accurate near 0.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), Reciprocal(1 + b.input()));
+  });
+  ops.Binary("Xlogy", kFloats, "x * log(y), but 0 wherever x is 0.")
+      .Gradient(kInputs, XlogyFactorGradient, [](Backward& b) {
+        return Chain(b.upstream(), MulNoNan(Reciprocal(b.input(1)), b.input(0)));
+      });
+
+  ops.Unary("Sin", kFloats, "The sine.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), Cos(b.input()));
+  });
+  ops.Unary("Cos", kFloats, "The cosine.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), -Sin(b.input()));
+  });
+  ops.Unary("Tan", kFloats, "The tangent.").Gradient(kOutputs, [](Backward& b) {
+    return Chain(b.upstream(), 1 + Square(b.output()));
+  });
+  ops.Unary("Asin", kFloats, "The inverse sine.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), AsinSlope(b.input()));
+  });
+  ops.Unary("Acos", kFloats, "The inverse cosine.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), -AsinSlope(b.input()));
+  });
+  ops.Unary("Atan", kFloats, "The inverse tangent.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), Reciprocal(1 + Square(b.input())));
+  });
+  ops.Binary("Atan2", kFloats, "The angle of the point (x, y), in [-pi, pi].", "y", "x")
+      .Gradients(kInputs, Atan2Gradients);
+
+  ops.Unary("Sinh", kFloats, "The hyperbolic sine.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), Cosh(b.input()));
+  });
+  ops.Unary("Cosh", kFloats, "The hyperbolic cosine.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), Sinh(b.input()));
+  });
+  ops.Unary("Tanh", kFloats, "The hyperbolic tangent.").Gradient(kOutputs, [](Backward& b) {
+    return Chain(b.upstream(), 1 - Square(b.output()));
+  });
+  ops.Unary("Sigmoid", kFloats, "1 / (1 + exp(-x)).").Gradient(kOutputs, [](Backward& b) {
+    return Chain(b.upstream(), b.output() * (1 - b.output()));
+  });
+
+  ops.Unary("Erf", kFloats, "The error function.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), ErfSlope(b.input()));
+  });
+  ops.Unary("Erfc", kFloats, "1 - erf(x), accurate for large x.")
+      .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), -ErfSlope(b.input())); });
+  ops.Unary("Lgamma", kFloats, "log |gamma(x)|.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), Digamma(b.input()));
+  });
+  ops.Unary("Digamma", kFloats, "The derivative of Lgamma.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), Polygamma(ScalarLike(b.input(), 1), b.input()));
+  });
+  ops.Add("Polygamma", "The a-th derivative of Digamma at x, for a whole number a.")
+      .Index("a", "T", kFloats)
+      .Input("x", kFloats)
+      .Output("z")
+      .Elementwise()
+      .Gradient(kInputs, [](Backward& b) {
+        return Chain(b.upstream(), Polygamma(b.input(0) + 1, b.input(1)));
+      });
+}
+
+}  // namespace ug
