@@ -1,7 +1,7 @@
 # The routines over raw pointers.
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(unigrad_cpu STATIC ${sources})
-target_link_libraries(unigrad_cpu PUBLIC unigrad_core)
+target_link_libraries(unigrad_cpu PUBLIC unigrad_core PRIVATE Eigen3::Eigen)
 
 # Everything in isa/ is compiled once for each instruction set, in a namespace of its own. Eigen
 # is renamed too: the linker keeps one copy of a weak symbol, whichever set it was compiled for.
@@ -15,6 +15,9 @@ function(unigrad_add_isa name)
   target_compile_options(unigrad_${name} PRIVATE -fno-math-errno -fno-lto ${ARGN})
   target_sources(unigrad_cpu PRIVATE $<TARGET_OBJECTS:unigrad_${name}>)
 endfunction()
+
+# An element's bits must not depend on which copy of a loop the compiler has fused a multiply in.
+set_source_files_properties(isa/primitives.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 if(isa_sources)
   unigrad_add_isa(baseline)

@@ -1,0 +1,150 @@
+// Reductions of a matrix along its rows or its columns.
+//
+// No accumulator takes more than kRun elements in turn. Longer axes are halved, so rounding errors
+// grow with the logarithm of their length.
+
+#include "backends/cpu/isa/map.h"
+
+namespace ug::cpu::UG_ISA {
+namespace lanes {
+namespace {
+
+constexpr int kRun = 16;
+
+constexpr int EvenLanes(int i, int /*lanes*/) { return 2 * i; }
+constexpr int OddLanes(int i, int /*lanes*/) { return 2 * i + 1; }
+
+template <Reduction kReduction, typename T>
+class Reduce {
+ public:
+  static void Rows(int64_t rows, int64_t cols, const void* matrix, void* results) {
+    const T* in = static_cast<const T*>(matrix);
+    const T* const end = in + rows * cols;
+    // Rows that divide a vector evenly are folded where they lie.
+    const bool packed = cols < N && (cols & (cols - 1)) == 0;
+    for (int64_t row = 0; row < rows; row += N, in += (row < rows ? N * cols : 0)) {
+      const int batch = rows - row < N ? rows - row : N;
+      V folded[N];
+      int count = 0;
+      if (packed) {
+        for (int i = 0; i < batch * cols; i += N)
+          folded[count++] = LoadUpTo<V>(in + i, end - in - i);
+      } else if (cols <= N) {
+        for (; count < batch; ++count) folded[count] = Padded(in + count * cols, cols, end);
+      } else {
+        for (; count < batch; ++count) folded[count] = FoldRow(in + count * cols, cols, end);
+      }
+      // Each round halves the lanes that a row takes, and so the vectors that the rows take.
+      for (int width = packed ? cols : N; width > 1; width /= 2, count = (count + 1) / 2) {
+        for (int i = 0; i < count; i += 2) {
+          const V a = folded[i], b = folded[i + 1 < count ? i + 1 : i];
+          folded[i / 2] = Combine(Shuffle<EvenLanes>(a, b), Shuffle<OddLanes>(a, b));
+        }
+      }
+      T* const out = static_cast<T*>(results) + row;
+      batch == 1 ? void(*out = folded[0][0]) : StoreUpTo(out, folded[0], batch);
+    }
+  }
+
+  static void Columns(int64_t rows, int64_t cols, const void* in, int64_t stride, void* out) {
+    for (int64_t col = 0; col < cols; col += kStrip) {
+      FoldStrip(rows, cols - col < kStrip ? cols - col : kStrip, static_cast<const T*>(in) + col,
+                stride, static_cast<T*>(out) + col);
+    }
+  }
+
+ private:
+  using V = Vec<T>;
+  using Limits = std::numeric_limits<T>;
+
+  static constexpr int N = kLanes<T>;
+  static constexpr int64_t kStrip = 2048 / sizeof(T);
+  static constexpr T kIdentity = kReduction == Reduction::kSum    ? 0
+                                 : kReduction == Reduction::kProd ? 1
+                                 : kReduction == Reduction::kMax
+                                     ? (kIsFloat<V> ? -kInfinity<T> : Limits::lowest())
+                                     : (kIsFloat<V> ? kInfinity<T> : Limits::max());
+
+  UG_LANEWISE static V Combine(V a, V b) {
+    if constexpr (kReduction == Reduction::kSum) return Add(a, b);
+    if constexpr (kReduction == Reduction::kProd) return Mul(a, b);
+    return kReduction == Reduction::kMax ? Maximum(a, b) : Minimum(a, b);
+  }
+
+  // Up to a vector of elements, filled out with the identity. Memory is readable up to `end`.
+  UG_LANEWISE static V Padded(const T* in, int count, const T* end) {
+    return FirstLanes<V>(count) ? LoadUpTo<V>(in, end - in) : Splat<V>(kIdentity);
+  }
+
+  // Reduces a row to one vector.
+  UG_LANEWISE static V FoldRow(const T* in, int64_t n, const T* end) {
+    if (n > 4 * N * kRun) return FoldHalves(in, n, end);
+    V a = Load<V>(in);
+    int64_t i = N;
+    if (n >= 4 * N) {
+      V b = Load<V>(in + N), c = Load<V>(in + 2 * N), d = Load<V>(in + 3 * N);
+      for (i = 4 * N; i + 4 * N <= n; i += 4 * N) {
+        a = Combine(a, Load<V>(in + i));
+        b = Combine(b, Load<V>(in + i + N));
+        c = Combine(c, Load<V>(in + i + 2 * N));
+        d = Combine(d, Load<V>(in + i + 3 * N));
+      }
+      a = Combine(Combine(a, b), Combine(c, d));
+    }
+    for (; i + N <= n; i += N) a = Combine(a, Load<V>(in + i));
+    return i < n ? Combine(a, Padded(in + i, n - i, end)) : a;
+  }
+
+  [[gnu::noinline]] static V FoldHalves(const T* in, int64_t n, const T* end) {
+    const int64_t half = n / (8 * N) * (4 * N);
+    const V first = FoldRow(in, half, end);
+    return Combine(first, FoldRow(in + half, n - half, end));
+  }
+
+  [[gnu::noinline]] static void FoldStrip(int64_t rows, int64_t cols, const T* in, int64_t stride,
+                                          T* out) {
+    if (rows > kRun) {
+      alignas(kBytes) T halves[2 * kStrip];
+      const int64_t half = (rows / 2 + kRun - 1) / kRun * kRun;
+      FoldStrip(half, cols, in, stride, halves);
+      FoldStrip(rows - half, cols, in + half * stride, stride, halves + kStrip);
+      return FoldStrip(2, cols, halves, kStrip, out);
+    }
+    int64_t col = 0;
+    for (; col + 2 * N <= cols; col += 2 * N) {
+      V a = Load<V>(in + col), b = Load<V>(in + col + N);
+      for (int64_t row = 1; row < rows; ++row) {
+        a = Combine(a, Load<V>(in + row * stride + col));
+        b = Combine(b, Load<V>(in + row * stride + col + N));
+      }
+      Store(out + col, a);
+      Store(out + col + N, b);
+    }
+    for (; col < cols; col += N) {
+      V a = LoadUpTo<V>(in + col, cols - col);
+      for (int64_t row = 1; row < rows; ++row) {
+        a = Combine(a, LoadUpTo<V>(in + row * stride + col, cols - col));
+      }
+      StoreUpTo(out + col, a, cols - col);
+    }
+  }
+};
+
+template <Reduction kReduction, int... kColumn>
+constexpr auto ReducersFor(std::integer_sequence<int, kColumn...> /*columns*/) {
+  return std::remove_extent_t<decltype(ReducerTable::reductions)>{
+      {{Reduce<kReduction, ColumnType<kColumn>>::Rows,
+        Reduce<kReduction, ColumnType<kColumn>>::Columns}...}};
+}
+
+}  // namespace
+}  // namespace lanes
+
+constinit const ReducerTable kReducers = {{
+    lanes::ReducersFor<Reduction::kSum>(lanes::kColumns),
+    lanes::ReducersFor<Reduction::kProd>(lanes::kColumns),
+    lanes::ReducersFor<Reduction::kMax>(lanes::kColumns),
+    lanes::ReducersFor<Reduction::kMin>(lanes::kColumns),
+}};
+
+}  // namespace ug::cpu::UG_ISA

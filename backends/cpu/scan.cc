@@ -1,0 +1,95 @@
+#include "backends/cpu/scan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <type_traits>
+
+namespace ug::cpu {
+namespace {
+
+// This many neighbouring columns are walked together, so that memory is read in order.
+constexpr int64_t kStrip = 128;
+
+// Calls walk(outer index, first column, columns) for every strip. A lone column has a constant
+// width, which lets its state stay in a register.
+template <typename Walk>
+void ForEachStrip(ThreadPool& pool, AxisSplit split, const Walk& walk) {
+  const int64_t strips = (split.inner + kStrip - 1) / kStrip;
+  const int64_t cycles = 2 * split.n * std::min(split.inner, kStrip);
+  pool.For(split.outer * strips, cycles, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      if (split.inner == 1) {
+        walk(i, 0, std::integral_constant<int64_t, 1>());
+      } else {
+        const int64_t col = i % strips * kStrip;
+        walk(i / strips, col, std::min(kStrip, split.inner - col));
+      }
+    }
+  });
+}
+
+template <bool kProduct, typename T>
+void ScanAs(ThreadPool& pool, AxisSplit split, ScanOptions options, const T* in, T* out) {
+  using Total =
+      std::conditional_t<std::is_integral_v<T>, uint64_t, std::conditional_t<kProduct, T, double>>;
+  ForEachStrip(pool, split, [&](int64_t outer, int64_t col, auto width) {
+    Total totals[kStrip];
+    std::fill_n(totals, int64_t{width}, kProduct ? 1 : 0);
+    for (int64_t step = 0; step < split.n; ++step) {
+      const int64_t row = options.reverse ? split.n - 1 - step : step;
+      const int64_t at = (outer * split.n + row) * split.inner + col;
+      for (int64_t i = 0; i < width; ++i) {
+        const Total before = totals[i], x = in[at + i];
+        totals[i] = kProduct ? before * x : before + x;
+        out[at + i] = static_cast<T>(options.exclusive ? before : totals[i]);
+      }
+    }
+  });
+}
+
+template <bool kMax, typename T>
+void ArgReduceAs(ThreadPool& pool, AxisSplit split, const T* in, DType index_dtype, void* out) {
+  ForEachStrip(pool, split, [&](int64_t outer, int64_t col, auto width) {
+    const T* const first = in + outer * split.n * split.inner + col;
+    T best[kStrip];
+    int64_t where[kStrip];
+    std::copy_n(first, int64_t{width}, best);
+    std::fill_n(where, int64_t{width}, 0);
+    for (int64_t row = 1; row < split.n; ++row) {
+      for (int64_t i = 0; i < width; ++i) {
+        const T x = first[row * split.inner + i];
+        if ((kMax ? x <= best[i] : x >= best[i]) || std::isnan(best[i])) continue;
+        best[i] = x;
+        where[i] = row;
+      }
+    }
+    const int64_t at = outer * split.inner + col;
+    if (index_dtype == DType::kInt64) {
+      std::copy_n(where, int64_t{width}, static_cast<int64_t*>(out) + at);
+    } else {
+      std::copy_n(where, int64_t{width}, static_cast<int32_t*>(out) + at);
+    }
+  });
+}
+
+}  // namespace
+
+void Scan(ThreadPool& pool, Reduction reduction, DType dtype, AxisSplit split, ScanOptions options,
+          const void* in, void* out) {
+  VisitDType(dtype, [&]<typename T>(T /*type*/) {
+    if constexpr (!std::is_same_v<T, bool>) {
+      const auto scan = reduction == Reduction::kProd ? ScanAs<true, T> : ScanAs<false, T>;
+      scan(pool, split, options, static_cast<const T*>(in), static_cast<T*>(out));
+    }
+  });
+}
+
+void ArgReduce(ThreadPool& pool, Reduction reduction, DType dtype, AxisSplit split, const void* in,
+               DType index_dtype, void* out) {
+  VisitDType(dtype, [&]<typename T>(T /*type*/) {
+    const auto find = reduction == Reduction::kMax ? ArgReduceAs<true, T> : ArgReduceAs<false, T>;
+    find(pool, split, static_cast<const T*>(in), index_dtype, out);
+  });
+}
+
+}  // namespace ug::cpu

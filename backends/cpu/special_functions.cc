@@ -1,0 +1,23 @@
+#include "backends/cpu/special_functions.h"
+
+#include <cmath>
+#include <limits>
+#include <unsupported/Eigen/SpecialFunctions>
+
+namespace ug::cpu {
+
+double Lgamma(double x) {
+  int sign = 0;
+  return ::lgamma_r(x, &sign);
+}
+
+double Digamma(double x) { return Eigen::numext::digamma(x); }
+
+double Polygamma(double n, double x) {
+  if (n < 0 || !std::isfinite(n) || std::isnan(x)) return std::numeric_limits<double>::quiet_NaN();
+  // Eigen's series gives NaN here.
+  if (n >= 1 && n == std::floor(n) && x == std::numeric_limits<double>::infinity()) return 0;
+  return Eigen::numext::polygamma(n, x);
+}
+
+}  // namespace ug::cpu
