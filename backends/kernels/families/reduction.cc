@@ -1,0 +1,60 @@
+// Reductions, scans and the positions of extremes.
+
+#include "backends/cpu/scan.h"
+#include "backends/kernels/kernel.h"
+#include "core/ops/geometry/reduced_axes.h"
+
+namespace ug {
+namespace {
+
+using cpu::Reduction;
+
+// Input 0 around the axis that input 1 names.
+cpu::AxisSplit SplitAtAxis(const KernelCall& k) {
+  const Tensor& x = k.in(0);
+  const int64_t named = k.in(1).IntAt(0), axis = named < 0 ? named + x.rank() : named;
+  cpu::AxisSplit split{1, x.dims()[axis], 1};
+  for (int i = 0; i < axis; ++i) split.outer *= x.dims()[i];
+  for (int i = x.rank() - 1; i > axis; --i) split.inner *= x.dims()[i];
+  return split;
+}
+
+template <Reduction kReduction>
+Status Reduce(const KernelCall& k) {
+  const Tensor& x = k.in(0);
+  cpu::Reduce(k.pool, kReduction, x.dtype(), x.dims(),
+              AxisSetOf(k.in(1).Ints(), x.rank()).to_ullong(), x.data(), k.out().mutable_data());
+  return OkStatus();
+}
+
+template <Reduction kReduction>
+Status ArgReduce(const KernelCall& k) {
+  cpu::ArgReduce(k.pool, kReduction, k.in(0).dtype(), SplitAtAxis(k), k.in(0).data(),
+                 k.out().dtype(), k.out().mutable_data());
+  return OkStatus();
+}
+
+template <Reduction kReduction>
+Status Scan(const KernelCall& k) {
+  cpu::Scan(k.pool, kReduction, k.in(0).dtype(), SplitAtAxis(k),
+            {.exclusive = k.op.Bool("exclusive"), .reverse = k.op.Bool("reverse")}, k.in(0).data(),
+            k.out().mutable_data());
+  return OkStatus();
+}
+
+}  // namespace
+
+void AddReductionKernels(KernelTable& kernels) {
+  kernels.Compute("Sum", Reduce<Reduction::kSum>);
+  kernels.Compute("Prod", Reduce<Reduction::kProd>);
+  kernels.Compute("Max", Reduce<Reduction::kMax>);
+  kernels.Compute("Min", Reduce<Reduction::kMin>);
+  kernels.Compute("Any", Reduce<Reduction::kMax>);
+  kernels.Compute("All", Reduce<Reduction::kMin>);
+  kernels.Compute("ArgMax", ArgReduce<Reduction::kMax>);
+  kernels.Compute("ArgMin", ArgReduce<Reduction::kMin>);
+  kernels.Compute("Cumsum", Scan<Reduction::kSum>);
+  kernels.Compute("Cumprod", Scan<Reduction::kProd>);
+}
+
+}  // namespace ug
