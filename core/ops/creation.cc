@@ -1,0 +1,138 @@
+// Ops that make a tensor from a few numbers.
+
+#include <cmath>
+
+#include "core/context/op_builder.h"
+#include "core/ops/geometry/extents.h"
+#include "core/ops/geometry/sizes.h"
+
+namespace ug {
+namespace {
+
+Status InferFill(Inference& s) {
+  UG_ASSIGN_OR_RETURN(Shape shape, s.AsShape(0));
+  UG_RETURN_IF_ERROR(s.RequireRank(1, 0));
+  return s.Output(s.dtype(1), std::move(shape));
+}
+
+template <typename T>
+Status InferRangeOf(Inference& s) {
+  const auto scalar = [&](int i) { return *s.inputs()[i]->value()->data<T>(); };
+  const T start = scalar(0);
+  const T limit = scalar(1);
+  const T delta = scalar(2);
+  const auto refuse = [&](const char* reason) {
+    return s.Error("start is ", start, ", limit is ", limit, " and delta is ", delta, reason);
+  };
+  if (!(delta > 0 ? start <= limit : delta < 0 && start >= limit)) {
+    return refuse(", which does not lead from one to the other");
+  }
+  double count = 0;
+  if constexpr (std::is_floating_point_v<T>) {
+    count = std::ceil((limit - start) / delta);
+  } else {
+    // Unsigned, because the distance may not fit in T.
+    const uint64_t sign = delta > 0 ? 1 : -1;
+    const uint64_t distance = sign * (static_cast<uint64_t>(limit) - static_cast<uint64_t>(start));
+    const uint64_t steps = distance == 0 ? 0 : (distance - 1) / (sign * delta) + 1;
+    count = static_cast<double>(steps);
+  }
+  if (!(count <= kMaxElements)) return refuse(", which makes too many elements");
+  return s.Output(s.dtype(0), {static_cast<int64_t>(count)});
+}
+
+Status InferRange(Inference& s) {
+  bool known = true;
+  for (int i = 0; i < s.num_inputs(); ++i) {
+    UG_RETURN_IF_ERROR(s.RequireRank(i, 0));
+    known = known && s.inputs()[i]->value() != nullptr;
+  }
+  if (!known) return s.Output(s.dtype(0), {kUnknown});
+  switch (s.dtype(0)) {
+    case DType::kFloat32:
+      return InferRangeOf<float>(s);
+    case DType::kFloat64:
+      return InferRangeOf<double>(s);
+    case DType::kInt32:
+      return InferRangeOf<int32_t>(s);
+    default:
+      return InferRangeOf<int64_t>(s);
+  }
+}
+
+Status InferOneHot(Inference& s) {
+  for (int i = 1; i < s.num_inputs(); ++i) UG_RETURN_IF_ERROR(s.RequireRank(i, 0));
+  const std::optional<int64_t> depth = s.Int(1);
+  if (depth.value_or(0) < 0) return s.Error("depth is ", *depth, ", but must not be negative");
+  const Shape& indices = s.shape(0);
+  if (!indices.ranked()) return s.Output(s.dtype(2), indices);
+  const int64_t axis = s.op().Int("axis");
+  if (axis < -1 || axis > indices.rank()) {
+    return s.Error("axis ", axis, " is outside [-1, ", indices.rank(), "]");
+  }
+  Dims dims = indices.dims();
+  dims.insert(dims.begin() + WrapAxis(axis, indices.rank() + 1), depth.value_or(kUnknown));
+  return s.Output(s.dtype(2), std::move(dims));
+}
+
+// The sum of the upstream gradient over the places that hold on_value, or over the others.
+Expr SumOverOneHot(Backward& b, bool hot) {
+  const Expr g = b.upstream();
+  const Expr mask = b.Apply(Op(b.op().def()).CopyAttrs(b.op()),
+                            {b.input(0), b.input(1), ScalarLike(g, hot), ScalarLike(g, !hot)});
+  return SumLike(Chain(mask, g), b.input(hot ? 2 : 3));
+}
+
+}  // namespace
+
+void AddCreationOps(OpList& ops) {
+  ops.Add("Fill", "A tensor of the given shape with every element set to a scalar.")
+      .Index("dims", "index_type")
+      .Input("value", kDense)
+      .Output("output")
+      .Wrapper("shape=dims[], value")
+      .Infer(InferFill)
+      .Gradient(kNothing, [](Backward& b) { return SumLike(b.upstream(), b.input(1)); });
+
+  ops.Add("ZerosLike", "Zeros with the dtype and shape of x.")
+      .Index("x", "T", kAnyDType)
+      .Output("y")
+      .Infer(SameAsInput)
+      .NotDifferentiable();
+
+  ops.Add("OnesLike", "Ones with the dtype and shape of x.")
+      .Index("x", "T", kDense)
+      .Output("y")
+      .Infer(SameAsInput)
+      .NotDifferentiable();
+
+  ops.Add("Range", "The vector start, start + delta, ... that stops short of limit.")
+      .Input("start", kSigned, "Tidx")
+      .Index("limit", "Tidx", kSigned)
+      .Input("delta", kSigned, "Tidx")
+      .Output("output")
+      .Infer(InferRange)
+      .Gradient(
+          kNothing, [](Backward& b) { return SumLike(b.upstream(), b.input(0)); },
+          [](Backward& b) {
+            const Expr g = b.upstream();
+            return SumLike(Chain(Cast(Iota(SizeOf(g)), g.dtype()), g), b.input(2));
+          });
+
+  ops.Add("OneHot",
+          "Adds an axis of size depth that holds on_value at each index and off_value elsewhere. "
+          "An index outside [0, depth) gives off_value throughout.")
+      .Index("indices", "TI", kIndices | DType::kUint8)
+      .Index("depth", "", DType::kInt32)
+      .Input("on_value", kDense)
+      .Input("off_value", kDense)
+      .Output("output")
+      .Attribute("axis", -1)
+      .Wrapper("indices, depth:int, on_value, off_value, axis")
+      .Infer(InferOneHot)
+      .Gradient(
+          InputAt(0) | InputAt(1), [](Backward& b) { return SumOverOneHot(b, true); },
+          [](Backward& b) { return SumOverOneHot(b, false); });
+}
+
+}  // namespace ug

@@ -1,0 +1,38 @@
+// Arithmetic on sizes for shape rules, where a size may be kUnknown or absurdly large.
+
+#ifndef UNIGRAD_CORE_OPS_GEOMETRY_SIZES_H_
+#define UNIGRAD_CORE_OPS_GEOMETRY_SIZES_H_
+
+#include <optional>
+
+#include "core/context/inference.h"
+
+namespace ug {
+
+// Both stop just past kMaxElements, where the limit on a result's shape reports them.
+int64_t AddSizes(int64_t a, int64_t b);
+int64_t MultiplySizes(int64_t a, int64_t b);
+int64_t Product(DimSpan sizes);
+
+// An axis in [-rank, rank) as one in [0, rank).
+inline int WrapAxis(int64_t axis, int rank) {
+  return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+// The lists one after another.
+Dims Join(DimSpan first, DimSpan second, DimSpan third = {});
+
+// The length that vector inputs `first` to `last` share, or kUnknown.
+StatusOr<int64_t> CommonLength(const Inference& s, int first, int last);
+
+// `shape`, given `rank` axes if its rank is unknown; nothing if it has another rank.
+std::optional<Shape> WithRank(const Shape& shape, int64_t rank);
+
+// The elements of the first `count` inputs in order, kUnknown for those not known yet, if they are
+// a few integers of which only some are known. Ops that cut and join such vectors pass them on, so
+// that the target of a Reshape stays known in part when the batch size is not.
+std::optional<Dims> PartlyKnownSizes(const Inference& s, int count);
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_OPS_GEOMETRY_SIZES_H_
