@@ -1,0 +1,195 @@
+// The inner loops of pooling, and those of convolution that are not matrix products.
+
+#include "backends/cpu/isa/dense_vector.h"
+#include "backends/cpu/window_routines.h"
+
+namespace ug::cpu::UG_ISA {
+namespace dense {
+namespace {
+
+template <typename T>
+void WeightedSums(const T* x, Offsets outer, Offsets inner, const T* weights, int64_t channels,
+                  bool accumulate, T* sums) {
+  constexpr int kRows = 5;  // Covers the taps of a 3 x 3 or 5 x 5 filter with little waste.
+  for (int64_t i = 0; i < outer.size; i += kRows) {
+    const T* rows[kRows];
+    UG_UNROLLED for (int r = 0; r < kRows; ++r) rows[r] =
+        x + outer.data[Min(i + r, outer.size - 1)];
+    ForEachVector<T>(channels, [&](int64_t c, auto lanes) {
+      Vector<T> sum[kRows] = {};
+      for (int64_t j = 0; j < inner.size; ++j) {
+        const Vector<T> weight = lanes.Load(weights + j * channels + c);
+        UG_UNROLLED for (int r = 0; r < kRows; ++r) {
+          sum[r] = MultiplyAdd<T>(lanes.Load(rows[r] + inner.data[j] + c), weight, sum[r]);
+        }
+      }
+      UG_UNROLLED for (int r = 0; r < kRows; ++r) {
+        if (i + r >= outer.size) break;
+        T* to = sums + (i + r) * channels + c;
+        lanes.Store(to, accumulate ? sum[r] + lanes.Load(to) : sum[r]);
+      }
+    });
+  }
+}
+
+template <typename T, typename Lanes>
+UG_IN_REGISTERS void AddTo(T* to, Vector<T> x, Lanes lanes) {
+  lanes.Store(to, lanes.Load(to) + x);
+}
+
+// Whole vectors go to `x`, since a load cannot take its data from a recent partial store.
+template <typename T>
+void Scatter(T* x, Offsets outer, Offsets inner, const T* values, const T* weights,
+             int64_t channels) {
+  for (int64_t i = 0; i < outer.size; ++i) {
+    ForEachVector<T>(channels, [=](int64_t c, auto lanes) {
+      T* const to = x + outer.data[i] + c;
+      if (weights != nullptr) {
+        const Vector<T> value = lanes.Load(values + i * channels + c);
+        for (int64_t j = 0; j < inner.size; ++j) {
+          AddTo(to + inner.data[j], value * lanes.Load(weights + j * channels + c), AllLanes<T>());
+        }
+      } else {
+        const T* from = values + i * inner.size * channels + c;
+        for (int64_t j = 0; j < inner.size; ++j, from += channels) {
+          AddTo(to + inner.data[j], lanes.Load(from), AllLanes<T>());
+        }
+      }
+    });
+  }
+}
+
+template <typename T>
+void Add(T* to, const T* from, int64_t count) {
+  ForEachVector<T>(count,
+                   [=](int64_t i, auto lanes) { AddTo(to + i, lanes.Load(from + i), lanes); });
+}
+
+// The elements of an image that one pooling window covers in one channel.
+struct Window {
+  int64_t corner, rows, columns, row_step, column_step;
+
+  // Calls visit(row of the window, offset in the image) in row-major order.
+  template <typename Visit>
+  UG_IN_REGISTERS void ForEach(Visit visit) const {
+    for (int64_t y = 0, start = corner; y < rows; ++y, start += row_step) {
+      for (int64_t x = 0, at = start; x < columns; ++x, at += column_step) visit(y, at);
+    }
+  }
+};
+
+// Calls body(window, offset in the output row, lanes) for each vector of the row.
+template <typename T, typename Body>
+UG_IN_REGISTERS void ForEachWindow(const PoolRow<T>& row, Body body) {
+  const WindowAxis axis = row.geometry->columns;
+  const int64_t channels = row.geometry->in_channels, row_step = axis.input * channels;
+  const int64_t top = row.top, rows = row.bottom - top;
+  for (int64_t x = 0; x < axis.output; ++x) {
+    const int64_t start = x * axis.stride - axis.pad, left = Max(start, 0);
+    const int64_t columns = Max(Min(start + axis.window, axis.input) - left, 0);
+    ForEachVector<T>(
+        channels, [&](int64_t c, auto lanes) __attribute__((always_inline)) {
+          body(Window{top * row_step + left * channels + c, rows, columns, row_step, channels},
+               x * channels + c, lanes);
+        });
+  }
+}
+
+template <typename T, typename Lanes>
+UG_IN_REGISTERS Vector<T> MaxOf(const T* image, const Window& window, Lanes lanes) {
+  Vector<T> most = Broadcast<T>(-__builtin_inff());
+  window.ForEach([&](int64_t /*y*/, int64_t at) {
+    const Vector<T> x = lanes.Load(image + at);
+    const Vector<T> larger = x > most ? x : most;
+    most = x != x ? x : larger;  // NOLINT(misc-redundant-expression): true for NaN.
+  });
+  return most;
+}
+
+// `won` in the lanes where x is the window's maximum `most`, or NaN, and elsewhere `lost`.
+template <typename V>
+UG_IN_REGISTERS V IfWinner(V x, V most, V won, V lost) {
+  const V ordered = x == most ? won : lost;
+  return x != x ? won : ordered;  // NOLINT(misc-redundant-expression): true for NaN.
+}
+
+template <typename T>
+void MaxRow(const PoolRow<T>& row) {
+  ForEachWindow(row, [row](const Window& window, int64_t out, auto lanes) {
+    lanes.Store(row.result + out, MaxOf(row.input, window, lanes));
+  });
+}
+
+template <typename T>
+void MaxGradientRow(const PoolRow<T>& row) {
+  ForEachWindow(row, [row](const Window& window, int64_t out, auto lanes) {
+    const Vector<T> most = MaxOf(row.input, window, lanes), zero = {};
+    Vector<T> unspent = lanes.Load(row.values + out);
+    if (row.relu) unspent = most > 0 ? unspent : zero;
+    window.ForEach([&](int64_t y, int64_t at) {
+      const Vector<T> x = lanes.Load(row.input + at);
+      if (row.top + y >= row.own_top && row.top + y < row.own_bottom) {
+        AddTo(row.result + at, IfWinner(x, most, unspent, zero), lanes);
+      }
+      unspent = IfWinner(x, most, zero, unspent);
+    });
+  });
+}
+
+template <typename T>
+void MaxPickRow(const PoolRow<T>& row) {
+  ForEachWindow(row, [row](Window window, int64_t out, auto lanes) {
+    const Vector<T> most = MaxOf(row.input, window, lanes);
+    // Backwards, so that the first winner is the last to be picked.
+    window.corner +=
+        (window.rows - 1) * window.row_step + (window.columns - 1) * window.column_step;
+    window.row_step = -window.row_step;
+    window.column_step = -window.column_step;
+    Vector<T> picked = {};
+    window.ForEach([&](int64_t /*y*/, int64_t at) {
+      picked = IfWinner(lanes.Load(row.input + at), most, lanes.Load(row.values + at), picked);
+    });
+    lanes.Store(row.result + out, picked);
+  });
+}
+
+template <typename T>
+UG_IN_REGISTERS Vector<T> CountOf(const Window& window) {
+  return Broadcast<T>(Max(window.rows * window.columns, 1));
+}
+
+template <typename T>
+void AverageRow(const PoolRow<T>& row) {
+  ForEachWindow(row, [row](const Window& window, int64_t out, auto lanes) {
+    Vector<T> total = {};
+    Window line = {window.corner, 1, window.columns, window.row_step, window.column_step};
+    for (int64_t y = 0; y < window.rows; ++y, line.corner += window.row_step) {
+      Vector<T> sum = {};
+      line.ForEach([&](int64_t /*y*/, int64_t at) { sum += lanes.Load(row.input + at); });
+      total += sum;
+    }
+    lanes.Store(row.result + out, total / CountOf<T>(window));
+  });
+}
+
+template <typename T>
+void AverageGradientRow(const PoolRow<T>& row) {
+  ForEachWindow(row, [row](Window window, int64_t out, auto lanes) {
+    const Vector<T> share = lanes.Load(row.values + out) / CountOf<T>(window);
+    window.corner += (row.own_top - row.top) * window.row_step;
+    window.rows = row.own_bottom - row.own_top;
+    window.ForEach([&](int64_t /*y*/, int64_t at) { AddTo(row.result + at, share, lanes); });
+  });
+}
+
+template <typename T>
+constexpr WindowRoutines<T> kRoutines = {WeightedSums<T>, Scatter<T>,           Add<T>,
+                                         MaxRow<T>,       MaxGradientRow<T>,    MaxPickRow<T>,
+                                         AverageRow<T>,   AverageGradientRow<T>};
+
+}  // namespace
+}  // namespace dense
+
+constinit const WindowTable kWindowTable = {dense::kRoutines<float>, dense::kRoutines<double>};
+
+}  // namespace ug::cpu::UG_ISA
