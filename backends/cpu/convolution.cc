@@ -172,9 +172,10 @@ void ConvolveInputGradient(ThreadPool& pool, const WindowGeometry& geometry, con
   const auto packed = PackGroups<T>(geometry, sizes, {filter, 1, stride}, k, sizes.terms);
   // P's gradient is made a few rows at a time, and stays in the nearest cache if the filter is
   // small.
-  const int64_t rows = sizes.terms * k * sizeof(T) > ActiveGemmRoutines<T>().cache_bytes
-                           ? patches.chunk_pixels()
-                           : 2 * kTileRows;
+  const int64_t rows =
+      sizes.terms * k * sizeof(T) > ActiveGemmRoutines<T>().cache_bytes
+          ? patches.chunk_pixels()
+          : std::clamp<int64_t>(8192 / (sizes.terms * sizeof(T)) / kTileRows, 2, 16) * kTileRows;
   const auto draw_gradient = [&](PixelRange range, T* canvas, T* patch_gradient) {
     const auto scatter = ActiveWindowRoutines<T>().scatter;
     const T* upstream = output_gradient + range.begin * stride;

@@ -7,6 +7,7 @@ namespace {
 
 constexpr int64_t kBlockRows = 16 * kTileRows;
 constexpr int64_t kBlockTerms = 512;
+constexpr int64_t kNarrowBytes = 512;           // Rows of `b` this close are as good as packed.
 constexpr int64_t kFirstLevelBytes = 16 << 10;  // What an operand may take of the nearest cache.
 
 template <typename T>
@@ -77,7 +78,7 @@ class TiledProduct {
     // In place, the rows of a wide `b` defeat the prefetcher and compete for cache sets, and
     // unaligned ones straddle cache lines. A copy pays once enough tiles read it.
     const MatrixView<T>& b = gemm.b;
-    const bool wide = b.row_stride * sizeof(T) > 512 && !IsSmall(terms, part.columns);
+    const bool wide = b.row_stride * sizeof(T) > kNarrowBytes && !IsSmall(terms, part.columns);
     const auto start = reinterpret_cast<uintptr_t>(b.data) / sizeof(T);
     const bool aligned = ((start | b.row_stride) & (routines_.lanes - 1)) == 0;
     pack_b_ = b.column_stride != 1 || part.rows > (wide || !aligned ? 32 : 256);
@@ -89,7 +90,6 @@ class TiledProduct {
       const int64_t fits = routines_.cache_bytes / (depth_ * sizeof(T));
       width_ = EvenPiece(part.columns, fits & -routines_.panel, routines_.panel);
     }
-    rows_ahead_ = IsSmall(depth_, width_) || streamed ? 0 : 8;
 
     // A transposed `a` takes a cache line for each term, which is worth a copy if several panels
     // read it and the lines do not stay in the nearest cache.
@@ -109,7 +109,7 @@ class TiledProduct {
         job.k = std::min(depth_, term_end - p);
         const bool last = p + job.k == term_end;
         job.b = PanelsOf(p, j, job.k, job.n);
-        job.b_ahead = rows_ahead_ * job.b.row_stride;
+        job.prefetch_b = !IsSmall(job.k, job.n) && job.b.row_stride * sizeof(T) <= kNarrowBytes;
         for (int64_t i = part_.row; i < row_end; i += kBlockRows) {
           job.m = std::min(kBlockRows, row_end - i);
           SetA(i, p, job);
@@ -175,7 +175,6 @@ class TiledProduct {
   const Gemm<T>& gemm_;
   const GemmBlock& part_;
   int64_t depth_, width_;  // The size of a block of `b`.
-  int64_t rows_ahead_;
   bool pack_a_, pack_b_;
   Block a_scratch_, b_scratch_;
   int64_t strip_rows_[kBlockRows];

@@ -35,7 +35,7 @@ struct TileJob {
   const int64_t* a_rows;  // Unless null, these offsets replace the multiples of a's strides.
   const int64_t* a_columns;
   Panels<T> b;
-  int64_t b_ahead;  // How far beyond a row of a whole panel to prefetch.
+  bool prefetch_b;  // Its rows lie close together, but beyond the first-level cache.
   GemmOutput<T> c;
 };
 

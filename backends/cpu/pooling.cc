@@ -13,11 +13,18 @@ int64_t CyclesPerOutputRow(const WindowGeometry& g) {
   return g.columns.output * (taps + 4) * (g.in_channels / 4 + 2);
 }
 
+bool CoversOnce(const WindowAxis& axis) {
+  return axis.stride == axis.window && axis.output * axis.stride - axis.pad >= axis.input;
+}
+
 template <typename T>
 PoolRow<T> RowOf(const WindowGeometry& g, int64_t y) {
   const int64_t start = y * g.rows.stride - g.rows.pad;
-  return {&g, std::clamp<int64_t>(start, 0, g.rows.input),
-          std::clamp<int64_t>(start + g.rows.window, 0, g.rows.input)};
+  return {.geometry = &g,
+          .top = std::clamp<int64_t>(start, 0, g.rows.input),
+          .bottom = std::clamp<int64_t>(start + g.rows.window, 0, g.rows.input),
+          .ahead = std::min(g.rows.stride, g.rows.input) * g.columns.input * g.in_channels,
+          .overwrite = CoversOnce(g.rows) && CoversOnce(g.columns)};
 }
 
 // Threads share the output's rows.
@@ -61,6 +68,7 @@ void Spread(ThreadPool& pool, const WindowGeometry& g, typename WindowRoutines<T
         row.own_top = std::max(row.top, top);
         row.own_bottom = std::min(row.bottom, bottom);
         if (row.own_top >= row.own_bottom) continue;
+        if (row.overwrite) cleared = row.own_bottom;
         clear_to(row.own_bottom);
         if (input != nullptr) row.input = input + image * height * row_size;
         row.values =

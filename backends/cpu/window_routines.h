@@ -24,6 +24,8 @@ struct PoolRow {
   const T* input;               // An image.
   const T* values;              // A row of the output's gradient, or an image to pick from.
   T* result;                    // A row, or an image that a gradient is added to.
+  int64_t ahead;                // How far on in an image the next row's windows lie.
+  bool overwrite;  // Windows cover each element once, so a gradient is stored and not added.
   bool relu;
 };
 

@@ -68,6 +68,19 @@ UG_IN_REGISTERS Vector<T> MultiplyAdd(Vector<T> a, Vector<T> b, Vector<T> c) {
   return a * b + c;
 }
 
+// b wherever a is not larger, so a NaN in b comes through.
+template <typename T>
+UG_IN_REGISTERS Vector<T> Larger(Vector<T> a, Vector<T> b) {
+#if defined(__AVX512F__)
+  if constexpr (std::is_same_v<T, float>) return _mm512_maskz_max_ps(0xFFFF, a, b);
+  if constexpr (std::is_same_v<T, double>) return _mm512_maskz_max_pd(0xFF, a, b);
+#elif defined(__AVX2__)
+  if constexpr (std::is_same_v<T, float>) return _mm256_max_ps(a, b);
+  if constexpr (std::is_same_v<T, double>) return _mm256_max_pd(a, b);
+#endif
+  return AsSigned<T>(a) > AsSigned<T>(b) ? a : b;
+}
+
 // Loads and stores whole vectors, at any alignment.
 template <typename T>
 struct AllLanes {

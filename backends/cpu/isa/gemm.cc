@@ -36,7 +36,7 @@ UG_IN_REGISTERS void Store(Vector<T> (&sums)[kRows][kVectors], const GemmOutput<
     UG_EACH_SUM sums[r][v] += lanes.Load(c.bias + j + v * kLanes<T>);
   }
   if (c.relu) {
-    UG_EACH_SUM sums[r][v] = AsSigned<T>(sums[r][v]) < 0 ? kZero : sums[r][v];
+    UG_EACH_SUM sums[r][v] = Larger<T>(kZero, sums[r][v]);
   }
   if (c.mask != nullptr) {
     UG_EACH_SUM_AT(c.mask, c.mask_stride) {
@@ -67,8 +67,7 @@ UG_IN_REGISTERS void Prefetch(const T* from) {
 // sums += a[:, offset] * b[0, :]
 template <typename T, int kRows, int kVectors>
 UG_IN_REGISTERS void AddOuterProduct(Vector<T> (&sums)[kRows][kVectors], const T* (&a)[kRows],
-                                     int64_t offset, const T* b, int64_t ahead) {
-  if constexpr (kVectors == kPanelVectors<T>) Prefetch<kPanel<T>>(b + ahead);
+                                     int64_t offset, const T* b) {
   Vector<T> row[kVectors];
   UG_UNROLLED for (int v = 0; v < kVectors; ++v) row[v] = AllLanes<T>::Load(b + v * kLanes<T>);
   UG_EACH_SUM sums[r][v] = MultiplyAdd<T>(Broadcast(a[r][offset]), row[v], sums[r][v]);
@@ -79,6 +78,8 @@ template <typename T, int kRows, int kVectors>
 void TileRow(const TileJob<T>& job, int64_t i, int64_t j, int64_t end, const T* panel,
              int64_t b_stride) {
   constexpr int kWidth = kVectors * kLanes<T>;
+  constexpr bool kPrefetches = kVectors == kPanelVectors<T> && kRows > 3;  // Has loads to spare.
+  constexpr int kAhead = 8 * kPanel<T>;
   const T* a[kRows];
   if (job.a_rows != nullptr) {
     UG_UNROLLED for (int r = 0; r < kRows; ++r) a[r] = job.a.data + job.a_rows[i + r];
@@ -94,15 +95,20 @@ void TileRow(const TileJob<T>& job, int64_t i, int64_t j, int64_t end, const T* 
           Prefetch<kWidth>(c);
     }
     const T* b = panel;
-    const int64_t ahead = job.b_ahead;
+    const int64_t a_stride = job.a.column_stride;
     if (const int64_t* offset = job.a_columns) {
       for (const int64_t* last = offset + job.k; offset != last; ++offset, b += b_stride) {
-        AddOuterProduct(sums, a, *offset, b, ahead);
+        if constexpr (kPrefetches) Prefetch<kWidth>(b + kAhead);
+        AddOuterProduct(sums, a, *offset, b);
+      }
+    } else if (kPrefetches && job.prefetch_b) {
+      for (int64_t p = 0, left = job.k; left != 0; --left, p += a_stride, b += b_stride) {
+        Prefetch<kWidth>(b + kAhead);
+        AddOuterProduct(sums, a, p, b);
       }
     } else {
-      const int64_t a_stride = job.a.column_stride;
       for (int64_t p = 0, left = job.k; left != 0; --left, p += a_stride, b += b_stride) {
-        AddOuterProduct(sums, a, p, b, ahead);
+        AddOuterProduct(sums, a, p, b);
       }
     }
     if (j + kWidth <= end) {

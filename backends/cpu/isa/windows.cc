@@ -65,15 +65,23 @@ void Add(T* to, const T* from, int64_t count) {
                    [=](int64_t i, auto lanes) { AddTo(to + i, lanes.Load(from + i), lanes); });
 }
 
-// The elements of an image that one pooling window covers in one channel.
+// The elements of an image that one pooling window covers in one channel. The usual window is
+// compiled apart, with kSide = 2.
+template <int kSide>
 struct Window {
   int64_t corner, rows, columns, row_step, column_step;
 
   // Calls visit(row of the window, offset in the image) in row-major order.
   template <typename Visit>
   UG_IN_REGISTERS void ForEach(Visit visit) const {
-    for (int64_t y = 0, start = corner; y < rows; ++y, start += row_step) {
-      for (int64_t x = 0, at = start; x < columns; ++x, at += column_step) visit(y, at);
+    if constexpr (kSide == 0) {
+      for (int64_t y = 0, start = corner; y < rows; ++y, start += row_step) {
+        for (int64_t x = 0, at = start; x < columns; ++x, at += column_step) visit(y, at);
+      }
+    } else {
+      UG_UNROLLED for (int i = 0; i < kSide * kSide; ++i) {
+        visit(i / kSide, corner + i / kSide * row_step + i % kSide * column_step);
+      }
     }
   }
 };
@@ -87,21 +95,26 @@ UG_IN_REGISTERS void ForEachWindow(const PoolRow<T>& row, Body body) {
   for (int64_t x = 0; x < axis.output; ++x) {
     const int64_t start = x * axis.stride - axis.pad, left = Max(start, 0);
     const int64_t columns = Max(Min(start + axis.window, axis.input) - left, 0);
-    ForEachVector<T>(
-        channels, [&](int64_t c, auto lanes) __attribute__((always_inline)) {
-          body(Window{top * row_step + left * channels + c, rows, columns, row_step, channels},
-               x * channels + c, lanes);
-        });
+    const int64_t corner = top * row_step + left * channels;
+    if (rows == 2 && columns == 2) {
+      ForEachVector<T>(channels, [&](int64_t c, auto lanes) {
+        body(Window<2>{corner + c, 2, 2, row_step, channels}, x * channels + c, lanes);
+      });
+    } else {
+      ForEachVector<T>(channels, [&](int64_t c, auto lanes) {
+        body(Window<0>{corner + c, rows, columns, row_step, channels}, x * channels + c, lanes);
+      });
+    }
   }
 }
 
-template <typename T, typename Lanes>
-UG_IN_REGISTERS Vector<T> MaxOf(const T* image, const Window& window, Lanes lanes) {
+template <typename T, int kSide, typename Lanes>
+UG_IN_REGISTERS Vector<T> MaxOf(const PoolRow<T>& row, const Window<kSide>& window, Lanes lanes) {
   Vector<T> most = Broadcast<T>(-__builtin_inff());
   window.ForEach([&](int64_t /*y*/, int64_t at) {
-    const Vector<T> x = lanes.Load(image + at);
-    const Vector<T> larger = x > most ? x : most;
-    most = x != x ? x : larger;  // NOLINT(misc-redundant-expression): true for NaN.
+    __builtin_prefetch(row.input + at + row.ahead);
+    const Vector<T> x = lanes.Load(row.input + at);
+    most = x != x ? x : Larger<T>(x, most);  // NOLINT(misc-redundant-expression): true for NaN.
   });
   return most;
 }
@@ -113,33 +126,40 @@ UG_IN_REGISTERS V IfWinner(V x, V most, V won, V lost) {
   return x != x ? won : ordered;  // NOLINT(misc-redundant-expression): true for NaN.
 }
 
+// Hands a gradient to the element `at`, which is in row `y` of its window.
+template <typename T, typename Lanes>
+UG_IN_REGISTERS void Deposit(const PoolRow<T>& row, int64_t y, int64_t at, Vector<T> gradient,
+                             Lanes lanes) {
+  if (y < row.own_top - row.top || y >= row.own_bottom - row.top) return;
+  __builtin_prefetch(row.result + at + row.ahead, 1);
+  lanes.Store(row.result + at, row.overwrite ? gradient : gradient + lanes.Load(row.result + at));
+}
+
 template <typename T>
-void MaxRow(const PoolRow<T>& row) {
-  ForEachWindow(row, [row](const Window& window, int64_t out, auto lanes) {
-    lanes.Store(row.result + out, MaxOf(row.input, window, lanes));
+[[gnu::flatten]] void MaxRow(const PoolRow<T>& row) {
+  ForEachWindow(row, [row](auto window, int64_t out, auto lanes) {
+    lanes.Store(row.result + out, MaxOf(row, window, lanes));
   });
 }
 
 template <typename T>
-void MaxGradientRow(const PoolRow<T>& row) {
-  ForEachWindow(row, [row](const Window& window, int64_t out, auto lanes) {
-    const Vector<T> most = MaxOf(row.input, window, lanes), zero = {};
+[[gnu::flatten]] void MaxGradientRow(const PoolRow<T>& row) {
+  ForEachWindow(row, [row](auto window, int64_t out, auto lanes) {
+    const Vector<T> most = MaxOf(row, window, lanes), zero = {};
     Vector<T> unspent = lanes.Load(row.values + out);
     if (row.relu) unspent = most > 0 ? unspent : zero;
     window.ForEach([&](int64_t y, int64_t at) {
       const Vector<T> x = lanes.Load(row.input + at);
-      if (row.top + y >= row.own_top && row.top + y < row.own_bottom) {
-        AddTo(row.result + at, IfWinner(x, most, unspent, zero), lanes);
-      }
+      Deposit(row, y, at, IfWinner(x, most, unspent, zero), lanes);
       unspent = IfWinner(x, most, zero, unspent);
     });
   });
 }
 
 template <typename T>
-void MaxPickRow(const PoolRow<T>& row) {
-  ForEachWindow(row, [row](Window window, int64_t out, auto lanes) {
-    const Vector<T> most = MaxOf(row.input, window, lanes);
+[[gnu::flatten]] void MaxPickRow(const PoolRow<T>& row) {
+  ForEachWindow(row, [row](auto window, int64_t out, auto lanes) {
+    const Vector<T> most = MaxOf(row, window, lanes);
     // Backwards, so that the first winner is the last to be picked.
     window.corner +=
         (window.rows - 1) * window.row_step + (window.columns - 1) * window.column_step;
@@ -154,31 +174,29 @@ void MaxPickRow(const PoolRow<T>& row) {
 }
 
 template <typename T>
-UG_IN_REGISTERS Vector<T> CountOf(const Window& window) {
-  return Broadcast<T>(Max(window.rows * window.columns, 1));
+UG_IN_REGISTERS Vector<T> Divide(Vector<T> x, int64_t count) {
+  return x / Broadcast<T>(Max(count, 1));
 }
 
 template <typename T>
-void AverageRow(const PoolRow<T>& row) {
-  ForEachWindow(row, [row](const Window& window, int64_t out, auto lanes) {
+[[gnu::flatten]] void AverageRow(const PoolRow<T>& row) {
+  ForEachWindow(row, [row](auto window, int64_t out, auto lanes) {
     Vector<T> total = {};
-    Window line = {window.corner, 1, window.columns, window.row_step, window.column_step};
+    Window<0> line = {window.corner, 1, window.columns, window.row_step, window.column_step};
     for (int64_t y = 0; y < window.rows; ++y, line.corner += window.row_step) {
       Vector<T> sum = {};
       line.ForEach([&](int64_t /*y*/, int64_t at) { sum += lanes.Load(row.input + at); });
       total += sum;
     }
-    lanes.Store(row.result + out, total / CountOf<T>(window));
+    lanes.Store(row.result + out, Divide<T>(total, window.rows * window.columns));
   });
 }
 
 template <typename T>
-void AverageGradientRow(const PoolRow<T>& row) {
-  ForEachWindow(row, [row](Window window, int64_t out, auto lanes) {
-    const Vector<T> share = lanes.Load(row.values + out) / CountOf<T>(window);
-    window.corner += (row.own_top - row.top) * window.row_step;
-    window.rows = row.own_bottom - row.own_top;
-    window.ForEach([&](int64_t /*y*/, int64_t at) { AddTo(row.result + at, share, lanes); });
+[[gnu::flatten]] void AverageGradientRow(const PoolRow<T>& row) {
+  ForEachWindow(row, [row](auto window, int64_t out, auto lanes) {
+    const Vector<T> share = Divide<T>(lanes.Load(row.values + out), window.rows * window.columns);
+    window.ForEach([&](int64_t y, int64_t at) { Deposit(row, y, at, share, lanes); });
   });
 }
 
