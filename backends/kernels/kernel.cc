@@ -1,5 +1,6 @@
 #include "backends/kernels/kernel.h"
 
+#include "backends/cpu/copy.h"
 #include "core/context/registry.h"
 
 namespace ug {
@@ -48,7 +49,10 @@ Kernel& KernelTable::At(const char* op) {
 
 void CopyOut(const Tensor& source, const Layout& layout, Tensor& destination,
              cpu::ThreadPool& pool) {
-  (void)source, (void)layout, (void)destination, (void)pool;
+  const size_t bytes = SizeOf(source.dtype());
+  cpu::StridedCopy(pool, bytes, destination.dims(), destination.mutable_data(),
+                   StridesOf(destination.dims()), source.data() + layout.offset * bytes,
+                   layout.strides);
 }
 
 bool IsContiguous(const Layout& layout, const Shape& shape) {

@@ -1,0 +1,30 @@
+// Random arrays in which an element depends on the seed and its position alone, so that threads
+// and instruction sets change no bit. The numbers are those of TensorFlow's stateless ops.
+
+#ifndef UNIGRAD_BACKENDS_CPU_RANDOM_H_
+#define UNIGRAD_BACKENDS_CPU_RANDOM_H_
+
+#include <cstdint>
+
+#include "backends/cpu/thread_pool.h"
+
+namespace ug::cpu {
+
+enum class Distribution {
+  kUniform,          // On [0, 1).
+  kNormal,           // Standard.
+  kTruncatedNormal,  // Standard, within (-2, 2).
+};
+
+struct Seed {
+  uint64_t first;
+  uint64_t second;
+};
+
+// For float and double.
+template <typename T>
+void FillRandom(ThreadPool& pool, Distribution distribution, Seed seed, int64_t count, T* out);
+
+}  // namespace ug::cpu
+
+#endif  // UNIGRAD_BACKENDS_CPU_RANDOM_H_

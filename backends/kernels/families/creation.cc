@@ -1,0 +1,90 @@
+// Tensors made from a few numbers, random ones included.
+
+#include <cstring>
+
+#include "backends/cpu/copy.h"
+#include "backends/cpu/random.h"
+#include "backends/kernels/kernel.h"
+#include "core/ops/geometry/sizes.h"
+
+namespace ug {
+namespace {
+
+void FillWith(const KernelCall& call, const void* value) {
+  Tensor& out = call.out();
+  cpu::Fill(call.pool, SizeOf(out.dtype()), out.size(), out.mutable_data(), value);
+}
+
+template <int kValue>
+Status FillLike(const KernelCall& call) {
+  VisitDType(call.out().dtype(), [&]<typename T>(T) {
+    const auto value = static_cast<T>(kValue);
+    FillWith(call, &value);
+  });
+  return OkStatus();
+}
+
+Status Range(const KernelCall& call) {
+  VisitDType(call.out().dtype(), [&]<typename T>(T) {
+    // Integers go through uint64: every element fits in T, but i * delta may not.
+    using Wide = std::conditional_t<std::is_floating_point_v<T>, T, uint64_t>;
+    const auto start = static_cast<Wide>(*call.in(0).data<T>());
+    const auto delta = static_cast<Wide>(*call.in(2).data<T>());
+    T* out = call.out().mutable_data<T>();
+    const int64_t size = call.out().size();
+    out[0] = static_cast<T>(start);
+    for (int64_t i = 1; i < size; ++i)
+      out[i] = static_cast<T>(start + static_cast<Wide>(i) * delta);
+  });
+  return OkStatus();
+}
+
+Status OneHot(const KernelCall& call) {
+  const Tensor& indices = call.in(0);
+  Tensor& out = call.out();
+  const int axis = WrapAxis(call.op.Int("axis"), out.rank());
+  const int64_t depth = out.dims()[axis];
+  const int64_t inner = Product(DimSpan(out.dims()).subspan(axis + 1));
+  const size_t bytes = SizeOf(out.dtype());
+  FillWith(call, call.in(3).data());
+  for (int64_t row = 0; row < indices.size(); row += inner) {
+    for (int64_t i = 0; i < inner; ++i) {
+      const int64_t hot = indices.IntAt(row + i);
+      if (hot < 0 || hot >= depth) continue;
+      std::memcpy(out.mutable_data() + (row * depth + hot * inner + i) * bytes, call.in(2).data(),
+                  bytes);
+    }
+  }
+  return OkStatus();
+}
+
+template <cpu::Distribution kDistribution>
+Status Random(const KernelCall& call) {
+  const cpu::Seed seed = {static_cast<uint64_t>(call.in(1).IntAt(0)),
+                          static_cast<uint64_t>(call.in(1).IntAt(1))};
+  Tensor& out = call.out();
+  if (out.dtype() == DType::kFloat32) {
+    cpu::FillRandom(call.pool, kDistribution, seed, out.size(), out.mutable_data<float>());
+  } else {
+    cpu::FillRandom(call.pool, kDistribution, seed, out.size(), out.mutable_data<double>());
+  }
+  return OkStatus();
+}
+
+}  // namespace
+
+void AddCreationKernels(KernelTable& table) {
+  table.Compute("Fill", [](const KernelCall& call) {
+    FillWith(call, call.in(1).data());
+    return OkStatus();
+  });
+  table.Compute("ZerosLike", FillLike<0>);
+  table.Compute("OnesLike", FillLike<1>);
+  table.Compute("Range", Range);
+  table.Compute("OneHot", OneHot);
+  table.Compute("StatelessRandomUniform", Random<cpu::Distribution::kUniform>);
+  table.Compute("StatelessRandomNormal", Random<cpu::Distribution::kNormal>);
+  table.Compute("StatelessTruncatedNormal", Random<cpu::Distribution::kTruncatedNormal>);
+}
+
+}  // namespace ug
