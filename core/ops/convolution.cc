@@ -8,14 +8,8 @@
 namespace ug {
 namespace {
 
-bool IsDepthwise(const Op& op) { return op.type().starts_with("Depthwise"); }
-
-StatusOr<Window> WindowOf(const Inference& s, const Shape& input, const Shape& filter) {
-  return (IsDepthwise(s.op()) ? DepthwiseWindow : ConvolutionWindow)(s.op(), input, filter);
-}
-
 Status InferForward(Inference& s) {
-  UG_ASSIGN_OR_RETURN(const Window window, WindowOf(s, s.shape(0), s.shape(1)));
+  UG_ASSIGN_OR_RETURN(const Window window, ConvolutionWindow(s.op(), s.shape(0), s.shape(1)));
   return s.Output(s.dtype(0), window.OutputShape());
 }
 
@@ -36,14 +30,14 @@ Status InferBackpropInput(Inference& s) {
     input = ChannelsFirst(s.op()) ? Shape{batch, channels, input[0], input[1]}
                                   : Shape{batch, input[0], input[1], channels};
   }
-  UG_ASSIGN_OR_RETURN(const Window window, WindowOf(s, input, s.shape(1)));
+  UG_ASSIGN_OR_RETURN(const Window window, ConvolutionWindow(s.op(), input, s.shape(1)));
   UG_RETURN_IF_ERROR(CheckBackprop(s, window));
   return s.Output(s.dtype(1), window.InputShape());
 }
 
 Status InferBackpropFilter(Inference& s) {
   UG_ASSIGN_OR_RETURN(const Shape filter, s.AsShape(1));
-  UG_ASSIGN_OR_RETURN(const Window window, WindowOf(s, s.shape(0), filter));
+  UG_ASSIGN_OR_RETURN(const Window window, ConvolutionWindow(s.op(), s.shape(0), filter));
   UG_RETURN_IF_ERROR(CheckBackprop(s, window));
   return s.Output(s.dtype(0), filter.ranked() ? filter : Shape::Unknown(4));
 }

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/context/op_builder.h"
-#include "core/ops/geometry/extents.h"
+#include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/sizes.h"
 
 namespace ug {

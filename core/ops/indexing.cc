@@ -1,6 +1,7 @@
 // Ops that read or add to the parts of a tensor that other tensors point at.
 
 #include "core/context/op_builder.h"
+#include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/extents.h"
 #include "core/ops/geometry/sizes.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/context/op_builder.h"
+#include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/extents.h"
 #include "core/ops/geometry/sizes.h"
 

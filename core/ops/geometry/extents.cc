@@ -58,8 +58,4 @@ Expr Vector(const std::vector<Expr>& scalars) {
   return scalars.front().emitter().Ints(values);
 }
 
-Expr Iota(const Expr& count) {
-  return Apply<"Range">({count.emitter().Int(0), count, count.emitter().Int(1)});
-}
-
 }  // namespace ug

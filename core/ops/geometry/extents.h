@@ -22,8 +22,6 @@ Expr FrontAxis(const Expr& x, const Expr& axis);
 Expr Extent(const Expr& x, const Expr& begin, const Expr& end);
 // The vector of some scalars.
 Expr Vector(const std::vector<Expr>& scalars);
-// 0, 1, ... up to `count`, which is left out.
-Expr Iota(const Expr& count);
 
 }  // namespace ug
 

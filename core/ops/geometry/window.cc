@@ -82,42 +82,34 @@ StatusOr<Window> SlideWindow(const Op& op, const Shape& input, Pair taps, Pair d
   return window;
 }
 
-StatusOr<Window> SlideFilter(const Op& op, const Shape& input, const Shape& filter) {
+// Fills in the output channels and the groups, unless the filter does not fit the input's channels.
+bool MatchChannels(const Op& op, const Shape& filter, Window& window) {
+  if (IsDepthwise(op)) {
+    const std::optional<int64_t> channels = Unify(window.input_channels, filter[2]);
+    window.input_channels = window.groups = channels.value_or(kUnknown);
+    window.output_channels = MultiplySizes(window.groups, filter[3]);
+    return channels.has_value();
+  }
+  window.output_channels = filter[3];
+  if (window.input_channels == kUnknown || filter[2] == kUnknown) return true;
+  window.groups = window.input_channels / filter[2];
+  return window.groups > 0 && window.input_channels % filter[2] == 0 &&
+         (filter[3] == kUnknown || filter[3] % window.groups == 0);
+}
+
+}  // namespace
+
+StatusOr<Window> ConvolutionWindow(const Op& op, const Shape& input, const Shape& filter) {
   if (!filter.MayHaveRank(4) || !filter.WithinLimits() || filter[0] == 0 || filter[1] == 0 ||
       filter[2] == 0) {
     return op.Error("the filter must have rank 4, a height, a width and input channels, but is ",
                     filter);
   }
   UG_ASSIGN_OR_RETURN(const Pair dilations, Spatial(op, "dilations", op.Ints("dilations")));
-  return SlideWindow(op, input, {filter[0], filter[1]}, dilations);
-}
-
-Status ChannelMismatch(const Op& op, const Shape& input, const Shape& filter) {
+  UG_ASSIGN_OR_RETURN(Window window, SlideWindow(op, input, {filter[0], filter[1]}, dilations));
+  if (MatchChannels(op, filter, window)) return window;
   return op.Error("channels do not match: the input is ", input, " in ", op.String("data_format"),
                   ", the filter is ", filter);
-}
-
-}  // namespace
-
-StatusOr<Window> ConvolutionWindow(const Op& op, const Shape& input, const Shape& filter) {
-  UG_ASSIGN_OR_RETURN(Window window, SlideFilter(op, input, filter));
-  window.output_channels = filter[3];
-  if (window.input_channels == kUnknown || filter[2] == kUnknown) return window;
-  window.groups = window.input_channels / filter[2];
-  if (window.groups == 0 || window.input_channels % filter[2] != 0 ||
-      (filter[3] != kUnknown && filter[3] % window.groups != 0)) {
-    return ChannelMismatch(op, input, filter);
-  }
-  return window;
-}
-
-StatusOr<Window> DepthwiseWindow(const Op& op, const Shape& input, const Shape& filter) {
-  UG_ASSIGN_OR_RETURN(Window window, SlideFilter(op, input, filter));
-  const std::optional<int64_t> channels = Unify(window.input_channels, filter[2]);
-  if (!channels) return ChannelMismatch(op, input, filter);
-  window.input_channels = window.groups = *channels;
-  window.output_channels = MultiplySizes(*channels, filter[3]);
-  return window;
 }
 
 StatusOr<Window> PoolWindow(const Op& op, const Shape& input) {

@@ -43,11 +43,12 @@ struct Window {
 
 inline bool ChannelsFirst(const Op& op) { return op.String("data_format")[1] == 'C'; }
 
+inline bool IsDepthwise(const Op& op) { return op.type().starts_with("Depthwise"); }
+
 // Each checks the attributes and the shapes of the forward op's operands, and serves the ops of
-// its gradients too. The filter is [height, width, input channels / groups, output channels].
+// its gradients too. A filter is [height, width, input channels / groups, output channels], or if
+// depthwise [height, width, input channels, output channels for each of them].
 StatusOr<Window> ConvolutionWindow(const Op& op, const Shape& input, const Shape& filter);
-// The filter is [height, width, input channels, output channels for each of them].
-StatusOr<Window> DepthwiseWindow(const Op& op, const Shape& input, const Shape& filter);
 StatusOr<Window> PoolWindow(const Op& op, const Shape& input);
 
 }  // namespace ug
