@@ -90,7 +90,7 @@ void RunInSlices(ThreadPool& pool, const Gemm<T>& gemm, int64_t batch, int64_t t
 // Runs the product if it has too few steps to repay the set-up of tiles.
 template <typename T>
 bool TryTiny(const Gemm<T>& gemm, int64_t batch) {
-  if ((gemm.m | gemm.n | gemm.k) >= 32 || gemm.a_rows != nullptr) return false;
+  if ((gemm.m | gemm.n | gemm.k) >= 32 || gemm.k == 0 || gemm.a_rows != nullptr) return false;
   const int64_t passes = gemm.b.column_stride == 1 ? DivideUp(gemm.n, 8) : gemm.n;
   if (gemm.m * passes * (gemm.k + 4) > 160) return false;
   ActiveGemmRoutines<T>().tiny(gemm.m, gemm.n, gemm.k, gemm.a, gemm.b, gemm.c);
@@ -116,11 +116,23 @@ void RunOne(ThreadPool& pool, int threads, const Gemm<T>& gemm, int64_t batch) {
 
 template <typename T>
 void Advance(Gemm<T>& gemm, const GemmAxis& axis, int64_t steps) {
-  gemm.a.data += steps * axis.a;
-  gemm.b.data += steps * axis.b;
+  if (gemm.k > 0) {
+    gemm.a.data += steps * axis.a;
+    gemm.b.data += steps * axis.b;
+  }
   gemm.c.data += steps * axis.c;
   if (gemm.c.addend != nullptr) gemm.c.addend += steps * axis.addend;
   if (gemm.c.mask != nullptr) gemm.c.mask += steps * axis.mask;
+}
+
+// Whether the products along `axis` share `b` and lie one under another, and so are one product.
+template <typename T>
+bool ContinuesRows(const Gemm<T>& gemm, const GemmAxis& axis) {
+  const GemmOutput<T>& c = gemm.c;
+  return axis.b == 0 && gemm.on_block == nullptr && gemm.a_rows == nullptr &&
+         axis.a == gemm.m * gemm.a.row_stride && axis.c == gemm.m * c.stride &&
+         (c.addend == nullptr || axis.addend == gemm.m * c.addend_stride) &&
+         (c.mask == nullptr || axis.mask == gemm.m * c.mask_stride);
 }
 
 // Runs the products [begin, end) of a batch, one after another, each on `threads` threads.
@@ -155,6 +167,11 @@ void RunGemm(ThreadPool& pool, const Gemm<T>& gemm, absl::Span<const GemmAxis> b
   for (const GemmAxis& axis : batch) count *= axis.size;
   if (gemm.m == 0 || gemm.n == 0 || count == 0) return;
   if (count == 1 && TryTiny(gemm, 0)) return;
+  if (count > 1 && ContinuesRows(gemm, batch.back())) {
+    Gemm<T> taller = gemm;
+    taller.m *= batch.back().size;
+    return RunGemm(pool, taller, batch.first(batch.size() - 1));
+  }
   constexpr int64_t kCallCycles = 100;
   const int64_t cycles = Cycles<T>(gemm.m, gemm.n, gemm.k) + kCallCycles;
   const int threads_each = pool.ThreadsFor(cycles);

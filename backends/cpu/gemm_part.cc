@@ -81,11 +81,13 @@ class TiledProduct {
     const bool wide = b.row_stride * sizeof(T) > kNarrowBytes && !IsSmall(terms, part.columns);
     const auto start = reinterpret_cast<uintptr_t>(b.data) / sizeof(T);
     const bool aligned = ((start | b.row_stride) & (routines_.lanes - 1)) == 0;
-    pack_b_ = b.column_stride != 1 || part.rows > (wide || !aligned ? 32 : 256);
+    const int64_t few = routines_.lanes * sizeof(T) / 2;
+    pack_b_ =
+        b.column_stride != 1 || part.rows > (wide || !aligned ? few : routines_.rows_in_place);
 
     // A wide `b` that is left in place is read a few rows at a time, along their whole length.
     const bool streamed = wide && !pack_b_ && gemm.packed_b == nullptr;
-    depth_ = EvenPiece(terms, streamed ? 32 : kBlockTerms, 16);
+    depth_ = EvenPiece(terms, streamed ? std::max<int64_t>(few, 16) : kBlockTerms, 16);
     if (depth_ * width_ * sizeof(T) > routines_.cache_bytes) {
       const int64_t fits = routines_.cache_bytes / (depth_ * sizeof(T));
       width_ = EvenPiece(part.columns, fits & -routines_.panel, routines_.panel);
@@ -95,7 +97,8 @@ class TiledProduct {
     // read it and the lines do not stay in the nearest cache.
     const int64_t a_bytes = gemm.a.column_stride * sizeof(T);
     pack_a_ = gemm.a_rows == nullptr && gemm.a.row_stride == 1 && a_bytes > 128 &&
-              depth_ > (a_bytes % 1024 == 0 ? 16 : 128) && width_ > 2 * routines_.panel;
+              width_ > 2 * routines_.panel &&
+              (a_bytes % 1024 == 0 ? depth_ > 16 : depth_ * width_ >= 512 * routines_.panel);
   }
 
   void Run(int64_t first_term, int64_t terms) {
@@ -104,8 +107,7 @@ class TiledProduct {
     TileJob<T> job;
     for (int64_t j = part_.column; j < column_end; j += width_) {
       job.n = std::min(width_, column_end - j);
-      int64_t p = first_term;
-      do {  // An empty sum takes one pass too, which stores the zeros.
+      for (int64_t p = first_term; p < term_end; p += depth_) {
         job.k = std::min(depth_, term_end - p);
         const bool last = p + job.k == term_end;
         job.b = PanelsOf(p, j, job.k, job.n);
@@ -118,8 +120,7 @@ class TiledProduct {
           if (last && gemm_.on_block != nullptr)
             (*gemm_.on_block)({part_.batch, i, job.m, j, job.n});
         }
-        p += job.k;
-      } while (p < term_end);
+      }
     }
   }
 
@@ -225,6 +226,13 @@ bool TryTransposed(const Gemm<T>& gemm, const GemmBlock& part, const MatrixView<
 
 template <typename T>
 void MultiplyPart(const Gemm<T>& gemm, const GemmBlock& block, int64_t first_term, int64_t terms) {
+  if (terms == 0) {  // The operands may be null. An empty sum equals the single term 0 * 0.
+    const T zero = 0;
+    const MatrixView<T> zeros = {&zero, 0, 0};
+    Gemm<T> product = {gemm.m, gemm.n, 1, zeros, zeros, gemm.c};
+    product.on_block = gemm.on_block;
+    return TiledProduct<T>(product, block, 1).Run(0, 1);
+  }
   if (gemm.a_rows == nullptr && terms >= 16) {
     const MatrixView<T> a = From(gemm.a, block.row, first_term);
     const MatrixView<T> b = From(gemm.b, first_term, block.column);

@@ -52,9 +52,10 @@ struct DotJob {
 
 template <typename T>
 struct GemmRoutines {
-  int64_t lanes;        // Elements in a vector; a power of two.
-  int64_t panel;        // Columns in a panel; a power of two.
-  int64_t cache_bytes;  // How much of `b` to keep in the second-level cache.
+  int64_t lanes;          // Elements in a vector; a power of two.
+  int64_t panel;          // Columns in a panel; a power of two.
+  int64_t cache_bytes;    // How much of `b` to keep in the second-level cache.
+  int64_t rows_in_place;  // With more rows than this, even a well-placed `b` is worth packing.
 
   void (*multiply)(const TileJob<T>& job);
 

@@ -59,6 +59,8 @@ template <typename T>
   });
 }
 
+constexpr int kRowsAhead = 8;  // Of `b`: enough to hide the second-level cache.
+
 template <int kCount, typename T>
 UG_IN_REGISTERS void Prefetch(const T* from) {
   UG_UNROLLED for (int i = 0; i < kCount; i += kLine<T>) __builtin_prefetch(from + i);
@@ -73,13 +75,60 @@ UG_IN_REGISTERS void AddOuterProduct(Vector<T> (&sums)[kRows][kVectors], const T
   UG_EACH_SUM sums[r][v] = MultiplyAdd<T>(Broadcast(a[r][offset]), row[v], sums[r][v]);
 }
 
+// The offsets of successive terms in a row of `a`.
+struct EvenOffsets {
+  UG_IN_REGISTERS int64_t Next() { return (offset += stride) - stride; }
+  int64_t stride, offset = 0;
+};
+struct ListedOffsets {
+  UG_IN_REGISTERS int64_t Next() { return *offsets++; }
+  const int64_t* offsets;
+};
+
+template <int kUnroll, bool kPrefetch, typename T, int kRows, int kVectors, typename Offsets>
+UG_IN_REGISTERS void AddTerms(Vector<T> (&sums)[kRows][kVectors], const T* (&a)[kRows],
+                              Offsets offsets, const T* b, int64_t b_stride, int64_t k) {
+  for (int64_t rounds = k / kUnroll; rounds != 0; --rounds) {
+    UG_UNROLLED for (int step = 0; step < kUnroll; ++step, b += b_stride) {
+      if constexpr (kPrefetch) Prefetch<kVectors * kLanes<T>>(b + kRowsAhead * b_stride);
+      AddOuterProduct(sums, a, offsets.Next(), b);
+    }
+  }
+  if constexpr (kUnroll > 1) AddTerms<1, false>(sums, a, offsets, b, b_stride, k % kUnroll);
+}
+
+// Picks the loop. With 16 registers a step has so little arithmetic that counting and advancing
+// show, so the full-size tile is unrolled, and knows the strides of packed operands as constants.
+template <typename T, int kRows, int kVectors>
+UG_IN_REGISTERS void AddAllTerms(Vector<T> (&sums)[kRows][kVectors], const T* (&a)[kRows],
+                                 const TileJob<T>& job, const T* b, int64_t b_stride) {
+  constexpr bool kLarge = kVectors == kPanelVectors<T> && kRows > 3;
+  constexpr int kUnroll = kLarge && kRows == kTileRows && kVectorBytes < 64 ? 4 : 1;
+  const int64_t k = job.k, a_stride = job.a.column_stride;
+  if (job.a_columns != nullptr) {
+    const ListedOffsets listed = {job.a_columns};
+    if (kUnroll > 1 && b_stride == kPanel<T>) {
+      return AddTerms<kUnroll, true>(sums, a, listed, b, kPanel<T>, k);
+    }
+    return AddTerms<1, kLarge>(sums, a, listed, b, b_stride, k);
+  }
+  if (kUnroll > 1 && b_stride == kPanel<T>) {
+    if (a_stride == 1) return AddTerms<kUnroll, true>(sums, a, EvenOffsets{1}, b, kPanel<T>, k);
+    if (a_stride == kTileRows) {
+      return AddTerms<kUnroll, true>(sums, a, EvenOffsets{kTileRows}, b, kPanel<T>, k);
+    }
+  }
+  if (kLarge && job.prefetch_b) {
+    return AddTerms<1, true>(sums, a, EvenOffsets{a_stride}, b, b_stride, k);
+  }
+  AddTerms<1, false>(sums, a, EvenOffsets{a_stride}, b, b_stride, k);
+}
+
 // Computes kRows rows from `i`, for the columns [j, end): all the whole panels, or the edge.
 template <typename T, int kRows, int kVectors>
 void TileRow(const TileJob<T>& job, int64_t i, int64_t j, int64_t end, const T* panel,
              int64_t b_stride) {
   constexpr int kWidth = kVectors * kLanes<T>;
-  constexpr bool kPrefetches = kVectors == kPanelVectors<T> && kRows > 3;  // Has loads to spare.
-  constexpr int kAhead = 8 * kPanel<T>;
   const T* a[kRows];
   if (job.a_rows != nullptr) {
     UG_UNROLLED for (int r = 0; r < kRows; ++r) a[r] = job.a.data + job.a_rows[i + r];
@@ -94,23 +143,7 @@ void TileRow(const TileJob<T>& job, int64_t i, int64_t j, int64_t end, const T* 
       _Pragma("GCC unroll 1") for (int r = 0; r < kRows; ++r, c += job.c.stride)
           Prefetch<kWidth>(c);
     }
-    const T* b = panel;
-    const int64_t a_stride = job.a.column_stride;
-    if (const int64_t* offset = job.a_columns) {
-      for (const int64_t* last = offset + job.k; offset != last; ++offset, b += b_stride) {
-        if constexpr (kPrefetches) Prefetch<kWidth>(b + kAhead);
-        AddOuterProduct(sums, a, *offset, b);
-      }
-    } else if (kPrefetches && job.prefetch_b) {
-      for (int64_t p = 0, left = job.k; left != 0; --left, p += a_stride, b += b_stride) {
-        Prefetch<kWidth>(b + kAhead);
-        AddOuterProduct(sums, a, p, b);
-      }
-    } else {
-      for (int64_t p = 0, left = job.k; left != 0; --left, p += a_stride, b += b_stride) {
-        AddOuterProduct(sums, a, p, b);
-      }
-    }
+    AddAllTerms(sums, a, job, panel, b_stride);
     if (j + kWidth <= end) {
       Store(sums, job.c, i, j, AllLanes<T>());
     } else {
@@ -245,9 +278,13 @@ void Finish(const T* sums, int64_t count, int64_t stride, int64_t m, int64_t n,
 // Half of the second-level cache of the usual CPUs with each instruction set.
 constexpr int64_t kCacheBytes = (kVectorBytes == 64 ? 512 : 256) << 10;
 
+// A wider panel makes better use of each cache line and page of a `b` that is left in place.
+constexpr int64_t kRowsInPlace = kVectorBytes == 64 ? 256 : 48;
+
 template <typename T>
-constexpr GemmRoutines<T> kRoutines = {kLanes<T>, kPanel<T>, kCacheBytes,   Multiply<T>,  Tiny<T>,
-                                       Dots<T>,   Finish<T>, PackPanels<T>, PackStrips<T>};
+constexpr GemmRoutines<T> kRoutines = {kLanes<T>,     kPanel<T>,    kCacheBytes, kRowsInPlace,
+                                       Multiply<T>,   Tiny<T>,      Dots<T>,     Finish<T>,
+                                       PackPanels<T>, PackStrips<T>};
 
 }  // namespace
 }  // namespace dense

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #include "gtest/gtest.h"
@@ -115,6 +116,7 @@ TYPED_TEST(GemmTest, EveryMethodAndLayoutMatchesTheReference) {
 TEST(Gemm, ProductsLargerThanTheCacheMatchTheReference) {
   Check<double>({27, 270, 600}, kTransposed, kRowMajor, kAllSteps);
   Check<float>({13, 530, 600}, kRowMajor, kTransposed, kAllSteps);
+  Check<float>({100, 260, 150}, kTransposed, kRowMajor, kPlain);
   Check<float>({7, 530, 600}, kRowMajor, kRowMajor, kAccumulatePacked);
 }
 
@@ -156,6 +158,42 @@ TEST(Gemm, BatchesBroadcastAndReportEachElementOnce) {
     EXPECT_TRUE(actual == expected);
     EXPECT_TRUE(seen == expected);
   }
+}
+
+TEST(Gemm, ABatchThatSharesItsRightOperandIsOneTallProduct) {
+  const Operand<double> a(30, 9, kRowMajor, 1), b(9, 11, kTransposed, 2);
+  const auto mask = SmallIntegers<double>(330, 3);
+  std::vector<double> expected(330), actual(330);
+  Gemm<double> gemm = {
+      30,     11,
+      9,      a.view,
+      b.view, {.data = expected.data(), .stride = 11, .mask = mask.data(), .mask_stride = 11}};
+  ReferenceGemm(gemm);
+  gemm.m = 5;
+  gemm.c.data = actual.data();
+  ThreadPool pool(1);
+  RunGemm(pool, gemm, {{2, 135, 0, 165, 0, 165}, {3, 45, 0, 55, 0, 55}});
+  EXPECT_EQ(actual, expected);
+}
+
+TEST(Gemm, GathersTheLeftOperandThroughOffsets) {
+  // Row i is the signal from i onwards, so the product is a correlation. 70 columns fill a panel.
+  const auto signal = SmallIntegers<float>(100, 1);
+  const Operand<float> b(45, 70, kRowMajor, 2);
+  std::vector<int64_t> offsets(55);
+  std::iota(offsets.begin(), offsets.end(), 0);
+  std::vector<float> expected(55 * 70), actual(55 * 70);
+  ReferenceGemm<float>({55, 70, 45, {signal.data(), 1, 1}, b.view, {expected.data(), 70}});
+  RunGemm<float>({55,
+                  70,
+                  45,
+                  {signal.data(), 0, 0},
+                  b.view,
+                  {actual.data(), 70},
+                  nullptr,
+                  offsets.data(),
+                  offsets.data()});
+  EXPECT_TRUE(actual == expected);
 }
 
 TEST(Gemm, ZeroTimesInfinityIsNanAndSurvivesRelu) {
