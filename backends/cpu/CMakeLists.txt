@@ -17,7 +17,8 @@ function(unigrad_add_isa name)
 endfunction()
 
 # An element's bits must not depend on which copy of a loop the compiler has fused a multiply in.
-set_source_files_properties(isa/primitives.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(isa/chains.cc isa/primitives.cc
+  PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 if(isa_sources)
   unigrad_add_isa(baseline)

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <cstring>
 
+#include "backends/cpu/copy.h"
+
 namespace ug::cpu {
 namespace {
 
@@ -11,11 +13,25 @@ using Value = FusedLoopBuilder::Value;
 
 // Threads take whole multiples of this, so they share no cache line and split no vector.
 constexpr int64_t kShare = 64;
+// Up to this many elements, copying an operand out in full is quicker than building a program.
+constexpr int64_t kOneTile = 2048;
 
 int64_t ElementsIn(absl::Span<const int64_t> dims) {
   uint64_t elements = 1;  // The other dimensions of an empty array may overflow.
   for (const int64_t dim : dims) elements *= dim;
   return elements;
+}
+
+// The strides that broadcast a dense array of `dims` to `rank` axes.
+tiles::List<int64_t> BroadcastStrides(absl::Span<const int64_t> dims, size_t rank) {
+  tiles::List<int64_t> strides(rank);
+  uint64_t stride = 1;
+  for (size_t i = 1; i <= dims.size(); ++i) {
+    const int64_t dim = dims[dims.size() - i];
+    if (dim != 1) strides[rank - i] = stride;
+    stride *= dim;
+  }
+  return strides;
 }
 
 DType OperandType(const Primitive& primitive, int operand) {
@@ -24,15 +40,15 @@ DType OperandType(const Primitive& primitive, int operand) {
 
 // Where every operand is whole or a scalar, the primitive's own loop is the entire program.
 absl::Status RunFlat(ThreadPool& pool, const Primitive& primitive, int64_t size,
-                     absl::Span<const DenseOperand> operands, unsigned scalars, void* out) {
+                     const void* const* operands, unsigned scalars, void* out) {
   std::atomic<bool> ok = true;
   pool.For((size + kShare - 1) / kShare, primitive.Cycles(kShare), [&](int64_t begin, int64_t end) {
     const int64_t first = begin * kShare;
     const std::byte* at[3] = {};
     for (int i = 0; i < primitive.arity; ++i) {
       const int64_t skipped = (scalars >> i & 1) != 0 ? 0 : first;
-      at[i] = static_cast<const std::byte*>(operands[i].data) +
-              skipped * SizeOf(OperandType(primitive, i));
+      at[i] =
+          static_cast<const std::byte*>(operands[i]) + skipped * SizeOf(OperandType(primitive, i));
     }
     if (!primitive.loop(std::min(size, end * kShare) - first,
                         static_cast<std::byte*>(out) + first * SizeOf(primitive.result), at[0],
@@ -59,14 +75,7 @@ Value FusedLoopBuilder::Input(DType dtype, absl::Span<const int64_t> strides) {
 }
 
 Value FusedLoopBuilder::BroadcastInput(DType dtype, absl::Span<const int64_t> dims) {
-  tiles::List<int64_t> strides(dims_.size());
-  uint64_t stride = 1;
-  for (size_t i = 1; i <= dims.size(); ++i) {
-    const int64_t dim = dims[dims.size() - i];
-    if (dim != 1) strides[strides.size() - i] = stride;
-    stride *= dim;
-  }
-  return Input(dtype, strides);
+  return Input(dtype, BroadcastStrides(dims, dims_.size()));
 }
 
 Value FusedLoopBuilder::Constant(DType dtype, const void* value) {
@@ -103,19 +112,27 @@ absl::Status Broadcast(ThreadPool& pool, const Primitive& primitive, absl::Span<
   if (size == 0) return absl::OkStatus();
   unsigned scalars = 0;
   bool flat = true;
+  const void* inputs[3] = {};
+  Block copies[3];
   for (int i = 0; i < primitive.arity; ++i) {
+    inputs[i] = operands[i].data;
     const int64_t elements = ElementsIn(operands[i].dims);
     if (elements == 1) scalars |= 1 << i;
-    flat = flat && (elements == 1 || elements == size);
+    if (elements == 1 || elements == size) continue;
+    flat = size <= kOneTile;
+    if (!flat) continue;
+    const size_t bytes = SizeOf(OperandType(primitive, i));
+    copies[i] = Block(size * bytes);
+    StridedCopy(pool, bytes, dims, copies[i].data(), BroadcastStrides(dims, dims.size()), inputs[i],
+                BroadcastStrides(operands[i].dims, dims.size()));
+    inputs[i] = copies[i].data();
   }
-  if (flat) return RunFlat(pool, primitive, size, operands, scalars, out);
+  if (flat) return RunFlat(pool, primitive, size, inputs, scalars, out);
 
   FusedLoopBuilder builder(dims);
   Value values[] = {FusedLoopBuilder::kNone, FusedLoopBuilder::kNone, FusedLoopBuilder::kNone};
-  const void* inputs[3] = {};
   for (int i = 0; i < primitive.arity; ++i) {
     values[i] = builder.BroadcastInput(OperandType(primitive, i), operands[i].dims);
-    inputs[i] = operands[i].data;
   }
   builder.Output(builder.Apply(primitive, values[0], values[1], values[2]));
   return builder.Build().Run(pool, inputs, &out);

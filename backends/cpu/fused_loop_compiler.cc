@@ -1,8 +1,11 @@
 // Turns what a FusedLoopBuilder has recorded into a tile program.
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include "backends/cpu/fused_loop.h"
+#include "backends/cpu/tile_chains.h"
 #include "backends/cpu/tile_registers.h"
 
 namespace ug::cpu {
@@ -16,11 +19,13 @@ using tiles::Slot;
 
 // The arrays that a tile has in use should fit this much of the first cache.
 constexpr int64_t kCacheBytes = 24 * 1024;
-constexpr int64_t kMinTileBytes = 1024, kMaxTileBytes = 4096;
-// Few programs have more temporaries alive at once.
+// An array's tile is a multiple of the largest block that a chain works on.
+constexpr int64_t kBlockBytes = 1024, kMaxTileBytes = 4096;
+// About one value in three needs a register, but few programs have more than this alive at once.
 constexpr int64_t kUsualRegisters = 6;
-// Whole tiles are a multiple of this many elements where they can be, so that they have no tail.
-constexpr int64_t kTileMultiple = 64;
+// Bands have a multiple of this many rows where they can, so that their elements fill whole
+// vectors.
+constexpr int64_t kRowMultiple = 16;
 // A column total takes at most kMaxGroup bands in turn; the groups are then summed pairwise.
 constexpr int64_t kMinGroup = 4, kMaxGroup = 32, kWantedGroups = 8;
 constexpr int64_t kCyclesPerInstruction = 12;
@@ -66,8 +71,8 @@ class FusedLoopBuilder::Compiler {
       }
     }
     for (const int sink : delayed) Write(sink);
-    tiles::AssignRegisters(program_, temporaries_,
-                           tiling_.height * std::max<int64_t>(tiling_.width, 1) * widest_);
+    tiles::AssignRegisters(program_, temporaries_, widest_);
+    tiles::FormChains(program_);
   }
 
  private:
@@ -121,14 +126,16 @@ class FusedLoopBuilder::Compiler {
       whole_rows |= sink.kind == Sink::Kind::kRows;
       column_totals |= sink.kind == Sink::Kind::kReduced && sink.over == Over::kLeading;
     }
-    const int64_t arrays = source_.num_inputs_ + source_.sinks_.size() + kUsualRegisters;
-    const int bytes = std::clamp(kCacheBytes / arrays, kMinTileBytes, kMaxTileBytes);
-    const int64_t elements = bytes / static_cast<int>(widest_ * kTileMultiple) * kTileMultiple;
+    const int64_t arrays = source_.num_inputs_ + source_.sinks_.size() +
+                           std::min<int64_t>(source_.nodes_.size() / 3 + 1, kUsualRegisters);
+    int64_t bytes = kMaxTileBytes;
+    while (bytes > kBlockBytes && bytes * arrays > kCacheBytes) bytes /= 2;
+    const int64_t elements = bytes >> std::countr_zero<uint64_t>(widest_);
     t.width = whole_rows ? t.cols : std::min(t.cols, elements);
     t.height = t.rows;
     if (t.rows * std::max<int64_t>(t.cols, 1) > elements) {
       t.height = elements / std::max<int64_t>(t.cols, 1);
-      if (t.height > kTileMultiple / 4) t.height -= t.height % (kTileMultiple / 4);
+      if (t.height > kRowMultiple) t.height -= t.height % kRowMultiple;
     }
     t.height = std::max<int64_t>(t.height, 1);
     t.bands = CeilDiv(t.rows, t.height);
@@ -207,7 +214,7 @@ class FusedLoopBuilder::Compiler {
             extent};
   }
 
-  void Emit(const Instruction& instruction, int cost = kCopyCost) {
+  void Emit(const Instruction& instruction, int64_t cost = kCopyCost) {
     if (instruction.extent == Extent::kOne) return program_.prologue.push_back(instruction);
     if (Count(instruction.extent) == 0) return;
     program_.body.push_back(instruction);
@@ -275,7 +282,7 @@ class FusedLoopBuilder::Compiler {
                           .extent = extent,
                           .bytes = BytesOf(value),
                           .in = {in_place(0, 0, extent).slot},
-                          .first_axis = static_cast<int32_t>(program_.axes.size()),
+                          .first = static_cast<int32_t>(program_.axes.size()),
                           .num_axes = static_cast<int32_t>(axes.size())};
     for (const Axis& axis : axes) program_.axes.push_back(axis);
     // A bias is the same in every band.
@@ -319,10 +326,12 @@ class FusedLoopBuilder::Compiler {
     const int32_t in = Whole(node.operands[0]).slot;
     const Place out = Destination(value, RowExtent());
     Emit({.kind = Instruction::Kind::kReduceRows,
-          .extent = Extent::kTile,
+          .extent = out.extent,
+          .bytes = BytesOf(value),
           .out = out.slot,
           .in = {in},
-          .reducer = &FindReducer(node.reduction, node.dtype)});
+          .reducer = &FindReducer(node.reduction, node.dtype)},
+         kCopyCost * tiling_.cols);
     return out;
   }
 

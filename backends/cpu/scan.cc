@@ -9,6 +9,8 @@ namespace {
 
 // This many neighbouring columns are walked together, so that memory is read in order.
 constexpr int64_t kStrip = 128;
+// From this length on, it pays to reduce a row with vectors and then look for the result in it.
+constexpr int64_t kLongRow = 32;
 
 // Calls walk(outer index, first column, columns) for every strip. A lone column has a constant
 // width, which lets its state stay in a register.
@@ -47,15 +49,27 @@ void ScanAs(ThreadPool& pool, AxisSplit split, ScanOptions options, const T* in,
   });
 }
 
+template <typename T>
+int64_t FindExtreme(const Reducer& reducer, const T* row, int64_t n) {
+  T extreme;
+  reducer.rows(1, n, row, &extreme);
+  return (std::isnan(extreme) ? std::find_if(row, row + n, [](T x) { return std::isnan(x); })
+                              : std::find(row, row + n, extreme)) -
+         row;
+}
+
 template <bool kMax, typename T>
 void ArgReduceAs(ThreadPool& pool, AxisSplit split, const T* in, DType index_dtype, void* out) {
+  const Reducer& reducer = FindReducer(kMax ? Reduction::kMax : Reduction::kMin, kDTypeOf<T>);
   ForEachStrip(pool, split, [&](int64_t outer, int64_t col, auto width) {
     const T* const first = in + outer * split.n * split.inner + col;
     T best[kStrip];
     int64_t where[kStrip];
     std::copy_n(first, int64_t{width}, best);
     std::fill_n(where, int64_t{width}, 0);
-    for (int64_t row = 1; row < split.n; ++row) {
+    const bool long_row = split.inner == 1 && split.n >= kLongRow;
+    if (long_row) where[0] = FindExtreme(reducer, first, split.n);
+    for (int64_t row = 1; row < split.n && !long_row; ++row) {
       for (int64_t i = 0; i < width; ++i) {
         const T x = first[row * split.inner + i];
         if ((kMax ? x <= best[i] : x >= best[i]) || std::isnan(best[i])) continue;

@@ -127,7 +127,9 @@ class Machine {
     std::byte* const* const slots = slots_;
     for (const Instruction& op : instructions) {
       const int64_t n = counts_[static_cast<int>(op.extent)];
-      if (op.kind != Instruction::Kind::kLoop) {
+      if (op.kind == Instruction::Kind::kChain) {
+        op.chain(n, &program_.links[op.first], slots);
+      } else if (op.kind != Instruction::Kind::kLoop) {
         Rearrange(op, n, slots[op.in[0]], slots[op.out]);
       } else if (!op.loop(n, slots[op.out], slots[op.in[0]], slots[op.in[1]], slots[op.in[2]],
                           op.scalars)) {
@@ -141,9 +143,8 @@ class Machine {
     const int64_t rows = counts_[static_cast<int>(Extent::kRows)];
     switch (op.kind) {
       case Instruction::Kind::kGather:
-        return Gather({program_.axes.data() + op.first_axis, static_cast<size_t>(op.num_axes)},
-                      op.bytes, op.extent == Extent::kRows ? row_ : row_ * tiling_.cols + col_, n,
-                      in, out);
+        return Gather({program_.axes.data() + op.first, static_cast<size_t>(op.num_axes)}, op.bytes,
+                      op.extent == Extent::kRows ? row_ : row_ * tiling_.cols + col_, n, in, out);
       case Instruction::Kind::kSpread:
         return FindMatrixCopy(op.bytes)(rows, cols_, out, {cols_, 1}, in, {1, 0});
       case Instruction::Kind::kReduceRows:

@@ -11,6 +11,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
+#include "backends/cpu/chain.h"
 #include "backends/cpu/elementwise.h"
 #include "backends/cpu/reduce.h"
 #include "core/tensor/allocator.h"
@@ -42,7 +43,8 @@ struct Slot {
 struct Instruction {
   enum class Kind : uint8_t {
     kLoop,        // out = loop(in...).
-    kGather,      // out = the tile's elements of in[0], which has the `axes`.
+    kChain,       // Runs the `links` from `first` on.
+    kGather,      // out = the tile's elements of in[0], which has the `axes` from `first` on.
     kSpread,      // out = in[0], which has an element for each row, repeated along the rows.
     kReduceRows,  // out = the reduction of each row of in[0].
     kReduceTile,  // out = the reduction of in[0].
@@ -53,9 +55,11 @@ struct Instruction {
   uint8_t bytes = 0;  // Of an element of out.
   int32_t out = 0;
   int32_t in[3] = {};
-  int32_t first_axis = 0;
+  int32_t reads = -1;  // How often out is read, if it is a temporary.
+  int32_t first = 0;
   int32_t num_axes = 0;
   Loop loop = nullptr;
+  ChainLoop chain = nullptr;
   const Reducer* reducer = nullptr;
 };
 
@@ -84,6 +88,7 @@ struct Program {
   List<Instruction> body;
   List<Finish> finishes;
   List<Axis> axes;  // Innermost first.
+  List<Link> links;
   List<int64_t> constants;
   List<Primitive> fallible;
   int64_t scratch_bytes = 0;

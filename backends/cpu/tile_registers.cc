@@ -8,11 +8,10 @@ int32_t AddScratch(Program& program, int64_t bytes) {
   return static_cast<int32_t>(program.slots.size() - 1);
 }
 
-void AssignRegisters(Program& program, int temporaries, int64_t register_bytes) {
+void AssignRegisters(Program& program, int temporaries, int64_t element_bytes) {
   struct Temporary {
     const Instruction* writer;
     int reads_left;
-    int32_t slot;
   };
   List<Temporary> temps(temporaries);
   for (const Instruction& op : program.body) {
@@ -20,27 +19,35 @@ void AssignRegisters(Program& program, int temporaries, int64_t register_bytes) 
       if (in < 0) ++temps[~in].reads_left;
     }
   }
-  List<int32_t> free;
+  List<int32_t> free_rows, free_tiles;
+  const auto free_list = [&](const Instruction& writer) -> List<int32_t>& {
+    return writer.extent == Extent::kRows ? free_rows : free_tiles;
+  };
   for (Instruction& op : program.body) {
-    // A loop may write over an operand that is laid out as its result is. Others wait.
-    List<int32_t> free_afterwards;
+    // A loop may write over an operand whose elements are as large as its own. Others wait.
+    List<const Instruction*> free_afterwards;
     for (int32_t& in : op.in) {
       if (in >= 0) continue;
       Temporary& temp = temps[~in];
-      in = temp.slot;
+      in = temp.writer->out;
       if (--temp.reads_left > 0) continue;
-      const bool in_place = op.kind == Instruction::Kind::kLoop &&
-                            temp.writer->extent == op.extent && temp.writer->bytes == op.bytes;
-      (in_place ? free : free_afterwards).push_back(in);
+      if (op.kind == Instruction::Kind::kLoop && temp.writer->bytes == op.bytes) {
+        free_list(*temp.writer).push_back(in);
+      } else {
+        free_afterwards.push_back(temp.writer);
+      }
     }
     if (op.out < 0) {
-      if (free.empty()) free.push_back(AddScratch(program, register_bytes));
-      Temporary& temp = temps[~op.out];
-      temp.writer = &op;
-      op.out = temp.slot = free.back();
-      if (temp.reads_left > 0) free.pop_back();
+      List<int32_t>& free = free_list(op);
+      const int64_t width = op.extent == Extent::kRows ? 1 : program.tiling.width;
+      if (free.empty())
+        free.push_back(AddScratch(program, program.tiling.height * width * element_bytes));
+      temps[~op.out].writer = &op;
+      op.reads = temps[~op.out].reads_left;
+      op.out = free.back();
+      if (op.reads > 0) free.pop_back();
     }
-    for (const int32_t slot : free_afterwards) free.push_back(slot);
+    for (const Instruction* writer : free_afterwards) free_list(*writer).push_back(writer->out);
   }
 }
 

@@ -13,8 +13,9 @@ namespace ug::cpu::tiles {
 int32_t AddScratch(Program& program, int64_t bytes);
 
 // Until this is called, the body names temporary i, for i < `temporaries`, as the slot ~i. Replaces
-// each with a register of `register_bytes`, reusing the one that was freed last and is warmest.
-void AssignRegisters(Program& program, int temporaries, int64_t register_bytes);
+// each with a register for elements of up to `element_bytes`, reusing the one that was freed last
+// and is warmest. Values of different extents never share a register, which chains rely on.
+void AssignRegisters(Program& program, int temporaries, int64_t element_bytes);
 
 }  // namespace ug::cpu::tiles
 

@@ -28,6 +28,11 @@ class Copy {
         return each_row([cols](T* out, const T* in) { Contiguous(cols, out, in); });
       }
       if (from_strides.col == 0) {
+        if (cols < N && to_strides.row == cols) {
+          return cols * sizeof(T) <= 16
+                     ? Spread<Vec<T, 16 / sizeof(T)>>(rows, cols, to, from, from_strides.row)
+                     : Spread<V>(rows, cols, to, from, from_strides.row);
+        }
         return each_row([cols](T* out, const T* in) { Repeated(cols, out, Load<T>(in)); });
       }
       if (from_strides.col == -1 && cols >= N) {
@@ -68,6 +73,18 @@ class Copy {
     const V copies = Splat<V>(value);
     if (n < N) return StorePart(to, copies, n);
     WriteRow(n, to, [copies](int64_t /*i*/) { return copies; });
+  }
+
+  // Fills dense rows that fit in a Row. What a store spills over, the next rows overwrite.
+  template <typename Row>
+  static void Spread(int64_t rows, int64_t cols, T* to, const T* from, int64_t from_stride) {
+    const int64_t size = rows * cols;
+    int64_t at = 0, source = 0;
+    for (; at + kCount<Row> <= size; at += cols, source += from_stride) {
+      Store(to + at, Splat<Row>(Load<T>(from + source)));
+    }
+    for (; at < size; at += cols, source += from_stride)
+      Repeated(cols, to + at, Load<T>(from + source));
   }
 
   UG_LANEWISE static void Reversed(int64_t n, T* to, const T* from) {

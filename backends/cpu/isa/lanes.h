@@ -88,11 +88,15 @@ UG_LANEWISE Mask<V> FirstLanes(int count) {
   return FirstLanes<V>(count, std::make_integer_sequence<int, kCount<V>>());
 }
 
-// Reads `count` lanes, fewer than a vector has, and nothing beyond them. The rest are zero.
+UG_LANEWISE uint64_t LowBits(int count) {
+  return count < 64 ? (uint64_t{1} << count) - 1 : ~uint64_t{0};
+}
+
+// Reads the first `count` lanes, and nothing beyond them. The rest are zero.
 template <typename V>
 UG_LANEWISE V LoadPart(const Lane<V>* from, int count) {
 #if defined(__AVX512F__)
-  const uint64_t bytes = (uint64_t{1} << (count * sizeof *from)) - 1;
+  const uint64_t bytes = LowBits(count * sizeof *from);
   if constexpr (sizeof(V) == 64) {
     return BitCast<V>(_mm512_maskz_loadu_epi8(bytes, from));
   } else if constexpr (sizeof(V) == 32) {
@@ -114,11 +118,11 @@ UG_LANEWISE V LoadPart(const Lane<V>* from, int count) {
 #endif
 }
 
-// Writes `count` lanes, fewer than a vector has.
+// Writes the first `count` lanes.
 template <typename V>
 UG_LANEWISE void StorePart(Lane<V>* to, V v, int count) {
 #if defined(__AVX512F__)
-  const uint64_t bytes = (uint64_t{1} << (count * sizeof *to)) - 1;
+  const uint64_t bytes = LowBits(count * sizeof *to);
   if constexpr (sizeof(V) == 64) {
     _mm512_mask_storeu_epi8(to, bytes, BitCast<__m512i>(v));
   } else if constexpr (sizeof(V) == 32) {
@@ -180,6 +184,12 @@ UG_LANEWISE Vec<To, kCount<V>> Convert(V v) {
 // A mask as the bytes of a bool array.
 template <typename M>
 UG_LANEWISE Vec<uint8_t, kCount<M>> Bools(M mask) {
+#ifdef __AVX512F__
+  if constexpr (sizeof(M) == 64 && sizeof(Lane<M>) == 4) {
+    return BitCast<Vec<uint8_t, 16>>(
+        _mm_maskz_set1_epi8(_mm512_movepi32_mask(BitCast<__m512i>(mask)), 1));
+  }
+#endif
   return Convert<uint8_t>(mask & 1);
 }
 
@@ -238,7 +248,17 @@ UG_LANEWISE V Minimum(V a, V b) {
   return IsNan(b) ? b : smaller;
 }
 
-// The sign bit of each float, and the rest.
+template <typename V>
+UG_LANEWISE V MulNoNan(V x, V y) {
+  return y != 0 ? x * y : V{};
+}
+
+template <typename V>
+UG_LANEWISE V ReluGrad(V gradients, V features) {
+  return features > 0 ? gradients : V{};
+}
+
+// The sign bit of each float.
 template <typename V>
 UG_LANEWISE Mask<V> SignBit(V x) {
   return BitCast<Mask<V>>(x) & BitCast<Mask<V>>(-V{});
@@ -259,7 +279,7 @@ UG_LANEWISE V FlipSign(V x, V sign) {
   return BitCast<V>(BitCast<Mask<V>>(x) ^ SignBit(sign));
 }
 
-// The x86 intrinsic `name` for whole vectors of the float type V.
+// Calls the x86 intrinsic `name` for whole vectors of the float type V.
 #if defined(__AVX512F__)
 #define UG_INTRINSIC(name, suffix) _mm512_##name##_##suffix
 #elif defined(__AVX2__)

@@ -8,7 +8,7 @@
 
 namespace ug::cpu::UG_ISA::lanes {
 
-// How many vectors a cheap function handles between two branches.
+// How many vectors a loop handles between two branches.
 inline constexpr int kUnroll = 4;
 
 // Reads an operand of type T, N lanes at a time.
@@ -75,12 +75,16 @@ class VectorMap {
 
   UG_LANEWISE static void Stream(int64_t n, Out* out, Operand<In, N>... in) {
     Vec<uint8_t> copies[sizeof...(In)][kUnroll];
-    if (kCheap && n >= kUnroll * N) {
+    if (n >= kUnroll * N) {
       int index = 0;
       (in.Spread(reinterpret_cast<Vec<In, N>(&)[kUnroll]>(copies[index++])), ...);
       for (; n >= kUnroll * N; n -= kUnroll * N, out += kUnroll * N, (in.Skip(kUnroll), ...)) {
+        // With every load ahead of every store, the four computations can be interleaved.
+        decltype(F()(in.Whole(0)...)) results[kUnroll];
 #pragma GCC unroll 4
-        for (int i = 0; i < kUnroll; ++i) Store(out + i * N, F()(in.Whole(i)...));
+        for (int i = 0; i < kUnroll; ++i) results[i] = F()(in.Whole(i)...);
+#pragma GCC unroll 4
+        for (int i = 0; i < kUnroll; ++i) Store(out + i * N, results[i]);
       }
     }
     for (int64_t i = 0; i < n; i += N) {

@@ -1,5 +1,11 @@
 // The list of elementwise primitives.
 
+// Unless asked, GCC does not interleave independent vectors on x86, and long functions then wait on
+// their own latency.
+#ifndef __clang__
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 #include <math.h>
 
 #include "backends/cpu/isa/lane_math.h"
@@ -162,8 +168,8 @@ constexpr PrimitiveRow kRows[] = {
     Binary<kNumbers>("SquaredDifference", 2, [](auto x, auto y) { return Square(Sub(x, y)); }),
     Binary<kNumbers>("Maximum", 2, [](auto x, auto y) { return Maximum(x, y); }),
     Binary<kNumbers>("Minimum", 2, [](auto x, auto y) { return Minimum(x, y); }),
-    Binary<kNumbers>("ReluGrad", 2, [](auto up, auto x) { return x > 0 ? up : decltype(x){}; }),
-    Binary<kFloats>("MulNoNan", 2, [](auto x, auto y) { return y == 0 ? decltype(x){} : x * y; }),
+    Binary<kNumbers>("ReluGrad", 2, [](auto x, auto y) { return ReluGrad(x, y); }),
+    Binary<kFloats>("MulNoNan", 2, [](auto x, auto y) { return MulNoNan(x, y); }),
     Binary<kFloats>("DivNoNan", 11, [](auto x, auto y) { return y == 0 ? decltype(x){} : x / y; }),
     Binary<kFloats>("RealDiv", 11, [](auto x, auto y) { return x / y; }),
     Binary<kFloats>("Div", 11, [](auto x, auto y) { return x / y; }),

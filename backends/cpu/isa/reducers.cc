@@ -18,31 +18,18 @@ template <Reduction kReduction, typename T>
 class Reduce {
  public:
   static void Rows(int64_t rows, int64_t cols, const void* matrix, void* results) {
-    const T* in = static_cast<const T*>(matrix);
+    const T* const in = static_cast<const T*>(matrix);
     const T* const end = in + rows * cols;
-    // Rows that divide a vector evenly are folded where they lie.
-    const bool packed = cols < N && (cols & (cols - 1)) == 0;
-    for (int64_t row = 0; row < rows; row += N, in += (row < rows ? N * cols : 0)) {
-      const int batch = rows - row < N ? rows - row : N;
-      V folded[N];
-      int count = 0;
-      if (packed) {
-        for (int i = 0; i < batch * cols; i += N)
-          folded[count++] = LoadUpTo<V>(in + i, end - in - i);
-      } else if (cols <= N) {
-        for (; count < batch; ++count) folded[count] = Padded(in + count * cols, cols, end);
-      } else {
-        for (; count < batch; ++count) folded[count] = FoldRow(in + count * cols, cols, end);
-      }
-      // Each round halves the lanes that a row takes, and so the vectors that the rows take.
-      for (int width = packed ? cols : N; width > 1; width /= 2, count = (count + 1) / 2) {
-        for (int i = 0; i < count; i += 2) {
-          const V a = folded[i], b = folded[i + 1 < count ? i + 1 : i];
-          folded[i / 2] = Combine(Shuffle<EvenLanes>(a, b), Shuffle<OddLanes>(a, b));
-        }
-      }
-      T* const out = static_cast<T*>(results) + row;
-      batch == 1 ? void(*out = folded[0][0]) : StoreUpTo(out, folded[0], batch);
+    T* const out = static_cast<T*>(results);
+    int64_t row = 0;
+    if constexpr (sizeof(T) > 1) {
+      if (rows >= N) row = RowBatches(rows, cols, in, out);
+    }
+    for (; row < rows; ++row) {
+      V v = FoldRow(in + row * cols, cols, end);
+#pragma GCC unroll 6
+      for (int width = N; width > 1; width /= 2) v = Merge(v, v);
+      out[row] = v[0];
     }
   }
 
@@ -76,8 +63,47 @@ class Reduce {
     return FirstLanes<V>(count) ? LoadUpTo<V>(in, end - in) : Splat<V>(kIdentity);
   }
 
+  // Halves the lanes that each row takes, so that the rows of both vectors fit in one.
+  UG_LANEWISE static V Merge(V a, V b) {
+    return Combine(Shuffle<EvenLanes>(a, b), Shuffle<OddLanes>(a, b));
+  }
+
+  // Merges the vectors source(first) to source(first + kVectors - 1) into one.
+  template <int kVectors, typename Source>
+  UG_LANEWISE static V MergeAll(const Source& source, int first = 0) {
+    if constexpr (kVectors == 1) {
+      return source(first);
+    } else {
+      const V low = MergeAll<kVectors / 2>(source, first);
+      return Merge(low, MergeAll<kVectors / 2>(source, first + kVectors / 2));
+    }
+  }
+
+  // Reduces N rows at a time, which share their shuffles. Returns how many rows it has done.
+  [[gnu::noinline]] static int64_t RowBatches(int64_t rows, int64_t cols, const T* in, T* out) {
+    const T* const end = in + rows * cols;
+    int64_t row = 0;
+    for (; row + N <= rows; row += N, in += N * cols) {
+      const auto packed = [in](int i) { return Load<V>(in + i * N); };
+      if (cols == 2 || (cols == 4 && N >= 4)) {
+        Store(out + row, cols == 2 ? MergeAll<2>(packed) : MergeAll<4>(packed));
+      } else if (cols <= N && end - in >= N * cols + N) {
+        const Mask<V> used = FirstLanes<V>(cols);
+        Store(out + row, MergeAll<N>([&](int i) {
+                return used ? Load<V>(in + i * cols) : Splat<V>(kIdentity);
+              }));
+      } else {
+        V folded[N];
+        for (int i = 0; i < N; ++i) folded[i] = FoldRow(in + i * cols, cols, end);
+        Store(out + row, MergeAll<N>([&](int i) { return folded[i]; }));
+      }
+    }
+    return row;
+  }
+
   // Reduces a row to one vector.
   UG_LANEWISE static V FoldRow(const T* in, int64_t n, const T* end) {
+    if (n < N) return Padded(in, n, end);
     if (n > 4 * N * kRun) return FoldHalves(in, n, end);
     V a = Load<V>(in);
     int64_t i = N;

@@ -143,6 +143,15 @@ TEST(ArgReduce, TheFirstExtremeOrNanWins) {
   EXPECT_EQ(columns, std::vector<int32_t>({0, 1, 0, 0}));
 }
 
+TEST(ArgReduce, FindsTheFirstInALongRow) {
+  std::vector<double> in(200, 1);
+  in[40] = in[70] = in[110] = 2;
+  in[150] = in[160] = std::nan("");
+  Dims got(2);
+  ArgReduce(Pool(), kMax, DType::kFloat64, {2, 100, 1}, in.data(), DType::kInt64, got.data());
+  EXPECT_EQ(got, Dims({40, 50}));
+}
+
 // Strides for a window of a larger array, with its axes shuffled, reversed or stepped at random.
 Dims RandomStrides(const Dims& dims, std::mt19937& random, bool may_repeat) {
   Dims order(dims.size()), strides(dims.size());

@@ -106,7 +106,7 @@ class RandomProgram {
     constexpr const char* kNames[] = {"AddV2", "Sub",  "Mul",     "Mul",      "Neg",  "Square",
                                       "Relu",  "Tanh", "RealDiv", "MulNoNan", "Sqrt", "ReluGrad",
                                       "Exp",   "Abs",  "Maximum", "Sigmoid"};
-    const int style = Below(10);
+    const int style = Below(12);
     if (style == 0) {
       const T value = Below(5);
       values_.push_back(
@@ -121,6 +121,13 @@ class RandomProgram {
         out.elements.insert(out.elements.end(), cols_, total);
       }
       values_.push_back(std::move(out));
+    } else if (style <= 4) {
+      // A product added to the latest value, as gradients accumulate.
+      const Array &x = Any(), &y = Any();
+      const Primitive multiply =
+          FindPrimitive(IsFloat(kDType) && style == 3 ? "MulNoNan" : "Mul", kDType);
+      const Array product = Apply(multiply, x, y);
+      values_.push_back(Apply(FindPrimitive("AddV2", kDType), values_.back(), product));
     } else if (const Primitive p = FindPrimitive(kNames[Below(std::size(kNames))], kDType)) {
       const Array& x = Any();
       values_.push_back(Apply(p, x, Any()));
@@ -173,6 +180,10 @@ TEST(FusedLoop, RandomProgramsMatchTheirStepsRunAlone) {
   }
 }
 
+TEST(FusedLoop, RandomProgramsMatchOnArraysBeyondTheCache) {
+  for (unsigned seed = 0; seed < 4; ++seed) RandomProgram<double>({70, 1001}, 1, seed).Check();
+}
+
 TEST(FusedLoop, OutputsMayOverwriteInputsThatLaterStepsRead) {
   for (const int64_t n : {1, 100, 50001}) {
     std::vector<float> x = WholeNumbers<float>(n, 0, 9, 1), y = WholeNumbers<float>(n, 0, 9, 2);
@@ -214,15 +225,15 @@ TEST(FusedLoop, LongSumsAreAccurateAndTheSameOnAnyNumberOfThreads) {
   EXPECT_NEAR(sums(alone)[2], 1e5, 0.1);
 }
 
-TEST(Broadcast, AlignsTrailingAxesAndReportsFailure) {
+void ExpectBroadcasts(int64_t batch) {
   const Primitive div = FindPrimitive("Div", DType::kInt32);
-  const Dims dims = {300, 4, 5};
-  const std::vector<int32_t> x = WholeNumbers<int32_t>(6000, 0, 1000);
+  const Dims dims = {batch, 4, 5};
+  const std::vector<int32_t> x = WholeNumbers<int32_t>(SizeOfShape(dims), 0, 1000);
   const std::pair<Dims, Dims> divisors[] = {{{}, {0, 0, 0}},
                                             {dims, {20, 5, 1}},
                                             {{5}, {0, 0, 1}},
                                             {{4, 1}, {0, 1, 0}},
-                                            {{300, 1, 5}, {5, 0, 1}}};
+                                            {{batch, 1, 5}, {5, 0, 1}}};
   for (const auto& [shape, strides] : divisors) {
     std::vector<int32_t> y = WholeNumbers<int32_t>(SizeOfShape(shape), 1, 9), out = x, want;
     for (const int64_t offset : OffsetsOf(dims, strides))
@@ -234,6 +245,10 @@ TEST(Broadcast, AlignsTrailingAxesAndReportsFailure) {
     EXPECT_EQ(Broadcast(Pool(), div, dims, operands, out.data()).message(),
               "Div: integer division by zero");
   }
+}
+
+TEST(Broadcast, AlignsTrailingAxesAndReportsFailure) {
+  for (const int64_t batch : {3, 300}) ExpectBroadcasts(batch);
 }
 
 }  // namespace
