@@ -54,7 +54,7 @@ class Backward : public Emitter {
 
   template <typename... Parts>
   Expr Error(const Parts&... parts) {
-    return Fail(InvalidArgument("gradient of ", op_.type(), ": ", parts...));
+    return Fail(op_.Error(parts...));
   }
 
  private:
@@ -76,8 +76,7 @@ struct Recording {
   const std::vector<bool>& tracked;  // For each input.
 
   Outputs outputs;           // The op's own, then any that only its rule reads.
-  int num_visible = 0;       // How many are the op's own.
-  std::vector<bool> active;  // For each output: whether it depends on a tracked input.
+  std::vector<bool> active;  // For each of its own: whether it depends on a tracked input.
   Ref<const Object> memo;
 };
 

@@ -65,6 +65,10 @@ Op& Op::CopyAttrs(const Op& other) {
   return *this;
 }
 
+bool Op::CallsOut() const {
+  return def_->custom || std::ranges::count(def_->attrs, AttrKind::kObject, &AttrDef::kind) > 0;
+}
+
 bool Op::SameAs(const Op& other) const {
   if (def_ != other.def_) return false;
   for (int i = 0; i < def_->attrs.size(); ++i) {

@@ -93,6 +93,8 @@ struct OpDef {
   // A composite: the ops that it stands for. Without `gradient` a tape records those, and without
   // `infer` a trace does.
   std::function<void(Expansion&)> expand;
+  // Has a rule for traces only: an eager tape records the expansion instead.
+  bool expands_eagerly = false;
   // Lets a tape run a stand-in that also returns what the backward pass will need.
   std::function<Status(Recording&)> record;
   // The kernel of an op that no backend knows. `host` is the eager context that runs it.
@@ -155,6 +157,10 @@ class Op {
   Status Error(const Parts&... parts) const {
     return InvalidArgument(type(), ": ", parts...);
   }
+
+  // Whether the op is custom or holds a graph or function. It may then run a user's callback, whose
+  // status must reach the caller unchanged.
+  bool CallsOut() const;
 
   // The same record and attributes, wherever it runs and whatever its name.
   bool SameAs(const Op& other) const;

@@ -1,0 +1,136 @@
+// The reverse sweep: eager gradients, gradient graphs and the bodies of backward loops all come
+// from here.
+
+#include <algorithm>
+
+#include "absl/cleanup/cleanup.h"
+#include "core/autodiff/tape.h"
+#include "core/context/algebra.h"
+
+namespace ug {
+
+Status Tape::Gradient(Context& into, Inputs targets, Inputs seeds, Inputs sources,
+                      Outputs& gradients, int device) {
+  if (sweeping_) return absl::FailedPreconditionError("Gradient: the tape is computing one already");
+  if (closed_) {
+    return absl::FailedPreconditionError(
+        "Gradient: the tape is deleted, or is not persistent and has given its one gradient");
+  }
+  for (const Inputs tensors : {targets, seeds, sources}) {
+    for (const Tensor* tensor : tensors) {
+      const Trace* owner = tensor != nullptr ? tensor->trace() : nullptr;
+      if (owner != nullptr && !owner->Encloses(into.trace())) return EscapedTensor("Gradient", *tensor);
+    }
+  }
+  Vector<GradientSlot> slots(num_slots_);
+  for (const Tensor* source : sources) {
+    if (const int32_t slot = SlotOf(*source); slot >= 0) slots[slot] = {nullptr, true, true};
+  }
+  MarkWanted(absl::MakeSpan(slots));
+  const Ref<Context> placed = WithDevice(into, device);
+  UG_RETURN_IF_ERROR(Seed(*placed, targets, seeds, absl::MakeSpan(slots)));
+  UG_RETURN_IF_ERROR(Sweep(into, device, absl::MakeSpan(slots)));
+
+  Emitter emitter(*placed);
+  const size_t first = gradients.size();
+  for (Tensor* source : sources) {
+    const int32_t slot = SlotOf(*source);
+    gradients.push_back(slot >= 0 ? slots[slot].sum : nullptr);
+    if (!gradients.back() && options_.zero_gradients) {
+      gradients.back() = ZerosLike({emitter, source}).ref();
+    }
+  }
+  UG_RETURN_IF_ERROR(emitter.status());
+  // A gradient that is a seed, or serves two sources, needs an identity of its own.
+  slots.clear();
+  for (size_t i = first; i < gradients.size(); ++i) {
+    TensorRef& gradient = gradients[i];
+    if (gradient && (!gradient->unique() || gradient->literal())) {
+      UG_RETURN_IF_ERROR(Refresh(*placed, gradient));
+    }
+  }
+  return OkStatus();
+}
+
+void Tape::MarkWanted(absl::Span<GradientSlot> slots) const {
+  for (const Entry& entry : entries_) {
+    const RecordedTensor* inputs = tensors_.data() + entry.first;
+    const RecordedTensor* outputs = inputs + entry.num_inputs;
+    if (std::none_of(inputs, outputs, [&](const RecordedTensor& input) {
+          return input.slot >= 0 && slots[input.slot].wanted;
+        })) {
+      continue;
+    }
+    for (int i = 0; i < entry.num_outputs; ++i) {
+      if (outputs[i].slot >= 0) slots[outputs[i].slot].wanted = true;
+    }
+  }
+}
+
+Status Tape::Seed(Context& into, Inputs targets, Inputs seeds,
+                  absl::Span<GradientSlot> slots) const {
+  Emitter emitter(into);
+  for (int i = 0; i < targets.size(); ++i) {
+    const Expr target(emitter, targets[i]);
+    const Expr seed(emitter, seeds.empty() ? nullptr : seeds[i]);
+    if (seed && (seed.dtype() != target.dtype() || !Unify(seed.shape(), target.shape()))) {
+      return InvalidArgument("Gradient: seed ", i, " is ", seed.spec(), ", but its target is ",
+                             target.spec());
+    }
+    const int32_t slot = SlotOf(*targets[i]);
+    if (slot < 0 || !slots[slot].wanted) continue;
+    if (!seed && target.dtype() == DType::kVariant) {
+      return InvalidArgument("Gradient: target ", i, " is a list, which needs a list as its seed");
+    }
+    Accumulate(emitter, slots[slot].sum, seed ? seed : OnesLike(target));
+  }
+  return emitter.status();
+}
+
+Status Tape::Sweep(Context& into, int device, absl::Span<GradientSlot> slots) {
+  sweeping_ = true;
+  const absl::Cleanup done = [this] {
+    sweeping_ = false;
+    if (closed_ || !options_.persistent) Close();
+  };
+  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
+    RecordedTensor* const inputs = tensors_.data() + entry->first;
+    RecordedTensor* const outputs = inputs + entry->num_inputs;
+    RecordedTensor* const end = outputs + entry->num_outputs;
+    const auto has_sum = [&](const RecordedTensor& t) { return t.slot >= 0 && slots[t.slot].sum; };
+    const auto wanted = [&](const RecordedTensor& t) { return t.slot >= 0 && slots[t.slot].wanted; };
+    if (std::any_of(outputs, end, has_sum) && std::any_of(inputs, outputs, wanted)) {
+      UG_RETURN_IF_ERROR(ApplyRule(into, device, *entry, slots));
+    }
+    for (const RecordedTensor* output = outputs; output != end; ++output) {
+      if (output->slot >= 0 && !slots[output->slot].source) slots[output->slot].sum = nullptr;
+    }
+    if (!options_.persistent) {
+      for (RecordedTensor* kept = inputs; kept != end; ++kept) kept->tensor = nullptr;
+    }
+  }
+  return OkStatus();
+}
+
+Status Tape::ApplyRule(Context& into, int device, const Entry& entry,
+                       absl::Span<GradientSlot> slots) {
+  const Op& op = entry.op;
+  if (!op.def().gradient) {
+    return absl::UnimplementedError(Message("no gradient is defined for ", op.type()));
+  }
+  Ref<Context> wrapped;
+  if (device == kAnyDevice) device = op.device();
+  if (device != kAnyDevice || into.trace() != nullptr) {
+    wrapped = WithNameScope(*WithDevice(into, device), Message("gradients/", op.type(), "_grad"));
+  }
+  const RecordedTensor* inputs = tensors_.data() + entry.first;
+  Backward backward(wrapped ? *wrapped : into, op, {inputs, static_cast<size_t>(entry.num_inputs)},
+                    {inputs + entry.num_inputs, static_cast<size_t>(entry.num_outputs)}, slots,
+                    entry.memo.get());
+  op.def().gradient(backward);
+  if (backward.ok() || op.CallsOut()) return backward.status();
+  return {backward.status().code(),
+          Message(backward.status().message(), " (in the gradient of ", op.type(), ")")};
+}
+
+}  // namespace ug

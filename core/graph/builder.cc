@@ -1,0 +1,133 @@
+#include "core/graph/builder.h"
+
+#include "core/context/expr.h"
+#include "core/graph/known_values.h"
+
+namespace ug {
+
+GraphBuilder::GraphBuilder(std::string name, Context& outer)
+    : trace_(New<Trace>(name, Ref<const Trace>(outer.trace()))),
+      host_(&outer.host()),
+      graph_(New<Graph>(std::move(name))) {
+}
+
+Status GraphBuilder::RequireOpen(const std::string& user) const {
+  if (!trace_->open) {
+    return absl::FailedPreconditionError(Message(user, ": the trace of '", trace_->name, "' has ended"));
+  }
+  return OkStatus();
+}
+
+Status GraphBuilder::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
+  UG_RETURN_IF_ERROR(RequireOpen(op.type()));
+  if (!op.def().infer) return Expand(*this, op, inputs, outputs);
+  InferredOutputs inferred;
+  UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));
+  ValueIds ids;
+  for (Tensor* input : inputs) {
+    UG_ASSIGN_OR_RETURN(const int id, Resolve(*input, op.type()));
+    ids.push_back(id);
+  }
+  ComputeKnownValues(*host_, op, inputs, inferred);
+  AddNode(op, std::move(ids), inferred);
+  for (const int id : graph_->nodes.back().outputs) outputs.push_back(graph_->values[id]);
+  return OkStatus();
+}
+
+void GraphBuilder::AddNode(Op op, ValueIds inputs, InferredOutputs& inferred) {
+  Graph& graph = *graph_;
+  if (names_nodes_) op.set_name(UniqueName(op));
+  graph.stateful = graph.stateful || IsStateful(op);
+  ValueIds outputs;
+  for (InferredOutput& output : inferred) {
+    outputs.push_back(static_cast<int>(graph.values.size()));
+    graph.values.push_back(
+        Tensor::Traced(output.spec, trace_, outputs.back(), std::move(output.value), output.partly));
+    graph.producers.push_back(static_cast<int>(graph.nodes.size()));
+  }
+  graph.nodes.push_back({std::move(op), std::move(inputs), std::move(outputs)});
+}
+
+std::string GraphBuilder::UniqueName(const Op& op) {
+  std::string base(op.name());
+  if (base.empty() || base.ends_with('/')) base += op.type().substr(op.type().starts_with('_'));
+  std::string name = base;
+  while (!name_counts_.try_emplace(name, 0).second) name = Message(base, "_", ++name_counts_[base]);
+  return name;
+}
+
+int GraphBuilder::AddPlaceholder(const TensorSpec& spec, std::string name, const Tensor* known) {
+  Op op(Def<"Placeholder">());
+  if (!name.empty()) op.set_name(std::move(name));
+  InferredOutputs inferred = {{spec, TensorRef(const_cast<Tensor*>(known))}};
+  AddNode(std::move(op), {}, inferred);
+  return graph_->nodes.back().outputs[0];
+}
+
+TensorRef GraphBuilder::AddParameter(const TensorSpec& spec, std::string name, const Tensor* known) {
+  graph_->parameters.push_back(AddPlaceholder(spec, std::move(name), known));
+  return graph_->values.back();
+}
+
+StatusOr<int> GraphBuilder::Resolve(Tensor& tensor, const std::string& user) {
+  const Trace* owner = tensor.trace();
+  if (owner == trace_.get()) return tensor.index();
+  if (owner != nullptr && !(owner->open && owner->Encloses(trace_.get()))) {
+    return EscapedTensor(user, tensor);
+  }
+  if (const auto found = outer_values_.find(&tensor); found != outer_values_.end()) {
+    return found->second;
+  }
+  if (tensor.literal()) {
+    InferredOutputs inferred = {{tensor.spec(), TensorRef(&tensor)}};
+    AddNode(Op(Def<"Const">(), {{"value", TensorRef(&tensor)}}), {}, inferred);
+  } else {
+    AddPlaceholder(tensor.spec(), names_nodes_ ? "captured" : "", tensor.value());
+    captures_.emplace_back(&tensor);
+  }
+  return outer_values_[&tensor] = graph_->nodes.back().outputs[0];
+}
+
+Status GraphBuilder::ShareCaptures(GraphBuilder& other) {
+  for (const TensorRef& capture : other.captures_) {
+    UG_RETURN_IF_ERROR(Resolve(*capture, trace_->name).status());
+  }
+  for (const TensorRef& capture : captures_) {
+    UG_RETURN_IF_ERROR(other.Resolve(*capture, trace_->name).status());
+  }
+  other.captures_ = captures_;
+  return OkStatus();
+}
+
+StatusOr<Closure> GraphBuilder::Finish(Inputs results) {
+  UG_RETURN_IF_ERROR(RequireOpen(trace_->name));
+  std::vector<int> ids;
+  for (Tensor* result : results) {
+    int id = kNoValue;
+    if (result != nullptr) {
+      UG_ASSIGN_OR_RETURN(id, Resolve(*result, trace_->name));
+      // A result gets a fresh identity from its call. Without Identity in the way, a loop variable
+      // that is passed through shows as such.
+      while (!names_nodes_ && graph_->producer(id).op.Is("Identity") &&
+             graph_->producer(id).op.device() == kAnyDevice) {
+        id = graph_->producer(id).inputs[0];
+      }
+    }
+    ids.push_back(id);
+  }
+  graph_->results = std::move(ids);
+  for (const TensorRef& capture : captures_) {
+    graph_->parameters.push_back(outer_values_[capture.get()]);
+  }
+  Closure closure{graph_, std::move(captures_)};
+  Abandon();
+  return closure;
+}
+
+void GraphBuilder::Abandon() {
+  trace_->open = false;
+  outer_values_.clear();
+  captures_.clear();
+}
+
+}  // namespace ug

@@ -1,0 +1,67 @@
+// The tracing context: executing an op in it appends a node to a graph.
+
+#ifndef UNIGRAD_CORE_GRAPH_BUILDER_H_
+#define UNIGRAD_CORE_GRAPH_BUILDER_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "core/context/context.h"
+#include "core/context/inference.h"
+#include "core/graph/graph.h"
+
+namespace ug {
+
+class GraphBuilder final : public Context {
+ public:
+  // The trace is nested in that of `outer`, if it has one, and may use its tensors.
+  GraphBuilder(std::string name, Context& outer);
+  ~GraphBuilder() override { Abandon(); }
+
+  Status Execute(const Op& op, Inputs inputs, Outputs& outputs) override;
+  const Trace* trace() const override { return trace_.get(); }
+  Context& host() override { return *host_; }
+
+  // From now on each node gets a name that is unique in the graph.
+  void NameNodes() { names_nodes_ = true; }
+  // `known` is the value that the parameter will have, where the caller knows it.
+  TensorRef AddParameter(const TensorSpec& spec, std::string name = "",
+                         const Tensor* known = nullptr);
+  // The value that stands for `tensor`. A literal becomes a Const; any other tensor from outside is
+  // captured, as a parameter after the explicit ones.
+  StatusOr<int> Resolve(Tensor& tensor, const std::string& user);
+  // Makes both builders capture the same tensors, in the same order.
+  Status ShareCaptures(GraphBuilder& other);
+
+  // The graph so far. It has neither results nor captured parameters yet.
+  Graph& graph() const { return *graph_; }
+  const std::vector<TensorRef>& captures() const { return captures_; }
+
+  // Ends the trace. A result may be null.
+  StatusOr<Closure> Finish(Inputs results);
+  // Ends the trace with no graph.
+  void Abandon();
+
+ private:
+  Status RequireOpen(const std::string& user) const;
+  void AddNode(Op op, ValueIds inputs, InferredOutputs& inferred);
+  int AddPlaceholder(const TensorSpec& spec, std::string name, const Tensor* known);
+  std::string UniqueName(const Op& op);
+
+  const Ref<Trace> trace_;
+  const Ref<Context> host_;
+  Ref<Graph> graph_;
+
+  // The graph or `captures_` holds each key, so no address is reused.
+  absl::flat_hash_map<const Tensor*, int> outer_values_;
+  std::vector<TensorRef> captures_;
+
+  bool names_nodes_ = false;
+  absl::flat_hash_map<std::string, int> name_counts_;
+};
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_GRAPH_BUILDER_H_

@@ -1,0 +1,96 @@
+#include "core/graph/function.h"
+
+#include <algorithm>
+
+#include "core/context/expr.h"
+
+namespace ug {
+
+struct Function::Traced final : Object {
+  explicit Traced(Closure traced)
+      : closure(std::move(traced)),
+        signature(ParameterSpecs(*closure.graph)),
+        call(Def<"PartitionedCall">(), {{"f", closure.graph}}) {
+    signature.resize(signature.size() - closure.captures.size());
+    for (const TensorRef& capture : closure.captures) {
+      const ug::Trace* owner = capture->trace();
+      if (owner != nullptr && (within == nullptr || within->Encloses(owner))) within = owner;
+    }
+  }
+
+  bool Expired() const { return within != nullptr && !within->open; }
+  bool Serves(const Context& context, Inputs inputs) const {
+    return std::ranges::equal(signature, inputs, {}, {}, &Tensor::spec) &&
+           (within == nullptr || (within->open && within->Encloses(context.trace())));
+  }
+
+  const Closure closure;
+  std::vector<TensorSpec> signature;
+  const Op call;
+  const ug::Trace* within = nullptr;  // The innermost trace that it captured a tensor of.
+};
+
+Function::Function(std::string name, int num_outputs, Model model, bool traces)
+    : name_(std::move(name)), num_outputs_(num_outputs), model_(std::move(model)), traces_(traces) {}
+
+Function::Function(Closure closure)
+    : name_(closure.graph->name),
+      num_outputs_(static_cast<int>(closure.graph->results.size())),
+      traces_(true),
+      fixed_(New<Traced>(std::move(closure))) {}
+
+Function::~Function() = default;
+
+const Closure* Function::fixed() const { return fixed_ ? &fixed_->closure : nullptr; }
+
+Status Function::Call(Context& context, Inputs inputs, Outputs& outputs) const {
+  if (!traces_) return CallOpByOp(context, inputs, outputs);
+  UG_ASSIGN_OR_RETURN(const Ref<const Traced> traced, TraceFor(context, inputs));
+  if (traced->closure.captures.empty()) return context.Execute(traced->call, inputs, outputs);
+  TensorPointers operands(inputs.begin(), inputs.end());
+  for (const TensorRef& capture : traced->closure.captures) operands.push_back(capture.get());
+  return context.Execute(traced->call, operands, outputs);
+}
+
+Status Function::CallOpByOp(Context& context, Inputs inputs, Outputs& outputs) const {
+  Outputs arguments(inputs.begin(), inputs.end());
+  for (TensorRef& argument : arguments) UG_RETURN_IF_ERROR(Refresh(context, argument));
+  UG_RETURN_IF_ERROR(model_(context, Borrow(arguments), outputs));
+  for (TensorRef& output : outputs) UG_RETURN_IF_ERROR(Refresh(context, output));
+  return OkStatus();
+}
+
+StatusOr<Ref<const Function::Traced>> Function::TraceFor(Context& outer, Inputs inputs) const {
+  if (fixed_) {
+    UG_RETURN_IF_ERROR(CheckArguments(name_, fixed_->signature, inputs));
+    return fixed_;
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    const auto found =
+        std::ranges::find_if(cache_, [&](const auto& entry) { return entry->Serves(outer, inputs); });
+    if (found != cache_.end()) {
+      std::rotate(cache_.begin(), found, found + 1);
+      return cache_.front();
+    }
+  }
+  UG_ASSIGN_OR_RETURN(Closure closure, TraceBody(outer, name_, SpecsOf(inputs), model_));
+  Ref<const Traced> traced = New<Traced>(std::move(closure));
+  // Dropping a graph may run a user's destructor, so the old list dies after the lock is released.
+  std::vector<Ref<const Traced>> kept = {traced};
+  const std::lock_guard lock(mutex_);
+  for (const Ref<const Traced>& entry : cache_) {
+    if (kept.size() < kMaxTraces && !entry->Expired()) kept.push_back(entry);
+  }
+  cache_.swap(kept);
+  return traced;
+}
+
+StatusOr<Closure> Function::Trace(Context& outer, absl::Span<const TensorSpec> signature) const {
+  Outputs outlines;
+  for (const TensorSpec& spec : signature) outlines.push_back(Tensor::Over(spec, nullptr, nullptr));
+  UG_ASSIGN_OR_RETURN(const Ref<const Traced> traced, TraceFor(outer, Borrow(outlines)));
+  return traced->closure;
+}
+
+}  // namespace ug

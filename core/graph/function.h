@@ -1,0 +1,59 @@
+// A model that can be called in any context: op by op, or through a graph traced once for each
+// signature. Safe to share between threads.
+
+#ifndef UNIGRAD_CORE_GRAPH_FUNCTION_H_
+#define UNIGRAD_CORE_GRAPH_FUNCTION_H_
+
+#include <functional>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "core/graph/trace.h"
+
+namespace ug {
+
+class Function final : public Object {
+ public:
+  // Appends exactly the function's number of outputs, which may be null.
+  using Model = std::function<Status(Context&, Inputs, Outputs&)>;
+
+  // The most signatures whose traces are kept; the one unused for longest makes room.
+  static constexpr int kMaxTraces = 64;
+
+  Function(std::string name, int num_outputs, Model model, bool traces);
+  // A function that was traced by hand, and takes whatever its parameters cover.
+  explicit Function(Closure closure);
+  ~Function() override;
+
+  const std::string& name() const { return name_; }
+  int num_outputs() const { return num_outputs_; }
+  // Whether calls go through a graph.
+  bool traces() const { return traces_; }
+  // The graph of a function that was traced by hand; otherwise null.
+  const Closure* fixed() const;
+
+  Status Call(Context& context, Inputs inputs, Outputs& outputs) const;
+
+  // The graph for a signature, which may be partly unknown, whether or not calls go through one.
+  StatusOr<Closure> Trace(Context& outer, absl::Span<const TensorSpec> signature) const;
+
+ private:
+  struct Traced;
+
+  StatusOr<Ref<const Traced>> TraceFor(Context& outer, Inputs inputs) const;
+  Status CallOpByOp(Context& context, Inputs inputs, Outputs& outputs) const;
+
+  const std::string name_;
+  const int num_outputs_;
+  const Model model_;
+  const bool traces_;
+  const Ref<const Traced> fixed_;
+
+  mutable std::mutex mutex_;
+  mutable std::vector<Ref<const Traced>> cache_;  // The most recently used first.
+};
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_GRAPH_FUNCTION_H_

@@ -1,0 +1,99 @@
+#include "core/graph/graph.h"
+
+#include "absl/strings/str_join.h"
+#include "core/tensor/print.h"
+
+namespace ug {
+namespace {
+
+std::string Values(absl::Span<const int> ids) {
+  return absl::StrJoin(ids, ", ", [](std::string* text, int id) {
+    text->append(id == kNoValue ? "null" : Message("%", id));
+  });
+}
+
+std::string AttrText(const Attr& attr) {
+  switch (attr.kind()) {
+    case AttrKind::kFloat:
+      return Message(attr.Float());
+    case AttrKind::kString:
+      return attr.String();
+    case AttrKind::kType:
+      return NameOf(attr.Type());
+    case AttrKind::kInts:
+      return ToString(attr.Ints());
+    case AttrKind::kTensor:
+      return attr.As<Tensor>().size() <= 8 ? FormatElements(attr.As<Tensor>(), true) : "...";
+    default:
+      return Message(attr.Int());
+  }
+}
+
+void Print(const Graph& graph, const std::string& indent, std::string& text) {
+  absl::StrAppend(&text, indent, graph.name, "(", Values(graph.parameters), ") -> (",
+                  Values(graph.results), ")\n");
+  for (const Node& node : graph.nodes) {
+    const OpDef& def = node.op.def();
+    absl::StrAppend(&text, indent, "  ", Values(node.outputs), " = ", def.name, "(",
+                    Values(node.inputs), ")");
+    for (int i = 0; i < def.attrs.size(); ++i) {
+      const Attr& attr = node.op.attr_at(i);
+      if (attr.kind() == AttrKind::kObject || attr == def.attrs[i].default_value) continue;
+      absl::StrAppend(&text, " ", def.attrs[i].name, "=", AttrText(attr));
+    }
+    if (node.op.device() != kAnyDevice) absl::StrAppend(&text, " /cpu:", node.op.device());
+    for (const int output : node.outputs) absl::StrAppend(&text, " : ", ToString(graph.spec(output)));
+    text += '\n';
+    for (int i = 0; i < def.attrs.size(); ++i) {
+      if (const Graph* inner = SubgraphAt(node.op, i)) Print(*inner, indent + "    ", text);
+    }
+  }
+}
+
+}  // namespace
+
+Graph::~Graph() {
+  if (const Object* attached = attachment_.load()) attached->Release();
+}
+
+const Tensor* Graph::constant(int value) const {
+  const Op& op = producer(value).op;
+  return op.Is("Const") ? &op.attr("value").As<Tensor>() : nullptr;
+}
+
+TensorPointers Graph::Tensors(absl::Span<const int> ids) const {
+  TensorPointers tensors;
+  for (const int id : ids) tensors.push_back(id == kNoValue ? nullptr : values[id].get());
+  return tensors;
+}
+
+const Graph* SubgraphAt(const Op& op, int i) {
+  const Attr& attr = op.attr_at(i);
+  return attr.kind() == AttrKind::kObject ? dynamic_cast<const Graph*>(attr.object()) : nullptr;
+}
+
+bool IsStateful(const Op& op) {
+  for (int i = 0; i < op.def().attrs.size(); ++i) {
+    if (const Graph* inner = SubgraphAt(op, i); inner != nullptr && inner->stateful) return true;
+  }
+  return op.def().stateful;
+}
+
+std::vector<int> CountUses(const Graph& graph) {
+  std::vector<int> uses(graph.values.size());
+  for (const Node& node : graph.nodes) {
+    for (const int input : node.inputs) ++uses[input];
+  }
+  for (const int result : graph.results) {
+    if (result != kNoValue) ++uses[result];
+  }
+  return uses;
+}
+
+std::string ToString(const Graph& graph) {
+  std::string text;
+  Print(graph, "", text);
+  return text;
+}
+
+}  // namespace ug

@@ -1,0 +1,81 @@
+// A traced computation: nodes in an order in which they can run. Immutable once finished.
+
+#ifndef UNIGRAD_CORE_GRAPH_GRAPH_H_
+#define UNIGRAD_CORE_GRAPH_GRAPH_H_
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "core/context/op.h"
+
+namespace ug {
+
+// Values are numbered within their graph.
+using ValueIds = absl::InlinedVector<int, 4>;
+
+// Stands for a result that is null, such as an absent gradient.
+inline constexpr int kNoValue = -1;
+
+struct Node {
+  Op op;
+  ValueIds inputs;
+  ValueIds outputs;
+};
+
+class Graph final : public Object {
+ public:
+  explicit Graph(std::string graph_name) : name(std::move(graph_name)) {}
+  ~Graph() override;
+
+  const TensorSpec& spec(int value) const { return values[value]->spec(); }
+  const Node& producer(int value) const { return nodes[producers[value]]; }
+  // The elements of a value that a Const node produces; otherwise null.
+  const Tensor* constant(int value) const;
+  // The stand-ins of some values, as a shape rule or a kernel's `locate` takes them.
+  TensorPointers Tensors(absl::Span<const int> ids) const;
+
+  // What the executor keeps for this graph. `T` is the same in every call.
+  template <typename T>
+  T& Attachment() const {
+    Object* attached = attachment_.load(std::memory_order_acquire);
+    if (attached == nullptr) {
+      Ref<T> fresh = New<T>();
+      if (attachment_.compare_exchange_strong(attached, fresh.get())) attached = fresh.Leak();
+    }
+    return static_cast<T&>(*attached);
+  }
+
+  std::string name;
+  std::vector<Node> nodes;
+  std::vector<TensorRef> values;  // The stand-ins, with all that is known of each value.
+  std::vector<int> producers;     // For each value, its node.
+  std::vector<int> parameters;    // Outputs of Placeholder nodes.
+  std::vector<int> results;
+  bool stateful = false;
+
+ private:
+  mutable std::atomic<Object*> attachment_ = nullptr;
+};
+
+// A graph whose last parameters are bound to the outer tensors that it used.
+struct Closure {
+  Ref<const Graph> graph;
+  std::vector<TensorRef> captures;
+};
+
+// The graph in attribute `i` of `op`, such as a loop's body; null for any other attribute.
+const Graph* SubgraphAt(const Op& op, int i);
+
+// Whether the op, or any op in its subgraphs, is stateful.
+bool IsStateful(const Op& op);
+
+// For each value, the number of times that a node or the result list names it.
+std::vector<int> CountUses(const Graph& graph);
+
+// One node a line, with subgraphs indented below theirs.
+std::string ToString(const Graph& graph);
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_GRAPH_GRAPH_H_

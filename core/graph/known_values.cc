@@ -1,0 +1,55 @@
+#include "core/graph/known_values.h"
+
+#include <algorithm>
+
+namespace ug {
+namespace {
+
+constexpr int64_t kMostElements = 4 * kMaxRank;
+
+bool IsSmall(const TensorSpec& spec) { return spec.is_static() && spec.shape.size() <= kMostElements; }
+
+// These only move elements, so a mark for "unknown" passes through them like a value.
+bool AssemblesShapes(const Op& op) {
+  return op.Is("Pack") || op.Is("Unpack") || op.Is("ConcatV2") || op.Is("StridedSlice") ||
+         op.Is("Slice") || op.Is("GatherV2") || op.Is("Cast") || op.Is("Identity");
+}
+
+}  // namespace
+
+void ComputeKnownValues(Context& host, const Op& op, Inputs inputs, InferredOutputs& outputs) {
+  if (inputs.empty() || op.def().stateful || op.CallsOut()) return;
+  for (const InferredOutput& output : outputs) {
+    if (output.value || !IsSmall(output.spec)) return;
+  }
+  Outputs operands;
+  bool partly = false;
+  for (int i = 0; i < inputs.size(); ++i) {
+    const Tensor& input = *inputs[i];
+    if (!IsSmall(input.spec())) return;
+    if (input.value() != nullptr) {
+      operands.push_back(input.value()->Alias());
+      continue;
+    }
+    if (!kIndices.contains(input.dtype()) || !AssemblesShapes(op) ||
+        !kIndices.contains(outputs[0].spec.dtype) ||
+        !op.def().InputFor(i, inputs.size()).differentiable) {
+      return;
+    }
+    partly = true;
+    operands.push_back(input.partial_value() != nullptr
+                           ? input.partial_value()->Alias()
+                           : Tensor::Literal(input.dtype(), input.shape(), Dims(input.size(), kUnknown)));
+  }
+  Op anywhere = op;
+  anywhere.set_device(kAnyDevice);
+  Outputs values;
+  // An error belongs to the run, which may never reach this node.
+  if (!host.Execute(anywhere, Borrow(operands), values).ok()) return;
+  for (int i = 0; i < outputs.size(); ++i) {
+    outputs[i].partly = partly && std::ranges::count(values[i]->Ints(), kUnknown) > 0;
+    outputs[i].value = std::move(values[i]);
+  }
+}
+
+}  // namespace ug

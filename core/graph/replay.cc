@@ -1,0 +1,103 @@
+#include "core/graph/replay.h"
+
+#include <algorithm>
+
+#include "core/graph/builder.h"
+
+namespace ug {
+
+Status Replay(const Graph& graph, Context& context, Outputs arguments, Outputs& results) {
+  const auto execute = [&](const Node& node, Inputs inputs, Outputs& outputs) {
+    return context.Execute(node.op, inputs, outputs);
+  };
+  return Replay(graph, execute, std::move(arguments), results);
+}
+
+Status Replay(const Graph& graph, NodeRewrite rewrite, Outputs arguments, Outputs& results) {
+  std::vector<int> uses = CountUses(graph);
+  std::vector<TensorRef> values(graph.values.size());
+  for (int i = 0; i < arguments.size(); ++i) values[graph.parameters[i]] = std::move(arguments[i]);
+  for (const Node& node : graph.nodes) {
+    if (node.op.Is("Placeholder")) continue;
+    if (node.op.Is("Const") && node.op.name().empty()) {
+      const Tensor& value = *graph.constant(node.outputs[0]);
+      values[node.outputs[0]] =
+          value.literal() ? TensorRef(const_cast<Tensor*>(&value)) : Tensor::AsLiteral(value);
+      continue;
+    }
+    TensorPointers inputs;
+    for (const int id : node.inputs) {
+      Tensor* input = values[id].get();
+      if (uses[id] == 1 && input != nullptr && input->unique()) input->set_donated(true);
+      inputs.push_back(input);
+    }
+    Outputs outputs;
+    const Status status = rewrite(node, inputs, outputs);
+    for (const int id : node.inputs) {
+      if (values[id] && values[id]->donated()) values[id]->set_donated(false);
+      if (--uses[id] == 0) values[id] = nullptr;
+    }
+    UG_RETURN_IF_ERROR(status);
+    for (int i = 0; i < outputs.size() && i < node.outputs.size(); ++i) {
+      if (uses[node.outputs[i]] > 0) values[node.outputs[i]] = std::move(outputs[i]);
+    }
+  }
+  for (const int id : graph.results) results.push_back(id == kNoValue ? nullptr : values[id]);
+  return OkStatus();
+}
+
+Outputs TakeArguments(Inputs inputs) {
+  Outputs arguments;
+  for (Tensor* input : inputs) {
+    TensorRef stolen = input->donated() ? input->Steal() : nullptr;
+    arguments.push_back(stolen ? std::move(stolen) : TensorRef(input));
+  }
+  return arguments;
+}
+
+std::vector<bool> NeededNodes(const Graph& graph, absl::Span<const int> feeds,
+                              absl::Span<const int> fetches, bool keep_stateful) {
+  std::vector<bool> fed(graph.values.size());
+  for (const int feed : feeds) fed[feed] = true;
+  std::vector<bool> needed(graph.nodes.size());
+  const auto need = [&](int value) {
+    if (value != kNoValue && !fed[value]) needed[graph.producers[value]] = true;
+  };
+  std::ranges::for_each(fetches, need);
+  for (int n = static_cast<int>(graph.nodes.size()) - 1; n >= 0; --n) {
+    if (keep_stateful && IsStateful(graph.nodes[n].op)) needed[n] = true;
+    if (needed[n]) std::ranges::for_each(graph.nodes[n].inputs, need);
+  }
+  return needed;
+}
+
+StatusOr<Ref<const Graph>> Extract(const Graph& graph, absl::Span<const int> feeds,
+                                   absl::Span<const int> fetches, Context& host) {
+  const auto builder = New<GraphBuilder>(graph.name, host);
+  std::vector<TensorRef> values(graph.values.size());
+  for (const int feed : feeds) {
+    values[feed] = builder->AddParameter(graph.spec(feed), std::string(graph.producer(feed).op.name()));
+  }
+  const std::vector<bool> needed = NeededNodes(graph, feeds, fetches, false);
+  for (int n = 0; n < graph.nodes.size(); ++n) {
+    const Node& node = graph.nodes[n];
+    if (!needed[n]) continue;
+    if (node.op.Is("Placeholder")) {
+      return InvalidArgument("placeholder '", std::string(node.op.name()), "' (",
+                             graph.spec(node.outputs[0]), ") is needed but not fed");
+    }
+    TensorPointers inputs;
+    for (const int id : node.inputs) inputs.push_back(values[id].get());
+    Outputs outputs;
+    UG_RETURN_IF_ERROR(builder->Execute(node.op, inputs, outputs));
+    for (int i = 0; i < node.outputs.size(); ++i) {
+      if (!values[node.outputs[i]]) values[node.outputs[i]] = std::move(outputs[i]);
+    }
+  }
+  TensorPointers results;
+  for (const int id : fetches) results.push_back(id == kNoValue ? nullptr : values[id].get());
+  UG_ASSIGN_OR_RETURN(Closure closure, builder->Finish(results));
+  return std::move(closure.graph);
+}
+
+}  // namespace ug

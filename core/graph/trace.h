@@ -1,0 +1,50 @@
+// Traces a piece of C++ into a graph.
+
+#ifndef UNIGRAD_CORE_GRAPH_TRACE_H_
+#define UNIGRAD_CORE_GRAPH_TRACE_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "core/graph/builder.h"
+
+namespace ug {
+
+// Emits a computation into the context that it is handed, and appends its outputs.
+using Body = absl::FunctionRef<Status(Context&, Inputs, Outputs&)>;
+
+// How deep traces, and so functions, loops and branches, may nest.
+inline constexpr int kMaxNesting = 100;
+
+// A trace whose body has run and that can still be added to. It ends when this goes away.
+struct OpenTrace {
+  OpenTrace() = default;
+  OpenTrace(OpenTrace&&) = default;
+  OpenTrace& operator=(OpenTrace&&) = default;
+  ~OpenTrace() {
+    if (builder) builder->Abandon();
+  }
+
+  StatusOr<Closure> Finish() const { return builder->Finish(Borrow(results)); }
+
+  Ref<GraphBuilder> builder;
+  Outputs parameters;
+  Outputs results;
+};
+
+StatusOr<OpenTrace> BeginTrace(Context& outer, std::string name, absl::Span<const TensorSpec> specs,
+                               Body body);
+StatusOr<Closure> TraceBody(Context& outer, std::string name, absl::Span<const TensorSpec> specs,
+                            Body body);
+
+std::vector<TensorSpec> SpecsOf(Inputs tensors);
+std::vector<TensorSpec> ParameterSpecs(const Graph& graph);
+
+// Fails unless there is an argument for each parameter, and none contradicts its spec.
+Status CheckArguments(const std::string& user, absl::Span<const TensorSpec> parameters,
+                      Inputs arguments);
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_GRAPH_TRACE_H_

@@ -1,0 +1,45 @@
+#include "core/graph/tracing.h"
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+namespace ug {
+namespace {
+
+struct Implementations {
+  std::mutex mutex;
+  std::map<std::string, const TracingImplementation*, std::less<>> by_name;
+  std::atomic<const TracingImplementation*> current = nullptr;
+};
+
+Implementations& All() {
+  static Implementations& all = *new Implementations;
+  return all;
+}
+
+}  // namespace
+
+void RegisterTracingImplementation(std::string name, const TracingImplementation& implementation) {
+  const std::lock_guard lock(All().mutex);
+  All().by_name.emplace(std::move(name), &implementation);
+  if (All().current == nullptr) All().current = &implementation;
+}
+
+StatusOr<const TracingImplementation*> FindTracingImplementation(std::string_view name) {
+  const std::lock_guard lock(All().mutex);
+  if (const auto found = All().by_name.find(name); found != All().by_name.end()) return found->second;
+  std::string known;
+  for (const auto& entry : All().by_name) known += (known.empty() ? "" : ", ") + entry.first;
+  return InvalidArgument("no tracing implementation is named '", std::string(name), "'; there are ",
+                         known);
+}
+
+Status SetDefaultTracingImplementation(std::string_view name) {
+  UG_ASSIGN_OR_RETURN(All().current, FindTracingImplementation(name));
+  return OkStatus();
+}
+
+const TracingImplementation& DefaultTracingImplementation() { return *All().current; }
+
+}  // namespace ug

@@ -1,0 +1,43 @@
+// Ops that stand for a value or pass one on.
+
+#include "core/context/op_builder.h"
+
+namespace ug {
+
+void AddIdentityOps(OpList& ops) {
+  ops.Add("Const", "A constant. `UG_NewTensor` makes one in a trace.")
+      .Output("output")
+      .Attribute("value", AttrKind::kTensor)
+      .Wrapper("-")
+      .Infer([](Inference& s) {
+        return s.OutputValue(TensorRef(const_cast<Tensor*>(&s.op().attr("value").As<Tensor>())));
+      })
+      .NotDifferentiable();
+
+  ops.Add("Placeholder", "An input of a graph. `UG_AddParameter` makes one.")
+      .Output("output")
+      .Wrapper("-")
+      .Infer([](Inference& s) { return s.Error("is made by UG_AddParameter, and cannot be run"); })
+      .NotDifferentiable();
+
+  ops.Add("Identity", "The same elements under a fresh identity.")
+      .Input("input", kAnyDType)
+      .Output("output")
+      .Infer(SameAsInput)
+      .Gradient(kNothing, [](Backward& b) { return b.upstream(); });
+
+  ops.Add("IdentityN", "Identity of each of any number of tensors.")
+      .InputList("input", kAnyDType, "T", "")
+      .OutputList("output")
+      .Composite([](Expansion& e) {
+        for (int i = 0; i < e.num_inputs(); ++i) e.Output(Apply<"Identity">({e.input(i)}));
+      });
+
+  ops.Add("StopGradient", "Identity that no gradient flows back through.")
+      .Input("input", kAnyDType)
+      .Output("output")
+      .Infer(SameAsInput)
+      .NotDifferentiable();
+}
+
+}  // namespace ug

@@ -1,0 +1,64 @@
+#include "core/tensor/print.h"
+
+#include <charconv>
+
+namespace ug {
+namespace {
+
+constexpr int64_t kMostInFull = 1000;
+constexpr int64_t kShownAtEachEnd = 3;
+// Even the ends of each axis are too many at a high rank.
+constexpr size_t kLongestText = 1 << 16;
+
+void AppendElement(const Tensor& tensor, int64_t i, std::string& text) {
+  VisitDType(tensor.dtype(), [&]<typename T>(T) {
+    const T value = tensor.data<T>()[i];
+    if constexpr (std::is_same_v<T, bool>) {
+      text += value ? "true" : "false";
+    } else {
+      char digits[32];
+      const std::string_view number(digits, std::to_chars(digits, std::end(digits), value).ptr);
+      text += number == "-nan" ? "nan" : number;
+    }
+  });
+}
+
+void AppendAxis(const Tensor& tensor, int axis, int64_t outer, bool one_line, std::string& text) {
+  if (axis == tensor.rank()) return AppendElement(tensor, outer, text);
+  const int64_t size = tensor.shape()[axis];
+  const bool elide = tensor.size() > kMostInFull && size > 2 * kShownAtEachEnd;
+  const std::string separator =
+      one_line || axis + 1 == tensor.rank() ? ", " : ",\n" + std::string(axis + 1, ' ');
+  text += '[';
+  for (int64_t i = 0; i < size; ++i) {
+    if (i > 0) text += separator;
+    if (text.size() > kLongestText) {
+      text += "...";
+      break;
+    }
+    if (elide && i == kShownAtEachEnd) {
+      text += "..." + separator;
+      i = size - kShownAtEachEnd;
+    }
+    AppendAxis(tensor, axis + 1, outer * size + i, one_line, text);
+  }
+  text += ']';
+}
+
+}  // namespace
+
+std::string FormatElements(const Tensor& tensor, bool one_line) {
+  if (tensor.size() == 0 || tensor.dtype() == DType::kVariant) return "[]";
+  std::string text;
+  AppendAxis(tensor, 0, 0, one_line, text);
+  return text;
+}
+
+std::string ToString(const Tensor& tensor) {
+  const std::string spec = ToString(tensor.spec());
+  if (tensor.trace() != nullptr) return spec + " traced in '" + tensor.trace()->name + "'";
+  if (tensor.dtype() == DType::kVariant) return spec;
+  return spec + (tensor.rank() > 1 ? "\n" : " ") + FormatElements(tensor, false);
+}
+
+}  // namespace ug
