@@ -48,6 +48,11 @@ struct Kernel {
   bool reshapes = false;
   // Output 0 holds input 0's elements when `compute` starts, which must not read input 0 itself.
   bool updates = false;
+
+  // For an op that is a composite too: a kernel that only produces serves lists alone.
+  bool Serves(Inputs inputs) const {
+    return produce == nullptr || compute != nullptr || (!inputs.empty() && inputs[0]->dtype() == DType::kVariant);
+  }
 };
 
 class KernelTable {

@@ -87,9 +87,9 @@ Expr Emitter::Ints(DimSpan values, const Shape& shape, DType dtype) {
 Status Expand(Context& context, const Op& op, Inputs inputs, Outputs& outputs) {
   InferredOutputs inferred;
   UG_RETURN_IF_ERROR(op.def().infer ? Infer(op, inputs, inferred) : CheckSignature(op, inputs));
-  // The expansion may read an input more than once.
+  // An expansion may read an input more than once; one that replays a graph counts the uses.
   for (Tensor* input : inputs) {
-    if (input->donated()) input->set_donated(false);
+    if (input->donated() && !op.CallsOut()) input->set_donated(false);
   }
   Ref<Context> target = WithDevice(context, op.device());
   if (const std::string_view name = op.name(); !name.empty()) {

@@ -46,10 +46,7 @@ const Closure* Function::fixed() const { return fixed_ ? &fixed_->closure : null
 Status Function::Call(Context& context, Inputs inputs, Outputs& outputs) const {
   if (!traces_) return CallOpByOp(context, inputs, outputs);
   UG_ASSIGN_OR_RETURN(const Ref<const Traced> traced, TraceFor(context, inputs));
-  if (traced->closure.captures.empty()) return context.Execute(traced->call, inputs, outputs);
-  TensorPointers operands(inputs.begin(), inputs.end());
-  for (const TensorRef& capture : traced->closure.captures) operands.push_back(capture.get());
-  return context.Execute(traced->call, operands, outputs);
+  return context.Execute(traced->call, WithCaptures(inputs, traced->closure), outputs);
 }
 
 Status Function::CallOpByOp(Context& context, Inputs inputs, Outputs& outputs) const {

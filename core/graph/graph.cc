@@ -67,6 +67,12 @@ TensorPointers Graph::Tensors(absl::Span<const int> ids) const {
   return tensors;
 }
 
+TensorPointers WithCaptures(Inputs inputs, const Closure& closure) {
+  TensorPointers operands(inputs.begin(), inputs.end());
+  for (const TensorRef& capture : closure.captures) operands.push_back(capture.get());
+  return operands;
+}
+
 const Graph* SubgraphAt(const Op& op, int i) {
   const Attr& attr = op.attr_at(i);
   return attr.kind() == AttrKind::kObject ? dynamic_cast<const Graph*>(attr.object()) : nullptr;

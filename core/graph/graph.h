@@ -64,6 +64,9 @@ struct Closure {
   std::vector<TensorRef> captures;
 };
 
+// The operands of a call to the closure's graph.
+TensorPointers WithCaptures(Inputs inputs, const Closure& closure);
+
 // The graph in attribute `i` of `op`, such as a loop's body; null for any other attribute.
 const Graph* SubgraphAt(const Op& op, int i);
 

@@ -94,12 +94,13 @@ Dims StridesOf(DimSpan dims) {
   return strides;
 }
 
-TensorSpec TensorSpec::ListOf(TensorSpec element) {
-  return {DType::kVariant, {}, Share(std::move(element))};
+TensorSpec TensorSpec::ListOf(TensorSpec element, int64_t length) {
+  return {DType::kVariant, {}, Share(std::move(element)), length};
 }
 
 bool TensorSpec::Covers(const TensorSpec& other) const {
   if (dtype != other.dtype || !shape.Covers(other.shape)) return false;
+  if (length != kUnknown && length != other.length) return false;
   if (!element || HoldsNothing(other)) return true;
   return other.element && element->value.Covers(other.element->value);
 }
@@ -107,10 +108,13 @@ bool TensorSpec::Covers(const TensorSpec& other) const {
 TensorSpec Relax(const TensorSpec& a, const TensorSpec& b) {
   if (a.Covers(b)) return a;
   if (b.Covers(a)) return b;
-  if (a.element && b.element && a.element->value.dtype == b.element->value.dtype) {
-    return TensorSpec::ListOf(Relax(a.element->value, b.element->value));
+  TensorSpec both{a.dtype, Relax(a.shape, b.shape), nullptr, a.length == b.length ? a.length : kUnknown};
+  if (HoldsNothing(a) || HoldsNothing(b)) {
+    both.element = HoldsNothing(a) ? b.element : a.element;
+  } else if (a.element && b.element && a.element->value.dtype == b.element->value.dtype) {
+    both.element = Share(Relax(a.element->value, b.element->value));
   }
-  return {a.dtype, Relax(a.shape, b.shape)};
+  return both;
 }
 
 std::string ToString(DType dtype) { return NameOf(dtype); }

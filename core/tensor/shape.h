@@ -90,9 +90,10 @@ struct TensorSpec {
   // For a list: covers every element that it holds. Null if nothing is known of them; of dtype
   // kInvalid if it holds none.
   Shared<TensorSpec> element;
+  int64_t length = kUnknown;  // For a list whose length is fixed.
 
   // A list whose elements `element` covers.
-  static TensorSpec ListOf(TensorSpec element);
+  static TensorSpec ListOf(TensorSpec element, int64_t length = kUnknown);
   static TensorSpec EmptyList() { return ListOf({}); }
 
   // A dense tensor whose shape is known in full.
@@ -100,7 +101,7 @@ struct TensorSpec {
   bool Covers(const TensorSpec& other) const;
 
   friend bool operator==(const TensorSpec& a, const TensorSpec& b) {
-    return a.dtype == b.dtype && a.shape == b.shape &&
+    return a.dtype == b.dtype && a.shape == b.shape && a.length == b.length &&
            (a.element == b.element ||
             (a.element && b.element && a.element->value == b.element->value));
   }

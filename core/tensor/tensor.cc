@@ -46,6 +46,7 @@ TensorRef Tensor::Over(const TensorSpec& spec, void* data, Ref<const Object> kee
   auto* tensor =
       new (Allocate(kHeaderBytes)) Tensor(spec.dtype, spec.shape, spec.shape.size(), kHeaderBytes);
   tensor->spec_.element = spec.element;
+  tensor->spec_.length = spec.length;
   tensor->data_ = data;
   tensor->keeper_ = std::move(keeper);
   tensor->writable_ = spec.dtype == DType::kVariant;
@@ -97,7 +98,7 @@ TensorRef Tensor::Alias() const {
 }
 
 TensorRef Tensor::Alias(const Shape& shape, int64_t offset) const {
-  TensorRef alias = Over({dtype(), shape, spec_.element},
+  TensorRef alias = Over({dtype(), shape, spec_.element, spec_.length},
                          static_cast<std::byte*>(data_) + offset * SizeOf(dtype()),
                          keeper_ ? keeper_ : Ref<const Object>(this));
   alias->writable_ = writable_;

@@ -1,0 +1,85 @@
+#include "backends/eager/eager_context.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "backends/kernels/kernel.h"
+#include "core/context/expr.h"
+
+namespace ug {
+namespace {
+
+Status CheckNumerics(const Op& op, const Outputs& outputs) {
+  for (const TensorRef& output : outputs) {
+    if (!output || !IsFloat(output->dtype())) continue;
+    const auto check = [&]<typename T>(const T* begin) {
+      const T* end = begin + output->size();
+      const T* bad = std::find_if(begin, end, [](T value) { return !std::isfinite(value); });
+      if (bad == end) return OkStatus();
+      const std::string node = op.name().empty() ? "" : Message(" in node '", std::string(op.name()), "'");
+      return op.Error("produced ", std::isnan(*bad) ? "NaN" : "an infinity", " at element ",
+                      bad - begin, " of ", output->spec(), node);
+    };
+    UG_RETURN_IF_ERROR(output->dtype() == DType::kFloat32 ? check(output->data<float>())
+                                                          : check(output->data<double>()));
+  }
+  return OkStatus();
+}
+
+}  // namespace
+
+EagerContext::EagerContext(const EagerOptions& options)
+    : options_(options), kernels_(KernelTable::Get()), threads_(New<Threads>(options.threads)) {}
+
+EagerContext::EagerContext(EagerContext& base, RunControl control)
+    : options_(base.options_),
+      kernels_(base.kernels_),
+      threads_(base.threads_),
+      base_(&base),
+      control_(std::move(control)) {}
+
+Status EagerContext::Poll() {
+  if (control_.cancellation && control_.cancellation->requested.load(std::memory_order_relaxed)) {
+    return absl::CancelledError("the run was cancelled");
+  }
+  if (control_.deadline && std::chrono::steady_clock::now() >= *control_.deadline) {
+    return absl::DeadlineExceededError("the run passed its deadline");
+  }
+  return base_ ? base_->Poll() : OkStatus();
+}
+
+Status EagerContext::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
+  for (const Tensor* input : inputs) {
+    if (input->trace() != nullptr) return EscapedTensor(op.type(), *input);
+    if (input->value() == nullptr) {
+      return absl::InternalError(Message(op.type(), ": reads a tensor that the tape did not keep"));
+    }
+  }
+  if (interruptible()) UG_RETURN_IF_ERROR(Poll());
+  if (op.device() >= options_.devices) {
+    return op.Error("there is no device /cpu:", op.device(), "; the context has ", options_.devices);
+  }
+  UG_RETURN_IF_ERROR(Dispatch(op, inputs, outputs));
+  // An op that only passes a value on has produced nothing.
+  if (!options_.check_numerics || op.Is("Const") || op.Is("Identity") || op.def().expand) return OkStatus();
+  return CheckNumerics(op, outputs);
+}
+
+Status EagerContext::Dispatch(const Op& op, Inputs inputs, Outputs& outputs) {
+  const OpDef& def = op.def();
+  const Kernel* kernel = kernels_.Find(def);
+  if (def.evaluate) return def.evaluate(*this, op, inputs, outputs);
+  if (def.expand && (kernel == nullptr || !kernel->Serves(inputs))) {
+    return Expand(*this, op, inputs, outputs);
+  }
+  InferredOutputs inferred;
+  UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));
+  if (kernel != nullptr) return RunKernel(*kernel, op, inputs, inferred, pool(), outputs);
+  for (const InferredOutput& output : inferred) {
+    if (!output.value) return absl::UnimplementedError(Message(op.type(), " has no kernel"));
+    outputs.push_back(output.value->Alias());
+  }
+  return OkStatus();
+}
+
+}  // namespace ug

@@ -1,0 +1,69 @@
+// The context that runs each op at once, on the CPU kernels. Safe to share between threads.
+
+#ifndef UNIGRAD_BACKENDS_EAGER_EAGER_CONTEXT_H_
+#define UNIGRAD_BACKENDS_EAGER_EAGER_CONTEXT_H_
+
+#include <atomic>
+#include <chrono>
+#include <optional>
+
+#include "backends/cpu/thread_pool.h"
+#include "core/context/context.h"
+
+namespace ug {
+
+class KernelTable;
+
+struct EagerOptions {
+  int threads = 0;  // See cpu::ThreadPool.
+  int devices = 1;
+  // Fails the first op whose result holds a NaN or an infinity. Graphs then run op by op.
+  bool check_numerics = false;
+  // Compiles graphs into plans. Otherwise they are replayed op by op.
+  bool optimize = true;
+};
+
+struct Cancellation final : Object {
+  std::atomic<bool> requested = false;
+};
+
+// What may end a run early.
+struct RunControl {
+  Ref<const Cancellation> cancellation;
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+};
+
+class EagerContext final : public Context {
+ public:
+  explicit EagerContext(const EagerOptions& options);
+  // Shares the options and threads of `base`, and ends a run when `base` or `control` says so.
+  EagerContext(EagerContext& base, RunControl control);
+
+  Status Execute(const Op& op, Inputs inputs, Outputs& outputs) override;
+  const Trace* trace() const override { return nullptr; }
+  Context& host() override { return *this; }
+  Status Poll() override;
+
+  const EagerOptions& options() const { return options_; }
+  cpu::ThreadPool& pool() const { return threads_->pool; }
+  // Whether Poll can ever fail.
+  bool interruptible() const { return static_cast<bool>(base_); }
+
+ private:
+  struct Threads final : Object {
+    explicit Threads(int count) : pool(count) {}
+    cpu::ThreadPool pool;
+  };
+
+  Status Dispatch(const Op& op, Inputs inputs, Outputs& outputs);
+
+  const EagerOptions options_;
+  const KernelTable& kernels_;
+  const Ref<Threads> threads_;
+  const Ref<EagerContext> base_;
+  const RunControl control_;
+};
+
+}  // namespace ug
+
+#endif  // UNIGRAD_BACKENDS_EAGER_EAGER_CONTEXT_H_

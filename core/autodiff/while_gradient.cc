@@ -1,0 +1,165 @@
+#include "core/autodiff/control_gradients.h"
+#include "core/autodiff/linearize.h"
+#include "core/context/algebra.h"
+#include "core/graph/control_flow.h"
+#include "core/graph/replay.h"
+#include "core/ops/geometry/list_shape.h"
+
+namespace ug {
+namespace {
+
+struct LoopMemo {
+  Ref<const Graph> backward;
+  std::vector<int> active;      // The variables that it takes and returns a gradient for.
+  std::vector<int> invariants;  // The variables that it reads.
+  std::vector<TensorSpec> residuals;
+};
+
+// A variable may come to depend on a tracked one only after several trips.
+StatusOr<ForwardPass> TraceToFixedPoint(Context& outer, const Graph& body, std::vector<bool>& active) {
+  while (true) {
+    UG_ASSIGN_OR_RETURN(ForwardPass forward, TraceForward(outer, body, active));
+    bool settled = true;
+    for (int i = 0; i < active.size(); ++i) {
+      if (active[i] || !forward.tape->Tracks(*forward.trace.results[i])) continue;
+      active[i] = true;
+      settled = false;
+    }
+    if (settled) return forward;
+  }
+}
+
+// Adds the counter and the lists to the body, and their initial values to `initial`.
+Status AddStorage(OpenTrace& body, const Outputs& residuals, Emitter& outer, Outputs& initial) {
+  GraphBuilder& builder = *body.builder;
+  Emitter e(builder);
+  initial.push_back(outer.Int(0).ref());
+  body.results.push_back((Expr(e, builder.AddParameter({DType::kInt64})) + 1).ref());
+  for (const TensorRef& residual : residuals) {
+    initial.push_back(EmptyList(outer, residual->spec()).ref());
+    const Expr list(e, builder.AddParameter(TensorSpec::ListOf(residual->spec())));
+    body.results.push_back(Apply<"TensorListPushBack">({list, Expr(e, residual)}).ref());
+  }
+  body.results.insert(body.results.end(), builder.captures().begin(), builder.captures().end());
+  UG_RETURN_IF_ERROR(outer.status());
+  return e.status();
+}
+
+// A variable's gradient is present from the start, or comes to depend on one that is.
+std::vector<bool> PresentGradients(Backward& b, const LoopMemo& memo) {
+  std::vector<bool> present;
+  for (const int i : memo.active) present.push_back(static_cast<bool>(b.upstream(i)));
+  for (bool settled = false; !settled;) {
+    const std::vector<bool> depends = DependsOnSeeds(*memo.backward, present);
+    settled = true;
+    for (int k = 0; k < present.size(); ++k) {
+      if (present[k] || !depends[memo.backward->results[k]]) continue;
+      present[k] = true;
+      settled = false;
+    }
+  }
+  return present;
+}
+
+}  // namespace
+
+Status RecordWhile(Recording& r) {
+  const Graph& body = r.op.attr("body").As<Graph>();
+  const Graph& cond = r.op.attr("cond").As<Graph>();
+  const int n = static_cast<int>(r.inputs.size());
+  r.active = r.tracked;
+  UG_ASSIGN_OR_RETURN(ForwardPass forward, TraceToFixedPoint(r.parent, body, r.active));
+
+  LoopMemo memo;
+  TensorPointers targets;
+  TensorPointers sources;
+  std::vector<bool> invariant;
+  for (int i = 0; i < n; ++i) {
+    invariant.push_back(IsInvariant(body, i));
+    if (!r.active[i]) continue;
+    memo.active.push_back(i);
+    targets.push_back(forward.trace.results[i].get());
+    sources.push_back(forward.trace.parameters[i].get());
+  }
+  UG_ASSIGN_OR_RETURN(const BackwardGraph backward,
+                      TraceBackward(forward, targets, SpecsOf(sources), sources, invariant, true));
+  memo.backward = backward.graph;
+  memo.invariants = backward.at_hand;
+  memo.residuals = SpecsOf(Borrow(backward.stored));
+  r.memo = Share(std::move(memo));
+
+  const Ref<Context> placed = WithDevice(r.parent, r.op.device());
+  Emitter outer(*placed);
+  Outputs initial;
+  UG_RETURN_IF_ERROR(AddStorage(forward.trace, backward.stored, outer, initial));
+  UG_ASSIGN_OR_RETURN(const Closure storing, forward.trace.Finish());
+  const auto test = [&](Context& inner, Inputs variables, Outputs& results) {
+    return Replay(cond, inner, Outputs(variables.begin(), variables.begin() + n), results);
+  };
+  UG_ASSIGN_OR_RETURN(const Closure wider, TraceBody(r.parent, cond.name, ParameterSpecs(*storing.graph), test));
+
+  TensorPointers operands(r.inputs.begin(), r.inputs.end());
+  for (const TensorRef& tensor : initial) operands.push_back(tensor.get());
+  Op op = r.op;
+  op.Set("cond", wider.graph).Set("body", storing.graph);
+  return r.parent.Execute(op, WithCaptures(operands, storing), r.outputs);
+}
+
+void WhileGradient(Backward& b) {
+  const LoopMemo& memo = static_cast<const Box<LoopMemo>*>(b.memo())->value;
+  const Graph& forward_body = b.op().attr("body").As<Graph>();
+  const int n = b.num_inputs();
+  const size_t num_gradients = memo.active.size();
+  const std::vector<bool> present = PresentGradients(b, memo);
+
+  // The variables are the gradients, the lists, and the number of trips left.
+  Outputs initial;
+  for (int k = 0; k < num_gradients; ++k) {
+    const int i = memo.active[k];
+    if (present[k] && IsInvariant(forward_body, i) && b.wants(i)) {
+      b.Add(i, b.upstream(i));
+      initial.push_back(b.TakeSum(i).ref());
+    } else {
+      initial.push_back(b.UpstreamOrZeros(i).ref());
+    }
+  }
+  for (int j = 0; j < memo.residuals.size(); ++j) initial.push_back(b.output(n + 1 + j).ref());
+  initial.push_back(b.output(n).ref());
+  if (!b.ok()) return;
+
+  const auto condition = [&](Context& inner, Inputs variables, Outputs& results) {
+    Emitter e(inner);
+    results.push_back(Greater(Expr(e, variables.back()), e.Int(0)).ref());
+    return e.status();
+  };
+  const auto body = [&](Context& inner, Inputs variables, Outputs& results) -> Status {
+    Emitter e(inner);
+    Outputs arguments(variables.begin(), variables.begin() + num_gradients);
+    Outputs lists;
+    for (int j = 0; j < memo.residuals.size(); ++j) {
+      std::vector<Expr> popped = PopBack({e, variables[num_gradients + j]}, memo.residuals[j].dtype);
+      lists.push_back(std::move(popped[0]).ref());
+      arguments.push_back(std::move(popped[1]).ref());
+    }
+    for (const int i : memo.invariants) arguments.push_back(b.input(i).ref());
+    UG_RETURN_IF_ERROR(e.status());
+    UG_RETURN_IF_ERROR(ReplayBackward(*memo.backward, present, inner, std::move(arguments), results));
+    results.insert(results.end(), lists.begin(), lists.end());
+    results.push_back((Expr(e, variables.back()) - 1).ref());
+    return e.status();
+  };
+  for (const TensorRef& variable : initial) {
+    if (variable->unique()) variable->set_donated(true);
+  }
+  Outputs final;
+  const Status status = EmitWhile(b.context(), condition, body, Borrow(initial), final);
+  for (const TensorRef& variable : initial) {
+    if (variable->donated()) variable->set_donated(false);
+  }
+  if (!b.Check(status)) return;
+  for (int k = 0; k < num_gradients; ++k) {
+    if (present[k]) b.Add(memo.active[k], {b, std::move(final[k])});
+  }
+}
+
+}  // namespace ug

@@ -1,0 +1,75 @@
+#include "core/tensor/list.h"
+
+#include <array>
+
+namespace ug {
+namespace {
+
+constexpr int kDigitBits = 4;
+constexpr int64_t kFanOut = 1 << kDigitBits;
+
+}  // namespace
+
+// Holds branches, or at the lowest level tensors.
+struct TensorList::Branch final : Object {
+  std::array<Ref<Object>, kFanOut> children;
+};
+
+Ref<TensorList> TensorList::Edit(Tensor& tensor) {
+  if (const TensorRef stolen = tensor.Steal()) {
+    return Ref<TensorList>(stolen->mutable_data<TensorList>());
+  }
+  const TensorList& list = Of(tensor);
+  Ref<TensorList> copy = New<TensorList>(list.element_dtype_, list.element_shape_);
+  copy->size_ = list.size_;
+  copy->shift_ = list.shift_;
+  copy->root_ = list.root_;
+  return copy;
+}
+
+TensorRef TensorList::ToTensor(Ref<TensorList> list, const TensorSpec& spec) {
+  TensorList* data = list.get();
+  return Tensor::Over(spec, data, std::move(list));
+}
+
+Tensor* TensorList::Get(int64_t i) const {
+  Object* node = root_.get();
+  for (int shift = shift_; shift >= 0 && node != nullptr; shift -= kDigitBits) {
+    node = static_cast<Branch*>(node)->children[i >> shift & (kFanOut - 1)].get();
+  }
+  return static_cast<Tensor*>(node);
+}
+
+void TensorList::Set(int64_t i, TensorRef element) {
+  Ref<Object>* link = &root_;
+  for (int shift = shift_; shift >= 0; shift -= kDigitBits) {
+    if (!*link || !(*link)->unique()) {
+      Ref<Branch> copy = New<Branch>();
+      if (*link) copy->children = static_cast<Branch&>(**link).children;
+      *link = std::move(copy);
+    }
+    link = &static_cast<Branch&>(**link).children[i >> shift & (kFanOut - 1)];
+  }
+  *link = std::move(element);
+}
+
+void TensorList::Grow(int64_t size) {
+  for (; size > kFanOut << shift_; shift_ += kDigitBits) {
+    Ref<Branch> taller = New<Branch>();
+    taller->children[0] = std::move(root_);
+    root_ = std::move(taller);
+  }
+  size_ = size;
+}
+
+void TensorList::Push(TensorRef element) {
+  Grow(size_ + 1);
+  Set(size_ - 1, std::move(element));
+}
+
+void TensorList::Pop() {
+  Set(size_ - 1, nullptr);
+  --size_;
+}
+
+}  // namespace ug

@@ -1,0 +1,49 @@
+// The contents of a variant tensor: a list of tensors whose versions share structure.
+
+#ifndef UNIGRAD_CORE_TENSOR_LIST_H_
+#define UNIGRAD_CORE_TENSOR_LIST_H_
+
+#include "core/tensor/tensor.h"
+
+namespace ug {
+
+// A radix tree. A change copies the path to one leaf, and nothing where the path is unshared, so
+// push, pop and set stay cheap whoever holds an older version.
+class TensorList final : public Object {
+ public:
+  TensorList(DType element_dtype, Shape element_shape)
+      : element_dtype_(element_dtype), element_shape_(std::move(element_shape)) {}
+
+  // The list in a concrete variant tensor.
+  static const TensorList& Of(const Tensor& tensor) { return *tensor.data<TensorList>(); }
+  // A version of it to change: the list itself, if the tensor was donated.
+  static Ref<TensorList> Edit(Tensor& tensor);
+  // `spec` must cover the list.
+  static TensorRef ToTensor(Ref<TensorList> list, const TensorSpec& spec);
+
+  DType element_dtype() const { return element_dtype_; }
+  // What was declared of every element's shape.
+  const Shape& element_shape() const { return element_shape_; }
+  int64_t size() const { return size_; }
+
+  // Null for an element that was never set, which stands for zeros.
+  Tensor* Get(int64_t i) const;
+  void Set(int64_t i, TensorRef element);
+  // Adds unset elements.
+  void Grow(int64_t size);
+  void Push(TensorRef element);
+  void Pop();
+
+ private:
+  struct Branch;
+
+  const DType element_dtype_;
+  const Shape element_shape_;
+  int64_t size_ = 0;
+  int shift_ = 0;  // The bits of an index below the root's digit.
+  Ref<Object> root_;
+};
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_TENSOR_LIST_H_
