@@ -26,6 +26,10 @@ class GraphBuilder final : public Context {
 
   // From now on each node gets a name that is unique in the graph.
   void NameNodes() { names_nodes_ = true; }
+  bool HasNode(const std::string& name) const { return name_counts_.contains(name); }
+  // Fails once the trace has ended.
+  Status RequireOpen(const std::string& user) const;
+
   // `known` is the value that the parameter will have, where the caller knows it.
   TensorRef AddParameter(const TensorSpec& spec, std::string name = "",
                          const Tensor* known = nullptr);
@@ -45,7 +49,6 @@ class GraphBuilder final : public Context {
   void Abandon();
 
  private:
-  Status RequireOpen(const std::string& user) const;
   void AddNode(Op op, ValueIds inputs, InferredOutputs& inferred);
   int AddPlaceholder(const TensorSpec& spec, std::string name, const Tensor* known);
   std::string UniqueName(const Op& op);

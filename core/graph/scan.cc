@@ -62,7 +62,7 @@ class Scanner {
     Emitter e(context);
     const size_t n = carries_.size();
     std::vector<std::vector<Expr>> columns;
-    outputs.assign(carries_.begin(), carries_.end());
+    outputs = Outputs(carries_.begin(), carries_.end());
     for (int64_t i = 0; i < length; ++i) {
       UG_RETURN_IF_ERROR(context.host().Poll());
       Outputs results;

@@ -1,0 +1,22 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(unigrad SHARED ${sources})
+add_library(unigrad::unigrad ALIAS unigrad)
+target_include_directories(unigrad PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_link_libraries(unigrad PRIVATE unigrad_runtime)
+set_source_files_properties(status.cc PROPERTIES
+  COMPILE_DEFINITIONS UNIGRAD_VERSION="${PROJECT_VERSION}")
+
+# The version script alone decides what is exported. The library stays loaded, because the threads
+# that used it still hold its free lists.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(unigrad PROPERTIES
+  CXX_VISIBILITY_PRESET default
+  LINK_DEPENDS ${exports}
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_options(unigrad PRIVATE
+  LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:--as-needed)
+if(NOT UNIGRAD_SANITIZE)
+  target_link_options(unigrad PRIVATE LINKER:--no-undefined)
+endif()

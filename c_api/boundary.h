@@ -1,0 +1,88 @@
+// What every entry point does: honour the sticky status, check arguments, let no exception out.
+
+#ifndef UNIGRAD_C_API_BOUNDARY_H_
+#define UNIGRAD_C_API_BOUNDARY_H_
+
+#include <initializer_list>
+#include <string>
+
+#include "core/tensor/status.h"
+#include "core/tensor/tensor.h"
+#include "unigrad/types.h"
+
+struct UG_Status {
+  UG_Code code = UG_OK;
+  std::string message;
+};
+
+struct UG_Buffer {
+  std::string bytes;
+};
+
+namespace ug::c {
+
+// Puts `error` into `status` unless that is NULL or has failed already. Returns the error's code.
+UG_Code Report(UG_Status* status, const Status& error) noexcept;
+// The same for the exception in flight.
+UG_Code ReportException(UG_Status* status) noexcept;
+// What a callback left in the status that it was handed.
+Status FromC(const UG_Status& status);
+
+// Runs `body`, which returns a Status, unless `status` has failed.
+template <typename Body>
+UG_Code Guard(UG_Status* status, Body&& body) noexcept {
+  if (status != nullptr && status->code != UG_OK) return status->code;
+  try {
+    const Status result = body();
+    return result.ok() ? UG_OK : Report(status, result);
+  } catch (...) {
+    return ReportException(status);
+  }
+}
+
+// The same for a body that returns a StatusOr<T>; gives `on_failure` otherwise.
+template <typename T, typename Body>
+T GuardValue(UG_Status* status, T on_failure, Body&& body) noexcept {
+  T value = on_failure;
+  Guard(status, [&]() -> Status {
+    UG_ASSIGN_OR_RETURN(value, StatusOr<T>(body()));
+    return OkStatus();
+  });
+  return value;
+}
+
+template <typename T, typename Body>
+T* GuardNew(UG_Status* status, Body&& body) noexcept {
+  return GuardValue<T*>(status, nullptr, body);
+}
+
+struct Argument {
+  const char* name;
+  const void* pointer;
+};
+
+// "UG_Watch: tensor is NULL".
+Status NotNull(const char* function, std::initializer_list<Argument> arguments);
+// Fails for a negative count, or for NULL with a positive one.
+Status CheckArray(const char* function, const char* name, const void* array, int64_t count);
+StatusOr<DType> ReadDType(const char* function, UG_DataType dtype, DTypeSet allowed);
+// With `partial`, a size or rank may be -1.
+StatusOr<Shape> ReadShape(const char* function, const int64_t* dims, int32_t rank, bool partial);
+
+inline Tensor* Unwrap(UG_Tensor* tensor) { return reinterpret_cast<Tensor*>(tensor); }
+inline const Tensor* Unwrap(const UG_Tensor* tensor) { return reinterpret_cast<const Tensor*>(tensor); }
+inline UG_Tensor* Wrap(Tensor* tensor) { return reinterpret_cast<UG_Tensor*>(tensor); }
+
+enum class Nulls { kRefused, kAllowed };
+// Appends a caller's array of tensors to `tensors`.
+Status ReadTensors(const char* function, const char* name, UG_Tensor* const* array, int32_t count,
+                   TensorPointers& tensors, Nulls nulls = Nulls::kRefused);
+
+// Sets a caller's output array to NULL, as the first step of any call that has one.
+inline void Clear(UG_Tensor** outputs, int64_t count) {
+  for (int64_t i = 0; outputs != nullptr && i < count; ++i) outputs[i] = nullptr;
+}
+
+}  // namespace ug::c
+
+#endif  // UNIGRAD_C_API_BOUNDARY_H_

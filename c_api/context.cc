@@ -1,0 +1,162 @@
+#include "unigrad/context.h"
+
+#include <algorithm>
+
+#include "backends/eager/eager_context.h"
+#include "c_api/handles.h"
+#include "core/context/device.h"
+#include "core/graph/names.h"
+
+struct UG_ContextOptions {
+  ug::EagerOptions eager;
+};
+
+namespace ug::c {
+namespace {
+
+constexpr int kMaxThreads = 4096;
+// Far enough to mean "never", and near enough not to overflow the clock.
+constexpr double kLongestSeconds = 1e9;
+
+template <typename T>
+UG_Code SetOption(const char* function, UG_ContextOptions* options, T EagerOptions::*field, T value,
+                  T least, T most, UG_Status* status) {
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(NotNull(function, {{"options", options}}));
+    if (value < least || value > most) {
+      return InvalidArgument(function, ": ", value, " is outside [", least, ", ", most, "]");
+    }
+    options->eager.*field = value;
+    return OkStatus();
+  });
+}
+
+Cancellation* Unwrap(UG_Cancellation* handle) { return reinterpret_cast<Cancellation*>(handle); }
+
+}  // namespace
+
+StatusOr<UG_Context*> NewControlled(const char* function, UG_Context* parent, RunControl control) {
+  UG_RETURN_IF_ERROR(CheckContext(function, parent));
+  auto* eager = dynamic_cast<EagerContext*>(parent->context.get());
+  if (eager == nullptr) {
+    return InvalidArgument(function, ": parent must be an eager context or a scope over one; put "
+                           "tapes and devices on top of the result");
+  }
+  return NewChild(parent, New<EagerContext>(*eager, std::move(control)));
+}
+
+extern "C" {
+
+UG_ContextOptions* UG_NewContextOptions(UG_Status* status) {
+  return GuardNew<UG_ContextOptions>(status, [] { return new UG_ContextOptions; });
+}
+
+void UG_DeleteContextOptions(UG_ContextOptions* options) { delete options; }
+
+UG_Code UG_SetThreadCount(UG_ContextOptions* options, int32_t count, UG_Status* status) {
+  return SetOption("UG_SetThreadCount", options, &EagerOptions::threads, count, 0, kMaxThreads, status);
+}
+
+UG_Code UG_SetDeviceCount(UG_ContextOptions* options, int32_t count, UG_Status* status) {
+  return SetOption("UG_SetDeviceCount", options, &EagerOptions::devices, count, 1, kMaxDevices, status);
+}
+
+UG_Code UG_SetCheckNumerics(UG_ContextOptions* options, int32_t enabled, UG_Status* status) {
+  return SetOption("UG_SetCheckNumerics", options, &EagerOptions::check_numerics, enabled != 0, false, true, status);
+}
+
+UG_Code UG_SetOptimization(UG_ContextOptions* options, int32_t enabled, UG_Status* status) {
+  return SetOption("UG_SetOptimization", options, &EagerOptions::optimize, enabled != 0, false, true, status);
+}
+
+UG_Context* UG_NewEagerContext(const UG_ContextOptions* or_null, UG_Status* status) {
+  return GuardNew<UG_Context>(status, [&] {
+    return NewChild(nullptr, New<EagerContext>(or_null != nullptr ? or_null->eager : EagerOptions()));
+  });
+}
+
+UG_Context* UG_NewScope(UG_Context* parent, UG_Status* status) {
+  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
+    UG_RETURN_IF_ERROR(CheckContext("UG_NewScope", parent));
+    return NewChild(parent, parent->context, UG_Context::Kind::kScope);
+  });
+}
+
+UG_Context* UG_NewUnscoped(UG_Context* parent, UG_Status* status) {
+  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
+    UG_RETURN_IF_ERROR(CheckContext("UG_NewUnscoped", parent));
+    UG_Context* child = NewChild(parent, parent->context);
+    child->gives_to_scope = false;
+    return child;
+  });
+}
+
+UG_Context* UG_WithDevice(UG_Context* parent, const char* device, UG_Status* status) {
+  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
+    UG_RETURN_IF_ERROR(CheckContext("UG_WithDevice", parent));
+    UG_RETURN_IF_ERROR(NotNull("UG_WithDevice", {{"device", device}}));
+    const std::optional<int> index = ParseDevice(device);
+    if (!index) {
+      return InvalidArgument("UG_WithDevice: unknown device '", device, "'; devices are named /cpu:0, /cpu:1, ...");
+    }
+    // A graph can run in any context, so for a trace only the run can tell.
+    const int count = static_cast<EagerContext&>(parent->context->host()).options().devices;
+    if (parent->context->trace() == nullptr && *index >= count) {
+      return InvalidArgument("UG_WithDevice: unknown device '", device, "'; the context has ", count);
+    }
+    UG_Context* child = NewChild(parent, WithDevice(*parent->context, *index));
+    child->device = child->tape_device = *index;
+    return child;
+  });
+}
+
+UG_Context* UG_WithNameScope(UG_Context* parent, const char* name, UG_Status* status) {
+  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
+    UG_RETURN_IF_ERROR(CheckContext("UG_WithNameScope", parent));
+    UG_RETURN_IF_ERROR(NotNull("UG_WithNameScope", {{"name", name}}));
+    UG_RETURN_IF_ERROR(CheckNodeName("UG_WithNameScope", name));
+    std::string prefix = parent->name_scope + name + "/";
+    UG_Context* child = NewChild(parent, WithNameScope(*parent->context, name));
+    child->name_scope = std::move(prefix);
+    return child;
+  });
+}
+
+UG_Cancellation* UG_NewCancellation(UG_Status* status) {
+  return GuardNew<UG_Cancellation>(status, [] { return reinterpret_cast<UG_Cancellation*>(New<Cancellation>().Leak()); });
+}
+
+void UG_Cancel(UG_Cancellation* cancellation) {
+  if (cancellation != nullptr) Unwrap(cancellation)->requested = true;
+}
+
+void UG_DeleteCancellation(UG_Cancellation* cancellation) {
+  if (cancellation != nullptr) Unwrap(cancellation)->Release();
+}
+
+UG_Context* UG_WithCancellation(UG_Context* parent, UG_Cancellation* cancellation, UG_Status* status) {
+  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
+    UG_RETURN_IF_ERROR(NotNull("UG_WithCancellation", {{"cancellation", cancellation}}));
+    return NewControlled("UG_WithCancellation", parent, {.cancellation = Ref<const Cancellation>(Unwrap(cancellation))});
+  });
+}
+
+UG_Context* UG_WithDeadline(UG_Context* parent, double seconds, UG_Status* status) {
+  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
+    if (!(seconds >= 0)) return InvalidArgument("UG_WithDeadline: seconds is ", seconds);
+    const auto wait = std::chrono::duration_cast<std::chrono::steady_clock::duration>(
+        std::chrono::duration<double>(std::min(seconds, kLongestSeconds)));
+    return NewControlled("UG_WithDeadline", parent, {.deadline = std::chrono::steady_clock::now() + wait});
+  });
+}
+
+int32_t UG_IsTracing(const UG_Context* ctx) { return ctx != nullptr && ctx->context->trace() != nullptr; }
+
+void UG_DeleteContext(UG_Context* ctx) {
+  if (ctx == nullptr || ctx->kind == UG_Context::Kind::kCallbackScope) return;
+  ctx->Close();
+  ctx->Release();
+}
+
+}  // extern "C"
+}  // namespace ug::c

@@ -1,0 +1,105 @@
+#include "unigrad/control_flow.h"
+
+#include "c_api/handles.h"
+#include "core/graph/control_flow.h"
+#include "core/graph/function.h"
+
+struct UG_LoopOptions {
+  ug::LoopOptions loop;
+};
+
+namespace ug::c {
+namespace {
+
+auto Calling(UG_Function* function) {
+  return [function](Context& context, Inputs inputs, Outputs& outputs) {
+    return Unwrap(function)->Call(context, inputs, outputs);
+  };
+}
+
+LoopOptions OptionsOf(const UG_LoopOptions* or_null) {
+  return or_null != nullptr ? or_null->loop : LoopOptions();
+}
+
+UG_Code SetOption(const char* function, UG_LoopOptions* options, int64_t LoopOptions::*field,
+                  int64_t value, int64_t least, UG_Status* status) {
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(NotNull(function, {{"options", options}}));
+    if (value < least) return InvalidArgument(function, ": ", value, " is less than ", least);
+    options->loop.*field = value;
+    return OkStatus();
+  });
+}
+
+}  // namespace
+
+extern "C" {
+
+UG_LoopOptions* UG_NewLoopOptions(UG_Status* status) {
+  return GuardNew<UG_LoopOptions>(status, [] { return new UG_LoopOptions; });
+}
+
+void UG_DeleteLoopOptions(UG_LoopOptions* options) { delete options; }
+
+UG_Code UG_SetMaxTrips(UG_LoopOptions* options, int64_t count, UG_Status* status) {
+  return SetOption("UG_SetMaxTrips", options, &LoopOptions::max_trips, count, -1, status);
+}
+
+UG_Code UG_SetCheckpointInterval(UG_LoopOptions* options, int64_t trips, UG_Status* status) {
+  return SetOption("UG_SetCheckpointInterval", options, &LoopOptions::checkpoint_every, trips, 0, status);
+}
+
+UG_Code UG_While(UG_Context* ctx, UG_Function* condition, UG_Function* body,
+                 UG_Tensor* const* variables, int32_t num_variables, UG_Tensor** outputs,
+                 const UG_LoopOptions* or_null, UG_Status* status) {
+  Clear(outputs, num_variables);
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(CheckContext("UG_While", ctx));
+    UG_RETURN_IF_ERROR(NotNull("UG_While", {{"condition", condition}}));
+    TensorPointers initial;
+    UG_RETURN_IF_ERROR(ReadTensors("UG_While", "variables", variables, num_variables, initial));
+    UG_RETURN_IF_ERROR(CheckOutputs("UG_While", "body", body, outputs, num_variables));
+    Outputs results;
+    UG_RETURN_IF_ERROR(While(*ctx->context, Calling(condition), Calling(body), initial, OptionsOf(or_null), results));
+    ctx->Give(results, outputs);
+    return OkStatus();
+  });
+}
+
+UG_Code UG_If(UG_Context* ctx, UG_Tensor* condition, UG_Function* then_branch,
+              UG_Function* else_branch, UG_Tensor* const* inputs, int32_t num_inputs,
+              UG_Tensor** outputs, int32_t num_outputs, UG_Status* status) {
+  Clear(outputs, num_outputs);
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(CheckContext("UG_If", ctx));
+    UG_RETURN_IF_ERROR(NotNull("UG_If", {{"condition", condition}}));
+    UG_RETURN_IF_ERROR(CheckOutputs("UG_If", "then_branch", then_branch, outputs, num_outputs));
+    UG_RETURN_IF_ERROR(CheckOutputs("UG_If", "else_branch", else_branch, outputs, num_outputs));
+    TensorPointers arguments;
+    UG_RETURN_IF_ERROR(ReadTensors("UG_If", "inputs", inputs, num_inputs, arguments));
+    Outputs results;
+    UG_RETURN_IF_ERROR(If(*ctx->context, *Unwrap(condition), Calling(then_branch), Calling(else_branch), arguments, results));
+    ctx->Give(results, outputs);
+    return OkStatus();
+  });
+}
+
+UG_Code UG_Scan(UG_Context* ctx, UG_Function* body, UG_Tensor* const* carries, int32_t num_carries,
+                UG_Tensor* const* sequences, int32_t num_sequences, UG_Tensor** outputs,
+                int32_t num_outputs, const UG_LoopOptions* or_null, UG_Status* status) {
+  Clear(outputs, num_outputs);
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(CheckContext("UG_Scan", ctx));
+    UG_RETURN_IF_ERROR(CheckOutputs("UG_Scan", "body", body, outputs, num_outputs));
+    TensorPointers inputs;
+    UG_RETURN_IF_ERROR(ReadTensors("UG_Scan", "carries", carries, num_carries, inputs));
+    UG_RETURN_IF_ERROR(ReadTensors("UG_Scan", "sequences", sequences, num_sequences, inputs));
+    Outputs results;
+    UG_RETURN_IF_ERROR(Scan(*ctx->context, Calling(body), inputs, num_carries, OptionsOf(or_null), results));
+    ctx->Give(results, outputs);
+    return OkStatus();
+  });
+}
+
+}  // extern "C"
+}  // namespace ug::c

@@ -1,0 +1,121 @@
+#include "unigrad/function.h"
+
+#include "backends/eager/eager_context.h"
+#include "c_api/callback.h"
+#include "core/graph/function.h"
+#include "core/graph/names.h"
+#include "core/graph/tracing.h"
+
+namespace ug::c {
+
+extern "C" {
+
+UG_Code UG_SetTracingImplementation(const char* name, UG_Status* status) {
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(NotNull("UG_SetTracingImplementation", {{"name", name}}));
+    Initialize();
+    return SetDefaultTracingImplementation(name);
+  });
+}
+
+const char* UG_GetTracingImplementation(void) {
+  return GuardValue<const char*>(nullptr, "graphdef", [] {
+    Initialize();
+    return DefaultTracingImplementation().name.c_str();
+  });
+}
+
+UG_Function* UG_NewFunction(const char* name, UG_Model model, int32_t num_outputs, void* user,
+                            void (*destroy)(void*), UG_Status* status) {
+  UserPointer pointer(user, destroy);
+  return GuardNew<UG_Function>(status, [&]() -> StatusOr<UG_Function*> {
+    UG_RETURN_IF_ERROR(NotNull("UG_NewFunction", {{"name", name}, {"model", reinterpret_cast<void*>(model)}}));
+    if (num_outputs < 0) return InvalidArgument("UG_NewFunction: num_outputs is ", num_outputs);
+    Initialize();
+    const auto run = [model, num_outputs, kept = Share(std::move(pointer))](
+                         Context& context, Inputs inputs, Outputs& outputs) {
+      return RunModel(model, kept->value.get(), context, inputs, num_outputs, outputs);
+    };
+    return Wrap(New<Function>(name, num_outputs, run, DefaultTracingImplementation().traces).Leak());
+  });
+}
+
+UG_Code UG_Call(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
+                int32_t num_inputs, UG_Tensor** outputs, int32_t num_outputs, UG_Status* status) {
+  Clear(outputs, num_outputs);
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(CheckContext("UG_Call", ctx));
+    UG_RETURN_IF_ERROR(CheckOutputs("UG_Call", "function", function, outputs, num_outputs));
+    TensorPointers arguments;
+    UG_RETURN_IF_ERROR(ReadTensors("UG_Call", "inputs", inputs, num_inputs, arguments));
+    Outputs results;
+    UG_RETURN_IF_ERROR(Unwrap(function)->Call(*ctx->context, arguments, results));
+    ctx->Give(results, outputs);
+    return OkStatus();
+  });
+}
+
+const char* UG_FunctionName(const UG_Function* function) {
+  return function != nullptr ? Unwrap(function)->name().c_str() : nullptr;
+}
+
+int32_t UG_FunctionNumOutputs(const UG_Function* function) {
+  return function != nullptr ? Unwrap(function)->num_outputs() : -1;
+}
+
+void UG_DeleteFunction(UG_Function* function) {
+  if (function != nullptr) Unwrap(function)->Release();
+}
+
+UG_Context* UG_NewTracingContext(const char* function_name, const char* implementation_or_null,
+                                 UG_Status* status) {
+  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
+    UG_RETURN_IF_ERROR(NotNull("UG_NewTracingContext", {{"function_name", function_name}}));
+    Initialize();
+    if (implementation_or_null != nullptr) {
+      UG_ASSIGN_OR_RETURN(const TracingImplementation* chosen, FindTracingImplementation(implementation_or_null));
+      if (!chosen->traces) {
+        return InvalidArgument("UG_NewTracingContext: '", chosen->name, "' builds no graph");
+      }
+    }
+    Ref<GraphBuilder> builder = New<GraphBuilder>(function_name, *New<EagerContext>(EagerOptions{.threads = 1}));
+    builder->NameNodes();
+    return NewChild(nullptr, std::move(builder), UG_Context::Kind::kTracing);
+  });
+}
+
+UG_Tensor* UG_AddParameter(UG_Context* ctx, const char* name_or_null, UG_DataType dtype,
+                           const int64_t* dims, int32_t rank, UG_Status* status) {
+  return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
+    UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_AddParameter", ctx));
+    UG_RETURN_IF_ERROR(builder->RequireOpen("UG_AddParameter"));
+    UG_ASSIGN_OR_RETURN(const DType type, ReadDType("UG_AddParameter", dtype, kAnyDType));
+    UG_ASSIGN_OR_RETURN(const Shape shape, ReadShape("UG_AddParameter", dims, rank, true));
+    if (type == DType::kVariant && !shape.MayHaveRank(0)) {
+      return InvalidArgument("UG_AddParameter: a list is a scalar, not ", shape);
+    }
+    std::string name = ctx->name_scope;
+    if (name_or_null != nullptr) {
+      UG_RETURN_IF_ERROR(CheckNodeName("UG_AddParameter", name_or_null));
+      name += name_or_null;
+      if (builder->HasNode(name)) {
+        return absl::AlreadyExistsError(Message("UG_AddParameter: a node is named '", name, "' already"));
+      }
+    }
+    return ctx->Give(builder->AddParameter({type, type == DType::kVariant ? Shape() : shape}, std::move(name)));
+  });
+}
+
+UG_Function* UG_FinalizeFunction(UG_Context* ctx, UG_Tensor* const* outputs, int32_t num_outputs,
+                                 UG_Status* status) {
+  return GuardNew<UG_Function>(status, [&]() -> StatusOr<UG_Function*> {
+    UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_FinalizeFunction", ctx));
+    TensorPointers results;
+    UG_RETURN_IF_ERROR(ReadTensors("UG_FinalizeFunction", "outputs", outputs, num_outputs, results, Nulls::kAllowed));
+    UG_ASSIGN_OR_RETURN(Closure closure, builder->Finish(results));
+    return Wrap(New<Function>(std::move(closure)).Leak());
+  });
+}
+
+}  // extern "C"
+}  // namespace ug::c

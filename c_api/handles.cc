@@ -1,0 +1,98 @@
+#include "c_api/handles.h"
+
+#include "core/autodiff/tape.h"
+#include "core/graph/function.h"
+#include "core/graph/tracing.h"
+
+UG_Context::UG_Context(Kind handle_kind, ug::Ref<ug::Context> wrapped, UG_Context* parent_handle)
+    : kind(handle_kind), context(std::move(wrapped)), parent(parent_handle) {
+  if (parent) {
+    scope = parent->scope;
+    gives_to_scope = parent->gives_to_scope;
+    tape = parent->tape;
+    tape_device = parent->tape_device;
+    graph = parent->graph;
+    device = parent->device;
+    name_scope = parent->name_scope;
+  }
+  if (kind == Kind::kScope || kind == Kind::kCallbackScope) {
+    scope = this;
+    gives_to_scope = true;
+  } else if (kind == Kind::kTape) {
+    tape = static_cast<ug::Tape*>(context.get());
+    tape_device = ug::kAnyDevice;
+  } else if (kind == Kind::kTracing) {
+    graph = static_cast<ug::GraphBuilder*>(context.get());
+  }
+}
+
+void UG_Context::Close() {
+  if (kind == Kind::kTape) tape->Close();
+  if (kind == Kind::kTracing) graph->Abandon();
+  if (scope != this) return;
+  closed = true;
+  decltype(owned)().swap(owned);
+}
+
+void UG_Context::Give(ug::Outputs& results, UG_Tensor** outputs) const {
+  if (gives_to_scope && scope->owned.capacity() - scope->owned.size() < results.size()) {
+    scope->owned.reserve(2 * scope->owned.size() + results.size());
+  }
+  for (size_t i = 0; i < results.size(); ++i) outputs[i] = Give(std::move(results[i]));
+}
+
+namespace ug::c {
+
+void Initialize() {
+  [[maybe_unused]] static const bool done = [] {
+    const auto& graphdef = *new TracingImplementation{.name = "graphdef", .traces = true};
+    RegisterTracingImplementation("graphdef", graphdef);
+    RegisterTracingImplementation("graphdef-tracing", graphdef);
+    RegisterTracingImplementation("eager", *new TracingImplementation{.name = "eager", .traces = false});
+    return true;
+  }();
+}
+
+Status RefuseContext(const char* function, const UG_Context* ctx) {
+  if (ctx == nullptr) return InvalidArgument(function, ": the context is NULL");
+  return absl::FailedPreconditionError(Message(function, ": the context's scope has been deleted"));
+}
+
+StatusOr<GraphBuilder*> GraphOf(const char* function, const UG_Context* ctx) {
+  UG_RETURN_IF_ERROR(CheckContext(function, ctx));
+  if (ctx->graph != nullptr) return ctx->graph;
+  return InvalidArgument(function, ": the context is not one from UG_NewTracingContext");
+}
+
+UG_Context* NewChild(UG_Context* parent, Ref<Context> context, UG_Context::Kind kind) {
+  return New<UG_Context>(kind, std::move(context), parent).Leak();
+}
+
+Status CheckOutputs(const char* function, const char* name, const UG_Function* callee,
+                    UG_Tensor* const* outputs, int32_t count) {
+  UG_RETURN_IF_ERROR(NotNull(function, {{name, callee}}));
+  if (const Function& target = *Unwrap(callee); target.num_outputs() != count) {
+    return InvalidArgument(function, ": ", name, " '", target.name(), "' returns ", target.num_outputs(),
+                           " values, but ", count, " are expected");
+  }
+  return CheckArray(function, "outputs", outputs, count);
+}
+
+Status Execute(const UG_Context& ctx, const Op& op, Inputs inputs, Outputs& outputs) {
+  for (int i = 0; i < inputs.size(); ++i) {
+    if (inputs[i] != nullptr) continue;
+    const OpDef& def = op.def();
+    if (def.list_input >= 0 || inputs.size() != def.inputs.size()) return op.Error("input ", i, " is NULL");
+    return op.Error(def.inputs[i].name, " is NULL");
+  }
+  return ctx.context->Execute(op, inputs, outputs);
+}
+
+StatusOr<UG_Tensor*> GiveConstant(const UG_Context& ctx, TensorRef value) {
+  if (ctx.context->trace() == nullptr) return ctx.Give(value->literal() ? value->Alias() : std::move(value));
+  Outputs outputs;
+  UG_RETURN_IF_ERROR(ctx.context->Execute(Op(Def<"Const">(), {{"value", Tensor::AsLiteral(*value)}}), {}, outputs));
+  return ctx.Give(std::move(outputs[0]));
+}
+
+}  // namespace ug::c

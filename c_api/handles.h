@@ -1,0 +1,110 @@
+// What the C handles are. Ownership of returned tensors is the C API's own affair, so scopes live
+// here and cost an op nothing on its way through the contexts.
+
+#ifndef UNIGRAD_C_API_HANDLES_H_
+#define UNIGRAD_C_API_HANDLES_H_
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "c_api/boundary.h"
+#include "core/context/context.h"
+
+namespace ug {
+class Function;
+class GraphBuilder;
+class Tape;
+struct RunControl;
+}  // namespace ug
+
+struct UG_Context final : ug::Object {
+  // What deleting the handle ends.
+  enum class Kind { kPlain, kScope, kCallbackScope, kTape, kTracing };
+
+  // A child inherits the fields below from `parent_handle`, which may be null.
+  UG_Context(Kind handle_kind, ug::Ref<ug::Context> wrapped, UG_Context* parent_handle);
+
+  // Releases what a scope owns, or ends a tape or trace.
+  void Close();
+
+  // Hands a result to the scope or the caller.
+  UG_Tensor* Give(ug::TensorRef tensor) const {
+    if (!gives_to_scope || !tensor) return ug::c::Wrap(tensor.Leak());
+    return ug::c::Wrap(scope->owned.emplace_back(std::move(tensor)).get());
+  }
+  // The same for all of `results`, or on failure for none.
+  void Give(ug::Outputs& results, UG_Tensor** outputs) const;
+
+  const Kind kind;
+  const ug::Ref<ug::Context> context;
+  const ug::Ref<UG_Context> parent;
+
+  UG_Context* scope = nullptr;  // The nearest, this one included.
+  bool gives_to_scope = false;
+  ug::Tape* tape = nullptr;           // The nearest.
+  int tape_device = ug::kAnyDevice;   // A placement between that tape and this handle.
+  ug::GraphBuilder* graph = nullptr;  // Of the tracing context at the root.
+  int device = ug::kAnyDevice;
+  std::string name_scope;  // Ends in '/', unless it is empty.
+
+  // For a scope.
+  std::atomic<bool> closed = false;
+  std::vector<ug::TensorRef, ug::PoolAllocator<ug::TensorRef>> owned;
+};
+
+struct UG_Op {
+  // Attributes that follow from the inputs, with the values that the caller has stated for them.
+  struct Stated {
+    std::string name;
+    int64_t value;
+  };
+
+  ug::Op op;
+  std::vector<Stated> stated;
+};
+
+namespace ug::c {
+
+// Registers the tracing implementations. Cheap after the first call.
+void Initialize();
+
+Status RefuseContext(const char* function, const UG_Context* ctx);
+
+// Fails if the context is NULL or inside a scope that has been deleted.
+inline Status CheckContext(const char* function, const UG_Context* ctx) {
+  if (ctx == nullptr) return RefuseContext(function, ctx);
+  for (const UG_Context* scope = ctx->scope; scope != nullptr;
+       scope = scope->parent ? scope->parent->scope : nullptr) {
+    if (scope->closed.load(std::memory_order_relaxed)) return RefuseContext(function, ctx);
+  }
+  return OkStatus();
+}
+
+// The builder behind a context from UG_NewTracingContext, or a child of one.
+StatusOr<GraphBuilder*> GraphOf(const char* function, const UG_Context* ctx);
+
+// A child handle, for the caller to delete.
+UG_Context* NewChild(UG_Context* parent, Ref<Context> context, UG_Context::Kind kind = UG_Context::Kind::kPlain);
+
+// A child of an eager context, or of a scope over one, that adds `control` to it.
+StatusOr<UG_Context*> NewControlled(const char* function, UG_Context* parent, RunControl control);
+
+// Fails unless `callee`, the argument called `name`, is a function with `count` outputs and there is
+// an array for them.
+Status CheckOutputs(const char* function, const char* name, const UG_Function* callee,
+                    UG_Tensor* const* outputs, int32_t count);
+
+// Executes `op` in a context that has been checked. A NULL input is refused by its name.
+Status Execute(const UG_Context& ctx, const Op& op, Inputs inputs, Outputs& outputs);
+
+// A tensor of the context that holds `value`'s elements: in a trace, a Const.
+StatusOr<UG_Tensor*> GiveConstant(const UG_Context& ctx, TensorRef value);
+
+inline Function* Unwrap(UG_Function* function) { return reinterpret_cast<Function*>(function); }
+inline const Function* Unwrap(const UG_Function* function) { return reinterpret_cast<const Function*>(function); }
+inline UG_Function* Wrap(Function* function) { return reinterpret_cast<UG_Function*>(function); }
+
+}  // namespace ug::c
+
+#endif  // UNIGRAD_C_API_HANDLES_H_

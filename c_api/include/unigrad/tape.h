@@ -1,0 +1,43 @@
+/* Gradients by tape. A tape over a tape gives second derivatives, and a tape over a tracing context
+ * gives a gradient graph. */
+
+#ifndef UNIGRAD_TAPE_H_
+#define UNIGRAD_TAPE_H_
+
+#include "unigrad/types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+  /* The tape can be asked for gradients more than once. */
+  UG_TAPE_PERSISTENT = 1,
+  /* An unconnected or unwatched source gets zeros instead of NULL. */
+  UG_TAPE_ZERO_GRADIENTS = 2
+};
+
+/* A context that forwards to `parent`, and records the ops that depend on a watched tensor. It keeps
+ * only the tensors that their gradients read. The caller deletes it. For one thread at a time. */
+UG_Context* UG_NewTape(UG_Context* parent, uint32_t flags, UG_Status* status);
+
+/* Makes the tape record what is computed from `tensor` from now on. It takes no reference. `tape`
+ * may be a scope or device over a tape. */
+UG_Code UG_Watch(UG_Context* tape, UG_Tensor* tensor, UG_Status* status);
+
+/* Sets gradients[j] to the gradient of the sum of all targets[i] * seeds[i] with respect to
+ * sources[j]. A missing seed is ones. A source may be any tensor that the tape tracks, a target too;
+ * an unconnected or unwatched one gets NULL, or zeros by flag.
+ *
+ * The backward ops are emitted into the tape's parent. `tape` may be a scope or device over a tape,
+ * which then applies to them; its scope owns the gradients, or else the caller. A second call on a
+ * tape that is not persistent fails with FAILED_PRECONDITION. */
+UG_Code UG_Gradient(UG_Context* tape, UG_Tensor* const* targets, UG_Tensor* const* seeds_or_null,
+                    int32_t num_targets, UG_Tensor* const* sources, int32_t num_sources,
+                    UG_Tensor** gradients, UG_Status* status);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* UNIGRAD_TAPE_H_ */

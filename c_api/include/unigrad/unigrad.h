@@ -1,0 +1,16 @@
+/* unigrad: differentiable tensor computing behind a stable C ABI. This header includes all others;
+ * types.h states the rules for errors, ownership and threads. */
+
+#ifndef UNIGRAD_UNIGRAD_H_
+#define UNIGRAD_UNIGRAD_H_
+
+#include "unigrad/context.h"
+#include "unigrad/control_flow.h"
+#include "unigrad/function.h"
+#include "unigrad/op.h"
+#include "unigrad/status.h"
+#include "unigrad/tape.h"
+#include "unigrad/tensor.h"
+#include "unigrad/types.h"
+
+#endif /* UNIGRAD_UNIGRAD_H_ */

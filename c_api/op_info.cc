@@ -1,0 +1,111 @@
+#include "c_api/boundary.h"
+#include "core/context/registry.h"
+#include "unigrad/op.h"
+
+namespace ug::c {
+namespace {
+
+const OpDef* Unwrap(const UG_OpInfo* info) { return reinterpret_cast<const OpDef*>(info); }
+const UG_OpInfo* Wrap(const OpDef* def) { return reinterpret_cast<const UG_OpInfo*>(def); }
+
+std::vector<const OpDef*> PublicOps() {
+  std::vector<const OpDef*> ops = AllOps();
+  std::erase_if(ops, [](const OpDef* def) { return def->name.starts_with('_'); });
+  return ops;
+}
+
+template <typename T>
+int32_t Count(const UG_OpInfo* info, std::vector<T> OpDef::*list) {
+  return info != nullptr ? static_cast<int32_t>((Unwrap(info)->*list).size()) : -1;
+}
+
+template <typename T>
+const T* At(const UG_OpInfo* info, std::vector<T> OpDef::*list, int32_t index) {
+  return index >= 0 && index < Count(info, list) ? &(Unwrap(info)->*list)[index] : nullptr;
+}
+
+template <typename T>
+const char* NameIn(const T* record) {
+  return record != nullptr ? record->name.c_str() : nullptr;
+}
+
+template <typename T>
+int32_t IsList(const T* record) {
+  return record != nullptr ? record->list : -1;
+}
+
+}  // namespace
+
+extern "C" {
+
+int32_t UG_NumOps(void) {
+  return GuardValue<int32_t>(nullptr, -1, [] { return static_cast<int32_t>(PublicOps().size()); });
+}
+
+const UG_OpInfo* UG_GetOpInfo(int32_t index) {
+  return GuardNew<const UG_OpInfo>(nullptr, [&] {
+    const std::vector<const OpDef*> ops = PublicOps();
+    return Wrap(index >= 0 && index < ops.size() ? ops[index] : nullptr);
+  });
+}
+
+const UG_OpInfo* UG_FindOpInfo(const char* type) {
+  return GuardNew<const UG_OpInfo>(nullptr, [&] {
+    return Wrap(type != nullptr && type[0] != '_' ? FindOp(type) : nullptr);
+  });
+}
+
+const char* UG_OpInfoName(const UG_OpInfo* info) { return NameIn(Unwrap(info)); }
+
+const char* UG_OpInfoSummary(const UG_OpInfo* info) {
+  return info != nullptr ? Unwrap(info)->summary.c_str() : nullptr;
+}
+
+int32_t UG_OpInfoFlags(const UG_OpInfo* info) {
+  if (info == nullptr) return -1;
+  const OpDef& def = *Unwrap(info);
+  return (!def.not_differentiable && (def.gradient || def.expand) ? UG_OP_DIFFERENTIABLE : 0) |
+         (def.stateful ? UG_OP_STATEFUL : 0) | (def.expand ? UG_OP_COMPOSITE : 0) |
+         (def.custom ? UG_OP_CUSTOM : 0);
+}
+
+int32_t UG_OpInfoNumInputs(const UG_OpInfo* info) { return Count(info, &OpDef::inputs); }
+
+const char* UG_OpInfoInputName(const UG_OpInfo* info, int32_t index) {
+  return NameIn(At(info, &OpDef::inputs, index));
+}
+
+int32_t UG_OpInfoInputIsList(const UG_OpInfo* info, int32_t index) {
+  return IsList(At(info, &OpDef::inputs, index));
+}
+
+int32_t UG_OpInfoNumOutputs(const UG_OpInfo* info) { return Count(info, &OpDef::outputs); }
+
+const char* UG_OpInfoOutputName(const UG_OpInfo* info, int32_t index) {
+  return NameIn(At(info, &OpDef::outputs, index));
+}
+
+int32_t UG_OpInfoOutputIsList(const UG_OpInfo* info, int32_t index) {
+  return IsList(At(info, &OpDef::outputs, index));
+}
+
+int32_t UG_OpInfoNumAttrs(const UG_OpInfo* info) { return Count(info, &OpDef::attrs); }
+
+const char* UG_OpInfoAttrName(const UG_OpInfo* info, int32_t index) {
+  return NameIn(At(info, &OpDef::attrs, index));
+}
+
+UG_AttrKind UG_OpInfoAttrKind(const UG_OpInfo* info, int32_t index) {
+  static_assert(static_cast<int>(AttrKind::kBool) == UG_ATTR_BOOL &&
+                static_cast<int>(AttrKind::kObject) == UG_ATTR_FUNCTION);
+  const AttrDef* attr = At(info, &OpDef::attrs, index);
+  return attr != nullptr ? static_cast<UG_AttrKind>(attr->kind) : -1;
+}
+
+int32_t UG_OpInfoAttrIsRequired(const UG_OpInfo* info, int32_t index) {
+  const AttrDef* attr = At(info, &OpDef::attrs, index);
+  return attr != nullptr ? attr->default_value.kind() == AttrKind::kUnset : -1;
+}
+
+}  // extern "C"
+}  // namespace ug::c

@@ -1,0 +1,149 @@
+#include "unigrad/tensor.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "c_api/handles.h"
+#include "core/tensor/print.h"
+
+namespace ug::c {
+namespace {
+
+// Fails unless the tensor has elements in memory.
+Status CheckReadable(const char* function, const Tensor* tensor) {
+  UG_RETURN_IF_ERROR(NotNull(function, {{"tensor", tensor}}));
+  if (tensor->trace() != nullptr) {
+    return InvalidArgument(function, ": a traced tensor (", tensor->spec(), " of '",
+                           tensor->trace()->name, "') has no elements to read, in its trace or outside");
+  }
+  if (tensor->dtype() == DType::kVariant) {
+    return InvalidArgument(function, ": a list has no elements to read; stack it first");
+  }
+  return OkStatus();
+}
+
+bool Holds(DType dtype, double value) {
+  return VisitDType(dtype, [&]<typename T>(T) {
+    using Limits = std::numeric_limits<T>;
+    return !Limits::is_integer || (value == std::trunc(value) && value >= Limits::min() &&
+                                   value < static_cast<double>(Limits::max()) + 1);
+  });
+}
+
+}  // namespace
+
+extern "C" {
+
+UG_Tensor* UG_NewTensor(UG_Context* ctx, UG_DataType dtype, const int64_t* dims, int32_t rank,
+                        const void* data, size_t bytes, UG_Status* status) {
+  return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
+    UG_RETURN_IF_ERROR(CheckContext("UG_NewTensor", ctx));
+    UG_ASSIGN_OR_RETURN(const DType type, ReadDType("UG_NewTensor", dtype, kDense));
+    UG_ASSIGN_OR_RETURN(const Shape shape, ReadShape("UG_NewTensor", dims, rank, false));
+    if (const size_t needed = shape.size() * SizeOf(type); bytes != needed) {
+      return InvalidArgument("UG_NewTensor: ", TensorSpec{type, shape}, " takes ", needed,
+                             " bytes, but the buffer has ", bytes);
+    }
+    UG_RETURN_IF_ERROR(CheckArray("UG_NewTensor", "data", data, shape.size()));
+    TensorRef tensor = Tensor::New(type, shape);
+    const auto* source = static_cast<const uint8_t*>(data);
+    if (type == DType::kBool) {
+      std::transform(source, source + bytes, tensor->mutable_data<bool>(), [](uint8_t b) { return b != 0; });
+    } else {
+      std::copy_n(source, bytes, tensor->mutable_data<uint8_t>());
+    }
+    return GiveConstant(*ctx, std::move(tensor));
+  });
+}
+
+UG_Tensor* UG_NewScalar(UG_Context* ctx, UG_DataType dtype, double value, UG_Status* status) {
+  return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
+    UG_RETURN_IF_ERROR(CheckContext("UG_NewScalar", ctx));
+    UG_ASSIGN_OR_RETURN(const DType type, ReadDType("UG_NewScalar", dtype, kDense));
+    if (!Holds(type, value)) return InvalidArgument("UG_NewScalar: ", type, " cannot hold ", value);
+    return GiveConstant(*ctx, Tensor::Literal(type, value));
+  });
+}
+
+UG_DataType UG_TensorType(const UG_Tensor* tensor) {
+  return tensor != nullptr ? static_cast<UG_DataType>(Unwrap(tensor)->dtype()) : 0;
+}
+
+int32_t UG_TensorRank(const UG_Tensor* tensor) { return tensor != nullptr ? Unwrap(tensor)->rank() : -1; }
+
+int64_t UG_TensorDim(const UG_Tensor* tensor, int32_t axis) {
+  return axis >= 0 && axis < UG_TensorRank(tensor) ? Unwrap(tensor)->shape()[axis] : -1;
+}
+
+int64_t UG_TensorSize(const UG_Tensor* tensor) { return tensor != nullptr ? Unwrap(tensor)->size() : -1; }
+
+int32_t UG_TensorIsTraced(const UG_Tensor* tensor) {
+  return tensor != nullptr && Unwrap(tensor)->trace() != nullptr;
+}
+
+size_t UG_DataTypeSize(UG_DataType dtype) { return SizeOf(static_cast<DType>(dtype)); }
+
+const char* UG_DataTypeName(UG_DataType dtype) { return NameOf(static_cast<DType>(dtype)); }
+
+UG_Code UG_ReadTensor(const UG_Tensor* tensor, void* out, size_t bytes, UG_Status* status) {
+  return Guard(status, [&]() -> Status {
+    const Tensor* source = Unwrap(tensor);
+    UG_RETURN_IF_ERROR(CheckReadable("UG_ReadTensor", source));
+    if (bytes < source->bytes()) {
+      return InvalidArgument("UG_ReadTensor: ", source->spec(), " takes ", source->bytes(),
+                             " bytes, but the buffer has ", bytes);
+    }
+    UG_RETURN_IF_ERROR(CheckArray("UG_ReadTensor", "out", out, source->size()));
+    std::copy_n(source->data(), source->bytes(), static_cast<std::byte*>(out));
+    return OkStatus();
+  });
+}
+
+double UG_ReadScalar(const UG_Tensor* tensor, UG_Status* status) {
+  return GuardValue<double>(status, NAN, [&]() -> StatusOr<double> {
+    const Tensor* source = Unwrap(tensor);
+    UG_RETURN_IF_ERROR(CheckReadable("UG_ReadScalar", source));
+    if (source->size() != 1) {
+      return InvalidArgument("UG_ReadScalar: ", source->spec(), " does not have one element");
+    }
+    return VisitDType(source->dtype(), [&]<typename T>(T) { return static_cast<double>(*source->data<T>()); });
+  });
+}
+
+const void* UG_TensorData(const UG_Tensor* tensor, UG_Status* status) {
+  return GuardNew<const void>(status, [&]() -> StatusOr<const void*> {
+    UG_RETURN_IF_ERROR(CheckReadable("UG_TensorData", Unwrap(tensor)));
+    return Unwrap(tensor)->data<void>();
+  });
+}
+
+UG_Buffer* UG_TensorToString(const UG_Tensor* tensor, UG_Status* status) {
+  return GuardNew<UG_Buffer>(status, [&]() -> StatusOr<UG_Buffer*> {
+    UG_RETURN_IF_ERROR(NotNull("UG_TensorToString", {{"tensor", tensor}}));
+    return new UG_Buffer{ToString(*Unwrap(tensor))};
+  });
+}
+
+UG_Tensor* UG_RetainTensor(UG_Tensor* tensor) {
+  if (tensor != nullptr) Unwrap(tensor)->Retain();
+  return tensor;
+}
+
+UG_Code UG_AddToScope(UG_Context* ctx, UG_Tensor* tensor, UG_Status* status) {
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(CheckContext("UG_AddToScope", ctx));
+    UG_RETURN_IF_ERROR(NotNull("UG_AddToScope", {{"tensor", tensor}}));
+    if (ctx->scope == nullptr) return InvalidArgument("UG_AddToScope: the context is in no scope");
+    ctx->scope->owned.emplace_back(Unwrap(tensor));
+    return OkStatus();
+  });
+}
+
+void UG_ReleaseTensor(UG_Tensor* tensor) {
+  if (tensor != nullptr) Unwrap(tensor)->Release();
+}
+
+}  // extern "C"
+}  // namespace ug::c
