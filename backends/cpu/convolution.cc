@@ -290,11 +290,13 @@ void ConvolveFilterGradient(ThreadPool& pool, const WindowGeometry& geometry, co
   });
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define UG_INSTANTIATE(T)                                                                          \
   template void Convolve(ThreadPool&, const WindowGeometry&, const T*, const T*, T*, const T*,     \
                          bool);                                                                    \
   template void ConvolveInputGradient(ThreadPool&, const WindowGeometry&, const T*, const T*, T*); \
   template void ConvolveFilterGradient(ThreadPool&, const WindowGeometry&, const T*, const T*, T*);
+// NOLINTEND(bugprone-macro-parentheses)
 UG_INSTANTIATE(float)
 UG_INSTANTIATE(double)
 

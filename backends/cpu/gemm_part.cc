@@ -117,8 +117,9 @@ class TiledProduct {
           SetA(i, p, job);
           job.c = StepsFor(From(gemm_.c, i, j), p == first_term, last);
           routines_.multiply(job);
-          if (last && gemm_.on_block != nullptr)
+          if (last && gemm_.on_block != nullptr) {
             (*gemm_.on_block)({part_.batch, i, job.m, j, job.n});
+          }
         }
       }
     }
@@ -128,7 +129,7 @@ class TiledProduct {
   static bool IsSmall(int64_t k, int64_t n) { return k * n * sizeof(T) <= kFirstLevelBytes; }
 
   static T* Reserve(Block& scratch, int64_t elements) {
-    if (scratch.bytes() < elements * sizeof(T)) scratch = Block(elements * sizeof(T));
+    if (scratch.bytes() < elements * sizeof(T)) scratch = Block{elements * sizeof(T)};
     return scratch.data<T>();
   }
 

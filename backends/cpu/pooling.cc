@@ -114,12 +114,14 @@ void AvgPoolGrad(ThreadPool& pool, const WindowGeometry& geometry, const T* outp
             input_gradient, false);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define UG_INSTANTIATE(T)                                                                      \
   template void MaxPool(ThreadPool&, const WindowGeometry&, const T*, T*);                     \
   template void MaxPoolGrad(ThreadPool&, const WindowGeometry&, const T*, const T*, T*, bool); \
   template void MaxPoolGradGrad(ThreadPool&, const WindowGeometry&, const T*, const T*, T*);   \
   template void AvgPool(ThreadPool&, const WindowGeometry&, const T*, T*);                     \
   template void AvgPoolGrad(ThreadPool&, const WindowGeometry&, const T*, T*);
+// NOLINTEND(bugprone-macro-parentheses)
 UG_INSTANTIATE(float)
 UG_INSTANTIATE(double)
 

@@ -23,8 +23,8 @@ namespace {
 
 // Takes the sums for c[i,j] and onwards through c's steps and stores them.
 template <typename T, int kRows, int kVectors, typename Lanes>
-UG_IN_REGISTERS void Store(Vector<T> (&sums)[kRows][kVectors], const GemmOutput<T>& c, int64_t i,
-                           int64_t j, Lanes lanes) {
+UG_LANEWISE void Store(Vector<T> (&sums)[kRows][kVectors], const GemmOutput<T>& c, int64_t i,
+                       int64_t j, Lanes lanes) {
   constexpr Vector<T> kZero = {};
   if (c.alpha != 1) {
     UG_EACH_SUM sums[r][v] *= Broadcast(c.alpha);
@@ -62,14 +62,14 @@ template <typename T>
 constexpr int kRowsAhead = 8;  // Of `b`: enough to hide the second-level cache.
 
 template <int kCount, typename T>
-UG_IN_REGISTERS void Prefetch(const T* from) {
+UG_LANEWISE void Prefetch(const T* from) {
   UG_UNROLLED for (int i = 0; i < kCount; i += kLine<T>) __builtin_prefetch(from + i);
 }
 
 // sums += a[:, offset] * b[0, :]
 template <typename T, int kRows, int kVectors>
-UG_IN_REGISTERS void AddOuterProduct(Vector<T> (&sums)[kRows][kVectors], const T* (&a)[kRows],
-                                     int64_t offset, const T* b) {
+UG_LANEWISE void AddOuterProduct(Vector<T> (&sums)[kRows][kVectors], const T* (&a)[kRows],
+                                 int64_t offset, const T* b) {
   Vector<T> row[kVectors];
   UG_UNROLLED for (int v = 0; v < kVectors; ++v) row[v] = AllLanes<T>::Load(b + v * kLanes<T>);
   UG_EACH_SUM sums[r][v] = MultiplyAdd<T>(Broadcast(a[r][offset]), row[v], sums[r][v]);
@@ -77,17 +77,17 @@ UG_IN_REGISTERS void AddOuterProduct(Vector<T> (&sums)[kRows][kVectors], const T
 
 // The offsets of successive terms in a row of `a`.
 struct EvenOffsets {
-  UG_IN_REGISTERS int64_t Next() { return (offset += stride) - stride; }
+  UG_LANEWISE int64_t Next() { return (offset += stride) - stride; }
   int64_t stride, offset = 0;
 };
 struct ListedOffsets {
-  UG_IN_REGISTERS int64_t Next() { return *offsets++; }
+  UG_LANEWISE int64_t Next() { return *offsets++; }
   const int64_t* offsets;
 };
 
 template <int kUnroll, bool kPrefetch, typename T, int kRows, int kVectors, typename Offsets>
-UG_IN_REGISTERS void AddTerms(Vector<T> (&sums)[kRows][kVectors], const T* (&a)[kRows],
-                              Offsets offsets, const T* b, int64_t b_stride, int64_t k) {
+UG_LANEWISE void AddTerms(Vector<T> (&sums)[kRows][kVectors], const T* (&a)[kRows], Offsets offsets,
+                          const T* b, int64_t b_stride, int64_t k) {
   for (int64_t rounds = k / kUnroll; rounds != 0; --rounds) {
     UG_UNROLLED for (int step = 0; step < kUnroll; ++step, b += b_stride) {
       if constexpr (kPrefetch) Prefetch<kVectors * kLanes<T>>(b + kRowsAhead * b_stride);
@@ -100,8 +100,8 @@ UG_IN_REGISTERS void AddTerms(Vector<T> (&sums)[kRows][kVectors], const T* (&a)[
 // Picks the loop. With 16 registers a step has so little arithmetic that counting and advancing
 // show, so the full-size tile is unrolled, and knows the strides of packed operands as constants.
 template <typename T, int kRows, int kVectors>
-UG_IN_REGISTERS void AddAllTerms(Vector<T> (&sums)[kRows][kVectors], const T* (&a)[kRows],
-                                 const TileJob<T>& job, const T* b, int64_t b_stride) {
+UG_LANEWISE void AddAllTerms(Vector<T> (&sums)[kRows][kVectors], const T* (&a)[kRows],
+                             const TileJob<T>& job, const T* b, int64_t b_stride) {
   constexpr bool kLarge = kVectors == kPanelVectors<T> && kRows > 3;
   constexpr int kUnroll = kLarge && kRows == kTileRows && kVectorBytes < 64 ? 4 : 1;
   const int64_t k = job.k, a_stride = job.a.column_stride;
@@ -191,8 +191,8 @@ void Multiply(const TileJob<T>& job) {
 // Keeps a single element in lane 0.
 template <typename T>
 struct OneLane {
-  UG_IN_REGISTERS static Vector<T> Load(const T* from) { return Broadcast(*from); }
-  UG_IN_REGISTERS static void Store(T* to, Vector<T> x) { *to = x[0]; }
+  UG_LANEWISE static Vector<T> Load(const T* from) { return Broadcast(*from); }
+  UG_LANEWISE static void Store(T* to, Vector<T> x) { *to = x[0]; }
 };
 
 template <typename T>
@@ -214,7 +214,7 @@ void Tiny(int64_t m, int64_t n, int64_t k, const MatrixView<T>& a, const MatrixV
 
 // Folds the upper half of the first 2 * kStep lanes onto the lower, until lane 0 has the total.
 template <int kStep, typename V, int... kIndex>
-UG_IN_REGISTERS auto SumLanes(V x, std::integer_sequence<int, kIndex...> indices) {
+UG_LANEWISE auto SumLanes(V x, std::integer_sequence<int, kIndex...> indices) {
   if constexpr (kStep == 0) {
     return x[0];
   } else {

@@ -29,12 +29,12 @@ constexpr int SourceLane(int i, int step, bool high, int lanes) {
 }
 
 template <int kStep, bool kHigh, typename V, int... kIndex>
-UG_IN_REGISTERS V Shuffle(V a, V b, std::integer_sequence<int, kIndex...> /*lanes*/) {
+UG_LANEWISE V Shuffle(V a, V b, std::integer_sequence<int, kIndex...> /*lanes*/) {
   return __builtin_shufflevector(a, b, SourceLane(kIndex, kStep, kHigh, sizeof...(kIndex))...);
 }
 
 template <int kStep, typename V, int kCount>
-UG_IN_REGISTERS void Transpose(V (&rows)[kCount]) {
+UG_LANEWISE void Transpose(V (&rows)[kCount]) {
   if constexpr (kStep > 0) {
     constexpr auto kIndices = std::make_integer_sequence<int, kCount>();
     UG_UNROLLED for (int i = 0; i < kCount; ++i) {
@@ -64,7 +64,7 @@ void PackTransposed(const T* from, int64_t stride, int64_t k, int64_t n, T* to, 
   };
   int64_t p = 0;
   for (; n == kSize && p + kSize <= k; p += kSize) square(p, AllLanes<T>(), kSize, kSize);
-  for (; p < k; p += kSize) square(p, FirstLanes<T>(Min(kSize, k - p)), k - p, n);
+  for (; p < k; p += kSize) square(p, FirstLanes<T>{k - p}, k - p, n);
 }
 
 // Packs contiguous rows, a few at a time: reads run along memory, and writes fill whole lines.
@@ -101,7 +101,7 @@ void PackPanels(const MatrixView<T>& b, int64_t k, int64_t n, T* panels) {
     const T* from = b.data + j * column_stride;
     T* to = panels + (j & -kPanel<T>)*k + j % kPanel<T>;
     if (column_stride == 1 || columns == 1) {
-      const FirstLanes<T> lanes(columns);
+      const FirstLanes<T> lanes = {columns};
       for (int64_t p = 0; p < k; ++p) {
         AllLanes<T>::Store(to + p * width, lanes.Load(from + p * row_stride));
       }

@@ -33,7 +33,7 @@ void WeightedSums(const T* x, Offsets outer, Offsets inner, const T* weights, in
 }
 
 template <typename T, typename Lanes>
-UG_IN_REGISTERS void AddTo(T* to, Vector<T> x, Lanes lanes) {
+UG_LANEWISE void AddTo(T* to, Vector<T> x, Lanes lanes) {
   lanes.Store(to, lanes.Load(to) + x);
 }
 
@@ -73,7 +73,7 @@ struct Window {
 
   // Calls visit(row of the window, offset in the image) in row-major order.
   template <typename Visit>
-  UG_IN_REGISTERS void ForEach(Visit visit) const {
+  UG_LANEWISE void ForEach(Visit visit) const {
     if constexpr (kSide == 0) {
       for (int64_t y = 0, start = corner; y < rows; ++y, start += row_step) {
         for (int64_t x = 0, at = start; x < columns; ++x, at += column_step) visit(y, at);
@@ -88,7 +88,7 @@ struct Window {
 
 // Calls body(window, offset in the output row, lanes) for each vector of the row.
 template <typename T, typename Body>
-UG_IN_REGISTERS void ForEachWindow(const PoolRow<T>& row, Body body) {
+UG_LANEWISE void ForEachWindow(const PoolRow<T>& row, Body body) {
   const WindowAxis axis = row.geometry->columns;
   const int64_t channels = row.geometry->in_channels, row_step = axis.input * channels;
   const int64_t top = row.top, rows = row.bottom - top;
@@ -109,7 +109,7 @@ UG_IN_REGISTERS void ForEachWindow(const PoolRow<T>& row, Body body) {
 }
 
 template <typename T, int kSide, typename Lanes>
-UG_IN_REGISTERS Vector<T> MaxOf(const PoolRow<T>& row, const Window<kSide>& window, Lanes lanes) {
+UG_LANEWISE Vector<T> MaxOf(const PoolRow<T>& row, const Window<kSide>& window, Lanes lanes) {
   Vector<T> most = Broadcast<T>(-__builtin_inff());
   window.ForEach([&](int64_t /*y*/, int64_t at) {
     __builtin_prefetch(row.input + at + row.ahead);
@@ -121,15 +121,15 @@ UG_IN_REGISTERS Vector<T> MaxOf(const PoolRow<T>& row, const Window<kSide>& wind
 
 // `won` in the lanes where x is the window's maximum `most`, or NaN, and elsewhere `lost`.
 template <typename V>
-UG_IN_REGISTERS V IfWinner(V x, V most, V won, V lost) {
+UG_LANEWISE V IfWinner(V x, V most, V won, V lost) {
   const V ordered = x == most ? won : lost;
   return x != x ? won : ordered;  // NOLINT(misc-redundant-expression): true for NaN.
 }
 
 // Hands a gradient to the element `at`, which is in row `y` of its window.
 template <typename T, typename Lanes>
-UG_IN_REGISTERS void Deposit(const PoolRow<T>& row, int64_t y, int64_t at, Vector<T> gradient,
-                             Lanes lanes) {
+UG_LANEWISE void Deposit(const PoolRow<T>& row, int64_t y, int64_t at, Vector<T> gradient,
+                         Lanes lanes) {
   if (y < row.own_top - row.top || y >= row.own_bottom - row.top) return;
   __builtin_prefetch(row.result + at + row.ahead, 1);
   lanes.Store(row.result + at, row.overwrite ? gradient : gradient + lanes.Load(row.result + at));
@@ -174,7 +174,7 @@ template <typename T>
 }
 
 template <typename T>
-UG_IN_REGISTERS Vector<T> Divide(Vector<T> x, int64_t count) {
+UG_LANEWISE Vector<T> Divide(Vector<T> x, int64_t count) {
   return x / Broadcast<T>(Max(count, 1));
 }
 
