@@ -4,3 +4,4 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS eager/*.cc executor/*.cc kernels/*.c
 add_library(unigrad_runtime STATIC ${sources})
 unigrad_collect_families(unigrad_runtime kernels/families Kernels kernels/kernel_table.cc.in)
 target_link_libraries(unigrad_runtime PUBLIC unigrad_cpu)
+unigrad_precompile(unigrad_runtime)

@@ -35,5 +35,20 @@ endif()
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
 endif()
+
+# unigrad_precompile(TARGET [HEADER...])
+#
+# Precompiles the standard and abseil headers that nearly every file includes, which is close to half
+# of its compile time. The project's own stay out, so that changing one rebuilds only its users.
+function(unigrad_precompile target)
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <array> <atomic> <functional> <memory> <mutex> <optional> <string> <vector>
+    <absl/container/flat_hash_map.h> <absl/container/inlined_vector.h>
+    <absl/functional/function_ref.h> <absl/status/statusor.h> <absl/strings/str_cat.h> ${ARGN})
+  # What ccache needs in order to cache a file that uses one.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-preprocess>
+    "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+endfunction()

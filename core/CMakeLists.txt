@@ -5,3 +5,4 @@ target_link_libraries(unigrad_core PUBLIC
   absl::flat_hash_map absl::inlined_vector absl::status absl::statusor absl::strings
   absl::str_format Threads::Threads)
 unigrad_collect_families(unigrad_core ops Ops ops/families.cc.in)
+unigrad_precompile(unigrad_core)
