@@ -17,6 +17,13 @@ double Polygamma(double n, double x) {
   if (n < 0 || !std::isfinite(n) || std::isnan(x)) return std::numeric_limits<double>::quiet_NaN();
   // Eigen's series gives NaN here.
   if (n >= 1 && n == std::floor(n) && x == std::numeric_limits<double>::infinity()) return 0;
+  if (n >= 1 && x < 0 && x != std::floor(x)) {
+    // Eigen would step from x up to zero one at a time. The terms that it would add are those
+    // from 1 - fraction up to 1 - x, mirrored.
+    const double fraction = x - std::floor(x);
+    const double mirrored = Polygamma(n, std::ceil(x) - x) - Polygamma(n, 1 - x);
+    return Polygamma(n, fraction) + (std::fmod(n, 2) == 1 ? mirrored : -mirrored);
+  }
   return Eigen::numext::polygamma(n, x);
 }
 

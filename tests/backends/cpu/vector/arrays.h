@@ -57,8 +57,8 @@ template <typename T>
 std::vector<T> WholeNumbers(int64_t count, int low, int high, unsigned seed = 1) {
   std::minstd_rand random(seed);
   std::vector<T> values(count);
-  for (T& value : values)
-    value = static_cast<T>(low + static_cast<int>(random() % (high - low + 1)));
+  const int64_t choices = high - low + 1;
+  for (T& value : values) value = static_cast<T>(low + static_cast<int64_t>(random()) % choices);
   return values;
 }
 

@@ -225,6 +225,9 @@ TEST(Elementwise, GammaDerivativesMatchClosedForms) {
   EXPECT_NEAR(Apply(FindPrimitive("Polygamma", DType::kFloat64), 1, 1), M_PI * M_PI / 6, 1e-14);
   EXPECT_NEAR(Apply(FindPrimitive("Polygamma", DType::kFloat64), 1, -0.5), M_PI * M_PI / 2 + 4,
               1e-13);
+  const Primitive polygamma = FindPrimitive("Polygamma", DType::kFloat64);
+  EXPECT_NEAR(Apply(polygamma, 2, -0.25) - Apply(polygamma, 2, 0.75), 128, 1e-11);
+  EXPECT_NEAR(Apply(polygamma, 1, -1e14 - 0.5), M_PI * M_PI, 1e-12);
 }
 
 TEST(Elementwise, SelectPicksByItsFirstOperand) {
