@@ -62,16 +62,23 @@ Expr SumGradient(Backward& b) {
   return Apply<"BroadcastTo">({Unreduce(b, b.upstream()), ShapeOf(b.input(0))});
 }
 
+// How many elements of `x` went into each of `sum`.
+Expr TermCount(const Expr& x, const Expr& sum) {
+  Emitter& e = x.emitter();
+  if (!x.shape().known() || !sum.shape().known()) {
+    return Cast(SizeOf(x) / Maximum(SizeOf(sum), e.Int(1)), sum.dtype());
+  }
+  const int64_t count = x.shape().size() / std::max<int64_t>(sum.shape().size(), 1);
+  return e.Scalar(count, sum.dtype());
+}
+
 Expr Mean(Expansion& e) {
   const Expr x = e.input(0);
-  const bool exact = !IsFloat(x.dtype());
-  const DType wide = exact ? DType::kInt64 : x.dtype();
-  const Expr sum = Sum(Cast(x, wide), e.input(1), e.op().Bool("keep_dims"));
-  Expr count = x.shape().known() && sum.shape().known()
-                   ? e.Scalar(x.shape().size() / std::max<int64_t>(sum.shape().size(), 1), wide)
-                   : Cast(SizeOf(x) / Maximum(SizeOf(sum), e.Int(1)), wide);
-  if (exact) count = Maximum(count, e.Int(1));
-  return Cast(sum / count, x.dtype());
+  const bool is_float = IsFloat(x.dtype());
+  // Narrow integers would wrap in the sum.
+  const Expr sum = Sum(is_float ? x : Cast(x, DType::kInt64), e.input(1), e.op().Bool("keep_dims"));
+  const Expr count = TermCount(x, sum);
+  return is_float ? sum / count : Cast(sum / Maximum(count, e.Int(1)), x.dtype());
 }
 
 // For each element, the product of the others along `axis`. Dividing it out would fail at zeros.
