@@ -35,18 +35,13 @@ template <typename T>
 void MultiplyAs(const KernelCall& call, bool transpose_a, bool transpose_b) {
   const Tensor &a = call.in(0), &b = call.in(1);
   Tensor& c = call.out();
-  cpu::Gemm<T> gemm{.m = c.shape()[-2],
-                    .n = c.shape()[-1],
-                    .k = a.shape()[transpose_a ? -2 : -1],
-                    .a = MatricesOf<T>(a, transpose_a),
-                    .b = MatricesOf<T>(b, transpose_b),
-                    .c = {.data = c.mutable_data<T>(), .stride = c.shape()[-1]}};
-  Batch batch = BatchOf(a.shape(), b.shape(), c.shape());
-  // Matrices of `a` that follow each other and meet the same `b` are one taller matrix.
-  for (; !transpose_a && !batch.empty() && batch.back().b == 0; batch.pop_back()) {
-    gemm.m *= batch.back().size;
-  }
-  cpu::RunGemm(call.pool, gemm, batch);
+  const cpu::Gemm<T> gemm{.m = c.shape()[-2],
+                          .n = c.shape()[-1],
+                          .k = a.shape()[transpose_a ? -2 : -1],
+                          .a = MatricesOf<T>(a, transpose_a),
+                          .b = MatricesOf<T>(b, transpose_b),
+                          .c = {.data = c.mutable_data<T>(), .stride = c.shape()[-1]}};
+  cpu::RunGemm(call.pool, gemm, BatchOf(a.shape(), b.shape(), c.shape()));
 }
 
 Status Multiply(const KernelCall& k, bool transpose_a, bool transpose_b) {
