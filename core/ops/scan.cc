@@ -2,6 +2,7 @@
 
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
+#include "core/ops/geometry/extents.h"
 
 namespace ug {
 namespace {
@@ -9,8 +10,8 @@ namespace {
 Status InferScan(Inference& s) {
   UG_RETURN_IF_ERROR(s.RequireRank(0, 1, kMaxRank));
   UG_RETURN_IF_ERROR(s.RequireRank(1, 0));
-  if (const std::optional<int64_t> axis = s.Int(1); axis && s.shape(0).ranked()) {
-    UG_RETURN_IF_ERROR(s.Axis(*axis, s.shape(0).rank()).status());
+  if (const std::optional<int64_t> axis = s.Int(1)) {
+    UG_RETURN_IF_ERROR(s.Axis(*axis, s.shape(0).ranked() ? s.shape(0).rank() : kMaxRank).status());
   }
   return SameAsInput(s);
 }
@@ -19,14 +20,9 @@ Status InferScan(Inference& s) {
 class Lanes {
  public:
   Lanes(const Expr& x, const Expr& axis, bool reverse) : e_(x.emitter()), reverse_(reverse) {
-    const Expr shape = ShapeOf(x), rank = RankOf(x), axes = Iota(rank);
-    const Expr middle = Apply<"FloorMod">({Cast(axis, DType::kInt64), rank});
-    const auto size_of = [&](const Expr& which) {
-      return Apply<"Prod">({Select(which, shape, e_.Int(1)), e_.Int(0)});
-    };
-    length_ = size_of(Equal(axes, middle));
-    shape_ = Apply<"Pack">({size_of(Less(axes, middle)), length_, size_of(Greater(axes, middle))});
-
+    const Expr middle = FrontAxis(x, axis), next = Plus(middle, 1);
+    length_ = Extent(x, middle, next);
+    shape_ = Vector({Extent(x, e_.Int(0), middle), length_, Extent(x, next, RankOf(x))});
     const std::optional<Dims> known_axis = axis.Ints();
     const int64_t length = known_axis ? x.shape()[known_axis->front()] : LongestAxis(x.shape());
     longest_ = length == kUnknown ? kMaxElements : length;
