@@ -19,5 +19,6 @@ add_subdirectory(c_api)
 
 if(UNIGRAD_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(tools)
   add_subdirectory(tests)
 endif()

@@ -3,6 +3,10 @@ find_package(GTest REQUIRED)
 # Tests spend their time inside the library; unoptimised they compile three times as fast.
 add_compile_options(-O0)
 
+file(GLOB sources CONFIGURE_DEPENDS support/*.cc)
+add_library(unigrad_test_support STATIC ${sources})
+target_link_libraries(unigrad_test_support PUBLIC unigrad_harness GTest::gtest)
+
 # unigrad_add_test(NAME SOURCES pattern... LIBRARIES target... [EACH_ISA])
 # One GoogleTest program. With EACH_ISA it runs once for every instruction set.
 function(unigrad_add_test name)
@@ -26,3 +30,11 @@ endfunction()
 
 unigrad_add_test(cpu_dense_test SOURCES backends/cpu/dense/*.cc LIBRARIES unigrad_cpu EACH_ISA)
 unigrad_add_test(cpu_vector_test SOURCES backends/cpu/vector/*.cc LIBRARIES unigrad_cpu EACH_ISA)
+
+# Through the public header. A folder is one program, so a new test is only a new file.
+foreach(folder c_api core/autodiff core/graph core/tensor backends/eager backends/graphdef tools)
+  get_filename_component(name ${folder} NAME)
+  unigrad_add_test(${name}_test SOURCES ${folder}/*.cc LIBRARIES unigrad_test_support)
+endforeach()
+unigrad_add_test(ops_test SOURCES core/ops/*.cc LIBRARIES unigrad_test_support EACH_ISA)
+unigrad_add_test(executor_test SOURCES backends/executor/*.cc LIBRARIES unigrad_test_support EACH_ISA)

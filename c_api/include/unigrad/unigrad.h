@@ -8,6 +8,7 @@
 #include "unigrad/control_flow.h"
 #include "unigrad/function.h"
 #include "unigrad/op.h"
+#include "unigrad/ops.h"
 #include "unigrad/status.h"
 #include "unigrad/tape.h"
 #include "unigrad/tensor.h"

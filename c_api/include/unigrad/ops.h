@@ -1,0 +1,615 @@
+/* A typed wrapper for each built-in op, in the order of their names. Semantics are those of
+ * tf.raw_ops; docs/ops.md lists dtypes and attributes, and UG_Execute can set those that a wrapper
+ * leaves at their defaults.
+ *
+ * Arguments are borrowed. The context's scope owns the results, or else the caller. A wrapper may
+ * be called from any thread that may use its context. An array comes with its count, and may be
+ * NULL if that is 0. For an attribute with a default, a NULL string or an empty array means that
+ * default.
+ *
+ * Generated from the op registry by `make generate`. Do not edit. */
+
+/* clang-format off */
+
+#ifndef UNIGRAD_OPS_H_
+#define UNIGRAD_OPS_H_
+
+#include "unigrad/types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* |x|. Its slope at 0 is 0. */
+UG_Tensor* UG_Abs(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The inverse cosine. */
+UG_Tensor* UG_Acos(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The sum of one or more tensors of the same shape, or of tensor lists. */
+UG_Tensor* UG_AddN(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
+                   UG_Status* status);
+
+/* x + y. */
+UG_Tensor* UG_AddV2(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* Whether every element along the given axes is true. `x` is the op's `input`. `axes` is the op's
+ * `reduction_indices`. */
+UG_Tensor* UG_All(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                  int32_t keep_dims, UG_Status* status);
+
+/* Whether some element along the given axes is true. `x` is the op's `input`. `axes` is the op's
+ * `reduction_indices`. */
+UG_Tensor* UG_Any(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                  int32_t keep_dims, UG_Status* status);
+
+/* The position of the first maximum, or NaN, along an axis. `x` is the op's `input`. `axis` is the
+ * op's `dimension`. `output_type` may be int32, int64 and has the default int64. */
+UG_Tensor* UG_ArgMax(UG_Context* ctx, UG_Tensor* x, int64_t axis, UG_DataType output_type,
+                     UG_Status* status);
+
+/* The position of the first minimum, or NaN, along an axis. `x` is the op's `input`. `axis` is the
+ * op's `dimension`. `output_type` may be int32, int64 and has the default int64. */
+UG_Tensor* UG_ArgMin(UG_Context* ctx, UG_Tensor* x, int64_t axis, UG_DataType output_type,
+                     UG_Status* status);
+
+/* The inverse sine. */
+UG_Tensor* UG_Asin(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The inverse tangent. */
+UG_Tensor* UG_Atan(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The angle of the point (x, y), in [-pi, pi]. */
+UG_Tensor* UG_Atan2(UG_Context* ctx, UG_Tensor* y, UG_Tensor* x, UG_Status* status);
+
+/* The mean of each window of [batch, height, width, channels] images, in which padding does not
+ * count. ksize and strides have an entry for each axis. `padding` may be "SAME", "VALID". */
+UG_Tensor* UG_AvgPool(UG_Context* ctx, UG_Tensor* value, const int64_t* ksize, int32_t num_ksize,
+                      const int64_t* strides, int32_t num_strides, const char* padding,
+                      UG_Status* status);
+
+/* Matrix products over the last two axes; the axes before them broadcast. `adj_x` and `adj_y`
+ * transpose the matrices first. */
+UG_Tensor* UG_BatchMatMulV2(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, int32_t adj_x,
+                            int32_t adj_y, UG_Status* status);
+
+/* Adds a vector along the last axis (NHWC) or along the second (NCHW). `data_format` may be "NHWC",
+ * "NCHW" and has the default "NHWC". */
+UG_Tensor* UG_BiasAdd(UG_Context* ctx, UG_Tensor* value, UG_Tensor* bias, const char* data_format,
+                      UG_Status* status);
+
+/* Repeats a tensor along new leading axes and along axes of size 1. */
+UG_Tensor* UG_BroadcastTo(UG_Context* ctx, UG_Tensor* input, const int64_t* shape,
+                          int32_t num_shape, UG_Status* status);
+
+/* Converts to DstT. A float becomes an integer by rounding towards zero and saturating, and NaN
+ * becomes 0. Gradients flow only between floats. `dtype` is the op's `DstT` and may be any but
+ * variant. */
+UG_Tensor* UG_Cast(UG_Context* ctx, UG_Tensor* x, UG_DataType dtype, UG_Status* status);
+
+/* The smallest whole number that is at least x. */
+UG_Tensor* UG_Ceil(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* Limits t to a range. Each bound is a scalar or has the shape of t. */
+UG_Tensor* UG_ClipByValue(UG_Context* ctx, UG_Tensor* t, UG_Tensor* clip_value_min,
+                          UG_Tensor* clip_value_max, UG_Status* status);
+
+/* Joins tensors end to end along an axis. */
+UG_Tensor* UG_ConcatV2(UG_Context* ctx, UG_Tensor* const* values, int32_t num_values, int64_t axis,
+                       UG_Status* status);
+
+/* Correlates [batch, height, width, channels] images with a [height, width, in, out] filter, in
+ * groups if channels is a multiple of in. Strides and dilations have an entry for each axis of the
+ * images, and explicit_paddings a pair. `padding` may be "SAME", "VALID", "EXPLICIT".
+ * `explicit_paddings` has the default []. `dilations` has the default [1,1,1,1]. */
+UG_Tensor* UG_Conv2D(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filter, const int64_t* strides,
+                     int32_t num_strides, const char* padding, const int64_t* explicit_paddings,
+                     int32_t num_explicit_paddings, const int64_t* dilations, int32_t num_dilations,
+                     UG_Status* status);
+
+/* The transposed convolution: Conv2D's gradient for images of shape input_sizes. `padding` may be
+ * "SAME", "VALID", "EXPLICIT". `explicit_paddings` has the default []. `dilations` has the default
+ * [1,1,1,1]. */
+UG_Tensor* UG_Conv2DBackpropInput(UG_Context* ctx, const int64_t* input_sizes,
+                                  int32_t num_input_sizes, UG_Tensor* filter,
+                                  UG_Tensor* out_backprop, const int64_t* strides,
+                                  int32_t num_strides, const char* padding,
+                                  const int64_t* explicit_paddings, int32_t num_explicit_paddings,
+                                  const int64_t* dilations, int32_t num_dilations,
+                                  UG_Status* status);
+
+/* The cosine. */
+UG_Tensor* UG_Cos(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The hyperbolic cosine. */
+UG_Tensor* UG_Cosh(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* Running products along an axis, with the options of Cumsum. Its derivatives of every order hold
+ * at zeros. */
+UG_Tensor* UG_Cumprod(UG_Context* ctx, UG_Tensor* x, int64_t axis, int32_t exclusive,
+                      int32_t reverse, UG_Status* status);
+
+/* Running sums along an axis. With `exclusive` each leaves out its own element, and with `reverse`
+ * they start from the end. */
+UG_Tensor* UG_Cumsum(UG_Context* ctx, UG_Tensor* x, int64_t axis, int32_t exclusive,
+                     int32_t reverse, UG_Status* status);
+
+/* Like Conv2D, but correlates each channel with filters of its own. A [height, width, channels,
+ * multiplier] filter gives channels * multiplier channels. `padding` may be "SAME", "VALID",
+ * "EXPLICIT". `explicit_paddings` has the default []. `dilations` has the default [1,1,1,1]. */
+UG_Tensor* UG_DepthwiseConv2dNative(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filter,
+                                    const int64_t* strides, int32_t num_strides,
+                                    const char* padding, const int64_t* explicit_paddings,
+                                    int32_t num_explicit_paddings, const int64_t* dilations,
+                                    int32_t num_dilations, UG_Status* status);
+
+/* The derivative of Lgamma. */
+UG_Tensor* UG_Digamma(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* x / y. Integers round towards zero, and dividing one by zero is an error. */
+UG_Tensor* UG_Div(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* x / y, but 0 wherever y is 0. */
+UG_Tensor* UG_DivNoNan(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* Zeroes each element with probability rate and scales the others by 1 / (1 - rate). A seed of two
+ * integers fixes the choice. */
+UG_Tensor* UG_Dropout(UG_Context* ctx, UG_Tensor* x, UG_Tensor* seed, double rate,
+                      UG_Status* status);
+
+/* A contraction of one or two tensors in Einstein's notation, such as "...ij,jk->...ik". Labels
+ * that the output lacks are summed, a repeated label is a diagonal, and the axes under "..."
+ * broadcast. */
+UG_Tensor* UG_Einsum(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
+                     const char* equation, UG_Status* status);
+
+/* exp(x) - 1 where x is negative, x elsewhere. `x` is the op's `features`. */
+UG_Tensor* UG_Elu(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* A list with no elements. An `element_shape` has -1 for an unknown size, or is the scalar -1 for
+ * an unknown rank. `max_num_elements` is not enforced. */
+UG_Tensor* UG_EmptyTensorList(UG_Context* ctx, UG_Tensor* element_shape,
+                              UG_Tensor* max_num_elements, UG_DataType element_dtype,
+                              UG_Status* status);
+
+/* x == y. The shapes must broadcast. */
+UG_Tensor* UG_Equal(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* The error function. */
+UG_Tensor* UG_Erf(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* 1 - erf(x), accurate for large x. */
+UG_Tensor* UG_Erfc(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* e to the power x. */
+UG_Tensor* UG_Exp(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* Inserts an axis of size 1. `axis` is the op's `dim`. */
+UG_Tensor* UG_ExpandDims(UG_Context* ctx, UG_Tensor* input, int64_t axis, UG_Status* status);
+
+/* exp(x) - 1, accurate near 0. */
+UG_Tensor* UG_Expm1(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* A tensor of the given shape with every element set to a scalar. `shape` is the op's `dims`. */
+UG_Tensor* UG_Fill(UG_Context* ctx, const int64_t* shape, int32_t num_shape, UG_Tensor* value,
+                   UG_Status* status);
+
+/* The largest whole number that is at most x. */
+UG_Tensor* UG_Floor(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* x / y, rounded down. Dividing an integer by zero is an error. */
+UG_Tensor* UG_FloorDiv(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* The remainder of FloorDiv, which has the sign of y. */
+UG_Tensor* UG_FloorMod(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* Normalises each channel of x, by the batch's statistics in training and otherwise by mean and
+ * variance, then scales and shifts it. Also returns the updated running mean and variance, the two
+ * that were used, and a scalar 0. `epsilon` has the default 0.0001. `exponential_avg_factor` has
+ * the default 1. `outputs` gets 6 tensors: y, batch_mean, batch_variance, reserve_space_1,
+ * reserve_space_2, reserve_space_3. */
+UG_Code UG_FusedBatchNormV3(UG_Context* ctx, UG_Tensor* x, UG_Tensor* scale, UG_Tensor* offset,
+                            UG_Tensor* mean, UG_Tensor* variance, double epsilon,
+                            double exponential_avg_factor, int32_t is_training, UG_Tensor** outputs,
+                            UG_Status* status);
+
+/* The slices of params that the vectors along the last axis of indices point at. */
+UG_Tensor* UG_GatherNd(UG_Context* ctx, UG_Tensor* params, UG_Tensor* indices, UG_Status* status);
+
+/* The slices of params at the indices along an axis. The first batch_dims axes of params and
+ * indices run together. `batch_dims` has the default 0. */
+UG_Tensor* UG_GatherV2(UG_Context* ctx, UG_Tensor* params, UG_Tensor* indices, int64_t axis,
+                       int64_t batch_dims, UG_Status* status);
+
+/* x times the standard normal distribution function at x, or with `approximate` times its usual
+ * approximation by tanh. */
+UG_Tensor* UG_Gelu(UG_Context* ctx, UG_Tensor* x, int32_t approximate, UG_Status* status);
+
+/* x > y. */
+UG_Tensor* UG_Greater(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* x >= y. */
+UG_Tensor* UG_GreaterEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* The same elements under a fresh identity. */
+UG_Tensor* UG_Identity(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
+/* Identity of each of any number of tensors. `num_outputs` must be the number of results. */
+UG_Code UG_IdentityN(UG_Context* ctx, UG_Tensor* const* input, int32_t num_input,
+                     UG_Tensor** outputs, int32_t num_outputs, UG_Status* status);
+
+/* The permutation y with y[x[i]] = i. */
+UG_Tensor* UG_InvertPermutation(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* Whether x is neither infinite nor NaN. */
+UG_Tensor* UG_IsFinite(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* Whether x is infinite. */
+UG_Tensor* UG_IsInf(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* Whether x is NaN. */
+UG_Tensor* UG_IsNan(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* (x - mean) / sqrt(variance + epsilon) * scale + offset, with the mean and the biased variance
+ * taken along the last axis. `epsilon` has the default 1e-05. */
+UG_Tensor* UG_LayerNorm(UG_Context* ctx, UG_Tensor* x, UG_Tensor* scale, UG_Tensor* offset,
+                        double epsilon, UG_Status* status);
+
+/* x where it is positive, alpha * x elsewhere. `x` is the op's `features`. `alpha` has the default
+ * 0.2. */
+UG_Tensor* UG_LeakyRelu(UG_Context* ctx, UG_Tensor* x, double alpha, UG_Status* status);
+
+/* x < y. */
+UG_Tensor* UG_Less(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* x <= y. */
+UG_Tensor* UG_LessEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* log |gamma(x)|. */
+UG_Tensor* UG_Lgamma(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The natural logarithm. */
+UG_Tensor* UG_Log(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* log(1 + x), accurate near 0. */
+UG_Tensor* UG_Log1p(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The logarithm of Softmax, without underflow. */
+UG_Tensor* UG_LogSoftmax(UG_Context* ctx, UG_Tensor* logits, UG_Status* status);
+
+/* x and y. */
+UG_Tensor* UG_LogicalAnd(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* Not x. */
+UG_Tensor* UG_LogicalNot(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* x or y. */
+UG_Tensor* UG_LogicalOr(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* The product of two matrices, either of which may be transposed first. */
+UG_Tensor* UG_MatMul(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, int32_t transpose_a,
+                     int32_t transpose_b, UG_Status* status);
+
+/* Zeroes each matrix outside num_lower diagonals below the main one and num_upper above it. A
+ * negative number keeps that whole triangle. */
+UG_Tensor* UG_MatrixBandPart(UG_Context* ctx, UG_Tensor* input, int64_t num_lower,
+                             int64_t num_upper, UG_Status* status);
+
+/* The maximum over the given axes. Ties share the gradient. `x` is the op's `input`. `axes` is the
+ * op's `reduction_indices`. */
+UG_Tensor* UG_Max(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                  int32_t keep_dims, UG_Status* status);
+
+/* The largest element of each window of [batch, height, width, channels] images. ksize and strides
+ * have an entry for each axis, and explicit_paddings a pair. `padding` may be "SAME", "VALID",
+ * "EXPLICIT". `explicit_paddings` has the default []. */
+UG_Tensor* UG_MaxPool(UG_Context* ctx, UG_Tensor* input, const int64_t* ksize, int32_t num_ksize,
+                      const int64_t* strides, int32_t num_strides, const char* padding,
+                      const int64_t* explicit_paddings, int32_t num_explicit_paddings,
+                      UG_Status* status);
+
+/* The larger of x and y, or NaN. At a tie x gets the gradient. */
+UG_Tensor* UG_Maximum(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* The mean over the given axes. Integers round towards zero. Over no elements it is NaN, or 0 for
+ * integers. `x` is the op's `input`. `axes` is the op's `reduction_indices`. */
+UG_Tensor* UG_Mean(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                   int32_t keep_dims, UG_Status* status);
+
+/* The minimum over the given axes. Ties share the gradient. `x` is the op's `input`. `axes` is the
+ * op's `reduction_indices`. */
+UG_Tensor* UG_Min(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                  int32_t keep_dims, UG_Status* status);
+
+/* The smaller of x and y, or NaN. At a tie x gets the gradient. */
+UG_Tensor* UG_Minimum(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* x * y. */
+UG_Tensor* UG_Mul(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* x * y, but 0 wherever y is 0, even if x is infinite or NaN. */
+UG_Tensor* UG_MulNoNan(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* -x. */
+UG_Tensor* UG_Neg(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* x != y. The shapes must broadcast. */
+UG_Tensor* UG_NotEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* Adds an axis of size depth that holds on_value at each index and off_value elsewhere. An index
+ * outside [0, depth) gives off_value throughout. `axis` has the default -1. */
+UG_Tensor* UG_OneHot(UG_Context* ctx, UG_Tensor* indices, int64_t depth, UG_Tensor* on_value,
+                     UG_Tensor* off_value, int64_t axis, UG_Status* status);
+
+/* Ones with the dtype and shape of x. */
+UG_Tensor* UG_OnesLike(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* Stacks tensors of one shape along a new axis. `axis` has the default 0. */
+UG_Tensor* UG_Pack(UG_Context* ctx, UG_Tensor* const* values, int32_t num_values, int64_t axis,
+                   UG_Status* status);
+
+/* Adds paddings[i][0] zeros before each axis i and paddings[i][1] after it. `paddings` holds
+ * `num_paddings` pairs. */
+UG_Tensor* UG_Pad(UG_Context* ctx, UG_Tensor* input, const int64_t* paddings, int32_t num_paddings,
+                  UG_Status* status);
+
+/* Like Pad, with a scalar in place of zero. `paddings` holds `num_paddings` pairs. `value` is the
+ * op's `constant_values`. */
+UG_Tensor* UG_PadV2(UG_Context* ctx, UG_Tensor* input, const int64_t* paddings,
+                    int32_t num_paddings, UG_Tensor* value, UG_Status* status);
+
+/* The a-th derivative of Digamma at x, for a whole number a. */
+UG_Tensor* UG_Polygamma(UG_Context* ctx, UG_Tensor* a, UG_Tensor* x, UG_Status* status);
+
+/* x to the power y. A negative power of an integer is an error, and y has a zero gradient wherever
+ * x is not positive. */
+UG_Tensor* UG_Pow(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* The product over the given axes. Its derivatives of every order hold at zeros. `x` is the op's
+ * `input`. `axes` is the op's `reduction_indices`. */
+UG_Tensor* UG_Prod(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                   int32_t keep_dims, UG_Status* status);
+
+/* The vector start, start + delta, ... that stops short of limit. */
+UG_Tensor* UG_Range(UG_Context* ctx, UG_Tensor* start, UG_Tensor* limit, UG_Tensor* delta,
+                    UG_Status* status);
+
+/* The number of axes of a tensor, as an int32. */
+UG_Tensor* UG_Rank(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
+/* x / y. */
+UG_Tensor* UG_RealDiv(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* 1 / x. */
+UG_Tensor* UG_Reciprocal(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* max(x, 0). Its slope at 0 is 0. `x` is the op's `features`. */
+UG_Tensor* UG_Relu(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* min(max(x, 0), 6). Its slope at 0 and at 6 is 0. `x` is the op's `features`. */
+UG_Tensor* UG_Relu6(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The same elements in another shape. One size may be -1, to take the rest. */
+UG_Tensor* UG_Reshape(UG_Context* ctx, UG_Tensor* tensor, const int64_t* shape, int32_t num_shape,
+                      UG_Status* status);
+
+/* Reverses the order of the elements along some axes. `axes` is the op's `axis`. */
+UG_Tensor* UG_ReverseV2(UG_Context* ctx, UG_Tensor* tensor, const int64_t* axes, int32_t num_axes,
+                        UG_Status* status);
+
+/* The nearest whole number; halves go to the even one. */
+UG_Tensor* UG_Round(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* 1 / sqrt(x). */
+UG_Tensor* UG_Rsqrt(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* Zeros of the given shape, plus updates in the slices that GatherNd would read. */
+UG_Tensor* UG_ScatterNd(UG_Context* ctx, UG_Tensor* indices, UG_Tensor* updates,
+                        const int64_t* shape, int32_t num_shape, UG_Status* status);
+
+/* t where the condition holds and e elsewhere; all broadcast. */
+UG_Tensor* UG_SelectV2(UG_Context* ctx, UG_Tensor* condition, UG_Tensor* t, UG_Tensor* e,
+                       UG_Status* status);
+
+/* Elu, with each side scaled so that it preserves unit variance. `x` is the op's `features`. */
+UG_Tensor* UG_Selu(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The sizes of a tensor, as a vector. `out_type` may be int32, int64 and has the default int32. */
+UG_Tensor* UG_Shape(UG_Context* ctx, UG_Tensor* input, UG_DataType out_type, UG_Status* status);
+
+/* The sizes of several tensors, a vector for each. `out_type` may be int32, int64 and has the
+ * default int32. `num_outputs` must be the number of results. */
+UG_Code UG_ShapeN(UG_Context* ctx, UG_Tensor* const* input, int32_t num_input, UG_DataType out_type,
+                  UG_Tensor** outputs, int32_t num_outputs, UG_Status* status);
+
+/* 1 / (1 + exp(-x)). */
+UG_Tensor* UG_Sigmoid(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* -1, 0 or 1 as x is negative, zero or positive. */
+UG_Tensor* UG_Sign(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The sine. */
+UG_Tensor* UG_Sin(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The hyperbolic sine. */
+UG_Tensor* UG_Sinh(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The number of elements of a tensor. `out_type` may be int32, int64 and has the default int32. */
+UG_Tensor* UG_Size(UG_Context* ctx, UG_Tensor* input, UG_DataType out_type, UG_Status* status);
+
+/* The block of the given size that starts at begin. A size of -1 takes the rest. */
+UG_Tensor* UG_Slice(UG_Context* ctx, UG_Tensor* input, const int64_t* begin, int32_t num_begin,
+                    const int64_t* size, int32_t num_size, UG_Status* status);
+
+/* exp(logits), scaled to sum to 1 along the last axis. */
+UG_Tensor* UG_Softmax(UG_Context* ctx, UG_Tensor* logits, UG_Status* status);
+
+/* For each row of [batch, classes] logits, the loss -sum(labels * LogSoftmax(logits)), to which a
+ * label of 0 adds nothing. The second output is Softmax(logits) - labels. `logits` is the op's
+ * `features`. Returns `loss`. */
+UG_Tensor* UG_SoftmaxCrossEntropyWithLogits(UG_Context* ctx, UG_Tensor* logits, UG_Tensor* labels,
+                                            UG_Status* status);
+
+/* log(1 + exp(x)), without overflow. `x` is the op's `features`. */
+UG_Tensor* UG_Softplus(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* For each row of [batch, classes] logits, the loss -LogSoftmax(logits)[label]; a label out of
+ * range is an error. The second output is the loss's gradient. `logits` is the op's `features`.
+ * Returns `loss`. */
+UG_Tensor* UG_SparseSoftmaxCrossEntropyWithLogits(UG_Context* ctx, UG_Tensor* logits,
+                                                  UG_Tensor* labels, UG_Status* status);
+
+/* Cuts a tensor into num_split equal parts along an axis. `axis` is the op's `split_dim`.
+ * `num_outputs` must be the number of results. */
+UG_Code UG_Split(UG_Context* ctx, UG_Tensor* value, int64_t axis, int64_t num_split,
+                 UG_Tensor** outputs, int32_t num_outputs, UG_Status* status);
+
+/* Cuts a tensor into num_split parts of the given sizes along an axis. One size may be -1, to take
+ * the rest. `sizes` is the op's `size_splits`. `axis` is the op's `split_dim`. `num_outputs` must
+ * be the number of results. */
+UG_Code UG_SplitV(UG_Context* ctx, UG_Tensor* value, const int64_t* sizes, int32_t num_sizes,
+                  int64_t axis, int64_t num_split, UG_Tensor** outputs, int32_t num_outputs,
+                  UG_Status* status);
+
+/* The square root. */
+UG_Tensor* UG_Sqrt(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* x * x. */
+UG_Tensor* UG_Square(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* (x - y)^2. */
+UG_Tensor* UG_SquaredDifference(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* Removes the given axes of size 1, or all such axes if none is given. `axes` is the op's
+ * `squeeze_dims` and has the default []. */
+UG_Tensor* UG_Squeeze(UG_Context* ctx, UG_Tensor* input, const int64_t* axes, int32_t num_axes,
+                      UG_Status* status);
+
+/* Standard normal numbers, fixed by a seed of two integers. `dtype` may be float32, float64 and has
+ * the default float32. */
+UG_Tensor* UG_StatelessRandomNormal(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
+                                    UG_Tensor* seed, UG_DataType dtype, UG_Status* status);
+
+/* Numbers drawn evenly from [0, 1), fixed by a seed of two integers. `dtype` may be float32,
+ * float64 and has the default float32. */
+UG_Tensor* UG_StatelessRandomUniform(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
+                                     UG_Tensor* seed, UG_DataType dtype, UG_Status* status);
+
+/* Standard normal numbers within (-2, 2), fixed by a seed of two integers. `dtype` may be float32,
+ * float64 and has the default float32. */
+UG_Tensor* UG_StatelessTruncatedNormal(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
+                                       UG_Tensor* seed, UG_DataType dtype, UG_Status* status);
+
+/* Identity that no gradient flows back through. */
+UG_Tensor* UG_StopGradient(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
+/* NumPy's input[begin:end:stride, ...]. Bit i of a mask makes entry i open at its begin, open at
+ * its end, an ellipsis, a new axis or a single index. `begin_mask` has the default 0. `end_mask`
+ * has the default 0. `ellipsis_mask` has the default 0. `new_axis_mask` has the default 0.
+ * `shrink_axis_mask` has the default 0. */
+UG_Tensor* UG_StridedSlice(UG_Context* ctx, UG_Tensor* input, const int64_t* begin,
+                           int32_t num_begin, const int64_t* end, int32_t num_end,
+                           const int64_t* strides, int32_t num_strides, int64_t begin_mask,
+                           int64_t end_mask, int64_t ellipsis_mask, int64_t new_axis_mask,
+                           int64_t shrink_axis_mask, UG_Status* status);
+
+/* x - y. */
+UG_Tensor* UG_Sub(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* The sum over the given axes; with no axes, the input itself. `x` is the op's `input`. `axes` is
+ * the op's `reduction_indices`. */
+UG_Tensor* UG_Sum(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                  int32_t keep_dims, UG_Status* status);
+
+/* The tangent. */
+UG_Tensor* UG_Tan(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The hyperbolic tangent. */
+UG_Tensor* UG_Tanh(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The slices of a tensor along its first axis, as a list. */
+UG_Tensor* UG_TensorListFromTensor(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* element_shape,
+                                   UG_Status* status);
+
+/* Element `index` of the list. */
+UG_Tensor* UG_TensorListGetItem(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* index,
+                                UG_Tensor* element_shape, UG_DataType element_dtype,
+                                UG_Status* status);
+
+/* The number of elements in the list, as int32. */
+UG_Tensor* UG_TensorListLength(UG_Context* ctx, UG_Tensor* input_handle, UG_Status* status);
+
+/* The list without its last element, and that element. `outputs` gets 2 tensors: output_handle,
+ * tensor. */
+UG_Code UG_TensorListPopBack(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* element_shape,
+                             UG_DataType element_dtype, UG_Tensor** outputs, UG_Status* status);
+
+/* The list with `tensor` added at the end. */
+UG_Tensor* UG_TensorListPushBack(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* tensor,
+                                 UG_Status* status);
+
+/* A list of `num_elements` unset elements, which read as zeros. */
+UG_Tensor* UG_TensorListReserve(UG_Context* ctx, UG_Tensor* element_shape, UG_Tensor* num_elements,
+                                UG_DataType element_dtype, UG_Status* status);
+
+/* The list cut to `size` elements, or filled up with unset ones. */
+UG_Tensor* UG_TensorListResize(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* size,
+                               UG_Status* status);
+
+/* The list with element `index` replaced. */
+UG_Tensor* UG_TensorListSetItem(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* index,
+                                UG_Tensor* item, UG_Status* status);
+
+/* The elements of the list along a new first axis. Unless it is -1, `num_elements` must be the
+ * length. `element_dtype` may be any but variant. `num_elements` has the default -1. */
+UG_Tensor* UG_TensorListStack(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* element_shape,
+                              UG_DataType element_dtype, int64_t num_elements, UG_Status* status);
+
+/* A tensor plus updates in the slices that GatherNd would read. Repeats add up. */
+UG_Tensor* UG_TensorScatterAdd(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                               UG_Tensor* updates, UG_Status* status);
+
+/* The input with the part that StridedSlice selects replaced by value, which is broadcast.
+ * `begin_mask` has the default 0. `end_mask` has the default 0. `ellipsis_mask` has the default 0.
+ * `new_axis_mask` has the default 0. `shrink_axis_mask` has the default 0. */
+UG_Tensor* UG_TensorStridedSliceUpdate(UG_Context* ctx, UG_Tensor* input, const int64_t* begin,
+                                       int32_t num_begin, const int64_t* end, int32_t num_end,
+                                       const int64_t* strides, int32_t num_strides,
+                                       UG_Tensor* value, int64_t begin_mask, int64_t end_mask,
+                                       int64_t ellipsis_mask, int64_t new_axis_mask,
+                                       int64_t shrink_axis_mask, UG_Status* status);
+
+/* Repeats a whole tensor multiples[i] times along each axis i. */
+UG_Tensor* UG_Tile(UG_Context* ctx, UG_Tensor* input, const int64_t* multiples,
+                   int32_t num_multiples, UG_Status* status);
+
+/* The k largest elements along the last axis, largest first, and their indices. Of equal elements
+ * the earlier comes first, and NaN counts as the largest. `outputs` gets 2 tensors: values,
+ * indices. */
+UG_Code UG_TopKV2(UG_Context* ctx, UG_Tensor* input, int64_t k, UG_Tensor** outputs,
+                  UG_Status* status);
+
+/* Permutes the axes: axis i of the result is axis perm[i] of x. */
+UG_Tensor* UG_Transpose(UG_Context* ctx, UG_Tensor* x, const int64_t* perm, int32_t num_perm,
+                        UG_Status* status);
+
+/* The num slices of a tensor along an axis, each without that axis. `axis` has the default 0.
+ * `num_outputs` must be the number of results. */
+UG_Code UG_Unpack(UG_Context* ctx, UG_Tensor* value, int64_t num, int64_t axis, UG_Tensor** outputs,
+                  int32_t num_outputs, UG_Status* status);
+
+/* Sums the slices of data that have the same segment id. A negative id drops its slice. */
+UG_Tensor* UG_UnsortedSegmentSum(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                                 int64_t num_segments, UG_Status* status);
+
+/* x * log(y), but 0 wherever x is 0. */
+UG_Tensor* UG_Xlogy(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* Zeros with the dtype and shape of x. */
+UG_Tensor* UG_ZerosLike(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* UNIGRAD_OPS_H_ */

@@ -1,0 +1,778 @@
+// Generated from the op registry by `make generate`. Do not edit.
+
+// clang-format off
+
+#include "unigrad/ops.h"
+
+#include "c_api/wrapper.h"
+
+namespace ug::c {
+extern "C" {
+
+UG_Tensor* UG_Abs(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Abs">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Acos(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Acos">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_AddN(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
+                   UG_Status* status) {
+  return RunForOne(ctx, {Def<"AddN">, {List("inputs", inputs, num_inputs)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_AddV2(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"AddV2">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_All(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                  int32_t keep_dims, UG_Status* status) {
+  return RunForOne(ctx, {Def<"All">, {One("x", x), Array("axes", axes, num_axes)},
+                   {{"keep_dims", keep_dims}}}, 0, status);
+}
+
+UG_Tensor* UG_Any(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                  int32_t keep_dims, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Any">, {One("x", x), Array("axes", axes, num_axes)},
+                   {{"keep_dims", keep_dims}}}, 0, status);
+}
+
+UG_Tensor* UG_ArgMax(UG_Context* ctx, UG_Tensor* x, int64_t axis, UG_DataType output_type,
+                     UG_Status* status) {
+  return RunForOne(ctx, {Def<"ArgMax">, {One("x", x), Integer("axis", axis)},
+                   {{"output_type", output_type}}}, 0, status);
+}
+
+UG_Tensor* UG_ArgMin(UG_Context* ctx, UG_Tensor* x, int64_t axis, UG_DataType output_type,
+                     UG_Status* status) {
+  return RunForOne(ctx, {Def<"ArgMin">, {One("x", x), Integer("axis", axis)},
+                   {{"output_type", output_type}}}, 0, status);
+}
+
+UG_Tensor* UG_Asin(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Asin">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Atan(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Atan">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Atan2(UG_Context* ctx, UG_Tensor* y, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Atan2">, {One("y", y), One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_AvgPool(UG_Context* ctx, UG_Tensor* value, const int64_t* ksize, int32_t num_ksize,
+                      const int64_t* strides, int32_t num_strides, const char* padding,
+                      UG_Status* status) {
+  return RunForOne(ctx, {Def<"AvgPool">, {One("value", value)}, {{"ksize", ksize, num_ksize},
+                   {"strides", strides, num_strides}, {"padding", padding}}}, 0, status);
+}
+
+UG_Tensor* UG_BatchMatMulV2(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, int32_t adj_x,
+                            int32_t adj_y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"BatchMatMulV2">, {One("x", x), One("y", y)}, {{"adj_x", adj_x},
+                   {"adj_y", adj_y}}}, 0, status);
+}
+
+UG_Tensor* UG_BiasAdd(UG_Context* ctx, UG_Tensor* value, UG_Tensor* bias, const char* data_format,
+                      UG_Status* status) {
+  return RunForOne(ctx, {Def<"BiasAdd">, {One("value", value), One("bias", bias)},
+                   {{"data_format", data_format}}}, 0, status);
+}
+
+UG_Tensor* UG_BroadcastTo(UG_Context* ctx, UG_Tensor* input, const int64_t* shape,
+                          int32_t num_shape, UG_Status* status) {
+  return RunForOne(ctx, {Def<"BroadcastTo">, {One("input", input),
+                   Array("shape", shape, num_shape)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Cast(UG_Context* ctx, UG_Tensor* x, UG_DataType dtype, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Cast">, {One("x", x)}, {{"DstT", dtype}}}, 0, status);
+}
+
+UG_Tensor* UG_Ceil(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Ceil">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_ClipByValue(UG_Context* ctx, UG_Tensor* t, UG_Tensor* clip_value_min,
+                          UG_Tensor* clip_value_max, UG_Status* status) {
+  return RunForOne(ctx, {Def<"ClipByValue">, {One("t", t), One("clip_value_min", clip_value_min),
+                   One("clip_value_max", clip_value_max)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_ConcatV2(UG_Context* ctx, UG_Tensor* const* values, int32_t num_values, int64_t axis,
+                       UG_Status* status) {
+  return RunForOne(ctx, {Def<"ConcatV2">, {List("values", values, num_values),
+                   Integer("axis", axis)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Conv2D(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filter, const int64_t* strides,
+                     int32_t num_strides, const char* padding, const int64_t* explicit_paddings,
+                     int32_t num_explicit_paddings, const int64_t* dilations, int32_t num_dilations,
+                     UG_Status* status) {
+  return RunForOne(ctx, {Def<"Conv2D">, {One("input", input), One("filter", filter)},
+                   {{"strides", strides, num_strides}, {"padding", padding},
+                   {"explicit_paddings", explicit_paddings, num_explicit_paddings},
+                   {"dilations", dilations, num_dilations}}}, 0, status);
+}
+
+UG_Tensor* UG_Conv2DBackpropInput(UG_Context* ctx, const int64_t* input_sizes,
+                                  int32_t num_input_sizes, UG_Tensor* filter,
+                                  UG_Tensor* out_backprop, const int64_t* strides,
+                                  int32_t num_strides, const char* padding,
+                                  const int64_t* explicit_paddings, int32_t num_explicit_paddings,
+                                  const int64_t* dilations, int32_t num_dilations,
+                                  UG_Status* status) {
+  return RunForOne(ctx, {Def<"Conv2DBackpropInput">,
+                   {Array("input_sizes", input_sizes, num_input_sizes), One("filter", filter),
+                   One("out_backprop", out_backprop)}, {{"strides", strides, num_strides},
+                   {"padding", padding},
+                   {"explicit_paddings", explicit_paddings, num_explicit_paddings},
+                   {"dilations", dilations, num_dilations}}}, 0, status);
+}
+
+UG_Tensor* UG_Cos(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Cos">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Cosh(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Cosh">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Cumprod(UG_Context* ctx, UG_Tensor* x, int64_t axis, int32_t exclusive,
+                      int32_t reverse, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Cumprod">, {One("x", x), Integer("axis", axis)},
+                   {{"exclusive", exclusive}, {"reverse", reverse}}}, 0, status);
+}
+
+UG_Tensor* UG_Cumsum(UG_Context* ctx, UG_Tensor* x, int64_t axis, int32_t exclusive,
+                     int32_t reverse, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Cumsum">, {One("x", x), Integer("axis", axis)},
+                   {{"exclusive", exclusive}, {"reverse", reverse}}}, 0, status);
+}
+
+UG_Tensor* UG_DepthwiseConv2dNative(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filter,
+                                    const int64_t* strides, int32_t num_strides,
+                                    const char* padding, const int64_t* explicit_paddings,
+                                    int32_t num_explicit_paddings, const int64_t* dilations,
+                                    int32_t num_dilations, UG_Status* status) {
+  return RunForOne(ctx, {Def<"DepthwiseConv2dNative">, {One("input", input), One("filter", filter)},
+                   {{"strides", strides, num_strides}, {"padding", padding},
+                   {"explicit_paddings", explicit_paddings, num_explicit_paddings},
+                   {"dilations", dilations, num_dilations}}}, 0, status);
+}
+
+UG_Tensor* UG_Digamma(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Digamma">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Div(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Div">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_DivNoNan(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"DivNoNan">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Dropout(UG_Context* ctx, UG_Tensor* x, UG_Tensor* seed, double rate,
+                      UG_Status* status) {
+  return RunForOne(ctx, {Def<"Dropout">, {One("x", x), One("seed", seed)}, {{"rate", rate}}},
+                   0, status);
+}
+
+UG_Tensor* UG_Einsum(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
+                     const char* equation, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Einsum">, {List("inputs", inputs, num_inputs)},
+                   {{"equation", equation}}}, 0, status);
+}
+
+UG_Tensor* UG_Elu(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Elu">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_EmptyTensorList(UG_Context* ctx, UG_Tensor* element_shape,
+                              UG_Tensor* max_num_elements, UG_DataType element_dtype,
+                              UG_Status* status) {
+  return RunForOne(ctx, {Def<"EmptyTensorList">, {One("element_shape", element_shape),
+                   One("max_num_elements", max_num_elements)}, {{"element_dtype", element_dtype}}},
+                   0, status);
+}
+
+UG_Tensor* UG_Equal(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Equal">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Erf(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Erf">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Erfc(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Erfc">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Exp(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Exp">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_ExpandDims(UG_Context* ctx, UG_Tensor* input, int64_t axis, UG_Status* status) {
+  return RunForOne(ctx, {Def<"ExpandDims">, {One("input", input), Integer("axis", axis)}, {}},
+                   0, status);
+}
+
+UG_Tensor* UG_Expm1(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Expm1">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Fill(UG_Context* ctx, const int64_t* shape, int32_t num_shape, UG_Tensor* value,
+                   UG_Status* status) {
+  return RunForOne(ctx, {Def<"Fill">, {Array("shape", shape, num_shape), One("value", value)}, {}},
+                   0, status);
+}
+
+UG_Tensor* UG_Floor(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Floor">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_FloorDiv(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"FloorDiv">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_FloorMod(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"FloorMod">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Code UG_FusedBatchNormV3(UG_Context* ctx, UG_Tensor* x, UG_Tensor* scale, UG_Tensor* offset,
+                            UG_Tensor* mean, UG_Tensor* variance, double epsilon,
+                            double exponential_avg_factor, int32_t is_training, UG_Tensor** outputs,
+                            UG_Status* status) {
+  return RunForAll(ctx, {Def<"FusedBatchNormV3">, {One("x", x), One("scale", scale),
+                   One("offset", offset), One("mean", mean), One("variance", variance)},
+                   {{"epsilon", epsilon}, {"exponential_avg_factor", exponential_avg_factor},
+                   {"is_training", is_training}}}, outputs, 6, status);
+}
+
+UG_Tensor* UG_GatherNd(UG_Context* ctx, UG_Tensor* params, UG_Tensor* indices, UG_Status* status) {
+  return RunForOne(ctx, {Def<"GatherNd">, {One("params", params), One("indices", indices)}, {}},
+                   0, status);
+}
+
+UG_Tensor* UG_GatherV2(UG_Context* ctx, UG_Tensor* params, UG_Tensor* indices, int64_t axis,
+                       int64_t batch_dims, UG_Status* status) {
+  return RunForOne(ctx, {Def<"GatherV2">, {One("params", params), One("indices", indices),
+                   Integer("axis", axis)}, {{"batch_dims", batch_dims}}}, 0, status);
+}
+
+UG_Tensor* UG_Gelu(UG_Context* ctx, UG_Tensor* x, int32_t approximate, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Gelu">, {One("x", x)}, {{"approximate", approximate}}}, 0, status);
+}
+
+UG_Tensor* UG_Greater(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Greater">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_GreaterEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"GreaterEqual">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Identity(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Identity">, {One("input", input)}, {}}, 0, status);
+}
+
+UG_Code UG_IdentityN(UG_Context* ctx, UG_Tensor* const* input, int32_t num_input,
+                     UG_Tensor** outputs, int32_t num_outputs, UG_Status* status) {
+  return RunForAll(ctx, {Def<"IdentityN">, {List("input", input, num_input)}, {}},
+                   outputs, num_outputs, status);
+}
+
+UG_Tensor* UG_InvertPermutation(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"InvertPermutation">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_IsFinite(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"IsFinite">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_IsInf(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"IsInf">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_IsNan(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"IsNan">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_LayerNorm(UG_Context* ctx, UG_Tensor* x, UG_Tensor* scale, UG_Tensor* offset,
+                        double epsilon, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LayerNorm">, {One("x", x), One("scale", scale),
+                   One("offset", offset)}, {{"epsilon", epsilon}}}, 0, status);
+}
+
+UG_Tensor* UG_LeakyRelu(UG_Context* ctx, UG_Tensor* x, double alpha, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LeakyRelu">, {One("x", x)}, {{"alpha", alpha}}}, 0, status);
+}
+
+UG_Tensor* UG_Less(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Less">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_LessEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LessEqual">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Lgamma(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Lgamma">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Log(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Log">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Log1p(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Log1p">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_LogSoftmax(UG_Context* ctx, UG_Tensor* logits, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LogSoftmax">, {One("logits", logits)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_LogicalAnd(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LogicalAnd">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_LogicalNot(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LogicalNot">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_LogicalOr(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LogicalOr">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_MatMul(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, int32_t transpose_a,
+                     int32_t transpose_b, UG_Status* status) {
+  return RunForOne(ctx, {Def<"MatMul">, {One("a", a), One("b", b)}, {{"transpose_a", transpose_a},
+                   {"transpose_b", transpose_b}}}, 0, status);
+}
+
+UG_Tensor* UG_MatrixBandPart(UG_Context* ctx, UG_Tensor* input, int64_t num_lower,
+                             int64_t num_upper, UG_Status* status) {
+  return RunForOne(ctx, {Def<"MatrixBandPart">, {One("input", input),
+                   Integer("num_lower", num_lower), Integer("num_upper", num_upper)}, {}},
+                   0, status);
+}
+
+UG_Tensor* UG_Max(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                  int32_t keep_dims, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Max">, {One("x", x), Array("axes", axes, num_axes)},
+                   {{"keep_dims", keep_dims}}}, 0, status);
+}
+
+UG_Tensor* UG_MaxPool(UG_Context* ctx, UG_Tensor* input, const int64_t* ksize, int32_t num_ksize,
+                      const int64_t* strides, int32_t num_strides, const char* padding,
+                      const int64_t* explicit_paddings, int32_t num_explicit_paddings,
+                      UG_Status* status) {
+  return RunForOne(ctx, {Def<"MaxPool">, {One("input", input)}, {{"ksize", ksize, num_ksize},
+                   {"strides", strides, num_strides}, {"padding", padding},
+                   {"explicit_paddings", explicit_paddings, num_explicit_paddings}}}, 0, status);
+}
+
+UG_Tensor* UG_Maximum(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Maximum">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Mean(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                   int32_t keep_dims, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Mean">, {One("x", x), Array("axes", axes, num_axes)},
+                   {{"keep_dims", keep_dims}}}, 0, status);
+}
+
+UG_Tensor* UG_Min(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                  int32_t keep_dims, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Min">, {One("x", x), Array("axes", axes, num_axes)},
+                   {{"keep_dims", keep_dims}}}, 0, status);
+}
+
+UG_Tensor* UG_Minimum(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Minimum">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Mul(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Mul">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_MulNoNan(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"MulNoNan">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Neg(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Neg">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_NotEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"NotEqual">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_OneHot(UG_Context* ctx, UG_Tensor* indices, int64_t depth, UG_Tensor* on_value,
+                     UG_Tensor* off_value, int64_t axis, UG_Status* status) {
+  return RunForOne(ctx, {Def<"OneHot">, {One("indices", indices), Integer("depth", depth),
+                   One("on_value", on_value), One("off_value", off_value)}, {{"axis", axis}}},
+                   0, status);
+}
+
+UG_Tensor* UG_OnesLike(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"OnesLike">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Pack(UG_Context* ctx, UG_Tensor* const* values, int32_t num_values, int64_t axis,
+                   UG_Status* status) {
+  return RunForOne(ctx, {Def<"Pack">, {List("values", values, num_values)}, {{"axis", axis}}},
+                   0, status);
+}
+
+UG_Tensor* UG_Pad(UG_Context* ctx, UG_Tensor* input, const int64_t* paddings, int32_t num_paddings,
+                  UG_Status* status) {
+  return RunForOne(ctx, {Def<"Pad">, {One("input", input),
+                   Pairs("paddings", paddings, num_paddings)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_PadV2(UG_Context* ctx, UG_Tensor* input, const int64_t* paddings,
+                    int32_t num_paddings, UG_Tensor* value, UG_Status* status) {
+  return RunForOne(ctx, {Def<"PadV2">, {One("input", input),
+                   Pairs("paddings", paddings, num_paddings), One("value", value)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Polygamma(UG_Context* ctx, UG_Tensor* a, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Polygamma">, {One("a", a), One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Pow(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Pow">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Prod(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                   int32_t keep_dims, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Prod">, {One("x", x), Array("axes", axes, num_axes)},
+                   {{"keep_dims", keep_dims}}}, 0, status);
+}
+
+UG_Tensor* UG_Range(UG_Context* ctx, UG_Tensor* start, UG_Tensor* limit, UG_Tensor* delta,
+                    UG_Status* status) {
+  return RunForOne(ctx, {Def<"Range">, {One("start", start), One("limit", limit),
+                   One("delta", delta)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Rank(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Rank">, {One("input", input)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_RealDiv(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"RealDiv">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Reciprocal(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Reciprocal">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Relu(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Relu">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Relu6(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Relu6">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Reshape(UG_Context* ctx, UG_Tensor* tensor, const int64_t* shape, int32_t num_shape,
+                      UG_Status* status) {
+  return RunForOne(ctx, {Def<"Reshape">, {One("tensor", tensor), Array("shape", shape, num_shape)},
+                   {}}, 0, status);
+}
+
+UG_Tensor* UG_ReverseV2(UG_Context* ctx, UG_Tensor* tensor, const int64_t* axes, int32_t num_axes,
+                        UG_Status* status) {
+  return RunForOne(ctx, {Def<"ReverseV2">, {One("tensor", tensor), Array("axes", axes, num_axes)},
+                   {}}, 0, status);
+}
+
+UG_Tensor* UG_Round(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Round">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Rsqrt(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Rsqrt">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_ScatterNd(UG_Context* ctx, UG_Tensor* indices, UG_Tensor* updates,
+                        const int64_t* shape, int32_t num_shape, UG_Status* status) {
+  return RunForOne(ctx, {Def<"ScatterNd">, {One("indices", indices), One("updates", updates),
+                   Array("shape", shape, num_shape)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_SelectV2(UG_Context* ctx, UG_Tensor* condition, UG_Tensor* t, UG_Tensor* e,
+                       UG_Status* status) {
+  return RunForOne(ctx, {Def<"SelectV2">, {One("condition", condition), One("t", t), One("e", e)},
+                   {}}, 0, status);
+}
+
+UG_Tensor* UG_Selu(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Selu">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Shape(UG_Context* ctx, UG_Tensor* input, UG_DataType out_type, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Shape">, {One("input", input)}, {{"out_type", out_type}}}, 0, status);
+}
+
+UG_Code UG_ShapeN(UG_Context* ctx, UG_Tensor* const* input, int32_t num_input, UG_DataType out_type,
+                  UG_Tensor** outputs, int32_t num_outputs, UG_Status* status) {
+  return RunForAll(ctx, {Def<"ShapeN">, {List("input", input, num_input)},
+                   {{"out_type", out_type}}}, outputs, num_outputs, status);
+}
+
+UG_Tensor* UG_Sigmoid(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Sigmoid">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Sign(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Sign">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Sin(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Sin">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Sinh(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Sinh">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Size(UG_Context* ctx, UG_Tensor* input, UG_DataType out_type, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Size">, {One("input", input)}, {{"out_type", out_type}}}, 0, status);
+}
+
+UG_Tensor* UG_Slice(UG_Context* ctx, UG_Tensor* input, const int64_t* begin, int32_t num_begin,
+                    const int64_t* size, int32_t num_size, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Slice">, {One("input", input), Array("begin", begin, num_begin),
+                   Array("size", size, num_size)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Softmax(UG_Context* ctx, UG_Tensor* logits, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Softmax">, {One("logits", logits)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_SoftmaxCrossEntropyWithLogits(UG_Context* ctx, UG_Tensor* logits, UG_Tensor* labels,
+                                            UG_Status* status) {
+  return RunForOne(ctx, {Def<"SoftmaxCrossEntropyWithLogits">, {One("logits", logits),
+                   One("labels", labels)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Softplus(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Softplus">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_SparseSoftmaxCrossEntropyWithLogits(UG_Context* ctx, UG_Tensor* logits,
+                                                  UG_Tensor* labels, UG_Status* status) {
+  return RunForOne(ctx, {Def<"SparseSoftmaxCrossEntropyWithLogits">, {One("logits", logits),
+                   One("labels", labels)}, {}}, 0, status);
+}
+
+UG_Code UG_Split(UG_Context* ctx, UG_Tensor* value, int64_t axis, int64_t num_split,
+                 UG_Tensor** outputs, int32_t num_outputs, UG_Status* status) {
+  return RunForAll(ctx, {Def<"Split">, {Integer("axis", axis), One("value", value)},
+                   {{"num_split", num_split}}}, outputs, num_outputs, status);
+}
+
+UG_Code UG_SplitV(UG_Context* ctx, UG_Tensor* value, const int64_t* sizes, int32_t num_sizes,
+                  int64_t axis, int64_t num_split, UG_Tensor** outputs, int32_t num_outputs,
+                  UG_Status* status) {
+  return RunForAll(ctx, {Def<"SplitV">, {One("value", value), Array("sizes", sizes, num_sizes),
+                   Integer("axis", axis)}, {{"num_split", num_split}}},
+                   outputs, num_outputs, status);
+}
+
+UG_Tensor* UG_Sqrt(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Sqrt">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Square(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Square">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_SquaredDifference(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"SquaredDifference">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Squeeze(UG_Context* ctx, UG_Tensor* input, const int64_t* axes, int32_t num_axes,
+                      UG_Status* status) {
+  return RunForOne(ctx, {Def<"Squeeze">, {One("input", input)}, {{"squeeze_dims", axes, num_axes}}},
+                   0, status);
+}
+
+UG_Tensor* UG_StatelessRandomNormal(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
+                                    UG_Tensor* seed, UG_DataType dtype, UG_Status* status) {
+  return RunForOne(ctx, {Def<"StatelessRandomNormal">, {Array("shape", shape, num_shape),
+                   One("seed", seed)}, {{"dtype", dtype}}}, 0, status);
+}
+
+UG_Tensor* UG_StatelessRandomUniform(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
+                                     UG_Tensor* seed, UG_DataType dtype, UG_Status* status) {
+  return RunForOne(ctx, {Def<"StatelessRandomUniform">, {Array("shape", shape, num_shape),
+                   One("seed", seed)}, {{"dtype", dtype}}}, 0, status);
+}
+
+UG_Tensor* UG_StatelessTruncatedNormal(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
+                                       UG_Tensor* seed, UG_DataType dtype, UG_Status* status) {
+  return RunForOne(ctx, {Def<"StatelessTruncatedNormal">, {Array("shape", shape, num_shape),
+                   One("seed", seed)}, {{"dtype", dtype}}}, 0, status);
+}
+
+UG_Tensor* UG_StopGradient(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"StopGradient">, {One("input", input)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_StridedSlice(UG_Context* ctx, UG_Tensor* input, const int64_t* begin,
+                           int32_t num_begin, const int64_t* end, int32_t num_end,
+                           const int64_t* strides, int32_t num_strides, int64_t begin_mask,
+                           int64_t end_mask, int64_t ellipsis_mask, int64_t new_axis_mask,
+                           int64_t shrink_axis_mask, UG_Status* status) {
+  return RunForOne(ctx, {Def<"StridedSlice">, {One("input", input),
+                   Array("begin", begin, num_begin), Array("end", end, num_end),
+                   Array("strides", strides, num_strides)}, {{"begin_mask", begin_mask},
+                   {"end_mask", end_mask}, {"ellipsis_mask", ellipsis_mask},
+                   {"new_axis_mask", new_axis_mask}, {"shrink_axis_mask", shrink_axis_mask}}},
+                   0, status);
+}
+
+UG_Tensor* UG_Sub(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Sub">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Sum(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                  int32_t keep_dims, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Sum">, {One("x", x), Array("axes", axes, num_axes)},
+                   {{"keep_dims", keep_dims}}}, 0, status);
+}
+
+UG_Tensor* UG_Tan(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Tan">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Tanh(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Tanh">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TensorListFromTensor(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* element_shape,
+                                   UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorListFromTensor">, {One("tensor", tensor),
+                   One("element_shape", element_shape)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TensorListGetItem(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* index,
+                                UG_Tensor* element_shape, UG_DataType element_dtype,
+                                UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorListGetItem">, {One("input_handle", input_handle),
+                   One("index", index), One("element_shape", element_shape)},
+                   {{"element_dtype", element_dtype}}}, 0, status);
+}
+
+UG_Tensor* UG_TensorListLength(UG_Context* ctx, UG_Tensor* input_handle, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorListLength">, {One("input_handle", input_handle)}, {}},
+                   0, status);
+}
+
+UG_Code UG_TensorListPopBack(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* element_shape,
+                             UG_DataType element_dtype, UG_Tensor** outputs, UG_Status* status) {
+  return RunForAll(ctx, {Def<"TensorListPopBack">, {One("input_handle", input_handle),
+                   One("element_shape", element_shape)}, {{"element_dtype", element_dtype}}},
+                   outputs, 2, status);
+}
+
+UG_Tensor* UG_TensorListPushBack(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* tensor,
+                                 UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorListPushBack">, {One("input_handle", input_handle),
+                   One("tensor", tensor)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TensorListReserve(UG_Context* ctx, UG_Tensor* element_shape, UG_Tensor* num_elements,
+                                UG_DataType element_dtype, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorListReserve">, {One("element_shape", element_shape),
+                   One("num_elements", num_elements)}, {{"element_dtype", element_dtype}}},
+                   0, status);
+}
+
+UG_Tensor* UG_TensorListResize(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* size,
+                               UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorListResize">, {One("input_handle", input_handle),
+                   One("size", size)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TensorListSetItem(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* index,
+                                UG_Tensor* item, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorListSetItem">, {One("input_handle", input_handle),
+                   One("index", index), One("item", item)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TensorListStack(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* element_shape,
+                              UG_DataType element_dtype, int64_t num_elements, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorListStack">, {One("input_handle", input_handle),
+                   One("element_shape", element_shape)}, {{"element_dtype", element_dtype},
+                   {"num_elements", num_elements}}}, 0, status);
+}
+
+UG_Tensor* UG_TensorScatterAdd(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                               UG_Tensor* updates, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorScatterAdd">, {One("tensor", tensor), One("indices", indices),
+                   One("updates", updates)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TensorStridedSliceUpdate(UG_Context* ctx, UG_Tensor* input, const int64_t* begin,
+                                       int32_t num_begin, const int64_t* end, int32_t num_end,
+                                       const int64_t* strides, int32_t num_strides,
+                                       UG_Tensor* value, int64_t begin_mask, int64_t end_mask,
+                                       int64_t ellipsis_mask, int64_t new_axis_mask,
+                                       int64_t shrink_axis_mask, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorStridedSliceUpdate">, {One("input", input),
+                   Array("begin", begin, num_begin), Array("end", end, num_end),
+                   Array("strides", strides, num_strides), One("value", value)},
+                   {{"begin_mask", begin_mask}, {"end_mask", end_mask},
+                   {"ellipsis_mask", ellipsis_mask}, {"new_axis_mask", new_axis_mask},
+                   {"shrink_axis_mask", shrink_axis_mask}}}, 0, status);
+}
+
+UG_Tensor* UG_Tile(UG_Context* ctx, UG_Tensor* input, const int64_t* multiples,
+                   int32_t num_multiples, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Tile">, {One("input", input),
+                   Array("multiples", multiples, num_multiples)}, {}}, 0, status);
+}
+
+UG_Code UG_TopKV2(UG_Context* ctx, UG_Tensor* input, int64_t k, UG_Tensor** outputs,
+                  UG_Status* status) {
+  return RunForAll(ctx, {Def<"TopKV2">, {One("input", input), Integer("k", k)}, {}},
+                   outputs, 2, status);
+}
+
+UG_Tensor* UG_Transpose(UG_Context* ctx, UG_Tensor* x, const int64_t* perm, int32_t num_perm,
+                        UG_Status* status) {
+  return RunForOne(ctx, {Def<"Transpose">, {One("x", x), Array("perm", perm, num_perm)}, {}},
+                   0, status);
+}
+
+UG_Code UG_Unpack(UG_Context* ctx, UG_Tensor* value, int64_t num, int64_t axis, UG_Tensor** outputs,
+                  int32_t num_outputs, UG_Status* status) {
+  return RunForAll(ctx, {Def<"Unpack">, {One("value", value)}, {{"num", num}, {"axis", axis}}},
+                   outputs, num_outputs, status);
+}
+
+UG_Tensor* UG_UnsortedSegmentSum(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                                 int64_t num_segments, UG_Status* status) {
+  return RunForOne(ctx, {Def<"UnsortedSegmentSum">, {One("data", data),
+                   One("segment_ids", segment_ids), Integer("num_segments", num_segments)}, {}},
+                   0, status);
+}
+
+UG_Tensor* UG_Xlogy(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Xlogy">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_ZerosLike(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"ZerosLike">, {One("x", x)}, {}}, 0, status);
+}
+
+}  // extern "C"
+}  // namespace ug::c

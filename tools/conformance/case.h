@@ -1,0 +1,35 @@
+// A conformance case, and the kinds that there are. Each kind is read in a file of its own.
+
+#ifndef UNIGRAD_TOOLS_CONFORMANCE_CASE_H_
+#define UNIGRAD_TOOLS_CONFORMANCE_CASE_H_
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tools/harness/modes.h"
+
+namespace ug::conformance {
+
+struct Case {
+  std::string id;
+  std::string op;  // Empty unless the case is about one op.
+  // Runs the case in an eager context. Returns what is wrong with the results, or nothing.
+  std::function<std::string(UG_Context* eager)> check;
+};
+
+// Each appends the cases of its kind in `folder`, and throws for a file that it cannot read.
+void AddOpCases(const std::string& folder, std::vector<Case>& cases);
+void AddEdgeCases(const std::string& folder, std::vector<Case>& cases);
+
+// What is wrong with the leading results of `outcome`, with `what` in front, or nothing. Where an
+// expected array is absent, the result must be absent too or all zeros.
+std::string Compare(const std::string& what, const harness::Outcome& outcome,
+                    const harness::Arrays& expected, double tolerance);
+
+// What `check` says in the first mode in which it finds something wrong.
+std::string InEachMode(const std::function<std::string(const harness::Mode&)>& check);
+
+}  // namespace ug::conformance
+
+#endif  // UNIGRAD_TOOLS_CONFORMANCE_CASE_H_
