@@ -1,6 +1,7 @@
 #include "unigrad/function.h"
 
 #include "backends/eager/eager_context.h"
+#include "backends/executor/executor.h"
 #include "c_api/callback.h"
 #include "core/graph/function.h"
 #include "core/graph/names.h"
@@ -29,14 +30,16 @@ UG_Function* UG_NewFunction(const char* name, UG_Model model, int32_t num_output
                             void (*destroy)(void*), UG_Status* status) {
   UserPointer pointer(user, destroy);
   return GuardNew<UG_Function>(status, [&]() -> StatusOr<UG_Function*> {
-    UG_RETURN_IF_ERROR(NotNull("UG_NewFunction", {{"name", name}, {"model", reinterpret_cast<void*>(model)}}));
+    UG_RETURN_IF_ERROR(
+        NotNull("UG_NewFunction", {{"name", name}, {"model", reinterpret_cast<void*>(model)}}));
     if (num_outputs < 0) return InvalidArgument("UG_NewFunction: num_outputs is ", num_outputs);
     Initialize();
     const auto run = [model, num_outputs, kept = Share(std::move(pointer))](
                          Context& context, Inputs inputs, Outputs& outputs) {
       return RunModel(model, kept->value.get(), context, inputs, num_outputs, outputs);
     };
-    return Wrap(New<Function>(name, num_outputs, run, DefaultTracingImplementation().traces).Leak());
+    return Wrap(
+        New<Function>(name, num_outputs, run, DefaultTracingImplementation().traces).Leak());
   });
 }
 
@@ -52,6 +55,22 @@ UG_Code UG_Call(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs
     UG_RETURN_IF_ERROR(Unwrap(function)->Call(*ctx->context, arguments, results));
     ctx->Give(results, outputs);
     return OkStatus();
+  });
+}
+
+UG_Buffer* UG_DescribePlan(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
+                           int32_t num_inputs, UG_Status* status) {
+  return GuardNew<UG_Buffer>(status, [&]() -> StatusOr<UG_Buffer*> {
+    UG_RETURN_IF_ERROR(CheckContext("UG_DescribePlan", ctx));
+    UG_RETURN_IF_ERROR(NotNull("UG_DescribePlan", {{"function", function}}));
+    TensorPointers arguments;
+    UG_RETURN_IF_ERROR(ReadTensors("UG_DescribePlan", "inputs", inputs, num_inputs, arguments));
+    UG_ASSIGN_OR_RETURN(const Closure closure,
+                        Unwrap(function)->Trace(*ctx->context, SpecsOf(arguments)));
+    UG_ASSIGN_OR_RETURN(std::string text,
+                        DescribePlan(static_cast<EagerContext&>(ctx->context->host()),
+                                     *closure.graph, WithCaptures(arguments, closure)));
+    return new UG_Buffer{std::move(text)};
   });
 }
 
@@ -73,12 +92,14 @@ UG_Context* UG_NewTracingContext(const char* function_name, const char* implemen
     UG_RETURN_IF_ERROR(NotNull("UG_NewTracingContext", {{"function_name", function_name}}));
     Initialize();
     if (implementation_or_null != nullptr) {
-      UG_ASSIGN_OR_RETURN(const TracingImplementation* chosen, FindTracingImplementation(implementation_or_null));
+      UG_ASSIGN_OR_RETURN(const TracingImplementation* chosen,
+                          FindTracingImplementation(implementation_or_null));
       if (!chosen->traces) {
         return InvalidArgument("UG_NewTracingContext: '", chosen->name, "' builds no graph");
       }
     }
-    Ref<GraphBuilder> builder = New<GraphBuilder>(function_name, *New<EagerContext>(EagerOptions{.threads = 1}));
+    Ref<GraphBuilder> builder =
+        New<GraphBuilder>(function_name, *New<EagerContext>(EagerOptions{.threads = 1}));
     builder->NameNodes();
     return NewChild(nullptr, std::move(builder), UG_Context::Kind::kTracing);
   });
@@ -99,10 +120,12 @@ UG_Tensor* UG_AddParameter(UG_Context* ctx, const char* name_or_null, UG_DataTyp
       UG_RETURN_IF_ERROR(CheckNodeName("UG_AddParameter", name_or_null));
       name += name_or_null;
       if (builder->HasNode(name)) {
-        return absl::AlreadyExistsError(Message("UG_AddParameter: a node is named '", name, "' already"));
+        return absl::AlreadyExistsError(
+            Message("UG_AddParameter: a node is named '", name, "' already"));
       }
     }
-    return ctx->Give(builder->AddParameter({type, type == DType::kVariant ? Shape() : shape}, std::move(name)));
+    return ctx->Give(
+        builder->AddParameter({type, type == DType::kVariant ? Shape() : shape}, std::move(name)));
   });
 }
 
@@ -111,7 +134,8 @@ UG_Function* UG_FinalizeFunction(UG_Context* ctx, UG_Tensor* const* outputs, int
   return GuardNew<UG_Function>(status, [&]() -> StatusOr<UG_Function*> {
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_FinalizeFunction", ctx));
     TensorPointers results;
-    UG_RETURN_IF_ERROR(ReadTensors("UG_FinalizeFunction", "outputs", outputs, num_outputs, results, Nulls::kAllowed));
+    UG_RETURN_IF_ERROR(ReadTensors("UG_FinalizeFunction", "outputs", outputs, num_outputs, results,
+                                   Nulls::kAllowed));
     UG_ASSIGN_OR_RETURN(Closure closure, builder->Finish(results));
     return Wrap(New<Function>(std::move(closure)).Leak());
   });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backends/executor/executor.h"
 #include "backends/kernels/kernel.h"
 #include "core/context/expr.h"
 
@@ -16,7 +17,8 @@ Status CheckNumerics(const Op& op, const Outputs& outputs) {
       const T* end = begin + output->size();
       const T* bad = std::find_if(begin, end, [](T value) { return !std::isfinite(value); });
       if (bad == end) return OkStatus();
-      const std::string node = op.name().empty() ? "" : Message(" in node '", std::string(op.name()), "'");
+      const std::string node =
+          op.name().empty() ? "" : Message(" in node '", std::string(op.name()), "'");
       return op.Error("produced ", std::isnan(*bad) ? "NaN" : "an infinity", " at element ",
                       bad - begin, " of ", output->spec(), node);
     };
@@ -57,11 +59,13 @@ Status EagerContext::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
   }
   if (interruptible()) UG_RETURN_IF_ERROR(Poll());
   if (op.device() >= options_.devices) {
-    return op.Error("there is no device /cpu:", op.device(), "; the context has ", options_.devices);
+    return op.Error("there is no device /cpu:", op.device(), "; the context has ",
+                    options_.devices);
   }
   UG_RETURN_IF_ERROR(Dispatch(op, inputs, outputs));
   // An op that only passes a value on has produced nothing.
-  if (!options_.check_numerics || op.Is("Const") || op.Is("Identity") || op.def().expand) return OkStatus();
+  if (!options_.check_numerics || op.Is("Const") || op.Is("Identity") || op.def().expand)
+    return OkStatus();
   return CheckNumerics(op, outputs);
 }
 
@@ -70,7 +74,8 @@ Status EagerContext::Dispatch(const Op& op, Inputs inputs, Outputs& outputs) {
   const Kernel* kernel = kernels_.Find(def);
   if (def.evaluate) return def.evaluate(*this, op, inputs, outputs);
   if (def.expand && (kernel == nullptr || !kernel->Serves(inputs))) {
-    return Expand(*this, op, inputs, outputs);
+    const bool compile = options_.optimize && !options_.check_numerics && IsCompilable(op);
+    return compile ? RunCompiled(*this, op, inputs, outputs) : Expand(*this, op, inputs, outputs);
   }
   InferredOutputs inferred;
   UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));

@@ -10,9 +10,10 @@ extern "C" {
 #endif
 
 /* Sets the default that UG_NewFunction and UG_NewTracingContext read, once each. With "graphdef"
- * (the default; "graphdef-tracing" is an alias) a function is traced once for each signature and its
- * graph is run. With "eager" it runs op by op, which is how one debugs it. Where a graph is required,
- * "eager" falls back to "graphdef". An unknown name fails and lists the known ones. Any thread. */
+ * (the default; "graphdef-tracing" is an alias) a function is traced once for each signature and
+ * its graph is run. With "eager" it runs op by op, which is how one debugs it. Where a graph is
+ * required, "eager" falls back to "graphdef". An unknown name fails and lists the known ones. Any
+ * thread. */
 UG_Code UG_SetTracingImplementation(const char* name, UG_Status* status);
 
 /* The name of the default. The string is static. Any thread. */
@@ -25,15 +26,22 @@ typedef void (*UG_Model)(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_
 
 /* A function of any number of inputs. The caller deletes it; any thread may call it.
  *
- * It is traced at the first call with each signature (dtypes and shapes, never values), and the last
- * 64 traces are kept. `user`, and any outer tensor that the model uses, are read when tracing. Such a
- * tensor is a hidden input of each call, so a tape that watches it differentiates through it. */
+ * It is traced at the first call with each signature (dtypes and shapes, never values), and the
+ * last 64 traces are kept. `user`, and any outer tensor that the model uses, are read when tracing.
+ * Such a tensor is a hidden input of each call, so a tape that watches it differentiates through
+ * it. */
 UG_Function* UG_NewFunction(const char* name, UG_Model model, int32_t num_outputs, void* user,
                             void (*destroy)(void*), UG_Status* status);
 
-/* `num_outputs` must be the function's. The context's scope owns the outputs, or else the caller. */
+/* `num_outputs` must be the function's. The context's scope owns the outputs, or else the caller.
+ */
 UG_Code UG_Call(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
                 int32_t num_inputs, UG_Tensor** outputs, int32_t num_outputs, UG_Status* status);
+
+/* The plan that UG_Call would run for these inputs, one instruction a line; or the graph, where the
+ * context compiles none. The text is for people and may change. The caller deletes the buffer. */
+UG_Buffer* UG_DescribePlan(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
+                           int32_t num_inputs, UG_Status* status);
 
 /* The function owns the string. NULL for NULL. */
 const char* UG_FunctionName(const UG_Function* function);
@@ -49,8 +57,8 @@ UG_Context* UG_NewTracingContext(const char* function_name, const char* implemen
                                  UG_Status* status);
 
 /* Adds the next input of the function, a placeholder of the graph. A size of -1 is unknown, and so
- * is a rank of -1. A name must not be taken. `ctx` is a context from UG_NewTracingContext or a child
- * of one; its scope owns the result, or else the caller. */
+ * is a rank of -1. A name must not be taken. `ctx` is a context from UG_NewTracingContext or a
+ * child of one; its scope owns the result, or else the caller. */
 UG_Tensor* UG_AddParameter(UG_Context* ctx, const char* name_or_null, UG_DataType dtype,
                            const int64_t* dims, int32_t rank, UG_Status* status);
 

@@ -1,0 +1,130 @@
+#include "backends/executor/executor.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "backends/eager/eager_context.h"
+#include "backends/executor/passes/passes.h"
+#include "backends/executor/plan.h"
+#include "core/context/expr.h"
+#include "core/graph/control_flow.h"
+#include "core/graph/replay.h"
+
+namespace ug {
+namespace {
+
+constexpr size_t kMaxPlans = 32;
+
+struct Compiled final : Object {
+  // An outline for each input, or the very tensor that the plan has as a constant.
+  Outputs signature;
+  StatusOr<Ref<const Plan>> plan;
+
+  bool Serves(Inputs inputs) const {
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const Tensor* expected = signature[i].get();
+      if (expected != inputs[i] &&
+          (expected->value() != nullptr || !(expected->spec() == inputs[i]->spec())))
+        return false;
+    }
+    return true;
+  }
+};
+
+// The plans of one graph, the most recently used first.
+class PlanCache final : public Object {
+ public:
+  Ref<const Compiled> Find(Inputs inputs) {
+    const std::lock_guard lock(mutex_);
+    const auto found =
+        std::ranges::find_if(plans_, [&](const auto& entry) { return entry->Serves(inputs); });
+    if (found == plans_.end()) return nullptr;
+    std::rotate(plans_.begin(), found, found + 1);
+    return plans_.front();
+  }
+
+  void Add(Ref<const Compiled> compiled) {
+    Ref<const Compiled> evicted;  // Dies after the lock is released.
+    const std::lock_guard lock(mutex_);
+    plans_.insert(plans_.begin(), std::move(compiled));
+    if (plans_.size() <= kMaxPlans) return;
+    evicted = std::move(plans_.back());
+    plans_.pop_back();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<Ref<const Compiled>> plans_;
+};
+
+Ref<const Compiled> Compile(EagerContext& host, const Graph& graph, Inputs inputs) {
+  Ref<Compiled> compiled = New<Compiled>();
+  for (int i = 0; i < inputs.size(); ++i) {
+    const bool captured = graph.values[graph.parameters[i]]->value() == inputs[i];
+    compiled->signature.push_back(captured ? TensorRef(inputs[i]) : inputs[i]->Outline());
+  }
+  const StatusOr<GraphRef> optimized = Optimize(graph, Borrow(compiled->signature), host);
+  compiled->plan =
+      optimized.ok() ? StatusOr<Ref<const Plan>>(Plan::Lower(*optimized)) : optimized.status();
+  return compiled;
+}
+
+// A loop is compiled as a graph of that one node, and its plans are kept with its body.
+StatusOr<Ref<const Compiled>> CompileLoop(EagerContext& host, const Op& op, Inputs inputs) {
+  const auto loop = [&](Context& builder, Inputs variables, Outputs& results) {
+    return builder.Execute(op, variables, results);
+  };
+  UG_ASSIGN_OR_RETURN(const Closure closure, TraceBody(host, "while", SpecsOf(inputs), loop));
+  return Compile(host, *closure.graph, inputs);
+}
+
+StatusOr<Ref<const Compiled>> PlanFor(EagerContext& host, const Op* loop, const Graph& graph,
+                                      Inputs inputs) {
+  if (inputs.size() != graph.parameters.size()) {
+    return CheckArguments(graph.name, ParameterSpecs(graph), inputs);
+  }
+  PlanCache& cache = graph.Attachment<PlanCache>();
+  Ref<const Compiled> compiled = cache.Find(inputs);
+  if (compiled) return compiled;
+  UG_ASSIGN_OR_RETURN(
+      compiled, loop != nullptr ? CompileLoop(host, *loop, inputs) : Compile(host, graph, inputs));
+  cache.Add(compiled);
+  return compiled;
+}
+
+}  // namespace
+
+bool IsCompilable(const Op& op) {
+  return op.Is("PartitionedCall") || op.Is("_Checkpoint") || IsControlFlow(op);
+}
+
+Status RunCompiled(EagerContext& host, const Op& op, Inputs inputs, Outputs& outputs) {
+  const Graph* graph = &op.attr_at(op.Is("While") ? 1 : 0).As<Graph>();
+  Inputs arguments = inputs;
+  if (op.Is("If")) {
+    UG_RETURN_IF_ERROR(CheckPredicate("If", inputs[0]));
+    if (!*inputs[0]->data<bool>()) graph = &op.attr("else_branch").As<Graph>();
+    arguments.remove_prefix(1);
+  }
+  UG_ASSIGN_OR_RETURN(const Ref<const Compiled> compiled,
+                      PlanFor(host, op.Is("While") ? &op : nullptr, *graph, arguments));
+  if (!compiled->plan.ok()) return Expand(host, op, inputs, outputs);
+  Outputs taken = TakeArguments(arguments);
+  UG_RETURN_IF_ERROR((*compiled->plan)->Run(host, absl::MakeSpan(taken), outputs));
+  for (TensorRef& output : outputs) {
+    if (output && (!output->unique() || output->literal() ||
+                   output->identity().load(std::memory_order_relaxed) != 0)) {
+      output = output->Alias();
+    }
+  }
+  return OkStatus();
+}
+
+StatusOr<std::string> DescribePlan(EagerContext& host, const Graph& graph, Inputs inputs) {
+  if (!host.options().optimize || host.options().check_numerics) return ToString(graph);
+  UG_ASSIGN_OR_RETURN(const Ref<const Compiled> compiled, PlanFor(host, nullptr, graph, inputs));
+  UG_RETURN_IF_ERROR(compiled->plan.status());
+  return (*compiled->plan)->ToString();
+}
+
+}  // namespace ug

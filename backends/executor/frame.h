@@ -1,0 +1,60 @@
+// The working storage of one run of a plan, and the loop that runs its instructions.
+
+#ifndef UNIGRAD_BACKENDS_EXECUTOR_FRAME_H_
+#define UNIGRAD_BACKENDS_EXECUTOR_FRAME_H_
+
+#include <memory>
+#include <vector>
+
+#include "backends/executor/plan.h"
+
+namespace ug {
+
+class Frame {
+ public:
+  // Borrows an idle frame of the plan, or makes one, and leaves it idle and empty again.
+  class Lease {
+   public:
+    explicit Lease(const Plan& plan);
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+    ~Lease();
+
+    Frame* operator->() const { return frame_.get(); }
+
+   private:
+    std::unique_ptr<Frame> frame_;
+  };
+
+  explicit Frame(const Plan& plan);
+
+  enum class Arguments { kTake, kShare };
+  // See Plan::Run. Can be repeated.
+  Status Run(EagerContext& host, absl::Span<TensorRef> arguments, Arguments mode, Outputs& results);
+
+ private:
+  std::byte* Address(const Place& place) const { return bases_[place.slot] + place.offset; }
+  void Store(int slot, TensorRef tensor) {
+    bases_[slot] = tensor ? tensor->mutable_data() : nullptr;
+    tensors_[slot] = std::move(tensor);
+  }
+
+  Status RunOnElements(EagerContext& host, const Instruction& instruction);
+  void AllocateOutputs(const Instruction& instruction);
+  Status RunKernelOn(EagerContext& host, const Instruction& instruction);
+  Status RunOnTensors(EagerContext& host, const Instruction& instruction);
+  static Status RunWhile(EagerContext& host, const Instruction& instruction, Outputs& variables);
+
+  const Plan& plan_;
+  Block arena_;
+  std::vector<std::byte*> bases_;
+  std::vector<TensorRef> tensors_;
+  std::vector<void*> addresses_;
+  std::vector<TensorRef> headers_;
+  std::vector<Tensor*> header_pointers_;
+  bool dirty_ = false;  // A run was cut short, and has left tensors in slots.
+};
+
+}  // namespace ug
+
+#endif  // UNIGRAD_BACKENDS_EXECUTOR_FRAME_H_

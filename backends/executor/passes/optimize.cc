@@ -1,0 +1,52 @@
+#include "backends/executor/passes/passes.h"
+
+namespace ug {
+namespace {
+
+using Pass = StatusOr<GraphRef> (*)(const Graph&, Context&);
+
+// Applies a pass that sees one graph to the bodies, innermost first, and then to the graph.
+template <Pass kPass>
+StatusOr<GraphRef> Everywhere(const Graph& graph, Context& host) {
+  if (std::ranges::none_of(graph.nodes, IsControlFlow, &Node::op)) return kPass(graph, host);
+  const auto descend = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
+                           Outputs& outputs) -> Status {
+    Op op = node.op;
+    for (int i = 0; i < op.def().attrs.size(); ++i) {
+      const Graph* inner = SubgraphAt(op, i);
+      if (inner == nullptr) continue;
+      UG_ASSIGN_OR_RETURN(GraphRef rewritten, Everywhere<kPass>(*inner, host));
+      op.SetAt(i, std::move(rewritten));
+    }
+    return builder.Execute(op, inputs, outputs);
+  };
+  UG_ASSIGN_OR_RETURN(const GraphRef outer, Rewrite(graph, host, descend));
+  return kPass(*outer, host);
+}
+
+// Skips a pass that has nothing to do without a loop or branch.
+template <Pass kPass>
+StatusOr<GraphRef> IfControlFlow(const Graph& graph, Context& host) {
+  if (std::ranges::none_of(graph.nodes, IsControlFlow, &Node::op)) return GraphRef(&graph);
+  return kPass(graph, host);
+}
+
+constexpr Pass kPasses[] = {
+    // Twice: a variable may have been kept only for an inner loop's variable that is gone now.
+    IfControlFlow<PruneControlFlow>,
+    IfControlFlow<PruneControlFlow>,
+    IfControlFlow<HoistInvariants>,
+    Everywhere<ShareSubexpressions>,
+};
+
+}  // namespace
+
+StatusOr<GraphRef> Optimize(const Graph& graph, Inputs arguments, Context& host) {
+  UG_ASSIGN_OR_RETURN(GraphRef current, Specialize(graph, arguments, host));
+  for (const Pass pass : kPasses) {
+    UG_ASSIGN_OR_RETURN(current, pass(*current, host));
+  }
+  return current;
+}
+
+}  // namespace ug

@@ -1,0 +1,38 @@
+// The passes that turn a traced graph into one that a plan runs fast. optimize.cc has their order.
+// Each takes time linear in the size of the graph and keeps stateful nodes and their order.
+
+#ifndef UNIGRAD_BACKENDS_EXECUTOR_PASSES_PASSES_H_
+#define UNIGRAD_BACKENDS_EXECUTOR_PASSES_PASSES_H_
+
+#include "backends/executor/rewrite.h"
+
+namespace ug {
+
+// Runs them all. An argument stands for a parameter: an outline gives its spec, and a tensor with
+// elements is a constant. The result has the same parameters, and may still have dead nodes.
+StatusOr<GraphRef> Optimize(const Graph& graph, Inputs arguments, Context& host);
+
+// Replays the graph on exact specs, through every body. Composites and calls are expanded, and each
+// op is simplified and, if its result is small and known, folded to a constant.
+StatusOr<GraphRef> Specialize(const Graph& graph, Inputs arguments, Context& host);
+
+// Emits `op`, or something cheaper with the same result.
+Status EmitSimplified(GraphBuilder& builder, const Op& op, Inputs inputs, Outputs& outputs);
+
+// Emits `op`, or computes it now if it is small and its inputs are constants.
+Status EmitFolded(GraphBuilder& builder, const Op& op, Inputs inputs, Outputs& outputs);
+
+// Drops, through every body, the loop variables and outputs of branches that nothing reads.
+StatusOr<GraphRef> PruneControlFlow(const Graph& graph, Context& host);
+
+// Moves out of every loop what is the same on each trip and cannot fail.
+StatusOr<GraphRef> HoistInvariants(const Graph& graph, Context& host);
+
+// The passes below see one graph at a time, and optimize.cc applies them to each body.
+
+// Computes equal ops on equal inputs once.
+StatusOr<GraphRef> ShareSubexpressions(const Graph& graph, Context& host);
+
+}  // namespace ug
+
+#endif  // UNIGRAD_BACKENDS_EXECUTOR_PASSES_PASSES_H_

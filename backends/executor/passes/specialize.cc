@@ -1,0 +1,60 @@
+#include "backends/executor/passes/passes.h"
+#include "backends/kernels/kernel.h"
+#include "core/context/expr.h"
+
+namespace ug {
+namespace {
+
+class Specializer final : public Wrapper {
+ public:
+  explicit Specializer(GraphBuilder& builder) : Wrapper(builder), builder_(builder) {}
+
+  static Status Fill(GraphBuilder& builder, const Graph& graph, Inputs arguments,
+                     Outputs& results) {
+    const auto specializer = New<Specializer>(builder);
+    const auto execute = [&](GraphBuilder&, const Node& node, Inputs inputs, Outputs& outputs) {
+      return specializer->Execute(node.op, inputs, outputs);
+    };
+    return RewriteInto(builder, graph, arguments, execute, results);
+  }
+
+  Status Execute(const Op& named, Inputs inputs, Outputs& outputs) override {
+    // A plan runs on one device and has no use for names.
+    const Op op = named.name().empty() && named.device() == kAnyDevice
+                      ? named
+                      : Op(named.def()).CopyAttrs(named);
+    if (IsControlFlow(op)) return RebuildControlFlow(builder_, op, inputs, {}, Fill, outputs);
+    if (op.def().expand) {
+      const Kernel* kernel = KernelTable::Get().Find(op.def());
+      // An expansion may need ranks, which the run will know.
+      const bool ranked =
+          std::ranges::all_of(inputs, [](const Tensor* t) { return t->shape().ranked(); });
+      if ((kernel == nullptr || !kernel->Serves(inputs)) &&
+          (ranked || op.CallsOut() || !op.def().infer)) {
+        return Expand(*this, op, inputs, outputs);
+      }
+    }
+    return EmitSimplified(builder_, op, inputs, outputs);
+  }
+
+ private:
+  GraphBuilder& builder_;
+};
+
+}  // namespace
+
+StatusOr<GraphRef> Specialize(const Graph& graph, Inputs arguments, Context& host) {
+  const auto body = [&](Context& builder, Inputs parameters, Outputs& results) {
+    Outputs bound;
+    for (int i = 0; i < arguments.size(); ++i) {
+      const bool constant = arguments[i]->value() != nullptr && arguments[i]->spec().is_static();
+      bound.push_back(constant ? Tensor::AsLiteral(*arguments[i]) : TensorRef(parameters[i]));
+    }
+    return Specializer::Fill(static_cast<GraphBuilder&>(builder), graph, Borrow(bound), results);
+  };
+  UG_ASSIGN_OR_RETURN(Closure closure, TraceBody(host, graph.name, SpecsOf(arguments), body));
+  if (!closure.captures.empty()) return absl::InternalError("an expansion used an outer tensor");
+  return std::move(closure.graph);
+}
+
+}  // namespace ug

@@ -1,0 +1,55 @@
+// What passes are made of. A pass replays a graph into a new one and changes nodes on the way, so
+// the shape rules check everything that it emits.
+
+#ifndef UNIGRAD_BACKENDS_EXECUTOR_REWRITE_H_
+#define UNIGRAD_BACKENDS_EXECUTOR_REWRITE_H_
+
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "core/graph/builder.h"
+#include "core/graph/trace.h"
+
+namespace ug {
+
+using GraphRef = Ref<const Graph>;
+
+// Emits into `builder` what replaces `node`, whose inputs have become `inputs`. A constant arrives
+// as a concrete literal, anything else as a value of `builder`. An output may be an input, a
+// literal, or null if nothing will read it.
+using Rewriter =
+    absl::FunctionRef<Status(GraphBuilder& builder, const Node& node, Inputs inputs, Outputs&)>;
+
+// A graph with the same parameters and results. Nodes that neither the results nor a stateful node
+// depend on are dropped unseen. Subgraphs are left as they are.
+StatusOr<GraphRef> Rewrite(const Graph& graph, Context& host, Rewriter rewriter);
+
+// For a pass that keeps its own state: replays the needed nodes of `graph` into `builder`.
+Status RewriteInto(GraphBuilder& builder, const Graph& graph, Inputs arguments, Rewriter rewriter,
+                   Outputs& results);
+
+// Fills a body or branch: gets its builder, its graph, and the arguments.
+using BodyRewriter = absl::FunctionRef<Status(GraphBuilder&, const Graph&, Inputs, Outputs&)>;
+
+// A graph with the same parameters, filled by `rewriter`.
+StatusOr<GraphRef> Refill(const Graph& graph, Context& host, BodyRewriter rewriter);
+
+// Emits a While or If anew for `inputs`, whose specs may be more exact than before. The invariants
+// of a loop, and all inputs of a branch, reach the bodies as the outer tensors themselves.
+// Outputs that are not `used` (empty: all are) may come back null, and so may arguments that only
+// they depend on.
+Status RebuildControlFlow(GraphBuilder& builder, const Op& op, Inputs inputs,
+                          const std::vector<bool>& used, BodyRewriter rewriter, Outputs& outputs);
+
+inline bool IsControlFlow(const Op& op) { return op.Is("While") || op.Is("If"); }
+
+// The node in `builder` that produces `tensor`; null for a literal or an outer tensor. The pointer
+// is good until the next node is added.
+const Node* ProducerIn(const GraphBuilder& builder, const Tensor& tensor);
+
+// Whether all of the node's inputs and outputs are dense and of known shape.
+bool IsStatic(const Graph& graph, const Node& node);
+
+}  // namespace ug
+
+#endif  // UNIGRAD_BACKENDS_EXECUTOR_REWRITE_H_
