@@ -138,6 +138,11 @@ Row& Row::NoGradientCheck() {
   return *this;
 }
 
+Row& Row::Fixed(int input) {
+  fixed_input = input;
+  return *this;
+}
+
 Row& Row::AsWritten() {
   as_written = true;
   return *this;

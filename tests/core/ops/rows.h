@@ -88,6 +88,8 @@ struct Row {
   // float results, for the leading inputs. `{}` skips an input.
   Row& Gradient(Arrays gradients);
   Row& NoGradientCheck();
+  // Finite differences leave this input alone: it is a float that must stay a whole number.
+  Row& Fixed(int input);
   // No float32 run, for a row whose dtypes or magnitudes matter.
   Row& AsWritten();
   // The result's shape depends on the elements of a float input, so a trace cannot know it.
@@ -107,6 +109,7 @@ struct Row {
   std::string error_part;
   Arrays stated_gradients;
   bool differences = true;
+  int fixed_input = -1;
   bool as_written = false;
   bool dynamic_shape = false;
   double slack = 1;

@@ -185,7 +185,7 @@ class RowCheck {
 
     const Arrays directions = WeightsFor(inputs, 300);
     for (size_t i = 0; i < inputs.size(); ++i) {
-      if (!directions[i].present()) continue;
+      if (!directions[i].present() || i == row_.fixed_input) continue;
       if (outcome.results[i].shape != inputs[i].shape) return Fail(what, kEager, "wrong shape");
       double slope = 0;
       double squares = 0;
