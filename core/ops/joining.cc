@@ -28,16 +28,6 @@ Shape Resized(const Shape& shape, int axis, int64_t size) {
   return dims;
 }
 
-// The output of an op that joins its first `count` inputs.
-Status OutputJoined(Inference& s, int count, Shape shape) {
-  if (shape.rank() == 1 && shape.known()) {
-    if (const std::optional<Dims> sizes = PartlyKnownSizes(s, count)) {
-      return s.OutputSizes(s.dtype(0), shape, *sizes);
-    }
-  }
-  return s.Output(s.dtype(0), std::move(shape));
-}
-
 Status InferConcat(Inference& s) {
   const int count = s.num_inputs() - 1;
   UG_RETURN_IF_ERROR(s.RequireRank(count, 0));
@@ -64,7 +54,7 @@ Status InferConcat(Inference& s) {
       dims[j] = *size;
     }
   }
-  return OutputJoined(s, count, std::move(dims));
+  return s.Output(s.dtype(0), std::move(dims));
 }
 
 void AddEach(Backward& b, std::vector<Expr> gradients) {
@@ -109,7 +99,7 @@ Status InferPack(Inference& s) {
   UG_ASSIGN_OR_RETURN(const int axis, s.Axis(s.op().Int("axis"), shape.rank() + 1));
   Dims dims = shape.dims();
   dims.insert(dims.begin() + axis, s.num_inputs());
-  return OutputJoined(s, s.num_inputs(), std::move(dims));
+  return s.Output(s.dtype(0), std::move(dims));
 }
 
 Status InferUnpack(Inference& s) {
@@ -120,10 +110,6 @@ Status InferUnpack(Inference& s) {
   UG_ASSIGN_OR_RETURN(const int axis, s.Axis(s.op().Int("axis"), value.rank()));
   if (!Unify(value[axis], count)) {
     return s.Error("num is ", count, ", but axis ", axis, " of value, ", value, ", differs");
-  }
-  if (const std::optional<Dims> sizes = PartlyKnownSizes(s, 1)) {
-    for (const int64_t size : *sizes) UG_RETURN_IF_ERROR(s.OutputSizes(s.dtype(0), {}, {size}));
-    return OkStatus();
   }
   Dims dims = value.dims();
   dims.erase(dims.begin() + axis);
@@ -195,14 +181,14 @@ Expr ConcatUpstream(Backward& b, const Expr& axis) {
 }  // namespace
 
 void AddJoiningOps(OpList& ops) {
-  // The axis comes last, at a position that `Reads` cannot name.
+  // `Reads` cannot name the axis, which comes last, but a tape never outlines a scalar.
   ops.Add("ConcatV2", "Joins tensors end to end along an axis.")
       .InputList("values", kDense)
       .Index("axis", "Tidx")
       .Output("output")
       .Wrapper("values, axis:int")
       .Infer(InferConcat)
-      .Gradients(kInputs, ConcatGradient);
+      .Gradients(kNothing, ConcatGradient);
 
   ops.Add("Pack", "Stacks tensors of one shape along a new axis.")
       .InputList("values", kDense)

@@ -38,14 +38,7 @@ StatusOr<SliceView> ViewOf(const Inference& s, const Shape& source) {
 
 Status InferStridedSlice(Inference& s) {
   UG_ASSIGN_OR_RETURN(SliceView view, ViewOf(s, s.shape(0)));
-  const std::optional<Dims> sizes = PartlyKnownSizes(s, 1);
-  if (!sizes || !s.Int(1) || !view.shape.known() || view.shape.rank() > 1) {
-    return s.Output(s.dtype(0), std::move(view.shape));
-  }
-  Dims part(view.shape.size());
-  const int64_t stride = view.strides.empty() ? 0 : view.strides[0];
-  for (int i = 0; i < part.size(); ++i) part[i] = (*sizes)[view.offset + i * stride];
-  return s.OutputSizes(s.dtype(0), view.shape, part);
+  return s.Output(s.dtype(0), std::move(view.shape));
 }
 
 Status InferSliceUpdate(Inference& s) {

@@ -56,23 +56,4 @@ std::optional<Shape> WithRank(const Shape& shape, int64_t rank) {
   return std::nullopt;
 }
 
-std::optional<Dims> PartlyKnownSizes(const Inference& s, int count) {
-  if (!kIndices.contains(s.dtype(0))) return std::nullopt;
-  Dims sizes;
-  bool all_known = true;
-  for (const Tensor* input : s.inputs().first(count)) {
-    const int64_t size = input->shape().size();
-    if (size == kUnknown || input->rank() > 1 || sizes.size() + size > kMaxRank) {
-      return std::nullopt;
-    }
-    const Tensor* known = input->value() != nullptr ? input->value() : input->partial_value();
-    all_known = all_known && input->value() != nullptr;
-    for (int64_t i = 0; i < size; ++i) {
-      sizes.push_back(known != nullptr ? std::max(known->IntAt(i), kUnknown) : kUnknown);
-    }
-  }
-  if (all_known) return std::nullopt;
-  return sizes;
-}
-
 }  // namespace ug

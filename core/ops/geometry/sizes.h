@@ -28,11 +28,6 @@ StatusOr<int64_t> CommonLength(const Inference& s, int first, int last);
 // `shape`, given `rank` axes if its rank is unknown; nothing if it has another rank.
 std::optional<Shape> WithRank(const Shape& shape, int64_t rank);
 
-// The elements of the first `count` inputs in order, kUnknown for those not known yet, if they are
-// a few integers of which only some are known. Ops that cut and join such vectors pass them on, so
-// that the target of a Reshape stays known in part when the batch size is not.
-std::optional<Dims> PartlyKnownSizes(const Inference& s, int count);
-
 }  // namespace ug
 
 #endif  // UNIGRAD_CORE_OPS_GEOMETRY_SIZES_H_
