@@ -27,11 +27,14 @@ constexpr int kRounds = 10;
 Words Multiply(Words x, uint32_t factor) {
   const Words y = Words{} + factor;
 #if defined(__AVX512F__)
-  return Words(_mm512_mul_epu32(__m512i(x), __m512i(y)));
+  return reinterpret_cast<Words>(
+      _mm512_mul_epu32(reinterpret_cast<__m512i>(x), reinterpret_cast<__m512i>(y)));
 #elif defined(__AVX2__)
-  return Words(_mm256_mul_epu32(__m256i(x), __m256i(y)));
+  return reinterpret_cast<Words>(
+      _mm256_mul_epu32(reinterpret_cast<__m256i>(x), reinterpret_cast<__m256i>(y)));
 #elif defined(__x86_64__)
-  return Words(_mm_mul_epu32(__m128i(x), __m128i(y)));
+  return reinterpret_cast<Words>(
+      _mm_mul_epu32(reinterpret_cast<__m128i>(x), reinterpret_cast<__m128i>(y)));
 #else
   return (x & kLowHalf) * y;
 #endif
