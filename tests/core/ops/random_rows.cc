@@ -1,0 +1,75 @@
+// The expected numbers are TensorFlow's for the seed (7, -3).
+
+#include <algorithm>
+
+#include "tests/core/ops/rows.h"
+#include "tests/support/fixture.h"
+
+namespace ug::test {
+namespace {
+
+// Elements 0, 1, 1000 and 100000.
+const struct {
+  const char* op;
+  UG_DataType dtype;
+  Values values;
+} kDraws[] = {
+    {"StatelessRandomUniform",
+     UG_FLOAT32,
+     {0.4346421957015991, 0.06527590751647949, 0.3487827777862549, 0.8101096153259277}},
+    {"StatelessRandomUniform",
+     UG_FLOAT64,
+     {0.47713778180121613, 0.9809041063278245, 0.7962141071807591, 0.3896943152471488}},
+    {"StatelessRandomNormal",
+     UG_FLOAT32,
+     {0.5147376656532288, 1.1838536262512207, 1.100408673286438, 0.2537801265716553}},
+    {"StatelessRandomNormal",
+     UG_FLOAT64,
+     {-0.1456107780640622, 1.2077654819729078, -0.6639555110350056, 0.8467897228743942}},
+    {"StatelessTruncatedNormal",
+     UG_FLOAT32,
+     {0.5147376656532288, 1.1838536262512207, -1.3604097366333008, -0.13321103155612946}},
+    {"StatelessTruncatedNormal",
+     UG_FLOAT64,
+     {-0.1456107780640622, 1.2077654819729078, -0.24599730872810205, -0.02531674351456362}},
+};
+
+class RandomOps : public ApiTest {};
+
+TEST_F(RandomOps, MatchTensorFlowFarIntoTheStream) {
+  for (const auto& draw : kDraws) {
+    const Tensors all = Execute(ctx, draw.op, {{"dtype", draw.dtype}},
+                                {I32({1}, {100001}), I64({2}, {7, -3})}, status);
+    const Tensors some = Execute(ctx, "GatherV2", {},
+                                 {all.at(0), I32({4}, {0, 1, 1000, 100000}), I32({}, {0})}, status);
+    EXPECT_TRUE(Holds(some.at(0), {4}, draw.values)) << draw.op;
+  }
+}
+
+TEST_F(RandomOps, DropoutDropsAtItsRate) {
+  const Tensors y = Execute(ctx, "Dropout", {{"rate", 0.75}},
+                            {Make(Filled(UG_FLOAT32, {100000}, 1)), I32({2}, {1, 2})}, status);
+  const Values values = Read(y.at(0)).values;
+  const int64_t kept = std::ranges::count(values, 4);
+  EXPECT_NEAR(kept, 25000, 550);  // Four standard deviations.
+  EXPECT_EQ(std::ranges::count(values, 0), 100000 - kept);
+}
+
+}  // namespace
+
+UG_OP_ROWS(rows) {
+  const Array seed = Ints({7, -3});
+  for (const auto& draw : kDraws) {
+    rows.Add(draw.op, {Ints({2, 1}), seed}, {{"dtype", draw.dtype}})
+        .Gives(Array{draw.dtype, {2, 1}, {draw.values[0], draw.values[1]}});
+  }
+  rows.Add("StatelessRandomUniform", {Ints({2}), Ints({1})}).Fails("seed must have shape [2]");
+  rows.Add("StatelessRandomNormal", {Ints({-2}), seed}).Fails("negative");
+
+  const Array x = F64({2}, {3, 5});
+  rows.Add("Dropout", {x, seed}, {{"rate", 0.25}}).Gives(F64({2}, {4, 0}));
+  rows.Add("Dropout", {x, seed}, {{"rate", 0}}).Gives(x);
+  rows.Add("Dropout", {x, seed}, {{"rate", 1}}).Fails("rate is 1");
+}
+
+}  // namespace ug::test
