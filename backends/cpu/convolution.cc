@@ -64,13 +64,13 @@ Scratch<int64_t> TermOffsets(const Patches& patches, const Sizes& sizes) {
 
 // The [k,n] matrix of each group, packed, from `first` onwards. Depthwise filters need none.
 template <typename T>
-Scratch<PackedMatrix<T>> PackGroups(const WindowGeometry& g, const Sizes& sizes,
-                                    MatrixView<T> first, int64_t k, int64_t n) {
-  Scratch<PackedMatrix<T>> packed;
+Scratch<Block> PackGroups(const WindowGeometry& g, const Sizes& sizes, MatrixView<T> first,
+                          int64_t k, int64_t n) {
+  Scratch<Block> packed;
   if (sizes.depthwise) return packed;
   packed.reserve(g.groups);
   for (int64_t group = 0; group < g.groups; ++group, first.data += sizes.group_outputs) {
-    packed.emplace_back(first, k, n);
+    Pack(first, k, n, packed.emplace_back(PackedSize<T>(k, n) * sizeof(T)).template data<T>());
   }
   return packed;
 }
@@ -113,7 +113,7 @@ void Convolve(ThreadPool& pool, const WindowGeometry& geometry, const T* input, 
   const Patches patches(geometry, sizes.ChunkPixels(512), sizes.repeat,
                         geometry.in_channels * sizes.repeat);
   const Scratch<int64_t> terms = TermOffsets(patches, sizes);
-  const auto packed = PackGroups<T>(geometry, sizes, {filter, channels}, sizes.terms, n);
+  const Scratch<Block> packed = PackGroups<T>(geometry, sizes, {filter, channels}, sizes.terms, n);
   const int64_t parts =
       std::min<int64_t>(patches.chunks(), sizes.threads == 1 ? 1 : 8 * sizes.threads);
   RunParts(pool, patches.chunks(), parts, [&](int64_t /*part*/, int64_t begin, int64_t end) {
@@ -137,7 +137,7 @@ void Convolve(ThreadPool& pool, const WindowGeometry& geometry, const T* input, 
                     {canvas.data<T>() + group * sizes.group_inputs},
                     {filter + group * n, channels},
                     result(range.begin, group),
-                    packed[group].data(),
+                    packed[group].data<T>(),
                     pixels.data,
                     terms.data()});
       }
@@ -169,7 +169,7 @@ void ConvolveInputGradient(ThreadPool& pool, const WindowGeometry& geometry, con
   const int64_t lanes = ActiveGemmRoutines<T>().lanes;
   const Patches patches(geometry, sizes.ChunkPixels(256), sizes.repeat,
                         AlignUp(channels * sizes.repeat, lanes));
-  const auto packed = PackGroups<T>(geometry, sizes, {filter, 1, stride}, k, sizes.terms);
+  const Scratch<Block> packed = PackGroups<T>(geometry, sizes, {filter, 1, stride}, k, sizes.terms);
   // P's gradient is made a few rows at a time, and stays in the nearest cache if the filter is
   // small.
   const int64_t rows =
@@ -190,7 +190,7 @@ void ConvolveInputGradient(ThreadPool& pool, const WindowGeometry& geometry, con
                     {upstream + i * stride + group * k, stride},
                     {filter + group * k, 1, stride},
                     {patch_gradient, sizes.terms},
-                    packed[group].data()});
+                    packed[group].data<T>()});
         scatter(canvas + group * sizes.group_inputs, {pixels.data + i, m}, patches.taps(),
                 patch_gradient, nullptr, sizes.group_inputs);
       }

@@ -74,14 +74,13 @@ Split ChooseSplit(const Gemm<T>& gemm, int threads) {
 
 // Each task sums a slice of the terms into a matrix of its own; they are added in a fixed order.
 template <typename T>
-void RunInSlices(ThreadPool& pool, const Gemm<T>& gemm, int64_t batch, int64_t terms) {
+void RunInSlices(ThreadPool& pool, const Gemm<T>& gemm, int64_t terms) {
   const int64_t slices = DivideUp(gemm.k, terms), size = gemm.m * gemm.n;
-  const GemmBlock all = {batch, 0, gemm.m, 0, gemm.n};
+  const GemmBlock all = {0, gemm.m, 0, gemm.n};
   const Block sums(slices * size * sizeof(T));
   pool.Run(slices, [&](int64_t slice) {
     Gemm<T> partial = gemm;
     partial.c = {sums.data<T>() + slice * size, gemm.n};
-    partial.on_block = nullptr;
     MultiplyPart(partial, all, slice * terms, std::min(terms, gemm.k - slice * terms));
   });
   FinishPart(gemm, all, sums.data<T>(), slices, gemm.n);
@@ -89,26 +88,25 @@ void RunInSlices(ThreadPool& pool, const Gemm<T>& gemm, int64_t batch, int64_t t
 
 // Runs the product if it has too few steps to repay the set-up of tiles.
 template <typename T>
-bool TryTiny(const Gemm<T>& gemm, int64_t batch) {
-  if ((gemm.m | gemm.n | gemm.k) >= 32 || gemm.k == 0 || gemm.a_rows != nullptr) return false;
+bool TryTiny(const Gemm<T>& gemm) {
+  if ((gemm.m | gemm.n | gemm.k) >= 32 || gemm.k == 0 || !IsPlain(gemm)) return false;
   const int64_t passes = gemm.b.column_stride == 1 ? DivideUp(gemm.n, 8) : gemm.n;
   if (gemm.m * passes * (gemm.k + 4) > 160) return false;
   ActiveGemmRoutines<T>().tiny(gemm.m, gemm.n, gemm.k, gemm.a, gemm.b, gemm.c);
-  if (gemm.on_block != nullptr) (*gemm.on_block)({batch, 0, gemm.m, 0, gemm.n});
   return true;
 }
 
 template <typename T>
-void RunOne(ThreadPool& pool, int threads, const Gemm<T>& gemm, int64_t batch) {
+void RunOne(ThreadPool& pool, int threads, const Gemm<T>& gemm) {
   if (threads == 1 && gemm.k <= kLongSum) {
-    return MultiplyPart(gemm, {batch, 0, gemm.m, 0, gemm.n}, 0, gemm.k);
+    return MultiplyPart(gemm, {0, gemm.m, 0, gemm.n}, 0, gemm.k);
   }
   const Split split = ChooseSplit(gemm, threads);
-  if (split.terms < gemm.k) return RunInSlices(pool, gemm, batch, split.terms);
+  if (split.terms < gemm.k) return RunInSlices(pool, gemm, split.terms);
   const int64_t across = DivideUp(gemm.n, split.columns);
   pool.Run(DivideUp(gemm.m, split.rows) * across, [&](int64_t task) {
     const int64_t i = task / across * split.rows, j = task % across * split.columns;
-    const GemmBlock block = {batch, i, std::min(split.rows, gemm.m - i), j,
+    const GemmBlock block = {i, std::min(split.rows, gemm.m - i), j,
                              std::min(split.columns, gemm.n - j)};
     MultiplyPart(gemm, block, 0, gemm.k);
   });
@@ -129,8 +127,8 @@ void Advance(Gemm<T>& gemm, const GemmAxis& axis, int64_t steps) {
 template <typename T>
 bool ContinuesRows(const Gemm<T>& gemm, const GemmAxis& axis) {
   const GemmOutput<T>& c = gemm.c;
-  return axis.b == 0 && gemm.on_block == nullptr && gemm.a_rows == nullptr &&
-         axis.a == gemm.m * gemm.a.row_stride && axis.c == gemm.m * c.stride &&
+  return axis.b == 0 && gemm.a_rows == nullptr && axis.a == gemm.m * gemm.a.row_stride &&
+         axis.c == gemm.m * c.stride &&
          (c.addend == nullptr || axis.addend == gemm.m * c.addend_stride) &&
          (c.mask == nullptr || axis.mask == gemm.m * c.mask_stride);
 }
@@ -148,7 +146,7 @@ void RunRange(ThreadPool& pool, int threads, const Gemm<T>& first, absl::Span<co
     }
     const int64_t stop = std::min(end, begin - begin % inner.size + inner.size);
     for (; begin < stop; ++begin, Advance(gemm, inner, 1)) {
-      if (!TryTiny(gemm, begin)) RunOne(pool, threads, gemm, begin);
+      if (!TryTiny(gemm)) RunOne(pool, threads, gemm);
     }
   }
 }
@@ -156,9 +154,20 @@ void RunRange(ThreadPool& pool, int threads, const Gemm<T>& first, absl::Span<co
 }  // namespace
 
 template <typename T>
-PackedMatrix<T>::PackedMatrix(const MatrixView<T>& b, int64_t k, int64_t n)
-    : panels_(k * AlignUp(n, ActiveGemmRoutines<T>().lanes) * sizeof(T)) {
-  if (k > 0) ActiveGemmRoutines<T>().pack_panels(b, k, n, panels_.data<T>());
+void Pack(const MatrixView<T>& b, int64_t k, int64_t n, T* packed) {
+  if (k > 0) ActiveGemmRoutines<T>().pack_panels(b, k, n, packed);
+}
+
+template <typename T>
+int64_t PackedSize(int64_t k, int64_t n) {
+  return k * AlignUp(n, ActiveGemmRoutines<T>().lanes);
+}
+
+// Few columns or terms have methods of their own, and many rows hardly notice packing for
+// themselves.
+template <typename T>
+bool PackingPays(int64_t m, int64_t n, int64_t k) {
+  return m <= 512 && n >= ActiveGemmRoutines<T>().lanes && k >= 16;
 }
 
 template <typename T>
@@ -166,7 +175,7 @@ void RunGemm(ThreadPool& pool, const Gemm<T>& gemm, absl::Span<const GemmAxis> b
   int64_t count = 1;
   for (const GemmAxis& axis : batch) count *= axis.size;
   if (gemm.m == 0 || gemm.n == 0 || count == 0) return;
-  if (count == 1 && TryTiny(gemm, 0)) return;
+  if (count == 1 && TryTiny(gemm)) return;
   if (count > 1 && ContinuesRows(gemm, batch.back())) {
     Gemm<T> taller = gemm;
     taller.m *= batch.back().size;
@@ -175,7 +184,7 @@ void RunGemm(ThreadPool& pool, const Gemm<T>& gemm, absl::Span<const GemmAxis> b
   constexpr int64_t kCallCycles = 100;
   const int64_t cycles = Cycles<T>(gemm.m, gemm.n, gemm.k) + kCallCycles;
   const int threads_each = pool.ThreadsFor(cycles);
-  if (count == 1) return RunOne(pool, threads_each, gemm, 0);
+  if (count == 1) return RunOne(pool, threads_each, gemm);
 
   // Whole products go to single threads, except for a remainder that would leave some idle.
   const int threads = pool.ThreadsFor(std::min(1.0 * cycles * count, 1e15));
@@ -191,11 +200,13 @@ void RunGemm(ThreadPool& pool, const Gemm<T>& gemm, absl::Span<const GemmAxis> b
 template <typename T>
 void RunGemm(const Gemm<T>& gemm) {
   ThreadPool caller(1);
-  if (gemm.m != 0 && gemm.n != 0 && !TryTiny(gemm, 0)) RunOne(caller, 1, gemm, 0);
+  if (gemm.m != 0 && gemm.n != 0 && !TryTiny(gemm)) RunOne(caller, 1, gemm);
 }
 
 #define UG_INSTANTIATE(T)                                                         \
-  template class PackedMatrix<T>;                                                 \
+  template void Pack(const MatrixView<T>&, int64_t, int64_t, T*);                 \
+  template int64_t PackedSize<T>(int64_t, int64_t);                               \
+  template bool PackingPays<T>(int64_t, int64_t, int64_t);                        \
   template void RunGemm(ThreadPool&, const Gemm<T>&, absl::Span<const GemmAxis>); \
   template void RunGemm(const Gemm<T>&);
 UG_INSTANTIATE(float)

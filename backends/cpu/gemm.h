@@ -9,32 +9,23 @@
 
 #include <cstdint>
 
-#include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 #include "backends/cpu/gemm_operands.h"
 #include "backends/cpu/thread_pool.h"
-#include "core/tensor/allocator.h"
 
 namespace ug::cpu {
 
-// A copy of a right operand in the order in which products read it. It pays when the operand is
-// used many times, as weights are in a loop, and most of all when it is transposed.
+// Copies a right operand b[k,n] to `packed`, in the order in which products read it. That takes
+// PackedSize elements, best aligned to a cache line.
 template <typename T>
-class PackedMatrix {
- public:
-  PackedMatrix() = default;
-  PackedMatrix(const MatrixView<T>& b, int64_t k, int64_t n);
+void Pack(const MatrixView<T>& b, int64_t k, int64_t n, T* packed);
 
-  const T* data() const { return panels_.data<T>(); }
+template <typename T>
+int64_t PackedSize(int64_t k, int64_t n);
 
- private:
-  Block panels_;
-};
-
-// A finished part of a result. `batch` counts the products of a batch in row-major order.
-struct GemmBlock {
-  int64_t batch, row, rows, column, columns;
-};
+// Whether many products of this size that share `b` are faster if it is packed once.
+template <typename T>
+bool PackingPays(int64_t m, int64_t n, int64_t k);
 
 // c[m,n] = a[m,k] * b[k,n], with the steps that GemmOutput lists. `c` overlaps neither operand.
 template <typename T>
@@ -43,16 +34,12 @@ struct Gemm {
   MatrixView<T> a, b;
   GemmOutput<T> c;
 
-  // Optional: PackedMatrix(b, k, n).data(). `b` must still be valid, and the same for a whole
-  // batch.
+  // Optional: what Pack has made of `b`, which is then not read. A whole batch shares it.
   const T* packed_b = nullptr;
 
   // Optional, both or neither: a[i,j] is a.data[a_rows[i] + a_columns[j]], whatever its strides.
   const int64_t* a_rows = nullptr;
   const int64_t* a_columns = nullptr;
-
-  // Optional: sees each element of `c` once, finished and still in cache. Runs on several threads.
-  const absl::FunctionRef<void(const GemmBlock&)>* on_block = nullptr;
 };
 
 // One axis of a batch of products: how many elements each matrix moves per step. 0 broadcasts an

@@ -117,9 +117,6 @@ class TiledProduct {
           SetA(i, p, job);
           job.c = StepsFor(From(gemm_.c, i, j), p == first_term, last);
           routines_.multiply(job);
-          if (last && gemm_.on_block != nullptr) {
-            (*gemm_.on_block)({part_.batch, i, job.m, j, job.n});
-          }
         }
       }
     }
@@ -215,7 +212,7 @@ bool TryTransposed(const Gemm<T>& gemm, const GemmBlock& part, const MatrixView<
   if (n >= lanes || m < lanes || k < 4 * n || a.row_stride != 1) return false;
   const Block sums(m * n * sizeof(T));
   const Gemm<T> transposed = {n, m, k, Transposed(b), Transposed(a), {sums.data<T>(), m}};
-  const GemmBlock all = {0, 0, n, 0, m};
+  const GemmBlock all = {0, n, 0, m};
   TiledProduct<T>(transposed, all, k).Run(0, k);
   const Block rows(n > 1 ? m * lanes * sizeof(T) : 0);
   if (n > 1) ActiveGemmRoutines<T>().pack_panels({sums.data<T>(), 1, m}, m, n, rows.data<T>());
@@ -230,11 +227,10 @@ void MultiplyPart(const Gemm<T>& gemm, const GemmBlock& block, int64_t first_ter
   if (terms == 0) {  // The operands may be null. An empty sum equals the single term 0 * 0.
     const T zero = 0;
     const MatrixView<T> zeros = {&zero, 0, 0};
-    Gemm<T> product = {gemm.m, gemm.n, 1, zeros, zeros, gemm.c};
-    product.on_block = gemm.on_block;
+    const Gemm<T> product = {gemm.m, gemm.n, 1, zeros, zeros, gemm.c};
     return TiledProduct<T>(product, block, 1).Run(0, 1);
   }
-  if (gemm.a_rows == nullptr && terms >= 16) {
+  if (IsPlain(gemm) && terms >= 16) {
     const MatrixView<T> a = From(gemm.a, block.row, first_term);
     const MatrixView<T> b = From(gemm.b, first_term, block.column);
     if (TryDots(gemm, block, a, b, terms) || TryTransposed(gemm, block, a, b, terms)) return;
@@ -247,7 +243,6 @@ void FinishPart(const Gemm<T>& gemm, const GemmBlock& block, const T* sums, int6
                 int64_t stride) {
   ActiveGemmRoutines<T>().finish(sums, count, stride, block.rows, block.columns,
                                  From(gemm.c, block.row, block.column));
-  if (gemm.on_block != nullptr) (*gemm.on_block)(block);
 }
 
 #define UG_INSTANTIATE(T)                                                         \

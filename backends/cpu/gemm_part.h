@@ -7,6 +7,7 @@
 
 #include "backends/cpu/gemm.h"
 #include "backends/cpu/gemm_routines.h"
+#include "core/tensor/allocator.h"
 
 namespace ug::cpu {
 
@@ -20,6 +21,17 @@ constexpr int64_t DivideUp(int64_t size, int64_t divisor) { return (size + divis
 
 // `unit` is a power of two.
 constexpr int64_t AlignUp(int64_t size, int64_t unit) { return (size + unit - 1) & -unit; }
+
+// Whether both operands can be read through their strides.
+template <typename T>
+bool IsPlain(const Gemm<T>& gemm) {
+  return gemm.a_rows == nullptr && gemm.packed_b == nullptr;
+}
+
+// A part of a result.
+struct GemmBlock {
+  int64_t row, rows, column, columns;
+};
 
 // Computes `block` of the result, which is not empty and starts on a panel, from the `terms` terms
 // of each sum that start at `first_term`.

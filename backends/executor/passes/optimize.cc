@@ -37,6 +37,9 @@ constexpr Pass kPasses[] = {
     IfControlFlow<PruneControlFlow>,
     IfControlFlow<HoistInvariants>,
     Everywhere<ShareSubexpressions>,
+    Everywhere<FuseWindows>,
+    Everywhere<FuseProducts>,
+    PackOperands,
 };
 
 }  // namespace

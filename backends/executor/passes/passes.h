@@ -28,10 +28,21 @@ StatusOr<GraphRef> PruneControlFlow(const Graph& graph, Context& host);
 // Moves out of every loop what is the same on each trip and cannot fail.
 StatusOr<GraphRef> HoistInvariants(const Graph& graph, Context& host);
 
+// Packs the right operand of a product once, where it is a constant, the same on each trip of a
+// loop or shared by several products. Follows FuseProducts.
+StatusOr<GraphRef> PackOperands(const Graph& graph, Context& host);
+
 // The passes below see one graph at a time, and optimize.cc applies them to each body.
 
 // Computes equal ops on equal inputs once.
 StatusOr<GraphRef> ShareSubexpressions(const Graph& graph, Context& host);
+
+// Makes a step of each matrix product, with the views of its operands and result, a constant
+// factor, addends, Relu and ReluGrad.
+StatusOr<GraphRef> FuseProducts(const Graph& graph, Context& host);
+
+// Joins a convolution with its bias and Relu, and MaxPoolGrad with ReluGrad.
+StatusOr<GraphRef> FuseWindows(const Graph& graph, Context& host);
 
 }  // namespace ug
 

@@ -60,7 +60,8 @@ void Check(Size size, Layout a_layout, Layout b_layout, Steps steps) {
   const Operand<T> a(m, k, a_layout, 1), b(k, n, b_layout, 2);
   const std::vector<T> addend = SmallIntegers<T>(m * n, 3), bias = SmallIntegers<T>(n, 4);
   const std::vector<T> mask = SmallIntegers<T>(m * (n + 1), 5);
-  const PackedMatrix<T> packed(b.view, k, n);
+  std::vector<T> packed(PackedSize<T>(k, n));
+  Pack(b.view, k, n, packed.data());
   const auto product_into = [&](std::vector<T>& c) {
     c = SmallIntegers<T>(m * stride, 6);
     Gemm<T> gemm = {m, n, k, a.view, b.view, {c.data(), stride}};
@@ -120,14 +121,14 @@ TEST(Gemm, ProductsLargerThanTheCacheMatchTheReference) {
   Check<float>({7, 530, 600}, kRowMajor, kRowMajor, kAccumulatePacked);
 }
 
-TEST(Gemm, BatchesBroadcastAndReportEachElementOnce) {
+TEST(Gemm, BatchesBroadcastAndInterleave) {
   // Five heads lie side by side in the rows of `a` and `c`; `b` is shared by the outer axis.
   constexpr int64_t kOuter = 2, kHeads = 5;
   for (const Size& size : {Size{2, 3, 4}, Size{70, 90, 80}}) {
     const int64_t m = size.m, n = size.n, k = size.k, total = kOuter * kHeads * m * n;
     const auto a = SmallIntegers<float>(kOuter * m * kHeads * k, 1);
     const auto b = SmallIntegers<float>(kHeads * k * n, 2), addend = SmallIntegers<float>(total, 3);
-    std::vector<float> expected(total), actual(total), seen(total);
+    std::vector<float> expected(total), actual(total);
     const auto product = [&](float* c, int64_t outer, int64_t head) {
       const int64_t start = (outer * m * kHeads + head) * n;
       return Gemm<float>{m,
@@ -140,23 +141,12 @@ TEST(Gemm, BatchesBroadcastAndReportEachElementOnce) {
     for (int i = 0; i < kOuter * kHeads; ++i) {
       ReferenceGemm(product(expected.data(), i / kHeads, i % kHeads));
     }
-    const auto record = [&](const GemmBlock& block) {
-      for (int64_t i = block.row; i < block.row + block.rows; ++i) {
-        const int64_t row = ((block.batch / kHeads * m + i) * kHeads + block.batch % kHeads) * n;
-        for (int64_t j = block.column; j < block.column + block.columns; ++j) {
-          seen[row + j] += actual[row + j];
-        }
-      }
-    };
-    const absl::FunctionRef<void(const GemmBlock&)> on_block = record;
-    Gemm<float> gemm = product(actual.data(), 0, 0);
-    gemm.on_block = &on_block;
+    const Gemm<float> gemm = product(actual.data(), 0, 0);
     ThreadPool pool(3);
     RunGemm(
         pool, gemm,
         {{kOuter, m * kHeads * k, 0, m * kHeads * n, m * kHeads * n}, {kHeads, k, k * n, n, n}});
     EXPECT_TRUE(actual == expected);
-    EXPECT_TRUE(seen == expected);
   }
 }
 

@@ -1,0 +1,177 @@
+// Grows each matrix product forwards, through what can be done to its sums before they are stored,
+// and backwards, through views of its operands.
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "backends/executor/passes/passes.h"
+#include "backends/executor/passes/patterns.h"
+#include "backends/executor/products/steps.h"
+
+namespace ug {
+namespace {
+
+using enum Product::Role;
+
+// The kernel of a static node whose output is its first input seen through known strides.
+const Kernel* ViewKernel(const Graph& graph, const Node& node) {
+  const Kernel* kernel = KernelTable::Get().Find(node.op.def());
+  if (kernel == nullptr || (kernel->locate == nullptr && !kernel->reshapes)) return nullptr;
+  const bool known = std::all_of(node.inputs.begin() + 1, node.inputs.end(),
+                                 [&](int id) { return graph.constant(id) != nullptr; });
+  return known && IsStatic(graph, node) ? kernel : nullptr;
+}
+
+Layout LayoutOf(const Graph& graph, const Node& node, const Kernel& kernel) {
+  TensorPointers operands = graph.Tensors(node.inputs);
+  for (int i = 1; i < operands.size(); ++i) {
+    operands[i] = const_cast<Tensor*>(graph.constant(node.inputs[i]));
+  }
+  return kernel.locate(node.op, operands, graph.spec(node.outputs[0]).shape);
+}
+
+// A product and the chain of nodes that it has taken in so far.
+class Fusion {
+ public:
+  Fusion(const Graph& graph, const Node& node)
+      : graph_(&graph),
+        last_(&node),
+        name_(node.op.type()),
+        values_{node.inputs[0], node.inputs[1]},
+        product_(shape(node.inputs[0]), node.op.Bool("transpose_a") || node.op.Bool("adj_x"),
+                 shape(node.inputs[1]), node.op.Bool("transpose_b") || node.op.Bool("adj_y"),
+                 shape(node.outputs[0])) {}
+
+  const Node& last() const { return *last_; }
+
+  // Takes in the reader of the result. After a failure the fusion is unusable.
+  bool Absorb(const Node& node) {
+    if (node.outputs.size() != 1) return false;
+    const int value = std::exchange(last_, &node)->outputs[0];
+    if (shape(node.outputs[0]).size() != shape(value).size()) return false;
+    const Kernel* view = ViewKernel(*graph_, node);
+    if (view != nullptr && view->reshapes) return true;
+    absl::StrAppend(&name_, ", ", node.op.type());
+    const Op& op = node.op;
+    const bool first = node.inputs[0] == value;
+    if (op.Is("Transpose")) return view != nullptr && Permute(node);
+    if (op.Is("ReluGrad")) return first && Attach(kMask, node.inputs[1]);
+    if (product_.relu || product_.has[kMask]) return false;
+    if (op.Is("Relu")) return product_.relu = true;
+    if (op.Is("AddV2")) return Add(OtherInput(node, value));
+    if (op.Is("Sub")) return !first && Scale(-1) && Add(node.inputs[0]);
+    if (op.Is("Neg")) return Scale(-1);
+    if (op.Is("Mul")) return Scale(Constant(OtherInput(node, value)));
+    // Only a power of two has an exact reciprocal.
+    int exponent = 0;
+    return op.Is("RealDiv") && first && std::frexp(Constant(node.inputs[1]), &exponent) == 0.5 &&
+           Scale(1 / Constant(node.inputs[1]));
+  }
+
+  // Reads an operand from as far up its chain of views as leaves its rows or columns consecutive.
+  void FoldViews(Product::Role role) {
+    Product deeper = product_;
+    for (int value = values_[role];;) {
+      const Node& node = graph_->producer(value);
+      const Kernel* kernel = ViewKernel(*graph_, node);
+      if (kernel == nullptr ||
+          (!kernel->reshapes &&
+           !deeper.Redirect(role, shape(value).dims(), LayoutOf(*graph_, node, *kernel)))) {
+        return;
+      }
+      value = node.inputs[0];
+      if (deeper.IsConsecutive(role, deeper.terms()) ||
+          deeper.IsConsecutive(role, role == kLeft ? deeper.rows() : deeper.columns())) {
+        product_ = deeper;
+        values_[role] = value;
+      }
+    }
+  }
+
+  Ref<const Step> MakeStep() const {
+    return ProductStep::Make(product_, graph_->spec(last_->outputs[0]), "Product(" + name_ + ")");
+  }
+
+  ValueIds Inputs() const {
+    ValueIds inputs;
+    for (int role = 0; role < kResult; ++role) {
+      if (product_.has[role]) inputs.push_back(values_[role]);
+    }
+    return inputs;
+  }
+
+ private:
+  const Shape& shape(int value) const { return graph_->spec(value).shape; }
+
+  // NaN unless the value is one constant.
+  double Constant(int value) const {
+    const Tensor* constant = graph_->constant(value);
+    if (constant == nullptr || constant->size() != 1) return NAN;
+    return constant->dtype() == DType::kFloat32 ? *constant->data<float>()
+                                                : *constant->data<double>();
+  }
+
+  bool HasAddends() const { return product_.has[kAddend] || product_.has[kBias]; }
+
+  // Partial sums are scaled one by one, so an infinite factor could make inf - inf of them. Two
+  // factors could overflow together where they do not in turn.
+  bool Scale(double factor) {
+    const bool alone = std::abs(product_.alpha) == 1 || std::abs(factor) == 1;
+    product_.alpha *= factor;
+    return alone && !HasAddends() && std::abs(factor) <= FLT_MAX;
+  }
+
+  bool Attach(Product::Role role, int value) {
+    values_[role] = value;
+    return !product_.has[role] && product_.Attach(role, shape(value), shape(last_->outputs[0])) &&
+           product_.IsConsecutive(role, product_.columns());
+  }
+
+  // A row that is the same throughout is a bias, which leaves room for an addend.
+  bool Add(int value) {
+    const bool row = shape(value).size() == product_.columns().size && !product_.has[kBias];
+    return Attach(row ? kBias : kAddend, value);
+  }
+
+  // Stores each sum where the transposition would put it.
+  bool Permute(const Node& node) {
+    const Dims steps = StridesOf(shape(node.outputs[0]).dims());
+    const Dims order = graph_->constant(node.inputs[1])->Ints();
+    const auto rank = static_cast<int64_t>(order.size());
+    Layout places = {0, Dims(rank)};
+    for (int i = 0; i < rank; ++i) places.strides[(order[i] + rank) % rank] = steps[i];
+    if (!product_.Redirect(kResult, shape(node.inputs[0]).dims(), places)) return false;
+    if (product_.IsConsecutive(kResult, product_.columns())) return true;
+    product_.SwapSides();
+    std::swap(values_[kLeft], values_[kRight]);
+    return product_.IsConsecutive(kResult, product_.columns()) && !HasAddends() &&
+           !product_.has[kMask];
+  }
+
+  const Graph* graph_;
+  const Node* last_;
+  std::string name_;
+  Product::ByRole<int> values_;
+  Product product_;
+};
+
+}  // namespace
+
+StatusOr<GraphRef> FuseProducts(const Graph& graph, Context& host) {
+  Patterns patterns(graph);
+  for (const Node* node : patterns.Find({"MatMul", "BatchMatMulV2"})) {
+    Fusion fusion(graph, *node);
+    while (const Node* next = patterns.Next(fusion.last())) {
+      Fusion longer = fusion;
+      if (!longer.Absorb(*next)) break;
+      fusion = std::move(longer);
+    }
+    fusion.FoldViews(kLeft);
+    fusion.FoldViews(kRight);
+    patterns.Replace(*node, fusion.last(), fusion.MakeStep(), fusion.Inputs());
+  }
+  return patterns.Finish(host);
+}
+
+}  // namespace ug

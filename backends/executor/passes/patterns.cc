@@ -1,0 +1,72 @@
+#include "backends/executor/passes/patterns.h"
+
+#include <algorithm>
+
+#include "core/graph/replay.h"
+
+namespace ug {
+namespace {
+
+constexpr int kNoReader = -1;
+constexpr int kManyReaders = -2;
+
+}  // namespace
+
+Patterns::Patterns(const Graph& graph)
+    : graph_(graph),
+      available_(NeededNodes(graph, {}, graph.results, true)),
+      readers_(graph.values.size(), kNoReader) {
+  for (int n = 0; n < graph.nodes.size(); ++n) {
+    if (!available_[n]) continue;
+    for (const int id : graph.nodes[n].inputs) {
+      readers_[id] = readers_[id] == kNoReader ? n : kManyReaders;
+    }
+  }
+  for (const int id : graph.results) {
+    if (id != kNoValue) readers_[id] = kManyReaders;
+  }
+}
+
+std::vector<const Node*> Patterns::Find(std::initializer_list<Name> types) const {
+  const auto is_empty = [&](int id) { return graph_.spec(id).shape.size() == 0; };
+  std::vector<const Node*> found;
+  for (const Node& node : graph_.nodes) {
+    if (std::ranges::any_of(types, [&](Name type) { return node.op.Is(type); }) &&
+        available_[IndexOf(node)] && IsStatic(graph_, node) &&
+        IsFloat(graph_.spec(node.outputs[0]).dtype) && !is_empty(node.outputs[0]) &&
+        std::ranges::none_of(node.inputs, is_empty)) {
+      found.push_back(&node);
+    }
+  }
+  return found;
+}
+
+const Node* Patterns::Next(const Node& node) const {
+  const int n = readers_[node.outputs[0]];
+  return n >= 0 && available_[n] && IsStatic(graph_, graph_.nodes[n]) ? &graph_.nodes[n] : nullptr;
+}
+
+void Patterns::Replace(const Node& first, const Node& last, Ref<const Step> step, ValueIds inputs) {
+  for (const Node* node = &first; node != &last;) {
+    node = Next(*node);
+    available_[IndexOf(*node)] = false;
+  }
+  replacements_[&last] = {std::move(step), std::move(inputs)};
+}
+
+StatusOr<GraphRef> Patterns::Finish(Context& host) const {
+  if (replacements_.empty()) return GraphRef(&graph_);
+  std::vector<TensorRef> values(graph_.values.size());
+  const auto replace = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
+                           Outputs& outputs) {
+    for (int i = 0; i < inputs.size(); ++i) values[node.inputs[i]] = TensorRef(inputs[i]);
+    const auto found = replacements_.find(&node);
+    if (found == replacements_.end()) return builder.Execute(node.op, inputs, outputs);
+    TensorPointers operands;
+    for (const int id : found->second.inputs) operands.push_back(values[id].get());
+    return EmitStep(builder, found->second.step, operands, outputs);
+  };
+  return Rewrite(graph_, host, replace);
+}
+
+}  // namespace ug

@@ -1,0 +1,51 @@
+// For passes that find chains of nodes and put one step in the place of each.
+
+#ifndef UNIGRAD_BACKENDS_EXECUTOR_PASSES_PATTERNS_H_
+#define UNIGRAD_BACKENDS_EXECUTOR_PASSES_PATTERNS_H_
+
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "backends/executor/rewrite.h"
+#include "backends/executor/step.h"
+
+namespace ug {
+
+class Patterns {
+ public:
+  explicit Patterns(const Graph& graph);
+
+  // The live nodes of these types that compute floats, from and to static shapes with elements.
+  std::vector<const Node*> Find(std::initializer_list<Name> types) const;
+
+  // The node that a chain ending in `node` may grow into: the only reader of its first output,
+  // which is no result. It is static too, and in no other chain. Otherwise null.
+  const Node* Next(const Node& node) const;
+
+  // Computes the one output of the chain from `first` to `last` with `step`. The inputs are inputs
+  // of `last` or of earlier nodes.
+  void Replace(const Node& first, const Node& last, Ref<const Step> step, ValueIds inputs);
+
+  // The graph with the replacements. The nodes that they stand for are still there, but dead.
+  StatusOr<GraphRef> Finish(Context& host) const;
+
+ private:
+  struct Replacement {
+    Ref<const Step> step;
+    ValueIds inputs;
+  };
+
+  int IndexOf(const Node& node) const { return static_cast<int>(&node - graph_.nodes.data()); }
+
+  const Graph& graph_;
+  std::vector<bool> available_;  // For each node: live, and in no chain.
+  std::vector<int> readers_;     // For each value.
+  absl::flat_hash_map<const Node*, Replacement> replacements_;
+};
+
+// The input of a binary node that is not `value`.
+inline int OtherInput(const Node& node, int value) { return node.inputs[node.inputs[0] == value]; }
+
+}  // namespace ug
+
+#endif  // UNIGRAD_BACKENDS_EXECUTOR_PASSES_PATTERNS_H_
