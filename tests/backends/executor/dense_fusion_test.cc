@@ -105,7 +105,7 @@ class DenseFusion : public ApiTest {
     const Tensors expected = Call(function, inputs, reference_), actual = Call(function, inputs);
     UG_Buffer* buffer = UG_DescribePlan(ctx, function, inputs.data(), inputs.size(), status);
     if (!Ok()) return "";
-    const std::string plan(static_cast<const char*>(UG_BufferData(buffer)), UG_BufferSize(buffer));
+    std::string plan(UG_BufferData(buffer), UG_BufferSize(buffer));
     UG_DeleteBuffer(buffer);
     for (int i = 0; i < num_outputs; ++i) EXPECT_TRUE(Near(actual[i], expected[i], 0)) << plan;
     for (int i = 0; i < inputs.size(); ++i) {
