@@ -16,6 +16,7 @@ find_package(Threads REQUIRED)
 add_subdirectory(core)
 add_subdirectory(backends)
 add_subdirectory(c_api)
+include(cmake/Install.cmake)
 
 if(UNIGRAD_BUILD_TESTS)
   enable_testing()

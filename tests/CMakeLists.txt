@@ -2,10 +2,13 @@ find_package(GTest REQUIRED)
 
 # Tests spend their time inside the library; unoptimised they compile three times as fast.
 add_compile_options(-O0)
+# The same flags for libraries and programs let them share one precompiled header.
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cc)
 add_library(unigrad_test_support STATIC ${sources})
 target_link_libraries(unigrad_test_support PUBLIC unigrad_harness GTest::gtest)
+unigrad_precompile(unigrad_test_support <gtest/gtest.h>)
 
 # unigrad_add_test(NAME SOURCES pattern... LIBRARIES target... [EACH_ISA])
 # One GoogleTest program. With EACH_ISA it runs once for every instruction set.
@@ -18,6 +21,11 @@ function(unigrad_add_test name)
   add_executable(${name} ${sources})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
+  if(unigrad_test_support IN_LIST arg_LIBRARIES)
+    target_precompile_headers(${name} REUSE_FROM unigrad_test_support)
+    get_target_property(options unigrad_test_support COMPILE_OPTIONS)
+    target_compile_options(${name} PRIVATE ${options})
+  endif()
   if(arg_EACH_ISA)
     foreach(isa baseline avx2 avx512)
       add_test(NAME ${name}.${isa} COMMAND ${name} --gtest_brief=1)
@@ -38,3 +46,7 @@ foreach(folder c_api core/autodiff core/graph core/tensor backends/eager backend
 endforeach()
 unigrad_add_test(ops_test SOURCES core/ops/*.cc LIBRARIES unigrad_test_support EACH_ISA)
 unigrad_add_test(executor_test SOURCES backends/executor/*.cc LIBRARIES unigrad_test_support EACH_ISA)
+
+if(NOT UNIGRAD_SANITIZE)
+  add_subdirectory(packaging)
+endif()
