@@ -27,7 +27,8 @@ TEST_P(Wrappers, TurnIntegersArraysAndListsIntoInputs) {
 }
 
 TEST_P(Wrappers, SetEachKindOfAttribute) {
-  const Tensors inputs = {F32({1, 2}, {-2, 3}), F32({1, 1, 3, 1}, {1, 2, 3}), F32({1, 1, 1, 1}, {2})};
+  const Tensors inputs = {F32({1, 2}, {-2, 3}), F32({1, 1, 3, 1}, {1, 2, 3}),
+                          F32({1, 1, 1, 1}, {2})};
   const Tensors out = Run(4, inputs, [](UG_Context* c, const Tensors& in, UG_Status* s) {
     const int64_t strides[] = {1, 1, 2, 1};
     return Tensors{UG_MatMul(c, in[0], in[0], 0, 2, s), UG_LeakyRelu(c, in[0], 0.5, s),
