@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/context/algebra.h"
+#include "core/graph/extract.h"
 #include "core/graph/replay.h"
 
 namespace ug {
@@ -72,11 +73,11 @@ StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, Inputs targets
     feeds.push_back(graph.parameters[i]);
     specs.push_back(graph.spec(feeds.back()));
   }
-  UG_ASSIGN_OR_RETURN(const Ref<const Graph> derive, Extract(graph, feeds, derived, builder.host()));
+  UG_ASSIGN_OR_RETURN(const Closure derive, Extract(name, graph, {feeds, derived}, builder.host()));
 
   const auto whole = [&](Context& inner, Inputs parameters, Outputs& gradients) -> Status {
     Outputs recomputed;
-    UG_RETURN_IF_ERROR(Replay(*derive, inner, Outputs(parameters.end() - feeds.size(), parameters.end()), recomputed));
+    UG_RETURN_IF_ERROR(Replay(*derive.graph, inner, Outputs(parameters.end() - feeds.size(), parameters.end()), recomputed));
     Outputs arguments(parameters.begin(), parameters.begin() + backward.num_seeds);
     int next_stored = backward.num_seeds;
     int next_recomputed = 0;

@@ -43,6 +43,7 @@ void Print(const Graph& graph, const std::string& indent, std::string& text) {
     }
     if (node.op.device() != kAnyDevice) absl::StrAppend(&text, " /cpu:", node.op.device());
     for (const int output : node.outputs) absl::StrAppend(&text, " : ", ToString(graph.spec(output)));
+    if (!node.op.name().empty()) absl::StrAppend(&text, "  # ", std::string(node.op.name()));
     text += '\n';
     for (int i = 0; i < def.attrs.size(); ++i) {
       if (const Graph* inner = SubgraphAt(node.op, i)) Print(*inner, indent + "    ", text);

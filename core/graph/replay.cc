@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/graph/builder.h"
-
 namespace ug {
 
 Status Replay(const Graph& graph, Context& context, Outputs arguments, Outputs& results) {
@@ -69,35 +67,6 @@ std::vector<bool> NeededNodes(const Graph& graph, absl::Span<const int> feeds,
     if (needed[n]) std::ranges::for_each(graph.nodes[n].inputs, need);
   }
   return needed;
-}
-
-StatusOr<Ref<const Graph>> Extract(const Graph& graph, absl::Span<const int> feeds,
-                                   absl::Span<const int> fetches, Context& host) {
-  const auto builder = New<GraphBuilder>(graph.name, host);
-  std::vector<TensorRef> values(graph.values.size());
-  for (const int feed : feeds) {
-    values[feed] = builder->AddParameter(graph.spec(feed), std::string(graph.producer(feed).op.name()));
-  }
-  const std::vector<bool> needed = NeededNodes(graph, feeds, fetches, false);
-  for (int n = 0; n < graph.nodes.size(); ++n) {
-    const Node& node = graph.nodes[n];
-    if (!needed[n]) continue;
-    if (node.op.Is("Placeholder")) {
-      return InvalidArgument("placeholder '", std::string(node.op.name()), "' (",
-                             graph.spec(node.outputs[0]), ") is needed but not fed");
-    }
-    TensorPointers inputs;
-    for (const int id : node.inputs) inputs.push_back(values[id].get());
-    Outputs outputs;
-    UG_RETURN_IF_ERROR(builder->Execute(node.op, inputs, outputs));
-    for (int i = 0; i < node.outputs.size(); ++i) {
-      if (!values[node.outputs[i]]) values[node.outputs[i]] = std::move(outputs[i]);
-    }
-  }
-  TensorPointers results;
-  for (const int id : fetches) results.push_back(id == kNoValue ? nullptr : values[id].get());
-  UG_ASSIGN_OR_RETURN(Closure closure, builder->Finish(results));
-  return std::move(closure.graph);
 }
 
 }  // namespace ug

@@ -30,11 +30,6 @@ Outputs TakeArguments(Inputs inputs);
 std::vector<bool> NeededNodes(const Graph& graph, absl::Span<const int> feeds,
                               absl::Span<const int> fetches, bool keep_stateful);
 
-// The part of `graph` that computes `fetches` from `feeds`, as a graph with those as parameters and
-// results. Fails, naming it, if a placeholder is needed that is not fed.
-StatusOr<Ref<const Graph>> Extract(const Graph& graph, absl::Span<const int> feeds,
-                                   absl::Span<const int> fetches, Context& host);
-
 }  // namespace ug
 
 #endif  // UNIGRAD_CORE_GRAPH_REPLAY_H_

@@ -1,0 +1,60 @@
+#include "unigrad/session.h"
+
+#include "c_api/handles.h"
+#include "core/graph/session.h"
+
+struct UG_Session : ug::Session {
+  using Session::Session;
+};
+
+namespace ug::c {
+namespace {
+
+using NameList = absl::InlinedVector<std::string_view, 8>;
+
+Status ReadNames(const char* argument, const char* const* array, int32_t count, NameList& names) {
+  UG_RETURN_IF_ERROR(CheckArray("UG_RunSession", argument, array, count));
+  for (int32_t i = 0; i < count; ++i) {
+    if (array[i] == nullptr)
+      return InvalidArgument("UG_RunSession: ", argument, "[", i, "] is NULL");
+    names.emplace_back(array[i]);
+  }
+  return OkStatus();
+}
+
+}  // namespace
+
+extern "C" {
+
+UG_Session* UG_NewSession(UG_Context* graph, UG_Status* status) {
+  return GuardNew<UG_Session>(status, [&]() -> StatusOr<UG_Session*> {
+    UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_NewSession", graph));
+    return new UG_Session(*builder);
+  });
+}
+
+void UG_DeleteSession(UG_Session* session) { delete session; }
+
+UG_Code UG_RunSession(UG_Context* ctx, UG_Session* session, const char* const* feed_names,
+                      UG_Tensor* const* feeds, int32_t num_feeds, const char* const* fetch_names,
+                      UG_Tensor** outputs, int32_t num_fetches, UG_Status* status) {
+  Clear(outputs, num_fetches);
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(CheckContext("UG_RunSession", ctx));
+    UG_RETURN_IF_ERROR(NotNull("UG_RunSession", {{"session", session}}));
+    NameList fed;
+    NameList fetched;
+    TensorPointers arguments;
+    UG_RETURN_IF_ERROR(ReadNames("feed_names", feed_names, num_feeds, fed));
+    UG_RETURN_IF_ERROR(ReadTensors("UG_RunSession", "feeds", feeds, num_feeds, arguments));
+    UG_RETURN_IF_ERROR(ReadNames("fetch_names", fetch_names, num_fetches, fetched));
+    UG_RETURN_IF_ERROR(CheckArray("UG_RunSession", "outputs", outputs, num_fetches));
+    Outputs results;
+    UG_RETURN_IF_ERROR(session->Run(*ctx->context, fed, arguments, fetched, results));
+    ctx->Give(results, outputs);
+    return OkStatus();
+  });
+}
+
+}  // extern "C"
+}  // namespace ug::c

@@ -1,0 +1,44 @@
+// Runs parts of a graph, chosen by name, as function calls. Safe to share between threads.
+
+#ifndef UNIGRAD_CORE_GRAPH_SESSION_H_
+#define UNIGRAD_CORE_GRAPH_SESSION_H_
+
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+#include "core/graph/builder.h"
+
+namespace ug {
+
+class Session {
+ public:
+  using Names = absl::Span<const std::string_view>;
+
+  // The most lists of names whose functions are kept; the one unused for longest makes room.
+  static constexpr int kMaxParts = 64;
+
+  // Copies the graph as it is now.
+  explicit Session(GraphBuilder& builder);
+  ~Session();
+
+  // A fetch of "^node" runs the node, and its output is null.
+  Status Run(Context& context, Names feed_names, Inputs feeds, Names fetch_names,
+             Outputs& outputs) const;
+
+ private:
+  struct Part;
+
+  StatusOr<Ref<const Part>> PartFor(Names feed_names, Names fetch_names) const;
+  StatusOr<Ref<const Part>> NewPart(Names feed_names, Names fetch_names) const;
+
+  const Ref<Graph> graph_;
+  const Ref<Context> host_;
+
+  mutable std::mutex mutex_;
+  mutable std::vector<Ref<const Part>> parts_;  // The most recently used first.
+};
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_GRAPH_SESSION_H_
