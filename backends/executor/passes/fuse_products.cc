@@ -70,12 +70,12 @@ class Fusion {
   }
 
   // Reads an operand from as far up its chain of views as leaves its rows or columns consecutive.
-  void FoldViews(Product::Role role) {
+  void FoldViews(Product::Role role, const Patterns& patterns) {
     Product deeper = product_;
     for (int value = values_[role];;) {
       const Node& node = graph_->producer(value);
       const Kernel* kernel = ViewKernel(*graph_, node);
-      if (kernel == nullptr ||
+      if (kernel == nullptr || patterns.IsTaken(node) ||
           (!kernel->reshapes &&
            !deeper.Redirect(role, shape(value).dims(), LayoutOf(*graph_, node, *kernel)))) {
         return;
@@ -167,8 +167,8 @@ StatusOr<GraphRef> FuseProducts(const Graph& graph, Context& host) {
       if (!longer.Absorb(*next)) break;
       fusion = std::move(longer);
     }
-    fusion.FoldViews(kLeft);
-    fusion.FoldViews(kRight);
+    fusion.FoldViews(kLeft, patterns);
+    fusion.FoldViews(kRight, patterns);
     patterns.Replace(*node, fusion.last(), fusion.MakeStep(), fusion.Inputs());
   }
   return patterns.Finish(host);

@@ -22,6 +22,10 @@ class Patterns {
   // which is no result. It is static too, and in no other chain. Otherwise null.
   const Node* Next(const Node& node) const;
 
+  // Whether a chain has grown into this live node. To read what lies behind it would keep the chain
+  // alive beside its step.
+  bool IsTaken(const Node& node) const { return !available_[IndexOf(node)]; }
+
   // Computes the one output of the chain from `first` to `last` with `step`. The inputs are inputs
   // of `last` or of earlier nodes.
   void Replace(const Node& first, const Node& last, Ref<const Step> step, ValueIds inputs);

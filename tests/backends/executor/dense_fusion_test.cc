@@ -260,6 +260,12 @@ TEST_F(DenseFusion, ViewsCostNoCopyInEitherDirection) {
       {
           {"heads", tokens, MODEL(Attention(o, x, {2, 3})), {"!= Transpose"}},
           {"heads in the batch", tokens, MODEL(Attention(o, x, {6})), {"!= Transpose"}},
+          {"between projections",
+           {{14, 15}, {15, 15}},
+           MODEL(o.Dot(
+               Attention(o, {o.Dot(x[0], x[1]), x[0], o.Dot(x[0], x[1], false, true)}, {2, 3}),
+               x[1])),
+           {"!= Transpose", "!= MatMul", "!= BatchMatMulV2"}},
           {"single rows", {{5, 1, 9}, {9, 4}, {5, 1, 4}}, MODEL(o.Add(o.Dot(x[0], x[1]), x[2]))},
           {"broadcasts",
            {{2, 1, 5, 9}, {3, 9, 4}, {3, 1, 4}},
