@@ -20,6 +20,7 @@ include(cmake/Install.cmake)
 
 if(UNIGRAD_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tools)
   add_subdirectory(tests)
 endif()

@@ -40,7 +40,8 @@ unigrad_add_test(cpu_dense_test SOURCES backends/cpu/dense/*.cc LIBRARIES unigra
 unigrad_add_test(cpu_vector_test SOURCES backends/cpu/vector/*.cc LIBRARIES unigrad_cpu EACH_ISA)
 
 # Through the public header. A folder is one program, so a new test is only a new file.
-foreach(folder c_api core/autodiff core/graph core/tensor backends/eager backends/graphdef tools)
+foreach(folder c_api core/autodiff core/checker core/graph core/tensor core/training
+        backends/eager backends/graphdef tools)
   get_filename_component(name ${folder} NAME)
   unigrad_add_test(${name}_test SOURCES ${folder}/*.cc LIBRARIES unigrad_test_support)
 endforeach()
@@ -50,3 +51,8 @@ unigrad_add_test(executor_test SOURCES backends/executor/*.cc LIBRARIES unigrad_
 if(NOT UNIGRAD_SANITIZE)
   add_subdirectory(packaging)
 endif()
+
+find_package(ZLIB REQUIRED)
+unigrad_add_test(mnist_test SOURCES examples/mnist_test.cc LIBRARIES ZLIB::ZLIB)
+target_compile_definitions(mnist_test PRIVATE UNIGRAD_MNIST="$<TARGET_FILE:mnist>")
+add_dependencies(mnist_test mnist)

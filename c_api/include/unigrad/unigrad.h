@@ -4,16 +4,21 @@
 #ifndef UNIGRAD_UNIGRAD_H_
 #define UNIGRAD_UNIGRAD_H_
 
+#include "unigrad/checker.h"
 #include "unigrad/context.h"
 #include "unigrad/control_flow.h"
+#include "unigrad/extend.h"
 #include "unigrad/function.h"
 #include "unigrad/graph.h"
+#include "unigrad/initializers.h"
 #include "unigrad/op.h"
 #include "unigrad/ops.h"
+#include "unigrad/optimizer.h"
 #include "unigrad/session.h"
 #include "unigrad/status.h"
 #include "unigrad/tape.h"
 #include "unigrad/tensor.h"
+#include "unigrad/transforms.h"
 #include "unigrad/types.h"
 
 #endif /* UNIGRAD_UNIGRAD_H_ */

@@ -1,0 +1,61 @@
+#include "core/autodiff/custom_gradient.h"
+
+namespace ug {
+namespace {
+
+// Tapes see no path from x to y = forward(_Detach(x)); _CustomGradient(x, y) then supplies one.
+Status CallWithRule(const Function& forward, const Ref<const Function>& backward, Context& context,
+                    Inputs inputs, Outputs& outputs) {
+  if (backward->num_outputs() != inputs.size()) {
+    return InvalidArgument(forward.name(), ": has ", inputs.size(), " inputs, but its gradient '",
+                           backward->name(), "' returns ", backward->num_outputs(), " values");
+  }
+  Emitter e(context);
+  Outputs detached;
+  for (Tensor* input : inputs) detached.push_back(Apply<"_Detach">({Expr(e, input)}).ref());
+  UG_RETURN_IF_ERROR(e.status());
+  Outputs results;
+  UG_RETURN_IF_ERROR(forward.Call(context, Borrow(detached), results));
+
+  TensorPointers operands(inputs.begin(), inputs.end());
+  for (int i = 0; i < results.size(); ++i) {
+    if (!results[i]) {
+      return InvalidArgument(forward.name(), ": output ", i, " is NULL, which a function with a ",
+                             "custom gradient may not return");
+    }
+    operands.push_back(results[i].get());
+  }
+  const Op op(Def<"_CustomGradient">(), {{"backward", backward}, {"num_inputs", inputs.size()}});
+  return context.Execute(op, operands, outputs);
+}
+
+}  // namespace
+
+Status ApplyUserRule(Backward& b, const std::string& name, int num_inputs, Body rule) {
+  Outputs arguments;
+  for (int i = 0; i < num_inputs; ++i) arguments.push_back(b.input(i).ref());
+  for (int i = 0; i < b.num_outputs(); ++i) arguments.push_back(b.output(i).ref());
+  for (int i = 0; i < b.num_outputs(); ++i) arguments.push_back(b.UpstreamOrZeros(i).ref());
+  UG_RETURN_IF_ERROR(b.status());
+  Outputs gradients;
+  UG_RETURN_IF_ERROR(rule(b.context(), Borrow(arguments), gradients));
+  for (int i = 0; i < num_inputs; ++i) {
+    if (!gradients[i] || !b.wants(i)) continue;
+    const Expr input = b.input(i);
+    if (gradients[i]->dtype() != input.dtype() || !Unify(gradients[i]->shape(), input.shape())) {
+      return InvalidArgument(name, ": the gradient of input ", i, " is ", gradients[i]->spec(),
+                             ", but the input is ", input.spec());
+    }
+    b.Add(i, {b, std::move(gradients[i])});
+  }
+  return b.status();
+}
+
+Ref<Function> WithCustomGradient(Ref<const Function> forward, Ref<const Function> backward) {
+  const auto model = [forward, backward](Context& context, Inputs inputs, Outputs& outputs) {
+    return CallWithRule(*forward, backward, context, inputs, outputs);
+  };
+  return New<Function>(forward->name(), forward->num_outputs(), model, forward->traces());
+}
+
+}  // namespace ug

@@ -1,0 +1,309 @@
+#include "core/checker/checker.h"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "core/autodiff/transforms.h"
+#include "core/checker/probe.h"
+
+namespace ug {
+namespace {
+
+// Past this many input or output elements, the automatic method takes projections.
+constexpr size_t kMostForFullJacobian = 256;
+
+struct Range {
+  size_t begin;
+  size_t end;
+
+  size_t size() const { return end - begin; }
+};
+
+Doubles Restrict(const Doubles& values, Range range) {
+  Doubles part(values.size());
+  std::copy_n(values.data() + range.begin, range.size(), part.data() + range.begin);
+  return part;
+}
+
+double LargestFinite(const Doubles& values) {
+  double largest = 0;
+  for (const double value : values) {
+    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+  }
+  return largest;
+}
+
+// The first-order check of one function at one point.
+class Checker {
+ public:
+  // `labels` gives the number by which the report knows each output.
+  Checker(Context& context, const Differentiand& f, Probe probe, int order, std::vector<int> labels,
+          const CheckOptions& options)
+      : context_(context),
+        arguments_(f.arguments),
+        probe_(std::move(probe)),
+        vjp_(VjpOf(f, probe_.float_outputs())),
+        order_(order),
+        labels_(std::move(labels)),
+        options_(options),
+        random_(options.seed + order) {}
+
+  Status Run(CheckReport& report) {
+    size_t num_inputs = 0;
+    for (const int input : arguments_) num_inputs += probe_.inputs()[input]->size();
+    if (num_inputs == 0 || num_outputs() == 0) return OkStatus();
+    const bool full = options_.method == CheckOptions::Method::kAutomatic
+                          ? std::max(num_inputs, num_outputs()) <= kMostForFullJacobian
+                          : options_.method == CheckOptions::Method::kFullJacobian;
+    for (int a = 0; a < arguments_.size(); ++a) {
+      if (argument(a).size() == 0) continue;
+      UG_RETURN_IF_ERROR(full ? CheckJacobian(a, report) : CheckProjections(a, report));
+    }
+    return OkStatus();
+  }
+
+  // The function (inputs, seeds) -> gradients, by the arguments and by the seeds.
+  Differentiand Gradients() const {
+    Differentiand next{vjp_, arguments_};
+    for (size_t i = 0; i < probe_.float_outputs().size(); ++i) {
+      next.arguments.push_back(static_cast<int>(probe_.inputs().size() + i));
+    }
+    return next;
+  }
+  Outputs InputsWithRandomSeeds() { return WithSeeds(RandomWeights(num_outputs())); }
+
+ private:
+  size_t num_outputs() const { return probe_.center().size(); }
+  const Tensor& argument(int a) const { return *probe_.inputs()[arguments_[a]]; }
+
+  // Of either sign, and far enough from zero for every element to count.
+  Doubles RandomWeights(size_t count) {
+    Doubles weights(count);
+    for (double& weight : weights) {
+      const uint64_t bits = random_();
+      weight = (1 + static_cast<double>(bits >> 44) * 0x1p-20) * ((bits & 1) != 0 ? 0.5 : -0.5);
+    }
+    return weights;
+  }
+
+  // Each element moves in proportion to its size, so that none changes sign at short steps.
+  Doubles RandomDirection(int a) {
+    const Doubles point = ToDoubles(argument(a));
+    const double largest = LargestFinite(point);
+    Doubles direction = RandomWeights(point.size());
+    for (size_t k = 0; k < point.size(); ++k) {
+      const double size = point[k] != 0 ? std::abs(point[k]) : largest > 0 ? largest / 4 : 1;
+      direction[k] *= std::isfinite(size) ? size : 0;
+    }
+    return direction;
+  }
+
+  Outputs WithSeeds(absl::Span<const double> weights) const {
+    Outputs inputs = probe_.inputs();
+    for (const int i : probe_.float_outputs()) {
+      const Tensor& output = *probe_.outputs()[i];
+      inputs.push_back(FromDoubles(output.spec(), weights.first(output.size())));
+      weights.remove_prefix(output.size());
+    }
+    return inputs;
+  }
+
+  // The tape's gradient of the weighted sum of the outputs, for argument `a`.
+  StatusOr<Doubles> TapeGradient(int a, const Doubles& weights) const {
+    Outputs gradients;
+    UG_RETURN_IF_ERROR(vjp_->Call(context_, Borrow(WithSeeds(weights)), gradients));
+    if (gradients[a]->spec() != argument(a).spec()) {
+      return InvalidArgument("CheckGradients: the gradient of input ", arguments_[a], " is ",
+                             gradients[a]->spec(), ", but the input is ", argument(a).spec());
+    }
+    return ToDoubles(*gradients[a]);
+  }
+
+  StatusOr<Doubles> TapeRow(int a, size_t output) const {
+    Doubles weights(num_outputs());
+    weights[output] = 1;
+    return TapeGradient(a, weights);
+  }
+
+  // The tape rounds too: a small derivative may be a difference of terms as large as `scale`.
+  Tolerance ToleranceAt(double scale) const {
+    const bool single = probe_.epsilon() > std::numeric_limits<double>::epsilon();
+    Tolerance tolerance = options_.tolerance.value_or(Tolerance{single ? 1e-3 : 1e-6, 0});
+    tolerance.absolute += 16 * probe_.epsilon() * scale;
+    return tolerance;
+  }
+
+  Finding Locate(Finding finding, int a, int64_t element, std::optional<size_t> output) const {
+    finding.order = order_;
+    finding.input = {arguments_[a], element};
+    if (!output) return finding;
+    if (std::isnan(probe_.center()[*output])) finding.outcome = Outcome::kNan;
+    auto rest = static_cast<int64_t>(*output);
+    for (const int i : probe_.float_outputs()) {
+      finding.output = {labels_[i], rest};
+      rest -= probe_.outputs()[i]->size();
+      if (rest < 0) break;
+    }
+    return finding;
+  }
+
+  Finding Compare(double analytic, const Slope& numerical, double scale,
+                  absl::FunctionRef<Section()> section) const {
+    const Finding finding = Judge(analytic, numerical, scale, ToleranceAt(scale));
+    if (finding.outcome != Outcome::kMismatch) return finding;
+    std::vector<Slope> rivals;
+    EstimateSlope(section(), &rivals);
+    return Appeal(finding, rivals, scale, ToleranceAt(scale));
+  }
+
+  Finding CompareElement(double analytic, double scale, const Samples& samples, size_t i) const {
+    const auto section = [&] { return probe_.SectionOf(samples, i); };
+    return Compare(analytic, EstimateSlope(section()), scale, section);
+  }
+
+  Status CheckJacobian(int a, CheckReport& report) const {
+    std::vector<Doubles> rows;
+    Doubles scales;
+    for (size_t i = 0; i < num_outputs(); ++i) {
+      UG_ASSIGN_OR_RETURN(rows.emplace_back(), TapeRow(a, i));
+      scales.push_back(LargestFinite(rows.back()));
+    }
+    for (int64_t k = 0; k < argument(a).size(); ++k) {
+      UG_ASSIGN_OR_RETURN(const Samples samples, probe_.AlongElement(arguments_[a], k));
+      for (size_t i = 0; i < num_outputs(); ++i) {
+        report.Add(Locate(CompareElement(rows[i][k], scales[i], samples, i), a, k, i));
+      }
+    }
+    return OkStatus();
+  }
+
+  // Compares weights . Jacobian . direction. An output that has no slope along the direction would
+  // spoil the sum, so it is left out, and goes to `left_out` if that is given.
+  StatusOr<Finding> Project(int a, const Samples& samples, const Doubles& direction,
+                            Doubles weights, CheckReport* left_out = nullptr) const {
+    Slope sum{0, 0};
+    double scale = 0;
+    for (size_t i = 0; i < weights.size(); ++i) {
+      if (weights[i] == 0) continue;
+      const Slope slope = EstimateSlope(probe_.SectionOf(samples, i));
+      if (std::isnan(slope.value) || slope.bend > 0) {
+        const Outcome outcome = slope.bend > 0 ? Outcome::kKink : Outcome::kInconclusive;
+        if (left_out != nullptr) left_out->Add(Locate({outcome, std::nan(""), slope, 0}, a, -1, i));
+        weights[i] = 0;
+        continue;
+      }
+      // Terms of random sign add in squares.
+      sum.value += weights[i] * slope.value;
+      sum.error = std::hypot(sum.error, 2 * weights[i] * slope.error);
+      scale = std::hypot(scale, weights[i] * slope.value);
+    }
+    UG_ASSIGN_OR_RETURN(const Doubles gradient, TapeGradient(a, weights));
+    double analytic = 0;
+    for (size_t k = 0; k < gradient.size(); ++k) {
+      if (direction[k] == 0) continue;
+      analytic += gradient[k] * direction[k];
+      if (std::isfinite(gradient[k])) scale = std::hypot(scale, gradient[k] * direction[k]);
+    }
+    const auto section = [&] { return probe_.SectionOf(samples, weights); };
+    return Locate(Compare(analytic, sum, scale, section), a, -1, std::nullopt);
+  }
+
+  // Halves [0, count) down to one index, always into the half whose finding is worse.
+  static StatusOr<size_t> Bisect(size_t count, absl::FunctionRef<StatusOr<Finding>(Range)> check) {
+    Range range{0, count};
+    while (range.size() > 1) {
+      const Range low{range.begin, range.begin + range.size() / 2};
+      const Range high{low.end, range.end};
+      UG_ASSIGN_OR_RETURN(const Finding in_low, check(low));
+      UG_ASSIGN_OR_RETURN(const Finding in_high, check(high));
+      const bool both_pass = std::max(in_low.outcome, in_high.outcome) != Outcome::kMismatch;
+      range = (both_pass ? in_high.excess > in_low.excess : in_high.WorseThan(in_low)) ? high : low;
+    }
+    return range.begin;
+  }
+
+  // The element of the Jacobian that is most to blame for a projection's mismatch.
+  StatusOr<Finding> Blame(int a, const Doubles& direction, const Doubles& weights) const {
+    const auto by_input = [&](Range range) -> StatusOr<Finding> {
+      const Doubles part = Restrict(direction, range);
+      UG_ASSIGN_OR_RETURN(const Samples samples, probe_.AlongDirection(arguments_[a], part));
+      return Project(a, samples, part, weights);
+    };
+    UG_ASSIGN_OR_RETURN(const size_t k, Bisect(direction.size(), by_input));
+    const auto element = static_cast<int64_t>(k);
+    UG_ASSIGN_OR_RETURN(const Samples samples, probe_.AlongElement(arguments_[a], element));
+    Doubles unit(direction.size());
+    unit[k] = 1;
+    const auto by_output = [&](Range range) {
+      return Project(a, samples, unit, Restrict(weights, range));
+    };
+    UG_ASSIGN_OR_RETURN(const size_t i, Bisect(weights.size(), by_output));
+    UG_ASSIGN_OR_RETURN(const Doubles row, TapeRow(a, i));
+    return Locate(CompareElement(row[k], LargestFinite(row), samples, i), a, element, i);
+  }
+
+  Status CheckProjections(int a, CheckReport& report) {
+    for (int p = 0; p < options_.projections; ++p) {
+      const Doubles direction = RandomDirection(a);
+      const Doubles weights = RandomWeights(num_outputs());
+      UG_ASSIGN_OR_RETURN(const Samples samples, probe_.AlongDirection(arguments_[a], direction));
+      UG_ASSIGN_OR_RETURN(const Finding finding, Project(a, samples, direction, weights, &report));
+      if (finding.outcome == Outcome::kMismatch) {
+        UG_ASSIGN_OR_RETURN(const Finding element, Blame(a, direction, weights));
+        report.Add(element.outcome == Outcome::kMismatch ? element : finding);
+        break;
+      }
+      report.Add(finding);
+    }
+    return OkStatus();
+  }
+
+  Context& context_;
+  const std::vector<int> arguments_;
+  const Probe probe_;
+  const Ref<const Function> vjp_;
+  const int order_;
+  const std::vector<int> labels_;
+  const CheckOptions& options_;
+  std::mt19937_64 random_;
+};
+
+StatusOr<std::vector<int>> CheckedInputs(Inputs inputs, const std::vector<int>& skipped) {
+  for (const int i : skipped) {
+    if (i < inputs.size()) continue;
+    return InvalidArgument("CheckGradients: input ", i, " is to be skipped, but there are only ",
+                           inputs.size());
+  }
+  std::vector<int> checked;
+  for (int i = 0; i < inputs.size(); ++i) {
+    if (IsFloat(inputs[i]->dtype()) && std::ranges::count(skipped, i) == 0) checked.push_back(i);
+  }
+  if (checked.empty()) return InvalidArgument("CheckGradients: there is no float input to check");
+  return checked;
+}
+
+}  // namespace
+
+StatusOr<CheckReport> CheckGradients(Context& context, const Function& function, Inputs inputs,
+                                     const CheckOptions& options) {
+  Differentiand f{Ref<const Function>(&function)};
+  UG_ASSIGN_OR_RETURN(f.arguments, CheckedInputs(inputs, options.skipped));
+  Outputs point(inputs.begin(), inputs.end());
+  std::vector<int> labels;
+  for (int i = 0; i < function.num_outputs(); ++i) labels.push_back(i);
+
+  CheckReport report;
+  // Second derivatives of a wrong gradient would only hide the first fault.
+  for (int order = 1; order <= options.order && report.passed(); ++order) {
+    UG_ASSIGN_OR_RETURN(Probe probe, Probe::At(context, *f.function, Borrow(point)));
+    Checker checker(context, f, std::move(probe), order, labels, options);
+    UG_RETURN_IF_ERROR(checker.Run(report));
+    labels = f.arguments;
+    point = checker.InputsWithRandomSeeds();
+    f = checker.Gradients();
+  }
+  return report;
+}
+
+}  // namespace ug

@@ -1,0 +1,177 @@
+#include "core/checker/probe.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ug {
+namespace {
+
+double EpsilonOf(const TensorRef& tensor) {
+  return tensor && tensor->dtype() == DType::kFloat32 ? std::numeric_limits<float>::epsilon()
+                                                      : std::numeric_limits<double>::epsilon();
+}
+
+void Append(const Tensor& tensor, Doubles& values) {
+  if (tensor.dtype() == DType::kFloat32) {
+    values.insert(values.end(), tensor.data<float>(), tensor.data<float>() + tensor.size());
+  } else {
+    values.insert(values.end(), tensor.data<double>(), tensor.data<double>() + tensor.size());
+  }
+}
+
+// Whether the function has refused its inputs, as it may where a long step leaves its domain.
+bool IsRefusal(const Status& status) {
+  return absl::IsInvalidArgument(status) || absl::IsOutOfRange(status);
+}
+
+}  // namespace
+
+Doubles ToDoubles(const Tensor& tensor) {
+  Doubles values;
+  Append(tensor, values);
+  return values;
+}
+
+TensorRef FromDoubles(const TensorSpec& spec, absl::Span<const double> values) {
+  TensorRef tensor = Tensor::New(spec.dtype, spec.shape);
+  if (spec.dtype == DType::kFloat32) {
+    std::ranges::transform(values, tensor->mutable_data<float>(),
+                           [](double value) { return static_cast<float>(value); });
+  } else {
+    std::ranges::copy(values, tensor->mutable_data<double>());
+  }
+  return tensor;
+}
+
+StatusOr<Probe> Probe::At(Context& context, const Function& function, Inputs inputs) {
+  Probe probe(context, function);
+  for (Tensor* input : inputs) {
+    if (input->trace() != nullptr) return EscapedTensor(function.name(), *input);
+    probe.epsilon_ = std::max(probe.epsilon_, EpsilonOf(probe.inputs_.emplace_back(input)));
+  }
+  UG_RETURN_IF_ERROR(function.Call(context, inputs, probe.outputs_));
+  for (int i = 0; i < probe.outputs_.size(); ++i) {
+    const TensorRef& output = probe.outputs_[i];
+    if (!output || !IsFloat(output->dtype())) continue;
+    probe.float_outputs_.push_back(i);
+    probe.epsilon_ = std::max(probe.epsilon_, EpsilonOf(output));
+    Append(*output, probe.center_);
+  }
+  if (probe.float_outputs_.empty()) {
+    return InvalidArgument(function.name(), ": no output is float32 or float64");
+  }
+  return probe;
+}
+
+StatusOr<Doubles> Probe::Evaluate(int input, const Doubles& values) const {
+  const TensorRef moved = FromDoubles(inputs_[input]->spec(), values);
+  TensorPointers arguments = Borrow(inputs_);
+  arguments[input] = moved.get();
+  Outputs outputs;
+  UG_RETURN_IF_ERROR(function_->Call(*context_, arguments, outputs));
+  Doubles elements;
+  elements.reserve(center_.size());
+  for (const int i : float_outputs_) {
+    if (outputs[i] && outputs[i]->spec() == outputs_[i]->spec()) {
+      Append(*outputs[i], elements);
+    } else {  // There is nothing to take a difference with.
+      elements.resize(elements.size() + outputs_[i]->size(), std::nan(""));
+    }
+  }
+  return elements;
+}
+
+StatusOr<Samples> Probe::Sample(int input, const Doubles& direction, double magnitude,
+                                const Doubles& steps) const {
+  const Doubles point = ToDoubles(*inputs_[input]);
+  const auto at = [&](double step) {
+    Doubles moved = point;
+    for (size_t k = 0; k < moved.size(); ++k) {
+      if (direction[k] != 0) moved[k] += step * direction[k];
+    }
+    return Evaluate(input, moved);
+  };
+  Samples samples{magnitude};
+  for (const double step : steps) {
+    StatusOr<Doubles> up = at(step);
+    StatusOr<Doubles> down = up.ok() ? at(-step) : up.status();
+    if (IsRefusal(down.status()) && samples.steps.size() >= kNoiseSteps) break;
+    UG_RETURN_IF_ERROR(down.status());
+    samples.steps.push_back({step, *std::move(up), *std::move(down)});
+  }
+  return samples;
+}
+
+StatusOr<Samples> Probe::AlongElement(int input, int64_t element) const {
+  const Tensor& x = *inputs_[input];
+  const bool single = x.dtype() == DType::kFloat32;
+  const double magnitude = std::abs(single ? x.data<float>()[element] : x.data<double>()[element]);
+  if (!std::isfinite(magnitude)) return Samples{magnitude};
+  // The steps that are really taken once x + step is rounded. Then x - step is exact too.
+  Doubles steps;
+  for (const double step : StepLadder(magnitude, epsilon_)) {
+    const double far = single ? static_cast<float>(magnitude + step) : magnitude + step;
+    if (std::isfinite(far) && far - magnitude > (steps.empty() ? 0 : steps.back())) {
+      steps.push_back(far - magnitude);
+    }
+  }
+  Doubles direction(x.size());
+  direction[element] = 1;
+  return Sample(input, direction, magnitude, steps);
+}
+
+StatusOr<Samples> Probe::AlongDirection(int input, const Doubles& direction) const {
+  double largest = 0;
+  for (const double component : direction) largest = std::max(largest, std::abs(component));
+  // The ladder of the largest element, in multiples of its component.
+  Doubles steps = StepLadder(largest, epsilon_);
+  for (double& step : steps) step /= largest > 0 ? largest : 1;
+  return Sample(input, direction, 1, steps);
+}
+
+Section Probe::SectionOf(const Samples& samples, size_t i) const {
+  Section section{center_[i], samples.magnitude, epsilon_};
+  for (const Samples::Step& step : samples.steps) {
+    section.rungs.push_back({step.length, step.up[i], step.down[i]});
+  }
+  return section;
+}
+
+Section Probe::SectionOf(const Samples& samples, const Doubles& weights) const {
+  const auto weigh = [&](const Doubles& values) {
+    double sum = 0;
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (weights[i] != 0) sum += weights[i] * values[i];
+    }
+    return sum;
+  };
+  Section section{weigh(center_), samples.magnitude, epsilon_};
+  for (const Samples::Step& step : samples.steps) {
+    section.rungs.push_back({step.length, weigh(step.up), weigh(step.down)});
+  }
+  return section;
+}
+
+StatusOr<TensorRef> NumericalGradient(Context& context, const Function& function, Inputs inputs,
+                                      int input) {
+  if (input < 0 || input >= inputs.size()) {
+    return InvalidArgument("NumericalGradient: input_index is ", input, ", outside [0, ",
+                           inputs.size(), ")");
+  }
+  if (!IsFloat(inputs[input]->dtype())) {
+    return InvalidArgument("NumericalGradient: input ", input, " is ", inputs[input]->dtype(),
+                           ", not float32 or float64");
+  }
+  UG_ASSIGN_OR_RETURN(const Probe probe, Probe::At(context, function, inputs));
+  Doubles gradient(inputs[input]->size());
+  for (int64_t k = 0; k < gradient.size(); ++k) {
+    UG_ASSIGN_OR_RETURN(const Samples samples, probe.AlongElement(input, k));
+    // Summing slopes, not values, lets each output have its own step.
+    for (size_t i = 0; i < probe.center().size(); ++i) {
+      gradient[k] += EstimateSlope(probe.SectionOf(samples, i)).value;
+    }
+  }
+  return FromDoubles(inputs[input]->spec(), gradient);
+}
+
+}  // namespace ug

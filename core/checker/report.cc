@@ -1,0 +1,92 @@
+#include "core/checker/report.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_format.h"
+
+namespace ug {
+namespace {
+
+// An estimate confirms a derivative only if it would have exposed an error of this share.
+constexpr double kResolution = 0.01;
+
+constexpr std::array<const char*, kNumOutcomes> kOutcomeNames = {"agreement", "inconclusive",
+                                                                 "kink", "NaN output", "mismatch"};
+
+std::string Describe(const char* role, const Place& place) {
+  if (place.tensor < 0) return absl::StrFormat("a projection of the %ss", role);
+  if (place.element < 0) return absl::StrFormat("a projection of %s %d", role, place.tensor);
+  return absl::StrFormat("%s %d element %d", role, place.tensor, place.element);
+}
+
+}  // namespace
+
+Finding Judge(double analytic, const Slope& numerical, double scale, const Tolerance& tolerance) {
+  Finding finding{Outcome::kInconclusive, analytic, numerical, 0};
+  if (std::isnan(numerical.value)) return finding;
+  const bool sharp = numerical.error <= kResolution * std::max(std::abs(numerical.value), scale);
+  if (!std::isfinite(analytic)) {
+    // A slope that no step pins down may well be infinite.
+    if (std::isnan(analytic) || (sharp && numerical.bend == 0))
+      finding.outcome = Outcome::kMismatch;
+    finding.excess = std::numeric_limits<double>::infinity();
+    return finding;
+  }
+  // At a kink the tape follows a convention, which may put it a little past either side's slope.
+  const double allowed = numerical.error + 3 * numerical.bend + tolerance.absolute +
+                         tolerance.relative * std::abs(numerical.value);
+  const double difference = std::abs(analytic - numerical.value);
+  finding.excess = difference > 0 ? difference / allowed : 0;
+  if (difference > allowed) {
+    finding.outcome = Outcome::kMismatch;
+  } else if (numerical.bend > tolerance.relative * std::abs(numerical.value)) {
+    finding.outcome = Outcome::kKink;
+  } else if (sharp || difference == 0) {
+    finding.outcome = Outcome::kAgrees;
+  }
+  return finding;
+}
+
+Finding Appeal(const Finding& mismatch, absl::Span<const Slope> rivals, double scale,
+               const Tolerance& tolerance) {
+  Finding result = mismatch;
+  const Slope& best = mismatch.numerical;
+  for (const Slope& rival : rivals) {
+    if (rival.bend > 0 || !(std::abs(rival.value - best.value) > rival.error + best.error))
+      continue;
+    const Finding finding = Judge(mismatch.analytic, rival, scale, tolerance);
+    if (finding.outcome != Outcome::kMismatch && std::isfinite(mismatch.analytic) &&
+        (result.outcome == Outcome::kMismatch || rival.error < result.numerical.error)) {
+      result = finding;
+    }
+  }
+  return result;
+}
+
+void CheckReport::Add(const Finding& finding) {
+  ++counts[static_cast<int>(finding.outcome)];
+  if (finding.WorseThan(worst)) worst = finding;
+}
+
+std::string ToString(const CheckReport& report) {
+  std::string text = report.passed() ? "passed" : "FAILED";
+  const char* separator = ": ";
+  for (int i = kNumOutcomes - 1; i >= 0; --i) {
+    if (report.counts[i] == 0) continue;
+    absl::StrAppendFormat(&text, "%s%s %d", separator, kOutcomeNames[i], report.counts[i]);
+    separator = ", ";
+  }
+  const Finding& worst = report.worst;
+  if (worst.input.tensor < 0) return text + ": there are no elements to compare";
+  absl::StrAppendFormat(
+      &text,
+      ". Worst (%s): d(%s) / d(%s) is %.9g by the tape and %.9g +- %.2g by differences; error %.3g",
+      kOutcomeNames[static_cast<int>(worst.outcome)],
+      Describe(worst.order == 1 ? "output" : "gradient", worst.output),
+      Describe("input", worst.input), worst.analytic, worst.numerical.value, worst.numerical.error,
+      std::abs(worst.analytic - worst.numerical.value));
+  return text;
+}
+
+}  // namespace ug

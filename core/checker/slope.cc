@@ -1,0 +1,103 @@
+#include "core/checker/slope.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ug {
+namespace {
+
+// Not a power of two, so that the steps keep no rhythm with rounding or with a periodic function.
+constexpr double kStepRatio = 2.3;
+// How far the bound on an error exceeds the largest error that was seen.
+constexpr double kSafety = 3;
+
+// Two neighbouring rungs, extrapolated to a step of zero.
+struct Limit {
+  double slope;  // Of (up - down) / 2h, which is f' + O(h^2).
+  double bend;   // Of (up + down - 2 center) / 2h, which is O(h) unless there is a kink.
+};
+
+Limit Extrapolate(double center, const Rung& near, const Rung& far) {
+  const auto odd = [](const Rung& r) { return (r.up - r.down) / (2 * r.step); };
+  const auto even = [&](const Rung& r) {
+    return (r.up - center + (r.down - center)) / (2 * r.step);
+  };
+  const double ratio = far.step / near.step;
+  return {odd(near) + (odd(near) - odd(far)) / (ratio * ratio - 1),
+          even(near) + (even(near) - even(far)) / (ratio - 1)};
+}
+
+// Whether the function has moved as far on one side at the shortest step as at those after it.
+bool Jumps(const Section& s, absl::Span<const Rung> rungs, double Rung::*side) {
+  const double jump = rungs[0].*side - s.center;
+  return std::abs(jump) > 64 * s.epsilon * std::max(std::abs(s.center), 1.0) &&
+         std::ranges::all_of(rungs, [&](const Rung& rung) {
+           return std::abs(rung.*side - rungs[0].*side) < std::abs(jump) / 8;
+         });
+}
+
+// The noise that rounding the values and the variable must cause, even if none shows.
+double LeastNoise(const Section& s, const Rung& rung, double slope) {
+  double size = std::max({std::abs(s.center), std::abs(rung.up), std::abs(rung.down)});
+  // A value that does not move may be a difference of ordinary numbers that have not moved yet.
+  if (rung.up == s.center && rung.down == s.center) size = std::max(size, 1.0);
+  return 2 * s.epsilon * (size + s.magnitude * std::abs(slope));
+}
+
+Slope Bound(const Limit& limit, double error) {
+  const double bend = std::abs(limit.bend);
+  return bend > 2 * error ? Slope{limit.slope, error, bend} : Slope{limit.slope, error + bend};
+}
+
+}  // namespace
+
+std::vector<double> StepLadder(double magnitude, double epsilon) {
+  // The function may vary on the scale of its variable or on that of 1, so the ladder spans both.
+  const double scale = magnitude == 0 ? 1 : magnitude;
+  const double longest = std::max(scale, 1.0) / 2;
+  std::vector<double> steps = {std::max(
+      {2 * epsilon * scale, 1e-8 * std::min(scale, 1.0), std::numeric_limits<double>::min()})};
+  while (steps.back() * kStepRatio <= longest) steps.push_back(steps.back() * kStepRatio);
+  return steps;
+}
+
+Slope EstimateSlope(const Section& section, std::vector<Slope>* rivals) {
+  const auto undefined = std::ranges::find_if(section.rungs, [](const Rung& rung) {
+    return !std::isfinite(rung.up) || !std::isfinite(rung.down);
+  });
+  const absl::Span<const Rung> rungs(section.rungs.data(), undefined - section.rungs.begin());
+  if (!std::isfinite(section.center) || rungs.size() < 3) return {};
+
+  absl::InlinedVector<Limit, 32> limits;
+  for (size_t j = 0; j + 1 < rungs.size(); ++j) {
+    limits.push_back(Extrapolate(section.center, rungs[j], rungs[j + 1]));
+  }
+  // What neighbouring limits disagree by, in units of the function's value, is rounding at short
+  // steps and truncation at long ones. What showed at one step is there at all longer ones.
+  absl::InlinedVector<double, 32> noise;
+  for (size_t j = 0; j + 1 < limits.size(); ++j) {
+    const double gap = std::max(std::abs(limits[j].slope - limits[j + 1].slope),
+                                std::abs(limits[j].bend - limits[j + 1].bend));
+    noise.push_back(std::max(kSafety * gap * rungs[j].step, j > 0 ? noise.back() : 0));
+  }
+  const double early_noise = noise[std::min<size_t>(kNoiseSteps - 2, noise.size()) - 1];
+
+  Slope best;
+  for (size_t j = 0; j < noise.size(); ++j) {
+    const double least = LeastNoise(section, rungs[j], limits[j].slope);
+    const Slope slope = Bound(limits[j], std::max({noise[j], early_noise, least}) / rungs[j].step);
+    // This kink is not at x, or shorter steps would have seen it.
+    if (best.bend == 0 && best.error < slope.bend / 2) break;
+    if (slope.error < best.error) best = slope;
+    if (rivals != nullptr) {
+      rivals->push_back(Bound(limits[j], std::max(noise[j], least) / rungs[j].step));
+    }
+  }
+  const absl::Span<const Rung> shortest = rungs.subspan(0, kNoiseSteps - 2);
+  if (Jumps(section, shortest, &Rung::up) || Jumps(section, shortest, &Rung::down)) {
+    best.bend = std::numeric_limits<double>::infinity();
+  }
+  return best;
+}
+
+}  // namespace ug

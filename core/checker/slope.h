@@ -1,0 +1,52 @@
+// The slope of a function of one variable, with a bound on its error, from values alone.
+//
+// No one step suits every function: a short one drowns in rounding and a long one sees curvature or
+// a distant kink. So the function is sampled on a ladder of steps, and the samples themselves tell
+// how noisy it is and which step is best.
+
+#ifndef UNIGRAD_CORE_CHECKER_SLOPE_H_
+#define UNIGRAD_CORE_CHECKER_SLOPE_H_
+
+#include <limits>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/types/span.h"
+
+namespace ug {
+
+// The shortest steps, which every estimate of the noise reads.
+inline constexpr int kNoiseSteps = 6;
+
+// Ascending steps for a variable of size `magnitude` that is held with relative precision
+// `epsilon`.
+std::vector<double> StepLadder(double magnitude, double epsilon);
+
+// The function's values at x + step and x - step.
+struct Rung {
+  double step;
+  double up;
+  double down;
+};
+
+struct Section {
+  double center;     // The function's value at x.
+  double magnitude;  // |x|.
+  double epsilon;
+  absl::InlinedVector<Rung, 32> rungs;
+};
+
+struct Slope {
+  double value = std::numeric_limits<double>::quiet_NaN();  // NaN if it cannot be measured.
+  double error = std::numeric_limits<double>::infinity();
+  // At a kink, the slopes on its two sides are value +- bend. Infinite at a jump, and otherwise 0.
+  double bend = 0;
+};
+
+// The tightest estimate. `rivals` gets one for each step: where one contradicts the tightest, the
+// function has different slopes at different scales, as when it rounds a term away.
+Slope EstimateSlope(const Section& section, std::vector<Slope>* rivals = nullptr);
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_CHECKER_SLOPE_H_

@@ -1,0 +1,19 @@
+# Each NAME.c is a program, and a test that passes if the program does.
+find_package(ZLIB REQUIRED)
+
+# A model's signature is fixed, whatever it uses of it.
+add_compile_options(-Wno-unused-parameter)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE unigrad::unigrad m)
+  # mnist needs data, so tests/examples runs it.
+  if(NOT name STREQUAL mnist)
+    add_test(NAME example.${name} COMMAND ${name})
+  endif()
+endforeach()
+
+target_sources(mnist PRIVATE idx/idx.c)
+target_link_libraries(mnist PRIVATE ZLIB::ZLIB)

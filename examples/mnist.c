@@ -1,0 +1,223 @@
+/* Trains a classifier on Fashion-MNIST, or on any folder in its format. The model is written once;
+ * --mode decides whether a training step runs op by op or as one compiled graph. */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unigrad/unigrad.h>
+
+#include "idx/idx.h"
+
+enum { kBatch = 64, kClasses = 10, kMaxWeights = 6, kMaxCarried = 3 * kMaxWeights + 1 };
+
+typedef struct {
+  UG_Tensor* images; /* uint8 [count, height, width] */
+  UG_Tensor* labels; /* uint8 [count] */
+} Dataset;
+
+typedef struct {
+  int is_cnn;
+  int32_t num_weights; /* A filter or matrix, then a bias, for each layer. */
+  int32_t state_size;
+  UG_Optimizer* adam;
+} Net;
+
+/* 784-128-10, or two blocks of 3x3 convolution and 2x2 pooling and then a dense layer. */
+static void init_weights(UG_Context* ctx, const Net* net, const Dataset* data, UG_Tensor** w,
+                         UG_Status* s) {
+  const int64_t height = UG_TensorDim(data->images, 1), width = UG_TensorDim(data->images, 2);
+  const int64_t mlp[][4] = {{height * width, 128}, {128, kClasses}};
+  const int64_t cnn[][4] = {
+      {3, 3, 1, 32}, {3, 3, 32, 64}, {height / 4 * (width / 4) * 64, kClasses}};
+  for (int i = 0; i < net->num_weights; i += 2) {
+    const int64_t* dims = net->is_cnn ? cnn[i / 2] : mlp[i / 2];
+    const int32_t rank = dims[2] != 0 ? 4 : 2;
+    w[i] = UG_InitGlorotUniform(ctx, UG_FLOAT32, dims, rank, /*seed=*/i, s);
+    w[i + 1] = UG_Fill(ctx, &dims[rank - 1], 1, UG_NewScalar(ctx, UG_FLOAT32, 0, s), s);
+  }
+}
+
+static UG_Tensor* dense(UG_Context* ctx, UG_Tensor* x, UG_Tensor* const* w, UG_Status* s) {
+  const int64_t flat[] = {UG_TensorDim(x, 0), -1};
+  return UG_AddV2(ctx, UG_MatMul(ctx, UG_Reshape(ctx, x, flat, 2, s), w[0], 0, 0, s), w[1], s);
+}
+
+static UG_Tensor* block(UG_Context* ctx, UG_Tensor* x, UG_Tensor* const* w, UG_Status* s) {
+  const int64_t ones[] = {1, 1, 1, 1}, window[] = {1, 2, 2, 1};
+  x = UG_AddV2(ctx, UG_Conv2D(ctx, x, w[0], ones, 4, "SAME", NULL, 0, ones, 4, s), w[1], s);
+  return UG_MaxPool(ctx, UG_Relu(ctx, x, s), window, 4, window, 4, "VALID", NULL, 0, s);
+}
+
+/* Each model below takes all images, all labels, the rows of one batch, and then the weights. */
+static UG_Tensor* logits(UG_Context* ctx, const Net* net, UG_Tensor* const* in, UG_Status* s) {
+  UG_Tensor* const* w = in + 3;
+  UG_Tensor* x = UG_Cast(ctx, UG_GatherV2(ctx, in[0], in[2], 0, 0, s), UG_FLOAT32, s);
+  x = UG_Mul(ctx, x, UG_NewScalar(ctx, UG_FLOAT32, 1.0 / 255, s), s);
+  if (!net->is_cnn) return dense(ctx, UG_Relu(ctx, dense(ctx, x, w, s), s), w + 2, s);
+  return dense(ctx, block(ctx, block(ctx, UG_ExpandDims(ctx, x, -1, s), w, s), w + 2, s), w + 4, s);
+}
+
+static UG_Tensor* labels(UG_Context* ctx, UG_Tensor* const* in, UG_Status* s) {
+  return UG_Cast(ctx, UG_GatherV2(ctx, in[1], in[2], 0, 0, s), UG_INT32, s);
+}
+
+/* Also takes the optimizer's state. Returns the mean loss, the new weights and the new state. */
+static void train_step(UG_Context* ctx, UG_Tensor* const* in, int32_t num_in, UG_Tensor** out,
+                       int32_t num_out, void* user, UG_Status* s) {
+  const Net* net = user;
+  const int32_t n = net->num_weights;
+  const int64_t batch_axis = 0;
+  UG_Tensor* const* w = in + 3;
+  UG_Tensor* gradients[kMaxWeights];
+  UG_Context* tape = UG_NewTape(ctx, 0, s);
+  for (int i = 0; i < n; ++i) UG_Watch(tape, w[i], s);
+  UG_Tensor* scores = logits(tape, net, in, s);
+  UG_Tensor* losses = UG_SparseSoftmaxCrossEntropyWithLogits(tape, scores, labels(ctx, in, s), s);
+  out[0] = UG_Mean(tape, losses, &batch_axis, 1, 0, s);
+  UG_Gradient(tape, out, NULL, 1, w, n, gradients, s);
+  UG_DeleteContext(tape);
+  UG_ApplyGradients(ctx, net->adam, NULL, w, gradients, n, w + n, net->state_size, out + 1,
+                    out + 1 + n, s);
+}
+
+/* Returns the share of the batch that is classified correctly. */
+static void test_step(UG_Context* ctx, UG_Tensor* const* in, int32_t num_in, UG_Tensor** out,
+                      int32_t num_out, void* user, UG_Status* s) {
+  const int64_t batch_axis = 0;
+  UG_Tensor* guesses = UG_ArgMax(ctx, logits(ctx, user, in, s), 1, UG_INT32, s);
+  UG_Tensor* hits = UG_Cast(ctx, UG_Equal(ctx, guesses, labels(ctx, in, s), s), UG_FLOAT32, s);
+  out[0] = UG_Mean(ctx, hits, &batch_axis, 1, 0, s);
+}
+
+/* Runs `step` over the data in random order, and returns the mean of its first output. Its further
+ * outputs replace the tensors in `carried`, of which the caller owns a reference each. */
+static double run_epoch(UG_Context* eager, UG_Function* step, const Dataset* data,
+                        UG_Tensor** carried, int32_t num_carried, UG_Status* s) {
+  if (UG_GetCode(s) != UG_OK) return 0;
+  const int32_t count = (int32_t)UG_TensorDim(data->labels, 0);
+  int32_t* rows = calloc((size_t)count, sizeof *rows);
+  if (rows == NULL) UG_SetStatus(s, UG_RESOURCE_EXHAUSTED, "out of memory");
+  for (int32_t i = 0; rows != NULL && i < count; ++i) {
+    const int32_t j = rand() % (i + 1);
+    rows[i] = rows[j];
+    rows[j] = i;
+  }
+  const int32_t num_out = UG_FunctionNumOutputs(step);
+  double total = 0;
+  for (int64_t first = 0; first < count && UG_GetCode(s) == UG_OK; first += kBatch) {
+    UG_Context* scope = UG_NewScope(eager, s); /* It frees all that one batch makes. */
+    const int64_t size = count - first < kBatch ? count - first : kBatch;
+    UG_Tensor *in[3 + kMaxCarried] = {data->images, data->labels}, *out[1 + kMaxCarried];
+    in[2] = UG_NewTensor(scope, UG_INT32, &size, 1, rows + first, size * sizeof *rows, s);
+    for (int i = 0; i < num_carried; ++i) in[3 + i] = carried[i];
+    UG_Call(scope, step, in, 3 + num_carried, out, num_out, s);
+    total += UG_ReadScalar(out[0], s) * (double)size;
+    for (int i = 1; i < num_out; ++i) {
+      UG_ReleaseTensor(carried[i - 1]);
+      carried[i - 1] = UG_RetainTensor(out[i]);
+    }
+    UG_DeleteContext(scope);
+  }
+  free(rows);
+  return total / count;
+}
+
+static Dataset load(UG_Context* ctx, const char* folder, const char* images, const char* classes,
+                    UG_Status* s) {
+  Dataset data;
+  data.images = read_idx(ctx, folder, images, 3, s);
+  data.labels = read_idx(ctx, folder, classes, 1, s);
+  if (UG_TensorDim(data.images, 0) != UG_TensorDim(data.labels, 0)) {
+    char message[128];
+    snprintf(message, sizeof message, "%s and %s differ in length", images, classes);
+    UG_SetStatus(s, UG_DATA_LOSS, message);
+  }
+  return data;
+}
+
+static double seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static void train(UG_Context* eager, const char* folder, int is_cnn, int epochs, UG_Status* s) {
+  UG_Context* scope = UG_NewScope(eager, s);
+  const Dataset training =
+      load(scope, folder, "train-images-idx3-ubyte", "train-labels-idx1-ubyte", s);
+  const Dataset test = load(scope, folder, "t10k-images-idx3-ubyte", "t10k-labels-idx1-ubyte", s);
+
+  const int32_t n = is_cnn ? 6 : 4;
+  UG_Optimizer* adam = UG_NewAdam(1e-3, s);
+  Net net = {is_cnn, n, UG_OptimizerStateSize(adam, n), adam};
+  UG_Tensor* carried[kMaxCarried] = {NULL}; /* The weights, then the optimizer's state. */
+  init_weights(scope, &net, &training, carried, s);
+  UG_InitOptimizerState(scope, adam, carried, n, carried + n, net.state_size, s);
+  for (int i = 0; i < kMaxCarried; ++i) UG_RetainTensor(carried[i]);
+
+  UG_Function* step = UG_NewFunction("train", train_step, 1 + n + net.state_size, &net, NULL, s);
+  for (int epoch = 1; epoch <= epochs; ++epoch) {
+    const double start = seconds();
+    const double loss = run_epoch(eager, step, &training, carried, n + net.state_size, s);
+    if (UG_GetCode(s) != UG_OK) break;
+    printf("epoch %d/%d: loss %.4f, %.3f s\n", epoch, epochs, loss, seconds() - start);
+    fflush(stdout);
+  }
+  UG_Function* evaluate = UG_NewFunction("test", test_step, 1, &net, NULL, s);
+  const double accuracy = run_epoch(eager, evaluate, &test, carried, n, s);
+  if (UG_GetCode(s) == UG_OK) printf("test accuracy: %.1f%%\n", 100 * accuracy);
+
+  for (int i = 0; i < kMaxCarried; ++i) UG_ReleaseTensor(carried[i]);
+  UG_DeleteFunction(evaluate);
+  UG_DeleteFunction(step);
+  UG_DeleteOptimizer(adam);
+  UG_DeleteContext(scope);
+}
+
+static int parse_count(const char* text, int* count) {
+  char* end = NULL;
+  const long value = strtol(text, &end, 10);
+  *count = (int)value;
+  return end != text && *end == '\0' && value >= 0 && value == *count;
+}
+
+int main(int argc, char** argv) {
+  const char *folder = "/usr/share/datasets/fashion-mnist", *mode = "graphdef", *model = "mlp";
+  int epochs = 10, threads = 0, ok = argc % 2 == 1;
+  for (int i = 1; ok && i < argc; i += 2) {
+    if (strcmp(argv[i], "--data") == 0) {
+      folder = argv[i + 1];
+    } else if (strcmp(argv[i], "--mode") == 0) {
+      mode = argv[i + 1];
+    } else if (strcmp(argv[i], "--model") == 0) {
+      model = argv[i + 1];
+      ok = strcmp(model, "mlp") == 0 || strcmp(model, "cnn") == 0;
+    } else if (strcmp(argv[i], "--epochs") == 0) {
+      ok = parse_count(argv[i + 1], &epochs);
+    } else {
+      ok = strcmp(argv[i], "--threads") == 0 && parse_count(argv[i + 1], &threads);
+    }
+  }
+  if (!ok) {
+    fputs(
+        "usage: mnist [--data DIR] [--mode eager|graphdef] [--model mlp|cnn] [--epochs N] "
+        "[--threads N]\n",
+        stderr);
+    return 2;
+  }
+
+  UG_Status* s = UG_NewStatus();
+  UG_SetTracingImplementation(mode, s);
+  UG_ContextOptions* options = UG_NewContextOptions(s);
+  UG_SetThreadCount(options, threads, s);
+  UG_Context* eager = UG_NewEagerContext(options, s);
+  train(eager, folder, strcmp(model, "cnn") == 0, epochs, s);
+
+  const int failed = UG_GetCode(s) != UG_OK;
+  if (failed) fprintf(stderr, "mnist: %s\n", UG_GetMessage(s));
+  UG_DeleteContext(eager);
+  UG_DeleteContextOptions(options);
+  UG_DeleteStatus(s);
+  return failed;
+}
