@@ -46,6 +46,9 @@ foreach(folder c_api core/autodiff core/checker core/graph core/tensor core/trai
   unigrad_add_test(${name}_test SOURCES ${folder}/*.cc LIBRARIES unigrad_test_support)
 endforeach()
 unigrad_add_test(ops_test SOURCES core/ops/*.cc LIBRARIES unigrad_test_support EACH_ISA)
+# These two do loop over every element of every row.
+set_source_files_properties(core/ops/rows.cc core/ops/table_test.cc
+  PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 unigrad_add_test(executor_test SOURCES backends/executor/*.cc LIBRARIES unigrad_test_support EACH_ISA)
 
 if(NOT UNIGRAD_SANITIZE)
