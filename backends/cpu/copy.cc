@@ -136,4 +136,15 @@ void StridedCopy(ThreadPool& pool, size_t element_size, absl::Span<const int64_t
   plan.Run(pool);
 }
 
+Dims BroadcastStrides(absl::Span<const int64_t> dims, size_t rank) {
+  Dims strides(rank, 0);
+  uint64_t stride = 1;  // The other dimensions of an empty array may overflow.
+  for (size_t i = 1; i <= dims.size(); ++i) {
+    const int64_t dim = dims[dims.size() - i];
+    if (dim != 1) strides[rank - i] = stride;
+    stride *= dim;
+  }
+  return strides;
+}
+
 }  // namespace ug::cpu

@@ -22,18 +22,6 @@ int64_t ElementsIn(absl::Span<const int64_t> dims) {
   return elements;
 }
 
-// The strides that broadcast a dense array of `dims` to `rank` axes.
-tiles::List<int64_t> BroadcastStrides(absl::Span<const int64_t> dims, size_t rank) {
-  tiles::List<int64_t> strides(rank);
-  uint64_t stride = 1;
-  for (size_t i = 1; i <= dims.size(); ++i) {
-    const int64_t dim = dims[dims.size() - i];
-    if (dim != 1) strides[rank - i] = stride;
-    stride *= dim;
-  }
-  return strides;
-}
-
 DType OperandType(const Primitive& primitive, int operand) {
   return primitive.arity == 3 && operand == 0 ? DType::kBool : primitive.operand;
 }
@@ -69,8 +57,9 @@ Value FusedLoopBuilder::Add(const Node& node) {
   return static_cast<Value>(nodes_.size() - 1);
 }
 
-Value FusedLoopBuilder::Input(DType dtype, absl::Span<const int64_t> strides) {
+Value FusedLoopBuilder::Input(DType dtype, absl::Span<const int64_t> strides, int64_t offset) {
   for (const int64_t stride : strides) strides_.push_back(stride);
+  offsets_.push_back(offset);
   return Add({.kind = Node::Kind::kInput, .dtype = dtype, .payload = num_inputs_++});
 }
 

@@ -66,10 +66,10 @@ class FusedLoopBuilder {
 
   explicit FusedLoopBuilder(absl::Span<const int64_t> dims, int leading_axes = kAnySplit);
 
-  // Element `index` is at input[index . strides], with a stride for each axis. Zero broadcasts, and
-  // others slice, reverse or transpose. A large transpose of the last axis is faster done first,
-  // by StridedCopy.
-  Value Input(DType dtype, absl::Span<const int64_t> strides);
+  // Element `index` is at input[offset + index . strides], with a stride for each axis. Zero
+  // broadcasts, and others slice, reverse or transpose. A large transpose of the last axis is
+  // faster done first, by StridedCopy.
+  Value Input(DType dtype, absl::Span<const int64_t> strides, int64_t offset = 0);
   // A dense input of shape `dims`, which broadcasts to the iteration shape as in NumPy.
   Value BroadcastInput(DType dtype, absl::Span<const int64_t> dims);
   // Copies one element from `value`.
@@ -119,6 +119,7 @@ class FusedLoopBuilder {
   int num_inputs_ = 0;
   tiles::List<int64_t> dims_;
   tiles::List<int64_t> strides_;  // Those of each input in turn.
+  tiles::List<int64_t> offsets_;
   tiles::List<Node> nodes_;
   tiles::List<Sink> sinks_;
 };

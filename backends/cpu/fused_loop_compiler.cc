@@ -265,8 +265,10 @@ class FusedLoopBuilder::Compiler {
     const int64_t bytes = BytesOf(value);
     const List<Axis> rows = AxesOf(input, 0, split_), cols = AxesOf(input, split_, rank_);
     const auto in_place = [&](int64_t row_stride, int64_t col_stride, Extent extent) {
-      return Place{AddMatrix(Slot::Base::kInput, input, row_stride * bytes, col_stride * bytes),
-                   extent};
+      const int32_t slot =
+          AddMatrix(Slot::Base::kInput, input, row_stride * bytes, col_stride * bytes);
+      program_.slots[slot].skipped = source_.offsets_[input] * bytes;
+      return Place{slot, extent};
     };
     List<Axis> axes = AxesOf(input, 0, rank_);
     if (Dense(axes)) return in_place(tiling_.cols, 1, Extent::kTile);

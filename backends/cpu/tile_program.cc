@@ -93,7 +93,7 @@ class Machine {
     };
     switch (slot.base) {
       case Slot::Base::kInput:
-        return writable(buffers.inputs[slot.at]);
+        return writable(buffers.inputs[slot.at]) + slot.skipped;
       case Slot::Base::kOutput:
         return writable(buffers.outputs[slot.at]);
       case Slot::Base::kScratch:

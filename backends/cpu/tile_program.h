@@ -38,6 +38,7 @@ struct Slot {
   int64_t per_band = 0;
   int64_t per_segment = 0;
   int64_t per_group = 0;
+  int64_t skipped = 0;  // Bytes of an input that come before the first tile.
 };
 
 struct Instruction {

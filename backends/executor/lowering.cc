@@ -6,6 +6,7 @@
 #include "backends/executor/arena.h"
 #include "backends/executor/plan.h"
 #include "backends/executor/rewrite.h"
+#include "backends/executor/static_layout.h"
 #include "core/graph/replay.h"
 
 namespace ug {
@@ -87,26 +88,21 @@ class Lowering {
       instruction.revalidate = !HasConstantIndices(node);
       instruction.first_header = plan_.num_headers_;
       plan_.num_headers_ += static_cast<int>(node.inputs.size() + node.outputs.size());
-    } else if (kernel != nullptr && kernel->produce == nullptr && HasConstantIndices(node)) {
-      SelectView(*kernel, instruction);
+    } else if (std::optional<Layout> layout = StaticLayout(graph_, node)) {
+      instruction.layout = *std::move(layout);
+      SelectView(instruction);
     }
     if (WorksOnElements(instruction) || instruction.kind == Kind::kView) return;
     for (const int id : node.inputs) NeedTensor(id);
     for (const int id : node.outputs) NeedTensor(id);
   }
 
-  void SelectView(const Kernel& kernel, Instruction& instruction) {
+  void SelectView(Instruction& instruction) {
     const Node& node = *instruction.node;
     const TensorSpec& spec = graph_.spec(node.outputs[0]);
-    if (kernel.locate != nullptr && spec.shape.size() > 0) {
-      TensorPointers operands = graph_.Tensors(node.inputs);
-      for (int i = 1; i < operands.size(); ++i)
-        operands[i] = const_cast<Tensor*>(graph_.constant(node.inputs[i]));
-      instruction.layout = kernel.locate(node.op, operands, spec.shape);
-      if (!IsContiguous(instruction.layout, spec.shape)) {
-        instruction.kind = Kind::kCopy;
-        return;
-      }
+    if (!IsContiguous(instruction.layout, spec.shape)) {
+      instruction.kind = Kind::kCopy;
+      return;
     }
     instruction.kind = Kind::kView;
     const Value& source = values_[node.inputs[0]];

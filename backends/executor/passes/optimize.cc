@@ -40,6 +40,8 @@ constexpr Pass kPasses[] = {
     Everywhere<FuseWindows>,
     Everywhere<FuseProducts>,
     PackOperands,
+    Everywhere<PrepareSliceUpdates>,
+    Everywhere<FuseElementwise>,
 };
 
 }  // namespace

@@ -44,6 +44,14 @@ StatusOr<GraphRef> FuseProducts(const Graph& graph, Context& host);
 // Joins a convolution with its bias and Relu, and MaxPoolGrad with ReluGrad.
 StatusOr<GraphRef> FuseWindows(const Graph& graph, Context& host);
 
+// Turns the update of a slice with constant bounds into a step. Adding to a slice, as the gradient
+// of one does, becomes a single step that works in place.
+StatusOr<GraphRef> PrepareSliceUpdates(const Graph& graph, Context& host);
+
+// Turns elementwise ops and reductions into steps, as many in one loop as will fit, which read
+// through broadcasts and views. Only the order of a reduction's terms changes.
+StatusOr<GraphRef> FuseElementwise(const Graph& graph, Context& host);
+
 }  // namespace ug
 
 #endif  // UNIGRAD_BACKENDS_EXECUTOR_PASSES_PASSES_H_

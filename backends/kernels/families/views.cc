@@ -8,18 +8,6 @@
 namespace ug {
 namespace {
 
-// The strides that read a dense tensor as if it were broadcast to `rank` axes.
-Dims BroadcastStrides(const Dims& dims, int rank) {
-  Dims strides(rank, 0);
-  int64_t step = 1;
-  for (size_t back = 1; back <= dims.size(); ++back) {
-    const int64_t size = dims[dims.size() - back];
-    if (size != 1) strides[rank - back] = step;
-    step *= size;
-  }
-  return strides;
-}
-
 Layout Transpose(const Op& /*op*/, Inputs inputs, const Shape& output) {
   const Dims steps = StridesOf(inputs[0]->dims());
   Layout layout = {0, inputs[1]->Ints()};
@@ -28,7 +16,7 @@ Layout Transpose(const Op& /*op*/, Inputs inputs, const Shape& output) {
 }
 
 Layout BroadcastTo(const Op& /*op*/, Inputs inputs, const Shape& output) {
-  return {0, BroadcastStrides(inputs[0]->dims(), output.rank())};
+  return {0, cpu::BroadcastStrides(inputs[0]->dims(), output.rank())};
 }
 
 Layout Reverse(const Op& /*op*/, Inputs inputs, const Shape& output) {
@@ -63,7 +51,8 @@ Status UpdateSlice(const KernelCall& call) {
   const SliceView view = ViewOf(call.op, out.shape(), call.inputs);
   const size_t bytes = SizeOf(out.dtype());
   cpu::StridedCopy(call.pool, bytes, view.shape.dims(), out.mutable_data() + view.offset * bytes,
-                   view.strides, value.data(), BroadcastStrides(value.dims(), view.shape.rank()));
+                   view.strides, value.data(),
+                   cpu::BroadcastStrides(value.dims(), view.shape.rank()));
   return OkStatus();
 }
 

@@ -1,0 +1,22 @@
+// Turns a group of tasks into a Step.
+
+#ifndef UNIGRAD_BACKENDS_EXECUTOR_PASSES_FUSION_LOOP_STEP_H_
+#define UNIGRAD_BACKENDS_EXECUTOR_PASSES_FUSION_LOOP_STEP_H_
+
+#include "backends/executor/passes/fusion/grouping.h"
+#include "backends/executor/step.h"
+
+namespace ug::fusion {
+
+struct LoopStep {
+  Ref<Step> step;
+  ValueIds inputs;
+  ValueIds outputs;
+};
+
+// The step for group number `g`, which is not opaque.
+LoopStep MakeLoopStep(const Tasks& tasks, const Schedule& schedule, int g);
+
+}  // namespace ug::fusion
+
+#endif  // UNIGRAD_BACKENDS_EXECUTOR_PASSES_FUSION_LOOP_STEP_H_
