@@ -310,6 +310,9 @@ class RandomGraphs : public ApiTest {
     for (const Array& input : inputs) {
       arguments.push_back(harness::NewTensor(scope.get(), input, status));
     }
+    // A call would fall back to running op by op if a pass failed.
+    UG_DeleteBuffer(UG_DescribePlan(context, function, arguments.data(),
+                                    static_cast<int>(arguments.size()), status));
     Arrays results;
     for (const UG_Tensor* result : Call(function, arguments, scope.get())) {
       results.push_back(Read(result));

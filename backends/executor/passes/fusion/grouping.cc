@@ -211,7 +211,8 @@ class Grouper {
       groups_[into].nodes.push_back(n);
       group_of_[n] = into;
     }
-    groups_[g] = {.open = false};
+    groups_[g].nodes.clear();
+    groups_[g].open = false;
   }
 
   void Close(int g) {

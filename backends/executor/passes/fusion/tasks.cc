@@ -41,7 +41,7 @@ class Describer {
       }
     }
     Task opaque = {Task::Kind::kOpaque};
-    for (const int id : node.inputs) opaque.reads.push_back({id});
+    for (const int id : node.inputs) opaque.reads.push_back({id, Indexing()});
     return opaque;
   }
 
