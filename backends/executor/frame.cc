@@ -6,6 +6,7 @@
 #include "backends/cpu/copy.h"
 #include "backends/eager/eager_context.h"
 #include "core/graph/control_flow.h"
+#include "core/tensor/list.h"
 
 namespace ug {
 namespace {
@@ -143,6 +144,39 @@ Status Frame::RunKernelOn(EagerContext& host, const Instruction& instruction) {
   return instruction.kernel->compute({op, inputs, outputs, host.pool()});
 }
 
+// The gradient of a loop pushes and pops on every trip, on lists that nothing else holds.
+bool Frame::TryStackInPlace(const Instruction& instruction) {
+  const Node& node = *instruction.node;
+  const bool push = node.op.Is("TensorListPushBack");
+  if (!push && !node.op.Is("TensorListPopBack")) return false;
+  const int slot = instruction.inputs[0].slot;
+  TensorRef& handle = tensors_[slot];
+  const TensorSpec& spec = handle->spec();
+  if (std::ranges::count(instruction.releases, slot) == 0 || !handle->Exclusive() ||
+      spec.length != kUnknown || !spec.element || !spec.element->value.is_static()) {
+    return false;
+  }
+  TensorList& list = *handle->mutable_data<TensorList>();
+  if (push) {
+    const TensorRef& item = tensors_[instruction.inputs[1].slot];
+    if (item->spec() != spec.element->value || item->dtype() != list.element_dtype() ||
+        !list.element_shape().Covers(item->shape())) {
+      return false;
+    }
+    list.Push(item);
+  } else {
+    TensorRef last(list.size() > 0 ? list.Get(list.size() - 1) : nullptr);
+    if (!last || last->spec() != plan_.graph_->spec(node.outputs[1]) ||
+        plan_.graph_->constant(node.inputs[1]) == nullptr) {
+      return false;
+    }
+    list.Pop();
+    Store(instruction.outputs[1].slot, std::move(last));
+  }
+  Store(instruction.outputs[0].slot, std::move(handle));
+  return true;
+}
+
 Status Frame::RunOnTensors(EagerContext& host, const Instruction& instruction) {
   const Node& node = *instruction.node;
   if (instruction.kind == Kind::kView) {
@@ -153,6 +187,7 @@ Status Frame::RunOnTensors(EagerContext& host, const Instruction& instruction) {
               spec.shape, source.offset / SizeOf(spec.dtype) + instruction.layout.offset));
     return OkStatus();
   }
+  if (TryStackInPlace(instruction)) return OkStatus();
   Outputs results;
   if (instruction.kind == Kind::kEager) {
     TensorPointers operands;

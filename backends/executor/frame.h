@@ -42,6 +42,7 @@ class Frame {
   Status RunOnElements(EagerContext& host, const Instruction& instruction);
   void AllocateOutputs(const Instruction& instruction);
   Status RunKernelOn(EagerContext& host, const Instruction& instruction);
+  bool TryStackInPlace(const Instruction& instruction);
   Status RunOnTensors(EagerContext& host, const Instruction& instruction);
   static Status RunWhile(EagerContext& host, const Instruction& instruction, Outputs& variables);
 

@@ -33,15 +33,11 @@ StatusOr<GraphRef> IfControlFlow(const Graph& graph, Context& host) {
 
 constexpr Pass kPasses[] = {
     // Twice: a variable may have been kept only for an inner loop's variable that is gone now.
-    IfControlFlow<PruneControlFlow>,
-    IfControlFlow<PruneControlFlow>,
-    IfControlFlow<HoistInvariants>,
-    Everywhere<ShareSubexpressions>,
-    Everywhere<FuseWindows>,
-    Everywhere<FuseProducts>,
-    PackOperands,
-    Everywhere<PrepareSliceUpdates>,
-    Everywhere<FuseElementwise>,
+    IfControlFlow<PruneControlFlow>, IfControlFlow<PruneControlFlow>,
+    IfControlFlow<HoistInvariants>,  Everywhere<ShareSubexpressions>,
+    Everywhere<FuseWindows>,         Everywhere<FuseProducts>,
+    Everywhere<DeferSums>,           PackOperands,
+    Everywhere<PrepareSliceUpdates>, Everywhere<FuseElementwise>,
 };
 
 }  // namespace

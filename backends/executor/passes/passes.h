@@ -41,6 +41,10 @@ StatusOr<GraphRef> ShareSubexpressions(const Graph& graph, Context& host);
 // factor, addends, Relu and ReluGrad.
 StatusOr<GraphRef> FuseProducts(const Graph& graph, Context& host);
 
+// Where a loop only adds small products to a variable, multiplies those of several trips at once.
+// Follows FuseProducts.
+StatusOr<GraphRef> DeferSums(const Graph& graph, Context& host);
+
 // Joins a convolution with its bias and Relu, and MaxPoolGrad with ReluGrad.
 StatusOr<GraphRef> FuseWindows(const Graph& graph, Context& host);
 

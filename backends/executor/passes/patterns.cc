@@ -5,25 +5,21 @@
 #include "core/graph/replay.h"
 
 namespace ug {
-namespace {
-
-constexpr int kNoReader = -1;
-constexpr int kManyReaders = -2;
-
-}  // namespace
 
 Patterns::Patterns(const Graph& graph)
     : graph_(graph),
       available_(NeededNodes(graph, {}, graph.results, true)),
-      readers_(graph.values.size(), kNoReader) {
-  for (int n = 0; n < graph.nodes.size(); ++n) {
-    if (!available_[n]) continue;
-    for (const int id : graph.nodes[n].inputs) {
-      readers_[id] = readers_[id] == kNoReader ? n : kManyReaders;
+      uses_(graph.values.size()),
+      readers_(graph.values.size()) {
+  for (const Node& node : graph.nodes) {
+    if (!available_[IndexOf(node)]) continue;
+    for (const int id : node.inputs) {
+      ++uses_[id];
+      readers_[id] = &node;
     }
   }
   for (const int id : graph.results) {
-    if (id != kNoValue) readers_[id] = kManyReaders;
+    if (id != kNoValue) ++uses_[id];
   }
 }
 
@@ -42,8 +38,8 @@ std::vector<const Node*> Patterns::Find(std::initializer_list<Name> types) const
 }
 
 const Node* Patterns::Next(const Node& node) const {
-  const int n = readers_[node.outputs[0]];
-  return n >= 0 && available_[n] && IsStatic(graph_, graph_.nodes[n]) ? &graph_.nodes[n] : nullptr;
+  const Node* reader = Uses(node.outputs[0]) == 1 ? readers_[node.outputs[0]] : nullptr;
+  return reader != nullptr && !IsTaken(*reader) && IsStatic(graph_, *reader) ? reader : nullptr;
 }
 
 void Patterns::Replace(const Node& first, const Node& last, Ref<const Step> step, ValueIds inputs) {

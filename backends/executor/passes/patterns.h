@@ -18,6 +18,9 @@ class Patterns {
   // The live nodes of these types that compute floats, from and to static shapes with elements.
   std::vector<const Node*> Find(std::initializer_list<Name> types) const;
 
+  // How often live nodes and the results name the value.
+  int Uses(int value) const { return uses_[value]; }
+
   // The node that a chain ending in `node` may grow into: the only reader of its first output,
   // which is no result. It is static too, and in no other chain. Otherwise null.
   const Node* Next(const Node& node) const;
@@ -43,7 +46,8 @@ class Patterns {
 
   const Graph& graph_;
   std::vector<bool> available_;  // For each node: live, and in no chain.
-  std::vector<int> readers_;     // For each value.
+  std::vector<int> uses_;
+  std::vector<const Node*> readers_;  // For each value, the last live one.
   absl::flat_hash_map<const Node*, Replacement> replacements_;
 };
 

@@ -61,6 +61,8 @@ class TypedProductStep final : public ProductStep {
     return OkStatus();
   }
 
+  const Product& product() const override { return product_; }
+
   bool PackingPays() const override {
     int64_t rows = gemm_.m;
     for (const cpu::GemmAxis& axis : batch_) rows *= axis.size;

@@ -14,6 +14,8 @@ class ProductStep : public Step {
   static Ref<const ProductStep> Make(const Product& product, const TensorSpec& result,
                                      const std::string& name);
 
+  virtual const Product& product() const = 0;
+
   // Whether to pack a right operand that many runs share.
   virtual bool PackingPays() const = 0;
   // A step from the right operand to its packed form.

@@ -60,7 +60,7 @@ struct Ops {
       return Tensors{o.Op("Less", {in[0], o.Number(trips)})};
     });
     const auto body = function(2, [=](const Ops& o, const Tensors& in) {
-      return Tensors{o.Add(in[0], o.Number(1)), step(o, in[1])};
+      return Tensors{o.Add(in[0], o.Number(1)), step({o.ctx, o.status, o.dtype, in[0]}, in[1])};
     });
     Tensors initial = {Number(0), state}, last(2);
     UG_While(ctx, more.get(), body.get(), initial.data(), 2, last.data(), nullptr, status);
@@ -70,6 +70,7 @@ struct Ops {
   UG_Context* ctx;
   UG_Status* status;
   UG_DataType dtype;
+  X trip = nullptr;  // In the step of a loop, its number.
 };
 
 struct Case {
@@ -360,7 +361,25 @@ TEST_F(DenseFusion, ARightOperandThatIsUsedAgainIsPackedOnce) {
        },
        {"PackedProduct", "!= Pack "}},
   });
-  Check({{"loop", shapes, MODEL(Recur(o, 3, x[0], x[1])), {"Product(MatMul, AddV2)"}}},
+}
+
+TEST_F(DenseFusion, ALoopMultipliesTheTermsOfSeveralTripsAtOnce) {
+  const std::vector<Sizes> shapes = {{33, 37}, {7, 33}, {7, 37}};
+  const auto sum = [](int trips, bool looks) {
+    return [=](const Ops& o, const Tensors& x) {
+      return o.Loop(trips, x[0], [=](const Ops& in, X total) {
+        X more = in.Dot(
+            x[1], in.Add(x[2], looks ? in.Slice(Squash(in, total), {0, 0}, {7, 37}) : in.trip),
+            true);
+        return in.Op("Sub", {total, more});
+      });
+    };
+  };
+  // The buffer holds 36 trips.
+  for (const int trips : {0, 1, 36, 37, 80})
+    Check({{"sum", shapes, sum(trips, false), {"DeferredProduct"}}});
+  Check({{"the loop reads the sum", shapes, sum(3, true), {"!Deferred"}}});
+  Check({{"weights", {{3, 37}, {37, 37}}, MODEL(Recur(o, 3, x[0], x[1])), {"DeferredProduct"}}},
         /*of_gradient=*/true);
 }
 
