@@ -11,6 +11,7 @@ include(cmake/Families.cmake)
 
 find_package(absl REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 add_subdirectory(core)

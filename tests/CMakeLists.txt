@@ -45,6 +45,7 @@ foreach(folder c_api core/autodiff core/checker core/graph core/tensor core/trai
   get_filename_component(name ${folder} NAME)
   unigrad_add_test(${name}_test SOURCES ${folder}/*.cc LIBRARIES unigrad_test_support)
 endforeach()
+target_link_libraries(eager_test PRIVATE nlohmann_json::nlohmann_json)
 unigrad_add_test(ops_test SOURCES core/ops/*.cc LIBRARIES unigrad_test_support EACH_ISA)
 # These two do loop over every element of every row.
 set_source_files_properties(core/ops/rows.cc core/ops/table_test.cc

@@ -13,7 +13,6 @@ add_library(unigrad_harness STATIC ${sources})
 target_include_directories(unigrad_harness PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(unigrad_harness PUBLIC unigrad)
 
-find_package(nlohmann_json REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.cc)
 add_executable(unigrad_conformance ${sources})
 target_link_libraries(unigrad_conformance PRIVATE unigrad_harness nlohmann_json::nlohmann_json)

@@ -5,6 +5,7 @@
 
 #include "backends/executor/executor.h"
 #include "backends/kernels/kernel.h"
+#include "core/context/device.h"
 #include "core/context/expr.h"
 
 namespace ug {
@@ -38,7 +39,16 @@ EagerContext::EagerContext(EagerContext& base, RunControl control)
       kernels_(base.kernels_),
       threads_(base.threads_),
       base_(&base),
-      control_(std::move(control)) {}
+      control_(std::move(control)) {
+  if (!control_.metadata) control_.metadata = base.control_.metadata;
+  if (control_.metadata) options_.optimize = false;
+}
+
+Status EagerContext::RequireDevice(const std::string& user, int device) const {
+  if (device < options_.devices) return OkStatus();
+  return InvalidArgument(user, ": there is no device ", DeviceName(device), "; the context has ",
+                         options_.devices);
+}
 
 Status EagerContext::Poll() {
   if (control_.cancellation && control_.cancellation->requested.load(std::memory_order_relaxed)) {
@@ -58,15 +68,33 @@ Status EagerContext::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
     }
   }
   if (interruptible()) UG_RETURN_IF_ERROR(Poll());
-  if (op.device() >= options_.devices) {
-    return op.Error("there is no device /cpu:", op.device(), "; the context has ",
-                    options_.devices);
-  }
-  UG_RETURN_IF_ERROR(Dispatch(op, inputs, outputs));
+  if (op.device() != kAnyDevice) return ExecutePlaced(op, inputs, outputs);
+  UG_RETURN_IF_ERROR(control_.metadata ? DispatchTimed(op, inputs, outputs)
+                                       : Dispatch(op, inputs, outputs));
   // An op that only passes a value on has produced nothing.
   if (!options_.check_numerics || op.Is("Const") || op.Is("Identity") || op.def().expand)
     return OkStatus();
   return CheckNumerics(op, outputs);
+}
+
+Status EagerContext::ExecutePlaced(const Op& op, Inputs inputs, Outputs& outputs) {
+  UG_RETURN_IF_ERROR(RequireDevice(op.type(), op.device()));
+  if (HoldsPlacedNodes(op, inputs)) return RunUncompiled(*this, op, inputs, outputs);
+  Op here = op;
+  here.set_device(kAnyDevice);
+  Status status;
+  devices().Run({op.device()}, [&](int) { status = Execute(here, inputs, outputs); });
+  return status;
+}
+
+Status EagerContext::DispatchTimed(const Op& op, Inputs inputs, Outputs& outputs) {
+  const auto start = RunMetadata::Clock::now();
+  Status status = Dispatch(op, inputs, outputs);
+  // A call is no node: its graph is listed as a partition.
+  if (!op.Is("PartitionedCall")) {
+    control_.metadata->AddExecution(op, devices().current(), start, RunMetadata::Clock::now());
+  }
+  return status;
 }
 
 Status EagerContext::Dispatch(const Op& op, Inputs inputs, Outputs& outputs) {
@@ -74,8 +102,10 @@ Status EagerContext::Dispatch(const Op& op, Inputs inputs, Outputs& outputs) {
   const Kernel* kernel = kernels_.Find(def);
   if (def.evaluate) return def.evaluate(*this, op, inputs, outputs);
   if (def.expand && (kernel == nullptr || !kernel->Serves(inputs))) {
-    const bool compile = options_.optimize && !options_.check_numerics && IsCompilable(op);
-    return compile ? RunCompiled(*this, op, inputs, outputs) : Expand(*this, op, inputs, outputs);
+    if (!IsCompilable(op)) return Expand(*this, op, inputs, outputs);
+    return options_.optimize && !options_.check_numerics
+               ? RunCompiled(*this, op, inputs, outputs)
+               : RunUncompiled(*this, op, inputs, outputs);
   }
   InferredOutputs inferred;
   UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));

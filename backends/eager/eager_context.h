@@ -8,11 +8,14 @@
 #include <optional>
 
 #include "backends/cpu/thread_pool.h"
+#include "backends/eager/device_threads.h"
+#include "backends/eager/run_metadata.h"
 #include "core/context/context.h"
 
 namespace ug {
 
 class KernelTable;
+class Rendezvous;
 
 struct EagerOptions {
   int threads = 0;  // See cpu::ThreadPool.
@@ -27,10 +30,12 @@ struct Cancellation final : Object {
   std::atomic<bool> requested = false;
 };
 
-// What may end a run early.
+// What may end a run early, and what else belongs to one run.
 struct RunControl {
   Ref<const Cancellation> cancellation;
   std::optional<std::chrono::steady_clock::time_point> deadline;
+  Ref<RunMetadata> metadata;         // With one, graphs run op by op. The default is the base's.
+  Rendezvous* rendezvous = nullptr;  // Of a run on several devices, for as long as that lasts.
 };
 
 class EagerContext final : public Context {
@@ -46,6 +51,13 @@ class EagerContext final : public Context {
 
   const EagerOptions& options() const { return options_; }
   cpu::ThreadPool& pool() const { return threads_->pool; }
+  DeviceThreads& devices() const { return threads_->devices; }
+  RunMetadata* metadata() const { return control_.metadata.get(); }
+  Rendezvous* rendezvous() const { return control_.rendezvous; }
+  // The context that has no RunControl.
+  EagerContext& root() { return base_ ? base_->root() : *this; }
+  // Fails, in the name of `user`, unless the context has that device.
+  Status RequireDevice(const std::string& user, int device) const;
   // Whether Poll can ever fail.
   bool interruptible() const { return static_cast<bool>(base_); }
 
@@ -53,15 +65,18 @@ class EagerContext final : public Context {
   struct Threads final : Object {
     explicit Threads(int count) : pool(count) {}
     cpu::ThreadPool pool;
+    DeviceThreads devices;
   };
 
+  Status ExecutePlaced(const Op& op, Inputs inputs, Outputs& outputs);
+  Status DispatchTimed(const Op& op, Inputs inputs, Outputs& outputs);
   Status Dispatch(const Op& op, Inputs inputs, Outputs& outputs);
 
-  const EagerOptions options_;
+  EagerOptions options_;
   const KernelTable& kernels_;
   const Ref<Threads> threads_;
   const Ref<EagerContext> base_;
-  const RunControl control_;
+  RunControl control_;
 };
 
 }  // namespace ug

@@ -4,6 +4,8 @@
 #include <mutex>
 
 #include "backends/eager/eager_context.h"
+#include "backends/executor/devices/partitioned_run.h"
+#include "backends/executor/devices/placement.h"
 #include "backends/executor/passes/passes.h"
 #include "backends/executor/plan.h"
 #include "core/context/expr.h"
@@ -52,7 +54,10 @@ class PlanCache final : public Object {
     plans_.pop_back();
   }
 
+  PartitionCache& partitions() { return partitions_; }
+
  private:
+  PartitionCache partitions_;
   std::mutex mutex_;
   std::vector<Ref<const Compiled>> plans_;
 };
@@ -62,6 +67,10 @@ Ref<const Compiled> Compile(EagerContext& host, const Graph& graph, Inputs input
   for (int i = 0; i < inputs.size(); ++i) {
     const bool captured = graph.values[graph.parameters[i]]->value() == inputs[i];
     compiled->signature.push_back(captured ? TensorRef(inputs[i]) : inputs[i]->Outline());
+  }
+  if (NamedDevices(graph).reset(0).any()) {
+    compiled->plan = absl::FailedPreconditionError("a plan runs on one device");
+    return compiled;
   }
   const StatusOr<GraphRef> optimized = Optimize(graph, Borrow(compiled->signature), host);
   compiled->plan =
@@ -92,6 +101,25 @@ StatusOr<Ref<const Compiled>> PlanFor(EagerContext& host, const Op* loop, const 
   return compiled;
 }
 
+// What a call, loop or branch runs: the called graph, the loop's body, or the branch that is taken.
+struct Callee {
+  const Op* loop;
+  const Graph* graph;
+  Inputs arguments;
+
+  PartitionCache& partitions() const { return graph->Attachment<PlanCache>().partitions(); }
+  bool placed() const { return partitions().IsPlaced(loop, *graph); }
+};
+
+StatusOr<Callee> CalleeOf(const Op& op, Inputs inputs) {
+  if (op.attr_at(0).object() == nullptr) return CheckSignature(op, inputs);
+  if (op.Is("While")) return Callee{&op, &op.attr("body").As<Graph>(), inputs};
+  if (!op.Is("If")) return Callee{nullptr, &op.attr_at(0).As<Graph>(), inputs};
+  UG_RETURN_IF_ERROR(CheckPredicate("If", inputs.empty() ? nullptr : inputs[0]));
+  const Attr& branch = *inputs[0]->data<bool>() ? op.attr("then_branch") : op.attr("else_branch");
+  return Callee{nullptr, &branch.As<Graph>(), inputs.subspan(1)};
+}
+
 }  // namespace
 
 bool IsCompilable(const Op& op) {
@@ -99,17 +127,11 @@ bool IsCompilable(const Op& op) {
 }
 
 Status RunCompiled(EagerContext& host, const Op& op, Inputs inputs, Outputs& outputs) {
-  const Graph* graph = &op.attr_at(op.Is("While") ? 1 : 0).As<Graph>();
-  Inputs arguments = inputs;
-  if (op.Is("If")) {
-    UG_RETURN_IF_ERROR(CheckPredicate("If", inputs[0]));
-    if (!*inputs[0]->data<bool>()) graph = &op.attr("else_branch").As<Graph>();
-    arguments.remove_prefix(1);
-  }
+  UG_ASSIGN_OR_RETURN(const Callee callee, CalleeOf(op, inputs));
   UG_ASSIGN_OR_RETURN(const Ref<const Compiled> compiled,
-                      PlanFor(host, op.Is("While") ? &op : nullptr, *graph, arguments));
-  if (!compiled->plan.ok()) return Expand(host, op, inputs, outputs);
-  Outputs taken = TakeArguments(arguments);
+                      PlanFor(host, callee.loop, *callee.graph, callee.arguments));
+  if (!compiled->plan.ok()) return RunUncompiled(host, op, inputs, outputs);
+  Outputs taken = TakeArguments(callee.arguments);
   UG_RETURN_IF_ERROR((*compiled->plan)->Run(host, absl::MakeSpan(taken), outputs));
   for (TensorRef& output : outputs) {
     if (output && (!output->unique() || output->literal() ||
@@ -120,7 +142,35 @@ Status RunCompiled(EagerContext& host, const Op& op, Inputs inputs, Outputs& out
   return OkStatus();
 }
 
+Status RunUncompiled(EagerContext& host, const Op& op, Inputs inputs, Outputs& outputs) {
+  UG_ASSIGN_OR_RETURN(const Callee callee, CalleeOf(op, inputs));
+  const int device = op.device() != kAnyDevice ? op.device() : host.devices().current();
+  if (callee.placed()) {
+    return callee.partitions().Run(host, callee.loop, *callee.graph, device, callee.arguments,
+                                   outputs);
+  }
+  if (host.metadata() != nullptr && op.Is("PartitionedCall")) {
+    host.metadata()->AddPartition(*callee.graph, device);
+  }
+  return Expand(host, op, inputs, outputs);
+}
+
+bool HoldsPlacedNodes(const Op& op, Inputs inputs) {
+  if (!IsCompilable(op)) return false;
+  const StatusOr<Callee> callee = CalleeOf(op, inputs);
+  return callee.ok() && callee->placed();
+}
+
 StatusOr<std::string> DescribePlan(EagerContext& host, const Graph& graph, Inputs inputs) {
+  if (NamedDevices(graph).any()) {
+    UG_ASSIGN_OR_RETURN(const std::vector<Partition> partitions, PartitionByDevice(graph, 0, host));
+    std::string text;
+    for (const Partition& partition : partitions) {
+      UG_ASSIGN_OR_RETURN(const std::string plan, DescribePlan(host, *partition.graph, inputs));
+      absl::StrAppend(&text, "on ", DeviceName(partition.device), ":\n", plan);
+    }
+    return text;
+  }
   if (!host.options().optimize || host.options().check_numerics) return ToString(graph);
   UG_ASSIGN_OR_RETURN(const Ref<const Compiled> compiled, PlanFor(host, nullptr, graph, inputs));
   UG_RETURN_IF_ERROR(compiled->plan.status());

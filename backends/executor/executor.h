@@ -18,6 +18,13 @@ bool IsCompilable(const Op& op);
 // that may never be taken has a shape error, is replayed op by op instead.
 Status RunCompiled(EagerContext& host, const Op& op, Inputs inputs, Outputs& outputs);
 
+// Runs such an op with no plan of its own: op by op or, if its graph places any node, as one call
+// on each device, which may have a plan in turn.
+Status RunUncompiled(EagerContext& host, const Op& op, Inputs inputs, Outputs& outputs);
+
+// Whether `op` is such an op, and the graph that it would run places any node.
+bool HoldsPlacedNodes(const Op& op, Inputs inputs);
+
 // The plan that a call of `graph` on inputs like these runs, as text.
 StatusOr<std::string> DescribePlan(EagerContext& host, const Graph& graph, Inputs inputs);
 

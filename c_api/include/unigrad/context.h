@@ -19,10 +19,12 @@ UG_ContextOptions* UG_NewContextOptions(UG_Status* status);
 void UG_DeleteContextOptions(UG_ContextOptions* options);
 
 /* How many threads one op may use, counting the caller's. With 1 no thread is ever started. The
- * default, 0, is the number of CPUs in the affinity mask. Results repeat bit for bit at one count. */
+ * default, 0, is the number of CPUs in the affinity mask. Results repeat bit for bit at one count.
+ */
 UG_Code UG_SetThreadCount(UG_ContextOptions* options, int32_t count, UG_Status* status);
 
-/* How many devices there are, "/cpu:0" and up. The default is 1. */
+/* How many devices there are, "/cpu:0" and up. The default is 1. Device 0 is the calling thread;
+ * each other one has a thread of its own, which starts when it is first used. */
 UG_Code UG_SetDeviceCount(UG_ContextOptions* options, int32_t count, UG_Status* status);
 
 /* If nonzero, the first op whose result holds a NaN or an infinity, forward or backward, fails with
@@ -49,8 +51,8 @@ UG_Context* UG_WithDevice(UG_Context* parent, const char* device, UG_Status* sta
 /* A context that puts "name/" in front of the names of the nodes traced through it. */
 UG_Context* UG_WithNameScope(UG_Context* parent, const char* name, UG_Status* status);
 
-/* A request to stop that any thread, or a signal handler, may make. The caller deletes it; a context
- * keeps a reference of its own. A request stays made. */
+/* A request to stop that any thread, or a signal handler, may make. The caller deletes it; a
+ * context keeps a reference of its own. A request stays made. */
 typedef struct UG_Cancellation UG_Cancellation;
 UG_Cancellation* UG_NewCancellation(UG_Status* status);
 void UG_Cancel(UG_Cancellation* cancellation);
@@ -58,8 +60,10 @@ void UG_DeleteCancellation(UG_Cancellation* cancellation);
 
 /* Contexts in which everything fails with CANCELLED once UG_Cancel is called, or with
  * DEADLINE_EXCEEDED `seconds` from now. A run in progress stops at its next op or trip of a loop.
- * `parent` is an eager context, a scope over one, or another of these: tapes and devices go on top. */
-UG_Context* UG_WithCancellation(UG_Context* parent, UG_Cancellation* cancellation, UG_Status* status);
+ * `parent` is an eager context, a scope over one, or another of these: tapes and devices go on top.
+ */
+UG_Context* UG_WithCancellation(UG_Context* parent, UG_Cancellation* cancellation,
+                                UG_Status* status);
 UG_Context* UG_WithDeadline(UG_Context* parent, double seconds, UG_Status* status);
 
 /* 1 if the context's ops go into a graph; 0 if they run at once, or for NULL. */

@@ -11,6 +11,7 @@
 #include "unigrad/function.h"
 #include "unigrad/graph.h"
 #include "unigrad/initializers.h"
+#include "unigrad/metadata.h"
 #include "unigrad/op.h"
 #include "unigrad/ops.h"
 #include "unigrad/optimizer.h"

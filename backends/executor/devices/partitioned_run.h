@@ -1,0 +1,40 @@
+// Runs a graph whose nodes are placed: each partition on its device's thread, all at once.
+
+#ifndef UNIGRAD_BACKENDS_EXECUTOR_DEVICES_PARTITIONED_RUN_H_
+#define UNIGRAD_BACKENDS_EXECUTOR_DEVICES_PARTITIONED_RUN_H_
+
+#include <map>
+#include <mutex>
+
+#include "backends/executor/devices/partition.h"
+
+namespace ug {
+
+class EagerContext;
+
+// The partitions of one graph, made at its first run. Safe to share between threads. In every call
+// `graph` is that one: a called graph, a branch, or with `loop` that loop's body.
+class PartitionCache {
+ public:
+  // Whether any node is placed. Only the first call looks.
+  bool IsPlaced(const Op* loop, const Graph& graph);
+
+  // Nodes with no device run on `device`. The first failure on any device ends the run on all.
+  Status Run(EagerContext& host, const Op* loop, const Graph& graph, int device, Inputs inputs,
+             Outputs& outputs);
+
+ private:
+  using Partitions = Shared<std::vector<Partition>>;
+
+  StatusOr<Partitions> PartitionsFor(EagerContext& host, const Op* loop, const Graph& graph,
+                                     int device);
+
+  std::once_flag looked_;
+  int last_device_ = kAnyDevice;  // The highest that a node names.
+  std::mutex mutex_;
+  std::map<int, Partitions> by_device_;
+};
+
+}  // namespace ug
+
+#endif  // UNIGRAD_BACKENDS_EXECUTOR_DEVICES_PARTITIONED_RUN_H_
