@@ -140,6 +140,16 @@ Status RebuildControlFlow(GraphBuilder& builder, const Op& op, Inputs inputs,
               : RebuildIf(builder, op, inputs, wanted, rewriter, outputs);
 }
 
+StatusOr<Op> MapSubgraphs(Op op, Context& host, Pass pass) {
+  for (int i = 0; i < op.def().attrs.size(); ++i) {
+    const Graph* inner = SubgraphAt(op, i);
+    if (inner == nullptr) continue;
+    UG_ASSIGN_OR_RETURN(GraphRef rewritten, pass(*inner, host));
+    op.SetAt(i, std::move(rewritten));
+  }
+  return op;
+}
+
 const Node* ProducerIn(const GraphBuilder& builder, const Tensor& tensor) {
   return tensor.trace() == builder.trace() ? &builder.graph().producer(tensor.index()) : nullptr;
 }

@@ -41,6 +41,10 @@ StatusOr<GraphRef> Refill(const Graph& graph, Context& host, BodyRewriter rewrit
 Status RebuildControlFlow(GraphBuilder& builder, const Op& op, Inputs inputs,
                           const std::vector<bool>& used, BodyRewriter rewriter, Outputs& outputs);
 
+// The op with `pass` applied to each of its subgraphs.
+using Pass = StatusOr<GraphRef> (*)(const Graph&, Context& host);
+StatusOr<Op> MapSubgraphs(Op op, Context& host, Pass pass);
+
 inline bool IsControlFlow(const Op& op) { return op.Is("While") || op.Is("If"); }
 
 // The node in `builder` that produces `tensor`; null for a literal or an outer tensor. The pointer

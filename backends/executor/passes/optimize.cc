@@ -3,21 +3,13 @@
 namespace ug {
 namespace {
 
-using Pass = StatusOr<GraphRef> (*)(const Graph&, Context&);
-
 // Applies a pass that sees one graph to the bodies, innermost first, and then to the graph.
 template <Pass kPass>
 StatusOr<GraphRef> Everywhere(const Graph& graph, Context& host) {
   if (std::ranges::none_of(graph.nodes, IsControlFlow, &Node::op)) return kPass(graph, host);
   const auto descend = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
                            Outputs& outputs) -> Status {
-    Op op = node.op;
-    for (int i = 0; i < op.def().attrs.size(); ++i) {
-      const Graph* inner = SubgraphAt(op, i);
-      if (inner == nullptr) continue;
-      UG_ASSIGN_OR_RETURN(GraphRef rewritten, Everywhere<kPass>(*inner, host));
-      op.SetAt(i, std::move(rewritten));
-    }
+    UG_ASSIGN_OR_RETURN(const Op op, MapSubgraphs(node.op, host, Everywhere<kPass>));
     return builder.Execute(op, inputs, outputs);
   };
   UG_ASSIGN_OR_RETURN(const GraphRef outer, Rewrite(graph, host, descend));
@@ -35,6 +27,7 @@ constexpr Pass kPasses[] = {
     // Twice: a variable may have been kept only for an inner loop's variable that is gone now.
     IfControlFlow<PruneControlFlow>, IfControlFlow<PruneControlFlow>,
     IfControlFlow<HoistInvariants>,  Everywhere<ShareSubexpressions>,
+    IfControlFlow<CompileScalarLoops>,
     Everywhere<FuseWindows>,         Everywhere<FuseProducts>,
     Everywhere<DeferSums>,           PackOperands,
     Everywhere<PrepareSliceUpdates>, Everywhere<FuseElementwise>,

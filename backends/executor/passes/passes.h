@@ -32,6 +32,10 @@ StatusOr<GraphRef> HoistInvariants(const Graph& graph, Context& host);
 // loop or shared by several products. Follows FuseProducts.
 StatusOr<GraphRef> PackOperands(const Graph& graph, Context& host);
 
+// Replaces, through every body, loops over scalars and tiny tensors with programs for the register
+// machine.
+StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Context& host);
+
 // The passes below see one graph at a time, and optimize.cc applies them to each body.
 
 // Computes equal ops on equal inputs once.
