@@ -33,8 +33,9 @@ mnist: ## Train the example on Fashion-MNIST
 	$(call build,mnist,mnist)
 	$(BUILD)/bin/mnist $(ARGS)
 
-bench: ## Time the workloads, beside whichever peers are installed
-	$(call build,bench,bench)
+bench: ## Time the workloads beside JAX, PyTorch and TensorFlow, which it installs
+	$(call build,bench,unigrad_bench first_gradient mnist)
+	benchmarks/run $(BUILD)/bin $(ARGS)
 
 conformance: ## Run the cases in CASES on each instruction set that this machine has
 	$(call build,test,unigrad_conformance)

@@ -7,8 +7,3 @@ target_link_libraries(first_gradient PRIVATE unigrad)
 
 # The quick workloads run; how fast is no test's business.
 add_test(NAME benchmarks_run COMMAND unigrad_bench --seconds 0 add taped_mul rosenbrock_100 mlp_small pendulum_10k rnn_100)
-
-add_custom_target(bench
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run $<TARGET_FILE_DIR:unigrad_bench>
-  DEPENDS unigrad_bench first_gradient
-  USES_TERMINAL VERBATIM)

@@ -7,13 +7,18 @@
 namespace ug::bench {
 namespace {
 
-constexpr int kChains = 12;  // Enough independent sums to fill two pipelines of four or five stages.
+constexpr int kChains =
+    12;  // Enough independent sums to fill two pipelines of four or five stages.
 constexpr int kRounds = 4'000'000;
 
+using Floats4 = float __attribute__((vector_size(16)));
+using Floats8 = float __attribute__((vector_size(32)));
+using Floats16 = float __attribute__((vector_size(64)));
+
 // Returns the number of operations.
-template <int kLanes>
+template <typename Vector>
 [[gnu::always_inline]] inline double Spin() {
-  typedef float Vector __attribute__((vector_size(4 * kLanes)));
+  constexpr int kLanes = sizeof(Vector) / sizeof(float);
   static volatile float seed = 0.5F;
   Vector sums[kChains];
   for (Vector& sum : sums) sum = Vector{} + seed;
@@ -28,8 +33,8 @@ template <int kLanes>
 }
 
 #ifdef __x86_64__
-[[gnu::target("avx512f")]] double SpinAvx512() { return Spin<16>(); }
-[[gnu::target("avx2,fma")]] double SpinAvx2() { return Spin<8>(); }
+[[gnu::target("avx512f")]] double SpinAvx512() { return Spin<Floats16>(); }
+[[gnu::target("avx2,fma")]] double SpinAvx2() { return Spin<Floats8>(); }
 #endif
 
 double SpinWidest() {
@@ -37,7 +42,7 @@ double SpinWidest() {
   if (__builtin_cpu_supports("avx512f")) return SpinAvx512();
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return SpinAvx2();
 #endif
-  return Spin<4>();
+  return Spin<Floats4>();
 }
 
 }  // namespace
@@ -48,7 +53,8 @@ double MeasurePeak(int threads) {
   for (int i = 1; i < threads; ++i) others.emplace_back(SpinWidest);
   const double operations = threads * SpinWidest();
   for (std::thread& other : others) other.join();
-  return operations / std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
+  return operations /
+         std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
 }
 
 }  // namespace ug::bench

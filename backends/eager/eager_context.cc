@@ -5,6 +5,7 @@
 
 #include "backends/executor/executor.h"
 #include "backends/kernels/kernel.h"
+#include "backends/kernels/small_elementwise.h"
 #include "core/context/device.h"
 #include "core/context/expr.h"
 
@@ -65,6 +66,13 @@ Status EagerContext::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
     if (input->trace() != nullptr) return EscapedTensor(op.type(), *input);
     if (input->value() == nullptr) {
       return absl::InternalError(Message(op.type(), ": reads a tensor that the tape did not keep"));
+    }
+  }
+  if (op.def().elementwise && op.device() == kAnyDevice && !interruptible() &&
+      !options_.check_numerics) {
+    if (TensorRef result = TrySmallElementwise(op.def(), inputs)) {
+      outputs.push_back(std::move(result));
+      return OkStatus();
     }
   }
   if (interruptible()) UG_RETURN_IF_ERROR(Poll());

@@ -5,6 +5,7 @@
 
 #include "backends/cpu/fused_loop.h"
 #include "backends/kernels/kernel.h"
+#include "backends/kernels/small_elementwise.h"
 #include "core/context/registry.h"
 
 namespace ug {
@@ -58,6 +59,31 @@ Status AddN(const KernelCall& k) {
 }
 
 }  // namespace
+
+TensorRef TrySmallElementwise(const OpDef& def, Inputs inputs) {
+  constexpr int64_t kMostElements = 512;
+  static const std::vector<PrimitivesByDType>& table = Primitives();
+  if (def.index >= table.size() || inputs.empty() || inputs.size() > 2) return nullptr;
+  const Tensor& a = *inputs.front();
+  const Tensor& b = *inputs.back();
+  const DType dtype = a.dtype();
+  if (b.dtype() != dtype || dtype == DType::kVariant || !def.inputs[0].dtypes.contains(dtype))
+    return nullptr;
+  const cpu::Primitive& primitive = table[def.index][cpu::ColumnOf(dtype)];
+  const bool a_is_scalar = a.dims().empty();
+  const bool b_is_scalar = b.dims().empty();
+  const Tensor& whole = a_is_scalar ? b : a;
+  if (primitive.arity != inputs.size() || primitive.failure != nullptr ||
+      whole.size() > kMostElements || !(a_is_scalar || b_is_scalar || a.shape() == b.shape())) {
+    return nullptr;
+  }
+  TensorRef result = Tensor::New(primitive.result, whole.shape());
+  const unsigned scalars = a_is_scalar == b_is_scalar ? 0
+                           : a_is_scalar              ? cpu::kScalarA
+                                                      : cpu::kScalarB;
+  primitive.loop(whole.size(), result->mutable_data(), a.data(), b.data(), nullptr, scalars);
+  return result;
+}
 
 void AddElementwiseKernels(KernelTable& kernels) {
   for (const OpDef* def : AllOps()) {
