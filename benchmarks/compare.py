@@ -138,6 +138,8 @@ class Comparison:
         program, torch = self.bin / f"libtorch_peer-{about['version']}", Path(about["folder"])
         if not program.exists():
             flags = [f"-I{torch}/include", f"-L{torch}/lib", f"-Wl,-rpath,{torch}/lib"]
+            # conda keeps the headers in the environment's own folder.
+            flags.append(f"-I{torch.parents[3]}/include")
             source = HERE / "libtorch_peer.cpp"
             output_of(
                 "c++", "-O2", "-std=c++20", source, *flags, "-ltorch_cpu", "-lc10", "-o", program

@@ -1,0 +1,230 @@
+// The rules of types.h: the sticky status, errors that name their cause, and ownership.
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <numeric>
+
+#include "tests/support/fixture.h"
+
+namespace ug::test {
+namespace {
+
+class AbiRules : public ModeTest {
+ protected:
+  std::string Text(const UG_Tensor* tensor) {
+    UG_Buffer* buffer = UG_TensorToString(tensor, status);
+    std::string text(UG_BufferData(buffer), UG_BufferSize(buffer));
+    UG_DeleteBuffer(buffer);
+    return text;
+  }
+
+  UG_Tensor* const x = F32({2, 3}, {1, 2, 3, 4, 5, 6});
+};
+UG_TEST_IN_BOTH_MODES(AbiRules);
+
+TEST_P(AbiRules, TheFirstErrorIsKeptAndLaterCallsDoNothing) {
+  int calls = 0;
+  UG_Function* counted =
+      Function(1, [&](UG_Context*, const Tensors& in, UG_Status*) { return ++calls, in; });
+  EXPECT_EQ(UG_Relu(ctx, UG_MatMul(ctx, x, x, 0, 0, status), status), nullptr);
+  UG_Tensor* output = x;
+  EXPECT_EQ(UG_Call(ctx, counted, &x, 1, &output, 1, status), UG_INVALID_ARGUMENT);
+  UG_SetStatus(status, UG_INTERNAL, "later");
+  EXPECT_EQ(output, nullptr);
+  EXPECT_EQ(calls, 0);
+  EXPECT_TRUE(
+      Failed(UG_INVALID_ARGUMENT, "MatMul: inner dimensions differ: a is [2,3], b is [2,3]"));
+}
+
+TEST_P(AbiRules, TheStatusMayBeNull) {
+  EXPECT_TRUE(Holds(UG_Neg(ctx, F32({}, {1}), nullptr), {}, {-1}));
+  EXPECT_EQ(UG_Neg(ctx, nullptr, nullptr), nullptr);
+  EXPECT_EQ(UG_Watch(ctx, x, nullptr), UG_INVALID_ARGUMENT);
+}
+
+TEST_P(AbiRules, BadOperandsAreNamedInBothModes) {
+  using Make = UG_Tensor* (*)(UG_Context*, const Tensors&, UG_Status*);
+  const struct {
+    UG_Tensor* other;
+    Make op;
+    const char* message;
+  } cases[] = {
+      {x, [](auto c, auto& in, auto s) { return UG_Mul(c, in[0], nullptr, s); }, "Mul: y is NULL"},
+      {x, [](auto, auto& in, auto s) { return UG_Neg(nullptr, in[0], s); }, "context is NULL"},
+      {F32({2}, {1, 2}), [](auto c, auto& in, auto s) { return UG_AddV2(c, in[0], in[1], s); },
+       "x is [2,3], y is [2]"},
+      {F64({}, {1}), [](auto c, auto& in, auto s) { return UG_AddV2(c, in[0], in[1], s); },
+       "x is float32, y is float64"},
+      {I32({}, {1}), [](auto c, auto& in, auto s) { return UG_Exp(c, in[1], s); },
+       "Exp: x is int32"},
+      {I32({2}, {0, 3}),
+       [](auto c, auto& in, auto s) {
+         return UG_SparseSoftmaxCrossEntropyWithLogits(c, in[0], in[1], s);
+       },
+       "[0, 3)"},
+  };
+  for (const auto& bad : cases) {
+    EXPECT_EQ(Run(1, {x, bad.other},
+                  [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+                    return Tensors{bad.op(c, in, s)};
+                  }),
+              Tensors(1));
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, bad.message));
+  }
+}
+
+TEST_P(AbiRules, ShortBuffersAndBadShapesAreRefused) {
+  float data[6] = {};
+  const int64_t dims[] = {2, 3, -1, INT64_MAX};
+  EXPECT_EQ(UG_NewTensor(ctx, UG_FLOAT32, dims, 2, data, 20, status), nullptr);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "takes 24 bytes, but the buffer has 20"));
+  UG_ReadTensor(x, data, 23, status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "takes 24 bytes, but the buffer has 23"));
+  for (const int first : {2, 3}) {
+    UG_NewTensor(ctx, UG_FLOAT32, dims + first, 1, data, 4, status);
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "dims"));
+  }
+  UG_NewTensor(ctx, 77, dims, 2, data, 24, status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "dtype 77"));
+  UG_NewScalar(ctx, UG_UINT8, 256, status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "uint8 cannot hold 256"));
+}
+
+TEST_P(AbiRules, AnOpIsReusableAndChecksItsAttributes) {
+  EXPECT_EQ(UG_NewOp("MatMull", status), nullptr);
+  EXPECT_TRUE(Failed(UG_NOT_FOUND, "MatMull"));
+  const Owned<UG_Op> op(UG_NewOp("MatMul", status));
+  UG_SetAttrBool(op.get(), "transpose_c", 1, status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "no attribute 'transpose_c'"));
+  UG_SetAttrFloat(op.get(), "transpose_b", 1, status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "is a bool, not a float"));
+  UG_SetAttrBool(op.get(), "transpose_b", 1, status);
+  UG_SetAttrType(op.get(), "T", UG_FLOAT32, status);
+  const Model model = [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+    Tensors out(1);
+    UG_Execute(c, op.get(), in.data(), in.size(), out.data(), 1, s);
+    return out;
+  };
+  EXPECT_TRUE(Holds(Run(1, {x, x}, model)[0], {2, 2}, {14, 32, 32, 77}));
+  EXPECT_TRUE(Holds(model(ctx, {x, x}, status)[0], {2, 2}, {14, 32, 32, 77}));
+  Run(1, {x}, model);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "takes 2 inputs, but got 1"));
+  Run(1, {F64({1, 1}, {1}), F64({1, 1}, {1})}, model);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "T is float32, but a is float64"));
+  EXPECT_EQ(UG_Execute(ctx, op.get(), Tensors{x, x}.data(), 2, nullptr, 0, status), -1);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "capacity is 0"));
+}
+
+TEST_P(AbiRules, ADeletedScopeFailsItsChildrenAndSparesWhatIsRetained) {
+  UG_Context* scope = UG_NewScope(eager, status);
+  UG_Context* tape = Own(UG_NewTape(scope, 0, status));
+  UG_Context* unscoped = Own(UG_NewUnscoped(scope, status));
+  UG_Tensor* retained = UG_Neg(tape, x, status);
+  EXPECT_EQ(UG_RetainTensor(retained), retained);
+  UG_Tensor* mine = UG_Neg(unscoped, retained, status);
+  UG_AddToScope(unscoped, mine, status);
+  UG_DeleteContext(scope);
+  for (UG_Context* child : {tape, unscoped}) {
+    EXPECT_EQ(UG_Neg(child, x, status), nullptr);
+    EXPECT_TRUE(Failed(UG_FAILED_PRECONDITION, "scope has been deleted"));
+  }
+  EXPECT_TRUE(Holds(retained, {2, 3}, {-1, -2, -3, -4, -5, -6}));
+  EXPECT_TRUE(Near(mine, x));
+  UG_AddToScope(eager, mine, status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "in no scope"));
+  UG_ReleaseTensor(retained);
+  UG_ReleaseTensor(mine);
+}
+
+TEST_P(AbiRules, HandlesMayBeDeletedInAnyOrder) {
+  int order[] = {0, 1, 2, 3, 4};
+  do {
+    UG_Context* root = UG_NewEagerContext(nullptr, status);
+    UG_Context* scope = UG_NewScope(root, status);
+    UG_Context* tape = UG_NewTape(scope, 0, status);
+    UG_Function* square =
+        harness::NewFunction("square", 1, harness::OpModel("Square", {}), status).release();
+    UG_Watch(tape, x, status);
+    UG_Tensor* result = UG_RetainTensor(Call(square, {x}, tape)[0]);
+    const std::function<void()> deletes[] = {
+        [&] { UG_DeleteContext(root); }, [&] { UG_DeleteContext(scope); },
+        [&] { UG_DeleteContext(tape); }, [&] { UG_DeleteFunction(square); },
+        [&] {
+          EXPECT_TRUE(Holds(result, {2, 3}, {1, 4, 9, 16, 25, 36}));
+          UG_ReleaseTensor(result);
+        }};
+    for (const int i : order) deletes[i]();
+  } while (std::next_permutation(std::begin(order), std::end(order)));
+}
+
+TEST_P(AbiRules, ADestructorRunsOnceAlsoOnFailure) {
+  int destroyed = 0;
+  const UG_Model model = [](UG_Context*, UG_Tensor* const*, int32_t, UG_Tensor**, int32_t, void*,
+                            UG_Status*) {};
+  const auto destroy = [](void* count) { ++*static_cast<int*>(count); };
+  UG_Function* function = UG_NewFunction("f", model, 0, &destroyed, destroy, status);
+  UG_Call(ctx, function, nullptr, 0, nullptr, 0, status);
+  EXPECT_EQ(destroyed, 0);
+  UG_DeleteFunction(function);
+  EXPECT_EQ(destroyed, 1);
+  EXPECT_EQ(UG_NewFunction("f", model, -1, &destroyed, destroy, status), nullptr);
+  EXPECT_EQ(UG_NewFunction("f", model, 0, &destroyed, destroy, status), nullptr);
+  EXPECT_EQ(destroyed, 3);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "num_outputs is -1"));
+}
+
+TEST_P(AbiRules, ACallbacksStatusArrivesUnchanged) {
+  UG_Function* failing = Function(1, [](UG_Context*, const Tensors& in, UG_Status* s) {
+    UG_SetStatus(s, UG_ABORTED, "mine");
+    return in;
+  });
+  EXPECT_EQ(Run(1, {x},
+                [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+                  return harness::Call(c, failing, in, s);
+                }),
+            Tensors(1));
+  EXPECT_STREQ(UG_GetMessage(status), "mine");
+  EXPECT_TRUE(Failed(UG_ABORTED, "mine"));
+  UG_Tensor* output = nullptr;
+  EXPECT_EQ(UG_Call(ctx, failing, &x, 1, &output, 1, nullptr), UG_ABORTED);
+}
+
+TEST_P(AbiRules, TensorsPrint) {
+  EXPECT_EQ(Text(x), "float32[2,3]\n[[1, 2, 3],\n [4, 5, 6]]");
+  EXPECT_EQ(Text(F32({3}, {0.1, NAN, -INFINITY})), "float32[3] [0.1, nan, -inf]");
+  EXPECT_EQ(Text(Bools({}, {1})), "bool[] true");
+  Values many(2000);
+  std::iota(many.begin(), many.end(), 0);
+  EXPECT_EQ(Text(I64({2000}, many)), "int64[2000] [0, 1, 2, ..., 1997, 1998, 1999]");
+}
+
+TEST_P(AbiRules, TheRegistryCanBeQueried) {
+  const UG_OpInfo* info = UG_FindOpInfo("MatMul");
+  EXPECT_STREQ(UG_OpInfoInputName(info, 1), "b");
+  EXPECT_STREQ(UG_OpInfoAttrName(info, 0), "transpose_a");
+  EXPECT_EQ(UG_OpInfoAttrKind(info, 0), UG_ATTR_BOOL);
+  EXPECT_EQ(UG_OpInfoFlags(info), UG_OP_DIFFERENTIABLE);
+  EXPECT_EQ(UG_OpInfoInputName(info, 2), nullptr);
+  for (int i = 0; i < UG_NumOps(); ++i)
+    EXPECT_EQ(UG_FindOpInfo(UG_OpInfoName(UG_GetOpInfo(i))), UG_GetOpInfo(i));
+  EXPECT_EQ(UG_GetOpInfo(UG_NumOps()), nullptr);
+  EXPECT_EQ(std::ranges::count(std::string(UG_Version()), '.'), 2);
+}
+
+TEST_P(AbiRules, OneThreadStartsNoOther) {
+  const auto threads = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+  };
+  UG_ContextOptions* options = UG_NewContextOptions(status);
+  UG_SetThreadCount(options, 1, status);
+  UG_Context* single = Own(UG_NewScope(Own(UG_NewEagerContext(options, status)), status));
+  UG_DeleteContextOptions(options);
+  UG_Tensor* large = Make(harness::Filled(UG_FLOAT32, {256, 256}, 1));
+  const auto before = threads();
+  EXPECT_NE(UG_MatMul(single, large, large, 0, 0, status), nullptr);
+  EXPECT_LE(threads(), before);
+}
+
+}  // namespace
+}  // namespace ug::test

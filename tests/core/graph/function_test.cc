@@ -1,0 +1,165 @@
+#include <thread>
+
+#include "tests/support/fixture.h"
+
+namespace ug::test {
+namespace {
+
+class Functions : public ModeTest {
+ protected:
+  // Negates its input and counts the times that its model runs.
+  UG_Function* Counted() {
+    return Function(1, [this](UG_Context* c, const Tensors& in, UG_Status* s) {
+      ++runs;
+      return Tensors{UG_Neg(c, in[0], s)};
+    });
+  }
+
+  int runs = 0;
+  UG_Tensor* const x = F32({2}, {1, 2});
+};
+UG_TEST_IN_BOTH_MODES(Functions);
+
+TEST_P(Functions, AreTracedOnceForEachDtypeAndShape) {
+  UG_Function* negate = Counted();
+  EXPECT_TRUE(Holds(Call(negate, {x})[0], {2}, {-1, -2}));
+  EXPECT_TRUE(Holds(Call(negate, {F32({2}, {3, 4})})[0], {2}, {-3, -4}));
+  EXPECT_TRUE(Holds(Call(negate, {F32({1}, {5})})[0], {1}, {-5}));
+  EXPECT_TRUE(Holds(Call(negate, {I32({2}, {6, 7})})[0], {2}, {-6, -7}));
+  Call(negate, {x});
+  EXPECT_EQ(runs, traced() ? 3 : 5);
+}
+
+TEST_P(Functions, KeepABoundedNumberOfTraces) {
+  UG_Function* negate = Counted();
+  for (int size = 0; size <= 64; ++size)
+    Call(negate, {Make(harness::Filled(UG_FLOAT32, {size}, 1))});
+  Call(negate, {F32({0}, {})});
+  EXPECT_EQ(runs, 66);
+}
+
+TEST_P(Functions, ReadTheDefaultImplementationOnce) {
+  UG_Function* negate = Counted();
+  UG_SetTracingImplementation(traced() ? "eager" : "graphdef-tracing", status);
+  EXPECT_STREQ(UG_GetTracingImplementation(), traced() ? "eager" : "graphdef");
+  Call(negate, {x});
+  Call(negate, {x});
+  EXPECT_EQ(runs, traced() ? 1 : 2);
+  UG_SetTracingImplementation("mlir", status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "eager, graphdef"));
+}
+
+TEST_P(Functions, ValuesKnownOnlyAtRunTimeAreNoPartOfTheSignature) {
+  UG_Function* reshape = Function(1, harness::OpModel("Reshape", {}));
+  EXPECT_TRUE(Holds(Call(reshape, {x, I32({2}, {1, 2})})[0], {1, 2}, {1, 2}));
+  EXPECT_TRUE(Holds(Call(reshape, {x, I32({2}, {2, 1})})[0], {2, 1}, {1, 2}));
+  Call(reshape, {x, I32({2}, {2, 2})});
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "Reshape"));
+}
+
+TEST_P(Functions, ACaptureOfATracedTensorLastsAsLongAsItsTrace) {
+  UG_Tensor* factor = nullptr;
+  UG_Function* scale = Function(1, [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+    return Tensors{UG_Mul(c, in[0], factor, s)};
+  });
+  const Model outer = [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+    factor = in[1];
+    return harness::Call(c, scale, harness::Call(c, scale, {in[0]}, s), s);
+  };
+  EXPECT_TRUE(Holds(Run(1, {x, F32({}, {2})}, outer)[0], {2}, {4, 8}));
+  EXPECT_TRUE(Holds(Run(1, {x, F32({}, {3})}, outer)[0], {2}, {9, 18}));
+}
+
+TEST_P(Functions, RecursionWithoutEndIsAnError) {
+  UG_Function* self = nullptr;
+  self = Function(1, [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+    return harness::Call(c, self, in, s);
+  });
+  Call(self, {x});
+  EXPECT_TRUE(Failed(UG_RESOURCE_EXHAUSTED, "recursive"));
+}
+
+TEST_P(Functions, AreSharedBetweenThreads) {
+  UG_Function* square = Function(1, harness::OpModel("Square", {}));
+  std::vector<std::thread> threads;
+  for (int t = 0; t < 4; ++t) {
+    threads.emplace_back([&, t] {
+      for (int i = 0; i < 100; ++i) {
+        const Owned<UG_Context> scope(UG_NewScope(eager, nullptr));
+        UG_Tensor* input =
+            harness::NewTensor(scope.get(), harness::Filled(UG_FLOAT32, {i % 3 + 1}, t), nullptr);
+        EXPECT_EQ(
+            harness::ReadArray(harness::Call(scope.get(), square, {input}, nullptr)[0], nullptr)
+                .values,
+            Values(i % 3 + 1, t * t));
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+}
+
+class TracingByHand : public ModeTest {
+ protected:
+  UG_Tensor* Parameter(const Sizes& shape, const char* name = nullptr) {
+    return UG_AddParameter(graph, name, UG_FLOAT32, shape.data(), shape.size(), status);
+  }
+
+  UG_Context* const graph =
+      Own(UG_NewScope(Own(UG_NewTracingContext("f", nullptr, status)), status));
+};
+UG_TEST_IN_BOTH_MODES(TracingByHand);
+
+TEST_P(TracingByHand, TakesPartlyUnknownShapes) {
+  UG_Tensor* x = Parameter({-1, 2});
+  UG_Tensor* w = F32({2, 1}, {10, 1});
+  UG_Context* tape = Own(UG_NewTape(graph, 0, status));
+  UG_Watch(tape, w, status);
+  Tensors outputs = {UG_MatMul(tape, x, w, 0, 0, status), nullptr, nullptr};
+  UG_Gradient(tape, outputs.data(), nullptr, 1, &w, 1, &outputs[1], status);
+  EXPECT_EQ(UG_TensorDim(outputs[0], 0), -1);
+  EXPECT_EQ(UG_TensorDim(outputs[0], 1), 1);
+  UG_Function* function = Own(UG_FinalizeFunction(graph, outputs.data(), 3, status));
+
+  EXPECT_TRUE(Holds(Call(function, {F32({1, 2}, {1, 2})})[0], {1, 1}, {12}));
+  const Tensors out = Call(function, {F32({2, 2}, {1, 2, 3, 4})});
+  EXPECT_TRUE(Holds(out[1], {2, 1}, {4, 6}));
+  EXPECT_EQ(out[2], nullptr);
+  Call(function, {F32({2}, {1, 2})});
+  EXPECT_TRUE(
+      Failed(UG_INVALID_ARGUMENT, "input 0 is float32[2], but the parameter is float32[?,2]"));
+  UG_Neg(graph, x, status);
+  EXPECT_TRUE(Failed(UG_FAILED_PRECONDITION, "has ended"));
+}
+
+TEST_P(TracingByHand, ReportsShapeErrorsAtOnce) {
+  UG_MatMul(graph, Parameter({-1, 784}), Parameter({128, 10}), 0, 0, status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "inner dimensions differ: a is [?,784], b is [128,10]"));
+  Parameter({}, "x");
+  Parameter({}, "x");
+  EXPECT_TRUE(Failed(UG_ALREADY_EXISTS, "'x'"));
+}
+
+TEST_P(TracingByHand, ATracedTensorIsRefusedOutsideItsTrace) {
+  UG_Tensor* traced_tensor = Parameter({2});
+  UG_Context* other = Own(UG_NewTracingContext("g", "graphdef", status));
+  UG_Function* negate = Function(1, harness::OpModel("Neg", {}));
+  const std::function<void()> uses[] = {
+      [&] { UG_Neg(ctx, traced_tensor, status); },
+      [&] { UG_Neg(other, traced_tensor, status); },
+      [&] { UG_Watch(Own(UG_NewTape(ctx, 0, status)), traced_tensor, status); },
+      [&] { Call(negate, {traced_tensor}); },
+      [&] {
+        Run(1, {}, [&](UG_Context*, const Tensors&, UG_Status*) { return Tensors{traced_tensor}; });
+      },
+      [&] { UG_FinalizeFunction(other, &traced_tensor, 1, status); },
+  };
+  for (const auto& use : uses) {
+    use();
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "outside its trace"));
+  }
+  UG_ReadScalar(traced_tensor, status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "traced tensor"));
+}
+
+}  // namespace
+}  // namespace ug::test
