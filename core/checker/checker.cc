@@ -12,6 +12,8 @@ namespace {
 
 // Past this many input or output elements, the automatic method takes projections.
 constexpr size_t kMostForFullJacobian = 256;
+// The units in the last place that a backward pass may lose.
+constexpr double kRoundingUnits = 16;
 
 struct Range {
   size_t begin;
@@ -34,20 +36,28 @@ double LargestFinite(const Doubles& values) {
   return largest;
 }
 
+// What the check of one order hands to the next.
+struct Stage {
+  int order = 1;
+  Differentiand f;
+  Outputs point;
+  std::vector<int> labels;    // The number by which the report knows each output.
+  double largest_output = 0;  // Of the orders before.
+};
+
 // The first-order check of one function at one point.
 class Checker {
  public:
-  // `labels` gives the number by which the report knows each output.
-  Checker(Context& context, const Differentiand& f, Probe probe, int order, std::vector<int> labels,
-          const CheckOptions& options)
+  Checker(Context& context, const Stage& stage, Probe probe, const CheckOptions& options)
       : context_(context),
-        arguments_(f.arguments),
+        arguments_(stage.f.arguments),
         probe_(std::move(probe)),
-        vjp_(VjpOf(f, probe_.float_outputs())),
-        order_(order),
-        labels_(std::move(labels)),
+        largest_output_(std::max(stage.largest_output, LargestFinite(probe_.center()))),
+        vjp_(VjpOf(stage.f, probe_.float_outputs())),
+        order_(stage.order),
+        labels_(stage.labels),
         options_(options),
-        random_(options.seed + order) {}
+        random_(options.seed + stage.order) {}
 
   Status Run(CheckReport& report) {
     size_t num_inputs = 0;
@@ -64,14 +74,17 @@ class Checker {
   }
 
   // The function (inputs, seeds) -> gradients, by the arguments and by the seeds.
-  Differentiand Gradients() const {
-    Differentiand next{vjp_, arguments_};
-    for (size_t i = 0; i < probe_.float_outputs().size(); ++i) {
-      next.arguments.push_back(static_cast<int>(probe_.inputs().size() + i));
+  Stage Next() {
+    Stage next{order_ + 1,
+               {vjp_, arguments_},
+               WithSeeds(RandomWeights(num_outputs())),
+               arguments_,
+               largest_output_};
+    for (size_t i = probe_.inputs().size(); i < next.point.size(); ++i) {
+      next.f.arguments.push_back(static_cast<int>(i));
     }
     return next;
   }
-  Outputs InputsWithRandomSeeds() { return WithSeeds(RandomWeights(num_outputs())); }
 
  private:
   size_t num_outputs() const { return probe_.center().size(); }
@@ -130,7 +143,7 @@ class Checker {
   Tolerance ToleranceAt(double scale) const {
     const bool single = probe_.epsilon() > std::numeric_limits<double>::epsilon();
     Tolerance tolerance = options_.tolerance.value_or(Tolerance{single ? 1e-3 : 1e-6, 0});
-    tolerance.absolute += 16 * probe_.epsilon() * scale;
+    tolerance.absolute += kRoundingUnits * probe_.epsilon() * scale;
     return tolerance;
   }
 
@@ -159,7 +172,11 @@ class Checker {
 
   Finding CompareElement(double analytic, double scale, const Samples& samples, size_t i) const {
     const auto section = [&] { return probe_.SectionOf(samples, i); };
-    return Compare(analytic, EstimateSlope(section()), scale, section);
+    Slope slope = EstimateSlope(section());
+    // Beside outputs of ordinary size, a tiny derivative may be what is left of their rounding.
+    slope.doubt += kRoundingUnits * probe_.epsilon() * std::min(largest_output_, 1.0) /
+                   std::max(samples.magnitude, 1.0);
+    return Compare(analytic, slope, scale, section);
   }
 
   Status CheckJacobian(int a, CheckReport& report) const {
@@ -196,6 +213,7 @@ class Checker {
       // Terms of random sign add in squares.
       sum.value += weights[i] * slope.value;
       sum.error = std::hypot(sum.error, 2 * weights[i] * slope.error);
+      sum.doubt = std::hypot(sum.doubt, weights[i] * slope.doubt);
       scale = std::hypot(scale, weights[i] * slope.value);
     }
     UG_ASSIGN_OR_RETURN(const Doubles gradient, TapeGradient(a, weights));
@@ -262,6 +280,7 @@ class Checker {
   Context& context_;
   const std::vector<int> arguments_;
   const Probe probe_;
+  const double largest_output_;
   const Ref<const Function> vjp_;
   const int order_;
   const std::vector<int> labels_;
@@ -287,21 +306,18 @@ StatusOr<std::vector<int>> CheckedInputs(Inputs inputs, const std::vector<int>& 
 
 StatusOr<CheckReport> CheckGradients(Context& context, const Function& function, Inputs inputs,
                                      const CheckOptions& options) {
-  Differentiand f{Ref<const Function>(&function)};
-  UG_ASSIGN_OR_RETURN(f.arguments, CheckedInputs(inputs, options.skipped));
-  Outputs point(inputs.begin(), inputs.end());
-  std::vector<int> labels;
-  for (int i = 0; i < function.num_outputs(); ++i) labels.push_back(i);
+  Stage stage{.f = {Ref<const Function>(&function)},
+              .point = Outputs(inputs.begin(), inputs.end())};
+  UG_ASSIGN_OR_RETURN(stage.f.arguments, CheckedInputs(inputs, options.skipped));
+  for (int i = 0; i < function.num_outputs(); ++i) stage.labels.push_back(i);
 
   CheckReport report;
   // Second derivatives of a wrong gradient would only hide the first fault.
-  for (int order = 1; order <= options.order && report.passed(); ++order) {
-    UG_ASSIGN_OR_RETURN(Probe probe, Probe::At(context, *f.function, Borrow(point)));
-    Checker checker(context, f, std::move(probe), order, labels, options);
+  while (stage.order <= options.order && report.passed()) {
+    UG_ASSIGN_OR_RETURN(Probe probe, Probe::At(context, *stage.f.function, Borrow(stage.point)));
+    Checker checker(context, stage, std::move(probe), options);
     UG_RETURN_IF_ERROR(checker.Run(report));
-    labels = f.arguments;
-    point = checker.InputsWithRandomSeeds();
-    f = checker.Gradients();
+    stage = checker.Next();
   }
   return report;
 }

@@ -25,7 +25,8 @@ std::string Describe(const char* role, const Place& place) {
 Finding Judge(double analytic, const Slope& numerical, double scale, const Tolerance& tolerance) {
   Finding finding{Outcome::kInconclusive, analytic, numerical, 0};
   if (std::isnan(numerical.value)) return finding;
-  const bool sharp = numerical.error <= kResolution * std::max(std::abs(numerical.value), scale);
+  const bool sharp =
+      2 * numerical.error <= kResolution * std::max(std::abs(numerical.value), scale);
   if (!std::isfinite(analytic)) {
     // A slope that no step pins down may well be infinite.
     if (std::isnan(analytic) || (sharp && numerical.bend == 0))
@@ -39,7 +40,9 @@ Finding Judge(double analytic, const Slope& numerical, double scale, const Toler
   const double difference = std::abs(analytic - numerical.value);
   finding.excess = difference > 0 ? difference / allowed : 0;
   if (difference > allowed) {
-    finding.outcome = Outcome::kMismatch;
+    // The error is itself an estimate, so a near miss proves nothing.
+    if (difference > allowed + numerical.error + numerical.doubt)
+      finding.outcome = Outcome::kMismatch;
   } else if (numerical.bend > tolerance.relative * std::abs(numerical.value)) {
     finding.outcome = Outcome::kKink;
   } else if (sharp || difference == 0) {
@@ -56,7 +59,7 @@ Finding Appeal(const Finding& mismatch, absl::Span<const Slope> rivals, double s
     if (rival.bend > 0 || !(std::abs(rival.value - best.value) > rival.error + best.error))
       continue;
     const Finding finding = Judge(mismatch.analytic, rival, scale, tolerance);
-    if (finding.outcome != Outcome::kMismatch && std::isfinite(mismatch.analytic) &&
+    if (finding.excess <= 1 &&
         (result.outcome == Outcome::kMismatch || rival.error < result.numerical.error)) {
       result = finding;
     }

@@ -10,6 +10,10 @@ namespace {
 constexpr double kStepRatio = 2.3;
 // How far the bound on an error exceeds the largest error that was seen.
 constexpr double kSafety = 3;
+// Truncation grows by kStepRatio^5 from one step to the next. This growth is far beyond that.
+constexpr double kAbrupt = 300;
+// The most units in the last place that a rounding error is taken to be amplified to.
+constexpr double kMostRoundingUnits = 1000;
 
 // Two neighbouring rungs, extrapolated to a step of zero.
 struct Limit {
@@ -41,12 +45,35 @@ double LeastNoise(const Section& s, const Rung& rung, double slope) {
   double size = std::max({std::abs(s.center), std::abs(rung.up), std::abs(rung.down)});
   // A value that does not move may be a difference of ordinary numbers that have not moved yet.
   if (rung.up == s.center && rung.down == s.center) size = std::max(size, 1.0);
-  return 2 * s.epsilon * (size + s.magnitude * std::abs(slope));
+  return s.epsilon * (2 * size + s.magnitude * std::abs(slope) / 2);
 }
 
 Slope Bound(const Limit& limit, double error) {
   const double bend = std::abs(limit.bend);
   return bend > 2 * error ? Slope{limit.slope, error, bend} : Slope{limit.slope, error + bend};
+}
+
+// Steps that straddle a pole see a small slope with a small error, so between estimates that
+// contradict each other it is the relative error that decides.
+bool Tighter(const Slope& a, const Slope& b) {
+  const bool contradict = std::abs(a.value - b.value) > a.error + b.error;
+  return a.error < b.error &&
+         (!contradict || a.error * std::abs(b.value) <= b.error * std::abs(a.value));
+}
+
+// A term that is rounded moves in small sudden steps. One that shows only past the step `used`
+// hides a slope of up to its height over its distance.
+double HiddenSlope(const Section& s, absl::Span<const double> noise, size_t used) {
+  const double highest = kMostRoundingUnits * s.epsilon * std::max(std::abs(s.center), 1.0);
+  double slope = 0;
+  for (size_t j = used + 1; j + 1 < noise.size() && noise[j] <= highest; ++j) {
+    const double before = std::max(noise[j - 1], s.epsilon * std::abs(s.center));
+    // Noise that goes on growing as fast is a steep curve, not a step.
+    if (noise[j] > kAbrupt * before && noise[j + 1] < kAbrupt * noise[j]) {
+      slope = std::max(slope, 2 * noise[j] / s.rungs[j].step);
+    }
+  }
+  return slope;
 }
 
 }  // namespace
@@ -83,16 +110,24 @@ Slope EstimateSlope(const Section& section, std::vector<Slope>* rivals) {
   const double early_noise = noise[std::min<size_t>(kNoiseSteps - 2, noise.size()) - 1];
 
   Slope best;
+  size_t used = 0;
   for (size_t j = 0; j < noise.size(); ++j) {
     const double least = LeastNoise(section, rungs[j], limits[j].slope);
     const Slope slope = Bound(limits[j], std::max({noise[j], early_noise, least}) / rungs[j].step);
     // This kink is not at x, or shorter steps would have seen it.
-    if (best.bend == 0 && best.error < slope.bend / 2) break;
-    if (slope.error < best.error) best = slope;
+    if (best.bend == 0 && best.error < slope.bend / 2) {
+      noise.resize(j - std::min<size_t>(j, kNoiseSteps));  // The rest is the kink's doing.
+      break;
+    }
+    if (Tighter(slope, best)) {
+      best = slope;
+      used = j;
+    }
     if (rivals != nullptr) {
       rivals->push_back(Bound(limits[j], std::max(noise[j], least) / rungs[j].step));
     }
   }
+  best.doubt = HiddenSlope(section, noise, used);
   const absl::Span<const Rung> shortest = rungs.subspan(0, kNoiseSteps - 2);
   if (Jumps(section, shortest, &Rung::up) || Jumps(section, shortest, &Rung::down)) {
     best.bend = std::numeric_limits<double>::infinity();

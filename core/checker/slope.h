@@ -41,6 +41,8 @@ struct Slope {
   double error = std::numeric_limits<double>::infinity();
   // At a kink, the slopes on its two sides are value +- bend. Infinite at a jump, and otherwise 0.
   double bend = 0;
+  // How much slope may be in a term that rounding holds still at the steps that were used.
+  double doubt = 0;
 };
 
 // The tightest estimate. `rivals` gets one for each step: where one contradicts the tightest, the

@@ -106,6 +106,14 @@ TEST_P(Checker, NumericalGradientDifferentiatesTheSum) {
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "input 0 is int32"));
 }
 
+TEST_P(Checker, NumericalGradientIsNotMisledByStepsAcrossAPole) {
+  const auto reciprocal = [](UG_Context* c, UG_Tensor* const* in, int32_t, UG_Tensor** out, int32_t,
+                             void*, UG_Status* s) { out[0] = UG_Reciprocal(c, in[0], s); };
+  UG_Tensor* x = F32({2}, {1e-8, -1e-3});
+  EXPECT_TRUE(Holds(UG_NumericalGradient(ctx, reciprocal, nullptr, &x, 1, 0, traced(), status), {2},
+                    {-1e16, -1e6}, 1e-3));
+}
+
 struct Case {
   std::vector<Step> steps;
   Values points;
@@ -119,7 +127,7 @@ TEST_P(Checker, ConfirmsARightGradientAndCatchesAnErrorOfOnePercent) {
       {{{"Exp"}}, {1e-4, 0, -30, 80}},
       {{{"Sin"}}, {1000.1, 0.3, 1e-6}},
       {{{"Sqrt"}}, {1e-8, 2}},
-      {{{"Reciprocal"}}, {1e-5, -1e4}},
+      {{{"Reciprocal"}}, {1e-5, 1e-12, -1e4}},
       {{{"Asin"}}, {0.99, 0}},
       {{{"Tan"}}, {1.55}},
       {{{"Relu"}}, {1e-3, 1e-12, 5}},
@@ -152,6 +160,7 @@ TEST_P(Checker, RaisesNoFalseAlarmWherePrecisionRunsOut) {
       {{{"Cos"}, {"Sub", 1}}, {1e-4, 1e-2, 0}},
       {{{"AddV2", 1}, {"Log"}}, {1e-9, 1e-6}},
       {{{"Tanh"}, {"Sub", 1}}, {5, 8, 10, 30}},
+      {{{"Erf"}, {"AddV2", 1}, {"Square"}}, {-3.5, -3.7, -3.8}},
       {{{"Sigmoid"}}, {-100, 15, 20}},
       {{{"Sqrt"}}, {0, 1e-40}},
       {{{"Log"}}, {0}},
@@ -186,6 +195,12 @@ TEST_P(Checker, RaisesNoFalseAlarmOnRandomCompositions) {
     EXPECT_TRUE(Finds(UG_CHECK_AGREES, UG_CHECK_KINK, Function(1, Chain(chain)), {x}))
         << text << testing::PrintToString(Read(x).values);
   }
+}
+
+TEST_P(Checker, ASaturatedSoftmaxRaisesNoFalseAlarm) {
+  UG_SetCheckOrder(options, 2, status);
+  UG_Function* f = Function(1, Chain({{"LogSoftmax"}, {"Mul", 7}, {"Softmax"}}));
+  EXPECT_TRUE(Finds(UG_CHECK_AGREES, UG_CHECK_INCONCLUSIVE, f, {F32({4}, {-3, 1, 9, 0.5})}));
 }
 
 TEST_P(Checker, ReportsKinksAndJumpsAsKinks) {
