@@ -1,5 +1,6 @@
 #include "unigrad/session.h"
 
+#include "c_api/checks.h"
 #include "c_api/handles.h"
 #include "core/graph/session.h"
 
@@ -13,12 +14,8 @@ namespace {
 using NameList = absl::InlinedVector<std::string_view, 8>;
 
 Status ReadNames(const char* argument, const char* const* array, int32_t count, NameList& names) {
-  UG_RETURN_IF_ERROR(CheckArray("UG_RunSession", argument, array, count));
-  for (int32_t i = 0; i < count; ++i) {
-    if (array[i] == nullptr)
-      return InvalidArgument("UG_RunSession: ", argument, "[", i, "] is NULL");
-    names.emplace_back(array[i]);
-  }
+  UG_RETURN_IF_ERROR(CheckStrings("UG_RunSession", argument, array, count));
+  names.assign(array, array + count);
   return OkStatus();
 }
 

@@ -5,24 +5,12 @@
 #include <cstring>
 #include <limits>
 
+#include "c_api/checks.h"
 #include "c_api/handles.h"
 #include "core/tensor/print.h"
 
 namespace ug::c {
 namespace {
-
-// Fails unless the tensor has elements in memory.
-Status CheckReadable(const char* function, const Tensor* tensor) {
-  UG_RETURN_IF_ERROR(NotNull(function, {{"tensor", tensor}}));
-  if (tensor->trace() != nullptr) {
-    return InvalidArgument(function, ": a traced tensor (", tensor->spec(), " of '",
-                           tensor->trace()->name, "') has no elements to read, in its trace or outside");
-  }
-  if (tensor->dtype() == DType::kVariant) {
-    return InvalidArgument(function, ": a list has no elements to read; stack it first");
-  }
-  return OkStatus();
-}
 
 bool Holds(DType dtype, double value) {
   return VisitDType(dtype, [&]<typename T>(T) {

@@ -9,6 +9,8 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cc)
 add_library(unigrad_test_support STATIC ${sources})
 target_link_libraries(unigrad_test_support PUBLIC unigrad_harness GTest::gtest)
 unigrad_precompile(unigrad_test_support <gtest/gtest.h>)
+set_source_files_properties(support/folder.cc PROPERTIES
+  COMPILE_DEFINITIONS UNIGRAD_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 # unigrad_add_test(NAME SOURCES pattern... LIBRARIES target... [EACH_ISA])
 # One GoogleTest program. With EACH_ISA it runs once for every instruction set.

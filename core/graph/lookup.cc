@@ -2,57 +2,20 @@
 
 #include <algorithm>
 #include <charconv>
-#include <numeric>
-#include <utility>
+#include <vector>
 
-#include "absl/strings/ascii.h"
+#include "core/graph/nearest_names.h"
 
 namespace ug {
-namespace {
-
-constexpr size_t kMostSuggestions = 3;
-
-// Levenshtein's, ignoring case.
-size_t EditDistance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 0; j < b.size(); ++j) {
-      const size_t cost = absl::ascii_tolower(letter) == absl::ascii_tolower(b[j]) ? 0 : 1;
-      diagonal = std::exchange(row[j + 1], std::min({diagonal + cost, row[j] + 1, row[j + 1] + 1}));
-    }
-  }
-  return row.back();
-}
-
-std::string NearestNames(const Graph& graph, std::string_view wanted) {
-  std::vector<std::pair<size_t, std::string_view>> ranked;
-  for (const Node& node : graph.nodes) {
-    const std::string_view name = node.op.name();
-    // A forgotten name scope counts as one slip.
-    const std::string_view last_part = name.substr(name.rfind('/') + 1);
-    ranked.emplace_back(std::min(EditDistance(wanted, name), 1 + EditDistance(wanted, last_part)),
-                        name);
-  }
-  std::ranges::sort(ranked);
-  ranked.resize(std::min(ranked.size(), kMostSuggestions));
-  std::string text;
-  for (const auto& entry : ranked) {
-    absl::StrAppend(&text, text.empty() ? "; the nearest are '" : ", '", std::string(entry.second),
-                    "'");
-  }
-  return text;
-}
-
-}  // namespace
 
 StatusOr<int> FindNode(const char* user, const Graph& graph, std::string_view name) {
   for (int n = 0; n < graph.nodes.size(); ++n) {
     if (graph.nodes[n].op.name() == name) return n;
   }
+  std::vector<std::string_view> names;
+  for (const Node& node : graph.nodes) names.push_back(node.op.name());
   return absl::NotFoundError(Message(user, ": '", graph.name, "' has no node '", std::string(name),
-                                     "'", NearestNames(graph, name)));
+                                     "'", NearestNames(names, name)));
 }
 
 StatusOr<int> FindValue(const char* user, const Graph& graph, std::string_view name) {

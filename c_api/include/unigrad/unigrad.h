@@ -8,6 +8,7 @@
 #include "unigrad/context.h"
 #include "unigrad/control_flow.h"
 #include "unigrad/extend.h"
+#include "unigrad/files.h"
 #include "unigrad/function.h"
 #include "unigrad/graph.h"
 #include "unigrad/initializers.h"

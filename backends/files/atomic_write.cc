@@ -1,0 +1,140 @@
+#include "backends/files/atomic_write.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <atomic>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+
+#include "absl/functional/function_ref.h"
+#include "backends/files/descriptor.h"
+
+// Functions here that return a bool leave the cause of a failure in errno.
+
+namespace ug::files {
+namespace {
+
+using Pieces = absl::Span<const std::string_view>;
+
+// Ends in '/'.
+std::string FolderOf(const std::string& path) {
+  const size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
+// The end of a chain of symbolic links, which need not exist yet.
+std::string FollowLinks(std::string path) {
+  constexpr int kMostLinks = 40;
+  for (int i = 0; i < kMostLinks; ++i) {
+    std::string link(PATH_MAX, '\0');
+    const ssize_t length = readlink(path.c_str(), link.data(), link.size());
+    if (length <= 0) break;
+    link.resize(length);
+    path = link[0] == '/' ? link : FolderOf(path) + link;
+  }
+  return path;
+}
+
+bool WriteAll(const Descriptor& file, Pieces pieces) {
+  for (std::string_view piece : pieces) {
+    while (!piece.empty()) {
+      const ssize_t count = write(file.get(), piece.data(), piece.size());
+      if (count < 0 && errno != EINTR) return false;
+      if (count > 0) piece.remove_prefix(count);
+    }
+  }
+  return true;
+}
+
+// EINVAL comes from a file system that has nothing to flush.
+bool Flush(const Descriptor& file) { return fsync(file.get()) == 0 || errno == EINVAL; }
+
+// A file that is deleted unless it is committed. Where the system allows, it has no name until it
+// is complete, so that not even a kill leaves it behind.
+class Draft {
+ public:
+  explicit Draft(std::string target) : target_(std::move(target)), folder_(FolderOf(target_)) {}
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    if (!name_.empty()) unlink(name_.c_str());
+  }
+
+  const Descriptor& file() const { return file_; }
+
+  bool Create(mode_t mode) {
+#ifdef O_TMPFILE
+    file_ = Descriptor(open(folder_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+    if (file_.valid() && access(NameInProc().c_str(), F_OK) == 0) return true;
+#endif
+    return TakeFreeName([&](const char* name) {
+      const int number = open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+      if (number >= 0) file_ = Descriptor(number);
+      return number >= 0;
+    });
+  }
+
+  // Only the superuser may give a file away, and some file systems have no permissions; a draft
+  // that cannot inherit them stays private.
+  void Inherit(const struct stat& old) const {
+    const bool same_group = fchown(file_.get(), old.st_uid, old.st_gid) == 0 ||
+                            fchown(file_.get(), static_cast<uid_t>(-1), old.st_gid) == 0;
+    fchmod(file_.get(), old.st_mode & (S_IRWXU | (same_group ? S_IRWXG : 0) | S_IRWXO));
+  }
+
+  bool Commit() {
+    const std::string unnamed = NameInProc();
+    const auto link = [&](const char* name) {
+      return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+    };
+    if (!Flush(file_) || (name_.empty() && !TakeFreeName(link))) return false;
+    if (rename(name_.c_str(), target_.c_str()) != 0) return false;
+    name_.clear();
+    // A folder may allow writing and not reading, and then cannot be flushed.
+    const Descriptor folder(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    return !folder.valid() || Flush(folder);
+  }
+
+ private:
+  std::string NameInProc() const { return absl::StrCat("/proc/self/fd/", file_.get()); }
+
+  bool TakeFreeName(absl::FunctionRef<bool(const char*)> create) {
+    static std::atomic<uint64_t> serial = 0;
+    do {
+      std::string name = absl::StrCat(folder_, ".unigrad-", getpid(), "-", serial++, ".tmp");
+      if (create(name.c_str())) name_ = std::move(name);
+    } while (name_.empty() && errno == EEXIST);
+    return !name_.empty();
+  }
+
+  const std::string target_;
+  const std::string folder_;
+  std::string name_;
+  Descriptor file_;
+};
+
+}  // namespace
+
+Status WriteAtomically(const std::string& path, Pieces pieces) {
+  const std::string refusal = path + ": cannot be written";
+  const auto outcome = [&](bool ok) {
+    return ok ? OkStatus() : absl::ErrnoToStatus(errno, refusal);
+  };
+  struct stat old {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    return outcome(stream.valid() && WriteAll(stream, pieces));
+  }
+  // A rename would replace a read-only file too.
+  UG_RETURN_IF_ERROR(
+      outcome(exists ? faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0 : errno == ENOENT));
+  Draft draft(FollowLinks(path));
+  UG_RETURN_IF_ERROR(outcome(draft.Create(exists ? 0600 : 0666)));
+  if (exists) draft.Inherit(old);
+  return outcome(WriteAll(draft.file(), pieces) && draft.Commit());
+}
+
+}  // namespace ug::files

@@ -1,0 +1,41 @@
+// The safetensors format: the length of a header, the header, and the elements of named tensors.
+
+#ifndef UNIGRAD_BACKENDS_FILES_SAFETENSORS_H_
+#define UNIGRAD_BACKENDS_FILES_SAFETENSORS_H_
+
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "backends/files/input_file.h"
+#include "backends/files/safetensors_header.h"
+#include "core/tensor/tensor.h"
+
+namespace ug::files {
+
+// Each tensor has a name, and its elements in memory.
+Status SaveSafetensors(const std::string& path, absl::Span<const std::string> names, Inputs tensors,
+                       Metadata metadata);
+
+// An open file whose header agrees with itself and with the file's size. Any thread may use it.
+class SafetensorsFile {
+ public:
+  static StatusOr<SafetensorsFile> Open(const std::string& path);
+
+  const SafetensorsHeader& header() const { return header_; }
+  StatusOr<TensorRef> Load(const std::string& name) const;
+
+ private:
+  SafetensorsFile(InputFile file, SafetensorsHeader header, uint64_t data_start);
+
+  Status CheckSize(const StoredTensor& tensor) const;
+  Status CheckLayout() const;
+
+  InputFile file_;
+  SafetensorsHeader header_;
+  uint64_t data_start_;
+  absl::flat_hash_map<std::string, size_t> positions_;  // In the header, by name.
+};
+
+}  // namespace ug::files
+
+#endif  // UNIGRAD_BACKENDS_FILES_SAFETENSORS_H_

@@ -1,0 +1,19 @@
+// Checks of arguments that few entry points need. boundary.h has those that all do.
+
+#ifndef UNIGRAD_C_API_CHECKS_H_
+#define UNIGRAD_C_API_CHECKS_H_
+
+#include "c_api/boundary.h"
+
+namespace ug::c {
+
+// Fails unless the tensor has elements in memory.
+Status CheckReadable(const char* function, const Tensor* tensor);
+
+// As CheckArray, and no string may be NULL.
+Status CheckStrings(const char* function, const char* name, const char* const* array,
+                    int32_t count);
+
+}  // namespace ug::c
+
+#endif  // UNIGRAD_C_API_CHECKS_H_

@@ -1,0 +1,101 @@
+#include "unigrad/files.h"
+
+#include "backends/files/npy.h"
+#include "backends/files/safetensors.h"
+#include "c_api/checks.h"
+#include "c_api/handles.h"
+
+struct UG_TensorFile {
+  ug::files::SafetensorsFile file;
+};
+
+namespace ug::c {
+
+extern "C" {
+
+UG_Code UG_SaveNpy(const char* path, const UG_Tensor* tensor, UG_Status* status) {
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(NotNull("UG_SaveNpy", {{"path", path}}));
+    UG_RETURN_IF_ERROR(CheckReadable("UG_SaveNpy", Unwrap(tensor)));
+    return files::SaveNpy(path, *Unwrap(tensor));
+  });
+}
+
+UG_Tensor* UG_LoadNpy(UG_Context* ctx, const char* path, UG_Status* status) {
+  return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
+    UG_RETURN_IF_ERROR(CheckContext("UG_LoadNpy", ctx));
+    UG_RETURN_IF_ERROR(NotNull("UG_LoadNpy", {{"path", path}}));
+    UG_ASSIGN_OR_RETURN(TensorRef tensor, files::LoadNpy(path));
+    return GiveConstant(*ctx, std::move(tensor));
+  });
+}
+
+UG_Code UG_SaveTensors(const char* path, const char* const* names, UG_Tensor* const* tensors,
+                       int32_t num_tensors, const char* const* keys, const char* const* values,
+                       int32_t num_keys, UG_Status* status) {
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(NotNull("UG_SaveTensors", {{"path", path}}));
+    UG_RETURN_IF_ERROR(CheckStrings("UG_SaveTensors", "names", names, num_tensors));
+    UG_RETURN_IF_ERROR(CheckStrings("UG_SaveTensors", "keys", keys, num_keys));
+    UG_RETURN_IF_ERROR(CheckStrings("UG_SaveTensors", "values", values, num_keys));
+    TensorPointers saved;
+    UG_RETURN_IF_ERROR(ReadTensors("UG_SaveTensors", "tensors", tensors, num_tensors, saved));
+    for (int32_t i = 0; i < num_tensors; ++i) {
+      UG_RETURN_IF_ERROR(
+          CheckReadable(Message("UG_SaveTensors: '", names[i], "'").c_str(), saved[i]));
+    }
+    files::Metadata metadata;
+    for (int32_t i = 0; i < num_keys; ++i) metadata.emplace_back(keys[i], values[i]);
+    return files::SaveSafetensors(path, std::vector<std::string>(names, names + num_tensors), saved,
+                                  std::move(metadata));
+  });
+}
+
+UG_TensorFile* UG_OpenTensorFile(const char* path, UG_Status* status) {
+  return GuardNew<UG_TensorFile>(status, [&]() -> StatusOr<UG_TensorFile*> {
+    UG_RETURN_IF_ERROR(NotNull("UG_OpenTensorFile", {{"path", path}}));
+    UG_ASSIGN_OR_RETURN(files::SafetensorsFile file, files::SafetensorsFile::Open(path));
+    return new UG_TensorFile{std::move(file)};
+  });
+}
+
+void UG_DeleteTensorFile(UG_TensorFile* file) { delete file; }
+
+UG_Tensor* UG_LoadTensor(UG_Context* ctx, const UG_TensorFile* file, const char* name,
+                         UG_Status* status) {
+  return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
+    UG_RETURN_IF_ERROR(CheckContext("UG_LoadTensor", ctx));
+    UG_RETURN_IF_ERROR(NotNull("UG_LoadTensor", {{"file", file}, {"name", name}}));
+    UG_ASSIGN_OR_RETURN(TensorRef tensor, file->file.Load(name));
+    return GiveConstant(*ctx, std::move(tensor));
+  });
+}
+
+int32_t UG_TensorFileNumTensors(const UG_TensorFile* file) {
+  return file != nullptr ? static_cast<int32_t>(file->file.header().tensors.size()) : -1;
+}
+
+const char* UG_TensorFileName(const UG_TensorFile* file, int32_t index) {
+  if (index < 0 || index >= UG_TensorFileNumTensors(file)) return nullptr;
+  return file->file.header().tensors[index].name.c_str();
+}
+
+int32_t UG_TensorFileNumKeys(const UG_TensorFile* file) {
+  return file != nullptr ? static_cast<int32_t>(file->file.header().metadata.size()) : -1;
+}
+
+const char* UG_TensorFileKey(const UG_TensorFile* file, int32_t index) {
+  if (index < 0 || index >= UG_TensorFileNumKeys(file)) return nullptr;
+  return file->file.header().metadata[index].first.c_str();
+}
+
+const char* UG_TensorFileValue(const UG_TensorFile* file, const char* key) {
+  if (file == nullptr || key == nullptr) return nullptr;
+  for (const auto& entry : file->file.header().metadata) {
+    if (entry.first == key) return entry.second.c_str();
+  }
+  return nullptr;
+}
+
+}  // extern "C"
+}  // namespace ug::c

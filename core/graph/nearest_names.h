@@ -1,0 +1,18 @@
+// Suggestions for a mistyped name.
+
+#ifndef UNIGRAD_CORE_GRAPH_NEAREST_NAMES_H_
+#define UNIGRAD_CORE_GRAPH_NEAREST_NAMES_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/types/span.h"
+
+namespace ug {
+
+// The end of a message: "; the nearest are 'a', 'b', 'c'". Empty if there are no names.
+std::string NearestNames(absl::Span<const std::string_view> names, std::string_view wanted);
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_GRAPH_NEAREST_NAMES_H_
