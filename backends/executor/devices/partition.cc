@@ -2,6 +2,7 @@
 
 #include "backends/executor/devices/placement.h"
 #include "backends/executor/devices/rendezvous.h"
+#include "backends/executor/devices/schedule.h"
 #include "core/graph/control_flow.h"
 
 namespace ug {
@@ -22,7 +23,7 @@ class Projection {
     for (int i = 0; i < arguments.size(); ++i) {
       projection.values_[graph.parameters[i]] = TensorRef(arguments[i]);
     }
-    for (int n = 0; n < graph.nodes.size(); ++n) {
+    for (const int n : ScheduleAcrossDevices(placement)) {
       UG_RETURN_IF_ERROR(projection.EmitNode(graph.nodes[n], placement.sites[n]));
       for (const int id : graph.nodes[n].outputs) UG_RETURN_IF_ERROR(projection.Send(id));
     }

@@ -18,8 +18,8 @@ struct Partition {
 };
 
 // One graph for each device that has work, in their order. Each device in a loop or branch gets its
-// own copy of it, and is sent the predicate. All sends and receives follow the order of the whole
-// graph, so partitions that run at once cannot deadlock. Nodes with no device go on `device`.
+// own copy of it, and is sent the predicate. All sends and receives follow one schedule of the
+// whole graph, so partitions that run at once cannot deadlock. Nodes with no device go on `device`.
 StatusOr<std::vector<Partition>> PartitionByDevice(const Graph& graph, int device, Context& host);
 
 }  // namespace ug

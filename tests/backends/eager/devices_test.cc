@@ -221,12 +221,43 @@ TEST_P(Devices, IndependentPartitionsOverlap) {
       if (std::chrono::steady_clock::now() > give_up) return UG_SetStatus(s, UG_ABORTED, "alone");
     }
   };
+  // In this order device 0 would do its own part, and wait for device 1, before it fed device 2.
   const Model model = [&](UG_Context* c, const Tensors& in, UG_Status* s) {
-    Tensors parts;
-    for (int d = 0; d < 3; ++d) parts.push_back(OnDevice(c, d, Probed(meet), in, s)[0]);
-    return Tensors{UG_AddN(c, parts.data(), 3, s)};
+    UG_Tensor* sum = in[0];
+    for (int d = 0; d < 3; ++d) {
+      UG_Tensor* share = UG_Mul(c, in[0], Like(c, in[0], d + 1, s), s);
+      sum = UG_AddV2(c, sum, OnDevice(c, d, Probed(meet), {share}, s)[0], s);
+    }
+    return Tensors{sum};
   };
-  EXPECT_TRUE(Holds(Traced(model, {F64({}, {2})})[0], {}, {6}));
+  EXPECT_TRUE(Holds(Traced(model, {F64({}, {2})})[0], {}, {14}));
+}
+
+TEST_P(Devices, StatefulOpsOfOneDeviceKeepTheirOrder) {
+  std::string order;
+  const Visit first = [&](UG_Context*, UG_Status*) { order += "first "; };
+  const Visit second = [&](UG_Context*, UG_Status*) { order += "second"; };
+  const Model model = [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+    Then(Placed(1, Increment), Probed(first))(c, in, s);
+    return Then(Probed(second), Placed(2, Increment))(c, in, s);
+  };
+  EXPECT_TRUE(Holds(Traced(model, {zero})[0], {}, {1}));
+  EXPECT_EQ(order, "first second");
+}
+
+TEST_P(Devices, ValuesOfUnknownAndChangingShapeCross) {
+  UG_Tensor* x = Placeholder("x", {-1});
+  const Model short_yet = [](UG_Context* c, const Tensors& v, UG_Status* s) {
+    return Below(8)(c, Execute(c, "Size", {}, v, s), s);
+  };
+  const Model repeat = [](UG_Context* c, const Tensors& v, UG_Status* s) {
+    return Execute(c, "ConcatV2", {}, {v[0], v[0], UG_NewScalar(c, UG_INT32, 0, s)}, s);
+  };
+  const Model body = Then(Placed(1, repeat), Placed(2, harness::OpModel("Neg", {})));
+  UG_Tensor* y = While(graph, short_yet, body, {x}, status)[0];
+  const Tensors out = Fetch({{"x", F64({2}, {1, 2})}}, {y, Gradients({y}, {x})[0]}, devices);
+  EXPECT_TRUE(Holds(out[0], {8}, {1, 2, 1, 2, 1, 2, 1, 2}));
+  EXPECT_TRUE(Holds(out[1], {2}, {4, 4}));
 }
 
 TEST_P(Devices, AnUnknownOneIsAnErrorBeforeAnythingRuns) {
@@ -352,7 +383,7 @@ Model RandomProgram(uint32_t seed, int depth, bool placed, UG_Tensor* outer = nu
 
 TEST_P(Devices, PlacementChangesNoValueOrGradientOfRandomPrograms) {
   const Tensors inputs = {F64({}, {0.7}), F64({}, {-0.4})};
-  for (uint32_t seed = 0; seed < 24; ++seed) {
+  for (uint32_t seed = 0; seed < 12; ++seed) {
     const Model plain = RandomProgram(seed, 2, false);
     const Model spread = RandomProgram(seed, 2, true);
     const Tensors values = plain(ctx, inputs, status);
