@@ -85,20 +85,28 @@ class TiledProduct {
     pack_b_ =
         b.column_stride != 1 || part.rows > (wide || !aligned ? few : routines_.rows_in_place);
 
+    // A transposed `a` takes a cache line for each term. That is worth a copy if several panels
+    // read it and the lines do not stay in the nearest cache, as happens soon if they share its
+    // sets.
+    const int64_t a_bytes = gemm.a.column_stride * sizeof(T);
+    const bool scattered = gemm.a_rows == nullptr && gemm.a.row_stride == 1 && a_bytes > 128;
+    const bool crowded = scattered && a_bytes % 1024 == 0;
+    const int64_t panels = DivideUp(width_, routines_.panel);
+    pack_a_ = crowded ? panels > 1 && terms > 16
+                      : scattered && panels > 2 && std::min(terms, kBlockTerms) * panels >= 512;
+
+    int64_t deepest = pack_a_ ? kBlockTerms / 2 : kBlockTerms;
+    if (crowded && !pack_a_) deepest = a_bytes % 4096 == 0 ? 32 : 64;
     // A wide `b` that is left in place is read a few rows at a time, along their whole length.
-    const bool streamed = wide && !pack_b_ && gemm.packed_b == nullptr;
-    depth_ = EvenPiece(terms, streamed ? std::max<int64_t>(few, 16) : kBlockTerms, 16);
+    if (wide && !pack_b_ && gemm.packed_b == nullptr) {
+      const bool cached = terms * width_ * sizeof(T) <= routines_.cache_bytes;
+      deepest = std::min<int64_t>(deepest, cached ? 64 : few);
+    }
+    depth_ = EvenPiece(terms, std::max<int64_t>(deepest, 16), 16);
     if (depth_ * width_ * sizeof(T) > routines_.cache_bytes) {
       const int64_t fits = routines_.cache_bytes / (depth_ * sizeof(T));
       width_ = EvenPiece(part.columns, fits & -routines_.panel, routines_.panel);
     }
-
-    // A transposed `a` takes a cache line for each term, which is worth a copy if several panels
-    // read it and the lines do not stay in the nearest cache.
-    const int64_t a_bytes = gemm.a.column_stride * sizeof(T);
-    pack_a_ = gemm.a_rows == nullptr && gemm.a.row_stride == 1 && a_bytes > 128 &&
-              width_ > 2 * routines_.panel &&
-              (a_bytes % 1024 == 0 ? depth_ > 16 : depth_ * width_ >= 512 * routines_.panel);
   }
 
   void Run(int64_t first_term, int64_t terms) {
@@ -204,19 +212,34 @@ bool TryDots(const Gemm<T>& gemm, const GemmBlock& part, const MatrixView<T>& a,
   return true;
 }
 
-// With few columns and a transposed `a`, the transposed product fills the lanes.
+// The transposed product, b' a', fills the lanes where there are few columns and `a` is transposed.
+// Where there are few rows and `b` is transposed, it transposes `a` and the result in place of `b`.
 template <typename T>
 bool TryTransposed(const Gemm<T>& gemm, const GemmBlock& part, const MatrixView<T>& a,
                    const MatrixView<T>& b, int64_t k) {
-  const int64_t m = part.rows, n = part.columns, lanes = ActiveGemmRoutines<T>().lanes;
-  if (n >= lanes || m < lanes || k < 4 * n || a.row_stride != 1) return false;
-  const Block sums(m * n * sizeof(T));
-  const Gemm<T> transposed = {n, m, k, Transposed(b), Transposed(a), {sums.data<T>(), m}};
+  const GemmRoutines<T>& routines = ActiveGemmRoutines<T>();
+  const int64_t m = part.rows, n = part.columns, lanes = routines.lanes;
+  const bool narrow = n < lanes && m >= lanes && k >= 4 * n && a.row_stride == 1;
+  const int64_t pitch = AlignUp(m, lanes);
+  // In transposed elements: the two copies, and the arithmetic in unused lanes.
+  const bool low = b.column_stride != 1 && b.row_stride == 1 && m <= 128 &&
+                   2 * pitch * (k + 3 * n) + (pitch - m) * n / lanes * k < n * k;
+  if (!narrow && !low) return false;
+  const Block sums(n * pitch * sizeof(T));
+  const Gemm<T> transposed = {n, m, k, Transposed(b), Transposed(a), {sums.data<T>(), pitch}};
   const GemmBlock all = {0, n, 0, m};
   TiledProduct<T>(transposed, all, k).Run(0, k);
-  const Block rows(n > 1 ? m * lanes * sizeof(T) : 0);
-  if (n > 1) ActiveGemmRoutines<T>().pack_panels({sums.data<T>(), 1, m}, m, n, rows.data<T>());
-  FinishPart(gemm, part, n > 1 ? rows.data<T>() : sums.data<T>(), 1, n > 1 ? lanes : 1);
+  if (n == 1) {
+    FinishPart(gemm, part, sums.data<T>(), 1, 1);
+    return true;
+  }
+  const Block rows(m * std::min(AlignUp(n, lanes), routines.panel) * sizeof(T));
+  for (int64_t j = 0; j < n; j += routines.panel) {
+    const int64_t width = std::min(routines.panel, n - j);
+    routines.pack_panels({sums.data<T>() + j * pitch, 1, pitch}, m, width, rows.data<T>());
+    FinishPart(gemm, {part.row, m, part.column + j, width}, rows.data<T>(), 1,
+               AlignUp(width, lanes));
+  }
   return true;
 }
 

@@ -73,6 +73,7 @@ struct GemmRoutines {
   void (*pack_panels)(const MatrixView<T>& b, int64_t k, int64_t n, T* panels);
 
   // Copies a[m,k], whose row stride is 1, in strips of kTileRows rows, each column by column.
+  // A strip needs room for one more column.
   void (*pack_strips)(const MatrixView<T>& a, int64_t m, int64_t k, T* strips,
                       int64_t strip_stride);
 };

@@ -115,21 +115,47 @@ void PackPanels(const MatrixView<T>& b, int64_t k, int64_t n, T* panels) {
   }
 }
 
-template <typename T>
-void PackStrips(const MatrixView<T>& a, int64_t m, int64_t k, T* strips, int64_t strip_stride) {
-  const int64_t stride = a.column_stride;
-  const T* from = a.data;
-  for (int64_t p = 0; p < k; ++p, from += stride, strips += kTileRows) {
-    for (int64_t i = 0; i < m; i += kLine<T>) __builtin_prefetch(from + 4 * stride + i);
-    T* to = strips;
-    int64_t i = 0;
-    for (; i + kTileRows <= m; i += kTileRows, to += strip_stride) {
-      __builtin_memcpy(to, from + i, kTileRows * sizeof(T));
-    }
-    UG_UNROLLED for (int r = 0; r < kTileRows - 1; ++r) {
-      if (i + r < m) to[r] = from[i + r];
+// Copies kTerms columns of `a`, which lie `stride` apart, into each strip.
+template <int kTerms, typename T>
+UG_LANEWISE void CopyToStrips(const T* from, int64_t stride, int64_t m, T* to,
+                              int64_t strip_stride) {
+  // A copy of eight takes fewer moves than one of six, and the next column covers the excess.
+  constexpr int kAtOnce = 8;
+  static_assert(kAtOnce >= kTileRows && kAtOnce <= 2 * kTileRows);
+  int64_t i = 0;
+  for (; i + kAtOnce <= m; i += kTileRows, to += strip_stride) {
+    UG_UNROLLED for (int p = 0; p < kTerms; ++p) {
+      __builtin_memcpy(to + p * kTileRows, from + p * stride + i, kAtOnce * sizeof(T));
     }
   }
+  for (; i < m; i += kTileRows, to += strip_stride) {
+    UG_UNROLLED for (int p = 0; p < kTerms; ++p) {
+      if (i + kTileRows <= m) {
+        __builtin_memcpy(to + p * kTileRows, from + p * stride + i, kTileRows * sizeof(T));
+        continue;
+      }
+      UG_UNROLLED for (int r = 0; r < kTileRows - 1; ++r) {
+        if (i + r < m) to[p * kTileRows + r] = from[p * stride + i + r];
+      }
+    }
+  }
+}
+
+template <typename T>
+void PackStrips(const MatrixView<T>& a, int64_t m, int64_t k, T* strips, int64_t strip_stride) {
+  constexpr int kTerms = 4, kTermsAhead = 12;
+  const int64_t stride = a.column_stride;
+  int64_t p = 0;
+  for (; p + kTerms <= k; p += kTerms) {
+    const T* from = a.data + p * stride;
+    for (int64_t i = 0; i < m + kLine<T> - 1; i += kLine<T>) {
+      UG_UNROLLED for (int q = 0; q < kTerms; ++q)
+          __builtin_prefetch(from + (kTermsAhead + q) * stride + i, 0, 2);
+    }
+    CopyToStrips<kTerms>(from, stride, m, strips + p * kTileRows, strip_stride);
+  }
+  for (; p < k; ++p)
+    CopyToStrips<1>(a.data + p * stride, stride, m, strips + p * kTileRows, strip_stride);
 }
 
 }  // namespace ug::cpu::UG_ISA::dense

@@ -114,6 +114,30 @@ TYPED_TEST(GemmTest, EveryMethodAndLayoutMatchesTheReference) {
   }
 }
 
+TEST(Gemm, FewRowsAgainstATransposedRightOperandMatchTheReference) {
+  Check<float>({16, 333, 301}, kRowMajor, kTransposed, kAllSteps);
+  Check<float>({15, 1030, 170}, kTransposed, kTransposed, kPlain);
+  Check<double>({16, 267, 290}, kScattered, kTransposed, kAllSteps);
+}
+
+TEST(Gemm, ATransposedLeftOperandWhoseColumnsShareCacheSetsMatchesTheReference) {
+  constexpr int64_t kTerms = 275;
+  const auto a = SmallIntegers<float>(kTerms * 1024, 1), b = SmallIntegers<float>(kTerms * 70, 2);
+  for (const int64_t stride : {256, 1024}) {
+    for (const int64_t m : {5, 12, 19, 104}) {
+      for (const int64_t n : {16, 70}) {
+        std::vector<float> expected(m * n), actual(m * n);
+        Gemm<float> gemm = {
+            m, n, kTerms, {a.data(), 1, stride}, {b.data(), n}, {expected.data(), n}};
+        ReferenceGemm(gemm);
+        gemm.c.data = actual.data();
+        RunGemm(gemm);
+        EXPECT_TRUE(actual == expected) << m << "x" << n << ", stride " << stride;
+      }
+    }
+  }
+}
+
 TEST(Gemm, ProductsLargerThanTheCacheMatchTheReference) {
   Check<double>({27, 270, 600}, kTransposed, kRowMajor, kAllSteps);
   Check<float>({13, 530, 600}, kRowMajor, kTransposed, kAllSteps);
