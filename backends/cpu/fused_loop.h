@@ -91,7 +91,9 @@ class FusedLoopBuilder {
   // Writes a reduction of `value`, with the rules of reduce.h.
   void ReducedOutput(Reduction reduction, Value value, Over over);
 
-  FusedLoop Build() const;
+  // A loop that will run many times gets machine code, which takes tens of microseconds to make.
+  enum class Runs { kOnce, kOften };
+  FusedLoop Build(Runs runs = Runs::kOnce) const;
 
  private:
   class Compiler;

@@ -60,7 +60,7 @@ class FusedLoopBuilder::Compiler {
         values_(source.nodes_.size()),
         next_sink_(source.sinks_.size()) {}
 
-  void Compile() {
+  void Compile(Runs runs) {
     ChooseTiling();
     FindUses();
     List<int> delayed;
@@ -72,7 +72,7 @@ class FusedLoopBuilder::Compiler {
     }
     for (const int sink : delayed) Write(sink);
     tiles::AssignRegisters(program_, temporaries_, widest_);
-    tiles::FormChains(program_);
+    tiles::FormChains(program_, /*native=*/runs == Runs::kOften);
   }
 
  private:
@@ -392,9 +392,9 @@ class FusedLoopBuilder::Compiler {
   int temporaries_ = 0;
 };
 
-FusedLoop FusedLoopBuilder::Build() const {
+FusedLoop FusedLoopBuilder::Build(Runs runs) const {
   FusedLoop loop;
-  Compiler(*this, loop.program_).Compile();
+  Compiler(*this, loop.program_).Compile(runs);
   return loop;
 }
 

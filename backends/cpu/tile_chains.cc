@@ -5,12 +5,16 @@
 #include <optional>
 #include <utility>
 
+#include "backends/cpu/native_chains.h"
+
 namespace ug::cpu::tiles {
 namespace {
 
 // A program that moves through more than this does not find its arrays in the second cache.
 constexpr int64_t kCachedBytes = 1 << 20;
 constexpr int64_t kMinAhead = 2048, kMaxAhead = 8192;
+// On fewer elements, a page of code costs more than it saves.
+constexpr int64_t kLeastNativeElements = 64;
 
 // The links for a primitive, when the accumulator holds its first operand or its second.
 struct Rule {
@@ -105,26 +109,36 @@ void AppendChain(absl::Span<const Instruction> steps, List<Link>& links) {
   links.push_back({LinkCode(LinkOp::kEnd, false)});
 }
 
-// Spreads a prefetch of each large array evenly over the chain that starts at `first`, the last.
-void AddPrefetches(Program& program, int32_t first, int64_t element_bytes) {
+// The arrays that are worth fetching ahead, and by how many bytes.
+struct Streams {
+  List<int32_t> slots;
+  uint16_t ahead = 0;
+};
+
+Streams FindStreams(const Program& program, int64_t element_bytes) {
   const Tiling& tiling = program.tiling;
   const int64_t tile_bytes = tiling.height * tiling.width * element_bytes;
-  List<int32_t> streams;
+  List<int32_t> slots;
   for (const int32_t i : program.moving_slots) {
     const Slot& slot = program.slots[i];
     if ((tiling.segments > 1 ? slot.per_segment : slot.per_band) == tile_bytes &&
         slot.base != Slot::Base::kPartials) {
-      streams.push_back(i);
+      slots.push_back(i);
     }
   }
-  if (tile_bytes * tiling.bands * tiling.segments * streams.size() <= kCachedBytes) return;
+  if (tile_bytes * tiling.bands * tiling.segments * slots.size() <= kCachedBytes) return {};
+  return {std::move(slots), static_cast<uint16_t>(std::clamp(tile_bytes, kMinAhead, kMaxAhead))};
+}
+
+// Spreads the prefetches evenly over the chain that starts at `first`, the last.
+void AddPrefetches(Program& program, int32_t first, const Streams& streams) {
+  const size_t count = streams.slots.size();
   const List<Link> chain(program.links.begin() + first, program.links.end());
   program.links.resize(first);
-  const auto ahead = static_cast<uint16_t>(std::clamp(tile_bytes, kMinAhead, kMaxAhead));
   size_t placed = 0;
   for (size_t i = 0; i < chain.size(); ++i) {
-    for (; placed < streams.size() && placed * chain.size() < (i + 1) * streams.size(); ++placed) {
-      program.links.push_back({LinkCode(LinkOp::kPrefetch, false), ahead, streams[placed]});
+    for (; placed < count && placed * chain.size() < (i + 1) * count; ++placed) {
+      program.links.push_back({LinkCode(LinkOp::kPrefetch, false), streams.ahead, streams.slots[placed]});
     }
     program.links.push_back(chain[i]);
   }
@@ -139,10 +153,33 @@ size_t ChainLength(absl::Span<const Instruction> body) {
   return length;
 }
 
+NativeChain DescribeChain(absl::Span<const Instruction> steps, const Streams& streams) {
+  NativeChain chain = {steps[0].bytes, {}, {streams.slots.begin(), streams.slots.end()}, streams.ahead};
+  for (const Instruction& op : steps) {
+    const Match& match = *MatchOf(op);
+    chain.steps.push_back({match.rule.on_first, op.out, {op.in[0], op.in[match.primitive.arity - 1]}, op.scalars, op.reads});
+  }
+  return chain;
+}
+
+void UseNativeCode(Program& program, absl::Span<const NativeChain> chains) {
+  const std::shared_ptr<const NativeChains> code = NativeChains::Generate(chains);
+  if (!code) return;
+  program.native = code;
+  auto loop = code->loops.begin();
+  for (Instruction& op : program.body) {
+    if (op.kind == Instruction::Kind::kChain) op.chain = *loop++;
+  }
+}
+
 }  // namespace
 
-void FormChains(Program& program) {
-  if (program.body.size() < 2) return;
+void FormChains(Program& program, bool native) {
+  // A primitive has a quicker way with one element than masked vectors.
+  const int64_t elements = program.tiling.rows * program.tiling.cols;
+  if (program.body.size() < 2 || elements == 1) return;
+  native = native && elements >= kLeastNativeElements;
+  std::vector<NativeChain> natives;
   const absl::Span<const Instruction> body = program.body;
   size_t longest = 0;
   for (size_t i = 0, length = 0; i < body.size(); i += std::max<size_t>(length, 1)) {
@@ -159,14 +196,15 @@ void FormChains(Program& program) {
       op.first = static_cast<int32_t>(program.links.size());
       op.chain = op.bytes == sizeof(float) ? table.float32 : table.float64;
       AppendChain(body.subspan(i, length), program.links);
-      if (length == longest) {
-        AddPrefetches(program, op.first, op.bytes);
-        longest = 0;
-      }
+      const Streams streams = length == longest ? FindStreams(program, op.bytes) : Streams();
+      if (length == longest) longest = 0;
+      if (!streams.slots.empty()) AddPrefetches(program, op.first, streams);
+      if (native) natives.push_back(DescribeChain(body.subspan(i, length), streams));
     }
     program.body[kept++] = op;
   }
   program.body.resize(kept);
+  if (!natives.empty()) UseNativeCode(program, natives);
 }
 
 }  // namespace ug::cpu::tiles

@@ -8,6 +8,7 @@
 #define UNIGRAD_BACKENDS_CPU_TILE_PROGRAM_H_
 
 #include <cstdint>
+#include <memory>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
@@ -90,6 +91,7 @@ struct Program {
   List<Finish> finishes;
   List<Axis> axes;  // Innermost first.
   List<Link> links;
+  std::shared_ptr<const void> native;  // Keeps generated chains mapped.
   List<int64_t> constants;
   List<Primitive> fallible;
   int64_t scratch_bytes = 0;

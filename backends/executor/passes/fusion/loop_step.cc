@@ -202,7 +202,7 @@ class Assembler {
       fused.outputs.push_back(member->node->outputs[0]);
       may_overwrite.push_back(Write(*member));
     }
-    fused.step = New<FusedStep>(builder_.Build());
+    fused.step = New<FusedStep>(builder_.Build(Builder::Runs::kOften));
     fused.step->may_overwrite = std::move(may_overwrite);
     for (const int id : fused.outputs) fused.step->outputs.push_back(graph_.spec(id));
     std::string& text = fused.step->description;
