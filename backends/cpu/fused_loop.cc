@@ -29,6 +29,11 @@ DType OperandType(const Primitive& primitive, int operand) {
 // Where every operand is whole or a scalar, the primitive's own loop is the entire program.
 absl::Status RunFlat(ThreadPool& pool, const Primitive& primitive, int64_t size,
                      const void* const* operands, unsigned scalars, void* out) {
+  if (pool.ThreadsFor(primitive.Cycles(size)) == 1) {
+    return primitive.loop(size, out, operands[0], operands[1], operands[2], scalars)
+               ? absl::OkStatus()
+               : primitive.Failure();
+  }
   std::atomic<bool> ok = true;
   pool.For((size + kShare - 1) / kShare, primitive.Cycles(kShare), [&](int64_t begin, int64_t end) {
     const int64_t first = begin * kShare;

@@ -19,8 +19,11 @@ using tiles::Slot;
 
 // The arrays that a tile has in use should fit this much of the first cache.
 constexpr int64_t kCacheBytes = 24 * 1024;
-// An array's tile is a multiple of the largest block that a chain works on.
-constexpr int64_t kBlockBytes = 1024, kMaxTileBytes = 4096;
+// An array's tile is a multiple of the largest block that a chain works on. Below the least size,
+// starting an instruction costs more than the second cache does.
+constexpr int64_t kMinTileBytes = 2048, kMaxTileBytes = 4096;
+// Steps on the values of rows wait for each other, unless a tile has several rows.
+constexpr int64_t kRowTileBytes = 8192;
 // About one value in three needs a register, but few programs have more than this alive at once.
 constexpr int64_t kUsualRegisters = 6;
 // Bands have a multiple of this many rows where they can, so that their elements fill whole
@@ -128,8 +131,9 @@ class FusedLoopBuilder::Compiler {
     }
     const int64_t arrays = source_.num_inputs_ + source_.sinks_.size() +
                            std::min<int64_t>(source_.nodes_.size() / 3 + 1, kUsualRegisters);
-    int64_t bytes = kMaxTileBytes;
-    while (bytes > kBlockBytes && bytes * arrays > kCacheBytes) bytes /= 2;
+    const int64_t bytes = whole_rows                             ? kRowTileBytes
+                          : arrays * kMaxTileBytes > kCacheBytes ? kMinTileBytes
+                                                                 : kMaxTileBytes;
     const int64_t elements = bytes >> std::countr_zero<uint64_t>(widest_);
     t.width = whole_rows ? t.cols : std::min(t.cols, elements);
     t.height = t.rows;
@@ -156,9 +160,12 @@ class FusedLoopBuilder::Compiler {
     }
   }
 
-  // Whether an output can be written as soon as its value is known.
+  // Whether an output is written as soon as its value is known. The reduction of a step waits for
+  // the end, where it cuts no chain in two.
   bool MayWrite(int output) const {
     const Sink& sink = source_.sinks_[output];
+    if (sink.kind == Sink::Kind::kReduced)
+      return source_.nodes_[sink.value].kind != Node::Kind::kStep;
     return sink.overwrites == kNone || values_[sink.overwrites].last_reader <= sink.value;
   }
 

@@ -138,7 +138,8 @@ void AddPrefetches(Program& program, int32_t first, const Streams& streams) {
   size_t placed = 0;
   for (size_t i = 0; i < chain.size(); ++i) {
     for (; placed < count && placed * chain.size() < (i + 1) * count; ++placed) {
-      program.links.push_back({LinkCode(LinkOp::kPrefetch, false), streams.ahead, streams.slots[placed]});
+      program.links.push_back(
+          {LinkCode(LinkOp::kPrefetch, false), streams.ahead, streams.slots[placed]});
     }
     program.links.push_back(chain[i]);
   }
@@ -154,10 +155,15 @@ size_t ChainLength(absl::Span<const Instruction> body) {
 }
 
 NativeChain DescribeChain(absl::Span<const Instruction> steps, const Streams& streams) {
-  NativeChain chain = {steps[0].bytes, {}, {streams.slots.begin(), streams.slots.end()}, streams.ahead};
+  NativeChain chain = {
+      steps[0].bytes, {}, {streams.slots.begin(), streams.slots.end()}, streams.ahead};
   for (const Instruction& op : steps) {
     const Match& match = *MatchOf(op);
-    chain.steps.push_back({match.rule.on_first, op.out, {op.in[0], op.in[match.primitive.arity - 1]}, op.scalars, op.reads});
+    chain.steps.push_back({match.rule.on_first,
+                           op.out,
+                           {op.in[0], op.in[match.primitive.arity - 1]},
+                           op.scalars,
+                           op.reads});
   }
   return chain;
 }

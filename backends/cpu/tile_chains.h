@@ -8,8 +8,8 @@
 namespace ug::cpu::tiles {
 
 // Call it after AssignRegisters. Where the arrays are too large for the cache, the longest chain
-// also fetches the next tile, so that waiting for memory overlaps with arithmetic. With `native` the
-// chains become machine code where that is possible and worthwhile.
+// also fetches the next tile, so that waiting for memory overlaps with arithmetic. With `native`
+// the chains become machine code where that is possible and worthwhile.
 void FormChains(Program& program, bool native);
 
 }  // namespace ug::cpu::tiles

@@ -1,4 +1,5 @@
 #include "backends/executor/passes/fusion/loop_step.h"
+#include "backends/executor/passes/fusion/recompute.h"
 #include "backends/executor/passes/passes.h"
 
 namespace ug {
@@ -6,7 +7,9 @@ namespace {
 
 Status EmitFused(GraphBuilder& builder, const Graph& graph, Inputs arguments, Outputs& results) {
   const fusion::Tasks tasks(graph);
-  const fusion::Schedule schedule = fusion::GroupTasks(tasks);
+  fusion::Schedule schedule = fusion::GroupTasks(tasks);
+  fusion::RecomputeCheapValues(tasks, schedule);
+  const std::vector<int> last_readers = fusion::LastReaders(tasks, schedule);
   std::vector<TensorRef> values(graph.values.size());
   for (int i = 0; i < arguments.size(); ++i) values[graph.parameters[i]] = TensorRef(arguments[i]);
   const auto find = [&](absl::Span<const int> ids) {
@@ -22,7 +25,7 @@ Status EmitFused(GraphBuilder& builder, const Graph& graph, Inputs arguments, Ou
     ValueIds ids;
     Outputs outputs;
     if (tasks.of_node[first].fusable()) {
-      fusion::LoopStep loop = fusion::MakeLoopStep(tasks, schedule, g);
+      fusion::LoopStep loop = fusion::MakeLoopStep(tasks, schedule, last_readers, g);
       UG_RETURN_IF_ERROR(EmitStep(builder, std::move(loop.step), find(loop.inputs), outputs));
       ids = std::move(loop.outputs);
     } else {

@@ -13,12 +13,17 @@ class Fusion : public ApiTest {
  protected:
   UG_Tensor* Ones(const Sizes& shape) { return Make(harness::Filled(UG_FLOAT32, shape, 1)); }
 
-  // The name of each instruction: "Fused" for a loop of several ops.
-  Lines Plan(int num_outputs, const Tensors& inputs, Model model) {
+  std::string Describe(int num_outputs, const Tensors& inputs, Model model) {
     UG_Buffer* buffer = UG_DescribePlan(ctx, Function(num_outputs, std::move(model)), inputs.data(),
                                         static_cast<int>(inputs.size()), status);
-    std::istringstream text(buffer != nullptr ? UG_BufferData(buffer) : "");
+    std::string text = buffer != nullptr ? UG_BufferData(buffer) : "";
     UG_DeleteBuffer(buffer);
+    return text;
+  }
+
+  // The name of each instruction: "Fused" for a loop of several ops.
+  Lines Plan(int num_outputs, const Tensors& inputs, Model model) {
+    std::istringstream text(Describe(num_outputs, inputs, std::move(model)));
     Lines names;
     for (std::string line; std::getline(text, line);) {
       const size_t at = line.find(" = ");
@@ -97,6 +102,18 @@ TEST_F(Fusion, SplitsALoopThatAnotherOpInterrupts) {
     return Tensors{UG_Neg(c, UG_Mul(c, before, UG_Softmax(c, before, s), s), s)};
   };
   EXPECT_EQ(Plan(1, {Ones({5, 8})}, model), (Lines{"Fused", "Softmax", "Fused"}));
+}
+
+TEST_F(Fusion, RecomputesACheapValueInsteadOfStoringIt) {
+  const auto model = [](UG_Context* c, const Tensors& in, UG_Status* s) {
+    UG_Tensor* cheap = UG_Square(c, UG_Neg(c, in[0], s), s);
+    UG_Tensor* gate = UG_Softmax(c, UG_Sin(c, cheap, s), s);
+    return Tensors{UG_Mul(c, UG_Sub(c, gate, in[0], s), cheap, s)};
+  };
+  const std::string plan = Describe(1, {Ones({50, 80})}, model);
+  EXPECT_NE(plan.find("Fused(Neg, Square, Sub, Mul)"), std::string::npos) << plan;
+  const Tensors x = {Make(harness::Filled(UG_FLOAT32, {50, 80}, 3))};
+  EXPECT_TRUE(Near(Run(1, x, model)[0], model(ctx, x, status)[0], 0));
 }
 
 TEST_F(Fusion, CutsALongChainIntoLoops) {

@@ -95,10 +95,11 @@ class Grower {
   std::vector<Value> Grow(int count) {
     using Step = Value (Grower::*)(Value);
     const std::vector<Step> steps = {
-        &Grower::Unary,   &Grower::Unary,  &Grower::Binary,    &Grower::Binary,  &Grower::Binary,
-        &Grower::Binary,  &Grower::Scale,  &Grower::Select,    &Grower::Convert, &Grower::Reduce,
-        &Grower::Reduce,  &Grower::Centre, &Grower::Transpose, &Grower::Reshape, &Grower::Slice,
-        &Grower::Reverse, &Grower::Spread, &Grower::Update,    &Grower::Multiply};
+        &Grower::Unary,     &Grower::Unary,   &Grower::Binary,   &Grower::Binary,
+        &Grower::Binary,    &Grower::Binary,  &Grower::Scale,    &Grower::Select,
+        &Grower::Convert,   &Grower::Reduce,  &Grower::Reduce,   &Grower::Centre,
+        &Grower::Transpose, &Grower::Reshape, &Grower::Slice,    &Grower::Reverse,
+        &Grower::Spread,    &Grower::Update,  &Grower::Multiply, &Grower::Interrupt};
     for (int64_t n = 3 + dice_.Below(30); n > 0 && UG_GetCode(status_) == UG_OK; --n) {
       const Step step = dice_.Pick(steps);
       values_.push_back((this->*step)(Any()));
@@ -249,6 +250,14 @@ class Grower {
 
   Value Reverse(Value x) { return Apply("ReverseV2", {x, Ints(SomeAxes(x))}); }
   Value Spread(Value x) { return Apply("BroadcastTo", {Partner(x), Ints(ShapeOf(x.tensor))}); }
+
+  // An op that no loop can hold, after which earlier values are needed again.
+  Value Interrupt(Value x) {
+    if (!IsFloat(x.tensor) || UG_TensorRank(x.tensor) == 0) return x;
+    const Value cheap = Scale(x);
+    const Value gate = Apply("Softmax", {Tamed(cheap)});
+    return Apply("AddV2", {Apply("Mul", {gate, cheap}), x});
+  }
 
   Value Multiply(Value x) {
     const Sizes shape = ShapeOf(x.tensor);

@@ -53,7 +53,6 @@ namespace {
 constexpr size_t kMostTasks = 128;
 // A loop that feeds a row's value back into the row works on whole rows, which must stay in cache.
 constexpr int64_t kLongestRow = 16384;
-constexpr int kNoGroup = -1;
 
 class Grouper {
  public:
@@ -245,12 +244,10 @@ class Grouper {
       time[g] = std::min(time[g], latest[g]);
     }
     std::ranges::stable_sort(closed_, {}, [&](int g) { return time[g]; });
-    Schedule schedule = {{}, std::move(group_of_), std::vector<int>(graph_.values.size())};
+    Schedule schedule = {{}, std::move(group_of_)};
     for (const int g : closed_) {
       for (const int n : groups_[g].nodes) {
         schedule.group_of[n] = static_cast<int>(schedule.groups.size());
-        for (const Read& read : task(n).reads)
-          schedule.last_reader[read.value] = schedule.group_of[n];
       }
       schedule.groups.push_back(std::move(groups_[g]));
     }
@@ -270,5 +267,17 @@ class Grouper {
 }  // namespace
 
 Schedule GroupTasks(const Tasks& tasks) { return Grouper(tasks).Run(); }
+
+std::vector<int> LastReaders(const Tasks& tasks, const Schedule& schedule) {
+  std::vector<int> last(tasks.graph.values.size(), kNoGroup);
+  for (int g = 0; g < schedule.groups.size(); ++g) {
+    for (const int n : schedule.groups[g].nodes) {
+      for (const Read& read : tasks.of_node[n].reads) {
+        if (!schedule.groups[g].Has(tasks.graph.producers[read.value])) last[read.value] = g;
+      }
+    }
+  }
+  return last;
+}
 
 }  // namespace ug::fusion

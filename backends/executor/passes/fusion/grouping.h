@@ -3,6 +3,7 @@
 #ifndef UNIGRAD_BACKENDS_EXECUTOR_PASSES_FUSION_GROUPING_H_
 #define UNIGRAD_BACKENDS_EXECUTOR_PASSES_FUSION_GROUPING_H_
 
+#include <algorithm>
 #include <vector>
 
 #include "backends/executor/passes/fusion/tasks.h"
@@ -37,19 +38,25 @@ class Domain {
 
 // The tasks of one loop, or a single opaque one.
 struct Group {
+  bool Has(int node) const { return std::ranges::binary_search(nodes, node); }
+
   absl::InlinedVector<int, 2> nodes;  // Ascending.
   Domain domain;
 };
 
+inline constexpr int kNoGroup = -1;
+
 struct Schedule {
-  std::vector<Group> groups;     // In an order in which they can run.
-  std::vector<int> group_of;     // For each node that has a task.
-  std::vector<int> last_reader;  // For each value, the last group that reads it.
+  std::vector<Group> groups;  // In an order in which they can run.
+  std::vector<int> group_of;  // For each node, the group that gives its outputs to others.
 };
 
-// A map in a group has either an element for each of the domain's or one for each row, so no
-// element is computed twice. Opaque tasks keep their order.
+// A map in a group has either an element for each of the domain's or one for each row, so work
+// is never repeated along a broadcast. Opaque tasks keep their order.
 Schedule GroupTasks(const Tasks& tasks);
+
+// For each value, the last group that reads it from memory, or kNoGroup.
+std::vector<int> LastReaders(const Tasks& tasks, const Schedule& schedule);
 
 }  // namespace ug::fusion
 

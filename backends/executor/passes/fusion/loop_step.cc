@@ -86,10 +86,12 @@ class ReductionStep final : public Step {
 
 class Assembler {
  public:
-  Assembler(const Tasks& tasks, const Schedule& schedule, int g)
+  Assembler(const Tasks& tasks, const Schedule& schedule, const std::vector<int>& last_readers,
+            int g)
       : tasks_(tasks),
         graph_(tasks.graph),
         schedule_(schedule),
+        last_readers_(last_readers),
         g_(g),
         group_(schedule.groups[g]),
         dims_(group_.domain.dims()),
@@ -131,14 +133,13 @@ class Assembler {
   Member Describe(int n) {
     Member member = {&graph_.nodes[n], &tasks_.of_node[n]};
     const int id = member.node->outputs[0];
-    member.read_outside = tasks_.is_result[id];
-    for (const Reader reader : tasks_.readers[id]) {
-      (schedule_.group_of[reader.node] == g_ ? member.read_inside : member.read_outside) = true;
-    }
+    member.read_outside =
+        schedule_.group_of[n] == g_ && (tasks_.is_result[id] || last_readers_[id] != kNoGroup);
     for (const Read& read : member.task->reads) {
-      if (const int from = graph_.producers[read.value]; schedule_.group_of[from] == g_) {
+      if (const int from = graph_.producers[read.value]; group_.Has(from)) {
         const auto index = std::ranges::lower_bound(group_.nodes, from) - group_.nodes.begin();
         member.operands.push_back({.member = static_cast<int>(index)});
+        members_[index].read_inside = true;
         member.depth = std::max(member.depth, members_[index].depth + 1);
       } else {
         const int64_t repeats = group_.domain.size() / member.task->size;
@@ -161,7 +162,7 @@ class Assembler {
     if (old.size() != group_.domain.size() || fresh.size() != old.size() ||
         fresh.bytes() != old.bytes() || !read.indexing.IsConsecutive() ||
         tasks_.is_result[read.value] || graph_.constant(read.value) != nullptr ||
-        schedule_.last_reader[read.value] != g_) {
+        last_readers_[read.value] != g_) {
       return false;
     }
     // A parameter's buffer never becomes part of the arena.
@@ -294,6 +295,7 @@ class Assembler {
   const Tasks& tasks_;
   const Graph& graph_;
   const Schedule& schedule_;
+  const std::vector<int>& last_readers_;
   const int g_;
   const Group& group_;
   const Dims dims_;
@@ -305,8 +307,9 @@ class Assembler {
 
 }  // namespace
 
-LoopStep MakeLoopStep(const Tasks& tasks, const Schedule& schedule, int g) {
-  return Assembler(tasks, schedule, g).Assemble();
+LoopStep MakeLoopStep(const Tasks& tasks, const Schedule& schedule,
+                      const std::vector<int>& last_readers, int g) {
+  return Assembler(tasks, schedule, last_readers, g).Assemble();
 }
 
 }  // namespace ug::fusion

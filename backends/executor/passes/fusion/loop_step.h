@@ -15,7 +15,8 @@ struct LoopStep {
 };
 
 // The step for group number `g`, which is not opaque.
-LoopStep MakeLoopStep(const Tasks& tasks, const Schedule& schedule, int g);
+LoopStep MakeLoopStep(const Tasks& tasks, const Schedule& schedule,
+                      const std::vector<int>& last_readers, int g);
 
 }  // namespace ug::fusion
 

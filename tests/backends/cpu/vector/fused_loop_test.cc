@@ -13,6 +13,7 @@ namespace {
 
 using Over = FusedLoopBuilder::Over;
 using Value = FusedLoopBuilder::Value;
+using Runs = FusedLoopBuilder::Runs;
 constexpr DType kF32 = DType::kFloat32;
 
 // Builds a random program, and works out its outputs on whole arrays, one primitive at a time.
@@ -29,21 +30,25 @@ class RandomProgram {
   }
 
   void Check() {
+    for (const Runs runs : {Runs::kOnce, Runs::kOften}) Check(builder_.Build(runs));
+  }
+
+ private:
+  void Check(const FusedLoop& loop) {
     std::vector<std::vector<T>> got;
     std::vector<void*> outputs;
     for (const std::vector<T>& want : wanted_) {
       outputs.push_back(got.emplace_back(want.size() + 1, T{77}).data());
     }
-    ASSERT_TRUE(builder_.Build().Run(Pool(), inputs_.data(), outputs.data()).ok());
+    ASSERT_TRUE(loop.Run(Pool(), inputs_.data(), outputs.data()).ok());
     for (size_t i = 0; i < got.size(); ++i) {
-      wanted_[i].push_back(77);
-      ASSERT_TRUE(std::equal(got[i].begin(), got[i].end(), wanted_[i].begin(),
+      ASSERT_EQ(got[i].back(), 77) << "past the end of output " << i;
+      ASSERT_TRUE(std::equal(wanted_[i].begin(), wanted_[i].end(), got[i].begin(),
                              [](T a, T b) { return a == b || (std::isnan(a) && std::isnan(b)); }))
           << "output " << i;
     }
   }
 
- private:
   static constexpr DType kDType = kDTypeOf<T>;
 
   struct Array {
@@ -249,6 +254,31 @@ void ExpectBroadcasts(int64_t batch) {
 
 TEST(Broadcast, AlignsTrailingAxesAndReportsFailure) {
   for (const int64_t batch : {3, 300}) ExpectBroadcasts(batch);
+}
+
+TEST(FusedLoop, KeepsMoreValuesAliveThanThereAreRegisters) {
+  constexpr int kTerms = 40;
+  const Primitive add = FindPrimitive("AddV2", kF32), mul = FindPrimitive("Mul", kF32);
+  for (const int64_t size : {64, 77, 1500}) {
+    const std::vector<float> x = WholeNumbers<float>(size + kTerms, -9, 9, 1);
+    FusedLoopBuilder b({size});
+    std::vector<Value> terms;
+    for (int i = 0; i < kTerms; ++i) terms.push_back(b.Input(kF32, {i % 3 != 0}, /*offset=*/i));
+    const Value factor = terms[1];
+    for (Value& term : terms) term = b.Apply(mul, term, factor);
+    Value sum = terms[0];
+    for (const Value term : terms) sum = b.Apply(add, sum, term);
+    b.Output(sum);
+    std::vector<float> wanted(size), got(size);
+    for (int64_t j = 0; j < size; ++j) {
+      wanted[j] = x[0] * x[j + 1];
+      for (int i = 0; i < kTerms; ++i) wanted[j] += x[i % 3 != 0 ? i + j : i] * x[j + 1];
+    }
+    const std::vector<const void*> inputs(kTerms, x.data());
+    void* const output = got.data();
+    ASSERT_TRUE(b.Build(Runs::kOften).Run(Pool(), inputs.data(), &output).ok());
+    EXPECT_EQ(got, wanted);
+  }
 }
 
 }  // namespace
