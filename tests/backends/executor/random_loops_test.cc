@@ -26,7 +26,7 @@ Term RandomTerm(std::mt19937& random, int depth, int nesting) {
   const int inner = nesting - (kind >= 4);
   const Term a = RandomTerm(random, depth - 1, inner);
   const Term b = RandomTerm(random, kind >= 4 ? 2 : depth - 1, inner);
-  const Term c = RandomTerm(random, 1, 0);
+  const Term c = RandomTerm(random, std::min(depth - 1, 1), 0);
   switch (kind) {
     case 0:
       return [=](Lang l, In s) { return l.Op("Sin", {l.Add(a(l, s), b(l, s))}); };
