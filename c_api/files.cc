@@ -1,5 +1,6 @@
 #include "unigrad/files.h"
 
+#include "backends/files/atomic_write.h"
 #include "backends/files/npy.h"
 #include "backends/files/safetensors.h"
 #include "c_api/checks.h"
@@ -12,6 +13,13 @@ struct UG_TensorFile {
 namespace ug::c {
 
 extern "C" {
+
+UG_Code UG_SaveBuffer(const char* path, const UG_Buffer* buffer, UG_Status* status) {
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(NotNull("UG_SaveBuffer", {{"path", path}, {"buffer", buffer}}));
+    return files::WriteAtomically(path, {buffer->bytes});
+  });
+}
 
 UG_Code UG_SaveNpy(const char* path, const UG_Tensor* tensor, UG_Status* status) {
   return Guard(status, [&]() -> Status {

@@ -16,6 +16,9 @@
 extern "C" {
 #endif
 
+/* Writes the bytes of a buffer, such as an exported graph. Any thread. */
+UG_Code UG_SaveBuffer(const char* path, const UG_Buffer* buffer, UG_Status* status);
+
 /* Writes a .npy file. The tensor must be neither traced nor a list. Any thread. */
 UG_Code UG_SaveNpy(const char* path, const UG_Tensor* tensor, UG_Status* status);
 
