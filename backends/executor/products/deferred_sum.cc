@@ -11,9 +11,14 @@ namespace {
 
 using enum Product::Role;
 
-constexpr int64_t kBufferedTerms = 256;
-constexpr int64_t kMostTerms = 32;  // A product with more is efficient as it is.
-constexpr int64_t kShortestSide = 32;
+constexpr int64_t kBufferedTerms = 64;
+
+// Collecting must cost less than passing over the sum does, which is most if that leaves the cache.
+bool Pays(const Product& product, DType dtype) {
+  const int64_t m = product.rows().size, n = product.columns().size;
+  const bool large = m * n * SizeOf(dtype) >= 512 << 10;
+  return std::min(m, n) >= 32 && product.terms().size <= (large ? 16 : 8);
+}
 
 enum class Phase { kStart, kAdd, kFinish };
 
@@ -115,12 +120,11 @@ std::optional<DeferredSum> DeferredSum::Of(const Step* step) {
   const auto* original = dynamic_cast<const ProductStep*>(step);
   if (original == nullptr || original->may_overwrite.empty()) return std::nullopt;
   const Product& p = original->product();
-  if (p.has[kBias] || p.has[kMask] || p.relu || p.axes.size() > 3 || p.terms().size > kMostTerms ||
-      std::min(p.rows().size, p.columns().size) < kShortestSide) {
+  const DType dtype = step->outputs[0].dtype;
+  if (p.has[kBias] || p.has[kMask] || p.relu || p.axes.size() > 3 || !Pays(p, dtype)) {
     return std::nullopt;
   }
-  return step->outputs[0].dtype == DType::kFloat32 ? StepsFor<float>(*original)
-                                                   : StepsFor<double>(*original);
+  return dtype == DType::kFloat32 ? StepsFor<float>(*original) : StepsFor<double>(*original);
 }
 
 }  // namespace ug

@@ -375,8 +375,8 @@ TEST_F(DenseFusion, ALoopMultipliesTheTermsOfSeveralTripsAtOnce) {
       });
     };
   };
-  // The buffer holds 36 trips.
-  for (const int trips : {0, 1, 36, 37, 80})
+  // The buffer holds 9 trips.
+  for (const int trips : {0, 1, 9, 10, 30})
     Check({{"sum", shapes, sum(trips, false), {"DeferredProduct"}}});
   Check({{"the loop reads the sum", shapes, sum(3, true), {"!Deferred"}}});
   Check({{"weights", {{3, 37}, {37, 37}}, MODEL(Recur(o, 3, x[0], x[1])), {"DeferredProduct"}}},
