@@ -62,3 +62,9 @@ find_package(ZLIB REQUIRED)
 unigrad_add_test(mnist_test SOURCES examples/mnist_test.cc LIBRARIES ZLIB::ZLIB)
 target_compile_definitions(mnist_test PRIVATE UNIGRAD_MNIST="$<TARGET_FILE:mnist>")
 add_dependencies(mnist_test mnist)
+
+if(NOT UNIGRAD_SANITIZE)
+  unigrad_add_test(memory_test
+    SOURCES backends/executor/memory/*.cc ${PROJECT_SOURCE_DIR}/benchmarks/workloads.cc
+    LIBRARIES unigrad_test_support)
+endif()

@@ -221,7 +221,8 @@ class RowCheck {
 // The registry's ops, but for those that no row can express.
 std::set<std::string> OpsThatNeedRows() {
   const std::set<std::string> covered_elsewhere = {
-      "Const", "Placeholder", "EmptyTensorList",  // Made by the tracer, or tested in list_test.cc.
+      "Const", "Placeholder",
+      "EmptyTensorList",  // Made by the tracer, or tested in control_flow_test.cc.
   };
   std::set<std::string> ops;
   for (int i = 0; i < UG_NumOps(); ++i) {
