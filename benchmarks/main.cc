@@ -1,4 +1,5 @@
-// Times workloads in unigrad, and prints one JSON line for each. compare.py runs it beside the peers.
+// Times workloads in unigrad, and prints one JSON line for each. compare.py runs it beside the
+// peers.
 
 #include <algorithm>
 #include <chrono>
@@ -19,7 +20,8 @@ using harness::Owned;
 using harness::Tensors;
 
 constexpr const char* kUsage =
-    "usage: unigrad_bench [--seconds S] [--threads N] [--float64] [--eager] [--plan] [--save DIR] [NAME...]\n"
+    "usage: unigrad_bench [--seconds S] [--threads N] [--float64] [--eager] [--plan] [--save DIR] "
+    "[NAME...]\n"
     "NAME is a workload, or one of add, taped_mul and peak. --plan prints the plan too.\n"
     "--save writes DIR/NAME.inputN and DIR/NAME.outputN as raw arrays.\n";
 
@@ -37,7 +39,8 @@ template <typename Run>
 double Microseconds(Run run) {
   const auto start = std::chrono::steady_clock::now();
   run();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 // Prints the median and the least of the times of `run`, divided by `ops`.
@@ -60,13 +63,18 @@ double Megabytes(const std::string& field) {
   return kilobytes / 1024;
 }
 
-UG_Tensor* NewInput(UG_Context* ctx, const Input& input, UG_DataType dtype, std::mt19937& random, UG_Status* s) {
+UG_Tensor* NewInput(UG_Context* ctx, const Input& input, UG_DataType dtype, std::mt19937& random,
+                    UG_Status* s) {
   using Kind = Input::Kind;
-  harness::Array array = harness::Filled(input.kind == Kind::kLabel ? UG_INT64 : dtype, input.shape, input.value);
+  harness::Array array =
+      harness::Filled(input.kind == Kind::kLabel ? UG_INT64 : dtype, input.shape, input.value);
   if (input.kind != Kind::kConstant) {
-    const double fan_in = input.kind == Kind::kWeight ? array.values.size() / static_cast<double>(input.shape.back()) : 1;
+    const double fan_in = input.kind == Kind::kWeight
+                              ? array.values.size() / static_cast<double>(input.shape.back())
+                              : 1;
     std::normal_distribution<double> normal(0, 1 / std::sqrt(fan_in));
-    for (double& value : array.values) value = input.kind == Kind::kLabel ? random() % 10 : normal(random);
+    for (double& value : array.values)
+      value = input.kind == Kind::kLabel ? random() % 10 : normal(random);
   }
   return harness::NewTensor(ctx, array, s);
 }
@@ -75,7 +83,9 @@ void Save(const std::string& prefix, const Tensors& tensors, UG_Status* s) {
   for (size_t i = 0; i < tensors.size(); ++i) {
     const auto* data = static_cast<const char*>(UG_TensorData(tensors[i], s));
     std::ofstream(prefix + std::to_string(i), std::ios::binary)
-        .write(data, data != nullptr ? UG_TensorSize(tensors[i]) * UG_DataTypeSize(UG_TensorType(tensors[i])) : 0);
+        .write(data, data != nullptr
+                         ? UG_TensorSize(tensors[i]) * UG_DataTypeSize(UG_TensorType(tensors[i]))
+                         : 0);
   }
 }
 
@@ -83,32 +93,40 @@ void PrintInputs(const Tensors& inputs, size_t num_parameters) {
   std::printf(R"(, "parameters": %zu, "inputs": [)", num_parameters);
   for (size_t i = 0; i < inputs.size(); ++i) {
     harness::Sizes shape;
-    for (int axis = 0; axis < UG_TensorRank(inputs[i]); ++axis) shape.push_back(UG_TensorDim(inputs[i], axis));
-    std::printf(R"(%s["%s", %s])", i > 0 ? ", " : "", UG_DataTypeName(UG_TensorType(inputs[i])), harness::ToString(shape).c_str());
+    for (int axis = 0; axis < UG_TensorRank(inputs[i]); ++axis)
+      shape.push_back(UG_TensorDim(inputs[i], axis));
+    std::printf(R"(%s["%s", %s])", i > 0 ? ", " : "", UG_DataTypeName(UG_TensorType(inputs[i])),
+                harness::ToString(shape).c_str());
   }
   std::printf("]");
 }
 
-void TimeWorkload(UG_Context* eager, const Workload& workload, const Options& options, UG_Status* s) {
+void TimeWorkload(UG_Context* eager, const Workload& workload, const Options& options,
+                  UG_Status* s) {
   const Owned<UG_Context> scope(UG_NewScope(eager, s));
   std::mt19937 random(0);
   Tensors inputs;
   for (const auto* list : {&workload.parameters, &workload.data}) {
-    for (const Input& input : *list) inputs.push_back(NewInput(scope.get(), input, options.dtype, random, s));
+    for (const Input& input : *list)
+      inputs.push_back(NewInput(scope.get(), input, options.dtype, random, s));
   }
   const auto n = static_cast<int>(workload.parameters.size());
-  const auto step = harness::NewFunction("step", 1 + n, [&](UG_Context* ctx, const Tensors& in, UG_Status* status) {
-    const Owned<UG_Context> tape(UG_NewTape(ctx, 0, status));
-    for (int i = 0; i < n; ++i) UG_Watch(tape.get(), in[i], status);
-    Tensors out = workload.loss(tape.get(), in, status);
-    out.resize(1 + n);
-    UG_Gradient(tape.get(), out.data(), nullptr, 1, in.data(), n, out.data() + 1, status);
-    return out;
-  }, s);
+  const auto step = harness::NewFunction(
+      "step", 1 + n,
+      [&](UG_Context* ctx, const Tensors& in, UG_Status* status) {
+        const Owned<UG_Context> tape(UG_NewTape(ctx, 0, status));
+        for (int i = 0; i < n; ++i) UG_Watch(tape.get(), in[i], status);
+        Tensors out = workload.loss(tape.get(), in, status);
+        out.resize(1 + n);
+        UG_Gradient(tape.get(), out.data(), nullptr, 1, in.data(), n, out.data() + 1, status);
+        return out;
+      },
+      s);
 
   // Asking for the plan traces and compiles, and runs nothing.
   UG_Buffer* plan = nullptr;
-  const double compile = Microseconds([&] { plan = UG_DescribePlan(eager, step.get(), inputs.data(), inputs.size(), s); });
+  const double compile = Microseconds(
+      [&] { plan = UG_DescribePlan(eager, step.get(), inputs.data(), inputs.size(), s); });
   if (options.plan) std::fputs(UG_BufferData(plan), stderr);
   UG_DeleteBuffer(plan);
 
@@ -119,7 +137,8 @@ void TimeWorkload(UG_Context* eager, const Workload& workload, const Options& op
     UG_Call(eager, step.get(), inputs.data(), inputs.size(), outputs.data(), 1 + n, s);
     std::ranges::for_each(outputs, UG_ReleaseTensor);
   });
-  std::printf(R"(, "compile_ms": %.2f, "mb": %.1f, "flops": %.0f)", compile / 1000, Megabytes("VmHWM:") - before, workload.flops);
+  std::printf(R"(, "compile_ms": %.2f, "mb": %.1f, "flops": %.0f)", compile / 1000,
+              Megabytes("VmHWM:") - before, workload.flops);
   outputs = harness::Call(scope.get(), step.get(), inputs, s);
   std::printf(R"(, "loss": %.7g)", UG_ReadScalar(outputs[0], s));
   if (options.save.empty()) return;
@@ -149,13 +168,15 @@ void TimeOps(UG_Context* eager, bool taped, const Options& options, UG_Status* s
 void Measure(UG_Context* eager, const std::string& name, const Options& options, UG_Status* s) {
   const std::vector<Workload> workloads = Workloads();
   std::printf(R"({"workload": "%s")", name.c_str());
-  if (const auto found = std::ranges::find(workloads, name, &Workload::name); found != workloads.end()) {
+  if (const auto found = std::ranges::find(workloads, name, &Workload::name);
+      found != workloads.end()) {
     TimeWorkload(eager, *found, options, s);
   } else if (name == "add" || name == "taped_mul") {
     TimeOps(eager, name == "taped_mul", options, s);
   } else if (name == "peak") {
     const int threads = options.threads > 0 ? options.threads : std::thread::hardware_concurrency();
-    std::printf(R"(, "gflops": %.1f)", std::max({MeasurePeak(threads), MeasurePeak(threads), MeasurePeak(threads)}));
+    std::printf(R"(, "gflops": %.1f)",
+                std::max({MeasurePeak(threads), MeasurePeak(threads), MeasurePeak(threads)}));
   } else {
     UG_SetStatus(s, UG_NOT_FOUND, ("unknown workload or option " + name + "\n" + kUsage).c_str());
   }
@@ -167,7 +188,9 @@ int Main(const std::vector<std::string>& arguments) {
   Options options;
   std::vector<std::string> names;
   for (size_t i = 0; i < arguments.size(); ++i) {
-    const auto with_value = [&](const char* flag) { return arguments[i] == flag && i + 1 < arguments.size() && ++i > 0; };
+    const auto with_value = [&](const char* flag) {
+      return arguments[i] == flag && i + 1 < arguments.size() && ++i > 0;
+    };
     if (with_value("--seconds")) {
       options.seconds = std::atof(arguments[i].c_str());
     } else if (with_value("--threads")) {

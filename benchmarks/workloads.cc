@@ -32,7 +32,10 @@ X operator*(X a, X b) { return a.Then(UG_Mul, b.t); }
 X operator+(double a, X b) { return b.Like(a) + b; }
 X operator-(double a, X b) { return b.Like(a) - b; }
 X operator*(double a, X b) { return b.Like(a) * b; }
-X Dot(X a, X b) { return UG_TensorRank(a.t) > 2 ? a.Then(UG_BatchMatMulV2, b.t, 0, 0) : a.Then(UG_MatMul, b.t, 0, 0); }
+X Dot(X a, X b) {
+  return UG_TensorRank(a.t) > 2 ? a.Then(UG_BatchMatMulV2, b.t, 0, 0)
+                                : a.Then(UG_MatMul, b.t, 0, 0);
+}
 X Reshape(X x, const Sizes& shape) { return x.Then(UG_Reshape, shape.data(), shape.size()); }
 X Transpose(X x, const Sizes& order) { return x.Then(UG_Transpose, order.data(), order.size()); }
 X RowMean(X x) { return x.Then(UG_Mean, Sizes{-1}.data(), 1, 1); }
@@ -44,7 +47,9 @@ X Mean(X x) {
   return x.Then(UG_Mean, axes.data(), axes.size(), 0);
 }
 
-X CrossEntropy(X logits, X labels) { return Mean(logits.Then(UG_SparseSoftmaxCrossEntropyWithLogits, labels.t)); }
+X CrossEntropy(X logits, X labels) {
+  return Mean(logits.Then(UG_SparseSoftmaxCrossEntropyWithLogits, labels.t));
+}
 
 harness::Model ModelOf(std::function<Xs(const Xs&)> body) {
   return [body = std::move(body)](UG_Context* ctx, const Tensors& inputs, UG_Status* s) {
@@ -66,16 +71,18 @@ Xs Loop(int count, const Xs& state, const std::function<Xs(const Xs&)>& step) {
   Tensors variables = {UG_NewScalar(any.ctx, UG_INT32, 0, any.s)};
   for (const X& x : state) variables.push_back(x.t);
   const auto size = static_cast<int>(variables.size());
-  const auto condition = harness::NewFunction("condition", 1, ModelOf([&](const Xs& v) {
-    return Xs{v[0].Then(UG_Less, v[0].Like(count).t)};
-  }), any.s);
+  const auto condition = harness::NewFunction(
+      "condition", 1,
+      ModelOf([&](const Xs& v) { return Xs{v[0].Then(UG_Less, v[0].Like(count).t)}; }), any.s);
   const auto body = harness::NewFunction("body", size, ModelOf([&](const Xs& v) {
-    Xs next = step(v);
-    next.insert(next.begin(), 1 + v[0]);
-    return next;
-  }), any.s);
+                                           Xs next = step(v);
+                                           next.insert(next.begin(), 1 + v[0]);
+                                           return next;
+                                         }),
+                                         any.s);
   Tensors outputs(size);
-  UG_While(any.ctx, condition.get(), body.get(), variables.data(), size, outputs.data(), nullptr, any.s);
+  UG_While(any.ctx, condition.get(), body.get(), variables.data(), size, outputs.data(), nullptr,
+           any.s);
   Xs final;
   for (int i = 1; i < size; ++i) final.push_back(any.With(outputs[i]));
   return final;
@@ -96,7 +103,11 @@ X Perceptron(const Xs& in) {
 }
 
 Workload Mlp(const char* name, int64_t batch, const Sizes& widths) {
-  Workload mlp{name, {}, {{Kind::kNormal, {batch, widths[0]}}, {Kind::kLabel, {batch}}}, 0, Loss(Perceptron)};
+  Workload mlp{name,
+               {},
+               {{Kind::kNormal, {batch, widths[0]}}, {Kind::kLabel, {batch}}},
+               0,
+               Loss(Perceptron)};
   for (size_t i = 0; i + 1 < widths.size(); ++i) {
     mlp.parameters.push_back({Kind::kWeight, {widths[i], widths[i + 1]}});
     // The first layer's input needs no gradient.
@@ -142,7 +153,9 @@ X Transformer(const Xs& in) {
     v = v - RowMean(v);
     return v * (1e-5 + RowMean(v * v)).Then(UG_Rsqrt);
   };
-  const auto split = [](X v, const Sizes& order) { return Transpose(Reshape(v, {8, 128, 4, -1}), order); };
+  const auto split = [](X v, const Sizes& order) {
+    return Transpose(Reshape(v, {8, 128, 4, -1}), order);
+  };
   X x = in[6];
   const X h = norm(x);
   const X scores = Dot(split(Dot(h, in[0]), {0, 2, 1, 3}), split(Dot(h, in[1]), {0, 2, 3, 1}));
@@ -161,21 +174,37 @@ std::vector<Workload> Workloads() {
       {"rosenbrock_100", {{Kind::kNormal, {100}}}, {}, 0, Loss(Rosenbrock)},
       Mlp("mlp_small", 32, {784, 128, 10}),
       Mlp("mlp_large", 256, {784, 1024, 1024, 10}),
-      {"matmul_1024", {}, {square, square}, 2.0 * (1 << 30), Loss([](const Xs& in) { return Mean(Dot(in[0], in[1])); })},
+      {"matmul_1024", {}, {square, square}, 2.0 * (1 << 30), Loss([](const Xs& in) {
+         return Mean(Dot(in[0], in[1]));
+       })},
       {"gelu_1m", {{Kind::kNormal, {1 << 20}}}, {}, 0, Loss(Gelu)},
-      {"pendulum_10k", {{Kind::kConstant, {}, 1}, {Kind::kConstant, {}, 0.1}}, {}, 0, Loss(Pendulum)},
+      {"pendulum_10k",
+       {{Kind::kConstant, {}, 1}, {Kind::kConstant, {}, 0.1}},
+       {},
+       0,
+       Loss(Pendulum)},
       {"rnn_100",
        {{Kind::kWeight, {32, 128}}, {Kind::kWeight, {128, 128}}},
        {{Kind::kNormal, {100, 16, 32}}, {Kind::kNormal, {16, 128}}},
-       100.0 * 16 * 128 * (4 * 32 + 6 * 128), Loss(Rnn)},
+       100.0 * 16 * 128 * (4 * 32 + 6 * 128),
+       Loss(Rnn)},
       {"cnn",
-       {{Kind::kWeight, {3, 3, 1, 32}}, {Kind::kWeight, {3, 3, 32, 64}}, {Kind::kWeight, {3136, 10}}},
+       {{Kind::kWeight, {3, 3, 1, 32}},
+        {Kind::kWeight, {3, 3, 32, 64}},
+        {Kind::kWeight, {3136, 10}}},
        {{Kind::kNormal, {64, 28, 28, 1}}, {Kind::kLabel, {64}}},
-       64.0 * (4 * 784 * 9 * 32 + 6 * 196 * 288 * 64 + 6 * 3136 * 10), Loss(Cnn)},
+       64.0 * (4 * 784 * 9 * 32 + 6 * 196 * 288 * 64 + 6 * 3136 * 10),
+       Loss(Cnn)},
       {"transformer_block",
-       {projection, projection, projection, projection, {Kind::kWeight, {256, 1024}}, {Kind::kWeight, {1024, 256}}},
+       {projection,
+        projection,
+        projection,
+        projection,
+        {Kind::kWeight, {256, 1024}},
+        {Kind::kWeight, {1024, 256}}},
        {{Kind::kNormal, {1024, 256}}},
-       1024.0 * 256 * (3 * 4 * 256 + 6 * 256 + 2 * 6 * 128 + 2 * 6 * 1024), Loss(Transformer)},
+       1024.0 * 256 * (3 * 4 * 256 + 6 * 256 + 2 * 6 * 128 + 2 * 6 * 1024),
+       Loss(Transformer)},
   };
 }
 

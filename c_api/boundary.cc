@@ -43,7 +43,8 @@ Status FromC(const UG_Status& status) {
 
 Status NotNull(const char* function, std::initializer_list<Argument> arguments) {
   for (const Argument& argument : arguments) {
-    if (argument.pointer == nullptr) return InvalidArgument(function, ": ", argument.name, " is NULL");
+    if (argument.pointer == nullptr)
+      return InvalidArgument(function, ": ", argument.name, " is NULL");
   }
   return OkStatus();
 }

@@ -70,7 +70,9 @@ StatusOr<DType> ReadDType(const char* function, UG_DataType dtype, DTypeSet allo
 StatusOr<Shape> ReadShape(const char* function, const int64_t* dims, int32_t rank, bool partial);
 
 inline Tensor* Unwrap(UG_Tensor* tensor) { return reinterpret_cast<Tensor*>(tensor); }
-inline const Tensor* Unwrap(const UG_Tensor* tensor) { return reinterpret_cast<const Tensor*>(tensor); }
+inline const Tensor* Unwrap(const UG_Tensor* tensor) {
+  return reinterpret_cast<const Tensor*>(tensor);
+}
 inline UG_Tensor* Wrap(Tensor* tensor) { return reinterpret_cast<UG_Tensor*>(tensor); }
 
 enum class Nulls { kRefused, kAllowed };

@@ -20,7 +20,8 @@ Status RunInScope(Context& context, int num_outputs, Outputs& outputs,
     return absl::ResourceExhaustedError(
         Message("callbacks nest more than ", kMaxCallbackDepth, " deep; is a function recursive?"));
   }
-  const auto scope = New<UG_Context>(UG_Context::Kind::kCallbackScope, Ref<Context>(&context), nullptr);
+  const auto scope =
+      New<UG_Context>(UG_Context::Kind::kCallbackScope, Ref<Context>(&context), nullptr);
   ++callback_depth;
   const absl::Cleanup close = [&] {
     --callback_depth;
@@ -38,9 +39,11 @@ Status RunModel(UG_Model model, void* user, Context& context, Inputs inputs, int
                 Outputs& outputs) {
   Handles arguments;
   for (Tensor* input : inputs) arguments.push_back(Wrap(input));
-  return RunInScope(context, num_outputs, outputs, [&](UG_Context* scope, UG_Tensor** results, UG_Status* status) {
-    model(scope, arguments.data(), static_cast<int32_t>(arguments.size()), results, num_outputs, user, status);
-  });
+  return RunInScope(context, num_outputs, outputs,
+                    [&](UG_Context* scope, UG_Tensor** results, UG_Status* status) {
+                      model(scope, arguments.data(), static_cast<int32_t>(arguments.size()),
+                            results, num_outputs, user, status);
+                    });
 }
 
 }  // namespace ug::c

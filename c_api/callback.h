@@ -9,8 +9,8 @@
 
 namespace ug::c {
 
-// A callback's `user` pointer, destroyed when this is. Construct it first in an entry point, outside
-// the guard, so that every failure runs the destructor too; Share it to keep it.
+// A callback's `user` pointer, destroyed when this is. Construct it first in an entry point,
+// outside the guard, so that every failure runs the destructor too; Share it to keep it.
 class UserPointer {
  public:
   UserPointer(void* user, void (*destroy)(void*)) noexcept : user_(user), destroy_(destroy) {}

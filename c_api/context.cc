@@ -39,7 +39,8 @@ StatusOr<UG_Context*> NewControlled(const char* function, UG_Context* parent, Ru
   UG_RETURN_IF_ERROR(CheckContext(function, parent));
   auto* eager = dynamic_cast<EagerContext*>(parent->context.get());
   if (eager == nullptr) {
-    return InvalidArgument(function, ": parent must be an eager context or a scope over one; put "
+    return InvalidArgument(function,
+                           ": parent must be an eager context or a scope over one; put "
                            "tapes and devices on top of the result");
   }
   return NewChild(parent, New<EagerContext>(*eager, std::move(control)));
@@ -54,24 +55,29 @@ UG_ContextOptions* UG_NewContextOptions(UG_Status* status) {
 void UG_DeleteContextOptions(UG_ContextOptions* options) { delete options; }
 
 UG_Code UG_SetThreadCount(UG_ContextOptions* options, int32_t count, UG_Status* status) {
-  return SetOption("UG_SetThreadCount", options, &EagerOptions::threads, count, 0, kMaxThreads, status);
+  return SetOption("UG_SetThreadCount", options, &EagerOptions::threads, count, 0, kMaxThreads,
+                   status);
 }
 
 UG_Code UG_SetDeviceCount(UG_ContextOptions* options, int32_t count, UG_Status* status) {
-  return SetOption("UG_SetDeviceCount", options, &EagerOptions::devices, count, 1, kMaxDevices, status);
+  return SetOption("UG_SetDeviceCount", options, &EagerOptions::devices, count, 1, kMaxDevices,
+                   status);
 }
 
 UG_Code UG_SetCheckNumerics(UG_ContextOptions* options, int32_t enabled, UG_Status* status) {
-  return SetOption("UG_SetCheckNumerics", options, &EagerOptions::check_numerics, enabled != 0, false, true, status);
+  return SetOption("UG_SetCheckNumerics", options, &EagerOptions::check_numerics, enabled != 0,
+                   false, true, status);
 }
 
 UG_Code UG_SetOptimization(UG_ContextOptions* options, int32_t enabled, UG_Status* status) {
-  return SetOption("UG_SetOptimization", options, &EagerOptions::optimize, enabled != 0, false, true, status);
+  return SetOption("UG_SetOptimization", options, &EagerOptions::optimize, enabled != 0, false,
+                   true, status);
 }
 
 UG_Context* UG_NewEagerContext(const UG_ContextOptions* or_null, UG_Status* status) {
   return GuardNew<UG_Context>(status, [&] {
-    return NewChild(nullptr, New<EagerContext>(or_null != nullptr ? or_null->eager : EagerOptions()));
+    return NewChild(nullptr,
+                    New<EagerContext>(or_null != nullptr ? or_null->eager : EagerOptions()));
   });
 }
 
@@ -97,12 +103,14 @@ UG_Context* UG_WithDevice(UG_Context* parent, const char* device, UG_Status* sta
     UG_RETURN_IF_ERROR(NotNull("UG_WithDevice", {{"device", device}}));
     const std::optional<int> index = ParseDevice(device);
     if (!index) {
-      return InvalidArgument("UG_WithDevice: unknown device '", device, "'; devices are named /cpu:0, /cpu:1, ...");
+      return InvalidArgument("UG_WithDevice: unknown device '", device,
+                             "'; devices are named /cpu:0, /cpu:1, ...");
     }
     // A graph can run in any context, so for a trace only the run can tell.
     const int count = static_cast<EagerContext&>(parent->context->host()).options().devices;
     if (parent->context->trace() == nullptr && *index >= count) {
-      return InvalidArgument("UG_WithDevice: unknown device '", device, "'; the context has ", count);
+      return InvalidArgument("UG_WithDevice: unknown device '", device, "'; the context has ",
+                             count);
     }
     UG_Context* child = NewChild(parent, WithDevice(*parent->context, *index));
     child->device = child->tape_device = *index;
@@ -123,7 +131,8 @@ UG_Context* UG_WithNameScope(UG_Context* parent, const char* name, UG_Status* st
 }
 
 UG_Cancellation* UG_NewCancellation(UG_Status* status) {
-  return GuardNew<UG_Cancellation>(status, [] { return reinterpret_cast<UG_Cancellation*>(New<Cancellation>().Leak()); });
+  return GuardNew<UG_Cancellation>(
+      status, [] { return reinterpret_cast<UG_Cancellation*>(New<Cancellation>().Leak()); });
 }
 
 void UG_Cancel(UG_Cancellation* cancellation) {
@@ -134,10 +143,12 @@ void UG_DeleteCancellation(UG_Cancellation* cancellation) {
   if (cancellation != nullptr) Unwrap(cancellation)->Release();
 }
 
-UG_Context* UG_WithCancellation(UG_Context* parent, UG_Cancellation* cancellation, UG_Status* status) {
+UG_Context* UG_WithCancellation(UG_Context* parent, UG_Cancellation* cancellation,
+                                UG_Status* status) {
   return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
     UG_RETURN_IF_ERROR(NotNull("UG_WithCancellation", {{"cancellation", cancellation}}));
-    return NewControlled("UG_WithCancellation", parent, {.cancellation = Ref<const Cancellation>(Unwrap(cancellation))});
+    return NewControlled("UG_WithCancellation", parent,
+                         {.cancellation = Ref<const Cancellation>(Unwrap(cancellation))});
   });
 }
 
@@ -146,11 +157,14 @@ UG_Context* UG_WithDeadline(UG_Context* parent, double seconds, UG_Status* statu
     if (!(seconds >= 0)) return InvalidArgument("UG_WithDeadline: seconds is ", seconds);
     const auto wait = std::chrono::duration_cast<std::chrono::steady_clock::duration>(
         std::chrono::duration<double>(std::min(seconds, kLongestSeconds)));
-    return NewControlled("UG_WithDeadline", parent, {.deadline = std::chrono::steady_clock::now() + wait});
+    return NewControlled("UG_WithDeadline", parent,
+                         {.deadline = std::chrono::steady_clock::now() + wait});
   });
 }
 
-int32_t UG_IsTracing(const UG_Context* ctx) { return ctx != nullptr && ctx->context->trace() != nullptr; }
+int32_t UG_IsTracing(const UG_Context* ctx) {
+  return ctx != nullptr && ctx->context->trace() != nullptr;
+}
 
 void UG_DeleteContext(UG_Context* ctx) {
   if (ctx == nullptr || ctx->kind == UG_Context::Kind::kCallbackScope) return;

@@ -46,7 +46,8 @@ UG_Code UG_SetMaxTrips(UG_LoopOptions* options, int64_t count, UG_Status* status
 }
 
 UG_Code UG_SetCheckpointInterval(UG_LoopOptions* options, int64_t trips, UG_Status* status) {
-  return SetOption("UG_SetCheckpointInterval", options, &LoopOptions::checkpoint_every, trips, 0, status);
+  return SetOption("UG_SetCheckpointInterval", options, &LoopOptions::checkpoint_every, trips, 0,
+                   status);
 }
 
 UG_Code UG_While(UG_Context* ctx, UG_Function* condition, UG_Function* body,
@@ -60,7 +61,8 @@ UG_Code UG_While(UG_Context* ctx, UG_Function* condition, UG_Function* body,
     UG_RETURN_IF_ERROR(ReadTensors("UG_While", "variables", variables, num_variables, initial));
     UG_RETURN_IF_ERROR(CheckOutputs("UG_While", "body", body, outputs, num_variables));
     Outputs results;
-    UG_RETURN_IF_ERROR(While(*ctx->context, Calling(condition), Calling(body), initial, OptionsOf(or_null), results));
+    UG_RETURN_IF_ERROR(While(*ctx->context, Calling(condition), Calling(body), initial,
+                             OptionsOf(or_null), results));
     ctx->Give(results, outputs);
     return OkStatus();
   });
@@ -78,7 +80,8 @@ UG_Code UG_If(UG_Context* ctx, UG_Tensor* condition, UG_Function* then_branch,
     TensorPointers arguments;
     UG_RETURN_IF_ERROR(ReadTensors("UG_If", "inputs", inputs, num_inputs, arguments));
     Outputs results;
-    UG_RETURN_IF_ERROR(If(*ctx->context, *Unwrap(condition), Calling(then_branch), Calling(else_branch), arguments, results));
+    UG_RETURN_IF_ERROR(If(*ctx->context, *Unwrap(condition), Calling(then_branch),
+                          Calling(else_branch), arguments, results));
     ctx->Give(results, outputs);
     return OkStatus();
   });
@@ -95,7 +98,8 @@ UG_Code UG_Scan(UG_Context* ctx, UG_Function* body, UG_Tensor* const* carries, i
     UG_RETURN_IF_ERROR(ReadTensors("UG_Scan", "carries", carries, num_carries, inputs));
     UG_RETURN_IF_ERROR(ReadTensors("UG_Scan", "sequences", sequences, num_sequences, inputs));
     Outputs results;
-    UG_RETURN_IF_ERROR(Scan(*ctx->context, Calling(body), inputs, num_carries, OptionsOf(or_null), results));
+    UG_RETURN_IF_ERROR(
+        Scan(*ctx->context, Calling(body), inputs, num_carries, OptionsOf(or_null), results));
     ctx->Give(results, outputs);
     return OkStatus();
   });

@@ -48,7 +48,8 @@ void Initialize() {
     const auto& graphdef = *new TracingImplementation{.name = "graphdef", .traces = true};
     RegisterTracingImplementation("graphdef", graphdef);
     RegisterTracingImplementation("graphdef-tracing", graphdef);
-    RegisterTracingImplementation("eager", *new TracingImplementation{.name = "eager", .traces = false});
+    RegisterTracingImplementation("eager",
+                                  *new TracingImplementation{.name = "eager", .traces = false});
     return true;
   }();
 }
@@ -72,8 +73,8 @@ Status CheckOutputs(const char* function, const char* name, const UG_Function* c
                     UG_Tensor* const* outputs, int32_t count) {
   UG_RETURN_IF_ERROR(NotNull(function, {{name, callee}}));
   if (const Function& target = *Unwrap(callee); target.num_outputs() != count) {
-    return InvalidArgument(function, ": ", name, " '", target.name(), "' returns ", target.num_outputs(),
-                           " values, but ", count, " are expected");
+    return InvalidArgument(function, ": ", name, " '", target.name(), "' returns ",
+                           target.num_outputs(), " values, but ", count, " are expected");
   }
   return CheckArray(function, "outputs", outputs, count);
 }
@@ -82,16 +83,19 @@ Status Execute(const UG_Context& ctx, const Op& op, Inputs inputs, Outputs& outp
   for (int i = 0; i < inputs.size(); ++i) {
     if (inputs[i] != nullptr) continue;
     const OpDef& def = op.def();
-    if (def.list_input >= 0 || inputs.size() != def.inputs.size()) return op.Error("input ", i, " is NULL");
+    if (def.list_input >= 0 || inputs.size() != def.inputs.size())
+      return op.Error("input ", i, " is NULL");
     return op.Error(def.inputs[i].name, " is NULL");
   }
   return ctx.context->Execute(op, inputs, outputs);
 }
 
 StatusOr<UG_Tensor*> GiveConstant(const UG_Context& ctx, TensorRef value) {
-  if (ctx.context->trace() == nullptr) return ctx.Give(value->literal() ? value->Alias() : std::move(value));
+  if (ctx.context->trace() == nullptr)
+    return ctx.Give(value->literal() ? value->Alias() : std::move(value));
   Outputs outputs;
-  UG_RETURN_IF_ERROR(ctx.context->Execute(Op(Def<"Const">(), {{"value", Tensor::AsLiteral(*value)}}), {}, outputs));
+  UG_RETURN_IF_ERROR(ctx.context->Execute(
+      Op(Def<"Const">(), {{"value", Tensor::AsLiteral(*value)}}), {}, outputs));
   return ctx.Give(std::move(outputs[0]));
 }
 

@@ -85,13 +85,14 @@ inline Status CheckContext(const char* function, const UG_Context* ctx) {
 StatusOr<GraphBuilder*> GraphOf(const char* function, const UG_Context* ctx);
 
 // A child handle, for the caller to delete.
-UG_Context* NewChild(UG_Context* parent, Ref<Context> context, UG_Context::Kind kind = UG_Context::Kind::kPlain);
+UG_Context* NewChild(UG_Context* parent, Ref<Context> context,
+                     UG_Context::Kind kind = UG_Context::Kind::kPlain);
 
 // A child of an eager context, or of a scope over one, that adds `control` to it.
 StatusOr<UG_Context*> NewControlled(const char* function, UG_Context* parent, RunControl control);
 
-// Fails unless `callee`, the argument called `name`, is a function with `count` outputs and there is
-// an array for them.
+// Fails unless `callee`, the argument called `name`, is a function with `count` outputs and there
+// is an array for them.
 Status CheckOutputs(const char* function, const char* name, const UG_Function* callee,
                     UG_Tensor* const* outputs, int32_t count);
 
@@ -102,7 +103,9 @@ Status Execute(const UG_Context& ctx, const Op& op, Inputs inputs, Outputs& outp
 StatusOr<UG_Tensor*> GiveConstant(const UG_Context& ctx, TensorRef value);
 
 inline Function* Unwrap(UG_Function* function) { return reinterpret_cast<Function*>(function); }
-inline const Function* Unwrap(const UG_Function* function) { return reinterpret_cast<const Function*>(function); }
+inline const Function* Unwrap(const UG_Function* function) {
+  return reinterpret_cast<const Function*>(function);
+}
 inline UG_Function* Wrap(Function* function) { return reinterpret_cast<UG_Function*>(function); }
 
 }  // namespace ug::c

@@ -43,7 +43,8 @@ Status CheckStated(const UG_Op& handle, Inputs inputs) {
       }
       if (const auto dtype = static_cast<DType>(stated.value);
           input.type_attr == stated.name && dtype != inputs[i]->dtype()) {
-        return handle.op.Error(stated.name, " is ", dtype, ", but ", input.name, " is ", inputs[i]->dtype());
+        return handle.op.Error(stated.name, " is ", dtype, ", but ", input.name, " is ",
+                               inputs[i]->dtype());
       }
     }
   }
@@ -58,7 +59,8 @@ UG_Op* UG_NewOp(const char* type, UG_Status* status) {
   return GuardNew<UG_Op>(status, [&]() -> StatusOr<UG_Op*> {
     UG_RETURN_IF_ERROR(NotNull("UG_NewOp", {{"type", type}}));
     const OpDef* def = type[0] != '_' ? FindOp(type) : nullptr;
-    if (def == nullptr) return absl::NotFoundError(Message("UG_NewOp: no op is named '", type, "'"));
+    if (def == nullptr)
+      return absl::NotFoundError(Message("UG_NewOp: no op is named '", type, "'"));
     return new UG_Op{Op(*def)};
   });
 }
@@ -85,7 +87,8 @@ UG_Code UG_SetAttrString(UG_Op* op, const char* name, const char* value, UG_Stat
 }
 
 UG_Code UG_SetAttrType(UG_Op* op, const char* name, UG_DataType value, UG_Status* status) {
-  return SetAttr("UG_SetAttrType", op, name, status, [&] { return Attr(static_cast<DType>(value)); });
+  return SetAttr("UG_SetAttrType", op, name, status,
+                 [&] { return Attr(static_cast<DType>(value)); });
 }
 
 UG_Code UG_SetAttrIntList(UG_Op* op, const char* name, const int64_t* values, int32_t count,

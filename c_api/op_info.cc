@@ -50,9 +50,8 @@ const UG_OpInfo* UG_GetOpInfo(int32_t index) {
 }
 
 const UG_OpInfo* UG_FindOpInfo(const char* type) {
-  return GuardNew<const UG_OpInfo>(nullptr, [&] {
-    return Wrap(type != nullptr && type[0] != '_' ? FindOp(type) : nullptr);
-  });
+  return GuardNew<const UG_OpInfo>(
+      nullptr, [&] { return Wrap(type != nullptr && type[0] != '_' ? FindOp(type) : nullptr); });
 }
 
 const char* UG_OpInfoName(const UG_OpInfo* info) { return NameIn(Unwrap(info)); }

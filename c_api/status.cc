@@ -36,6 +36,8 @@ const char* UG_BufferData(const UG_Buffer* buffer) {
   return buffer != nullptr ? buffer->bytes.c_str() : "";
 }
 
-size_t UG_BufferSize(const UG_Buffer* buffer) { return buffer != nullptr ? buffer->bytes.size() : 0; }
+size_t UG_BufferSize(const UG_Buffer* buffer) {
+  return buffer != nullptr ? buffer->bytes.size() : 0;
+}
 
 void UG_DeleteBuffer(UG_Buffer* buffer) { delete buffer; }

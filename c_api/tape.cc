@@ -47,13 +47,15 @@ UG_Code UG_Gradient(UG_Context* tape, UG_Tensor* const* targets, UG_Tensor* cons
     TensorPointers xs;
     UG_RETURN_IF_ERROR(ReadTensors("UG_Gradient", "targets", targets, num_targets, ys));
     if (seeds_or_null != nullptr) {
-      UG_RETURN_IF_ERROR(ReadTensors("UG_Gradient", "seeds", seeds_or_null, num_targets, seeds, Nulls::kAllowed));
+      UG_RETURN_IF_ERROR(
+          ReadTensors("UG_Gradient", "seeds", seeds_or_null, num_targets, seeds, Nulls::kAllowed));
     }
     UG_RETURN_IF_ERROR(ReadTensors("UG_Gradient", "sources", sources, num_sources, xs));
     UG_RETURN_IF_ERROR(CheckArray("UG_Gradient", "gradients", gradients, num_sources));
     const Ref<UG_Context> alive(tape);  // A callback may delete it.
     Outputs results;
-    UG_RETURN_IF_ERROR(recorder->Gradient(recorder->parent(), ys, seeds, xs, results, tape->tape_device));
+    UG_RETURN_IF_ERROR(
+        recorder->Gradient(recorder->parent(), ys, seeds, xs, results, tape->tape_device));
     tape->Give(results, gradients);
     return OkStatus();
   });

@@ -38,7 +38,8 @@ UG_Tensor* UG_NewTensor(UG_Context* ctx, UG_DataType dtype, const int64_t* dims,
     TensorRef tensor = Tensor::New(type, shape);
     const auto* source = static_cast<const uint8_t*>(data);
     if (type == DType::kBool) {
-      std::transform(source, source + bytes, tensor->mutable_data<bool>(), [](uint8_t b) { return b != 0; });
+      std::transform(source, source + bytes, tensor->mutable_data<bool>(),
+                     [](uint8_t b) { return b != 0; });
     } else {
       std::copy_n(source, bytes, tensor->mutable_data<uint8_t>());
     }
@@ -59,13 +60,17 @@ UG_DataType UG_TensorType(const UG_Tensor* tensor) {
   return tensor != nullptr ? static_cast<UG_DataType>(Unwrap(tensor)->dtype()) : 0;
 }
 
-int32_t UG_TensorRank(const UG_Tensor* tensor) { return tensor != nullptr ? Unwrap(tensor)->rank() : -1; }
+int32_t UG_TensorRank(const UG_Tensor* tensor) {
+  return tensor != nullptr ? Unwrap(tensor)->rank() : -1;
+}
 
 int64_t UG_TensorDim(const UG_Tensor* tensor, int32_t axis) {
   return axis >= 0 && axis < UG_TensorRank(tensor) ? Unwrap(tensor)->shape()[axis] : -1;
 }
 
-int64_t UG_TensorSize(const UG_Tensor* tensor) { return tensor != nullptr ? Unwrap(tensor)->size() : -1; }
+int64_t UG_TensorSize(const UG_Tensor* tensor) {
+  return tensor != nullptr ? Unwrap(tensor)->size() : -1;
+}
 
 int32_t UG_TensorIsTraced(const UG_Tensor* tensor) {
   return tensor != nullptr && Unwrap(tensor)->trace() != nullptr;
@@ -96,7 +101,8 @@ double UG_ReadScalar(const UG_Tensor* tensor, UG_Status* status) {
     if (source->size() != 1) {
       return InvalidArgument("UG_ReadScalar: ", source->spec(), " does not have one element");
     }
-    return VisitDType(source->dtype(), [&]<typename T>(T) { return static_cast<double>(*source->data<T>()); });
+    return VisitDType(source->dtype(),
+                      [&]<typename T>(T) { return static_cast<double>(*source->data<T>()); });
   });
 }
 

@@ -51,7 +51,8 @@ struct Kernel {
 
   // For an op that is a composite too: a kernel that only produces serves lists alone.
   bool Serves(Inputs inputs) const {
-    return produce == nullptr || compute != nullptr || (!inputs.empty() && inputs[0]->dtype() == DType::kVariant);
+    return produce == nullptr || compute != nullptr ||
+           (!inputs.empty() && inputs[0]->dtype() == DType::kVariant);
   }
 };
 

@@ -51,13 +51,16 @@ Status ReturnResiduals(OpenTrace& trace, const Outputs& residuals, bool own) {
 
 Status RecordIf(Recording& r) {
   const std::vector<bool> tracked(r.tracked.begin() + 1, r.tracked.end());
-  UG_ASSIGN_OR_RETURN(ForwardPass yes, TraceForward(r.parent, r.op.attr("then_branch").As<Graph>(), tracked));
-  UG_ASSIGN_OR_RETURN(ForwardPass no, TraceForward(r.parent, r.op.attr("else_branch").As<Graph>(), tracked));
+  UG_ASSIGN_OR_RETURN(ForwardPass yes,
+                      TraceForward(r.parent, r.op.attr("then_branch").As<Graph>(), tracked));
+  UG_ASSIGN_OR_RETURN(ForwardPass no,
+                      TraceForward(r.parent, r.op.attr("else_branch").As<Graph>(), tracked));
   const std::array<ForwardPass*, 2> passes = {&yes, &no};
 
   IfMemo memo;
   for (int i = 0; i < yes.trace.results.size(); ++i) {
-    r.active.push_back(yes.tape->Tracks(*yes.trace.results[i]) || no.tape->Tracks(*no.trace.results[i]));
+    r.active.push_back(yes.tape->Tracks(*yes.trace.results[i]) ||
+                       no.tape->Tracks(*no.trace.results[i]));
     if (r.active[i]) memo.active_outputs.push_back(i);
   }
   for (int i = 0; i < r.tracked.size(); ++i) {
@@ -127,7 +130,8 @@ void IfGradient(Backward& b) {
                       branch(memo.branches[1]), Borrow(seeds), gradients))) {
     return;
   }
-  for (int k = 0; k < gradients.size(); ++k) b.Add(memo.tracked_inputs[k], {b, std::move(gradients[k])});
+  for (int k = 0; k < gradients.size(); ++k)
+    b.Add(memo.tracked_inputs[k], {b, std::move(gradients[k])});
 }
 
 }  // namespace ug

@@ -10,11 +10,13 @@ namespace ug {
 namespace {
 
 // The values of the forward graph that the backward pass can have without storing them.
-std::vector<bool> Available(const Graph& forward, const std::vector<bool>& at_hand, bool recompute) {
+std::vector<bool> Available(const Graph& forward, const std::vector<bool>& at_hand,
+                            bool recompute) {
   std::vector<bool> available(forward.values.size());
   for (int i = 0; i < at_hand.size(); ++i) available[forward.parameters[i]] = at_hand[i];
   for (const Node& node : forward.nodes) {
-    const bool pure = recompute && !node.inputs.empty() && !node.op.def().stateful && !node.op.CallsOut();
+    const bool pure =
+        recompute && !node.inputs.empty() && !node.op.def().stateful && !node.op.CallsOut();
     if (node.op.Is("Const") ||
         (pure && std::ranges::all_of(node.inputs, [&](int id) { return available[id]; }))) {
       for (const int id : node.outputs) available[id] = true;
@@ -25,7 +27,8 @@ std::vector<bool> Available(const Graph& forward, const std::vector<bool>& at_ha
 
 }  // namespace
 
-StatusOr<ForwardPass> TraceForward(Context& outer, const Graph& graph, const std::vector<bool>& active) {
+StatusOr<ForwardPass> TraceForward(Context& outer, const Graph& graph,
+                                   const std::vector<bool>& active) {
   Ref<Tape> tape;
   const auto replay = [&](Context& builder, Inputs parameters, Outputs& results) -> Status {
     tape = New<Tape>(builder, TapeOptions{.zero_gradients = true});
@@ -34,7 +37,8 @@ StatusOr<ForwardPass> TraceForward(Context& outer, const Graph& graph, const std
     }
     return Replay(graph, *tape, Outputs(parameters.begin(), parameters.end()), results);
   };
-  UG_ASSIGN_OR_RETURN(OpenTrace trace, BeginTrace(outer, graph.name, ParameterSpecs(graph), replay));
+  UG_ASSIGN_OR_RETURN(OpenTrace trace,
+                      BeginTrace(outer, graph.name, ParameterSpecs(graph), replay));
   return ForwardPass{std::move(trace), std::move(tape)};
 }
 
@@ -77,7 +81,9 @@ StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, Inputs targets
 
   const auto whole = [&](Context& inner, Inputs parameters, Outputs& gradients) -> Status {
     Outputs recomputed;
-    UG_RETURN_IF_ERROR(Replay(*derive.graph, inner, Outputs(parameters.end() - feeds.size(), parameters.end()), recomputed));
+    UG_RETURN_IF_ERROR(Replay(*derive.graph, inner,
+                              Outputs(parameters.end() - feeds.size(), parameters.end()),
+                              recomputed));
     Outputs arguments(parameters.begin(), parameters.begin() + backward.num_seeds);
     int next_stored = backward.num_seeds;
     int next_recomputed = 0;

@@ -18,7 +18,8 @@ struct ForwardPass {
 };
 
 // Watches the parameters that are `active`.
-StatusOr<ForwardPass> TraceForward(Context& outer, const Graph& graph, const std::vector<bool>& active);
+StatusOr<ForwardPass> TraceForward(Context& outer, const Graph& graph,
+                                   const std::vector<bool>& active);
 
 // The backward graph of a forward pass. Its parameters are the seeds, the stored residuals, and the
 // forward parameters that are at hand; its results are the gradients, never null.

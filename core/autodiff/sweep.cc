@@ -11,7 +11,8 @@ namespace ug {
 
 Status Tape::Gradient(Context& into, Inputs targets, Inputs seeds, Inputs sources,
                       Outputs& gradients, int device) {
-  if (sweeping_) return absl::FailedPreconditionError("Gradient: the tape is computing one already");
+  if (sweeping_)
+    return absl::FailedPreconditionError("Gradient: the tape is computing one already");
   if (closed_) {
     return absl::FailedPreconditionError(
         "Gradient: the tape is deleted, or is not persistent and has given its one gradient");
@@ -19,7 +20,8 @@ Status Tape::Gradient(Context& into, Inputs targets, Inputs seeds, Inputs source
   for (const Inputs tensors : {targets, seeds, sources}) {
     for (const Tensor* tensor : tensors) {
       const Trace* owner = tensor != nullptr ? tensor->trace() : nullptr;
-      if (owner != nullptr && !owner->Encloses(into.trace())) return EscapedTensor("Gradient", *tensor);
+      if (owner != nullptr && !owner->Encloses(into.trace()))
+        return EscapedTensor("Gradient", *tensor);
     }
   }
   Vector<GradientSlot> slots(num_slots_);
@@ -98,7 +100,9 @@ Status Tape::Sweep(Context& into, int device, absl::Span<GradientSlot> slots) {
     RecordedTensor* const outputs = inputs + entry->num_inputs;
     RecordedTensor* const end = outputs + entry->num_outputs;
     const auto has_sum = [&](const RecordedTensor& t) { return t.slot >= 0 && slots[t.slot].sum; };
-    const auto wanted = [&](const RecordedTensor& t) { return t.slot >= 0 && slots[t.slot].wanted; };
+    const auto wanted = [&](const RecordedTensor& t) {
+      return t.slot >= 0 && slots[t.slot].wanted;
+    };
     if (std::any_of(outputs, end, has_sum) && std::any_of(inputs, outputs, wanted)) {
       UG_RETURN_IF_ERROR(ApplyRule(into, device, *entry, slots));
     }

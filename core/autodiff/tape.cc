@@ -133,8 +133,9 @@ void Tape::RecordInputs(const Op& op, Inputs inputs) {
 
 void Tape::RecordOutput(Tensor* output, bool active) {
   Entry& entry = entries_.back();
-  tensors_.push_back({Keep(output, Has(entry.op.def().reads.outputs, entry.num_outputs)),
-                      active && output != nullptr ? Track(*output, true) : RecordedTensor::kUntracked});
+  tensors_.push_back(
+      {Keep(output, Has(entry.op.def().reads.outputs, entry.num_outputs)),
+       active && output != nullptr ? Track(*output, true) : RecordedTensor::kUntracked});
   ++entry.num_outputs;
 }
 

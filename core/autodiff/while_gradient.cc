@@ -16,7 +16,8 @@ struct LoopMemo {
 };
 
 // A variable may come to depend on a tracked one only after several trips.
-StatusOr<ForwardPass> TraceToFixedPoint(Context& outer, const Graph& body, std::vector<bool>& active) {
+StatusOr<ForwardPass> TraceToFixedPoint(Context& outer, const Graph& body,
+                                        std::vector<bool>& active) {
   while (true) {
     UG_ASSIGN_OR_RETURN(ForwardPass forward, TraceForward(outer, body, active));
     bool settled = true;
@@ -96,7 +97,8 @@ Status RecordWhile(Recording& r) {
   const auto test = [&](Context& inner, Inputs variables, Outputs& results) {
     return Replay(cond, inner, Outputs(variables.begin(), variables.begin() + n), results);
   };
-  UG_ASSIGN_OR_RETURN(const Closure wider, TraceBody(r.parent, cond.name, ParameterSpecs(*storing.graph), test));
+  UG_ASSIGN_OR_RETURN(const Closure wider,
+                      TraceBody(r.parent, cond.name, ParameterSpecs(*storing.graph), test));
 
   TensorPointers operands(r.inputs.begin(), r.inputs.end());
   for (const TensorRef& tensor : initial) operands.push_back(tensor.get());
@@ -137,13 +139,15 @@ void WhileGradient(Backward& b) {
     Outputs arguments(variables.begin(), variables.begin() + num_gradients);
     Outputs lists;
     for (int j = 0; j < memo.residuals.size(); ++j) {
-      std::vector<Expr> popped = PopBack({e, variables[num_gradients + j]}, memo.residuals[j].dtype);
+      std::vector<Expr> popped =
+          PopBack({e, variables[num_gradients + j]}, memo.residuals[j].dtype);
       lists.push_back(std::move(popped[0]).ref());
       arguments.push_back(std::move(popped[1]).ref());
     }
     for (const int i : memo.invariants) arguments.push_back(b.input(i).ref());
     UG_RETURN_IF_ERROR(e.status());
-    UG_RETURN_IF_ERROR(ReplayBackward(*memo.backward, present, inner, std::move(arguments), results));
+    UG_RETURN_IF_ERROR(
+        ReplayBackward(*memo.backward, present, inner, std::move(arguments), results));
     results.insert(results.end(), lists.begin(), lists.end());
     results.push_back((Expr(e, variables.back()) - 1).ref());
     return e.status();

@@ -14,7 +14,8 @@ std::optional<int> ParseDevice(std::string_view name) {
   if (!skip("cpu:") && !skip("CPU:")) return std::nullopt;
   int index = 0;
   const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), index);
-  if (error != std::errc() || end != name.data() + name.size() || index < 0 || index >= kMaxDevices) {
+  if (error != std::errc() || end != name.data() + name.size() || index < 0 ||
+      index >= kMaxDevices) {
     return std::nullopt;
   }
   return index;

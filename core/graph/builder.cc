@@ -8,12 +8,12 @@ namespace ug {
 GraphBuilder::GraphBuilder(std::string name, Context& outer)
     : trace_(New<Trace>(name, Ref<const Trace>(outer.trace()))),
       host_(&outer.host()),
-      graph_(New<Graph>(std::move(name))) {
-}
+      graph_(New<Graph>(std::move(name))) {}
 
 Status GraphBuilder::RequireOpen(const std::string& user) const {
   if (!trace_->open) {
-    return absl::FailedPreconditionError(Message(user, ": the trace of '", trace_->name, "' has ended"));
+    return absl::FailedPreconditionError(
+        Message(user, ": the trace of '", trace_->name, "' has ended"));
   }
   return OkStatus();
 }
@@ -41,8 +41,8 @@ void GraphBuilder::AddNode(Op op, ValueIds inputs, InferredOutputs& inferred) {
   ValueIds outputs;
   for (InferredOutput& output : inferred) {
     outputs.push_back(static_cast<int>(graph.values.size()));
-    graph.values.push_back(
-        Tensor::Traced(output.spec, trace_, outputs.back(), std::move(output.value), output.partly));
+    graph.values.push_back(Tensor::Traced(output.spec, trace_, outputs.back(),
+                                          std::move(output.value), output.partly));
     graph.producers.push_back(static_cast<int>(graph.nodes.size()));
   }
   graph.nodes.push_back({std::move(op), std::move(inputs), std::move(outputs)});
@@ -64,7 +64,8 @@ int GraphBuilder::AddPlaceholder(const TensorSpec& spec, std::string name, const
   return graph_->nodes.back().outputs[0];
 }
 
-TensorRef GraphBuilder::AddParameter(const TensorSpec& spec, std::string name, const Tensor* known) {
+TensorRef GraphBuilder::AddParameter(const TensorSpec& spec, std::string name,
+                                     const Tensor* known) {
   graph_->parameters.push_back(AddPlaceholder(spec, std::move(name), known));
   return graph_->values.back();
 }

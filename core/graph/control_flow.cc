@@ -42,14 +42,15 @@ Status HostWhile(Context& context, Body condition, Body body, Inputs initial, in
 using LoopEmitter = absl::FunctionRef<Status(Context&, Body, Body, Inputs, Outputs&)>;
 
 // Emits the loop with one more variable, which counts the trips up to `max_trips`.
-Status EmitBounded(Context& context, Body condition, Body body, Inputs initial,
-                        int64_t max_trips, LoopEmitter emit, Outputs& outputs) {
+Status EmitBounded(Context& context, Body condition, Body body, Inputs initial, int64_t max_trips,
+                   LoopEmitter emit, Outputs& outputs) {
   const size_t n = initial.size();
   const auto bounded = [&](Context& inner, Inputs variables, Outputs& results) -> Status {
     UG_RETURN_IF_ERROR(condition(inner, variables.first(n), results));
     UG_RETURN_IF_ERROR(CheckCondition(results));
     Emitter e(inner);
-    results[0] = LogicalAnd(Expr(e, results[0]), Less(Expr(e, variables[n]), e.Int(max_trips))).ref();
+    results[0] =
+        LogicalAnd(Expr(e, results[0]), Less(Expr(e, variables[n]), e.Int(max_trips))).ref();
     return e.status();
   };
   const auto counted = [&](Context& inner, Inputs variables, Outputs& results) -> Status {
@@ -75,11 +76,13 @@ Status EmitCheckpointedWhile(Context& context, Body condition, Body body, Inputs
     return EmitBounded(inner, condition, body, variables, every, EmitWhile, results);
   };
   const auto segment = [&](Context& inner, Inputs variables, Outputs& results) -> Status {
-    UG_ASSIGN_OR_RETURN(const Closure closure, TraceBody(inner, "segment", SpecsOf(variables), trips));
+    UG_ASSIGN_OR_RETURN(const Closure closure,
+                        TraceBody(inner, "segment", SpecsOf(variables), trips));
     if (closure.graph->stateful) {
       return InvalidArgument("While: checkpointing would recompute a stateful op in the loop");
     }
-    return inner.Execute(Op(Def<"_Checkpoint">(), {{"f", closure.graph}}), WithCaptures(variables, closure), results);
+    return inner.Execute(Op(Def<"_Checkpoint">(), {{"f", closure.graph}}),
+                         WithCaptures(variables, closure), results);
   };
   return EmitWhile(context, condition, segment, initial, outputs);
 }
@@ -88,7 +91,8 @@ Status EmitCheckpointedWhile(Context& context, Body condition, Body body, Inputs
 // other's. Where neither has one the node has no output, and the position is returned.
 StatusOr<std::vector<int>> AlignBranches(OpenTrace& a, OpenTrace& b) {
   if (a.results.size() != b.results.size()) {
-    return InvalidArgument("If: the branches return ", a.results.size(), " and ", b.results.size(), " values");
+    return InvalidArgument("If: the branches return ", a.results.size(), " and ", b.results.size(),
+                           " values");
   }
   std::vector<int> absent;
   for (int i = static_cast<int>(a.results.size()) - 1; i >= 0; --i) {
@@ -100,7 +104,8 @@ StatusOr<std::vector<int>> AlignBranches(OpenTrace& a, OpenTrace& b) {
       OpenTrace& lacking = a.results[i] ? b : a;
       const TensorRef& other = (a.results[i] ? a : b).results[i];
       if (!other->spec().is_static()) {
-        return InvalidArgument("If: output ", i, " is NULL in one branch and ", other->spec(), " in the other");
+        return InvalidArgument("If: output ", i, " is NULL in one branch and ", other->spec(),
+                               " in the other");
       }
       Emitter e(*lacking.builder);
       lacking.results[i] = ZerosLike({e, other}).ref();
@@ -113,10 +118,12 @@ StatusOr<std::vector<int>> AlignBranches(OpenTrace& a, OpenTrace& b) {
 }  // namespace
 
 Status CheckPredicate(const char* op, const Tensor* predicate) {
-  if (predicate != nullptr && predicate->dtype() == DType::kBool && predicate->shape().MayHaveRank(0)) {
+  if (predicate != nullptr && predicate->dtype() == DType::kBool &&
+      predicate->shape().MayHaveRank(0)) {
     return OkStatus();
   }
-  return InvalidArgument(op, ": the condition is ", predicate != nullptr ? ToString(predicate->spec()) : "NULL",
+  return InvalidArgument(op, ": the condition is ",
+                         predicate != nullptr ? ToString(predicate->spec()) : "NULL",
                          ", not a boolean scalar");
 }
 
@@ -127,7 +134,8 @@ Status CheckBody(const char* op, Inputs variables, const Outputs& results) {
   }
   for (int i = 0; i < results.size(); ++i) {
     if (!results[i] || results[i]->dtype() != variables[i]->dtype()) {
-      return InvalidArgument(op, ": the body returns ", results[i] ? NameOf(results[i]->dtype()) : "NULL",
+      return InvalidArgument(op, ": the body returns ",
+                             results[i] ? NameOf(results[i]->dtype()) : "NULL",
                              " for loop variable ", i, ", which is ", variables[i]->dtype());
     }
   }
@@ -140,9 +148,9 @@ Status While(Context& context, Body condition, Body body, Inputs variables,
     return HostWhile(context, condition, body, variables, options.max_trips, outputs);
   }
   const auto emit = [&](Context& outer, Body test, Body step, Inputs initial, Outputs& results) {
-    return options.checkpoint_every <= 0
-               ? EmitWhile(outer, test, step, initial, results)
-               : EmitCheckpointedWhile(outer, test, step, initial, options.checkpoint_every, results);
+    return options.checkpoint_every <= 0 ? EmitWhile(outer, test, step, initial, results)
+                                         : EmitCheckpointedWhile(outer, test, step, initial,
+                                                                 options.checkpoint_every, results);
   };
   if (options.max_trips < 0) return emit(context, condition, body, variables, outputs);
   return EmitBounded(context, condition, body, variables, options.max_trips, emit, outputs);
@@ -188,8 +196,8 @@ Status If(Context& context, Tensor& predicate, Body then_branch, Body else_branc
   return (taken ? then_branch : else_branch)(context, inputs, outputs);
 }
 
-Status EmitIf(Context& context, Tensor& predicate, Body then_branch, Body else_branch, Inputs inputs,
-              Outputs& outputs) {
+Status EmitIf(Context& context, Tensor& predicate, Body then_branch, Body else_branch,
+              Inputs inputs, Outputs& outputs) {
   UG_RETURN_IF_ERROR(CheckPredicate("If", &predicate));
   const std::vector<TensorSpec> specs = SpecsOf(inputs);
   UG_ASSIGN_OR_RETURN(OpenTrace yes, BeginTrace(context, "if_then", specs, then_branch));
@@ -201,7 +209,8 @@ Status EmitIf(Context& context, Tensor& predicate, Body then_branch, Body else_b
 
   TensorPointers operands = WithCaptures(inputs, then_closure);
   operands.insert(operands.begin(), &predicate);
-  const Op op(Def<"If">(), {{"then_branch", then_closure.graph}, {"else_branch", else_closure.graph}});
+  const Op op(Def<"If">(),
+              {{"then_branch", then_closure.graph}, {"else_branch", else_closure.graph}});
   UG_RETURN_IF_ERROR(context.Execute(op, operands, outputs));
   for (const int i : absent) outputs.insert(outputs.begin() + i, nullptr);
   return OkStatus();

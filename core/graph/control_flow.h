@@ -33,8 +33,8 @@ Status Scan(Context& context, Body body, Inputs inputs, int num_carries, const L
 // One While or If node, in any context. The node's inputs are the explicit ones followed by the
 // outer tensors that the bodies use; a loop passes those through unchanged, as TensorFlow does.
 Status EmitWhile(Context& context, Body condition, Body body, Inputs variables, Outputs& outputs);
-Status EmitIf(Context& context, Tensor& predicate, Body then_branch, Body else_branch, Inputs inputs,
-              Outputs& outputs);
+Status EmitIf(Context& context, Tensor& predicate, Body then_branch, Body else_branch,
+              Inputs inputs, Outputs& outputs);
 
 // Whether a loop's body returns variable i as it got it.
 inline bool IsInvariant(const Graph& body, int i) { return body.results[i] == body.parameters[i]; }

@@ -31,7 +31,10 @@ struct Function::Traced final : Object {
 };
 
 Function::Function(std::string name, int num_outputs, Model model, bool traces)
-    : name_(std::move(name)), num_outputs_(num_outputs), model_(std::move(model)), traces_(traces) {}
+    : name_(std::move(name)),
+      num_outputs_(num_outputs),
+      model_(std::move(model)),
+      traces_(traces) {}
 
 Function::Function(Closure closure)
     : name_(closure.graph->name),
@@ -64,8 +67,8 @@ StatusOr<Ref<const Function::Traced>> Function::TraceFor(Context& outer, Inputs 
   }
   {
     const std::lock_guard lock(mutex_);
-    const auto found =
-        std::ranges::find_if(cache_, [&](const auto& entry) { return entry->Serves(outer, inputs); });
+    const auto found = std::ranges::find_if(
+        cache_, [&](const auto& entry) { return entry->Serves(outer, inputs); });
     if (found != cache_.end()) {
       std::rotate(cache_.begin(), found, found + 1);
       return cache_.front();

@@ -42,7 +42,8 @@ void Print(const Graph& graph, const std::string& indent, std::string& text) {
       absl::StrAppend(&text, " ", def.attrs[i].name, "=", AttrText(attr));
     }
     if (node.op.device() != kAnyDevice) absl::StrAppend(&text, " /cpu:", node.op.device());
-    for (const int output : node.outputs) absl::StrAppend(&text, " : ", ToString(graph.spec(output)));
+    for (const int output : node.outputs)
+      absl::StrAppend(&text, " : ", ToString(graph.spec(output)));
     if (!node.op.name().empty()) absl::StrAppend(&text, "  # ", std::string(node.op.name()));
     text += '\n';
     for (int i = 0; i < def.attrs.size(); ++i) {

@@ -7,7 +7,9 @@ namespace {
 
 constexpr int64_t kMostElements = 4 * kMaxRank;
 
-bool IsSmall(const TensorSpec& spec) { return spec.is_static() && spec.shape.size() <= kMostElements; }
+bool IsSmall(const TensorSpec& spec) {
+  return spec.is_static() && spec.shape.size() <= kMostElements;
+}
 
 // These only move elements, so a mark for "unknown" passes through them like a value.
 bool AssemblesShapes(const Op& op) {
@@ -37,9 +39,10 @@ void ComputeKnownValues(Context& host, const Op& op, Inputs inputs, InferredOutp
       return;
     }
     partly = true;
-    operands.push_back(input.partial_value() != nullptr
-                           ? input.partial_value()->Alias()
-                           : Tensor::Literal(input.dtype(), input.shape(), Dims(input.size(), kUnknown)));
+    operands.push_back(
+        input.partial_value() != nullptr
+            ? input.partial_value()->Alias()
+            : Tensor::Literal(input.dtype(), input.shape(), Dims(input.size(), kUnknown)));
   }
   Op anywhere = op;
   anywhere.set_device(kAnyDevice);

@@ -9,7 +9,8 @@
 
 namespace ug {
 
-// Fails unless TensorFlow would accept the name: a letter, digit or '.', then those or any of "_-/>".
+// Fails unless TensorFlow would accept the name: a letter, digit or '.', then those or any of
+// "_-/>".
 Status CheckNodeName(const char* user, std::string_view name);
 
 }  // namespace ug

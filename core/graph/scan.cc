@@ -15,8 +15,9 @@ StatusOr<int64_t> CommonLength(Inputs sequences) {
     const Shape& shape = sequences[i]->shape();
     const std::optional<int64_t> both = shape.rank() == 0 ? std::nullopt : Unify(length, shape[0]);
     if (!both) {
-      return InvalidArgument("Scan: the sequences need a first axis of one length, but sequence 0 is ",
-                             sequences[0]->shape(), " and sequence ", i, " is ", shape);
+      return InvalidArgument(
+          "Scan: the sequences need a first axis of one length, but sequence 0 is ",
+          sequences[0]->shape(), " and sequence ", i, " is ", shape);
     }
     length = *both;
   }
@@ -68,7 +69,8 @@ class Scanner {
       Outputs results;
       UG_RETURN_IF_ERROR(Step(context, Borrow(outputs), e.Int(i).tensor(), results));
       columns.resize(results.size() - n);
-      for (int j = 0; j < columns.size(); ++j) columns[j].emplace_back(e, std::move(results[n + j]));
+      for (int j = 0; j < columns.size(); ++j)
+        columns[j].emplace_back(e, std::move(results[n + j]));
       results.resize(n);
       UG_RETURN_IF_ERROR(CheckBody("Scan", Borrow(outputs), results));
       outputs = std::move(results);
@@ -77,7 +79,8 @@ class Scanner {
     return e.status();
   }
 
-  Status Emit(Context& context, int64_t length, const LoopOptions& options, Outputs& outputs) const {
+  Status Emit(Context& context, int64_t length, const LoopOptions& options,
+              Outputs& outputs) const {
     UG_ASSIGN_OR_RETURN(const std::vector<TensorSpec> specs, OutputSpecs(context));
     const size_t n = carries_.size();
     Emitter e(context);
@@ -97,7 +100,8 @@ class Scanner {
       UG_RETURN_IF_ERROR(Step(inner, variables.first(n), variables.back(), results));
       Emitter step(inner);
       for (size_t j = n; j < results.size(); ++j) {
-        results[j] = Apply<"TensorListPushBack">({Expr(step, variables[j]), Expr(step, results[j])}).ref();
+        results[j] =
+            Apply<"TensorListPushBack">({Expr(step, variables[j]), Expr(step, results[j])}).ref();
       }
       results.push_back((Expr(step, variables.back()) + 1).ref());
       return step.status();
@@ -106,8 +110,10 @@ class Scanner {
                              {.checkpoint_every = options.checkpoint_every}, outputs));
     outputs.pop_back();
     for (int j = 0; j < specs.size(); ++j) {
-      outputs[n + j] = Apply<"TensorListStack">({Expr(e, outputs[n + j]), e.Int(-1, DType::kInt32)},
-                           {{"element_dtype", specs[j].dtype}, {"num_elements", length}}).ref();
+      outputs[n + j] =
+          Apply<"TensorListStack">({Expr(e, outputs[n + j]), e.Int(-1, DType::kInt32)},
+                                   {{"element_dtype", specs[j].dtype}, {"num_elements", length}})
+              .ref();
     }
     return e.status();
   }

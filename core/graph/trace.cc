@@ -7,16 +7,18 @@ StatusOr<OpenTrace> BeginTrace(Context& outer, std::string name, absl::Span<cons
   int depth = 0;
   for (const Trace* trace = outer.trace(); trace != nullptr; trace = trace->outer.get()) ++depth;
   if (depth >= kMaxNesting) {
-    return absl::ResourceExhaustedError(
-        Message(name, ": traces nest more than ", kMaxNesting, " deep; is the function recursive?"));
+    return absl::ResourceExhaustedError(Message(name, ": traces nest more than ", kMaxNesting,
+                                                " deep; is the function recursive?"));
   }
   OpenTrace trace;
   trace.builder = New<GraphBuilder>(std::move(name), outer);
-  for (const TensorSpec& spec : specs) trace.parameters.push_back(trace.builder->AddParameter(spec));
+  for (const TensorSpec& spec : specs)
+    trace.parameters.push_back(trace.builder->AddParameter(spec));
   UG_RETURN_IF_ERROR(body(*trace.builder, Borrow(trace.parameters), trace.results));
   // Captures are complete only once the results that come from outside are among them.
   for (const TensorRef& result : trace.results) {
-    if (result) UG_RETURN_IF_ERROR(trace.builder->Resolve(*result, trace.builder->graph().name).status());
+    if (result)
+      UG_RETURN_IF_ERROR(trace.builder->Resolve(*result, trace.builder->graph().name).status());
   }
   return trace;
 }
@@ -40,13 +42,15 @@ std::vector<TensorSpec> ParameterSpecs(const Graph& graph) {
 Status CheckArguments(const std::string& user, absl::Span<const TensorSpec> parameters,
                       Inputs arguments) {
   if (arguments.size() != parameters.size()) {
-    return InvalidArgument(user, ": takes ", parameters.size(), " inputs, but got ", arguments.size());
+    return InvalidArgument(user, ": takes ", parameters.size(), " inputs, but got ",
+                           arguments.size());
   }
   for (int i = 0; i < arguments.size(); ++i) {
     const TensorSpec& given = arguments[i]->spec();
     if (given.dtype != parameters[i].dtype ||
         !(parameters[i].shape.Covers(given.shape) || Unify(given.shape, parameters[i].shape))) {
-      return InvalidArgument(user, ": input ", i, " is ", given, ", but the parameter is ", parameters[i]);
+      return InvalidArgument(user, ": input ", i, " is ", given, ", but the parameter is ",
+                             parameters[i]);
     }
   }
   return OkStatus();

@@ -28,7 +28,8 @@ void RegisterTracingImplementation(std::string name, const TracingImplementation
 
 StatusOr<const TracingImplementation*> FindTracingImplementation(std::string_view name) {
   const std::lock_guard lock(All().mutex);
-  if (const auto found = All().by_name.find(name); found != All().by_name.end()) return found->second;
+  if (const auto found = All().by_name.find(name); found != All().by_name.end())
+    return found->second;
   std::string known;
   for (const auto& entry : All().by_name) known += (known.empty() ? "" : ", ") + entry.first;
   return InvalidArgument("no tracing implementation is named '", std::string(name), "'; there are ",

@@ -9,7 +9,8 @@ namespace ug {
 namespace {
 
 void ExpandCall(Expansion& e) {
-  e.Check(Replay(e.op().attr("f").As<Graph>(), e.context(), TakeArguments(e.inputs()), e.outputs()));
+  e.Check(
+      Replay(e.op().attr("f").As<Graph>(), e.context(), TakeArguments(e.inputs()), e.outputs()));
 }
 
 Status InferCall(Inference& s) {
@@ -22,7 +23,8 @@ Status InferWhile(Inference& s) {
   const Graph& body = s.op().attr("body").As<Graph>();
   UG_RETURN_IF_ERROR(CheckArguments("While", ParameterSpecs(body), s.inputs()));
   for (int i = 0; i < s.num_inputs(); ++i) {
-    UG_RETURN_IF_ERROR(s.Output(IsInvariant(body, i) ? s.spec(i) : Relax(s.spec(i), body.spec(body.parameters[i]))));
+    UG_RETURN_IF_ERROR(s.Output(
+        IsInvariant(body, i) ? s.spec(i) : Relax(s.spec(i), body.spec(body.parameters[i]))));
   }
   return OkStatus();
 }
@@ -56,7 +58,8 @@ Status InferIf(Inference& s) {
     const TensorSpec& a = yes.spec(yes.results[i]);
     const TensorSpec& b = no.spec(no.results[i]);
     if (a.dtype != b.dtype) {
-      return s.Error("output ", i, " is ", a.dtype, " in one branch and ", b.dtype, " in the other");
+      return s.Error("output ", i, " is ", a.dtype, " in one branch and ", b.dtype,
+                     " in the other");
     }
     UG_RETURN_IF_ERROR(s.Output(Relax(a, b)));
   }
@@ -64,8 +67,10 @@ Status InferIf(Inference& s) {
 }
 
 void ExpandIf(Expansion& e) {
-  const Attr& branch = *e.inputs()[0]->data<bool>() ? e.op().attr("then_branch") : e.op().attr("else_branch");
-  e.Check(Replay(branch.As<Graph>(), e.context(), TakeArguments(e.inputs().subspan(1)), e.outputs()));
+  const Attr& branch =
+      *e.inputs()[0]->data<bool>() ? e.op().attr("then_branch") : e.op().attr("else_branch");
+  e.Check(
+      Replay(branch.As<Graph>(), e.context(), TakeArguments(e.inputs().subspan(1)), e.outputs()));
 }
 
 OpBuilder Call(OpList& ops, const char* name, const char* summary) {

@@ -60,7 +60,8 @@ Expr GetLike(const Expr& list, const Expr& index, const Expr& like) {
 }
 
 void AddConstructors(OpList& ops) {
-  ops.Add("EmptyTensorList", "A list with no elements. An `element_shape` has -1 for an unknown "
+  ops.Add("EmptyTensorList",
+          "A list with no elements. An `element_shape` has -1 for an unknown "
           "size, or is the scalar -1 for an unknown rank. `max_num_elements` is not enforced.")
       .Index("element_shape", "shape_type")
       .Index("max_num_elements", "", kInt32)
@@ -157,14 +158,16 @@ void AddAccessOps(OpList& ops) {
       .Wrapper("input_handle, index, item")
       .Infer([](Inference& s) -> Status {
         UG_RETURN_IF_ERROR(s.RequireRank(1, 0));
-        return ListWith(s, 2, s.op().Bool("resize_if_index_out_of_bounds") ? kUnknown : s.spec(0).length);
+        return ListWith(s, 2,
+                        s.op().Bool("resize_if_index_out_of_bounds") ? kUnknown : s.spec(0).length);
       })
       .Gradients(InputAt(1), [](Backward& b) {
         if (b.wants(2)) b.Add(2, GetLike(b.upstream(), b.input(1), b.input(2)));
         if (!b.wants(0)) return;
         Expr rest = Apply<"TensorListSetItem">({b.upstream(), b.input(1), ZerosLike(b.input(2))});
         if (b.op().Bool("resize_if_index_out_of_bounds")) {
-          rest = Apply<"TensorListResize">({std::move(rest), Apply<"TensorListLength">({b.input(0)})});
+          rest =
+              Apply<"TensorListResize">({std::move(rest), Apply<"TensorListLength">({b.input(0)})});
         }
         b.Add(0, std::move(rest));
       });
@@ -188,7 +191,8 @@ void AddAccessOps(OpList& ops) {
       .Infer([](Inference& s) { return s.OutputSizes(kInt32, {}, {s.spec(0).length}); })
       .NotDifferentiable();
 
-  ops.Add("TensorListStack", "The elements of the list along a new first axis. Unless it is -1, "
+  ops.Add("TensorListStack",
+          "The elements of the list along a new first axis. Unless it is -1, "
           "`num_elements` must be the length.")
       .Input("input_handle", kList, "")
       .Index("element_shape", "", kInt32)

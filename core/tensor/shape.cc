@@ -108,7 +108,8 @@ bool TensorSpec::Covers(const TensorSpec& other) const {
 TensorSpec Relax(const TensorSpec& a, const TensorSpec& b) {
   if (a.Covers(b)) return a;
   if (b.Covers(a)) return b;
-  TensorSpec both{a.dtype, Relax(a.shape, b.shape), nullptr, a.length == b.length ? a.length : kUnknown};
+  TensorSpec both{a.dtype, Relax(a.shape, b.shape), nullptr,
+                  a.length == b.length ? a.length : kUnknown};
   if (HoldsNothing(a) || HoldsNothing(b)) {
     both.element = HoldsNothing(a) ? b.element : a.element;
   } else if (a.element && b.element && a.element->value.dtype == b.element->value.dtype) {

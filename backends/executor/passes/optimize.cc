@@ -25,12 +25,17 @@ StatusOr<GraphRef> IfControlFlow(const Graph& graph, Context& host) {
 
 constexpr Pass kPasses[] = {
     // Twice: a variable may have been kept only for an inner loop's variable that is gone now.
-    IfControlFlow<PruneControlFlow>, IfControlFlow<PruneControlFlow>,
-    IfControlFlow<HoistInvariants>,  Everywhere<ShareSubexpressions>,
+    IfControlFlow<PruneControlFlow>,
+    IfControlFlow<PruneControlFlow>,
+    IfControlFlow<HoistInvariants>,
+    Everywhere<ShareSubexpressions>,
     IfControlFlow<CompileScalarLoops>,
-    Everywhere<FuseWindows>,         Everywhere<FuseProducts>,
-    Everywhere<DeferSums>,           PackOperands,
-    Everywhere<PrepareSliceUpdates>, Everywhere<FuseElementwise>,
+    Everywhere<FuseWindows>,
+    Everywhere<FuseProducts>,
+    Everywhere<DeferSums>,
+    PackOperands,
+    Everywhere<PrepareSliceUpdates>,
+    Everywhere<FuseElementwise>,
 };
 
 }  // namespace

@@ -42,15 +42,19 @@ StatusOr<Shape> UnsetShape(const Op& op, const TensorList& list, const Shape& st
 }
 
 // Element `index`, which must be as `spec` says.
-StatusOr<TensorRef> Read(const Op& op, const TensorList& list, int64_t index, const TensorSpec& spec) {
+StatusOr<TensorRef> Read(const Op& op, const TensorList& list, int64_t index,
+                         const TensorSpec& spec) {
   UG_RETURN_IF_ERROR(InRange(op, list, index));
   const Tensor* element = list.Get(index);
-  if (list.element_dtype() != spec.dtype || (element != nullptr && !spec.shape.Covers(element->shape()))) {
-    return op.Error("asked for ", spec, ", but element ", index, " is ",
-                    element != nullptr ? ToString(element->spec()) : ToString(list.element_dtype()));
+  if (list.element_dtype() != spec.dtype ||
+      (element != nullptr && !spec.shape.Covers(element->shape()))) {
+    return op.Error(
+        "asked for ", spec, ", but element ", index, " is ",
+        element != nullptr ? ToString(element->spec()) : ToString(list.element_dtype()));
   }
   if (element != nullptr) return element->Alias();
-  if (spec.dtype == DType::kVariant) return op.Error("element ", index, " is a list that was never set");
+  if (spec.dtype == DType::kVariant)
+    return op.Error("element ", index, " is a list that was never set");
   UG_ASSIGN_OR_RETURN(const Shape shape, UnsetShape(op, list, spec.shape));
   return Zeros(spec.dtype, shape);
 }
@@ -67,7 +71,8 @@ Status Create(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPo
   return Emit(std::move(list), inferred, out);
 }
 
-Status FromTensor(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&, Outputs& out) {
+Status FromTensor(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&,
+                  Outputs& out) {
   UG_ASSIGN_OR_RETURN(const Shape declared, ReadElementShape(op, *in[1]));
   Ref<TensorList> list = New<TensorList>(in[0]->dtype(), declared);
   const Shape slice(DimSpan(in[0]->dims()).subspan(1));
@@ -75,14 +80,16 @@ Status FromTensor(const Op& op, Inputs in, const InferredOutputs& inferred, Thre
   return Emit(std::move(list), inferred, out);
 }
 
-Status PushBack(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&, Outputs& out) {
+Status PushBack(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&,
+                Outputs& out) {
   UG_RETURN_IF_ERROR(Accepts(op, TensorList::Of(*in[0]), *in[1]));
   Ref<TensorList> list = TensorList::Edit(*in[0]);
   list->Push(TensorRef(in[1]));
   return Emit(std::move(list), inferred, out);
 }
 
-Status PopBack(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&, Outputs& out) {
+Status PopBack(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&,
+               Outputs& out) {
   const TensorList& before = TensorList::Of(*in[0]);
   if (before.size() == 0) return op.Error("the list is empty");
   UG_ASSIGN_OR_RETURN(TensorRef last, Read(op, before, before.size() - 1, inferred[1].spec));
@@ -93,14 +100,16 @@ Status PopBack(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadP
   return OkStatus();
 }
 
-Status GetItem(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&, Outputs& out) {
+Status GetItem(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&,
+               Outputs& out) {
   UG_ASSIGN_OR_RETURN(TensorRef item,
                       Read(op, TensorList::Of(*in[0]), in[1]->IntAt(0), inferred[0].spec));
   out.push_back(std::move(item));
   return OkStatus();
 }
 
-Status SetItem(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&, Outputs& out) {
+Status SetItem(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&,
+               Outputs& out) {
   const int64_t index = in[1]->IntAt(0);
   Ref<TensorList> list = TensorList::Edit(*in[0]);
   if (index >= list->size() && op.Bool("resize_if_index_out_of_bounds")) list->Grow(index + 1);
@@ -127,10 +136,13 @@ Status Stack(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPoo
   const TensorList& list = TensorList::Of(*in[0]);
   const TensorSpec& spec = inferred[0].spec;
   if (list.element_dtype() != spec.dtype || !Unify(spec.shape[0], list.size())) {
-    return op.Error("asked for ", spec, ", but the list has ", list.size(), " of ", list.element_dtype());
+    return op.Error("asked for ", spec, ", but the list has ", list.size(), " of ",
+                    list.element_dtype());
   }
-  UG_ASSIGN_OR_RETURN(const Shape shape, UnsetShape(op, list, spec.shape.ranked()
-                              ? Shape(DimSpan(spec.shape.dims()).subspan(1)) : spec.shape));
+  UG_ASSIGN_OR_RETURN(
+      const Shape shape,
+      UnsetShape(op, list,
+                 spec.shape.ranked() ? Shape(DimSpan(spec.shape.dims()).subspan(1)) : spec.shape));
   Dims dims = shape.dims();
   dims.insert(dims.begin(), list.size());
   if (!Shape(dims).WithinLimits()) return op.Error("the result, ", Shape(dims), ", is too large");
@@ -158,7 +170,8 @@ TensorRef ZerosLike(const Tensor& tensor) {
   TensorRef last;
   for (int64_t i = 0; i < list.size(); ++i) {
     const Tensor* element = list.Get(i);
-    if (element != nullptr && !(last && element->spec().is_static() && last->spec() == element->spec())) {
+    if (element != nullptr &&
+        !(last && element->spec().is_static() && last->spec() == element->spec())) {
       last = ZerosLike(*element);
     }
     zeros->Push(element != nullptr ? last : nullptr);
@@ -177,14 +190,15 @@ StatusOr<TensorRef> Sum(const Op& op, Tensor* a, Tensor* b, ThreadPool& pool) {
     InferredOutputs inferred;
     Outputs sum;
     UG_RETURN_IF_ERROR(Infer(add, {a, b}, inferred));
-    UG_RETURN_IF_ERROR(RunKernel(*KernelTable::Get().Find(add.def()), add, {a, b}, inferred, pool, sum));
+    UG_RETURN_IF_ERROR(
+        RunKernel(*KernelTable::Get().Find(add.def()), add, {a, b}, inferred, pool, sum));
     return std::move(sum[0]);
   }
   const TensorList& x = TensorList::Of(*a);
   const TensorList& y = TensorList::Of(*b);
   if (x.size() != y.size() || x.element_dtype() != y.element_dtype()) {
-    return op.Error("lists differ: ", x.size(), " of ", x.element_dtype(), " and ", y.size(), " of ",
-                    y.element_dtype());
+    return op.Error("lists differ: ", x.size(), " of ", x.element_dtype(), " and ", y.size(),
+                    " of ", y.element_dtype());
   }
   auto sum = New<TensorList>(x.element_dtype(), Relax(x.element_shape(), y.element_shape()));
   for (int64_t i = 0; i < x.size(); ++i) {

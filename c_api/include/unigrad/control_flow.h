@@ -43,8 +43,8 @@ UG_Code UG_If(UG_Context* ctx, UG_Tensor* condition, UG_Function* then_branch,
 
 /* for (i = 0; i < length; ++i) (carries, ys[i]) = body(carries, sequences[i]);
  *
- * Loops over the first axis of one or more sequences. `outputs` gets the final carries, then each of
- * the body's further outputs stacked along a new first axis; `num_outputs` is the body's. */
+ * Loops over the first axis of one or more sequences. `outputs` gets the final carries, then each
+ * of the body's further outputs stacked along a new first axis; `num_outputs` is the body's. */
 UG_Code UG_Scan(UG_Context* ctx, UG_Function* body, UG_Tensor* const* carries, int32_t num_carries,
                 UG_Tensor* const* sequences, int32_t num_sequences, UG_Tensor** outputs,
                 int32_t num_outputs, const UG_LoopOptions* or_null, UG_Status* status);

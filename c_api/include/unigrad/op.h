@@ -35,8 +35,8 @@ UG_Code UG_SetOpName(UG_Op* op, const char* name, UG_Status* status);
 int32_t UG_Execute(UG_Context* ctx, const UG_Op* op, UG_Tensor* const* inputs, int32_t num_inputs,
                    UG_Tensor** outputs, int32_t capacity, UG_Status* status);
 
-/* An op's record in the registry. Records and their strings are never freed, and any thread may ask.
- * For NULL or an index out of range, the functions below give NULL, or -1 for a number. */
+/* An op's record in the registry. Records and their strings are never freed, and any thread may
+ * ask. For NULL or an index out of range, the functions below give NULL, or -1 for a number. */
 typedef struct UG_OpInfo UG_OpInfo;
 
 /* The registry only grows, so an index keeps its op for the life of the process. */

@@ -27,7 +27,8 @@ void UG_SetStatus(UG_Status* status, UG_Code code, const char* message);
 /* UG_OK for NULL. */
 UG_Code UG_GetCode(const UG_Status* status);
 
-/* Never NULL, and empty while the status is OK. The status owns the string, until it next changes. */
+/* Never NULL, and empty while the status is OK. The status owns the string, until it next changes.
+ */
 const char* UG_GetMessage(const UG_Status* status);
 
 /* A buffer is immutable bytes or text that the library returns, for the caller to delete. Its data

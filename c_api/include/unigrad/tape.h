@@ -17,8 +17,9 @@ enum {
   UG_TAPE_ZERO_GRADIENTS = 2
 };
 
-/* A context that forwards to `parent`, and records the ops that depend on a watched tensor. It keeps
- * only the tensors that their gradients read. The caller deletes it. For one thread at a time. */
+/* A context that forwards to `parent`, and records the ops that depend on a watched tensor. It
+ * keeps only the tensors that their gradients read. The caller deletes it. For one thread at a
+ * time. */
 UG_Context* UG_NewTape(UG_Context* parent, uint32_t flags, UG_Status* status);
 
 /* Makes the tape record what is computed from `tensor` from now on. It takes no reference. `tape`
@@ -26,8 +27,8 @@ UG_Context* UG_NewTape(UG_Context* parent, uint32_t flags, UG_Status* status);
 UG_Code UG_Watch(UG_Context* tape, UG_Tensor* tensor, UG_Status* status);
 
 /* Sets gradients[j] to the gradient of the sum of all targets[i] * seeds[i] with respect to
- * sources[j]. A missing seed is ones. A source may be any tensor that the tape tracks, a target too;
- * an unconnected or unwatched one gets NULL, or zeros by flag.
+ * sources[j]. A missing seed is ones. A source may be any tensor that the tape tracks, a target
+ * too; an unconnected or unwatched one gets NULL, or zeros by flag.
  *
  * The backward ops are emitted into the tape's parent. `tape` may be a scope or device over a tape,
  * which then applies to them; its scope owns the gradients, or else the caller. A second call on a

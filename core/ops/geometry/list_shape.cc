@@ -25,7 +25,8 @@ Expr EmptyList(Emitter& emitter, const TensorSpec& element) {
 }
 
 std::vector<Expr> PopBack(const Expr& list, DType element_dtype) {
-  return ApplyN<"TensorListPopBack">(2, {list, list.emitter().Int(-1, DType::kInt32)}, {{"element_dtype", element_dtype}});
+  return ApplyN<"TensorListPopBack">(2, {list, list.emitter().Int(-1, DType::kInt32)},
+                                     {{"element_dtype", element_dtype}});
 }
 
 }  // namespace ug
