@@ -15,9 +15,10 @@ constexpr char kHeaderStart[] =
  * tf.raw_ops; docs/ops.md lists dtypes and attributes, and UG_Execute can set those that a wrapper
  * leaves at their defaults.
  *
- * Arguments are borrowed. The context's scope owns the results, or else the caller. A wrapper may be
- * called from any thread that may use its context. An array comes with its count, and may be NULL if
- * that is 0. For an attribute with a default, a NULL string or an empty array means that default.
+ * Arguments are borrowed. The context's scope owns the results, or else the caller. A wrapper may
+ * be called from any thread that may use its context. An array comes with its count, and may be
+ * NULL if that is 0. For an attribute with a default, a NULL string or an empty array means that
+ * default.
  *
  * Generated from the op registry by `make generate`. Do not edit. */
 
