@@ -1,4 +1,5 @@
 add_subdirectory(cpu)
+add_subdirectory(graphdef)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS eager/*.cc executor/*.cc files/*.cc kernels/*.cc)
 add_library(unigrad_runtime STATIC ${sources})

@@ -12,6 +12,13 @@ unigrad_precompile(unigrad_test_support <gtest/gtest.h>)
 set_source_files_properties(support/folder.cc PROPERTIES
   COMPILE_DEFINITIONS UNIGRAD_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
+function(unigrad_use_test_support target)
+  target_link_libraries(${target} PRIVATE unigrad_test_support)
+  target_precompile_headers(${target} REUSE_FROM unigrad_test_support)
+  get_target_property(options unigrad_test_support COMPILE_OPTIONS)
+  target_compile_options(${target} PRIVATE ${options})
+endfunction()
+
 # unigrad_add_test(NAME SOURCES pattern... LIBRARIES target... [EACH_ISA])
 # One GoogleTest program. With EACH_ISA it runs once for every instruction set.
 function(unigrad_add_test name)
@@ -24,9 +31,7 @@ function(unigrad_add_test name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
   if(unigrad_test_support IN_LIST arg_LIBRARIES)
-    target_precompile_headers(${name} REUSE_FROM unigrad_test_support)
-    get_target_property(options unigrad_test_support COMPILE_OPTIONS)
-    target_compile_options(${name} PRIVATE ${options})
+    unigrad_use_test_support(${name})
   endif()
   if(arg_EACH_ISA)
     foreach(isa baseline avx2 avx512)
@@ -48,13 +53,22 @@ foreach(folder c_api core/autodiff core/checker core/graph core/tensor core/trai
   unigrad_add_test(${name}_test SOURCES ${folder}/*.cc LIBRARIES unigrad_test_support)
 endforeach()
 target_link_libraries(eager_test PRIVATE nlohmann_json::nlohmann_json)
-unigrad_add_test(ops_test SOURCES core/ops/*.cc LIBRARIES unigrad_test_support EACH_ISA)
+unigrad_add_test(ops_test SOURCES core/ops/*_test.cc LIBRARIES unigrad_test_support EACH_ISA)
+
+# The op table also drives the tests of export.
+file(GLOB sources CONFIGURE_DEPENDS core/ops/*.cc)
+list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
+add_library(unigrad_op_rows OBJECT ${sources})
+unigrad_use_test_support(unigrad_op_rows)
+target_link_libraries(ops_test PRIVATE unigrad_op_rows)
+target_link_libraries(graphdef_test PRIVATE unigrad_op_rows)
 # These two do loop over every element of every row.
 set_source_files_properties(core/ops/rows.cc core/ops/table_test.cc
   PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 unigrad_add_test(executor_test SOURCES backends/executor/*.cc LIBRARIES unigrad_test_support EACH_ISA)
 
 if(NOT UNIGRAD_SANITIZE)
+  add_subdirectory(interop)
   add_subdirectory(packaging)
 endif()
 

@@ -48,6 +48,18 @@ void GraphBuilder::AddNode(Op op, ValueIds inputs, InferredOutputs& inferred) {
   graph.nodes.push_back({std::move(op), std::move(inputs), std::move(outputs)});
 }
 
+void GraphBuilder::NameNodes() {
+  names_nodes_ = true;
+  std::vector<Op*> others;
+  for (Node& node : graph_->nodes) {
+    const std::string name(node.op.name());
+    if (name.empty() || name.ends_with('/') || !name_counts_.try_emplace(name, 0).second) {
+      others.push_back(&node.op);
+    }
+  }
+  for (Op* op : others) op->set_name(UniqueName(*op));
+}
+
 std::string GraphBuilder::UniqueName(const Op& op) {
   std::string base(op.name());
   if (base.empty() || base.ends_with('/')) base += op.type().substr(op.type().starts_with('_'));

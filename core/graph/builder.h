@@ -24,8 +24,9 @@ class GraphBuilder final : public Context {
   const Trace* trace() const override { return trace_.get(); }
   Context& host() override { return *host_; }
 
-  // From now on each node gets a name that is unique in the graph.
-  void NameNodes() { names_nodes_ = true; }
+  // Gives each node, those to come too, a name that is unique in the graph. Call it once. Of the
+  // nodes so far, those with a full name choose first.
+  void NameNodes();
   bool HasNode(const std::string& name) const { return name_counts_.contains(name); }
   // Fails once the trace has ended.
   Status RequireOpen(const std::string& user) const;

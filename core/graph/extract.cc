@@ -3,6 +3,7 @@
 #include "core/graph/builder.h"
 #include "core/graph/lookup.h"
 #include "core/graph/replay.h"
+#include "core/graph/unsupported.h"
 
 namespace ug {
 namespace {
@@ -39,6 +40,7 @@ StatusOr<Closure> Extract(const std::string& user, const Graph& graph, const Sel
     values[feed] = builder->AddParameter(graph.spec(feed), ParameterName(graph, feed));
   }
   const std::vector<bool> needed = SelectedNodes(graph, selection);
+  UG_RETURN_IF_ERROR(RefuseUnsupported(FindUnsupported(graph, needed)));
   for (int n = 0; n < graph.nodes.size(); ++n) {
     const Node& node = graph.nodes[n];
     if (!needed[n]) continue;

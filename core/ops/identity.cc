@@ -29,6 +29,10 @@ void AddIdentityOps(OpList& ops) {
   ops.Add("IdentityN", "Identity of each of any number of tensors.")
       .InputList("input", kAnyDType, "T", "")
       .OutputList("output")
+      .Infer([](Inference& s) -> Status {
+        for (int i = 0; i < s.num_inputs(); ++i) UG_RETURN_IF_ERROR(s.Output(s.spec(i)));
+        return OkStatus();
+      })
       .Composite([](Expansion& e) {
         for (int i = 0; i < e.num_inputs(); ++i) e.Output(Apply<"Identity">({e.input(i)}));
       });

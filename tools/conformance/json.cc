@@ -1,5 +1,6 @@
 #include "tools/conformance/json.h"
 
+#include <filesystem>
 #include <fstream>
 #include <stdexcept>
 
@@ -21,6 +22,7 @@ void Flatten(const Json& json, std::vector<double>& values) {
 }  // namespace
 
 std::vector<Json> ReadJsonLines(const std::string& path) {
+  if (!std::filesystem::exists(path)) return {};
   std::ifstream file(path);
   if (!file) throw std::runtime_error("cannot read " + path);
   std::vector<Json> lines;

@@ -14,7 +14,7 @@ namespace ug::conformance {
 // Ordered, because the order of a case's inputs is that of its Hessian's rows.
 using Json = nlohmann::ordered_json;
 
-// One value for each line of the file.
+// One value for each line of the file; none if there is no such file.
 std::vector<Json> ReadJsonLines(const std::string& path);
 
 UG_DataType ParseDType(const std::string& name);

@@ -12,7 +12,7 @@ namespace {
 
 int Run(const std::string& folder, const std::vector<std::string>& filters) {
   std::vector<Case> cases;
-  for (const auto add : {AddOpCases, AddEdgeCases}) add(folder, cases);
+  for (const auto add : {AddOpCases, AddEdgeCases, AddGraphCases}) add(folder, cases);
   std::erase_if(cases, [&](const Case& c) {
     return !filters.empty() && std::ranges::count(filters, c.id) == 0 &&
            std::ranges::count(filters, c.op) == 0;

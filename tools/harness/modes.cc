@@ -29,19 +29,6 @@ struct Promise {
   Sizes shape;
 };
 
-bool IsParameter(const Mode& mode, const Array& input) {
-  return input.present() && (input.is_float() || !mode.constant_indices);
-}
-
-UG_Tensor* AddParameter(UG_Context* ctx, Mode::Hidden hidden, const Array& input,
-                        UG_Status* status) {
-  Sizes shape = input.shape;
-  if (hidden == Mode::Hidden::kSizes) shape.assign(shape.size(), -1);
-  if (hidden == Mode::Hidden::kFirstSize && !shape.empty()) shape[0] = -1;
-  const int rank = hidden == Mode::Hidden::kRank ? -1 : static_cast<int>(shape.size());
-  return UG_AddParameter(ctx, nullptr, input.dtype, shape.data(), rank, status);
-}
-
 Owned<UG_Function> TraceByHand(const Mode& mode, const Model& model, const Arrays& inputs,
                                UG_Status* status) {
   const Owned<UG_Context> trace(UG_NewTracingContext("model", "graphdef", status));
@@ -58,6 +45,30 @@ Owned<UG_Function> TraceByHand(const Mode& mode, const Model& model, const Array
 
 }  // namespace
 
+bool IsParameter(const Mode& mode, const Array& input) {
+  return input.present() && (input.is_float() || !mode.constant_indices);
+}
+
+UG_Tensor* AddParameter(UG_Context* ctx, Mode::Hidden hidden, const Array& input,
+                        UG_Status* status) {
+  Sizes shape = input.shape;
+  if (hidden == Mode::Hidden::kSizes) shape.assign(shape.size(), -1);
+  if (hidden == Mode::Hidden::kFirstSize && !shape.empty()) shape[0] = -1;
+  const int rank = hidden == Mode::Hidden::kRank ? -1 : static_cast<int>(shape.size());
+  return UG_AddParameter(ctx, nullptr, input.dtype, shape.data(), rank, status);
+}
+
+Model OfParameters(const Mode& mode, const Model& model, const Arrays& inputs) {
+  return [&](UG_Context* ctx, const Tensors& parameters, UG_Status* status) {
+    Tensors all;
+    auto next = parameters.begin();
+    for (const Array& input : inputs) {
+      all.push_back(IsParameter(mode, input) ? *next++ : NewTensor(ctx, input, status));
+    }
+    return model(ctx, all, status);
+  };
+}
+
 Outcome Evaluate(UG_Context* eager, const Mode& mode, const Model& model, const Arrays& inputs) {
   const Owned<UG_Status> owned_status(UG_NewStatus());
   UG_Status* status = owned_status.get();
@@ -65,12 +76,7 @@ Outcome Evaluate(UG_Context* eager, const Mode& mode, const Model& model, const 
 
   std::vector<Promise> promises;
   const Model of_parameters = [&](UG_Context* ctx, const Tensors& parameters, UG_Status* inner) {
-    Tensors all;
-    auto next = parameters.begin();
-    for (const Array& input : inputs) {
-      all.push_back(IsParameter(mode, input) ? *next++ : NewTensor(ctx, input, inner));
-    }
-    Tensors outputs = model(ctx, all, inner);
+    Tensors outputs = OfParameters(mode, model, inputs)(ctx, parameters, inner);
     promises = std::vector<Promise>(outputs.begin(), outputs.end());
     return outputs;
   };

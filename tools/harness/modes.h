@@ -33,6 +33,13 @@ inline constexpr Mode kModes[] = {
     {"unknown rank", Mode::Way::kByHand, Mode::Hidden::kRank},
 };
 
+// Whether an input is a parameter of the mode's trace, and not a constant in it.
+bool IsParameter(const Mode& mode, const Array& input);
+UG_Tensor* AddParameter(UG_Context* ctx, Mode::Hidden hidden, const Array& input,
+                        UG_Status* status);
+// `model` with the other inputs filled in. It refers to all three arguments.
+Model OfParameters(const Mode& mode, const Model& model, const Arrays& inputs);
+
 struct Outcome {
   UG_Code code = UG_OK;
   std::string message;

@@ -11,6 +11,7 @@
 #include "unigrad/files.h"
 #include "unigrad/function.h"
 #include "unigrad/graph.h"
+#include "unigrad/graphdef.h"
 #include "unigrad/initializers.h"
 #include "unigrad/metadata.h"
 #include "unigrad/op.h"

@@ -1,0 +1,95 @@
+#include "backends/graphdef/format/constants.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+namespace ug::graphdef {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "constants are stored little-endian");
+
+enum NarrowDType { kInt16 = 5, kInt8 = 6, kBfloat16 = 14, kUint16 = 17, kFloat16 = 19 };
+
+float FromBfloat16(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
+
+float FromFloat16(uint16_t bits) {
+  const int exponent = bits >> 10 & 31;
+  const auto fraction = static_cast<float>(bits & 1023);
+  float magnitude =
+      std::ldexp(fraction + (exponent > 0 ? 1024.0F : 0.0F), std::max(exponent, 1) - 25);
+  if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
+  return bits >> 15 != 0 ? -magnitude : magnitude;
+}
+
+template <typename Stored, typename T, typename Listed>
+StatusOr<TensorRef> Read(
+    const StoredTensor& stored, absl::Span<const Listed> listed, int64_t& bytes_left,
+    T (*widen)(Stored) = [](Stored x) -> T { return x; }) {
+  const int64_t count = stored.shape.size();
+  const int64_t bytes = count * static_cast<int64_t>(sizeof(Stored));
+  if (!stored.content.empty() && stored.content.size() != bytes) {
+    return InvalidArgument("a constant of shape ", stored.shape, " takes ", bytes,
+                           " bytes, but holds ", stored.content.size());
+  }
+  if (listed.size() > count) {
+    return InvalidArgument("a constant of shape ", stored.shape, " lists ", listed.size(),
+                           " values");
+  }
+  if (bytes > bytes_left) {
+    return InvalidArgument("a constant of shape ", stored.shape,
+                           " is past the 2 GiB that a GraphDef can hold");
+  }
+  bytes_left -= bytes;
+  const TensorRef tensor = Tensor::New(kDTypeOf<T>, stored.shape);
+  T* const elements = tensor->mutable_data<T>();
+  if (stored.content.empty()) {
+    T* const rest = std::transform(listed.begin(), listed.end(), elements,
+                                   [&](Listed x) { return widen(static_cast<Stored>(x)); });
+    std::fill(rest, elements + count, listed.empty() ? T{} : rest[-1]);
+  } else if constexpr (std::is_same_v<Stored, T>) {
+    std::memcpy(elements, stored.content.data(), bytes);
+  } else {
+    for (int64_t i = 0; i < count; ++i) {
+      Stored x;
+      std::memcpy(&x, stored.content.data() + i * sizeof x, sizeof x);
+      elements[i] = widen(x);
+    }
+  }
+  return Tensor::AsLiteral(*tensor);
+}
+
+}  // namespace
+
+StatusOr<TensorRef> ReadConstant(const StoredTensor& stored, int64_t& bytes_left) {
+  if (!stored.shape.known()) return InvalidArgument("a constant has the shape ", stored.shape);
+  switch (stored.dtype) {
+    case static_cast<int>(DType::kFloat32):
+      return Read<float, float>(stored, stored.floats, bytes_left);
+    case static_cast<int>(DType::kFloat64):
+      return Read<double, double>(stored, stored.doubles, bytes_left);
+    case static_cast<int>(DType::kInt32):
+      return Read<int32_t, int32_t>(stored, stored.ints, bytes_left);
+    case static_cast<int>(DType::kInt64):
+      return Read<int64_t, int64_t>(stored, stored.longs, bytes_left);
+    case static_cast<int>(DType::kUint8):
+      return Read<uint8_t, uint8_t>(stored, stored.ints, bytes_left);
+    case static_cast<int>(DType::kBool):
+      return Read<uint8_t, bool>(stored, stored.bools, bytes_left);
+    case kInt8:
+      return Read<int8_t, int32_t>(stored, stored.ints, bytes_left);
+    case kInt16:
+      return Read<int16_t, int32_t>(stored, stored.ints, bytes_left);
+    case kUint16:
+      return Read<uint16_t, int32_t>(stored, stored.ints, bytes_left);
+    case kFloat16:
+      return Read(stored, stored.halves, bytes_left, FromFloat16);
+    case kBfloat16:
+      return Read(stored, stored.halves, bytes_left, FromBfloat16);
+    default:
+      return TensorRef();
+  }
+}
+
+}  // namespace ug::graphdef

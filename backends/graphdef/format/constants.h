@@ -1,0 +1,36 @@
+// The elements of a constant, in each of the ways that TensorFlow stores them.
+
+#ifndef UNIGRAD_BACKENDS_GRAPHDEF_FORMAT_CONSTANTS_H_
+#define UNIGRAD_BACKENDS_GRAPHDEF_FORMAT_CONSTANTS_H_
+
+#include <string_view>
+
+#include "core/tensor/status.h"
+#include "core/tensor/tensor.h"
+
+namespace ug::graphdef {
+
+// The most that protobuf can hold, and so the most that a file's constants may come to.
+inline constexpr int64_t kMaxFileBytes = INT32_MAX;
+
+// Either `content` has the bytes of all elements, or the list for the dtype has the leading ones.
+// The last of those repeats, and with none all are zero.
+struct StoredTensor {
+  int dtype = 0;
+  Shape shape;
+  std::string_view content;
+  absl::Span<const float> floats;
+  absl::Span<const double> doubles;
+  absl::Span<const int32_t> ints;
+  absl::Span<const int64_t> longs;
+  absl::Span<const bool> bools;
+  absl::Span<const int32_t> halves;  // The bits of 16-bit floats.
+};
+
+// A literal. Narrow dtypes are widened to float32 or int32, and others that we lack give null.
+// Takes the stored size out of `bytes_left`, so that a small file cannot claim all memory.
+StatusOr<TensorRef> ReadConstant(const StoredTensor& stored, int64_t& bytes_left);
+
+}  // namespace ug::graphdef
+
+#endif  // UNIGRAD_BACKENDS_GRAPHDEF_FORMAT_CONSTANTS_H_

@@ -1,0 +1,116 @@
+#include "unigrad/graphdef.h"
+
+#include <memory>
+
+#include "backends/eager/eager_context.h"
+#include "backends/files/input_file.h"
+#include "backends/graphdef/export/export.h"
+#include "backends/graphdef/format/codec.h"
+#include "backends/graphdef/format/other_formats.h"
+#include "backends/graphdef/import/import.h"
+#include "c_api/handles.h"
+#include "core/graph/function.h"
+#include "core/graph/unsupported.h"
+
+namespace ug::c {
+namespace {
+
+Ref<Context> NewHost() { return New<EagerContext>(EagerOptions{.threads = 1}); }
+
+Status Within(const std::string& place, const Status& error) {
+  return {error.code(), Message(place, ": ", error.message())};
+}
+
+// An entry point that exports what `convert` gives.
+UG_Buffer* Export(const char* function, uint32_t flags, UG_Buffer** notes, UG_Status* status,
+                  absl::FunctionRef<StatusOr<graphdef::Exported>()> convert) {
+  if (notes != nullptr) *notes = nullptr;
+  return GuardNew<UG_Buffer>(status, [&]() -> StatusOr<UG_Buffer*> {
+    if ((flags & ~uint32_t{UG_EXPORT_TEXT}) != 0)
+      return InvalidArgument(function, ": unknown flags ", flags);
+    UG_ASSIGN_OR_RETURN(const graphdef::Exported exported, convert());
+    auto buffer = std::make_unique<UG_Buffer>();
+    UG_ASSIGN_OR_RETURN(buffer->bytes, Encode(exported.graph, flags == UG_EXPORT_TEXT
+                                                                  ? graphdef::Encoding::kText
+                                                                  : graphdef::Encoding::kBinary));
+    std::string lines;
+    for (const std::string& note : exported.notes) lines += note + "\n";
+    if (notes != nullptr) *notes = new UG_Buffer{std::move(lines)};
+    return buffer.release();
+  });
+}
+
+// `place` goes in front of an error.
+StatusOr<UG_Context*> Import(const char* place, std::string_view bytes) {
+  Initialize();
+  const StatusOr<graphdef::GraphDef> graph = graphdef::Decode(bytes);
+  if (!graph.ok()) return Within(place, graph.status());
+  StatusOr<Ref<GraphBuilder>> builder = graphdef::Import(*graph, "imported", *NewHost());
+  if (!builder.ok()) return Within(place, builder.status());
+  return NewChild(nullptr, *std::move(builder), UG_Context::Kind::kTracing);
+}
+
+}  // namespace
+
+extern "C" {
+
+UG_Buffer* UG_ExportFunction(UG_Function* function, UG_Tensor* const* inputs, int32_t num_inputs,
+                             uint32_t flags, UG_Buffer** notes_or_null, UG_Status* status) {
+  return Export(
+      "UG_ExportFunction", flags, notes_or_null, status, [&]() -> StatusOr<graphdef::Exported> {
+        UG_RETURN_IF_ERROR(NotNull("UG_ExportFunction", {{"function", function}}));
+        TensorPointers examples;
+        UG_RETURN_IF_ERROR(
+            ReadTensors("UG_ExportFunction", "inputs", inputs, num_inputs, examples));
+        std::vector<TensorSpec> signature = SpecsOf(examples);
+        if (const Closure* fixed = Unwrap(function)->fixed(); fixed != nullptr && num_inputs == 0) {
+          signature = ParameterSpecs(*fixed->graph);
+          signature.resize(signature.size() - fixed->captures.size());
+        }
+        const Ref<Context> host = NewHost();
+        UG_ASSIGN_OR_RETURN(const Closure closure, Unwrap(function)->Trace(*host, signature));
+        return graphdef::ExportFunction(closure, signature, *host);
+      });
+}
+
+UG_Buffer* UG_ExportGraph(UG_Context* graph, uint32_t flags, UG_Buffer** notes_or_null,
+                          UG_Status* status) {
+  return Export(
+      "UG_ExportGraph", flags, notes_or_null, status, [&]() -> StatusOr<graphdef::Exported> {
+        UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_ExportGraph", graph));
+        return graphdef::ExportGraph(builder->graph(), builder->host());
+      });
+}
+
+UG_Context* UG_ImportGraph(const void* data, size_t bytes, UG_Status* status) {
+  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
+    if (bytes > 0) UG_RETURN_IF_ERROR(NotNull("UG_ImportGraph", {{"data", data}}));
+    return Import("UG_ImportGraph", {static_cast<const char*>(data), bytes});
+  });
+}
+
+UG_Context* UG_ImportGraphFile(const char* path, UG_Status* status) {
+  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
+    UG_RETURN_IF_ERROR(NotNull("UG_ImportGraphFile", {{"path", path}}));
+    if (const Status other = graphdef::RefuseOtherPath(path); !other.ok())
+      return Within(path, other);
+    UG_ASSIGN_OR_RETURN(const files::InputFile file, files::InputFile::Open(path));
+    UG_RETURN_IF_ERROR(graphdef::CheckFileSize(file.size()));
+    UG_ASSIGN_OR_RETURN(const std::string bytes, file.ReadText(0, file.size(), "the graph"));
+    return Import(path, bytes);
+  });
+}
+
+UG_Buffer* UG_ListUnsupported(UG_Context* graph, UG_Status* status) {
+  return GuardNew<UG_Buffer>(status, [&]() -> StatusOr<UG_Buffer*> {
+    UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_ListUnsupported", graph));
+    std::string lines;
+    for (const Unsupported* node : FindUnsupported(builder->graph(), {})) {
+      absl::StrAppend(&lines, node->op, "\t", node->name, "\t", node->reason.message(), "\n");
+    }
+    return new UG_Buffer{std::move(lines)};
+  });
+}
+
+}  // extern "C"
+}  // namespace ug::c

@@ -1,0 +1,247 @@
+// Exports every row of the op table, and some whole models, with their gradients of two orders, and
+// imports them again. Where UNIGRAD_EXPORTS names a folder, each is also left there with its inputs
+// and results, for tests/interop to run in TensorFlow.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <fstream>
+
+#include "tests/core/ops/rows.h"
+#include "tests/support/graph_fixture.h"
+#include "tools/harness/graphs.h"
+#include "tools/harness/modes.h"
+
+namespace ug::test {
+namespace {
+
+using harness::Mode;
+using harness::NewFunction;
+
+constexpr Mode kExportModes[] = {
+    {"known", Mode::Way::kByHand, Mode::Hidden::kNothing, true},
+    {"sizes", Mode::Way::kByHand, Mode::Hidden::kSizes},
+    {"rank", Mode::Way::kByHand, Mode::Hidden::kRank, true},
+};
+
+// Larger inputs are there for our kernels.
+constexpr size_t kLargeInput = 2000;
+
+Arrays WithSeeds(Arrays inputs, const Arrays& seeded, int position) {
+  for (const Array& array : seeded) {
+    inputs.push_back(array.is_float() ? Draw(Drawn(array.dtype, array.shape, -1, 1), position++)
+                                      : Array());
+  }
+  return inputs;
+}
+
+// Finite elements may differ by a share of the largest of them.
+double Scale(const Array& array) {
+  double scale = 1;
+  for (const double value : array.values) {
+    if (std::isfinite(value)) scale = std::max(scale, std::abs(value));
+  }
+  return scale;
+}
+
+class RoundTrip : public ApiTest {
+ protected:
+  void CheckWithGradients(const std::string& name, const Model& model, const Arrays& inputs) {
+    const Arrays results = Evaluate(eager, harness::kEager, model, inputs).results;
+    const Arrays seeded = WithSeeds(inputs, results, 100);
+    const Model first = harness::GradientOf(model, inputs.size());
+    const Model second = harness::GradientOf(first, seeded.size());
+    const auto all = [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+      Tensors outputs = model(c, {in.begin(), in.begin() + inputs.size()}, s);
+      for (UG_Tensor* gradient : first(c, {in.begin(), in.begin() + seeded.size()}, s))
+        outputs.push_back(gradient);
+      for (UG_Tensor* gradient : second(c, in, s)) outputs.push_back(gradient);
+      return outputs;
+    };
+    Check(name, all, WithSeeds(seeded, inputs, 200));
+  }
+
+  void Check(const std::string& name, const Model& model, const Arrays& inputs) {
+    const harness::Outcome expected = Evaluate(eager, harness::kEager, model, inputs);
+    ASSERT_EQ(expected.code, UG_OK) << name << ": " << expected.message;
+    // The modes take turns, which keeps the test quick. TensorFlow gets all of them.
+    const Mode* turn = &kExportModes[checked_++ % std::size(kExportModes)];
+    for (const Mode& mode : kExportModes) {
+      if (folder_ == nullptr && &mode != turn) continue;
+      CheckIn(mode, name + "." + mode.name, model, inputs, expected.results);
+      UG_ResetStatus(status);
+    }
+  }
+
+  // A loop over all of `variables`, of which the first is an int32 that counts down to 0.
+  static Tensors Loop(UG_Context* c, const Tensors& variables, const Model& step, UG_Status* s,
+                      int64_t checkpoint = 0) {
+    const auto more = [](UG_Context* inner, const Tensors& in, UG_Status* t) {
+      return Tensors{UG_Greater(inner, in[0], UG_ZerosLike(inner, in[0], t), t)};
+    };
+    const auto counted = [step](UG_Context* inner, const Tensors& in, UG_Status* t) {
+      Tensors next = step(inner, in, t);
+      next.insert(next.begin(), UG_Sub(inner, in[0], UG_OnesLike(inner, in[0], t), t));
+      return next;
+    };
+    UG_LoopOptions* options = UG_NewLoopOptions(s);
+    UG_SetCheckpointInterval(options, checkpoint, s);
+    const Tensors outputs = While(c, more, counted, variables, s, options);
+    UG_DeleteLoopOptions(options);
+    return {outputs.begin() + 1, outputs.end()};
+  }
+
+ private:
+  void CheckIn(const Mode& mode, const std::string& name, const Model& model, const Arrays& inputs,
+               const Arrays& expected) {
+    const Owned<UG_Context> scope(UG_NewScope(eager, status));
+    const Owned<UG_Context> trace(UG_NewTracingContext("signature", nullptr, status));
+    const Owned<UG_Context> in_trace(UG_NewScope(trace.get(), status));
+    Tensors feeds;
+    Tensors signature;
+    for (const Array& input : inputs) {
+      if (!IsParameter(mode, input)) continue;
+      feeds.push_back(NewTensor(scope.get(), input, status));
+      signature.push_back(AddParameter(in_trace.get(), mode.hidden, input, status));
+    }
+    const Owned<UG_Function> function =
+        NewFunction("model", expected.size(), OfParameters(mode, model, inputs), status);
+    const std::string bytes = harness::Contents(
+        UG_ExportFunction(function.get(), signature.data(), signature.size(), 0, nullptr, status));
+    std::vector<bool> present;
+    for (const Array& array : expected) present.push_back(array.present());
+    const Tensors results = harness::RunExport(scope.get(), bytes, feeds, present, status);
+    ASSERT_TRUE(Ok()) << name;
+
+    const std::string stem = folder_ != nullptr ? std::string(folder_) + "/" + name : "";
+    const auto save = [&](const char* kind, size_t i, UG_Tensor* tensor) {
+      if (folder_ != nullptr)
+        UG_SaveNpy((stem + kind + std::to_string(i) + ".npy").c_str(), tensor, status);
+    };
+    if (folder_ != nullptr) std::ofstream(stem + ".pb", std::ios::binary) << bytes;
+    for (size_t i = 0; i < feeds.size(); ++i) save(".input_", i, feeds[i]);
+    for (size_t i = 0, next = 0; i < expected.size(); ++i) {
+      if (!present[i]) continue;
+      const double tolerance = expected[i].dtype == UG_FLOAT32 ? 1e-4 : 1e-9;
+      EXPECT_EQ(Difference(Read(results[next++]), expected[i],
+                           {tolerance, tolerance * Scale(expected[i])}),
+                "")
+          << name << ", output " << i;
+      save(".output_", i, NewTensor(scope.get(), expected[i], status));
+    }
+  }
+
+  const char* const folder_ = std::getenv("UNIGRAD_EXPORTS");
+  size_t checked_ = 0;
+};
+
+TEST_F(RoundTrip, KeepsEveryOpAndItsGradients) {
+  int number = 0;
+  for (const Row& row : Rows::All()) {
+    const Arrays inputs = InputsOf(row);
+    const std::string name = row.op + "." + std::to_string(number++);
+    const auto large = [](const Array& input) { return input.values.size() > kLargeInput; };
+    if (row.error_code != UG_OK || std::ranges::any_of(inputs, large)) continue;
+    const testing::ScopedTrace trace(row.file, row.line, "the row");
+    const Model model = harness::OpModel(row.op, row.attributes);
+    // A row with no finite differences sits on a kink or an infinity, where rounding decides.
+    if (row.differences && row.stated_gradients.empty()) {
+      CheckWithGradients(name, model, inputs);
+    } else {
+      Check(name, model, inputs);
+    }
+  }
+}
+
+TEST_F(RoundTrip, KeepsTheTwoLayerNet) {
+  const auto net = [](UG_Context* c, const Tensors& in, UG_Status* s) {
+    UG_Tensor* hidden = UG_Relu(c, UG_MatMul(c, in[0], in[2], 0, 0, s), s);
+    return Tensors{
+        UG_SparseSoftmaxCrossEntropyWithLogits(c, UG_MatMul(c, hidden, in[3], 0, 0, s), in[1], s)};
+  };
+  CheckWithGradients("model.net", net,
+                     {test::F32({2, 2}, {1, 2, 3, 4}), test::I32({2}, {1, 1}),
+                      test::F32({2, 2}, {-1, 10, .5, 1}), test::F32({2, 2}, {.1, .2, .3, -.5})});
+}
+
+// sin(x) * w, with x and w the last two inputs.
+Tensors Swing(UG_Context* c, const Tensors& in, UG_Status* s) {
+  return {UG_Mul(c, UG_Sin(c, in[in.size() - 2], s), in.back(), s), in.back()};
+}
+
+Tensors Branch(UG_Context* c, const Tensors& in, UG_Status* s) {
+  const auto other = [](UG_Context* inner, const Tensors& xw, UG_Status* t) {
+    return Tensors{
+        UG_Sub(inner, UG_Exp(inner, UG_Neg(inner, UG_Square(inner, xw[0], t), t), t), xw[1], t),
+        xw[1]};
+  };
+  const int64_t axis = 0;
+  UG_Tensor* sum = UG_Sum(c, in[1], &axis, 1, 0, s);
+  return If(c, UG_Greater(c, sum, UG_ZerosLike(c, sum, s), s), Swing, other, {in[1], in[2]}, 2, s);
+}
+
+TEST_F(RoundTrip, KeepsLoopsAndBranches) {
+  const auto loop_of = [](const Model& step, int64_t checkpoint = 0) -> Model {
+    return [=](UG_Context* c, const Tensors& in, UG_Status* s) {
+      return Loop(c, in, step, s, checkpoint);
+    };
+  };
+  const auto grow = [](UG_Context* c, const Tensors& in, UG_Status* s) {
+    const Tensors parts = {UG_Tanh(c, in[1], s), in[2]};
+    return Tensors{UG_ConcatV2(c, parts.data(), 2, 0, s), in[2]};
+  };
+  const std::pair<std::string, Model> models[] = {
+      {"branch", Branch},
+      {"loop", loop_of(Swing)},
+      {"growing_loop", loop_of(grow)},
+      {"nested_loops", loop_of(loop_of(Swing))},
+      {"branch_in_loop", loop_of(Branch)},
+      {"checkpointed_loop", loop_of(Swing, 2)},
+  };
+  for (const auto& [name, model] : models) {
+    for (const int trips : {0, 3}) {
+      CheckWithGradients(
+          "model." + name + std::to_string(trips), model,
+          {test::I32(trips), Draw(Floats({70}, trips - 2, 1.5), 0), Draw(Floats({70}), 1)});
+    }
+  }
+}
+
+TEST_F(RoundTrip, KeepsScans) {
+  const auto scan = [](UG_Context* c, const Tensors& in, UG_Status* s) {
+    const auto step = [](UG_Context* inner, const Tensors& xw, UG_Status* t) {
+      return Tensors(2, Swing(inner, xw, t)[0]);
+    };
+    Tensors outputs(2);
+    UG_Scan(c, NewFunction("step", 2, step, s).get(), in.data(), 1, &in[1], 1, outputs.data(), 2,
+            nullptr, s);
+    return outputs;
+  };
+  CheckWithGradients("model.scan", scan, {Draw(Floats({3}), 0), Draw(Floats({4, 3}), 1)});
+}
+
+TEST_F(RoundTrip, KeepsTheListOps) {
+  const auto lists = [](UG_Context* c, const Tensors& in, UG_Status* s) {
+    const auto run = [&](const char* op, const Tensors& inputs, bool typed = false) {
+      Tensors outputs = Execute(
+          c, op, typed ? harness::Attributes{{"element_dtype", UG_FLOAT64}} : harness::Attributes(),
+          inputs, s);
+      outputs.resize(2);
+      return outputs;
+    };
+    const auto integer = [&](double value) { return NewTensor(c, test::I32(value), s); };
+    UG_Tensor* any = integer(-1);
+    const Tensors popped =
+        run("TensorListPopBack", {run("TensorListFromTensor", {in[0], any})[0], any}, true);
+    UG_Tensor* list = run("TensorListPushBack", {popped[0], UG_Square(c, popped[1], s)})[0];
+    UG_Tensor* first = run("TensorListGetItem", {list, integer(0), any}, true)[0];
+    list = run("TensorListSetItem", {list, integer(1), UG_Sin(c, first, s)})[0];
+    list = run("TensorListResize", {list, integer(3)})[0];
+    return Tensors{run("TensorListStack", {list, any}, true)[0],
+                   run("TensorListLength", {list})[0]};
+  };
+  CheckWithGradients("model.lists", lists, {Draw(Floats({3, 2}), 0)});
+}
+
+}  // namespace
+}  // namespace ug::test
