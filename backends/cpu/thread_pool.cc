@@ -192,7 +192,7 @@ class ThreadPool::Crew {
     pthread_sigmask(SIG_BLOCK, &blocked, &original);
     try {
       for (size_t i = 1; i < shares_.size(); ++i) workers_.emplace_back([this, i] { Work(i); });
-    } catch (const std::exception&) {
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
       // Out of threads or memory: the jobs are shared among the workers that did start.
     }
     pthread_sigmask(SIG_SETMASK, &original, nullptr);

@@ -52,10 +52,12 @@ Status ApplyUserRule(Backward& b, const std::string& name, int num_inputs, Body 
 }
 
 Ref<Function> WithCustomGradient(Ref<const Function> forward, Ref<const Function> backward) {
-  const auto model = [forward, backward](Context& context, Inputs inputs, Outputs& outputs) {
+  const Function& original = *forward;
+  const auto model = [forward = std::move(forward), backward = std::move(backward)](
+                         Context& context, Inputs inputs, Outputs& outputs) {
     return CallWithRule(*forward, backward, context, inputs, outputs);
   };
-  return New<Function>(forward->name(), forward->num_outputs(), model, forward->traces());
+  return New<Function>(original.name(), original.num_outputs(), model, original.traces());
 }
 
 }  // namespace ug

@@ -98,9 +98,9 @@ Status Tape::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
 
 Status Tape::ExecuteStandIn(const Op& op, Inputs inputs, Outputs& outputs) {
   const int count = static_cast<int>(inputs.size());
-  std::vector<bool> tracked;
+  std::vector<bool> tracked(count);
   for (int i = 0; i < count; ++i) {
-    tracked.push_back(Tracks(*inputs[i]) && op.def().InputFor(i, count).differentiable);
+    tracked[i] = Tracks(*inputs[i]) && op.def().InputFor(i, count).differentiable;
   }
   Recording recording{parent(), op, inputs, tracked};
   UG_RETURN_IF_ERROR(op.def().record(recording));

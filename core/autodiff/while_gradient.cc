@@ -49,6 +49,7 @@ Status AddStorage(OpenTrace& body, const Outputs& residuals, Emitter& outer, Out
 // A variable's gradient is present from the start, or comes to depend on one that is.
 std::vector<bool> PresentGradients(Backward& b, const LoopMemo& memo) {
   std::vector<bool> present;
+  present.reserve(memo.active.size());
   for (const int i : memo.active) present.push_back(static_cast<bool>(b.upstream(i)));
   for (bool settled = false; !settled;) {
     const std::vector<bool> depends = DependsOnSeeds(*memo.backward, present);

@@ -20,8 +20,8 @@ inline constexpr int kMaxNesting = 100;
 // A trace whose body has run and that can still be added to. It ends when this goes away.
 struct OpenTrace {
   OpenTrace() = default;
-  OpenTrace(OpenTrace&&) = default;
-  OpenTrace& operator=(OpenTrace&&) = default;
+  OpenTrace(OpenTrace&&) noexcept = default;
+  OpenTrace& operator=(OpenTrace&&) noexcept = default;
   ~OpenTrace() {
     if (builder) builder->Abandon();
   }

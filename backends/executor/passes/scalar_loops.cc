@@ -3,9 +3,9 @@
 #include <cstring>
 
 #include "backends/executor/passes/passes.h"
+#include "backends/executor/prepared_op.h"
 #include "backends/executor/scalar/native.h"
 #include "backends/executor/scalar/translate.h"
-#include "core/context/op_builder.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/replay.h"
 #include "core/tensor/list.h"
@@ -37,24 +37,24 @@ TensorRef FromCells(const Cell* cells, const TensorSpec& spec) {
 // loop, travels packed: as the int64 vector of its cells.
 class ScalarLoop final : public Object {
  public:
-  ScalarLoop(scalar::Program program, std::vector<TensorSpec> outputs)
-      : program_(std::move(program)),
-        outputs_(std::move(outputs)),
+  ScalarLoop(scalar::Program program, std::vector<TensorSpec> specs)
+      : outputs(std::move(specs)),
+        program_(std::move(program)),
         native_(scalar::NativeCode::Generate(program_)) {}
 
-  const std::vector<TensorSpec>& outputs() const { return outputs_; }
-
-  Status Run(Context& host, Inputs inputs, Outputs& outputs) const {
+  Status Run(Context& host, Inputs inputs, Outputs& results) const {
     Machine machine(program_, host);
     for (int i = 0; i < inputs.size(); ++i) Load(program_.variables[i], *inputs[i], machine);
     native_ ? native_->Run(machine) : machine.Run();
     if (absl::IsResourceExhausted(machine.status)) throw std::bad_alloc();
     UG_RETURN_IF_ERROR(machine.status);
     for (int i = 0; i < inputs.size(); ++i) {
-      outputs.push_back(Unload(program_.variables[i], outputs_[i], machine));
+      results.push_back(Unload(program_.variables[i], outputs[i], machine));
     }
     return OkStatus();
   }
+
+  const std::vector<TensorSpec> outputs;
 
  private:
   static void Load(const Variable& variable, Tensor& input, Machine& machine) {
@@ -99,25 +99,15 @@ class ScalarLoop final : public Object {
   }
 
   const scalar::Program program_;
-  const std::vector<TensorSpec> outputs_;
   const std::unique_ptr<scalar::NativeCode> native_;
 };
 
 const OpDef& ScalarLoopDef() {
   static const OpDef& def = []() -> const OpDef& {
-    OpDef record{.name = "_ScalarLoop", .summary = "A loop on the register machine."};
-    OpBuilder(record)
-        .InputList("inputs", kAnyDType, "T", "")
-        .OutputList("outputs")
-        .Attribute("loop", AttrKind::kObject)
-        .NotDifferentiable()
-        .Infer([](Inference& s) -> Status {
-          for (const TensorSpec& spec : s.op().attr("loop").As<ScalarLoop>().outputs())
-            UG_RETURN_IF_ERROR(s.Output(spec));
-          return OkStatus();
-        });
+    OpDef record =
+        PreparedOp<ScalarLoop>("_ScalarLoop", "A loop on the register machine.", kAnyDType);
     record.evaluate = [](Context& host, const Op& op, Inputs inputs, Outputs& outputs) {
-      return op.attr("loop").As<ScalarLoop>().Run(host, inputs, outputs);
+      return op.attr("work").As<ScalarLoop>().Run(host, inputs, outputs);
     };
     return **RegisterOp(std::move(record));
   }();
@@ -152,7 +142,7 @@ StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Context& host) {
       specs.push_back(packed ? TensorSpec{DType::kInt64, Shape::Unknown(1)} : graph.spec(id));
     }
     const auto loop = New<ScalarLoop>(*std::move(program), std::move(specs));
-    return builder.Execute(Op(ScalarLoopDef(), {{"loop", loop}}), inputs, outputs);
+    return builder.Execute(Op(ScalarLoopDef(), {{"work", loop}}), inputs, outputs);
   };
   return Rewrite(graph, host, rewrite);
 }
