@@ -17,6 +17,7 @@ find_package(Threads REQUIRED)
 add_subdirectory(core)
 add_subdirectory(backends)
 add_subdirectory(c_api)
+include(cmake/EagerPath.cmake)
 include(cmake/Install.cmake)
 
 if(UNIGRAD_BUILD_TESTS)

@@ -138,8 +138,9 @@ class Comparison:
         program, torch = self.bin / f"libtorch_peer-{about['version']}", Path(about["folder"])
         if not program.exists():
             flags = [f"-I{torch}/include", f"-L{torch}/lib", f"-Wl,-rpath,{torch}/lib"]
-            # conda keeps the headers in the environment's own folder.
-            flags.append(f"-I{torch.parents[3]}/include")
+            # conda keeps the headers and libraries in the environment's own folders.
+            flags += [f"-I{torch.parents[3]}/include", f"-Wl,-rpath,{torch.parents[3]}/lib"]
+            flags.append("-Wl,--allow-shlib-undefined")
             source = HERE / "libtorch_peer.cpp"
             output_of(
                 "c++", "-O2", "-std=c++20", source, *flags, "-ltorch_cpu", "-lc10", "-o", program

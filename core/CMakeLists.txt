@@ -6,9 +6,3 @@ target_link_libraries(unigrad_core PUBLIC
   absl::str_format Threads::Threads)
 unigrad_collect_families(unigrad_core ops Ops ops/families.cc.in)
 unigrad_precompile(unigrad_core)
-
-# Reaches the free lists of a thread without a call to __tls_get_addr.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(tensor/allocator.cc PROPERTIES
-    COMPILE_OPTIONS -mtls-dialect=gnu2 SKIP_PRECOMPILE_HEADERS ON)
-endif()

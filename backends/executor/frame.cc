@@ -92,10 +92,14 @@ void Frame::AllocateOutputs(const Instruction& instruction) {
   for (const Instruction::Allocation& allocation : instruction.allocations) {
     const TensorSpec& spec = plan_.graph_->spec(instruction.node->outputs[allocation.output]);
     TensorRef* donor = allocation.reuse != kNoSlot ? &tensors_[allocation.reuse] : nullptr;
-    const bool reuse = donor != nullptr && (*donor)->Exclusive() && (*donor)->spec() == spec;
-    // The donor's slot keeps its address, which the instruction is about to read.
-    Store(instruction.outputs[allocation.output].slot,
-          reuse ? std::move(*donor) : Tensor::New(spec.dtype, spec.shape));
+    TensorRef result;
+    if (donor == nullptr || !(*donor)->Exclusive() || (*donor)->dtype() != spec.dtype) {
+      result = Tensor::New(spec.dtype, spec.shape);
+    } else {
+      // The donor's slot keeps its address, which the instruction is about to read.
+      result = (*donor)->shape() == spec.shape ? std::move(*donor) : (*donor)->Alias(spec.shape);
+    }
+    Store(instruction.outputs[allocation.output].slot, std::move(result));
   }
 }
 

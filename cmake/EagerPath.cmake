@@ -1,0 +1,29 @@
+# A small eager op takes about a hundred nanoseconds, much of it in calls between these files. They
+# alone are optimised together at link time, which costs a link a few seconds and leaves the code
+# for each instruction set apart.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR UNIGRAD_SANITIZE)
+  return()
+endif()
+
+set(options -flto)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # `rep stos` is slow to start on a small object, and __tls_get_addr slow to reach the free lists.
+  list(APPEND options -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign -mtls-dialect=gnu2)
+  target_link_options(unigrad PRIVATE -mtls-dialect=gnu2)
+endif()
+target_link_options(unigrad PRIVATE -flto=auto)
+
+set_source_files_properties(
+  backends/eager/eager_context.cc
+  backends/kernels/families/elementwise.cc
+  c_api/wrapper.cc
+  core/autodiff/sweep.cc
+  core/autodiff/tape.cc
+  core/context/algebra.cc
+  core/context/backward.cc
+  core/context/expr.cc
+  core/context/op_builder.cc
+  core/tensor/allocator.cc
+  core/tensor/tensor.cc
+  TARGET_DIRECTORY unigrad unigrad_core unigrad_runtime
+  PROPERTIES COMPILE_OPTIONS "${options}" SKIP_PRECOMPILE_HEADERS ON)
