@@ -5,19 +5,20 @@
 namespace ug {
 namespace {
 
-constexpr Callable<"Abs"> Abs;
 constexpr Callable<"Pow"> Pow;
 
 // A moment whose gradient stays zero decays into the denormals, where rounding holds it for good
 // and arithmetic is many times slower. `headroom` keeps its products with small factors normal too.
-Expr Flush(const Expr& moment, const Expr& magnitude, double headroom) {
-  const double least_normal = moment.dtype() == DType::kFloat32 ? 0x1p-126 : 0x1p-1022;
-  return Select(Less(magnitude, ScalarLike(moment, least_normal * headroom)), ScalarLike(moment, 0),
-                moment);
+// ReluGrad(x, y) is x where y > 0 and else 0; unlike a select it stays in a fused loop's registers.
+Expr Flush(const Expr& moment, double headroom, bool is_signed) {
+  const double tiny = (moment.dtype() == DType::kFloat32 ? 0x1p-126 : 0x1p-1022) * headroom;
+  Expr residue = Apply<"ReluGrad">({moment, tiny - moment});
+  if (is_signed) residue = Apply<"ReluGrad">({residue, tiny + moment});
+  return moment - residue;
 }
 
-Expr FlushMean(const Expr& mean) { return Flush(mean, Abs(mean), 0x1p26); }
-Expr FlushSquare(const Expr& square) { return Flush(square, square, 2); }
+Expr FlushMean(const Expr& mean) { return Flush(mean, 0x1p26, true); }
+Expr FlushSquare(const Expr& square) { return Flush(square, 0x1p25, false); }
 
 // One step. Its scalars are float64 until they meet a parameter.
 class Step {

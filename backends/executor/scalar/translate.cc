@@ -4,6 +4,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "backends/cpu/scalar_trigonometry.h"
 #include "backends/executor/rewrite.h"
 #include "backends/kernels/kernel.h"
 #include "core/context/registry.h"
@@ -25,17 +26,18 @@ bool IsTiny(const TensorSpec& spec) {
   return spec.is_static() && spec.shape.size() <= kMostElements;
 }
 
-// The C library has lower latency on one number than a vector routine does.
+// On one number these have lower latency than a vector routine.
 void UseScalarFunction(Instruction& instruction) {
-  static constexpr struct {
+  const cpu::ScalarTrigonometry& quick = cpu::ActiveScalarTrigonometry();
+  const struct {
     std::string_view name;
     float (*function32)(float);
     double (*function64)(double);
-  } kFunctions[] = {{"Sin", ::sinf, ::sin},
-                    {"Cos", ::cosf, ::cos},
-                    {"Exp", ::expf, ::exp},
-                    {"Log", ::logf, ::log}};
-  for (const auto& row : kFunctions) {
+  } functions[] = {{"Sin", quick.sin, ::sin},
+                   {"Cos", quick.cos, ::cos},
+                   {"Exp", ::expf, ::exp},
+                   {"Log", ::logf, ::log}};
+  for (const auto& row : functions) {
     if (row.name != instruction.primitive.name) continue;
     instruction.code = Code::kCall;
     if (instruction.primitive.operand == DType::kFloat32) {
