@@ -97,12 +97,7 @@ bool TryTiny(const Gemm<T>& gemm) {
 }
 
 template <typename T>
-void RunOne(ThreadPool& pool, int threads, const Gemm<T>& gemm) {
-  if (threads == 1 && gemm.k <= kLongSum) {
-    return MultiplyPart(gemm, {0, gemm.m, 0, gemm.n}, 0, gemm.k);
-  }
-  const Split split = ChooseSplit(gemm, threads);
-  if (split.terms < gemm.k) return RunInSlices(pool, gemm, split.terms);
+void RunInBlocks(ThreadPool& pool, const Gemm<T>& gemm, const Split& split) {
   const int64_t across = DivideUp(gemm.n, split.columns);
   pool.Run(DivideUp(gemm.m, split.rows) * across, [&](int64_t task) {
     const int64_t i = task / across * split.rows, j = task % across * split.columns;
@@ -110,6 +105,43 @@ void RunOne(ThreadPool& pool, int threads, const Gemm<T>& gemm) {
                              std::min(split.columns, gemm.n - j)};
     MultiplyPart(gemm, block, 0, gemm.k);
   });
+}
+
+// A `b` that stays in each thread's cache is packed once for all. Tasks then cost nothing to start,
+// and can be short enough for threads of unequal speed to finish together.
+template <typename T>
+bool TrySharedPanels(ThreadPool& pool, int threads, Gemm<T> gemm) {
+  constexpr int64_t kTaskRows = 8 * kTileRows;
+  const GemmRoutines<T>& routines = ActiveGemmRoutines<T>();
+  const int64_t b_bytes = gemm.k * gemm.n * sizeof(T);
+  if (threads == 1 || !IsPlain(gemm) || gemm.m < 2 * kTaskRows * threads ||
+      gemm.n < routines.panel || gemm.k < 32 || b_bytes < 32 << 10 ||
+      b_bytes > routines.cache_bytes) {
+    return false;
+  }
+  const Block packed(PackedSize<T>(gemm.k, gemm.n) * sizeof(T));
+  const int64_t cycles_per_panel = 4 * gemm.k * routines.panel / routines.lanes;
+  pool.For(DivideUp(gemm.n, routines.panel), cycles_per_panel, [&](int64_t begin, int64_t end) {
+    const int64_t j = begin * routines.panel;
+    MatrixView<T> columns = gemm.b;
+    columns.data += j * columns.column_stride;
+    Pack(columns, gemm.k, std::min(end * routines.panel, gemm.n) - j,
+         packed.data<T>() + j * gemm.k);
+  });
+  gemm.packed_b = packed.data<T>();
+  RunInBlocks(pool, gemm, {kTaskRows * DivideUp(gemm.m, 16 * kTaskRows * threads), gemm.n, gemm.k});
+  return true;
+}
+
+template <typename T>
+void RunOne(ThreadPool& pool, int threads, const Gemm<T>& gemm) {
+  if (threads == 1 && gemm.k <= kLongSum) {
+    return MultiplyPart(gemm, {0, gemm.m, 0, gemm.n}, 0, gemm.k);
+  }
+  if (TrySharedPanels(pool, threads, gemm)) return;
+  const Split split = ChooseSplit(gemm, threads);
+  if (split.terms < gemm.k) return RunInSlices(pool, gemm, split.terms);
+  RunInBlocks(pool, gemm, split);
 }
 
 template <typename T>

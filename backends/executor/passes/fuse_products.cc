@@ -14,6 +14,9 @@ namespace {
 
 using enum Product::Role;
 
+// Many products may read from one long chain of views, which would take quadratic time.
+constexpr int kMostViews = 8;
+
 // The kernel of a static node whose output is its first input seen through known strides.
 const Kernel* ViewKernel(const Graph& graph, const Node& node) {
   const Kernel* kernel = KernelTable::Get().Find(node.op.def());
@@ -72,7 +75,7 @@ class Fusion {
   // Reads an operand from as far up its chain of views as leaves its rows or columns consecutive.
   void FoldViews(Product::Role role, const Patterns& patterns) {
     Product deeper = product_;
-    for (int value = values_[role];;) {
+    for (int depth = 0, value = values_[role]; depth < kMostViews; ++depth) {
       const Node& node = graph_->producer(value);
       const Kernel* kernel = ViewKernel(*graph_, node);
       if (kernel == nullptr || patterns.IsTaken(node) ||

@@ -138,6 +138,11 @@ TEST(Gemm, ATransposedLeftOperandWhoseColumnsShareCacheSetsMatchesTheReference) 
   }
 }
 
+TEST(Gemm, ThreadsThatShareOnePackedRightOperandMatchTheReference) {
+  Check<float>({301, 133, 70}, kRowMajor, kTransposed, kAllSteps);
+  Check<double>({290, 101, 300}, kTransposed, kRowMajor, kAllSteps);
+}
+
 TEST(Gemm, ProductsLargerThanTheCacheMatchTheReference) {
   Check<double>({27, 270, 600}, kTransposed, kRowMajor, kAllSteps);
   Check<float>({13, 530, 600}, kRowMajor, kTransposed, kAllSteps);
