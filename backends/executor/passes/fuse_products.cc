@@ -1,13 +1,13 @@
 // Grows each matrix product forwards, through what can be done to its sums before they are stored,
 // and backwards, through views of its operands.
 
-#include <algorithm>
 #include <cfloat>
 #include <cmath>
 
 #include "backends/executor/passes/passes.h"
 #include "backends/executor/passes/patterns.h"
 #include "backends/executor/products/steps.h"
+#include "backends/executor/static_layout.h"
 
 namespace ug {
 namespace {
@@ -16,23 +16,6 @@ using enum Product::Role;
 
 // Many products may read from one long chain of views, which would take quadratic time.
 constexpr int kMostViews = 8;
-
-// The kernel of a static node whose output is its first input seen through known strides.
-const Kernel* ViewKernel(const Graph& graph, const Node& node) {
-  const Kernel* kernel = KernelTable::Get().Find(node.op.def());
-  if (kernel == nullptr || (kernel->locate == nullptr && !kernel->reshapes)) return nullptr;
-  const bool known = std::all_of(node.inputs.begin() + 1, node.inputs.end(),
-                                 [&](int id) { return graph.constant(id) != nullptr; });
-  return known && IsStatic(graph, node) ? kernel : nullptr;
-}
-
-Layout LayoutOf(const Graph& graph, const Node& node, const Kernel& kernel) {
-  TensorPointers operands = graph.Tensors(node.inputs);
-  for (int i = 1; i < operands.size(); ++i) {
-    operands[i] = const_cast<Tensor*>(graph.constant(node.inputs[i]));
-  }
-  return kernel.locate(node.op, operands, graph.spec(node.outputs[0]).shape);
-}
 
 // A product and the chain of nodes that it has taken in so far.
 class Fusion {
@@ -53,12 +36,11 @@ class Fusion {
     if (node.outputs.size() != 1) return false;
     const int value = std::exchange(last_, &node)->outputs[0];
     if (shape(node.outputs[0]).size() != shape(value).size()) return false;
-    const Kernel* view = ViewKernel(*graph_, node);
-    if (view != nullptr && view->reshapes) return true;
-    absl::StrAppend(&name_, ", ", node.op.type());
     const Op& op = node.op;
+    if (op.Is("Reshape")) return StaticLayout(*graph_, node).has_value();
+    absl::StrAppend(&name_, ", ", op.type());
     const bool first = node.inputs[0] == value;
-    if (op.Is("Transpose")) return view != nullptr && Permute(node);
+    if (op.Is("Transpose")) return StaticLayout(*graph_, node) && Permute(node);
     if (op.Is("ReluGrad")) return first && Attach(kMask, node.inputs[1]);
     if (product_.relu || product_.has[kMask]) return false;
     if (op.Is("Relu")) return product_.relu = true;
@@ -77,10 +59,9 @@ class Fusion {
     Product deeper = product_;
     for (int depth = 0, value = values_[role]; depth < kMostViews; ++depth) {
       const Node& node = graph_->producer(value);
-      const Kernel* kernel = ViewKernel(*graph_, node);
-      if (kernel == nullptr || patterns.IsTaken(node) ||
-          (!kernel->reshapes &&
-           !deeper.Redirect(role, shape(value).dims(), LayoutOf(*graph_, node, *kernel)))) {
+      const std::optional<Layout> layout = StaticLayout(*graph_, node);
+      if (!layout || patterns.IsTaken(node) ||
+          !deeper.Redirect(role, shape(value).dims(), *layout)) {
         return;
       }
       value = node.inputs[0];
@@ -98,7 +79,7 @@ class Fusion {
 
   ValueIds Inputs() const {
     ValueIds inputs;
-    for (int role = 0; role < kResult; ++role) {
+    for (int role = 0; role < Product::kResult; ++role) {
       if (product_.has[role]) inputs.push_back(values_[role]);
     }
     return inputs;
