@@ -28,7 +28,8 @@ if(UNIGRAD_SANITIZE)
                       -fno-omit-frame-pointer -g1)
   add_link_options(-fsanitize=${UNIGRAD_SANITIZE})
   add_compile_definitions(UNIGRAD_SANITIZED)
-  set(CMAKE_CXX_FLAGS_RELEASE "-Og")
+  # Optimising instrumented code takes long, and pays only in the CPU routines.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0")
 endif()
 
 # Paths relative to the source tree let separate checkouts share one cache.

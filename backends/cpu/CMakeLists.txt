@@ -1,3 +1,7 @@
+if(UNIGRAD_SANITIZE)
+  add_compile_options(-O1)
+endif()
+
 # The routines over raw pointers.
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(unigrad_cpu STATIC ${sources})
