@@ -27,6 +27,7 @@ test: ## Build everything and run the tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure $(ARGS)
 
 sanitize: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+	@tools/setup sanitize
 	$(MAKE) test PRESET=asan
 
 mnist: ## Train the example on Fashion-MNIST
