@@ -68,6 +68,7 @@ std::vector<Expr> Emitter::ApplyN(const Op& op, absl::Span<const Operand> inputs
     Check(op.Error("has ", outputs.size(), " outputs, not ", count));
   }
   std::vector<Expr> results;
+  results.reserve(count);
   for (int i = 0; i < count; ++i) {
     results.push_back(ok() ? Expr(*this, std::move(outputs[i])) : Fail(status_));
   }

@@ -257,7 +257,7 @@ def reductions(x: tf.Tensor) -> Any:
 
 
 def op_models() -> dict[str, Model]:
-    image = [(2, 4, 6, 4)]
+    image: list[tuple[int, ...]] = [(2, 4, 6, 4)]
     return {
         "batch_norms": Model(batch_norms, image, with_gradient_ops=True),
         "blocks": Model(blocks, image, with_gradient_ops=True),
