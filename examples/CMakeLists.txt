@@ -15,5 +15,5 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
-target_sources(mnist PRIVATE idx/idx.c)
+target_sources(mnist PRIVATE checkpoint/checkpoint.c idx/idx.c)
 target_link_libraries(mnist PRIVATE ZLIB::ZLIB)

@@ -7,9 +7,16 @@
 #include <time.h>
 #include <unigrad/unigrad.h>
 
+#include "checkpoint/checkpoint.h"
 #include "idx/idx.h"
 
-enum { kBatch = 64, kClasses = 10, kMaxWeights = 6, kMaxCarried = 3 * kMaxWeights + 1 };
+enum { kBatch = 64, kClasses = 10 };
+
+typedef struct {
+  const char *data, *mode, *model;
+  const char *save, *resume, *graph; /* Files, or NULL. */
+  int epochs, threads;
+} Options;
 
 typedef struct {
   UG_Tensor* images; /* uint8 [count, height, width] */
@@ -39,7 +46,7 @@ static void init_weights(UG_Context* ctx, const Net* net, const Dataset* data, U
 }
 
 static UG_Tensor* dense(UG_Context* ctx, UG_Tensor* x, UG_Tensor* const* w, UG_Status* s) {
-  const int64_t flat[] = {UG_TensorDim(x, 0), -1};
+  const int64_t flat[] = {-1, UG_TensorDim(w[0], 0)};
   return UG_AddV2(ctx, UG_MatMul(ctx, UG_Reshape(ctx, x, flat, 2, s), w[0], 0, 0, s), w[1], s);
 }
 
@@ -49,13 +56,17 @@ static UG_Tensor* block(UG_Context* ctx, UG_Tensor* x, UG_Tensor* const* w, UG_S
   return UG_MaxPool(ctx, UG_Relu(ctx, x, s), window, 4, window, 4, "VALID", NULL, 0, s);
 }
 
-/* Each model below takes all images, all labels, the rows of one batch, and then the weights. */
-static UG_Tensor* logits(UG_Context* ctx, const Net* net, UG_Tensor* const* in, UG_Status* s) {
-  UG_Tensor* const* w = in + 3;
-  UG_Tensor* x = UG_Cast(ctx, UG_GatherV2(ctx, in[0], in[2], 0, 0, s), UG_FLOAT32, s);
+static UG_Tensor* logits(UG_Context* ctx, const Net* net, UG_Tensor* images, UG_Tensor* const* w,
+                         UG_Status* s) {
+  UG_Tensor* x = UG_Cast(ctx, images, UG_FLOAT32, s);
   x = UG_Mul(ctx, x, UG_NewScalar(ctx, UG_FLOAT32, 1.0 / 255, s), s);
   if (!net->is_cnn) return dense(ctx, UG_Relu(ctx, dense(ctx, x, w, s), s), w + 2, s);
   return dense(ctx, block(ctx, block(ctx, UG_ExpandDims(ctx, x, -1, s), w, s), w + 2, s), w + 4, s);
+}
+
+/* Each model below takes all images, all labels, the rows of one batch, and then the weights. */
+static UG_Tensor* images(UG_Context* ctx, UG_Tensor* const* in, UG_Status* s) {
+  return UG_GatherV2(ctx, in[0], in[2], 0, 0, s);
 }
 
 static UG_Tensor* labels(UG_Context* ctx, UG_Tensor* const* in, UG_Status* s) {
@@ -72,7 +83,7 @@ static void train_step(UG_Context* ctx, UG_Tensor* const* in, int32_t num_in, UG
   UG_Tensor* gradients[kMaxWeights];
   UG_Context* tape = UG_NewTape(ctx, 0, s);
   for (int i = 0; i < n; ++i) UG_Watch(tape, w[i], s);
-  UG_Tensor* scores = logits(tape, net, in, s);
+  UG_Tensor* scores = logits(tape, net, images(ctx, in, s), w, s);
   UG_Tensor* losses = UG_SparseSoftmaxCrossEntropyWithLogits(tape, scores, labels(ctx, in, s), s);
   out[0] = UG_Mean(tape, losses, &batch_axis, 1, 0, s);
   UG_Gradient(tape, out, NULL, 1, w, n, gradients, s);
@@ -85,7 +96,8 @@ static void train_step(UG_Context* ctx, UG_Tensor* const* in, int32_t num_in, UG
 static void test_step(UG_Context* ctx, UG_Tensor* const* in, int32_t num_in, UG_Tensor** out,
                       int32_t num_out, void* user, UG_Status* s) {
   const int64_t batch_axis = 0;
-  UG_Tensor* guesses = UG_ArgMax(ctx, logits(ctx, user, in, s), 1, UG_INT32, s);
+  UG_Tensor* scores = logits(ctx, user, images(ctx, in, s), in + 3, s);
+  UG_Tensor* guesses = UG_ArgMax(ctx, scores, 1, UG_INT32, s);
   UG_Tensor* hits = UG_Cast(ctx, UG_Equal(ctx, guesses, labels(ctx, in, s), s), UG_FLOAT32, s);
   out[0] = UG_Mean(ctx, hits, &batch_axis, 1, 0, s);
 }
@@ -123,17 +135,35 @@ static double run_epoch(UG_Context* eager, UG_Function* step, const Dataset* dat
   return total / count;
 }
 
-static Dataset load(UG_Context* ctx, const char* folder, const char* images, const char* classes,
+static Dataset load(UG_Context* ctx, const char* folder, const char* pixels, const char* classes,
                     UG_Status* s) {
   Dataset data;
-  data.images = read_idx(ctx, folder, images, 3, s);
+  data.images = read_idx(ctx, folder, pixels, 3, s);
   data.labels = read_idx(ctx, folder, classes, 1, s);
   if (UG_TensorDim(data.images, 0) != UG_TensorDim(data.labels, 0)) {
     char message[128];
-    snprintf(message, sizeof message, "%s and %s differ in length", images, classes);
+    snprintf(message, sizeof message, "%s and %s differ in length", pixels, classes);
     UG_SetStatus(s, UG_DATA_LOSS, message);
   }
   return data;
+}
+
+/* Writes a frozen GraphDef from "images", any number of them, to "logits". */
+static void export_model(const Net* net, const Dataset* data, UG_Tensor* const* weights,
+                         const char* path, UG_Status* s) {
+  UG_Context* graph = UG_NewTracingContext("mnist", NULL, s);
+  UG_Context* scope = UG_NewScope(graph, s);
+  const int64_t dims[] = {-1, UG_TensorDim(data->images, 1), UG_TensorDim(data->images, 2)};
+  UG_Tensor* x = UG_AddParameter(scope, "images", UG_UINT8, dims, 3, s);
+  UG_Tensor* w[kMaxWeights] = {NULL};
+  for (int i = 0; i < net->num_weights; ++i)
+    w[i] = UG_NameTensor(scope, weights[i], weight_name(i), s);
+  UG_NameTensor(scope, logits(scope, net, x, w, s), "logits", s);
+  UG_Buffer* bytes = UG_ExportGraph(graph, 0, NULL, s);
+  UG_SaveBuffer(path, bytes, s);
+  UG_DeleteBuffer(bytes);
+  UG_DeleteContext(scope);
+  UG_DeleteContext(graph);
 }
 
 static double seconds(void) {
@@ -142,31 +172,38 @@ static double seconds(void) {
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static void train(UG_Context* eager, const char* folder, int is_cnn, int epochs, UG_Status* s) {
+static void train(UG_Context* eager, const Options* o, UG_Status* s) {
   UG_Context* scope = UG_NewScope(eager, s);
   const Dataset training =
-      load(scope, folder, "train-images-idx3-ubyte", "train-labels-idx1-ubyte", s);
-  const Dataset test = load(scope, folder, "t10k-images-idx3-ubyte", "t10k-labels-idx1-ubyte", s);
+      load(scope, o->data, "train-images-idx3-ubyte", "train-labels-idx1-ubyte", s);
+  const Dataset test = load(scope, o->data, "t10k-images-idx3-ubyte", "t10k-labels-idx1-ubyte", s);
 
+  const int is_cnn = strcmp(o->model, "cnn") == 0;
   const int32_t n = is_cnn ? 6 : 4;
   UG_Optimizer* adam = UG_NewAdam(1e-3, s);
   Net net = {is_cnn, n, UG_OptimizerStateSize(adam, n), adam};
-  UG_Tensor* carried[kMaxCarried] = {NULL}; /* The weights, then the optimizer's state. */
+  Checkpoint now = {0, n, net.state_size, {NULL}};
+  UG_Tensor** carried = now.tensors;
   init_weights(scope, &net, &training, carried, s);
   UG_InitOptimizerState(scope, adam, carried, n, carried + n, net.state_size, s);
+  if (o->resume != NULL) load_checkpoint(scope, &now, o->resume, s);
   for (int i = 0; i < kMaxCarried; ++i) UG_RetainTensor(carried[i]);
 
   UG_Function* step = UG_NewFunction("train", train_step, 1 + n + net.state_size, &net, NULL, s);
-  for (int epoch = 1; epoch <= epochs; ++epoch) {
+  if (o->save != NULL && now.epoch >= o->epochs) save_checkpoint(&now, o->save, s);
+  while (now.epoch < o->epochs) {
+    srand(++now.epoch); /* A resumed run then sees the batches that it would have seen. */
     const double start = seconds();
     const double loss = run_epoch(eager, step, &training, carried, n + net.state_size, s);
     if (UG_GetCode(s) != UG_OK) break;
-    printf("epoch %d/%d: loss %.4f, %.3f s\n", epoch, epochs, loss, seconds() - start);
+    printf("epoch %d/%d: loss %.4f, %.3f s\n", now.epoch, o->epochs, loss, seconds() - start);
     fflush(stdout);
+    if (o->save != NULL) save_checkpoint(&now, o->save, s);
   }
   UG_Function* evaluate = UG_NewFunction("test", test_step, 1, &net, NULL, s);
   const double accuracy = run_epoch(eager, evaluate, &test, carried, n, s);
   if (UG_GetCode(s) == UG_OK) printf("test accuracy: %.1f%%\n", 100 * accuracy);
+  if (o->graph != NULL) export_model(&net, &test, carried, o->graph, s);
 
   for (int i = 0; i < kMaxCarried; ++i) UG_ReleaseTensor(carried[i]);
   UG_DeleteFunction(evaluate);
@@ -182,37 +219,39 @@ static int parse_count(const char* text, int* count) {
   return end != text && *end == '\0' && value >= 0 && value == *count;
 }
 
-int main(int argc, char** argv) {
-  const char *folder = "/usr/share/datasets/fashion-mnist", *mode = "graphdef", *model = "mlp";
-  int epochs = 10, threads = 0, ok = argc % 2 == 1;
-  for (int i = 1; ok && i < argc; i += 2) {
-    if (strcmp(argv[i], "--data") == 0) {
-      folder = argv[i + 1];
-    } else if (strcmp(argv[i], "--mode") == 0) {
-      mode = argv[i + 1];
-    } else if (strcmp(argv[i], "--model") == 0) {
-      model = argv[i + 1];
-      ok = strcmp(model, "mlp") == 0 || strcmp(model, "cnn") == 0;
-    } else if (strcmp(argv[i], "--epochs") == 0) {
-      ok = parse_count(argv[i + 1], &epochs);
-    } else {
-      ok = strcmp(argv[i], "--threads") == 0 && parse_count(argv[i + 1], &threads);
-    }
+static int parse_option(const char* name, const char* value, Options* o) {
+  const char* const names[] = {"--data", "--mode", "--model", "--save", "--resume", "--export"};
+  const char** const texts[] = {&o->data, &o->mode, &o->model, &o->save, &o->resume, &o->graph};
+  for (size_t i = 0; i < sizeof names / sizeof *names; ++i) {
+    if (strcmp(name, names[i]) != 0) continue;
+    *texts[i] = value;
+    return strcmp(o->model, "mlp") == 0 || strcmp(o->model, "cnn") == 0;
   }
+  if (strcmp(name, "--epochs") == 0) return parse_count(value, &o->epochs);
+  return strcmp(name, "--threads") == 0 && parse_count(value, &o->threads);
+}
+
+int main(int argc, char** argv) {
+  Options o = {.data = "/usr/share/datasets/fashion-mnist",
+               .mode = "graphdef",
+               .model = "mlp",
+               .epochs = 10};
+  int ok = argc % 2 == 1;
+  for (int i = 1; ok && i < argc; i += 2) ok = parse_option(argv[i], argv[i + 1], &o);
   if (!ok) {
     fputs(
-        "usage: mnist [--data DIR] [--mode eager|graphdef] [--model mlp|cnn] [--epochs N] "
-        "[--threads N]\n",
+        "usage: mnist [--data DIR] [--mode eager|graphdef] [--model mlp|cnn] [--epochs N]\n"
+        "             [--threads N] [--save FILE] [--resume FILE] [--export FILE]\n",
         stderr);
     return 2;
   }
 
   UG_Status* s = UG_NewStatus();
-  UG_SetTracingImplementation(mode, s);
+  UG_SetTracingImplementation(o.mode, s);
   UG_ContextOptions* options = UG_NewContextOptions(s);
-  UG_SetThreadCount(options, threads, s);
+  UG_SetThreadCount(options, o.threads, s);
   UG_Context* eager = UG_NewEagerContext(options, s);
-  train(eager, folder, strcmp(model, "cnn") == 0, epochs, s);
+  train(eager, &o, s);
 
   const int failed = UG_GetCode(s) != UG_OK;
   if (failed) fprintf(stderr, "mnist: %s\n", UG_GetMessage(s));

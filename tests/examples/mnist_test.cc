@@ -1,27 +1,22 @@
 // Runs the example on a small generated data set, in which a bright row gives away the class.
 
-#include <sys/wait.h>
 #include <zlib.h>
 
-#include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <string>
 #include <vector>
 
-#include "gtest/gtest.h"
+#include "tests/support/fixture.h"
+#include "tests/support/folder.h"
 
 namespace ug::test {
 namespace {
 
 constexpr int kSide = 12;
 
-class Mnist : public testing::Test {
+class Mnist : public ApiTest {
  protected:
-  Mnist() : folder_(testing::TempDir() + "mnist_XXXXXX") { EXPECT_TRUE(mkdtemp(folder_.data())); }
-  ~Mnist() override { std::filesystem::remove_all(folder_); }
-
-  std::filesystem::path Path(const std::string& name) const { return folder_ + "/" + name; }
+  std::filesystem::path Path(const std::string& name) const { return folder.Path(name); }
 
   void Write(const std::string& name, const std::vector<int>& dims, const std::string& elements,
              bool gzipped) const {
@@ -52,20 +47,15 @@ class Mnist : public testing::Test {
   }
 
   testing::AssertionResult Exits(int code, const std::string& options, const std::string& part) {
-    const std::string command = "'" UNIGRAD_MNIST "' --data '" + folder_ + "' " + options + " 2>&1";
-    FILE* pipe = popen(command.c_str(), "r");
-    std::string output;
-    for (int c = 0; (c = fgetc(pipe)) != EOF;) output += static_cast<char>(c);
-    const int result = pclose(pipe);
-    if (WIFEXITED(result) && WEXITSTATUS(result) == code &&
-        output.find(part) != std::string::npos) {
+    const Folder::Outcome result =
+        folder.Run("'" UNIGRAD_MNIST "' --data '" + folder.path() + "' " + options + " 2>&1");
+    if (result.code == code && result.out.find(part) != std::string::npos)
       return testing::AssertionSuccess();
-    }
-    return testing::AssertionFailure() << "wait status " << result << ", output:\n" << output;
+    return testing::AssertionFailure() << "exit code " << result.code << ", output:\n"
+                                       << result.out;
   }
 
- private:
-  std::string folder_;
+  const Folder folder;
 };
 
 TEST_F(Mnist, TheMlpLearnsFromPlainFilesInBothModes) {
@@ -78,6 +68,41 @@ TEST_F(Mnist, TheCnnLearnsFromGzippedFilesInBothModes) {
   WriteAll(true);
   EXPECT_TRUE(Exits(0, "--model cnn --mode eager", "test accuracy: 100.0%\n"));
   EXPECT_TRUE(Exits(0, "--model cnn", "test accuracy: 100.0%\n"));
+}
+
+TEST_F(Mnist, AResumedRunEndsInTheSameBytes) {
+  WriteAll(false);
+  for (const std::string options : {"--mode eager", "--model cnn"}) {
+    EXPECT_TRUE(Exits(0, options + " --epochs 2 --save straight", "epoch 2/2"));
+    EXPECT_TRUE(Exits(0, options + " --epochs 1 --save halves", "epoch 1/1"));
+    EXPECT_TRUE(folder.Read("halves") != folder.Read("straight"));
+    EXPECT_TRUE(Exits(0, options + " --epochs 2 --resume halves --save halves", "epoch 2/2"));
+    EXPECT_TRUE(folder.Read("halves") == folder.Read("straight")) << options;
+  }
+}
+
+TEST_F(Mnist, RefusesTheCheckpointOfAnotherModel) {
+  WriteAll(false);
+  EXPECT_TRUE(Exits(0, "--epochs 0 --save mlp", "test accuracy"));
+  EXPECT_TRUE(Exits(1, "--model cnn --resume mlp", "mlp: its layer1/kernel does not fit"));
+  EXPECT_TRUE(Exits(1, "--resume absent", "absent: No such file"));
+}
+
+TEST_F(Mnist, TheExportedModelClassifiesAnyNumberOfImages) {
+  WriteAll(false);
+  Array images = harness::Filled(UG_UINT8, {3, kSide, kSide}, 0);
+  for (int i = 0; i < 3; ++i) std::fill_n(&images.values[(i * kSide + 3 * i) * kSide], kSide, 255);
+  for (const std::string model : {"mlp", "cnn"}) {
+    EXPECT_TRUE(Exits(0, "--export model.pb --model " + model, "test accuracy: 100.0%"));
+    UG_Context* graph =
+        Own(UG_NewScope(Own(UG_ImportGraphFile(Path("model.pb").c_str(), status)), status));
+    UG_Tensor* const feed = UG_FindTensor(graph, "images", status);
+    UG_Tensor* const fetch = UG_FindTensor(graph, "logits", status);
+    const Tensors logits =
+        Call(Own(UG_ExtractFunction(graph, &feed, 1, &fetch, 1, status)), {Make(images)});
+    ASSERT_TRUE(Ok());
+    EXPECT_TRUE(Holds(UG_ArgMax(ctx, logits[0], 1, UG_INT32, status), {3}, {0, 3, 6}));
+  }
 }
 
 TEST_F(Mnist, NamesAMissingFile) {

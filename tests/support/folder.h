@@ -16,6 +16,7 @@ class Folder {
   Folder& operator=(const Folder&) = delete;
   ~Folder();
 
+  const std::string& path() const { return path_; }
   std::string Path(const std::string& name) const { return path_ + "/" + name; }
   // Returns the path.
   std::string Write(const std::string& name, const std::string& bytes) const;
