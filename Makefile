@@ -19,8 +19,8 @@ endef
 .PHONY: all test sanitize mnist bench conformance test-interop generate lint format install clean help
 .NOTPARALLEL:
 
-all: ## Build the library
-	$(call build,build,unigrad)
+all: ## Build the library and the command
+	$(call build,build,installable)
 
 test: ## Build everything and run the tests
 	$(call build,test,all)
@@ -57,7 +57,7 @@ format: ## Format the sources in place
 	@tools/setup lint
 	tools/lint --fix $(ARGS)
 
-install: ## Install the headers, library, pkg-config file and CMake package under PREFIX
+install: ## Install the headers, library, command, pkg-config file and CMake package under PREFIX
 	$(call build,build,installable)
 	cmake --install $(BUILD) --prefix $(abspath $(PREFIX)) --strip
 

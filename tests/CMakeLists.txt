@@ -53,6 +53,9 @@ foreach(folder c_api core/autodiff core/checker core/graph core/tensor core/trai
   unigrad_add_test(${name}_test SOURCES ${folder}/*.cc LIBRARIES unigrad_test_support)
 endforeach()
 target_link_libraries(eager_test PRIVATE nlohmann_json::nlohmann_json)
+set_source_files_properties(tools/command_test.cc PROPERTIES
+  COMPILE_DEFINITIONS UNIGRAD_COMMAND="$<TARGET_FILE:unigrad_command>")
+add_dependencies(tools_test unigrad_command)
 unigrad_add_test(ops_test SOURCES core/ops/*_test.cc LIBRARIES unigrad_test_support EACH_ISA)
 
 # The op table also drives the tests of export.
@@ -73,8 +76,9 @@ if(NOT UNIGRAD_SANITIZE)
 endif()
 
 find_package(ZLIB REQUIRED)
-unigrad_add_test(mnist_test SOURCES examples/mnist_test.cc LIBRARIES ZLIB::ZLIB)
-target_compile_definitions(mnist_test PRIVATE UNIGRAD_MNIST="$<TARGET_FILE:mnist>")
+unigrad_add_test(mnist_test SOURCES examples/mnist_test.cc LIBRARIES unigrad_test_support ZLIB::ZLIB)
+set_source_files_properties(examples/mnist_test.cc PROPERTIES
+  COMPILE_DEFINITIONS UNIGRAD_MNIST="$<TARGET_FILE:mnist>")
 add_dependencies(mnist_test mnist)
 
 if(NOT UNIGRAD_SANITIZE)

@@ -1,0 +1,197 @@
+// Runs the `unigrad` command on small text graphs.
+
+#include "tests/support/fixture.h"
+#include "tests/support/folder.h"
+
+namespace ug::test {
+namespace {
+
+std::string Node(const std::string& name, const std::string& op,
+                 const std::vector<std::string>& inputs, const std::string& attributes = "") {
+  std::string text = "node { name: '" + name + "' op: '" + op + "'";
+  for (const std::string& input : inputs) text += " input: '" + input + "'";
+  return text + " attr { key: '" + (inputs.empty() ? "dtype" : "T") +
+         "' value { type: DT_FLOAT } } " + attributes + " }\n";
+}
+
+// hidden = x * w, square = hidden^2, y = square + hidden. `stopped` is x^2 with a wrong gradient.
+const std::string kGraph =
+    Node("x", "Placeholder", {}, "attr { key: 'shape' value { shape { dim { size: -1 } } } }") +
+    Node(
+        "w", "Const", {},
+        "attr { key: 'value' value { tensor { dtype: DT_FLOAT tensor_shape {} float_val: 3 } } }") +
+    Node("hidden", "Mul", {"x", "w"}) + Node("square", "Square", {"hidden"}) +
+    Node("y", "AddV2", {"square", "hidden"}) + Node("held", "StopGradient", {"x"}) +
+    Node("stopped", "Mul", {"x", "held"}) + Node("odd", "Unheard", {"y"}) +
+    Node("after", "Neg", {"odd"});
+
+class Command : public ApiTest {
+ protected:
+  Command() {
+    folder.Write("g.pbtxt", kGraph);
+    Save("x.npy", F32({2}, {1, 2}));
+    Save("seed.npy", F32({2}, {10, 0}));
+  }
+
+  void Save(const std::string& name, UG_Tensor* tensor) {
+    UG_SaveNpy(folder.Path(name).c_str(), tensor, status);
+  }
+  UG_Tensor* Load(const std::string& name) {
+    return UG_LoadNpy(ctx, folder.Path(name).c_str(), status);
+  }
+
+  Folder::Outcome Unigrad(const std::string& arguments) const {
+    return folder.Run("'" UNIGRAD_COMMAND "' " + arguments);
+  }
+  // What a run that must succeed in silence prints.
+  std::string Output(const std::string& arguments) const {
+    const Folder::Outcome outcome = Unigrad(arguments);
+    EXPECT_EQ(outcome.code, 0) << arguments;
+    EXPECT_EQ(outcome.err, "") << arguments;
+    return outcome.out;
+  }
+
+  const Folder folder;
+};
+
+testing::AssertionResult Has(const std::string& text, const std::string& part) {
+  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "no '" << part << "' in:\n" << text;
+}
+
+TEST_F(Command, TellsItsUsageAndVersion) {
+  EXPECT_TRUE(Has(Output("--help"), "unigrad grad GRAPH"));
+  EXPECT_EQ(Output("run --help"), Output("--help"));
+  EXPECT_EQ(Output("--version"), "unigrad " + std::string(UG_Version()) + "\n");
+}
+
+TEST_F(Command, InspectListsInputsOutputsOpsAndWhatIsUnsupported) {
+  const std::string text = Output("inspect g.pbtxt");
+  EXPECT_TRUE(Has(text, "inputs:\n  x  float32[?]\noutputs:\n  stopped  float32[?]\n  after  "));
+  EXPECT_TRUE(Has(text, "  Mul           2\n"));
+  EXPECT_TRUE(Has(text, "unsupported:\n  odd  Unheard: "));
+}
+
+TEST_F(Command, NamesStayTextInADrawing) {
+  folder.Write("odd.pbtxt", Node("x", "Placeholder", {}) + Node("y", R"(a"];\\N&lt;)", {"x"}));
+  EXPECT_EQ(Output("inspect odd.pbtxt --dot"), R"(digraph {
+  node [shape=box];
+  n0 [label="x\nPlaceholder", shape=ellipse];
+  n1 [label="y\na\"];\\N&amp;lt;", color=red];
+  n0 -> n1 [label="float32[*]"];
+}
+)");
+}
+
+TEST_F(Command, RunSavesOrPrintsEachFetch) {
+  EXPECT_EQ(Output("run g.pbtxt --feed x:0=x.npy --fetch y=y.npy --fetch hidden --threads 1"),
+            "hidden = float32[2] [3, 6]\n");
+  EXPECT_TRUE(Holds(Load("y.npy"), {2}, {12, 42}));
+}
+
+TEST_F(Command, OptionsComeInAnyOrderAndSpelling) {
+  for (const char* arguments :
+       {"run g.pbtxt --feed x=x.npy square=seed.npy --fetch y w",
+        "run --fetch y --feed=x=x.npy g.pbtxt --fetch=w --feed square=seed.npy",
+        "--threads 2 run g.pbtxt --fetch y w --feed square=seed.npy x=x.npy"}) {
+    EXPECT_EQ(Output(arguments), "y = float32[2] [13, 6]\nw = float32[] 3\n");
+  }
+}
+
+TEST_F(Command, FeedingTheOutputOfAnUnsupportedOpAvoidsIt) {
+  EXPECT_EQ(Output("run g.pbtxt --feed odd=x.npy --fetch after"), "after = float32[2] [-1, -2]\n");
+}
+
+TEST_F(Command, GradIsByFeedsConstantsAndInnerTensorsAtOnce) {
+  Output("grad g.pbtxt --feed x=x.npy --of y --wrt square=s x=dx w=dw hidden=dh y=dy hidden:0=dh2");
+  EXPECT_TRUE(Holds(Load("s"), {2}, {1, 1}));
+  EXPECT_TRUE(Holds(Load("dy"), {2}, {1, 1}));
+  EXPECT_TRUE(Holds(Load("dh"), {2}, {7, 13}));
+  EXPECT_TRUE(Holds(Load("dh2"), {2}, {7, 13}));
+  EXPECT_TRUE(Holds(Load("dx"), {2}, {21, 39}));
+  EXPECT_TRUE(Holds(Load("dw"), {}, {33}));
+}
+
+TEST_F(Command, GradTakesASeedAndStopsAtAFedTensor) {
+  EXPECT_EQ(Output("grad g.pbtxt --feed x=x.npy --of y --seed seed.npy --wrt x"),
+            "x = float32[2] [210, 0]\n");
+  EXPECT_EQ(Output("grad g.pbtxt --feed x=x.npy square=x.npy --of y --wrt x"),
+            "x = float32[2] [3, 3]\n");
+}
+
+TEST_F(Command, AnUnconnectedGradientIsZerosWithAWarning) {
+  const Folder::Outcome outcome = Unigrad("grad g.pbtxt --feed x=x.npy --of hidden --wrt square");
+  EXPECT_EQ(outcome.code, 0);
+  EXPECT_EQ(outcome.out, "square = float32[2] [0, 0]\n");
+  EXPECT_TRUE(Has(outcome.err, "warning: no gradient flows from 'hidden' to 'square'"));
+}
+
+TEST_F(Command, CheckPassesRightGradientsAndFailsWrongOnes) {
+  const std::string text = Output("check g.pbtxt --feed x=x.npy --of y --wrt x w hidden");
+  for (const char* line : {"x: passed", "w: passed", "hidden: passed"})
+    EXPECT_TRUE(Has(text, line));
+  const Folder::Outcome outcome = Unigrad("check g.pbtxt --feed x=x.npy --of stopped --wrt x");
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_TRUE(Has(outcome.out, "x: FAILED"));
+}
+
+TEST_F(Command, BenchPrintsOneLineAndSavesAProfile) {
+  const std::string bench = "bench g.pbtxt --seconds 0 --feed x=x.npy ";
+  EXPECT_TRUE(Has(Output(bench + "--fetch y"), " us a call, the median of 5 "));
+  const std::string line = Output(bench + "--of y --wrt x w --json --profile trace.json");
+  ASSERT_TRUE(line.starts_with("{\"us\": ")) << line;
+  EXPECT_GT(std::stod(line.substr(7)), 0);
+  EXPECT_EQ(line.find('\n'), line.size() - 1);
+  EXPECT_TRUE(Has(folder.Read("trace.json"), "\"square\""));
+}
+
+TEST_F(Command, ErrorsGoToStderrWithANonZeroExit) {
+  Save("doubles.npy", F64({2}, {1, 2}));
+  Save("matrix.npy", F32({1, 2}, {1, 2}));
+  Save("three.npy", F32({3}, {1, 2, 3}));
+  const struct {
+    const char* arguments;
+    int code;
+    const char* message;
+  } rows[] = {
+      {"", 2, "a command is needed"},
+      {"rnu g.pbtxt", 2, "there is no command 'rnu'"},
+      {"inspect", 2, "inspect needs a GRAPH"},
+      {"inspect g.pbtxt x.npy", 2, "'x.npy' follows the GRAPH"},
+      {"run g.pbtxt", 2, "run needs a --fetch"},
+      {"run g.pbtxt --fetch", 2, "--fetch needs a value"},
+      {"run g.pbtxt --fetch y --wrt x", 2, "run has no option --wrt; it has --feed"},
+      {"run g.pbtxt --fetch y --feed x", 2, "--feed takes NAME=FILE.npy, not 'x'"},
+      {"run g.pbtxt --fetch y=a w=a", 2, "two tensors would be saved as a"},
+      {"run g.pbtxt --fetch y --threads -1", 2, "--threads takes a number"},
+      {"grad g.pbtxt --of y", 2, "grad needs --of and --wrt"},
+      {"grad g.pbtxt --of y --of x --wrt x", 2, "--of is given twice"},
+      {"bench g.pbtxt --fetch y --of y --wrt x", 2, "either --fetch, or --of"},
+      {"inspect absent.pb", 1, "absent.pb"},
+      {"run g.pbtxt --fetch y", 1, "placeholder 'x' (float32[?]) is needed but not fed"},
+      {"run g.pbtxt --fetch hiden", 1, "no node 'hiden'; the nearest are 'hidden'"},
+      {"grad g.pbtxt --feed x=x.npy --of y --wrt sqare", 1, "the nearest are 'square'"},
+      {"check g.pbtxt --feed x=x.npy --of y --wrt sqare", 1, "the nearest are 'square'"},
+      {"run g.pbtxt --feed x=x.npy --fetch after", 1, "Unheard (node 'odd'"},
+      {"grad g.pbtxt --feed x=x.npy --of after --wrt y", 1, "Unheard (node 'odd'"},
+      {"bench g.pbtxt --feed x=absent.npy --fetch y", 1, "absent.npy: No such file"},
+      {"run g.pbtxt --feed x=x.npy x:0=x.npy --fetch y", 1, "'x:0' is fed twice"},
+      {"run g.pbtxt --feed x=doubles.npy --fetch y", 1,
+       "--feed: 'x' is float32[?], but doubles.npy holds float64[2]; convert it"},
+      {"run g.pbtxt --feed x=matrix.npy --fetch y", 1, "but matrix.npy holds float32[1,2]\n"},
+      {"grad g.pbtxt --feed x=x.npy --of y --wrt x --seed doubles.npy", 1,
+       "--seed: 'y' is float32"},
+      {"grad g.pbtxt --feed x=x.npy --of y --wrt x --seed three.npy", 1, "float32[3]"},
+      {"run g.pbtxt --fetch w=absent/w.npy", 1, "absent/w.npy: cannot be written"},
+      {"run g.pbtxt --fetch w >&-", 1, "the output cannot be written"},
+  };
+  for (const auto& row : rows) {
+    const Folder::Outcome outcome = Unigrad(row.arguments);
+    EXPECT_EQ(outcome.code, row.code) << row.arguments;
+    EXPECT_EQ(outcome.out, "") << row.arguments;
+    EXPECT_TRUE(Has(outcome.err, row.message)) << row.arguments;
+  }
+}
+
+}  // namespace
+}  // namespace ug::test

@@ -1,0 +1,51 @@
+#include <cstdio>
+
+#include "tools/command/commands.h"
+#include "tools/command/computation.h"
+#include "unigrad/checker.h"
+#include "unigrad/tensor.h"
+
+namespace ug::command {
+namespace {
+
+UG_Tensor* FindFloats(const GraphFile& graph, const std::string& name, UG_Status* status) {
+  UG_Tensor* const tensor = graph.Find(name, status);
+  if (UG_TensorType(tensor) != UG_FLOAT32 && UG_TensorType(tensor) != UG_FLOAT64) {
+    Fail(status, "'" + name + "' is " + SpecOf(tensor) + ", and only floats can be checked");
+  }
+  return tensor;
+}
+
+// One tensor at a time, because differences by one must be free to change the others.
+bool CheckOne(UG_Context* ctx, const GraphFile& graph, Feeds feeds, UG_Tensor* target,
+              const std::string& name, UG_Status* status) {
+  UG_Tensor* const source = FindFloats(graph, name, status);
+  FeedItsOwnValue(ctx, graph, source, feeds, status);
+  const Owned<UG_Function> whole = graph.Extract(feeds.tensors, {target}, status);
+  const auto model = [&](UG_Context* trace, const Tensors& inputs, UG_Status* trace_status) {
+    Tensors arguments = feeds.values;
+    arguments[feeds.IndexOf(source)] = inputs[0];
+    return harness::Call(trace, whole.get(), arguments, trace_status);
+  };
+  const Owned<UG_Function> function = harness::NewFunction("check", 1, model, status);
+  const Held<UG_CheckReport> report(
+      UG_CheckGradients(ctx, function.get(), &feeds.values[feeds.IndexOf(source)], 1, nullptr,
+                        status),
+      UG_DeleteCheckReport);
+  if (Ok(status)) std::printf("%s: %s\n", name.c_str(), UG_CheckSummary(report.get()));
+  return UG_CheckPassed(report.get()) != 0;
+}
+
+}  // namespace
+
+void Check(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status) {
+  const Feeds feeds = LoadFeeds(ctx, graph, options.feeds, status);
+  UG_Tensor* const target = FindFloats(graph, options.of, status);
+  std::string failures;
+  for (const Binding& wrt : options.wrt) {
+    if (!CheckOne(ctx, graph, feeds, target, wrt.name, status)) failures += " '" + wrt.name + "'";
+  }
+  if (!failures.empty()) Fail(status, "the check failed for" + failures);
+}
+
+}  // namespace ug::command

@@ -1,0 +1,23 @@
+#include <cstdio>
+
+#include "tools/command/commands.h"
+#include "tools/command/computation.h"
+#include "unigrad/files.h"
+#include "unigrad/tensor.h"
+
+namespace ug::command {
+
+void Evaluate(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status) {
+  const Tensors results = Prepare(ctx, graph, options, status).Call(ctx, status);
+  const std::vector<Binding>& wanted = options.of.empty() ? options.fetches : options.wrt;
+  for (size_t i = 0; Ok(status) && i < wanted.size(); ++i) {
+    if (!wanted[i].file.empty()) {
+      UG_SaveNpy(wanted[i].file.c_str(), results[i], status);
+    } else {
+      const std::string text = TextOf(UG_TensorToString(results[i], status));
+      std::printf("%s = %s\n", wanted[i].name.c_str(), text.c_str());
+    }
+  }
+}
+
+}  // namespace ug::command

@@ -1,0 +1,53 @@
+// A graph that has been imported from a file, with its nodes at hand.
+
+#ifndef UNIGRAD_TOOLS_COMMAND_GRAPH_FILE_H_
+#define UNIGRAD_TOOLS_COMMAND_GRAPH_FILE_H_
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "tools/command/handles.h"
+#include "tools/harness/model.h"
+#include "unigrad/graph.h"
+
+namespace ug::command {
+
+using harness::Owned;
+using harness::Tensors;
+
+class GraphFile {
+ public:
+  GraphFile(const std::string& path, UG_Status* status);
+
+  // In an order in which they can run.
+  const std::vector<Held<UG_Node>>& nodes() const { return nodes_; }
+  // The position among them of the node that computes a tensor of the graph.
+  int ProducerOf(const UG_Tensor* tensor) const { return producers_.at(tensor); }
+
+  // Those that cannot run, also inside loops and branches.
+  struct Unsupported {
+    std::string op;
+    std::string name;
+    std::string reason;
+  };
+  const std::vector<Unsupported>& unsupported() const { return unsupported_; }
+
+  // The graph owns the tensor, and a tensor has one address.
+  UG_Tensor* Find(const std::string& name, UG_Status* status) const;
+  Owned<UG_Function> Extract(const Tensors& feeds, const Tensors& fetches, UG_Status* status) const;
+
+ private:
+  Owned<UG_Context> graph_;
+  Owned<UG_Context> scope_;
+  std::vector<Held<UG_Node>> nodes_;
+  std::unordered_map<const UG_Tensor*, int> producers_;
+  std::vector<Unsupported> unsupported_;
+};
+
+// "float32[?,3]".
+std::string SpecOf(const UG_Tensor* tensor);
+
+}  // namespace ug::command
+
+#endif  // UNIGRAD_TOOLS_COMMAND_GRAPH_FILE_H_

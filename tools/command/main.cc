@@ -1,0 +1,67 @@
+// The `unigrad` command: inspects, runs, differentiates, checks and times a GraphDef.
+
+#include <cstdio>
+#include <string_view>
+
+#include "tools/command/commands.h"
+#include "unigrad/context.h"
+
+namespace ug::command {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kBadUsage = 2;
+
+void Perform(const Options& options, UG_Status* status) {
+  const Held<UG_ContextOptions> settings(UG_NewContextOptions(status), UG_DeleteContextOptions);
+  UG_SetThreadCount(settings.get(), options.threads, status);
+  const Owned<UG_Context> eager(UG_NewEagerContext(settings.get(), status));
+  const Owned<UG_Context> scope(UG_NewScope(eager.get(), status));
+  const GraphFile graph(options.graph, status);
+  if (!Ok(status)) return;
+  switch (options.action) {
+    case Action::kInspect:
+      return options.dot ? Draw(graph) : Summarize(graph);
+    case Action::kCheck:
+      return Check(scope.get(), graph, options, status);
+    case Action::kBench:
+      return Bench(scope.get(), graph, options, status);
+    default:
+      return Evaluate(scope.get(), graph, options, status);
+  }
+}
+
+// Without the name of the C function that it came from, which the user has not called.
+const char* MessageOf(const UG_Status* status) {
+  const std::string_view message = UG_GetMessage(status);
+  const size_t space = message.find(' ');
+  const bool prefixed = message.starts_with("UG_") && message.find(": ") + 1 == space;
+  return UG_GetMessage(status) + (prefixed ? space + 1 : 0);
+}
+
+int Main(const std::vector<std::string>& arguments) {
+  const Owned<UG_Status> owned(UG_NewStatus());
+  UG_Status* const status = owned.get();
+  const Options options = ParseOptions(arguments, status);
+  if (!Ok(status)) {
+    std::fprintf(stderr, "unigrad: %s\nSee 'unigrad --help'.\n", UG_GetMessage(status));
+    return kBadUsage;
+  }
+  if (options.action == Action::kHelp) {
+    std::fputs(kUsage, stdout);
+  } else if (options.action == Action::kVersion) {
+    std::printf("unigrad %s\n", UG_Version());
+  } else {
+    Perform(options, status);
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    Fail(status, "the output cannot be written");
+  if (Ok(status)) return 0;
+  std::fprintf(stderr, "unigrad: %s\n", MessageOf(status));
+  return kFailed;
+}
+
+}  // namespace
+}  // namespace ug::command
+
+int main(int argc, char** argv) { return ug::command::Main({argv + 1, argv + argc}); }

@@ -1,0 +1,43 @@
+// The command line of `unigrad`.
+
+#ifndef UNIGRAD_TOOLS_COMMAND_OPTIONS_H_
+#define UNIGRAD_TOOLS_COMMAND_OPTIONS_H_
+
+#include <string>
+#include <vector>
+
+#include "unigrad/types.h"
+
+namespace ug::command {
+
+// NAME or NAME=FILE.
+struct Binding {
+  std::string name;
+  std::string file;
+};
+
+enum class Action { kHelp, kVersion, kInspect, kRun, kGrad, kCheck, kBench };
+
+struct Options {
+  Action action = Action::kHelp;
+  std::string graph;
+  std::vector<Binding> feeds;
+  std::vector<Binding> fetches;
+  std::vector<Binding> wrt;
+  std::string of;
+  std::string seed;
+  std::string profile;
+  int threads = 0;
+  double seconds = 1;
+  bool dot = false;
+  bool json = false;
+};
+
+extern const char kUsage[];
+
+// Fails unless the arguments, which exclude the program's name, are complete and fit together.
+Options ParseOptions(const std::vector<std::string>& arguments, UG_Status* status);
+
+}  // namespace ug::command
+
+#endif  // UNIGRAD_TOOLS_COMMAND_OPTIONS_H_
