@@ -72,6 +72,21 @@ TEST_F(Command, InspectListsInputsOutputsOpsAndWhatIsUnsupported) {
   EXPECT_TRUE(Has(text, "unsupported:\n  odd  Unheard: "));
 }
 
+TEST_F(Command, InspectMarksAnInputThatNothingReads) {
+  folder.Write("idle.pbtxt", Node("x", "Placeholder", {}));
+  EXPECT_TRUE(Has(Output("inspect idle.pbtxt"), "  x  float32[*], unused\n"));
+}
+
+// In both, y is x times [[1, 2], [3, 4]], doubled three times by a loop.
+TEST_F(Command, TheGraphsThatTheFirstReleaseExportedRun) {
+  Save("row.npy", F32({1, 2}, {1, 10}));
+  for (const char* name : {"v1.pb", "v1.pbtxt"}) {
+    const std::string graph = " '" + FixturePath(name) + "' --feed x=row.npy ";
+    EXPECT_EQ(Output("run" + graph + "--fetch y"), "y = float32[1,2]\n[[248, 336]]\n");
+    EXPECT_EQ(Output("grad" + graph + "--of y --wrt x"), "x = float32[1,2]\n[[24, 56]]\n");
+  }
+}
+
 TEST_F(Command, NamesStayTextInADrawing) {
   folder.Write("odd.pbtxt", Node("x", "Placeholder", {}) + Node("y", R"(a"];\\N&lt;)", {"x"}));
   EXPECT_EQ(Output("inspect odd.pbtxt --dot"), R"(digraph {

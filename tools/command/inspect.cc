@@ -78,6 +78,7 @@ void Summarize(const GraphFile& graph) {
     const UG_Node* node = graph.nodes()[n].get();
     if (Is(node, "Placeholder")) {
       AddOutputs(node, inputs);
+      if (!read.contains(n)) inputs.back().second += ", unused";
     } else if (Is(node, "Const")) {
       constants += UG_TensorSize(UG_NodeOutput(node, 0));
     } else if (!read.contains(n)) {
