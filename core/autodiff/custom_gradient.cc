@@ -35,8 +35,17 @@ Status ApplyUserRule(Backward& b, const std::string& name, int num_inputs, Body 
   Outputs arguments;
   for (int i = 0; i < num_inputs; ++i) arguments.push_back(b.input(i).ref());
   for (int i = 0; i < b.num_outputs(); ++i) arguments.push_back(b.output(i).ref());
-  for (int i = 0; i < b.num_outputs(); ++i) arguments.push_back(b.UpstreamOrZeros(i).ref());
+  Outputs upstreams;
+  for (int i = 0; i < b.num_outputs(); ++i) upstreams.push_back(b.UpstreamOrZeros(i).ref());
   UG_RETURN_IF_ERROR(b.status());
+  // In a loop or branch, what depends only on absent gradients is taken for zero. A user's rule
+  // need not be linear, so one node ties its upstream gradients: all are absent, or none is.
+  if (upstreams.size() > 1 && b.context().trace() != nullptr) {
+    Outputs tied;
+    UG_RETURN_IF_ERROR(b.context().Execute(Op(Def<"IdentityN">()), Borrow(upstreams), tied));
+    upstreams = std::move(tied);
+  }
+  arguments.insert(arguments.end(), upstreams.begin(), upstreams.end());
   Outputs gradients;
   UG_RETURN_IF_ERROR(rule(b.context(), Borrow(arguments), gradients));
   for (int i = 0; i < num_inputs; ++i) {

@@ -41,16 +41,30 @@ Status HostWhile(Context& context, Body condition, Body body, Inputs initial, in
 
 using LoopEmitter = absl::FunctionRef<Status(Context&, Body, Body, Inputs, Outputs&)>;
 
+// Whether the condition runs once more after the last trip allowed, which saves a branch a trip.
+enum class AtLimit { kTest, kSkipTest };
+
 // Emits the loop with one more variable, which counts the trips up to `max_trips`.
 Status EmitBounded(Context& context, Body condition, Body body, Inputs initial, int64_t max_trips,
-                   LoopEmitter emit, Outputs& outputs) {
+                   AtLimit at_limit, LoopEmitter emit, Outputs& outputs) {
   const size_t n = initial.size();
+  const auto test = [&](Context& inner, Inputs variables, Outputs& results) -> Status {
+    UG_RETURN_IF_ERROR(condition(inner, variables, results));
+    return CheckCondition(results);
+  };
+  const auto stop = [](Context& /*inner*/, Inputs /*variables*/, Outputs& results) {
+    results.push_back(Tensor::Literal(DType::kBool, 0));
+    return OkStatus();
+  };
   const auto bounded = [&](Context& inner, Inputs variables, Outputs& results) -> Status {
-    UG_RETURN_IF_ERROR(condition(inner, variables.first(n), results));
-    UG_RETURN_IF_ERROR(CheckCondition(results));
     Emitter e(inner);
-    results[0] =
-        LogicalAnd(Expr(e, results[0]), Less(Expr(e, variables[n]), e.Int(max_trips))).ref();
+    const Expr allowed = Less(Expr(e, variables[n]), e.Int(max_trips));
+    UG_RETURN_IF_ERROR(e.status());
+    if (at_limit == AtLimit::kSkipTest) {
+      return EmitIf(inner, *allowed.tensor(), test, stop, variables.first(n), results);
+    }
+    UG_RETURN_IF_ERROR(test(inner, variables.first(n), results));
+    results[0] = LogicalAnd(Expr(e, results[0]), allowed).ref();
     return e.status();
   };
   const auto counted = [&](Context& inner, Inputs variables, Outputs& results) -> Status {
@@ -73,7 +87,8 @@ Status EmitBounded(Context& context, Body condition, Body body, Inputs initial, 
 Status EmitCheckpointedWhile(Context& context, Body condition, Body body, Inputs initial,
                              int64_t every, Outputs& outputs) {
   const auto trips = [&](Context& inner, Inputs variables, Outputs& results) {
-    return EmitBounded(inner, condition, body, variables, every, EmitWhile, results);
+    return EmitBounded(inner, condition, body, variables, every, AtLimit::kTest, EmitWhile,
+                       results);
   };
   const auto segment = [&](Context& inner, Inputs variables, Outputs& results) -> Status {
     UG_ASSIGN_OR_RETURN(const Closure closure,
@@ -153,7 +168,8 @@ Status While(Context& context, Body condition, Body body, Inputs variables,
                                                                  options.checkpoint_every, results);
   };
   if (options.max_trips < 0) return emit(context, condition, body, variables, outputs);
-  return EmitBounded(context, condition, body, variables, options.max_trips, emit, outputs);
+  return EmitBounded(context, condition, body, variables, options.max_trips, AtLimit::kSkipTest,
+                     emit, outputs);
 }
 
 Status EmitWhile(Context& context, Body condition, Body body, Inputs variables, Outputs& outputs) {

@@ -1,5 +1,7 @@
 // Scan, as a While loop that indexes its sequences and pushes its outputs onto lists.
 
+#include <algorithm>
+
 #include "core/context/algebra.h"
 #include "core/graph/control_flow.h"
 #include "core/ops/geometry/list_shape.h"
@@ -120,13 +122,18 @@ class Scanner {
 
  private:
   Expr TripCount(Emitter& e, int64_t length, int64_t max_trips) const {
-    if (length != kUnknown) return e.Int(length);
-    // The longest, so that indexing a shorter one fails.
-    Expr trips = e.Int(0);
+    const auto known = [](const Tensor* sequence) { return sequence->shape()[0] != kUnknown; };
+    if (std::ranges::all_of(sequences_, known)) return e.Int(length);
+    Expr shortest;
+    Expr longest;
     for (Tensor* sequence : sequences_) {
-      trips = Maximum(trips, Apply<"GatherV2">({ShapeOf({e, sequence}), e.Int(0), e.Int(0)}));
+      const Expr size = Apply<"GatherV2">({ShapeOf({e, sequence}), e.Int(0), e.Int(0)});
+      shortest = shortest ? Minimum(shortest, size) : size;
+      longest = longest ? Maximum(longest, size) : size;
     }
-    return max_trips < 0 ? trips : Minimum(trips, e.Int(max_trips));
+    // Where the lengths differ the loop goes on to the longest, so that indexing a shorter fails.
+    if (max_trips < 0) return longest;
+    return Select(Equal(shortest, longest), Minimum(longest, e.Int(max_trips)), longest);
   }
 
   const Body body_;

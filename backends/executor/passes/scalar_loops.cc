@@ -44,7 +44,10 @@ class ScalarLoop final : public Object {
 
   Status Run(Context& host, Inputs inputs, Outputs& results) const {
     Machine machine(program_, host);
-    for (int i = 0; i < inputs.size(); ++i) Load(program_.variables[i], *inputs[i], machine);
+    for (int i = 0; i < inputs.size(); ++i) {
+      UG_RETURN_IF_ERROR(CheckList(program_.variables[i], *inputs[i]));
+      Load(program_.variables[i], *inputs[i], machine);
+    }
     native_ ? native_->Run(machine) : machine.Run();
     if (absl::IsResourceExhausted(machine.status)) throw std::bad_alloc();
     UG_RETURN_IF_ERROR(machine.status);
@@ -57,6 +60,16 @@ class ScalarLoop final : public Object {
   const std::vector<TensorSpec> outputs;
 
  private:
+  // What an empty list was declared to hold is not known until the run.
+  static Status CheckList(const Variable& variable, const Tensor& input) {
+    if (input.dtype() != DType::kVariant) return OkStatus();
+    const TensorList& list = TensorList::Of(input);
+    const TensorSpec declared{list.element_dtype(), list.element_shape()};
+    if (!variable.written || declared.Covers(variable.spec)) return OkStatus();
+    return InvalidArgument("TensorListPushBack: the item is ", variable.spec,
+                           ", but the list is of ", declared);
+  }
+
   static void Load(const Variable& variable, Tensor& input, Machine& machine) {
     if (variable.kind == Variable::Kind::kCells) {
       return ToCells(&input, variable.spec, machine.cells.data() + variable.first);

@@ -102,6 +102,35 @@ TEST_P(ControlFlow, MaxTripsEndsTheLoop) {
                     [&](Lang l, In in) { return Tensors{Power(l, in[0], l.Int(100), options)}; });
 }
 
+TEST_P(ControlFlow, TheConditionDoesNotRunAfterTheLastTripAllowed) {
+  UG_SetMaxTrips(options, 3, status);
+  const Tensors out = Eval(1, {F64({3}, {1, 2, 3})}, [&](Lang l, In in) {
+    return l.While(
+        {l.Int(0)},
+        [&](Lang b, In v) {
+          return b.Less(b.Op("GatherV2", {in[0], v[0], b.Int(0)}), b.Real(9));
+        },
+        [](Lang b, In v) { return Tensors{b.Add(v[0], b.Int(1))}; }, options);
+  });
+  EXPECT_TRUE(Holds(out[0], {}, {3}));
+}
+
+TEST_P(ControlFlow, ACustomGradientNeedNotBeLinearInAnAbsentGradient) {
+  const Lang outer{ctx, status};
+  const Lang::Block twice = [](Lang b, In v) { return Tensors{b.Add(v[0], v[0]), v[0]}; };
+  // Gets the input, both outputs and both of their gradients.
+  const Lang::Block rule = [](Lang b, In v) { return Tensors{b.Mul(v[3], b.Op("Exp", {v[4]}))}; };
+  UG_Function* custom = Own(
+      UG_WithCustomGradient(outer.Function(2, twice).get(), outer.Function(1, rule).get(), status));
+  ExpectDerivatives(3, {12, 1}, [&](Lang l, In in) {
+    return Tensors{l.For(l.Int(2), {in[0], in[0]}, [&](Lang b, In v) {
+      Tensors next(2);
+      UG_Call(b.c, custom, v.data(), 1, next.data(), 2, b.s);
+      return next;
+    })[0]};
+  });
+}
+
 TEST_P(ControlFlow, CheckpointingChangesNoResult) {
   for (const int interval : {1, 2, 5, 9}) {
     UG_SetCheckpointInterval(options, interval, status);
@@ -128,6 +157,28 @@ TEST_P(ControlFlow, ScanStacksItsOutputs) {
   const Tensors none = Eval(2, {inputs[0], F64({0}, {})}, products);
   EXPECT_TRUE(Holds(none[0], {}, {2}));
   EXPECT_TRUE(Holds(none[1], {0}, {}));
+}
+
+TEST_P(ControlFlow, AScanOverALengthThatOnlyTheRunKnows) {
+  // The products of the rows of `first`, or else of the parameter, with the parameter's.
+  const auto products = [&](UG_Tensor* first) {
+    const Lang l{Own(UG_NewTracingContext("products", nullptr, status)), status};
+    const Lang scoped{Own(UG_NewScope(l.c, status)), status};
+    UG_Tensor* x = UG_AddParameter(scoped.c, nullptr, UG_FLOAT64, Sizes{-1, -1}.data(), 2, status);
+    const Tensors sequences = {first != nullptr ? first : x, x};
+    UG_Tensor* out = nullptr;
+    UG_Scan(scoped.c, l.Function(1, [](Lang b, In v) { return Tensors{b.Mul(v[0], v[1])}; }).get(),
+            nullptr, 0, sequences.data(), 2, &out, 1, options, status);
+    return Own(UG_FinalizeFunction(l.c, &out, 1, status));
+  };
+  EXPECT_TRUE(Holds(Call(products(nullptr), {F64({0, 3}, {})})[0], {0, 3}, {}));
+  for (const int max_trips : {-1, 2}) {
+    UG_SetMaxTrips(options, max_trips, status);
+    UG_Function* function = products(F64({2, 1}, {2, 3}));
+    EXPECT_TRUE(Holds(Call(function, {F64({2, 1}, {4, 5})})[0], {2, 1}, {8, 15}));
+    Call(function, {F64({3, 1}, {4, 5, 6})});
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "outside [0, 2)"));
+  }
 }
 
 TEST_P(ControlFlow, IndexingACapturedTensorAccumulatesItsGradient) {
@@ -210,6 +261,13 @@ TEST_P(ControlFlow, MistakesAreExplained) {
          return out;
        },
        "returns 2 values, but 1 are expected"},
+      {[&](Lang l, In in) {
+         UG_Tensor* list = UG_EmptyTensorList(l.c, l.Int(-1), l.Int(-1), UG_FLOAT32, l.s);
+         return l.For(l.Int(2), {list}, [&](Lang b, In v) {
+           return Tensors{UG_TensorListPushBack(b.c, v[0], in[0], b.s)};
+         });
+       },
+       "the item is float64[], but the list is of float32"},
   };
   for (const auto& [block, message] : cases) {
     Eval(1, {F64({}, {1})}, block);
