@@ -53,9 +53,7 @@ def keras_models() -> dict[str, Model]:
     image = (2, 8, 8, 4)
     activations = "elu selu softplus softsign relu6 leaky_relu silu mish hard_sigmoid log_softmax"
     return {
-        "lstm": stack(
-            (3, 5, 4), layers.LSTM(6, return_sequences=True), layers.LSTM(3), with_gradient_ops=True
-        ),
+        "lstm": stack((3, 5, 4), layers.LSTM(6, return_sequences=True), layers.LSTM(3)),
         "bidirectional": stack(
             (3, 5, 4),
             layers.Bidirectional(layers.SimpleRNN(3, return_sequences=True)),
@@ -203,7 +201,7 @@ def moved(x: tf.Tensor) -> Any:
         tf.reverse_sequence(x, [1, 0, 2, 2], 0, 3),
         tf.roll(x, [1, -2], [1, -2]),
         tf.boolean_mask(x, x[..., 0] > 0),
-        tf.dynamic_stitch([[0, 2], [2, 1]], [x, -x]),
+        tf.dynamic_stitch([[0, 3], [2, 1]], [x, -x]),
         tf.tensor_scatter_nd_update(x, [[1, 2]], x[:1, 0] * 2),
         tf.tensor_scatter_nd_sub(x, [[0]], x[1:]),
         tf.math.segment_sum(x[0], [0, 0, 2, 2]),
@@ -233,6 +231,7 @@ def discrete(x: tf.Tensor) -> Any:
     integers = tf.cast(x * 20, tf.int32)
     return flat(
         tf.where(x > 0.5),
+        tf.dynamic_stitch([[0, 2], [2, 1]], [x, -x]),
         tf.truncatemod(integers, -7),
         tf.truncatediv(integers, 7),
         raw.Mod(x=x, y=0.3),

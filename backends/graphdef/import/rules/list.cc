@@ -178,6 +178,11 @@ void AddListRules(Rules& rules) {
   // "Unknown" is true of any list, and elements that were never set take their shape from a reader.
   rules.Add("TensorListElementShape",
             [](Translation& t) { return t.Int(-1, t.TypeAttr("shape_type")); });
+  // Loop gradients keep those shapes in lists of int32, which must then not insist on a length.
+  rules.Add("EmptyTensorList", [](Translation& t) {
+    const Expr shape = t.TypeAttr("element_dtype") == kInt32 ? AnyShape(t) : t.input(0);
+    return t.Apply(t.OpLikeNode(Def<"EmptyTensorList">()), {shape, t.input(1)});
+  });
   rules.Add("TensorListGather", [](Translation& t) {
     return Gathered(t.input(0), t.input(1), t.input(2), t.TypeAttr("element_dtype"));
   });
