@@ -1,6 +1,7 @@
 // Ops that stand for a value or pass one on.
 
 #include "core/context/op_builder.h"
+#include "core/ops/geometry/sizes.h"
 
 namespace ug {
 
@@ -30,7 +31,7 @@ void AddIdentityOps(OpList& ops) {
       .InputList("input", kAnyDType, "T", "")
       .OutputList("output")
       .Infer([](Inference& s) -> Status {
-        for (int i = 0; i < s.num_inputs(); ++i) UG_RETURN_IF_ERROR(s.Output(s.spec(i)));
+        for (int i = 0; i < s.num_inputs(); ++i) UG_RETURN_IF_ERROR(PassOn(s, i));
         return OkStatus();
       })
       .Composite([](Expansion& e) {

@@ -6,6 +6,7 @@
 #include "core/context/op_builder.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/unsupported.h"
+#include "core/ops/geometry/sizes.h"
 
 namespace ug {
 namespace {
@@ -60,11 +61,7 @@ void AddImportedOps(OpList& ops) {
       .InputList("others", kAnyDType, "", "")
       .Output("output")
       .Wrapper("-")
-      .Infer([](Inference& s) {
-        return s.inputs()[0]->value() != nullptr && s.spec(0).is_static()
-                   ? s.OutputValue(s.inputs()[0]->value()->Alias())
-                   : SameAsInput(s);
-      })
+      .Infer([](Inference& s) { return PassOn(s, 0); })
       .Composite(FirstInput);
 
   ops.Add("_Default", "Identity that may be fed whatever `shape` covers.")

@@ -1,5 +1,7 @@
 #include "backends/graphdef/export/stock_ops.h"
 
+#include <algorithm>
+
 #include "core/context/algebra.h"
 #include "core/graph/function.h"
 #include "core/ops/geometry/list_shape.h"
@@ -30,14 +32,23 @@ Expr Rewrite(Expansion& e, Emitter& as_is) {
   if (op.Is("Const") && op.attr("value").As<Tensor>().dtype() == DType::kVariant) {
     return BuildList(e, TensorList::Of(op.attr("value").As<Tensor>()));
   }
+  if (op.Is("Transpose")) {
+    // TensorFlow does not count a permutation's axes from the end.
+    const std::optional<Dims> order = e.input(1).Ints();
+    if (order && std::ranges::all_of(*order, [](int64_t axis) { return axis >= 0; })) return {};
+    const Expr rank = Cast(SizeOf(e.input(1)), e.input(1).dtype());
+    return as_is.Apply(Op(op.def()), {e.input(0), Apply<"FloorMod">({e.input(1), rank})});
+  }
   return {};
 }
 
 bool MustExpand(const Op& op) {
+  // TensorFlow's batch normalisation lacks float64 and leaves its last outputs undefined, its
+  // cross-entropy is NaN for a logit of minus infinity, and its NCHW wants a rank of 3 or more.
+  if (op.Is("FusedBatchNormV3") || op.Is("SoftmaxCrossEntropyWithLogits")) return true;
+  if (op.Is("BiasAdd")) return op.String("data_format") == "NCHW";
   const OpDef& def = op.def();
-  // TensorFlow's batch normalisation lacks float64, and leaves its last outputs undefined.
-  return def.expand && !op.Is("_After") &&
-         (def.name.starts_with('_') || def.custom || !def.infer || op.Is("FusedBatchNormV3"));
+  return def.expand && !op.Is("_After") && (def.name.starts_with('_') || def.custom || !def.infer);
 }
 
 class StockOps final : public Wrapper {

@@ -123,6 +123,17 @@ Expr Ungrouped(Emitter& e, Call call) {
   return Sum(Reshape(Select(in_block, call.Emit(e), zero), blocks), e.Int(2));
 }
 
+// TensorFlow's MaxPoolGradGrad takes over the buffer of a `grad` that is as large as its result,
+// and clears it before reading it. Reading `grad` again afterwards prevents that.
+Expr WithGradientKept(Emitter& e, const Call& call) {
+  const Expr result = call.Emit(e);
+  const Expr flat = e.Ints({-1});
+  const Expr both =
+      Apply<"ConcatV2">({Reshape(result, flat), Reshape(call.inputs[2], flat), e.Int(0)});
+  return Reshape(Apply<"Slice">({both, e.Ints({0}), Reshape(SizeOf(result), flat)}),
+                 ShapeOf(result));
+}
+
 // Entry i of a vector of sizes, as far as it is known now.
 int64_t Known(const Expr& sizes, int i) {
   const Tensor& tensor = *sizes.tensor();
@@ -144,6 +155,7 @@ Expr RewriteWindowOp(Expansion& e, Emitter& as_is) {
   const Call call(e);
   if (call.for_images() && call.inputs[0].shape() != Shape{4}) return WithAllSizes(e, call);
   if (ChannelsFirst(op)) return ChannelsLast(e, call);
+  if (op.Is("MaxPoolGradGrad")) return WithGradientKept(as_is, call);
   if (op.attr("dilations").kind() == AttrKind::kUnset || op.Is("Conv2D")) return {};
   if (op.Ints("dilations") != Dims{1, 1, 1, 1}) return Undilated(e, call);
   if (IsDepthwise(op))

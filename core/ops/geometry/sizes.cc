@@ -35,6 +35,12 @@ Dims Join(DimSpan first, DimSpan second, DimSpan third) {
   return joined;
 }
 
+Status PassOn(Inference& s, int i) {
+  const Tensor* value = s.inputs()[i]->value();
+  return value != nullptr && s.spec(i).is_static() ? s.OutputValue(value->Alias())
+                                                   : s.Output(s.spec(i));
+}
+
 StatusOr<int64_t> CommonLength(const Inference& s, int first, int last) {
   int64_t length = kUnknown;
   for (int i = first, known = first; i <= last; ++i) {

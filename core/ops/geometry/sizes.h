@@ -22,6 +22,9 @@ inline int WrapAxis(int64_t axis, int rank) {
 // The lists one after another.
 Dims Join(DimSpan first, DimSpan second, DimSpan third = {});
 
+// Declares input i as the next output, with its elements if they are known.
+Status PassOn(Inference& s, int i);
+
 // The length that vector inputs `first` to `last` share, or kUnknown.
 StatusOr<int64_t> CommonLength(const Inference& s, int first, int last);
 

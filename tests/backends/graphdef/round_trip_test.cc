@@ -44,6 +44,24 @@ double Scale(const Array& array) {
   return scale;
 }
 
+// The graph, and a line for each of its tensors: name, dtype, shape and elements.
+void Save(const std::string& stem, const std::string& graph, const Arrays& inputs,
+          const Arrays& outputs) {
+  std::ofstream(stem + ".pb", std::ios::binary) << graph;
+  std::ofstream text(stem + ".txt");
+  text.precision(17);
+  for (const Arrays* arrays : {&inputs, &outputs}) {
+    for (size_t i = 0; i < arrays->size(); ++i) {
+      const Array& array = (*arrays)[i];
+      if (!array.present()) continue;
+      text << (arrays == &inputs ? "input_" : "output_") << i << " " << UG_DataTypeName(array.dtype)
+           << " " << harness::ToString(array.shape);
+      for (const double value : array.values) text << " " << value;
+      text << "\n";
+    }
+  }
+}
+
 class RoundTrip : public ApiTest {
  protected:
   void CheckWithGradients(const std::string& name, const Model& model, const Arrays& inputs) {
@@ -91,16 +109,20 @@ class RoundTrip : public ApiTest {
     return {outputs.begin() + 1, outputs.end()};
   }
 
+  bool for_tensorflow = true;
+
  private:
   void CheckIn(const Mode& mode, const std::string& name, const Model& model, const Arrays& inputs,
                const Arrays& expected) {
     const Owned<UG_Context> scope(UG_NewScope(eager, status));
     const Owned<UG_Context> trace(UG_NewTracingContext("signature", nullptr, status));
     const Owned<UG_Context> in_trace(UG_NewScope(trace.get(), status));
+    Arrays fed;
     Tensors feeds;
     Tensors signature;
     for (const Array& input : inputs) {
       if (!IsParameter(mode, input)) continue;
+      fed.push_back(input);
       feeds.push_back(NewTensor(scope.get(), input, status));
       signature.push_back(AddParameter(in_trace.get(), mode.hidden, input, status));
     }
@@ -113,13 +135,8 @@ class RoundTrip : public ApiTest {
     const Tensors results = harness::RunExport(scope.get(), bytes, feeds, present, status);
     ASSERT_TRUE(Ok()) << name;
 
-    const std::string stem = folder_ != nullptr ? std::string(folder_) + "/" + name : "";
-    const auto save = [&](const char* kind, size_t i, UG_Tensor* tensor) {
-      if (folder_ != nullptr)
-        UG_SaveNpy((stem + kind + std::to_string(i) + ".npy").c_str(), tensor, status);
-    };
-    if (folder_ != nullptr) std::ofstream(stem + ".pb", std::ios::binary) << bytes;
-    for (size_t i = 0; i < feeds.size(); ++i) save(".input_", i, feeds[i]);
+    if (folder_ != nullptr && for_tensorflow)
+      Save(std::string(folder_) + "/" + name, bytes, fed, expected);
     for (size_t i = 0, next = 0; i < expected.size(); ++i) {
       if (!present[i]) continue;
       const double tolerance = expected[i].dtype == UG_FLOAT32 ? 1e-4 : 1e-9;
@@ -127,7 +144,6 @@ class RoundTrip : public ApiTest {
                            {tolerance, tolerance * Scale(expected[i])}),
                 "")
           << name << ", output " << i;
-      save(".output_", i, NewTensor(scope.get(), expected[i], status));
     }
   }
 
@@ -143,6 +159,7 @@ TEST_F(RoundTrip, KeepsEveryOpAndItsGradients) {
     const auto large = [](const Array& input) { return input.values.size() > kLargeInput; };
     if (row.error_code != UG_OK || std::ranges::any_of(inputs, large)) continue;
     const testing::ScopedTrace trace(row.file, row.line, "the row");
+    for_tensorflow = row.in_tensorflow;
     const Model model = harness::OpModel(row.op, row.attributes);
     // A row with no finite differences sits on a kink or an infinity, where rounding decides.
     if (row.differences && row.stated_gradients.empty()) {

@@ -198,7 +198,7 @@ void AddIndexingRows(Rows& rows) {
   const Array places = I32({3, 2}, {1, 2, 0, 1, 1, 2});
   rows.Add("GatherNd", {x, places}).Gives(F64({3}, {5, 1, 5}));
   rows.Add("GatherNd", {x, Longs({1})}).Gives(F64({3}, {3, 4, 5}));
-  rows.Add("GatherNd", {x, I32({1, 0}, {})}).Gives(Counting({1, 2, 3}));
+  rows.Add("GatherNd", {x, I32({1, 0}, {})}).Gives(Counting({1, 2, 3})).NotInTensorFlow();
   rows.Add("GatherNd", {x, Ints({0, 3})}).Fails("indices[1] is 3");
   rows.Add("GatherNd", {x, Ints({0, 0, 0})}).Fails("more than the rank");
   rows.Add("ScatterNd", {places, F64({3}, {1, 2, 4}), Ints({2, 3})})
@@ -218,7 +218,8 @@ void AddIndexingRows(Rows& rows) {
       .Gives({F64({2, 2}, {3, 1, -1, -2}), I32({2, 2}, {2, 0, 0, 1})});
   rows.Add("TopKV2", {F64({4}, {-0.0, 0, NAN, INFINITY}), I32(3)}, {{"index_type", UG_INT64}})
       .Gives({F64({3}, {NAN, INFINITY, 0}), Longs({2, 3, 0})})
-      .Gradient({F64({4}, {1, 0, 1, 1})});
+      .Gradient({F64({4}, {1, 0, 1, 1})})
+      .NotInTensorFlow();
   rows.Add("TopKV2", {x, I32(4)}).Fails("k is 4");
 }
 

@@ -145,7 +145,9 @@ void AddWindowEdgeRows(Rows& rows) {
   const Attributes valid = {{"strides", ones}, {"padding", "VALID"}};
   rows.Add("Conv2D", {Counting({0, 2, 2, 2}), x}, valid).Gives(Counting({0, 2, 1, 1}));
   rows.Add("Conv2D", {x, x}, valid).Fails("channels do not match");
-  rows.Add("Conv2D", {x, Counting({3, 1, 1, 1})}, valid).Gives(Counting({1, 0, 2, 1}));
+  rows.Add("Conv2D", {x, Counting({3, 1, 1, 1})}, valid)
+      .Gives(Counting({1, 0, 2, 1}))
+      .NotInTensorFlow();
   rows.Add("Conv2D", {x, Counting({4, 1, 1, 1})}, valid).Fails("height, 4");
   rows.Add("Conv2D", {x, x}, {{"strides", {1, 0, 1, 1}}, {"padding", "SAME"}})
       .Fails("strides is [1,0,1,1]");

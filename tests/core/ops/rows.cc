@@ -143,6 +143,11 @@ Row& Row::Fixed(int input) {
   return *this;
 }
 
+Row& Row::NotInTensorFlow() {
+  in_tensorflow = false;
+  return *this;
+}
+
 Row& Row::AsWritten() {
   as_written = true;
   return *this;

@@ -92,6 +92,8 @@ struct Row {
   Row& Fixed(int input);
   // No float32 run, for a row whose dtypes or magnitudes matter.
   Row& AsWritten();
+  // TensorFlow refuses these operands, or leaves the result undefined, so it is not asked.
+  Row& NotInTensorFlow();
   // The result's shape depends on the elements of a float input, so a trace cannot know it.
   Row& DynamicShape();
   // Multiplies the tolerances. They are relative and absolute: for values 1e-12 in float64 and 1e-5
@@ -111,6 +113,7 @@ struct Row {
   bool differences = true;
   int fixed_input = -1;
   bool as_written = false;
+  bool in_tensorflow = true;
   bool dynamic_shape = false;
   double slack = 1;
 };
