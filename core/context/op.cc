@@ -36,6 +36,7 @@ Status Op::SetChecked(std::string_view name, Attr value) {
   const auto found = std::ranges::find(def_->attrs, name, &AttrDef::name);
   if (found == def_->attrs.end()) {
     std::vector<std::string> names;
+    names.reserve(def_->attrs.size());
     for (const AttrDef& attr : def_->attrs) names.push_back(attr.name);
     return Error("no attribute '", std::string(name), "'; it has ",
                  names.empty() ? "none" : absl::StrJoin(names, ", "));

@@ -48,6 +48,7 @@ class Registry {
   std::vector<const OpDef*> All() {
     const std::lock_guard lock(mutex_);
     std::vector<const OpDef*> all;
+    all.reserve(defs_.size());
     for (const OpDef& def : defs_) all.push_back(&def);
     return all;
   }

@@ -11,7 +11,7 @@ namespace {
 // A node with several outputs may still run for the others, and so keeps its name for itself.
 std::string ParameterName(const Graph& graph, int feed) {
   const Node& node = graph.producer(feed);
-  const std::string name(node.op.name());
+  std::string name(node.op.name());
   if (name.empty() || node.outputs.size() == 1) return name;
   return Message(name, "/output_", OutputIndex(graph, feed));
 }

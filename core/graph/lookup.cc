@@ -13,6 +13,7 @@ StatusOr<int> FindNode(const char* user, const Graph& graph, std::string_view na
     if (graph.nodes[n].op.name() == name) return n;
   }
   std::vector<std::string_view> names;
+  names.reserve(graph.nodes.size());
   for (const Node& node : graph.nodes) names.push_back(node.op.name());
   return absl::NotFoundError(Message(user, ": '", graph.name, "' has no node '", std::string(name),
                                      "'", NearestNames(names, name)));

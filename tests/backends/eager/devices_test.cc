@@ -301,6 +301,7 @@ TEST_P(Devices, ConcurrentRunsAndCallbacksIntoBusyDevicesDoNotDeadlock) {
   const Model body = Then(Placed(1, Probed(call_back)), Placed(2, Increment));
   UG_Function* outer = Function(1, Loop(Then(Probed(call_back), Below(5)), body));
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int t = 0; t < 4; ++t) {
     threads.emplace_back([&, scope = Own(UG_NewScope(devices, status))] {
       for (int run = 0; run < 3; ++run) {

@@ -37,6 +37,7 @@ class RandomProgram {
   void Check(const FusedLoop& loop) {
     std::vector<std::vector<T>> got;
     std::vector<void*> outputs;
+    outputs.reserve(wanted_.size());
     for (const std::vector<T>& want : wanted_) {
       outputs.push_back(got.emplace_back(want.size() + 1, T{77}).data());
     }
@@ -263,6 +264,7 @@ TEST(FusedLoop, KeepsMoreValuesAliveThanThereAreRegisters) {
     const std::vector<float> x = WholeNumbers<float>(size + kTerms, -9, 9, 1);
     FusedLoopBuilder b({size});
     std::vector<Value> terms;
+    terms.reserve(kTerms);
     for (int i = 0; i < kTerms; ++i) terms.push_back(b.Input(kF32, {i % 3 != 0}, /*offset=*/i));
     const Value factor = terms[1];
     for (Value& term : terms) term = b.Apply(mul, term, factor);
