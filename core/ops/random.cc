@@ -28,7 +28,8 @@ void AddDistribution(OpList& ops, const char* name, const char* summary) {
 Expr ExpandDropout(Expansion& e) {
   Expr x = e.input(0);
   const double rate = e.op().Float("rate");
-  if (!(rate >= 0 && rate < 1)) return e.Error("rate is ", rate, ", outside [0, 1)");
+  const bool in_range = rate >= 0 && rate < 1;  // False for NaN.
+  if (!in_range) return e.Error("rate is ", rate, ", outside [0, 1)");
   if (!e.Check(CheckSeed(e.op(), e.input(1).shape())) || rate == 0) return x;
   const Expr draws = Apply<"StatelessRandomUniform">({ShapeOf(x), e.input(1)});
   return Select(Less(draws, ScalarLike(draws, rate)), ScalarLike(x, 0), x * (1 / (1 - rate)));

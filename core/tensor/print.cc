@@ -55,7 +55,7 @@ std::string FormatElements(const Tensor& tensor, bool one_line) {
 }
 
 std::string ToString(const Tensor& tensor) {
-  const std::string spec = ToString(tensor.spec());
+  std::string spec = ToString(tensor.spec());
   if (tensor.trace() != nullptr) return spec + " traced in '" + tensor.trace()->name + "'";
   if (tensor.dtype() == DType::kVariant) return spec;
   return spec + (tensor.rank() > 1 ? "\n" : " ") + FormatElements(tensor, false);

@@ -82,6 +82,7 @@ TEST_P(Functions, RecursionWithoutEndIsAnError) {
 TEST_P(Functions, AreSharedBetweenThreads) {
   UG_Function* square = Function(1, harness::OpModel("Square", {}));
   std::vector<std::thread> threads;
+  threads.reserve(4);
   for (int t = 0; t < 4; ++t) {
     threads.emplace_back([&, t] {
       for (int i = 0; i < 100; ++i) {

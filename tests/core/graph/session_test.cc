@@ -340,6 +340,7 @@ TEST_F(Sessions, ServeSeveralThreadsAndMoreFetchesThanTheyKeep) {
   }
   const Session session = NewSession();
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int t = 0; t < 4; ++t) {
     threads.emplace_back([&, t] {
       const Owned<UG_Context> scope(UG_NewScope(eager, nullptr));
