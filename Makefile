@@ -51,6 +51,7 @@ generate: ## Rewrite the typed wrappers and docs/ops.md from the op registry
 lint: ## Check formatting, clang-tidy, Python and the direction of includes
 	@tools/setup lint
 	@cmake --preset release --log-level=WARNING $(CMAKE_ARGS)
+	@cmake --build build/release --target unigrad_schema
 	tools/lint $(ARGS)
 
 format: ## Format the sources in place

@@ -235,12 +235,14 @@ void RunGemm(const Gemm<T>& gemm) {
   if (gemm.m != 0 && gemm.n != 0 && !TryTiny(gemm)) RunOne(caller, 1, gemm);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define UG_INSTANTIATE(T)                                                         \
   template void Pack(const MatrixView<T>&, int64_t, int64_t, T*);                 \
   template int64_t PackedSize<T>(int64_t, int64_t);                               \
   template bool PackingPays<T>(int64_t, int64_t, int64_t);                        \
   template void RunGemm(ThreadPool&, const Gemm<T>&, absl::Span<const GemmAxis>); \
   template void RunGemm(const Gemm<T>&);
+// NOLINTEND(bugprone-macro-parentheses)
 UG_INSTANTIATE(float)
 UG_INSTANTIATE(double)
 UG_INSTANTIATE(int32_t)

@@ -32,7 +32,7 @@ std::string FollowLinks(std::string path) {
     const ssize_t length = readlink(path.c_str(), link.data(), link.size());
     if (length <= 0) break;
     link.resize(length);
-    path = link[0] == '/' ? link : FolderOf(path) + link;
+    path = link[0] == '/' ? link : FolderOf(path).append(link);
   }
   return path;
 }

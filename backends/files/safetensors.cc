@@ -101,6 +101,7 @@ Status SafetensorsFile::CheckSize(const StoredTensor& tensor) const {
 // The format has each byte after the header belong to exactly one tensor.
 Status SafetensorsFile::CheckLayout() const {
   std::vector<const StoredTensor*> sorted;
+  sorted.reserve(header_.tensors.size());
   for (const StoredTensor& tensor : header_.tensors) sorted.push_back(&tensor);
   std::sort(sorted.begin(), sorted.end(), [](const StoredTensor* a, const StoredTensor* b) {
     return std::tie(a->begin, a->end) < std::tie(b->begin, b->end);
@@ -124,6 +125,7 @@ StatusOr<TensorRef> SafetensorsFile::Load(const std::string& name) const {
   const auto found = positions_.find(name);
   if (found == positions_.end()) {
     std::vector<std::string_view> names;
+    names.reserve(header_.tensors.size());
     for (const StoredTensor& tensor : header_.tensors) names.emplace_back(tensor.name);
     return absl::NotFoundError(
         Message(file_.path(), ": has no tensor ", Quoted(name), NearestNames(names, name)));

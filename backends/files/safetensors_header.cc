@@ -25,6 +25,7 @@ Status CheckDistinct(const char* what, std::vector<std::string_view> names) {
 Status CheckDistinct(const SafetensorsHeader& header) {
   std::vector<std::string_view> names;
   std::vector<std::string_view> keys;
+  names.reserve(header.tensors.size());
   for (const StoredTensor& tensor : header.tensors) names.emplace_back(tensor.name);
   for (const auto& entry : header.metadata) keys.emplace_back(entry.first);
   UG_RETURN_IF_ERROR(CheckDistinct("name", std::move(names)));

@@ -9,9 +9,12 @@ add_custom_command(
           unigrad_graphdef.proto
   DEPENDS format/unigrad_graphdef.proto
   VERBATIM)
+# A target of its own, since lint needs the header and nothing else.
+add_custom_target(unigrad_schema DEPENDS ${generated}/unigrad_graphdef.pb.h)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(unigrad_graphdef STATIC ${sources} ${generated}/unigrad_graphdef.pb.cc)
 target_include_directories(unigrad_graphdef SYSTEM PRIVATE ${generated})
 target_link_libraries(unigrad_graphdef PUBLIC unigrad_core PRIVATE protobuf::libprotobuf)
+add_dependencies(unigrad_graphdef unigrad_schema)
 unigrad_precompile(unigrad_graphdef)

@@ -129,7 +129,7 @@ class GraphCheck {
               ? UG_GetMessage(status())
               : Difference(harness::ReadArray(results[i++], status()), expected, tolerance);
       if (fault_.empty() && !difference.empty())
-        fault_ = way + ", " + item.key() + ": " + difference;
+        fault_.append(way).append(", ").append(item.key()).append(": ").append(difference);
     }
   }
 

@@ -361,8 +361,8 @@ class Translator {
     const Tensor* axis = graph.constant(node.inputs[2]);
     const bool reads =
         op.Is("GatherV2") && op.Int("batch_dims") == 0 && axis != nullptr && axis->IntAt(0) == 0;
-    if (!reads && !(writable && op.Is("TensorScatterAdd") && inputs[2].cells.size() == width))
-      return false;
+    const bool adds = writable && op.Is("TensorScatterAdd") && inputs[2].cells.size() == width;
+    if (!reads && !adds) return false;
     const int row =
         Apply(cpu::FindCast(graph.spec(node.inputs[1]).dtype, DType::kInt64), inputs[1].cells[0]);
     outputs.push_back(reads ? Value() : inputs[0]);

@@ -56,8 +56,8 @@ Status LocateFault(std::string_view bytes) {
     const uint32_t tag = stream.ReadTag();
     uint32_t length = 0;
     const bool is_message = (tag & 7) == 2;
-    if (is_message && !(stream.ReadVarint32(&length) && length <= bytes.size() &&
-                        stream.Skip(static_cast<int>(length)))) {
+    if (is_message && (!stream.ReadVarint32(&length) || length > bytes.size() ||
+                       !stream.Skip(static_cast<int>(length)))) {
       return InvalidArgument("the GraphDef is cut off: what begins at byte ", start, after,
                              " runs past the end, at byte ", bytes.size());
     }
