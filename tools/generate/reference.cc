@@ -53,6 +53,7 @@ std::string Table(const OpDef& def) {
 std::string Section(const Signature& op) {
   const OpDef& def = *op.def;
   std::vector<std::string> outputs;
+  outputs.reserve(def.outputs.size());
   for (const OutputDef& output : def.outputs) {
     outputs.push_back(Message(output.list ? "the list `" : "`", output.name, "`"));
   }

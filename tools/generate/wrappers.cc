@@ -91,6 +91,7 @@ std::string Comment(const Signature& op) {
     prose += " `num_outputs` must be the number of results.";
   } else if (op.returned < 0) {
     std::vector<std::string> names;
+    names.reserve(def.outputs.size());
     for (const OutputDef& output : def.outputs) names.push_back(output.name);
     absl::StrAppend(&prose, " `outputs` gets ", names.size(),
                     " tensors: ", absl::StrJoin(names, ", "), ".");
