@@ -86,6 +86,7 @@ void AddEinsumRows(Rows& rows) {
   };
   for (const auto& c : cases) {
     std::vector<Operand> operands;
+    operands.reserve(c.shapes.size());
     for (const Sizes& shape : c.shapes) operands.push_back(Floats(shape));
     rows.Add("Einsum", operands, {{"equation", c.equation}})
         .Reference(Contracting(c.terms, c.output));

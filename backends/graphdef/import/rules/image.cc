@@ -17,6 +17,7 @@ std::vector<Expr> BlockSizes(Translation& t) {
   if (block.rank() != 1 || block.shape()[0] < 1 || block.shape()[0] > kMaxRank) {
     return {t.Refuse(Message("block_shape must have a known length, but is ", block.shape()))};
   }
+  sizes.reserve(block.shape()[0]);
   for (int i = 0; i < block.shape()[0]; ++i) sizes.push_back(Element(block, i));
   return sizes;
 }
