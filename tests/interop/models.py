@@ -1,6 +1,6 @@
 """TensorFlow functions and Keras models for unigrad to import, with the shapes of their inputs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ v1 = tf.compat.v1
 @dataclass
 class Model:
     function: Callable[..., Any]
-    shapes: list[tuple[int, ...]]
+    shapes: Sequence[tuple[int, ...]]
     differentiable: bool = True
     # Whether a graph that holds TensorFlow's own gradient is imported too.
     with_gradient_ops: bool = False

@@ -124,8 +124,10 @@ Expr Ungrouped(Emitter& e, Call call) {
 }
 
 // TensorFlow's MaxPoolGradGrad takes over the buffer of a `grad` that is as large as its result,
-// and clears it before reading it. Reading `grad` again afterwards prevents that.
-Expr WithGradientKept(Emitter& e, const Call& call) {
+// and clears it before reading it. Reading `grad` again afterwards prevents that. It also looks for
+// `orig_output` in each window, where ours finds the maximum itself.
+Expr SafeMaxPoolGradGrad(Emitter& e, Call call) {
+  call.inputs[1] = e.Apply(Op(Def<"MaxPool">()).CopyAttrs(call.op), {call.inputs[0]});
   const Expr result = call.Emit(e);
   const Expr flat = e.Ints({-1});
   const Expr both =
@@ -155,7 +157,7 @@ Expr RewriteWindowOp(Expansion& e, Emitter& as_is) {
   const Call call(e);
   if (call.for_images() && call.inputs[0].shape() != Shape{4}) return WithAllSizes(e, call);
   if (ChannelsFirst(op)) return ChannelsLast(e, call);
-  if (op.Is("MaxPoolGradGrad")) return WithGradientKept(as_is, call);
+  if (op.Is("MaxPoolGradGrad")) return SafeMaxPoolGradGrad(as_is, call);
   if (op.attr("dilations").kind() == AttrKind::kUnset || op.Is("Conv2D")) return {};
   if (op.Ints("dilations") != Dims{1, 1, 1, 1}) return Undilated(e, call);
   if (IsDepthwise(op))
