@@ -1,5 +1,5 @@
-"""Exports the reference workloads from TensorFlow, and times each in `unigrad bench` beside the same
-workload built through the C API. Run it with a Python that has TensorFlow: imported.py BIN
+"""Exports the reference workloads from TensorFlow, and times each in `unigrad bench` beside the
+same workload built through the C API. Run it with a Python that has TensorFlow: imported.py BIN
 """
 
 import json
