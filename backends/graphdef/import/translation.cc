@@ -97,8 +97,10 @@ std::vector<Expr> Translation::inputs(int first) {
 
 std::vector<const NodeDef*> Translation::Producers() const {
   std::vector<const NodeDef*> nodes;
-  for (const Port& port : vertex_.inputs)
+  nodes.reserve(vertex_.inputs.size());
+  for (const Port& port : vertex_.inputs) {
     nodes.push_back(block_.vertices[Source(block_, port).vertex].def);
+  }
   return nodes;
 }
 
