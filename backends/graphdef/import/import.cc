@@ -105,8 +105,8 @@ class Importer {
       const bool read_text = value != nullptr && !value->tensor && !vertex.expected.empty();
       if (!vertex.inner && !read_text) roots.push_back(v);
     }
-    std::ranges::stable_partition(roots,
-                                  [&](int v) { return block.vertices[v].op == "Placeholder"; });
+    std::stable_partition(roots.begin(), roots.end(),
+                          [&](int v) { return block.vertices[v].op == "Placeholder"; });
     Scope scope{block, builder_};
     return EmitAll(scope, roots);
   }

@@ -1,6 +1,7 @@
 // Seeded random programs with loops and branches: compiled, they have the gradients that they have
 // op by op, and those agree with finite differences.
 
+#include <algorithm>
 #include <random>
 
 #include "tests/core/graph/loop_language.h"
