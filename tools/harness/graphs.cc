@@ -9,6 +9,7 @@ namespace {
 
 std::vector<const char*> Pointers(const std::vector<std::string>& names) {
   std::vector<const char*> pointers;
+  pointers.reserve(names.size());
   for (const std::string& name : names) pointers.push_back(name.c_str());
   return pointers;
 }
@@ -35,6 +36,7 @@ Tensors RunGraph(UG_Context* ctx, UG_Context* graph, const std::vector<std::stri
 Tensors RunExport(UG_Context* ctx, const std::string& bytes, const Tensors& inputs,
                   const std::vector<bool>& present, UG_Status* status) {
   std::vector<std::string> feed_names;
+  feed_names.reserve(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) feed_names.push_back("input_" + std::to_string(i));
   std::vector<std::string> fetch_names;
   for (size_t i = 0; i < present.size(); ++i) {
