@@ -27,6 +27,8 @@ if(UNIGRAD_SANITIZE)
   add_compile_options(-fsanitize=${UNIGRAD_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -g1)
   add_link_options(-fsanitize=${UNIGRAD_SANITIZE})
+  # A C program needs the C++ half of the runtime too, for the library's sake.
+  add_link_options($<$<LINK_LANG_AND_ID:C,Clang>:--driver-mode=g++>)
   add_compile_definitions(UNIGRAD_SANITIZED)
   # Optimising instrumented code takes long, and pays only in the CPU routines.
   set(CMAKE_CXX_FLAGS_RELEASE "-O0")
