@@ -13,6 +13,9 @@ namespace ug::generate {
 
 std::string WrapperHeader(const std::vector<Signature>& ops);
 std::string WrapperSource(const std::vector<Signature>& ops);
+std::string CppWrappers(const std::vector<Signature>& ops);
+std::string PythonWrappers(const std::vector<Signature>& ops);
+std::string RustWrappers(const std::vector<Signature>& ops);
 std::string OpReference(const std::vector<Signature>& ops);
 
 }  // namespace ug::generate

@@ -11,6 +11,20 @@
 namespace ug::generate {
 namespace {
 
+struct File {
+  const char* path;
+  std::string (*text)(const std::vector<Signature>&);
+};
+
+constexpr File kFiles[] = {
+    {"c_api/include/unigrad/ops.h", WrapperHeader},
+    {"c_api/ops.cc", WrapperSource},
+    {"bindings/cpp/include/unigrad/cpp/ops.h", CppWrappers},
+    {"bindings/python/unigrad/raw_ops.py", PythonWrappers},
+    {"bindings/rust/src/ops.rs", RustWrappers},
+    {"docs/ops.md", OpReference},
+};
+
 Status Update(const std::string& path, const std::string& text, bool check) {
   std::ostringstream current;
   current << std::ifstream(path).rdbuf();
@@ -29,9 +43,10 @@ Status Generate(const std::string& root, bool check) {
     UG_ASSIGN_OR_RETURN(Signature signature, ReadSignature(*def));
     ops.push_back(std::move(signature));
   }
-  UG_RETURN_IF_ERROR(Update(root + "/c_api/include/unigrad/ops.h", WrapperHeader(ops), check));
-  UG_RETURN_IF_ERROR(Update(root + "/c_api/ops.cc", WrapperSource(ops), check));
-  return Update(root + "/docs/ops.md", OpReference(ops), check);
+  for (const File& file : kFiles) {
+    UG_RETURN_IF_ERROR(Update(root + "/" + file.path, file.text(ops), check));
+  }
+  return OkStatus();
 }
 
 }  // namespace

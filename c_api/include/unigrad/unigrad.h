@@ -13,15 +13,18 @@
 #include "unigrad/graph.h"
 #include "unigrad/graphdef.h"
 #include "unigrad/initializers.h"
+#include "unigrad/limits.h"
 #include "unigrad/metadata.h"
 #include "unigrad/op.h"
 #include "unigrad/ops.h"
 #include "unigrad/optimizer.h"
+#include "unigrad/plugin.h"
 #include "unigrad/session.h"
 #include "unigrad/status.h"
 #include "unigrad/tape.h"
 #include "unigrad/tensor.h"
 #include "unigrad/transforms.h"
 #include "unigrad/types.h"
+#include "unigrad/zero_copy.h"
 
 #endif /* UNIGRAD_UNIGRAD_H_ */
