@@ -15,6 +15,19 @@ Status CheckReadable(const char* function, const Tensor* tensor) {
   return OkStatus();
 }
 
+StatusOr<TensorSpec> ReadBuffer(const char* function, UG_DataType dtype, const int64_t* dims,
+                                int32_t rank, const void* data, size_t bytes) {
+  TensorSpec spec;
+  UG_ASSIGN_OR_RETURN(spec.dtype, ReadDType(function, dtype, kDense));
+  UG_ASSIGN_OR_RETURN(spec.shape, ReadShape(function, dims, rank, false));
+  if (const size_t needed = spec.shape.size() * SizeOf(spec.dtype); bytes != needed) {
+    return InvalidArgument(function, ": ", spec, " takes ", needed, " bytes, but the buffer has ",
+                           bytes);
+  }
+  UG_RETURN_IF_ERROR(CheckArray(function, "data", data, spec.shape.size()));
+  return spec;
+}
+
 Status CheckStrings(const char* function, const char* name, const char* const* array,
                     int32_t count) {
   UG_RETURN_IF_ERROR(CheckArray(function, name, array, count));

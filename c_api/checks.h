@@ -10,6 +10,10 @@ namespace ug::c {
 // Fails unless the tensor has elements in memory.
 Status CheckReadable(const char* function, const Tensor* tensor);
 
+// The spec of a caller's buffer of elements, which must have exactly the bytes that it takes.
+StatusOr<TensorSpec> ReadBuffer(const char* function, UG_DataType dtype, const int64_t* dims,
+                                int32_t rank, const void* data, size_t bytes);
+
 // As CheckArray, and no string may be NULL.
 Status CheckStrings(const char* function, const char* name, const char* const* array,
                     int32_t count);

@@ -28,16 +28,11 @@ UG_Tensor* UG_NewTensor(UG_Context* ctx, UG_DataType dtype, const int64_t* dims,
                         const void* data, size_t bytes, UG_Status* status) {
   return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
     UG_RETURN_IF_ERROR(CheckContext("UG_NewTensor", ctx));
-    UG_ASSIGN_OR_RETURN(const DType type, ReadDType("UG_NewTensor", dtype, kDense));
-    UG_ASSIGN_OR_RETURN(const Shape shape, ReadShape("UG_NewTensor", dims, rank, false));
-    if (const size_t needed = shape.size() * SizeOf(type); bytes != needed) {
-      return InvalidArgument("UG_NewTensor: ", TensorSpec{type, shape}, " takes ", needed,
-                             " bytes, but the buffer has ", bytes);
-    }
-    UG_RETURN_IF_ERROR(CheckArray("UG_NewTensor", "data", data, shape.size()));
-    TensorRef tensor = Tensor::New(type, shape);
+    UG_ASSIGN_OR_RETURN(const TensorSpec spec,
+                        ReadBuffer("UG_NewTensor", dtype, dims, rank, data, bytes));
+    TensorRef tensor = Tensor::New(spec.dtype, spec.shape);
     const auto* source = static_cast<const uint8_t*>(data);
-    if (type == DType::kBool) {
+    if (spec.dtype == DType::kBool) {
       std::transform(source, source + bytes, tensor->mutable_data<bool>(),
                      [](uint8_t b) { return b != 0; });
     } else {

@@ -9,9 +9,10 @@
 extern "C" {
 #endif
 
-/* A tensor over the caller's `bytes` bytes, which must be exactly those of the shape, aligned for
- * the dtype, and left unchanged until `destroy(user)` runs. The library never writes to them. The
- * result is owned as by UG_NewTensor. */
+/* A tensor over the caller's `bytes` bytes, which must be exactly those of the shape, and left
+ * unchanged until `destroy(user)` runs. The library never writes to them. Elements that are not
+ * aligned for the dtype, or bools other than 0 and 1, are copied, and `destroy` then runs at once.
+ * The result is owned as by UG_NewTensor. */
 UG_Tensor* UG_AdoptTensor(UG_Context* ctx, UG_DataType dtype, const int64_t* dims, int32_t rank,
                           const void* data, size_t bytes, void* user, void (*destroy)(void*),
                           UG_Status* status);
