@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(unigrad VERSION 0.1.0 LANGUAGES C CXX
+project(unigrad VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Differentiable tensor computing behind a stable C ABI")
 
 option(UNIGRAD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

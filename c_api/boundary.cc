@@ -45,6 +45,8 @@ Status NotNull(const char* function, std::initializer_list<Argument> arguments) 
   for (const Argument& argument : arguments) {
     if (argument.pointer == nullptr)
       return InvalidArgument(function, ": ", argument.name, " is NULL");
+    if (argument.is_handle)
+      UG_RETURN_IF_ERROR(CheckLive(function, argument.name, argument.pointer));
   }
   return OkStatus();
 }
@@ -81,7 +83,11 @@ Status ReadTensors(const char* function, const char* name, UG_Tensor* const* arr
     if (array[i] == nullptr && nulls == Nulls::kRefused) {
       return InvalidArgument(function, ": ", name, "[", i, "] is NULL");
     }
-    tensors.push_back(Unwrap(array[i]));
+    Tensor* const tensor = Unwrap(array[i]);
+    if (tensor == nullptr && array[i] != nullptr) {
+      return CheckLive(function, Message(name, "[", i, "]").c_str(), array[i]);
+    }
+    tensors.push_back(tensor);
   }
   return OkStatus();
 }

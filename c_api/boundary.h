@@ -5,7 +5,9 @@
 
 #include <initializer_list>
 #include <string>
+#include <type_traits>
 
+#include "c_api/ownership.h"
 #include "core/tensor/status.h"
 #include "core/tensor/tensor.h"
 #include "unigrad/types.h"
@@ -31,6 +33,7 @@ Status FromC(const UG_Status& status);
 // Runs `body`, which returns a Status, unless `status` has failed.
 template <typename Body>
 UG_Code Guard(UG_Status* status, Body&& body) noexcept {
+  if (Live("a call", status) != status) return UG_FAILED_PRECONDITION;
   if (status != nullptr && status->code != UG_OK) return status->code;
   try {
     const Status result = body();
@@ -51,29 +54,33 @@ T GuardValue(UG_Status* status, T on_failure, Body&& body) noexcept {
   return value;
 }
 
+// The same for a pointer. A struct that UG_TRACK_HANDLES names becomes the caller's.
 template <typename T, typename Body>
 T* GuardNew(UG_Status* status, Body&& body) noexcept {
-  return GuardValue<T*>(status, nullptr, body);
+  return Track(GuardValue<T*>(status, nullptr, body));
 }
 
 struct Argument {
+  template <typename T>
+  Argument(const char* argument_name, const T* value)
+      : name(argument_name), pointer(value), is_handle(std::is_class_v<T>) {}
+
   const char* name;
   const void* pointer;
+  bool is_handle;
 };
 
-// "UG_Watch: tensor is NULL".
+// Fails for a handle that the ledger knows to be dead. NULL passes.
+inline Status CheckLive(const char* function, const char* name, const void* handle) {
+  return ledger::Enabled() ? ledger::Check(function, name, handle) : OkStatus();
+}
+// "UG_Watch: tensor is NULL". A dead handle fails too.
 Status NotNull(const char* function, std::initializer_list<Argument> arguments);
 // Fails for a negative count, or for NULL with a positive one.
 Status CheckArray(const char* function, const char* name, const void* array, int64_t count);
 StatusOr<DType> ReadDType(const char* function, UG_DataType dtype, DTypeSet allowed);
 // With `partial`, a size or rank may be -1.
 StatusOr<Shape> ReadShape(const char* function, const int64_t* dims, int32_t rank, bool partial);
-
-inline Tensor* Unwrap(UG_Tensor* tensor) { return reinterpret_cast<Tensor*>(tensor); }
-inline const Tensor* Unwrap(const UG_Tensor* tensor) {
-  return reinterpret_cast<const Tensor*>(tensor);
-}
-inline UG_Tensor* Wrap(Tensor* tensor) { return reinterpret_cast<UG_Tensor*>(tensor); }
 
 enum class Nulls { kRefused, kAllowed };
 // Appends a caller's array of tensors to `tensors`.

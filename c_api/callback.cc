@@ -29,16 +29,21 @@ Status RunInScope(Context& context, int num_outputs, Outputs& outputs,
   };
   Handles results(num_outputs);
   UG_Status status;
-  callback(scope.get(), results.data(), &status);
+  Lease lease;
+  callback(lease.Lend(scope.get()), results.data(), &status);
   UG_RETURN_IF_ERROR(FromC(status));
-  for (UG_Tensor* result : results) outputs.emplace_back(Unwrap(result));
+  for (UG_Tensor* result : results) {
+    UG_RETURN_IF_ERROR(CheckLive("a callback", "an output", result));
+    outputs.emplace_back(Unwrap(result));
+  }
   return OkStatus();
 }
 
 Status RunModel(UG_Model model, void* user, Context& context, Inputs inputs, int num_outputs,
                 Outputs& outputs) {
   Handles arguments;
-  for (Tensor* input : inputs) arguments.push_back(Wrap(input));
+  Lease lease;
+  for (Tensor* input : inputs) arguments.push_back(lease.Lend(input));
   return RunInScope(context, num_outputs, outputs,
                     [&](UG_Context* scope, UG_Tensor** results, UG_Status* status) {
                       model(scope, arguments.data(), static_cast<int32_t>(arguments.size()),

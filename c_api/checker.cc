@@ -9,11 +9,13 @@
 struct UG_CheckOptions {
   ug::CheckOptions options;
 };
+UG_TRACK_HANDLES(UG_CheckOptions);
 
 struct UG_CheckReport {
   ug::CheckReport report;
   std::string summary;
 };
+UG_TRACK_HANDLES(UG_CheckReport);
 
 namespace ug::c {
 namespace {
@@ -40,10 +42,10 @@ UG_Code SetOption(const char* function, UG_CheckOptions* handle, int64_t value, 
   });
 }
 
-const Finding& Worst(const UG_CheckReport* handle) {
+const Finding& Worst(const char* function, const UG_CheckReport* handle) {
   static constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
   static constexpr Finding kNone{.analytic = kNan, .numerical = {kNan, kNan}, .order = -1};
-  return handle != nullptr ? handle->report.worst : kNone;
+  return Live(function, handle) != nullptr ? handle->report.worst : kNone;
 }
 
 }  // namespace
@@ -73,7 +75,7 @@ UG_CheckOptions* UG_NewCheckOptions(UG_Status* status) {
   return GuardNew<UG_CheckOptions>(status, [] { return new UG_CheckOptions; });
 }
 
-void UG_DeleteCheckOptions(UG_CheckOptions* options) { delete options; }
+void UG_DeleteCheckOptions(UG_CheckOptions* options) { Delete(__func__, options); }
 
 UG_Code UG_SetCheckOrder(UG_CheckOptions* options, int32_t order, UG_Status* status) {
   return SetOption("UG_SetCheckOrder", options, order, 1, 2, status,
@@ -115,65 +117,76 @@ UG_Code UG_SetCheckTolerance(UG_CheckOptions* options, double relative, double a
 }
 
 UG_CheckReport* UG_CheckGradients(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
-                                  int32_t num_inputs, const UG_CheckOptions* or_null,
+                                  int32_t num_inputs, const UG_CheckOptions* options_or_null,
                                   UG_Status* status) {
   return GuardNew<UG_CheckReport>(status, [&]() -> StatusOr<UG_CheckReport*> {
     UG_ASSIGN_OR_RETURN(Context* const host, HostOf("UG_CheckGradients", ctx));
     UG_RETURN_IF_ERROR(NotNull("UG_CheckGradients", {{"function", function}}));
     TensorPointers point;
     UG_RETURN_IF_ERROR(ReadTensors("UG_CheckGradients", "inputs", inputs, num_inputs, point));
-    const CheckOptions options = or_null != nullptr ? or_null->options : CheckOptions();
+    UG_RETURN_IF_ERROR(CheckLive("UG_CheckGradients", "options", options_or_null));
+    const CheckOptions options =
+        options_or_null != nullptr ? options_or_null->options : CheckOptions();
     UG_ASSIGN_OR_RETURN(const CheckReport report,
                         CheckGradients(*host, *Unwrap(function), point, options));
     return new UG_CheckReport{report, ToString(report)};
   });
 }
 
-void UG_DeleteCheckReport(UG_CheckReport* report) { delete report; }
+void UG_DeleteCheckReport(UG_CheckReport* report) { Delete(__func__, report); }
 
 int32_t UG_CheckPassed(const UG_CheckReport* report) {
-  return report != nullptr && report->report.passed() ? 1 : 0;
+  return Live(__func__, report) != nullptr && report->report.passed() ? 1 : 0;
 }
 
 int64_t UG_CheckCount(const UG_CheckReport* report, UG_CheckOutcome outcome) {
-  if (report == nullptr || outcome < 0 || outcome >= kNumOutcomes) return -1;
+  if (Live(__func__, report) == nullptr || outcome < 0 || outcome >= kNumOutcomes) return -1;
   return report->report.counts[outcome];
 }
 
 const char* UG_CheckSummary(const UG_CheckReport* report) {
-  return report != nullptr ? report->summary.c_str() : nullptr;
+  return Live(__func__, report) != nullptr ? report->summary.c_str() : nullptr;
 }
 
 UG_CheckOutcome UG_CheckWorstOutcome(const UG_CheckReport* report) {
-  return report != nullptr ? static_cast<UG_CheckOutcome>(Worst(report).outcome) : -1;
+  return Live(__func__, report) != nullptr
+             ? static_cast<UG_CheckOutcome>(report->report.worst.outcome)
+             : -1;
 }
 
-int32_t UG_CheckWorstOrder(const UG_CheckReport* report) { return Worst(report).order; }
+int32_t UG_CheckWorstOrder(const UG_CheckReport* report) { return Worst(__func__, report).order; }
 
-int32_t UG_CheckWorstInput(const UG_CheckReport* report) { return Worst(report).input.tensor; }
+int32_t UG_CheckWorstInput(const UG_CheckReport* report) {
+  return Worst(__func__, report).input.tensor;
+}
 
 int64_t UG_CheckWorstInputElement(const UG_CheckReport* report) {
-  return Worst(report).input.element;
+  return Worst(__func__, report).input.element;
 }
 
-int32_t UG_CheckWorstOutput(const UG_CheckReport* report) { return Worst(report).output.tensor; }
+int32_t UG_CheckWorstOutput(const UG_CheckReport* report) {
+  return Worst(__func__, report).output.tensor;
+}
 
 int64_t UG_CheckWorstOutputElement(const UG_CheckReport* report) {
-  return Worst(report).output.element;
+  return Worst(__func__, report).output.element;
 }
 
-double UG_CheckWorstAnalytic(const UG_CheckReport* report) { return Worst(report).analytic; }
+double UG_CheckWorstAnalytic(const UG_CheckReport* report) {
+  return Worst(__func__, report).analytic;
+}
 
 double UG_CheckWorstNumerical(const UG_CheckReport* report) {
-  return Worst(report).numerical.value;
+  return Worst(__func__, report).numerical.value;
 }
 
 double UG_CheckWorstError(const UG_CheckReport* report) {
-  return std::abs(Worst(report).analytic - Worst(report).numerical.value);
+  const Finding& worst = Worst(__func__, report);
+  return std::abs(worst.analytic - worst.numerical.value);
 }
 
 double UG_CheckWorstUncertainty(const UG_CheckReport* report) {
-  return Worst(report).numerical.error;
+  return Worst(__func__, report).numerical.error;
 }
 
 }  // extern "C"

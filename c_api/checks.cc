@@ -28,6 +28,12 @@ StatusOr<TensorSpec> ReadBuffer(const char* function, UG_DataType dtype, const i
   return spec;
 }
 
+StatusOr<const Tensor*> ReadableTensor(const char* function, const UG_Tensor* tensor) {
+  UG_RETURN_IF_ERROR(CheckLive(function, "tensor", tensor));
+  UG_RETURN_IF_ERROR(CheckReadable(function, Unwrap(tensor)));
+  return Unwrap(tensor);
+}
+
 Status CheckStrings(const char* function, const char* name, const char* const* array,
                     int32_t count) {
   UG_RETURN_IF_ERROR(CheckArray(function, name, array, count));

@@ -10,6 +10,12 @@
 struct UG_ContextOptions {
   ug::EagerOptions eager;
 };
+UG_TRACK_HANDLES(UG_ContextOptions);
+
+struct UG_Cancellation {
+  const ug::Ref<ug::Cancellation> request = ug::New<ug::Cancellation>();
+};
+UG_TRACK_HANDLES(UG_Cancellation);
 
 namespace ug::c {
 namespace {
@@ -31,8 +37,6 @@ UG_Code SetOption(const char* function, UG_ContextOptions* options, T EagerOptio
   });
 }
 
-Cancellation* Unwrap(UG_Cancellation* handle) { return reinterpret_cast<Cancellation*>(handle); }
-
 }  // namespace
 
 StatusOr<UG_Context*> NewControlled(const char* function, UG_Context* parent, RunControl control) {
@@ -52,7 +56,7 @@ UG_ContextOptions* UG_NewContextOptions(UG_Status* status) {
   return GuardNew<UG_ContextOptions>(status, [] { return new UG_ContextOptions; });
 }
 
-void UG_DeleteContextOptions(UG_ContextOptions* options) { delete options; }
+void UG_DeleteContextOptions(UG_ContextOptions* options) { Delete(__func__, options); }
 
 UG_Code UG_SetThreadCount(UG_ContextOptions* options, int32_t count, UG_Status* status) {
   return SetOption("UG_SetThreadCount", options, &EagerOptions::threads, count, 0, kMaxThreads,
@@ -75,7 +79,8 @@ UG_Code UG_SetOptimization(UG_ContextOptions* options, int32_t enabled, UG_Statu
 }
 
 UG_Context* UG_NewEagerContext(const UG_ContextOptions* or_null, UG_Status* status) {
-  return GuardNew<UG_Context>(status, [&] {
+  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
+    UG_RETURN_IF_ERROR(CheckLive("UG_NewEagerContext", "options", or_null));
     return NewChild(nullptr,
                     New<EagerContext>(or_null != nullptr ? or_null->eager : EagerOptions()));
   });
@@ -131,24 +136,21 @@ UG_Context* UG_WithNameScope(UG_Context* parent, const char* name, UG_Status* st
 }
 
 UG_Cancellation* UG_NewCancellation(UG_Status* status) {
-  return GuardNew<UG_Cancellation>(
-      status, [] { return reinterpret_cast<UG_Cancellation*>(New<Cancellation>().Leak()); });
+  return GuardNew<UG_Cancellation>(status, [] { return new UG_Cancellation; });
 }
 
 void UG_Cancel(UG_Cancellation* cancellation) {
-  if (cancellation != nullptr) Unwrap(cancellation)->requested = true;
+  if (ledger::Enabled() && !ledger::MayBeLive(__func__, cancellation)) return;
+  if (cancellation != nullptr) cancellation->request->requested = true;
 }
 
-void UG_DeleteCancellation(UG_Cancellation* cancellation) {
-  if (cancellation != nullptr) Unwrap(cancellation)->Release();
-}
+void UG_DeleteCancellation(UG_Cancellation* cancellation) { Delete(__func__, cancellation); }
 
 UG_Context* UG_WithCancellation(UG_Context* parent, UG_Cancellation* cancellation,
                                 UG_Status* status) {
   return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
     UG_RETURN_IF_ERROR(NotNull("UG_WithCancellation", {{"cancellation", cancellation}}));
-    return NewControlled("UG_WithCancellation", parent,
-                         {.cancellation = Ref<const Cancellation>(Unwrap(cancellation))});
+    return NewControlled("UG_WithCancellation", parent, {.cancellation = cancellation->request});
   });
 }
 
@@ -163,11 +165,11 @@ UG_Context* UG_WithDeadline(UG_Context* parent, double seconds, UG_Status* statu
 }
 
 int32_t UG_IsTracing(const UG_Context* ctx) {
-  return ctx != nullptr && ctx->context->trace() != nullptr;
+  return Live(__func__, ctx) != nullptr && ctx->context->trace() != nullptr;
 }
 
 void UG_DeleteContext(UG_Context* ctx) {
-  if (ctx == nullptr || ctx->kind == UG_Context::Kind::kCallbackScope) return;
+  if (Surrender(__func__, ctx) == nullptr || ctx->kind == UG_Context::Kind::kCallbackScope) return;
   ctx->Close();
   ctx->Release();
 }

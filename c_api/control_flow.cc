@@ -7,6 +7,7 @@
 struct UG_LoopOptions {
   ug::LoopOptions loop;
 };
+UG_TRACK_HANDLES(UG_LoopOptions);
 
 namespace ug::c {
 namespace {
@@ -17,8 +18,9 @@ auto Calling(UG_Function* function) {
   };
 }
 
-LoopOptions OptionsOf(const UG_LoopOptions* or_null) {
-  return or_null != nullptr ? or_null->loop : LoopOptions();
+StatusOr<LoopOptions> OptionsOf(const char* function, const UG_LoopOptions* options_or_null) {
+  UG_RETURN_IF_ERROR(CheckLive(function, "options", options_or_null));
+  return options_or_null != nullptr ? options_or_null->loop : LoopOptions();
 }
 
 UG_Code SetOption(const char* function, UG_LoopOptions* options, int64_t LoopOptions::*field,
@@ -39,7 +41,7 @@ UG_LoopOptions* UG_NewLoopOptions(UG_Status* status) {
   return GuardNew<UG_LoopOptions>(status, [] { return new UG_LoopOptions; });
 }
 
-void UG_DeleteLoopOptions(UG_LoopOptions* options) { delete options; }
+void UG_DeleteLoopOptions(UG_LoopOptions* options) { Delete(__func__, options); }
 
 UG_Code UG_SetMaxTrips(UG_LoopOptions* options, int64_t count, UG_Status* status) {
   return SetOption("UG_SetMaxTrips", options, &LoopOptions::max_trips, count, -1, status);
@@ -52,7 +54,7 @@ UG_Code UG_SetCheckpointInterval(UG_LoopOptions* options, int64_t trips, UG_Stat
 
 UG_Code UG_While(UG_Context* ctx, UG_Function* condition, UG_Function* body,
                  UG_Tensor* const* variables, int32_t num_variables, UG_Tensor** outputs,
-                 const UG_LoopOptions* or_null, UG_Status* status) {
+                 const UG_LoopOptions* options_or_null, UG_Status* status) {
   Clear(outputs, num_variables);
   return Guard(status, [&]() -> Status {
     UG_RETURN_IF_ERROR(CheckContext("UG_While", ctx));
@@ -60,9 +62,10 @@ UG_Code UG_While(UG_Context* ctx, UG_Function* condition, UG_Function* body,
     TensorPointers initial;
     UG_RETURN_IF_ERROR(ReadTensors("UG_While", "variables", variables, num_variables, initial));
     UG_RETURN_IF_ERROR(CheckOutputs("UG_While", "body", body, outputs, num_variables));
+    UG_ASSIGN_OR_RETURN(const LoopOptions options, OptionsOf("UG_While", options_or_null));
     Outputs results;
-    UG_RETURN_IF_ERROR(While(*ctx->context, Calling(condition), Calling(body), initial,
-                             OptionsOf(or_null), results));
+    UG_RETURN_IF_ERROR(
+        While(*ctx->context, Calling(condition), Calling(body), initial, options, results));
     ctx->Give(results, outputs);
     return OkStatus();
   });
@@ -89,7 +92,7 @@ UG_Code UG_If(UG_Context* ctx, UG_Tensor* condition, UG_Function* then_branch,
 
 UG_Code UG_Scan(UG_Context* ctx, UG_Function* body, UG_Tensor* const* carries, int32_t num_carries,
                 UG_Tensor* const* sequences, int32_t num_sequences, UG_Tensor** outputs,
-                int32_t num_outputs, const UG_LoopOptions* or_null, UG_Status* status) {
+                int32_t num_outputs, const UG_LoopOptions* options_or_null, UG_Status* status) {
   Clear(outputs, num_outputs);
   return Guard(status, [&]() -> Status {
     UG_RETURN_IF_ERROR(CheckContext("UG_Scan", ctx));
@@ -97,9 +100,9 @@ UG_Code UG_Scan(UG_Context* ctx, UG_Function* body, UG_Tensor* const* carries, i
     TensorPointers inputs;
     UG_RETURN_IF_ERROR(ReadTensors("UG_Scan", "carries", carries, num_carries, inputs));
     UG_RETURN_IF_ERROR(ReadTensors("UG_Scan", "sequences", sequences, num_sequences, inputs));
+    UG_ASSIGN_OR_RETURN(const LoopOptions options, OptionsOf("UG_Scan", options_or_null));
     Outputs results;
-    UG_RETURN_IF_ERROR(
-        Scan(*ctx->context, Calling(body), inputs, num_carries, OptionsOf(or_null), results));
+    UG_RETURN_IF_ERROR(Scan(*ctx->context, Calling(body), inputs, num_carries, options, results));
     ctx->Give(results, outputs);
     return OkStatus();
   });

@@ -7,9 +7,9 @@
 namespace ug::c {
 namespace {
 
-std::vector<UG_Tensor*> HandlesOf(const Outputs& tensors) {
+std::vector<UG_Tensor*> Lend(Lease& lease, const Outputs& tensors) {
   std::vector<UG_Tensor*> handles;
-  for (const TensorRef& tensor : tensors) handles.push_back(Wrap(tensor.get()));
+  for (const TensorRef& tensor : tensors) handles.push_back(lease.Lend(tensor.get()));
   return handles;
 }
 
@@ -38,7 +38,8 @@ Status RunKernel(const OpCallbacks& callbacks, Context& host, const Op& op, Inpu
   // An alias is not donated, so the kernel may read it any number of times and keep it.
   Outputs arguments;
   for (const Tensor* input : inputs) arguments.push_back(input->Alias());
-  const std::vector<UG_Tensor*> handles = HandlesOf(arguments);
+  Lease lease;
+  const std::vector<UG_Tensor*> handles = Lend(lease, arguments);
   const UG_Op handle = HandleOf(op);
   const int count = static_cast<int>(inferred.size());
   Outputs results;
@@ -68,7 +69,8 @@ Status RunGradientRule(const OpCallbacks& callbacks, Backward& b) {
       b, b.op().type(), n, [&](Context& context, Inputs inputs, Outputs& gradients) {
         Outputs arguments(inputs.begin(), inputs.end());
         for (TensorRef& argument : arguments) UG_RETURN_IF_ERROR(Refresh(context, argument));
-        const std::vector<UG_Tensor*> handles = HandlesOf(arguments);
+        Lease lease;
+        const std::vector<UG_Tensor*> handles = Lend(lease, arguments);
         UG_Tensor* const* const in = handles.data();
         return RunInScope(
             context, n, gradients, [&](UG_Context* scope, UG_Tensor** out, UG_Status* status) {

@@ -10,6 +10,7 @@ struct UG_OpDefinition {
   ug::OpDef def;
   ug::c::OpCallbacks callbacks;
 };
+UG_TRACK_HANDLES(UG_OpDefinition);
 
 namespace ug::c {
 namespace {
@@ -55,25 +56,6 @@ StatusOr<AttrDef> WithDefault(const Attr& value) {
   return AttrDef{.kind = value.kind(), .default_value = value};
 }
 
-// Null on failure.
-const Attr* FindAttr(const char* function, const UG_Op* handle, const char* name, AttrKind kind,
-                     UG_Status* status) {
-  return GuardNew<const Attr>(status, [&]() -> StatusOr<const Attr*> {
-    UG_RETURN_IF_ERROR(NotNull(function, {{"op", handle}, {"name", name}}));
-    const Op& op = handle->op;
-    for (int i = 0; i < op.def().attrs.size(); ++i) {
-      const AttrDef& attr = op.def().attrs[i];
-      if (attr.name != name) continue;
-      if (attr.kind != kind) {
-        return op.Error("attribute '", name, "' is ", NameOf(attr.kind), ", not ", NameOf(kind));
-      }
-      if (op.attr_at(i).kind() != kind) return op.Error("attribute '", name, "' is not set");
-      return &op.attr_at(i);
-    }
-    return op.Error("no attribute '", name, "'");
-  });
-}
-
 }  // namespace
 
 extern "C" {
@@ -107,7 +89,7 @@ UG_OpDefinition* UG_NewOpDefinition(const char* name, int32_t num_inputs, int32_
   });
 }
 
-void UG_DeleteOpDefinition(UG_OpDefinition* definition) { delete definition; }
+void UG_DeleteOpDefinition(UG_OpDefinition* definition) { Delete(__func__, definition); }
 
 UG_Code UG_RegisterOp(const UG_OpDefinition* definition, UG_Status* status) {
   return Guard(status, [&]() -> Status {
@@ -208,42 +190,6 @@ UG_Code UG_DeclareRequiredAttr(UG_OpDefinition* definition, const char* name, UG
       return AttrDef{.kind = static_cast<AttrKind>(kind)};
     return InvalidArgument("UG_DeclareRequiredAttr: a custom op has no attributes of kind ", kind);
   });
-}
-
-int32_t UG_GetAttrBool(const UG_Op* op, const char* name, UG_Status* status) {
-  const Attr* attr = FindAttr("UG_GetAttrBool", op, name, AttrKind::kBool, status);
-  return attr != nullptr && attr->Bool() ? 1 : 0;
-}
-
-int64_t UG_GetAttrInt(const UG_Op* op, const char* name, UG_Status* status) {
-  const Attr* attr = FindAttr("UG_GetAttrInt", op, name, AttrKind::kInt, status);
-  return attr != nullptr ? attr->Int() : 0;
-}
-
-double UG_GetAttrFloat(const UG_Op* op, const char* name, UG_Status* status) {
-  const Attr* attr = FindAttr("UG_GetAttrFloat", op, name, AttrKind::kFloat, status);
-  return attr != nullptr ? attr->Float() : 0;
-}
-
-const char* UG_GetAttrString(const UG_Op* op, const char* name, UG_Status* status) {
-  const Attr* attr = FindAttr("UG_GetAttrString", op, name, AttrKind::kString, status);
-  return attr != nullptr ? attr->String().c_str() : nullptr;
-}
-
-UG_DataType UG_GetAttrType(const UG_Op* op, const char* name, UG_Status* status) {
-  const Attr* attr = FindAttr("UG_GetAttrType", op, name, AttrKind::kType, status);
-  return attr != nullptr ? static_cast<UG_DataType>(attr->Type()) : 0;
-}
-
-int32_t UG_GetAttrIntList(const UG_Op* op, const char* name, const int64_t** values,
-                          UG_Status* status) {
-  if (values == nullptr) {
-    Guard(status, [&] { return NotNull("UG_GetAttrIntList", {{"values", values}}); });
-    return -1;
-  }
-  const Attr* attr = FindAttr("UG_GetAttrIntList", op, name, AttrKind::kInts, status);
-  *values = attr != nullptr ? attr->Ints().data() : nullptr;
-  return attr != nullptr ? static_cast<int32_t>(attr->Ints().size()) : -1;
 }
 
 }  // extern "C"

@@ -9,6 +9,7 @@
 struct UG_TensorFile {
   ug::files::SafetensorsFile file;
 };
+UG_TRACK_HANDLES(UG_TensorFile);
 
 namespace ug::c {
 
@@ -24,8 +25,8 @@ UG_Code UG_SaveBuffer(const char* path, const UG_Buffer* buffer, UG_Status* stat
 UG_Code UG_SaveNpy(const char* path, const UG_Tensor* tensor, UG_Status* status) {
   return Guard(status, [&]() -> Status {
     UG_RETURN_IF_ERROR(NotNull("UG_SaveNpy", {{"path", path}}));
-    UG_RETURN_IF_ERROR(CheckReadable("UG_SaveNpy", Unwrap(tensor)));
-    return files::SaveNpy(path, *Unwrap(tensor));
+    UG_ASSIGN_OR_RETURN(const Tensor* saved, ReadableTensor("UG_SaveNpy", tensor));
+    return files::SaveNpy(path, *saved);
   });
 }
 
@@ -67,7 +68,7 @@ UG_TensorFile* UG_OpenTensorFile(const char* path, UG_Status* status) {
   });
 }
 
-void UG_DeleteTensorFile(UG_TensorFile* file) { delete file; }
+void UG_DeleteTensorFile(UG_TensorFile* file) { Delete(__func__, file); }
 
 UG_Tensor* UG_LoadTensor(UG_Context* ctx, const UG_TensorFile* file, const char* name,
                          UG_Status* status) {
@@ -80,25 +81,27 @@ UG_Tensor* UG_LoadTensor(UG_Context* ctx, const UG_TensorFile* file, const char*
 }
 
 int32_t UG_TensorFileNumTensors(const UG_TensorFile* file) {
-  return file != nullptr ? static_cast<int32_t>(file->file.header().tensors.size()) : -1;
+  return Live(__func__, file) != nullptr ? static_cast<int32_t>(file->file.header().tensors.size())
+                                         : -1;
 }
 
-const char* UG_TensorFileName(const UG_TensorFile* file, int32_t index) {
-  if (index < 0 || index >= UG_TensorFileNumTensors(file)) return nullptr;
+const char* UG_TensorFileTensorName(const UG_TensorFile* file, int32_t index) {
+  if (index < 0 || index >= UG_TensorFileNumTensors(Live(__func__, file))) return nullptr;
   return file->file.header().tensors[index].name.c_str();
 }
 
 int32_t UG_TensorFileNumKeys(const UG_TensorFile* file) {
-  return file != nullptr ? static_cast<int32_t>(file->file.header().metadata.size()) : -1;
+  return Live(__func__, file) != nullptr ? static_cast<int32_t>(file->file.header().metadata.size())
+                                         : -1;
 }
 
 const char* UG_TensorFileKey(const UG_TensorFile* file, int32_t index) {
-  if (index < 0 || index >= UG_TensorFileNumKeys(file)) return nullptr;
+  if (index < 0 || index >= UG_TensorFileNumKeys(Live(__func__, file))) return nullptr;
   return file->file.header().metadata[index].first.c_str();
 }
 
 const char* UG_TensorFileValue(const UG_TensorFile* file, const char* key) {
-  if (file == nullptr || key == nullptr) return nullptr;
+  if (Live(__func__, file) == nullptr || key == nullptr) return nullptr;
   for (const auto& entry : file->file.header().metadata) {
     if (entry.first == key) return entry.second.c_str();
   }

@@ -75,15 +75,21 @@ UG_Buffer* UG_DescribePlan(UG_Context* ctx, UG_Function* function, UG_Tensor* co
 }
 
 const char* UG_FunctionName(const UG_Function* function) {
-  return function != nullptr ? Unwrap(function)->name().c_str() : nullptr;
+  return Live(__func__, function) != nullptr ? Unwrap(function)->name().c_str() : nullptr;
 }
 
 int32_t UG_FunctionNumOutputs(const UG_Function* function) {
-  return function != nullptr ? Unwrap(function)->num_outputs() : -1;
+  return Live(__func__, function) != nullptr ? Unwrap(function)->num_outputs() : -1;
+}
+
+UG_Function* UG_RetainFunction(UG_Function* function) {
+  if (Live(__func__, function) == nullptr) return nullptr;
+  Unwrap(function)->Retain();
+  return ledger::IsToken(function) ? Wrap(Unwrap(function)) : function;
 }
 
 void UG_DeleteFunction(UG_Function* function) {
-  if (function != nullptr) Unwrap(function)->Release();
+  if (const Function* owned = Unwrap(Surrender(__func__, function))) owned->Release();
 }
 
 UG_Context* UG_NewTracingContext(const char* function_name, const char* implementation_or_null,

@@ -50,7 +50,7 @@ UG_Tensor* UG_FindTensor(UG_Context* graph, const char* name, UG_Status* status)
   });
 }
 
-UG_Buffer* UG_TensorName(UG_Context* graph, const UG_Tensor* tensor, UG_Status* status) {
+UG_Buffer* UG_TensorName(const UG_Context* graph, const UG_Tensor* tensor, UG_Status* status) {
   return GuardNew<UG_Buffer>(status, [&]() -> StatusOr<UG_Buffer*> {
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_TensorName", graph));
     UG_RETURN_IF_ERROR(NotNull("UG_TensorName", {{"tensor", tensor}}));
@@ -117,7 +117,7 @@ UG_Function* UG_ExtractFunction(UG_Context* graph, UG_Tensor* const* feeds, int3
   });
 }
 
-UG_Buffer* UG_DescribeGraph(UG_Context* graph, UG_Status* status) {
+UG_Buffer* UG_DescribeGraph(const UG_Context* graph, UG_Status* status) {
   return GuardNew<UG_Buffer>(status, [&]() -> StatusOr<UG_Buffer*> {
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_DescribeGraph", graph));
     return new UG_Buffer{ToString(builder->graph())};

@@ -35,7 +35,7 @@ UG_Buffer* Export(const char* function, uint32_t flags, UG_Buffer** notes, UG_St
                                                                   : graphdef::Encoding::kBinary));
     std::string lines;
     for (const std::string& note : exported.notes) lines += note + "\n";
-    if (notes != nullptr) *notes = new UG_Buffer{std::move(lines)};
+    if (notes != nullptr) *notes = Track(new UG_Buffer{std::move(lines)});
     return buffer.release();
   });
 }
@@ -73,7 +73,7 @@ UG_Buffer* UG_ExportFunction(UG_Function* function, UG_Tensor* const* inputs, in
       });
 }
 
-UG_Buffer* UG_ExportGraph(UG_Context* graph, uint32_t flags, UG_Buffer** notes_or_null,
+UG_Buffer* UG_ExportGraph(const UG_Context* graph, uint32_t flags, UG_Buffer** notes_or_null,
                           UG_Status* status) {
   return Export(
       "UG_ExportGraph", flags, notes_or_null, status, [&]() -> StatusOr<graphdef::Exported> {
@@ -101,7 +101,7 @@ UG_Context* UG_ImportGraphFile(const char* path, UG_Status* status) {
   });
 }
 
-UG_Buffer* UG_ListUnsupported(UG_Context* graph, UG_Status* status) {
+UG_Buffer* UG_ListUnsupported(const UG_Context* graph, UG_Status* status) {
   return GuardNew<UG_Buffer>(status, [&]() -> StatusOr<UG_Buffer*> {
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_ListUnsupported", graph));
     std::string lines;

@@ -26,11 +26,18 @@ UG_Context::UG_Context(Kind handle_kind, ug::Ref<ug::Context> wrapped, UG_Contex
   }
 }
 
+void UG_Context::operator delete(void* block) {
+  const auto free = [](void* memory) { ug::Deallocate(memory, sizeof(UG_Context)); };
+  if (ug::c::ledger::Enabled()) return ug::c::ledger::Bury(block, free);
+  free(block);
+}
+
 void UG_Context::Close() {
   if (kind == Kind::kTape) tape->Close();
   if (kind == Kind::kTracing) graph->Abandon();
   if (scope != this) return;
   closed = true;
+  lease.End();
   decltype(owned)().swap(owned);
 }
 

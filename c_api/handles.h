@@ -12,7 +12,6 @@
 #include "core/context/context.h"
 
 namespace ug {
-class Function;
 class GraphBuilder;
 class Tape;
 struct RunControl;
@@ -30,11 +29,19 @@ struct UG_Context final : ug::Object {
 
   // Hands a result to the scope or the caller.
   UG_Tensor* Give(ug::TensorRef tensor) const {
-    if (!gives_to_scope || !tensor) return ug::c::Wrap(tensor.Leak());
-    return ug::c::Wrap(scope->owned.emplace_back(std::move(tensor)).get());
+    if (!gives_to_scope || !tensor) return ug::c::HandOver(tensor.Leak());
+    return scope->Keep(std::move(tensor));
   }
   // The same for all of `results`, or on failure for none.
   void Give(ug::Outputs& results, UG_Tensor** outputs) const;
+  // Makes this scope an owner of the tensor.
+  UG_Tensor* Keep(ug::TensorRef tensor) {
+    return lease.Lend(owned.emplace_back(std::move(tensor)).get());
+  }
+
+  // While handles are checked, the memory outlives the object.
+  static void* operator new(size_t bytes) { return ug::Allocate(bytes); }
+  static void operator delete(void* block);
 
   const Kind kind;
   const ug::Ref<ug::Context> context;
@@ -51,6 +58,7 @@ struct UG_Context final : ug::Object {
   // For a scope.
   std::atomic<bool> closed = false;
   std::vector<ug::TensorRef, ug::PoolAllocator<ug::TensorRef>> owned;
+  ug::c::Lease lease{ug::c::Holder::kScope};
 };
 
 struct UG_Op {
@@ -71,9 +79,10 @@ void Initialize();
 
 Status RefuseContext(const char* function, const UG_Context* ctx);
 
-// Fails if the context is NULL or inside a scope that has been deleted.
+// Fails if the context is NULL, dead, or inside a scope that has been deleted.
 inline Status CheckContext(const char* function, const UG_Context* ctx) {
   if (ctx == nullptr) return RefuseContext(function, ctx);
+  if (ledger::Enabled()) UG_RETURN_IF_ERROR(ledger::Check(function, "the context", ctx));
   for (const UG_Context* scope = ctx->scope; scope != nullptr;
        scope = scope->parent ? scope->parent->scope : nullptr) {
     if (scope->closed.load(std::memory_order_relaxed)) return RefuseContext(function, ctx);
@@ -101,12 +110,6 @@ Status Execute(const UG_Context& ctx, const Op& op, Inputs inputs, Outputs& outp
 
 // A tensor of the context that holds `value`'s elements: in a trace, a Const.
 StatusOr<UG_Tensor*> GiveConstant(const UG_Context& ctx, TensorRef value);
-
-inline Function* Unwrap(UG_Function* function) { return reinterpret_cast<Function*>(function); }
-inline const Function* Unwrap(const UG_Function* function) {
-  return reinterpret_cast<const Function*>(function);
-}
-inline UG_Function* Wrap(Function* function) { return reinterpret_cast<UG_Function*>(function); }
 
 }  // namespace ug::c
 

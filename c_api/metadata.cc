@@ -1,22 +1,24 @@
 #include "unigrad/metadata.h"
 
+#include <cmath>
+
 #include "backends/eager/eager_context.h"
 #include "c_api/handles.h"
+
+struct UG_RunMetadata {
+  const ug::Ref<ug::RunMetadata> record = ug::New<ug::RunMetadata>();
+};
+UG_TRACK_HANDLES(UG_RunMetadata);
 
 namespace ug::c {
 namespace {
 
-RunMetadata* Unwrap(UG_RunMetadata* handle) { return reinterpret_cast<RunMetadata*>(handle); }
-const RunMetadata* Unwrap(const UG_RunMetadata* handle) {
-  return reinterpret_cast<const RunMetadata*>(handle);
-}
-
 const RunMetadata::PartitionRecord* PartitionAt(const UG_RunMetadata* metadata, int32_t index) {
-  return metadata != nullptr ? Unwrap(metadata)->partition(index) : nullptr;
+  return metadata != nullptr ? metadata->record->partition(index) : nullptr;
 }
 
 const RunMetadata::NodeRecord* NodeAt(const UG_RunMetadata* metadata, int32_t index) {
-  return metadata != nullptr ? Unwrap(metadata)->node(index) : nullptr;
+  return metadata != nullptr ? metadata->record->node(index) : nullptr;
 }
 
 const char* NodeText(const UG_RunMetadata* metadata, int32_t index,
@@ -30,33 +32,29 @@ const char* NodeText(const UG_RunMetadata* metadata, int32_t index,
 extern "C" {
 
 UG_RunMetadata* UG_NewRunMetadata(UG_Status* status) {
-  return GuardNew<UG_RunMetadata>(
-      status, [] { return reinterpret_cast<UG_RunMetadata*>(New<RunMetadata>().Leak()); });
+  return GuardNew<UG_RunMetadata>(status, [] { return new UG_RunMetadata; });
 }
 
-void UG_DeleteRunMetadata(UG_RunMetadata* metadata) {
-  if (metadata != nullptr) Unwrap(metadata)->Release();
-}
+void UG_DeleteRunMetadata(UG_RunMetadata* metadata) { Delete(__func__, metadata); }
 
 UG_Context* UG_WithRunMetadata(UG_Context* parent, UG_RunMetadata* metadata, UG_Status* status) {
   return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
     UG_RETURN_IF_ERROR(NotNull("UG_WithRunMetadata", {{"metadata", metadata}}));
-    return NewControlled("UG_WithRunMetadata", parent,
-                         {.metadata = Ref<RunMetadata>(Unwrap(metadata))});
+    return NewControlled("UG_WithRunMetadata", parent, {.metadata = metadata->record});
   });
 }
 
 int32_t UG_MetadataNumPartitions(const UG_RunMetadata* metadata) {
-  return metadata != nullptr ? Unwrap(metadata)->num_partitions() : -1;
+  return Live(__func__, metadata) != nullptr ? metadata->record->num_partitions() : -1;
 }
 
 const char* UG_MetadataPartitionDevice(const UG_RunMetadata* metadata, int32_t index) {
-  const auto* partition = PartitionAt(metadata, index);
+  const auto* partition = PartitionAt(Live(__func__, metadata), index);
   return partition != nullptr ? partition->device.c_str() : nullptr;
 }
 
 int32_t UG_MetadataPartitionNumNodes(const UG_RunMetadata* metadata, int32_t index) {
-  const auto* partition = PartitionAt(metadata, index);
+  const auto* partition = PartitionAt(Live(__func__, metadata), index);
   return partition != nullptr ? static_cast<int32_t>(partition->graph->nodes.size()) : -1;
 }
 
@@ -72,35 +70,35 @@ UG_Buffer* UG_DescribePartition(const UG_RunMetadata* metadata, int32_t index, U
 }
 
 int32_t UG_MetadataNumNodes(const UG_RunMetadata* metadata) {
-  return metadata != nullptr ? Unwrap(metadata)->num_nodes() : -1;
+  return Live(__func__, metadata) != nullptr ? metadata->record->num_nodes() : -1;
 }
 
 const char* UG_MetadataNodeName(const UG_RunMetadata* metadata, int32_t index) {
-  return NodeText(metadata, index, &RunMetadata::NodeRecord::name);
+  return NodeText(Live(__func__, metadata), index, &RunMetadata::NodeRecord::name);
 }
 
 const char* UG_MetadataNodeOpType(const UG_RunMetadata* metadata, int32_t index) {
-  return NodeText(metadata, index, &RunMetadata::NodeRecord::type);
+  return NodeText(Live(__func__, metadata), index, &RunMetadata::NodeRecord::type);
 }
 
 const char* UG_MetadataNodeDevice(const UG_RunMetadata* metadata, int32_t index) {
-  return NodeText(metadata, index, &RunMetadata::NodeRecord::device);
+  return NodeText(Live(__func__, metadata), index, &RunMetadata::NodeRecord::device);
 }
 
 int64_t UG_MetadataNodeExecutions(const UG_RunMetadata* metadata, int32_t index) {
-  const auto* node = NodeAt(metadata, index);
+  const auto* node = NodeAt(Live(__func__, metadata), index);
   return node != nullptr ? node->executions.load() : -1;
 }
 
 double UG_MetadataNodeSeconds(const UG_RunMetadata* metadata, int32_t index) {
-  const auto* node = NodeAt(metadata, index);
-  return node != nullptr ? 1e-9 * static_cast<double>(node->nanoseconds.load()) : -1;
+  const auto* node = NodeAt(Live(__func__, metadata), index);
+  return node != nullptr ? 1e-9 * static_cast<double>(node->nanoseconds.load()) : NAN;
 }
 
 UG_Buffer* UG_MetadataChromeTrace(const UG_RunMetadata* metadata, UG_Status* status) {
   return GuardNew<UG_Buffer>(status, [&]() -> StatusOr<UG_Buffer*> {
     UG_RETURN_IF_ERROR(NotNull("UG_MetadataChromeTrace", {{"metadata", metadata}}));
-    return new UG_Buffer{Unwrap(metadata)->ChromeTrace()};
+    return new UG_Buffer{metadata->record->ChromeTrace()};
   });
 }
 

@@ -7,35 +7,57 @@
 #include "unigrad/graph.h"
 
 struct UG_Node {
-  UG_Op handle;
-  std::string name;
-  std::string device;
-  ug::Outputs inputs;
-  ug::Outputs outputs;
+  UG_Node(const ug::Graph& graph, int n);
+
+  // The handle stays valid as long as the node.
+  UG_Tensor* Keep(ug::TensorRef tensor) {
+    return lease.Lend(kept.emplace_back(std::move(tensor)).get());
+  }
+
+  const UG_Op handle;
+  const std::string name;
+  const std::string device;
+  std::vector<UG_Tensor*> inputs;
+  std::vector<UG_Tensor*> outputs;
+  std::vector<UG_Tensor*> attr_tensors;  // For each attribute; null if it is of another kind.
+  std::vector<const char*> subgraph_names;
+  ug::Outputs kept;
+  ug::c::Lease lease{ug::c::Holder::kNode};
 };
+UG_TRACK_HANDLES(UG_Node);
+
+UG_Node::UG_Node(const ug::Graph& graph, int n)
+    : handle{graph.nodes[n].op},
+      name(handle.op.name()),
+      device(handle.op.device() == ug::kAnyDevice ? "" : ug::DeviceName(handle.op.device())) {
+  for (const int id : graph.nodes[n].inputs) inputs.push_back(Keep(graph.values[id]));
+  for (const int id : graph.nodes[n].outputs) outputs.push_back(Keep(graph.values[id]));
+  const std::vector<ug::AttrDef>& attrs = handle.op.def().attrs;
+  for (int i = 0; i < attrs.size(); ++i) {
+    const ug::Attr& value = handle.op.attr_at(i);
+    // An alias, since the attribute itself is a literal, which no tape may watch.
+    const bool is_tensor = value.kind() == ug::AttrKind::kTensor;
+    attr_tensors.push_back(is_tensor ? Keep(value.As<ug::Tensor>().Alias()) : nullptr);
+    if (ug::SubgraphAt(handle.op, i) != nullptr) subgraph_names.push_back(attrs[i].name.c_str());
+  }
+}
 
 namespace ug::c {
 namespace {
 
-UG_Node* NewNode(const Graph& graph, int n) {
-  const Op& op = graph.nodes[n].op;
-  const auto retained = [&](const ValueIds& ids) {
-    const TensorPointers tensors = graph.Tensors(ids);
-    return Outputs(tensors.begin(), tensors.end());
-  };
-  return new UG_Node{{op},
-                     std::string(op.name()),
-                     op.device() == kAnyDevice ? "" : DeviceName(op.device()),
-                     retained(graph.nodes[n].inputs),
-                     retained(graph.nodes[n].outputs)};
+StatusOr<UG_Node*> NodeAt(const char* function, const Graph& graph, int32_t index) {
+  if (index >= 0 && index < graph.nodes.size()) return new UG_Node(graph, index);
+  return InvalidArgument(function, ": index ", index, " is outside [0, ", graph.nodes.size(), ")");
 }
 
-int32_t Count(const UG_Node* node, Outputs UG_Node::*list) {
+template <typename T>
+int32_t Count(const UG_Node* node, std::vector<T*> UG_Node::*list) {
   return node != nullptr ? static_cast<int32_t>((node->*list).size()) : -1;
 }
 
-UG_Tensor* At(const UG_Node* node, Outputs UG_Node::*list, int32_t index) {
-  return index >= 0 && index < Count(node, list) ? Wrap((node->*list)[index].get()) : nullptr;
+template <typename T>
+T* At(const UG_Node* node, std::vector<T*> UG_Node::*list, int32_t index) {
+  return index >= 0 && index < Count(node, list) ? (node->*list)[index] : nullptr;
 }
 
 StatusOr<int> AttrIndex(const char* function, const UG_Node* node, const char* name,
@@ -54,78 +76,107 @@ StatusOr<int> AttrIndex(const char* function, const UG_Node* node, const char* n
   return static_cast<int>(found - attrs.begin());
 }
 
+StatusOr<const Graph*> SubgraphOf(const char* function, const UG_Node* node, const char* name) {
+  UG_ASSIGN_OR_RETURN(const int i, AttrIndex(function, node, name, AttrKind::kObject));
+  if (const Graph* inner = SubgraphAt(node->handle.op, i)) return inner;
+  return InvalidArgument(function, ": attribute '", name, "' of '", node->name, "' holds no graph");
+}
+
 }  // namespace
 
 extern "C" {
 
-int32_t UG_NumNodes(UG_Context* graph, UG_Status* status) {
+int32_t UG_NumNodes(const UG_Context* graph, UG_Status* status) {
   return GuardValue<int32_t>(status, -1, [&]() -> StatusOr<int32_t> {
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_NumNodes", graph));
     return static_cast<int32_t>(builder->graph().nodes.size());
   });
 }
 
-UG_Node* UG_GetNode(UG_Context* graph, int32_t index, UG_Status* status) {
+UG_Node* UG_GetNode(const UG_Context* graph, int32_t index, UG_Status* status) {
   return GuardNew<UG_Node>(status, [&]() -> StatusOr<UG_Node*> {
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_GetNode", graph));
-    if (const size_t count = builder->graph().nodes.size(); index < 0 || index >= count) {
-      return InvalidArgument("UG_GetNode: index ", index, " is outside [0, ", count, ")");
-    }
-    return NewNode(builder->graph(), index);
+    return NodeAt("UG_GetNode", builder->graph(), index);
   });
 }
 
-UG_Node* UG_FindNode(UG_Context* graph, const char* name, UG_Status* status) {
+UG_Node* UG_FindNode(const UG_Context* graph, const char* name, UG_Status* status) {
   return GuardNew<UG_Node>(status, [&]() -> StatusOr<UG_Node*> {
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_FindNode", graph));
     UG_RETURN_IF_ERROR(NotNull("UG_FindNode", {{"name", name}}));
     UG_ASSIGN_OR_RETURN(const int n, FindNode("UG_FindNode", builder->graph(), name));
-    return NewNode(builder->graph(), n);
+    return new UG_Node(builder->graph(), n);
   });
 }
 
-void UG_DeleteNode(UG_Node* node) { delete node; }
+void UG_DeleteNode(UG_Node* node) { Delete(__func__, node); }
 
 const char* UG_NodeName(const UG_Node* node) {
-  return node != nullptr ? node->name.c_str() : nullptr;
+  return Live(__func__, node) != nullptr ? node->name.c_str() : nullptr;
 }
 
 const char* UG_NodeOpType(const UG_Node* node) {
-  return node != nullptr ? node->handle.op.type().c_str() : nullptr;
+  return Live(__func__, node) != nullptr ? node->handle.op.type().c_str() : nullptr;
 }
 
-const UG_Op* UG_NodeOp(const UG_Node* node) { return node != nullptr ? &node->handle : nullptr; }
+const UG_Op* UG_NodeOp(const UG_Node* node) {
+  return Live(__func__, node) != nullptr ? &node->handle : nullptr;
+}
 
 const char* UG_NodeDevice(const UG_Node* node) {
-  return node != nullptr ? node->device.c_str() : nullptr;
+  return Live(__func__, node) != nullptr ? node->device.c_str() : nullptr;
 }
 
-int32_t UG_NodeNumInputs(const UG_Node* node) { return Count(node, &UG_Node::inputs); }
+int32_t UG_NodeNumInputs(const UG_Node* node) {
+  return Count(Live(__func__, node), &UG_Node::inputs);
+}
 
 UG_Tensor* UG_NodeInput(const UG_Node* node, int32_t index) {
-  return At(node, &UG_Node::inputs, index);
+  return At(Live(__func__, node), &UG_Node::inputs, index);
 }
 
-int32_t UG_NodeNumOutputs(const UG_Node* node) { return Count(node, &UG_Node::outputs); }
+int32_t UG_NodeNumOutputs(const UG_Node* node) {
+  return Count(Live(__func__, node), &UG_Node::outputs);
+}
 
 UG_Tensor* UG_NodeOutput(const UG_Node* node, int32_t index) {
-  return At(node, &UG_Node::outputs, index);
+  return At(Live(__func__, node), &UG_Node::outputs, index);
 }
 
-const UG_Tensor* UG_NodeAttrTensor(const UG_Node* node, const char* name, UG_Status* status) {
+UG_Tensor* UG_NodeAttrTensor(const UG_Node* node, const char* name, UG_Status* status) {
   return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
     UG_ASSIGN_OR_RETURN(const int i, AttrIndex("UG_NodeAttrTensor", node, name, AttrKind::kTensor));
-    return Wrap(const_cast<Tensor*>(&node->handle.op.attr_at(i).As<Tensor>()));
+    return node->attr_tensors[i];
+  });
+}
+
+int32_t UG_NodeNumSubgraphs(const UG_Node* node) {
+  return Count(Live(__func__, node), &UG_Node::subgraph_names);
+}
+
+const char* UG_NodeSubgraphName(const UG_Node* node, int32_t index) {
+  return At(Live(__func__, node), &UG_Node::subgraph_names, index);
+}
+
+int32_t UG_NumSubgraphNodes(const UG_Node* node, const char* name, UG_Status* status) {
+  return GuardValue<int32_t>(status, -1, [&]() -> StatusOr<int32_t> {
+    UG_ASSIGN_OR_RETURN(const Graph* inner, SubgraphOf("UG_NumSubgraphNodes", node, name));
+    return static_cast<int32_t>(inner->nodes.size());
+  });
+}
+
+UG_Node* UG_GetSubgraphNode(const UG_Node* node, const char* name, int32_t index,
+                            UG_Status* status) {
+  return GuardNew<UG_Node>(status, [&]() -> StatusOr<UG_Node*> {
+    UG_ASSIGN_OR_RETURN(const Graph* inner, SubgraphOf("UG_GetSubgraphNode", node, name));
+    return NodeAt("UG_GetSubgraphNode", *inner, index);
   });
 }
 
 UG_Buffer* UG_DescribeSubgraph(const UG_Node* node, const char* name, UG_Status* status) {
   return GuardNew<UG_Buffer>(status, [&]() -> StatusOr<UG_Buffer*> {
-    UG_ASSIGN_OR_RETURN(const int i,
-                        AttrIndex("UG_DescribeSubgraph", node, name, AttrKind::kObject));
-    if (const Graph* inner = SubgraphAt(node->handle.op, i)) return new UG_Buffer{ToString(*inner)};
-    return InvalidArgument("UG_DescribeSubgraph: attribute '", name, "' of '", node->name,
-                           "' holds no graph");
+    UG_ASSIGN_OR_RETURN(const Graph* inner, SubgraphOf("UG_DescribeSubgraph", node, name));
+    return new UG_Buffer{ToString(*inner)};
   });
 }
 

@@ -1,6 +1,7 @@
 #include "unigrad/op.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "c_api/handles.h"
 #include "core/context/registry.h"
@@ -51,6 +52,25 @@ Status CheckStated(const UG_Op& handle, Inputs inputs) {
   return OkStatus();
 }
 
+// Null on failure.
+const Attr* FindAttr(const char* function, const UG_Op* handle, const char* name, AttrKind kind,
+                     UG_Status* status) {
+  return GuardNew<const Attr>(status, [&]() -> StatusOr<const Attr*> {
+    UG_RETURN_IF_ERROR(NotNull(function, {{"op", handle}, {"name", name}}));
+    const Op& op = handle->op;
+    for (int i = 0; i < op.def().attrs.size(); ++i) {
+      const AttrDef& attr = op.def().attrs[i];
+      if (attr.name != name) continue;
+      if (attr.kind != kind) {
+        return op.Error("attribute '", name, "' is ", NameOf(attr.kind), ", not ", NameOf(kind));
+      }
+      if (op.attr_at(i).kind() != kind) return op.Error("attribute '", name, "' is not set");
+      return &op.attr_at(i);
+    }
+    return op.Error("no attribute '", name, "'");
+  });
+}
+
 }  // namespace
 
 extern "C" {
@@ -65,7 +85,7 @@ UG_Op* UG_NewOp(const char* type, UG_Status* status) {
   });
 }
 
-void UG_DeleteOp(UG_Op* op) { delete op; }
+void UG_DeleteOp(UG_Op* op) { Delete(__func__, op); }
 
 UG_Code UG_SetAttrBool(UG_Op* op, const char* name, int32_t value, UG_Status* status) {
   return SetAttr("UG_SetAttrBool", op, name, status, [&] { return Attr(value != 0); });
@@ -97,6 +117,42 @@ UG_Code UG_SetAttrIntList(UG_Op* op, const char* name, const int64_t* values, in
     UG_RETURN_IF_ERROR(CheckArray("UG_SetAttrIntList", "values", values, count));
     return Attr(Dims(values, values + count));
   });
+}
+
+int32_t UG_GetAttrBool(const UG_Op* op, const char* name, UG_Status* status) {
+  const Attr* attr = FindAttr("UG_GetAttrBool", op, name, AttrKind::kBool, status);
+  return attr != nullptr && attr->Bool() ? 1 : 0;
+}
+
+int64_t UG_GetAttrInt(const UG_Op* op, const char* name, UG_Status* status) {
+  const Attr* attr = FindAttr("UG_GetAttrInt", op, name, AttrKind::kInt, status);
+  return attr != nullptr ? attr->Int() : 0;
+}
+
+double UG_GetAttrFloat(const UG_Op* op, const char* name, UG_Status* status) {
+  const Attr* attr = FindAttr("UG_GetAttrFloat", op, name, AttrKind::kFloat, status);
+  return attr != nullptr ? attr->Float() : NAN;
+}
+
+const char* UG_GetAttrString(const UG_Op* op, const char* name, UG_Status* status) {
+  const Attr* attr = FindAttr("UG_GetAttrString", op, name, AttrKind::kString, status);
+  return attr != nullptr ? attr->String().c_str() : nullptr;
+}
+
+UG_DataType UG_GetAttrType(const UG_Op* op, const char* name, UG_Status* status) {
+  const Attr* attr = FindAttr("UG_GetAttrType", op, name, AttrKind::kType, status);
+  return attr != nullptr ? static_cast<UG_DataType>(attr->Type()) : 0;
+}
+
+int32_t UG_GetAttrIntList(const UG_Op* op, const char* name, const int64_t** values,
+                          UG_Status* status) {
+  if (values == nullptr) {
+    Guard(status, [&] { return NotNull("UG_GetAttrIntList", {{"values", values}}); });
+    return -1;
+  }
+  const Attr* attr = FindAttr("UG_GetAttrIntList", op, name, AttrKind::kInts, status);
+  *values = attr != nullptr ? attr->Ints().data() : nullptr;
+  return attr != nullptr ? static_cast<int32_t>(attr->Ints().size()) : -1;
 }
 
 UG_Code UG_SetOpName(UG_Op* op, const char* name, UG_Status* status) {

@@ -31,7 +31,7 @@ const char* NameIn(const T* record) {
 
 template <typename T>
 int32_t IsList(const T* record) {
-  return record != nullptr ? record->list : -1;
+  return record != nullptr && record->list;
 }
 
 }  // namespace
@@ -60,8 +60,8 @@ const char* UG_OpInfoSummary(const UG_OpInfo* info) {
   return info != nullptr ? Unwrap(info)->summary.c_str() : nullptr;
 }
 
-int32_t UG_OpInfoFlags(const UG_OpInfo* info) {
-  if (info == nullptr) return -1;
+uint32_t UG_OpInfoFlags(const UG_OpInfo* info) {
+  if (info == nullptr) return 0;
   const OpDef& def = *Unwrap(info);
   return (!def.not_differentiable && (def.gradient || def.expand) ? UG_OP_DIFFERENTIABLE : 0) |
          (def.stateful ? UG_OP_STATEFUL : 0) | (def.expand ? UG_OP_COMPOSITE : 0) |
@@ -76,6 +76,11 @@ const char* UG_OpInfoInputName(const UG_OpInfo* info, int32_t index) {
 
 int32_t UG_OpInfoInputIsList(const UG_OpInfo* info, int32_t index) {
   return IsList(At(info, &OpDef::inputs, index));
+}
+
+int32_t UG_OpInfoInputAccepts(const UG_OpInfo* info, int32_t index, UG_DataType dtype) {
+  const InputDef* input = At(info, &OpDef::inputs, index);
+  return input != nullptr && input->dtypes.contains(static_cast<DType>(dtype));
 }
 
 int32_t UG_OpInfoNumOutputs(const UG_OpInfo* info) { return Count(info, &OpDef::outputs); }
@@ -98,12 +103,22 @@ UG_AttrKind UG_OpInfoAttrKind(const UG_OpInfo* info, int32_t index) {
   static_assert(static_cast<int>(AttrKind::kBool) == UG_ATTR_BOOL &&
                 static_cast<int>(AttrKind::kObject) == UG_ATTR_FUNCTION);
   const AttrDef* attr = At(info, &OpDef::attrs, index);
-  return attr != nullptr ? static_cast<UG_AttrKind>(attr->kind) : -1;
+  return attr != nullptr ? static_cast<UG_AttrKind>(attr->kind) : 0;
 }
 
 int32_t UG_OpInfoAttrIsRequired(const UG_OpInfo* info, int32_t index) {
   const AttrDef* attr = At(info, &OpDef::attrs, index);
-  return attr != nullptr ? attr->default_value.kind() == AttrKind::kUnset : -1;
+  return attr != nullptr && attr->default_value.kind() == AttrKind::kUnset;
+}
+
+int32_t UG_OpInfoAttrNumChoices(const UG_OpInfo* info, int32_t index) {
+  const AttrDef* attr = At(info, &OpDef::attrs, index);
+  return attr != nullptr ? static_cast<int32_t>(attr->choices.size()) : -1;
+}
+
+const char* UG_OpInfoAttrChoice(const UG_OpInfo* info, int32_t index, int32_t choice) {
+  if (choice < 0 || choice >= UG_OpInfoAttrNumChoices(info, index)) return nullptr;
+  return Unwrap(info)->attrs[index].choices[choice].c_str();
 }
 
 }  // extern "C"

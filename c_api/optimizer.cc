@@ -9,6 +9,7 @@ struct UG_Optimizer {
   ug::Optimizer optimizer;
   double learning_rate;
 };
+UG_TRACK_HANDLES(UG_Optimizer);
 
 namespace ug::c {
 namespace {
@@ -75,7 +76,7 @@ UG_Optimizer* UG_NewAdamW(double learning_rate, UG_Status* status) {
                       status);
 }
 
-void UG_DeleteOptimizer(UG_Optimizer* optimizer) { delete optimizer; }
+void UG_DeleteOptimizer(UG_Optimizer* optimizer) { Delete(__func__, optimizer); }
 
 UG_Code UG_SetLearningRate(UG_Optimizer* optimizer, double learning_rate, UG_Status* status) {
   return Guard(status, [&]() -> Status {
@@ -121,7 +122,7 @@ UG_Code UG_SetAdamEpsilon(UG_Optimizer* optimizer, double epsilon, UG_Status* st
 }
 
 int32_t UG_OptimizerStateSize(const UG_Optimizer* optimizer, int32_t num_parameters) {
-  if (optimizer == nullptr || num_parameters < 0) return -1;
+  if (Live(__func__, optimizer) == nullptr || num_parameters < 0) return -1;
   const int64_t size = optimizer->optimizer.rule().StateSize(num_parameters);
   return size <= INT32_MAX ? static_cast<int32_t>(size) : -1;
 }
@@ -162,6 +163,7 @@ UG_Code UG_ApplyGradients(UG_Context* ctx, const UG_Optimizer* optimizer,
     UG_RETURN_IF_ERROR(ReadTensors(function, "state", state, state_size, old_state));
     UG_RETURN_IF_ERROR(CheckArray(function, "new_parameters", new_parameters, num_parameters));
     UG_RETURN_IF_ERROR(CheckArray(function, "new_state", new_state, state_size));
+    UG_RETURN_IF_ERROR(CheckLive(function, "learning_rate", learning_rate_or_null));
     const TensorRef rate = learning_rate_or_null != nullptr
                                ? TensorRef(Unwrap(learning_rate_or_null))
                                : Tensor::Literal(DType::kFloat64, optimizer->learning_rate);

@@ -7,6 +7,7 @@
 struct UG_Session : ug::Session {
   using Session::Session;
 };
+UG_TRACK_HANDLES(UG_Session);
 
 namespace ug::c {
 namespace {
@@ -23,14 +24,14 @@ Status ReadNames(const char* argument, const char* const* array, int32_t count, 
 
 extern "C" {
 
-UG_Session* UG_NewSession(UG_Context* graph, UG_Status* status) {
+UG_Session* UG_NewSession(const UG_Context* graph, UG_Status* status) {
   return GuardNew<UG_Session>(status, [&]() -> StatusOr<UG_Session*> {
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_NewSession", graph));
     return new UG_Session(*builder);
   });
 }
 
-void UG_DeleteSession(UG_Session* session) { delete session; }
+void UG_DeleteSession(UG_Session* session) { Delete(__func__, session); }
 
 UG_Code UG_RunSession(UG_Context* ctx, UG_Session* session, const char* const* feed_names,
                       UG_Tensor* const* feeds, int32_t num_feeds, const char* const* fetch_names,

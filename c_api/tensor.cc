@@ -52,23 +52,32 @@ UG_Tensor* UG_NewScalar(UG_Context* ctx, UG_DataType dtype, double value, UG_Sta
 }
 
 UG_DataType UG_TensorType(const UG_Tensor* tensor) {
-  return tensor != nullptr ? static_cast<UG_DataType>(Unwrap(tensor)->dtype()) : 0;
+  return Live(__func__, tensor) != nullptr ? static_cast<UG_DataType>(Unwrap(tensor)->dtype()) : 0;
 }
 
 int32_t UG_TensorRank(const UG_Tensor* tensor) {
-  return tensor != nullptr ? Unwrap(tensor)->rank() : -1;
+  return Live(__func__, tensor) != nullptr ? Unwrap(tensor)->rank() : -1;
 }
 
 int64_t UG_TensorDim(const UG_Tensor* tensor, int32_t axis) {
-  return axis >= 0 && axis < UG_TensorRank(tensor) ? Unwrap(tensor)->shape()[axis] : -1;
+  return axis >= 0 && axis < UG_TensorRank(Live(__func__, tensor)) ? Unwrap(tensor)->shape()[axis]
+                                                                   : -1;
+}
+
+const int64_t* UG_TensorDims(const UG_Tensor* tensor) {
+  return UG_TensorRank(Live(__func__, tensor)) > 0 ? Unwrap(tensor)->dims().data() : nullptr;
 }
 
 int64_t UG_TensorSize(const UG_Tensor* tensor) {
-  return tensor != nullptr ? Unwrap(tensor)->size() : -1;
+  return Live(__func__, tensor) != nullptr ? Unwrap(tensor)->size() : -1;
+}
+
+size_t UG_TensorByteSize(const UG_Tensor* tensor) {
+  return UG_TensorSize(Live(__func__, tensor)) > 0 ? Unwrap(tensor)->bytes() : 0;
 }
 
 int32_t UG_TensorIsTraced(const UG_Tensor* tensor) {
-  return tensor != nullptr && Unwrap(tensor)->trace() != nullptr;
+  return Live(__func__, tensor) != nullptr && Unwrap(tensor)->trace() != nullptr;
 }
 
 size_t UG_DataTypeSize(UG_DataType dtype) { return SizeOf(static_cast<DType>(dtype)); }
@@ -77,8 +86,7 @@ const char* UG_DataTypeName(UG_DataType dtype) { return NameOf(static_cast<DType
 
 UG_Code UG_ReadTensor(const UG_Tensor* tensor, void* out, size_t bytes, UG_Status* status) {
   return Guard(status, [&]() -> Status {
-    const Tensor* source = Unwrap(tensor);
-    UG_RETURN_IF_ERROR(CheckReadable("UG_ReadTensor", source));
+    UG_ASSIGN_OR_RETURN(const Tensor* source, ReadableTensor("UG_ReadTensor", tensor));
     if (bytes < source->bytes()) {
       return InvalidArgument("UG_ReadTensor: ", source->spec(), " takes ", source->bytes(),
                              " bytes, but the buffer has ", bytes);
@@ -91,8 +99,7 @@ UG_Code UG_ReadTensor(const UG_Tensor* tensor, void* out, size_t bytes, UG_Statu
 
 double UG_ReadScalar(const UG_Tensor* tensor, UG_Status* status) {
   return GuardValue<double>(status, NAN, [&]() -> StatusOr<double> {
-    const Tensor* source = Unwrap(tensor);
-    UG_RETURN_IF_ERROR(CheckReadable("UG_ReadScalar", source));
+    UG_ASSIGN_OR_RETURN(const Tensor* source, ReadableTensor("UG_ReadScalar", tensor));
     if (source->size() != 1) {
       return InvalidArgument("UG_ReadScalar: ", source->spec(), " does not have one element");
     }
@@ -103,8 +110,8 @@ double UG_ReadScalar(const UG_Tensor* tensor, UG_Status* status) {
 
 const void* UG_TensorData(const UG_Tensor* tensor, UG_Status* status) {
   return GuardNew<const void>(status, [&]() -> StatusOr<const void*> {
-    UG_RETURN_IF_ERROR(CheckReadable("UG_TensorData", Unwrap(tensor)));
-    return Unwrap(tensor)->data<void>();
+    UG_ASSIGN_OR_RETURN(const Tensor* source, ReadableTensor("UG_TensorData", tensor));
+    return source->data<void>();
   });
 }
 
@@ -116,8 +123,9 @@ UG_Buffer* UG_TensorToString(const UG_Tensor* tensor, UG_Status* status) {
 }
 
 UG_Tensor* UG_RetainTensor(UG_Tensor* tensor) {
-  if (tensor != nullptr) Unwrap(tensor)->Retain();
-  return tensor;
+  if (Live(__func__, tensor) == nullptr) return nullptr;
+  Unwrap(tensor)->Retain();
+  return ledger::IsToken(tensor) ? HandOver(Unwrap(tensor)) : tensor;
 }
 
 UG_Code UG_AddToScope(UG_Context* ctx, UG_Tensor* tensor, UG_Status* status) {
@@ -125,13 +133,13 @@ UG_Code UG_AddToScope(UG_Context* ctx, UG_Tensor* tensor, UG_Status* status) {
     UG_RETURN_IF_ERROR(CheckContext("UG_AddToScope", ctx));
     UG_RETURN_IF_ERROR(NotNull("UG_AddToScope", {{"tensor", tensor}}));
     if (ctx->scope == nullptr) return InvalidArgument("UG_AddToScope: the context is in no scope");
-    ctx->scope->owned.emplace_back(Unwrap(tensor));
+    ctx->scope->Keep(TensorRef(Unwrap(tensor)));
     return OkStatus();
   });
 }
 
 void UG_ReleaseTensor(UG_Tensor* tensor) {
-  if (tensor != nullptr) Unwrap(tensor)->Release();
+  if (const Tensor* owned = Unwrap(Surrender(__func__, tensor))) owned->Release();
 }
 
 }  // extern "C"

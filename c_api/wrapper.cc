@@ -9,9 +9,7 @@ namespace {
 
 using Form = Operand::Form;
 
-Tensor* TensorOf(const Operand& operand) {
-  return static_cast<Tensor*>(const_cast<void*>(operand.pointer));
-}
+Tensor* TensorOf(const Operand& operand) { return UnwrapAs<Tensor>(operand.pointer); }
 
 // The dtype for integer operand `i`: that of a tensor it must agree with, or else the widest.
 DType LiteralType(const OpDef& def, const Operand* operands, int i) {
@@ -89,8 +87,11 @@ Status Run(const UG_Context* ctx, const WrappedOp& wrapped, Outputs& results) {
   const Operand* first = wrapped.operands.begin();
   for (const Operand& operand : wrapped.operands) {
     if (operand.form == Form::kTensor) [[likely]] {
-      if (operand.pointer == nullptr) return op.Error(operand.name, " is NULL");
-      inputs.push_back(TensorOf(operand));
+      Tensor* const tensor = TensorOf(operand);
+      if (tensor == nullptr) {
+        return NotNull(type, {{operand.name, static_cast<const UG_Tensor*>(operand.pointer)}});
+      }
+      inputs.push_back(tensor);
     } else if (operand.form == Form::kList) {
       const auto* list = static_cast<UG_Tensor* const*>(operand.pointer);
       UG_RETURN_IF_ERROR(ReadTensors(type, operand.name, list, operand.number, inputs));

@@ -159,7 +159,7 @@ UG_Tensor* UG_AdoptTensor(UG_Context* ctx, UG_DataType dtype, const int64_t* dim
 
 DLManagedTensorVersioned* UG_TensorToDLPack(UG_Tensor* tensor, UG_Status* status) {
   return GuardNew<Managed>(status, [&]() -> StatusOr<Managed*> {
-    UG_RETURN_IF_ERROR(CheckReadable("UG_TensorToDLPack", Unwrap(tensor)));
+    UG_RETURN_IF_ERROR(ReadableTensor("UG_TensorToDLPack", tensor).status());
     return &(new Exported(*Unwrap(tensor)))->managed;
   });
 }

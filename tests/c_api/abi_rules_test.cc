@@ -165,6 +165,8 @@ TEST_P(AbiRules, ADestructorRunsOnceAlsoOnFailure) {
   const auto destroy = [](void* count) { ++*static_cast<int*>(count); };
   UG_Function* function = UG_NewFunction("f", model, 0, &destroyed, destroy, status);
   UG_Call(ctx, function, nullptr, 0, nullptr, 0, status);
+  EXPECT_EQ(UG_RetainFunction(function), function);
+  UG_DeleteFunction(function);
   EXPECT_EQ(destroyed, 0);
   UG_DeleteFunction(function);
   EXPECT_EQ(destroyed, 1);
@@ -209,7 +211,31 @@ TEST_P(AbiRules, TheRegistryCanBeQueried) {
   for (int i = 0; i < UG_NumOps(); ++i)
     EXPECT_EQ(UG_FindOpInfo(UG_OpInfoName(UG_GetOpInfo(i))), UG_GetOpInfo(i));
   EXPECT_EQ(UG_GetOpInfo(UG_NumOps()), nullptr);
-  EXPECT_EQ(std::ranges::count(std::string(UG_Version()), '.'), 2);
+  EXPECT_TRUE(UG_OpInfoInputAccepts(info, 0, UG_FLOAT64));
+  EXPECT_FALSE(UG_OpInfoInputAccepts(info, 0, UG_BOOL));
+  EXPECT_EQ(UG_OpInfoAttrNumChoices(info, 0), 0);
+  EXPECT_STREQ(UG_OpInfoAttrChoice(UG_FindOpInfo("BiasAdd"), 0, 1), "NCHW");
+}
+
+TEST_P(AbiRules, ANewOpTellsItsDefaults) {
+  const Owned<UG_Op> op(UG_NewOp("LeakyRelu", status));
+  EXPECT_EQ(UG_GetAttrFloat(op.get(), "alpha", status), 0.2F);
+}
+
+TEST_P(AbiRules, VersionsAndCodesHaveNamesAndNumbers) {
+  const int number = UG_VersionNumber();
+  EXPECT_EQ(UG_Version(), std::to_string(number / 1000000) + "." +
+                              std::to_string(number / 1000 % 1000) + "." +
+                              std::to_string(number % 1000));
+  EXPECT_STREQ(UG_CodeName(UG_OK), "OK");
+  EXPECT_STREQ(UG_CodeName(UG_DATA_LOSS), "DATA_LOSS");
+  EXPECT_STREQ(UG_CodeName(UG_UNAUTHENTICATED + 1), "UNKNOWN");
+}
+
+TEST_P(AbiRules, ATensorLendsItsShape) {
+  EXPECT_TRUE(Near(UG_Fill(ctx, UG_TensorDims(x), UG_TensorRank(x), F32({}, {1}), status),
+                   UG_OnesLike(ctx, x, status)));
+  EXPECT_EQ(UG_TensorByteSize(x), 24);
 }
 
 TEST_P(AbiRules, OneThreadStartsNoOther) {

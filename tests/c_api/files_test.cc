@@ -78,7 +78,7 @@ class Files : public ApiTest {
   void ExpectOneOfEachKind(const File& file) {
     ASSERT_EQ(UG_TensorFileNumTensors(file.get()), std::size(kNames)) << UG_GetMessage(status);
     for (int i = 0; i < std::size(kNames); ++i) {
-      EXPECT_STREQ(UG_TensorFileName(file.get(), i), kNames[i]);
+      EXPECT_STREQ(UG_TensorFileTensorName(file.get(), i), kNames[i]);
       EXPECT_TRUE(Near(UG_LoadTensor(ctx, file.get(), kNames[i], status), Make(kOfEachKind[i]), 0));
     }
     EXPECT_EQ(UG_TensorFileNumKeys(file.get()), 2);
@@ -266,7 +266,7 @@ TEST_F(Files, WhatIsUnknownInASafetensorsFileDoesNotHideTheRest) {
   EXPECT_TRUE(Failed(UG_UNIMPLEMENTED, "tensor 'small' has elements of type 'F8_E4M3'"));
   UG_LoadTensor(ctx, file.get(), "bais", status);
   EXPECT_TRUE(Failed(UG_NOT_FOUND, "has no tensor 'bais'; the nearest are 'bias'"));
-  EXPECT_EQ(UG_TensorFileName(file.get(), 2), nullptr);
+  EXPECT_EQ(UG_TensorFileTensorName(file.get(), 2), nullptr);
   EXPECT_EQ(UG_TensorFileValue(file.get(), "epoch"), nullptr);
 }
 

@@ -81,7 +81,7 @@ class FilesTest(unittest.TestCase):
 
         file = self.call("UG_OpenTensorFile", bytes(theirs), self.status)
         self.addCleanup(self.call, "UG_DeleteTensorFile", file)
-        names = [self.call("UG_TensorFileName", file, i) for i in range(len(arrays))]
+        names = [self.call("UG_TensorFileTensorName", file, i) for i in range(len(arrays))]
         tensors = [self.call("UG_LoadTensor", self.scope, file, n, self.status) for n in names]
         keys = [self.call("UG_TensorFileKey", file, i) for i in range(len(metadata))]
         values = [self.call("UG_TensorFileValue", file, key) for key in keys]

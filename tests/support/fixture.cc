@@ -12,6 +12,7 @@ ApiTest::ApiTest()
       ctx(UG_NewScope(eager, status)) {}
 
 ApiTest::~ApiTest() {
+  UG_TakeHandleError(status);  // Finds something only under UNIGRAD_CHECK_HANDLES=1.
   EXPECT_TRUE(Ok());
   UG_DeleteContext(ctx);
   UG_DeleteContext(eager);

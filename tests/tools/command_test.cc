@@ -72,6 +72,14 @@ TEST_F(Command, InspectListsInputsOutputsOpsAndWhatIsUnsupported) {
   EXPECT_TRUE(Has(text, "unsupported:\n  odd  Unheard: "));
 }
 
+TEST_F(Command, InspectCountsTheOpsInsideLoops) {
+  const std::string text = Output("inspect '" + FixturePath("v1.pb") + "'");
+  const size_t inner = text.find("ops inside loops and branches (");
+  ASSERT_NE(inner, std::string::npos) << text;
+  EXPECT_TRUE(Has(text.substr(inner), "  Less "));
+  EXPECT_FALSE(Has(text.substr(inner), "MatMul"));
+}
+
 TEST_F(Command, InspectMarksAnInputThatNothingReads) {
   folder.Write("idle.pbtxt", Node("x", "Placeholder", {}));
   EXPECT_TRUE(Has(Output("inspect idle.pbtxt"), "  x  float32[*], unused\n"));

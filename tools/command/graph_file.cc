@@ -1,6 +1,8 @@
 #include "tools/command/graph_file.h"
 
 #include <sstream>
+#include <string_view>
+#include <utility>
 
 #include "unigrad/context.h"
 #include "unigrad/graphdef.h"
@@ -15,11 +17,23 @@ GraphFile::GraphFile(const std::string& path, UG_Status* status)
     const UG_Node* node =
         nodes_.emplace_back(UG_GetNode(graph_.get(), n, status), UG_DeleteNode).get();
     for (int i = 0; i < UG_NodeNumOutputs(node); ++i) producers_[UG_NodeOutput(node, i)] = n;
+    AddInnerNodes(node, status);
   }
   std::istringstream lines(TextOf(UG_ListUnsupported(graph_.get(), status)));
   for (Unsupported node; std::getline(lines, node.op, '\t');) {
     std::getline(std::getline(lines, node.name, '\t'), node.reason);
     unsupported_.push_back(node);
+  }
+}
+
+void GraphFile::AddInnerNodes(const UG_Node* node, UG_Status* status) {
+  for (int g = 0; g < UG_NodeNumSubgraphs(node); ++g) {
+    const char* name = UG_NodeSubgraphName(node, g);
+    for (int n = 0; n < UG_NumSubgraphNodes(node, name, status); ++n) {
+      Held<UG_Node> inner(UG_GetSubgraphNode(node, name, n, status), UG_DeleteNode);
+      if (!inner || UG_NodeOpType(inner.get()) == std::string_view("Placeholder")) continue;
+      AddInnerNodes(inner_nodes_.emplace_back(std::move(inner)).get(), status);
+    }
   }
 }
 

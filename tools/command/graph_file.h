@@ -22,7 +22,9 @@ class GraphFile {
 
   // In an order in which they can run.
   const std::vector<Held<UG_Node>>& nodes() const { return nodes_; }
-  // The position among them of the node that computes a tensor of the graph.
+  // Those of loops and branches, at any depth, without the placeholders for their inputs.
+  const std::vector<Held<UG_Node>>& inner_nodes() const { return inner_nodes_; }
+  // The position in nodes() of the node that computes a tensor of the graph.
   int ProducerOf(const UG_Tensor* tensor) const { return producers_.at(tensor); }
 
   // Those that cannot run, also inside loops and branches.
@@ -38,9 +40,12 @@ class GraphFile {
   Owned<UG_Function> Extract(const Tensors& feeds, const Tensors& fetches, UG_Status* status) const;
 
  private:
+  void AddInnerNodes(const UG_Node* node, UG_Status* status);
+
   Owned<UG_Context> graph_;
   Owned<UG_Context> scope_;
   std::vector<Held<UG_Node>> nodes_;
+  std::vector<Held<UG_Node>> inner_nodes_;
   std::unordered_map<const UG_Tensor*, int> producers_;
   std::vector<Unsupported> unsupported_;
 };

@@ -22,15 +22,23 @@ std::string Printable(std::string text) {
 }
 
 // An unsupported node goes by the op that it has in the file.
-std::vector<std::string> OpsOf(const GraphFile& graph) {
+std::vector<std::string> OpsOf(const GraphFile& graph, const std::vector<Held<UG_Node>>& nodes) {
   std::map<std::string, std::string> originals;
   for (const GraphFile::Unsupported& node : graph.unsupported()) originals[node.name] = node.op;
   std::vector<std::string> ops;
-  for (const Held<UG_Node>& node : graph.nodes()) {
+  for (const Held<UG_Node>& node : nodes) {
     const auto original = originals.find(UG_NodeName(node.get()));
     ops.push_back(original != originals.end() ? original->second : UG_NodeOpType(node.get()));
   }
   return ops;
+}
+
+Table Tally(const std::vector<std::string>& ops) {
+  std::map<std::string, int> counts;
+  for (const std::string& op : ops) ++counts[op];
+  Table rows;
+  for (const auto& entry : counts) rows.emplace_back(entry.first, std::to_string(entry.second));
+  return rows;
 }
 
 void Print(const std::string& title, const Table& rows) {
@@ -85,10 +93,6 @@ void Summarize(const GraphFile& graph) {
       AddOutputs(node, outputs);
     }
   }
-  std::map<std::string, int> counts;
-  for (const std::string& op : OpsOf(graph)) ++counts[op];
-  Table ops;
-  for (const auto& entry : counts) ops.emplace_back(entry.first, std::to_string(entry.second));
   Table unsupported;
   for (const GraphFile::Unsupported& node : graph.unsupported()) {
     unsupported.emplace_back(node.name, node.op + ": " + node.reason);
@@ -97,12 +101,16 @@ void Summarize(const GraphFile& graph) {
   Print("outputs", outputs);
   Print("ops (" + std::to_string(graph.nodes().size()) + " nodes, " + std::to_string(constants) +
             " elements in constants)",
-        ops);
+        Tally(OpsOf(graph, graph.nodes())));
+  if (const auto& inner = graph.inner_nodes(); !inner.empty()) {
+    Print("ops inside loops and branches (" + std::to_string(inner.size()) + " nodes)",
+          Tally(OpsOf(graph, inner)));
+  }
   Print("unsupported", unsupported);
 }
 
 void Draw(const GraphFile& graph) {
-  const std::vector<std::string> ops = OpsOf(graph);
+  const std::vector<std::string> ops = OpsOf(graph, graph.nodes());
   std::puts("digraph {\n  node [shape=box];");
   for (int n = 0; n < graph.nodes().size(); ++n) {
     const UG_Node* node = graph.nodes()[n].get();

@@ -65,7 +65,7 @@ void UG_DeleteCheckReport(UG_CheckReport* report);
 /* Compares the tape's derivatives of every float output with finite differences. The backward pass
  * is traced if `function` is. A wrong gradient is told by the report, and leaves the status OK. */
 UG_CheckReport* UG_CheckGradients(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
-                                  int32_t num_inputs, const UG_CheckOptions* or_null,
+                                  int32_t num_inputs, const UG_CheckOptions* options_or_null,
                                   UG_Status* status);
 
 /* What one comparison found, from best to worst. */

@@ -31,7 +31,7 @@ UG_Code UG_SetCheckpointInterval(UG_LoopOptions* options, int64_t trips, UG_Stat
  * change. `outputs` gets the final `num_variables` variables. */
 UG_Code UG_While(UG_Context* ctx, UG_Function* condition, UG_Function* body,
                  UG_Tensor* const* variables, int32_t num_variables, UG_Tensor** outputs,
-                 const UG_LoopOptions* or_null, UG_Status* status);
+                 const UG_LoopOptions* options_or_null, UG_Status* status);
 
 /* outputs = condition ? then_branch(inputs) : else_branch(inputs);
  *
@@ -47,7 +47,7 @@ UG_Code UG_If(UG_Context* ctx, UG_Tensor* condition, UG_Function* then_branch,
  * of the body's further outputs stacked along a new first axis; `num_outputs` is the body's. */
 UG_Code UG_Scan(UG_Context* ctx, UG_Function* body, UG_Tensor* const* carries, int32_t num_carries,
                 UG_Tensor* const* sequences, int32_t num_sequences, UG_Tensor** outputs,
-                int32_t num_outputs, const UG_LoopOptions* or_null, UG_Status* status);
+                int32_t num_outputs, const UG_LoopOptions* options_or_null, UG_Status* status);
 
 #ifdef __cplusplus
 }

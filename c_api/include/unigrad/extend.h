@@ -61,17 +61,6 @@ UG_Code UG_DeclareAttrIntList(UG_OpDefinition* definition, const char* name, con
 UG_Code UG_DeclareRequiredAttr(UG_OpDefinition* definition, const char* name, UG_AttrKind kind,
                                UG_Status* status);
 
-/* Each reads an attribute of any op, and gives 0 or NULL on failure. A string or list belongs to
- * the op, until that is changed or deleted or the callback that was handed it returns. */
-int32_t UG_GetAttrBool(const UG_Op* op, const char* name, UG_Status* status);
-int64_t UG_GetAttrInt(const UG_Op* op, const char* name, UG_Status* status);
-double UG_GetAttrFloat(const UG_Op* op, const char* name, UG_Status* status);
-const char* UG_GetAttrString(const UG_Op* op, const char* name, UG_Status* status);
-UG_DataType UG_GetAttrType(const UG_Op* op, const char* name, UG_Status* status);
-/* Returns the length, or -1. */
-int32_t UG_GetAttrIntList(const UG_Op* op, const char* name, const int64_t** values,
-                          UG_Status* status);
-
 /* What a shape rule reads and writes. It lasts until the rule returns. */
 typedef struct UG_Inference UG_Inference;
 

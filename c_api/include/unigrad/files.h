@@ -46,10 +46,9 @@ UG_Tensor* UG_LoadTensor(UG_Context* ctx, const UG_TensorFile* file, const char*
                          UG_Status* status);
 
 /* The names of the tensors and the keys of the metadata, in the order of the header, and the value
- * of a key. The file owns the strings. For NULL, an index out of range or an unknown key these give
- * NULL, or -1 for a number. */
+ * of a key. The file owns the strings. An unknown key gives NULL. */
 int32_t UG_TensorFileNumTensors(const UG_TensorFile* file);
-const char* UG_TensorFileName(const UG_TensorFile* file, int32_t index);
+const char* UG_TensorFileTensorName(const UG_TensorFile* file, int32_t index);
 int32_t UG_TensorFileNumKeys(const UG_TensorFile* file);
 const char* UG_TensorFileKey(const UG_TensorFile* file, int32_t index);
 const char* UG_TensorFileValue(const UG_TensorFile* file, const char* key);

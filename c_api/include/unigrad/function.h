@@ -48,7 +48,10 @@ const char* UG_FunctionName(const UG_Function* function);
 /* -1 for NULL. */
 int32_t UG_FunctionNumOutputs(const UG_Function* function);
 
-/* Gives up the caller's reference. Tapes, graphs and other functions keep their own. */
+/* Adds a reference that is the caller's to delete, and returns `function`. */
+UG_Function* UG_RetainFunction(UG_Function* function);
+
+/* Gives up one reference of the caller's. Tapes, graphs and other functions keep their own. */
 void UG_DeleteFunction(UG_Function* function);
 
 /* Begins tracing by hand: add parameters, run ops in the context, then finalise. The caller deletes

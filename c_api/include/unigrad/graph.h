@@ -19,7 +19,7 @@ extern "C" {
 UG_Tensor* UG_FindTensor(UG_Context* graph, const char* name, UG_Status* status);
 
 /* The name of a tensor of the graph, such as "layer/MatMul:0". The caller deletes the buffer. */
-UG_Buffer* UG_TensorName(UG_Context* graph, const UG_Tensor* tensor, UG_Status* status);
+UG_Buffer* UG_TensorName(const UG_Context* graph, const UG_Tensor* tensor, UG_Status* status);
 
 /* Adds an Identity of `tensor` that is called `name`, inside the context's name scope, and returns
  * its output. The name must not be taken. The context's scope owns the result, or else the caller.
@@ -48,19 +48,18 @@ UG_Function* UG_ExtractFunction(UG_Context* graph, UG_Tensor* const* feeds, int3
 
 /* The graph, one node a line, with bodies and branches indented below theirs. The text is for
  * people and may change. The caller deletes the buffer. */
-UG_Buffer* UG_DescribeGraph(UG_Context* graph, UG_Status* status);
+UG_Buffer* UG_DescribeGraph(const UG_Context* graph, UG_Status* status);
 
 /* A node as it was when it was asked for. The caller deletes it; it may outlive its graph, and any
  * thread may use it. Nodes are numbered in an order in which they can run. */
 typedef struct UG_Node UG_Node;
-int32_t UG_NumNodes(UG_Context* graph, UG_Status* status);
-UG_Node* UG_GetNode(UG_Context* graph, int32_t index, UG_Status* status);
+int32_t UG_NumNodes(const UG_Context* graph, UG_Status* status);
+UG_Node* UG_GetNode(const UG_Context* graph, int32_t index, UG_Status* status);
 /* An unknown name is NOT_FOUND, with the nearest ones in the message. */
-UG_Node* UG_FindNode(UG_Context* graph, const char* name, UG_Status* status);
+UG_Node* UG_FindNode(const UG_Context* graph, const char* name, UG_Status* status);
 void UG_DeleteNode(UG_Node* node);
 
-/* The node owns what these return: retain a tensor to keep it longer. For NULL or an index
- * out of range they give NULL, or -1 for a number. */
+/* The node owns what these return: retain a tensor to keep it longer. */
 const char* UG_NodeName(const UG_Node* node);
 const char* UG_NodeOpType(const UG_Node* node);
 /* The op with the node's attribute values, for UG_GetAttrInt and its kin. */
@@ -74,10 +73,18 @@ int32_t UG_NodeNumOutputs(const UG_Node* node);
 UG_Tensor* UG_NodeOutput(const UG_Node* node, int32_t index);
 
 /* The tensor in an attribute, such as a Const's "value". The node owns it. */
-const UG_Tensor* UG_NodeAttrTensor(const UG_Node* node, const char* name, UG_Status* status);
+UG_Tensor* UG_NodeAttrTensor(const UG_Node* node, const char* name, UG_Status* status);
 
-/* The graph in an attribute, such as a loop's "body", as UG_DescribeGraph shows one. The caller
- * deletes the buffer. */
+/* The names of the node's attributes that hold a graph, such as a loop's "cond" and "body". The
+ * strings are static. */
+int32_t UG_NodeNumSubgraphs(const UG_Node* node);
+const char* UG_NodeSubgraphName(const UG_Node* node, int32_t index);
+
+/* As UG_NumNodes, UG_GetNode and UG_DescribeGraph, for the graph in the attribute `name`. The nodes
+ * of such a graph may have empty names. */
+int32_t UG_NumSubgraphNodes(const UG_Node* node, const char* name, UG_Status* status);
+UG_Node* UG_GetSubgraphNode(const UG_Node* node, const char* name, int32_t index,
+                            UG_Status* status);
 UG_Buffer* UG_DescribeSubgraph(const UG_Node* node, const char* name, UG_Status* status);
 
 #ifdef __cplusplus

@@ -32,7 +32,7 @@ UG_Buffer* UG_ExportFunction(UG_Function* function, UG_Tensor* const* inputs, in
 
 /* The same for every node of a graph, under its name and on its device. `graph` is a context from
  * UG_NewTracingContext or a child of one, and its trace may go on. */
-UG_Buffer* UG_ExportGraph(UG_Context* graph, uint32_t flags, UG_Buffer** notes_or_null,
+UG_Buffer* UG_ExportGraph(const UG_Context* graph, uint32_t flags, UG_Buffer** notes_or_null,
                           UG_Status* status);
 
 /* Reads a frozen GraphDef, binary or text, into a context like one from UG_NewTracingContext, which
@@ -48,7 +48,7 @@ UG_Context* UG_ImportGraphFile(const char* path, UG_Status* status);
 
 /* A line for each node of an imported graph that cannot run, those in loops and branches too: its
  * op, its name and the reason, with tabs between them. The caller deletes the buffer. */
-UG_Buffer* UG_ListUnsupported(UG_Context* graph, UG_Status* status);
+UG_Buffer* UG_ListUnsupported(const UG_Context* graph, UG_Status* status);
 
 #ifdef __cplusplus
 }

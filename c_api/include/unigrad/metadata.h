@@ -19,8 +19,7 @@ void UG_DeleteRunMetadata(UG_RunMetadata* metadata);
  * that each node can be timed, graphs run op by op. `parent` is as for UG_WithCancellation. */
 UG_Context* UG_WithRunMetadata(UG_Context* parent, UG_RunMetadata* metadata, UG_Status* status);
 
-/* The metadata owns the strings below. For NULL or an index out of range, the functions that take
- * no status give NULL, or -1 for a number. */
+/* The metadata owns the strings below. */
 
 /* A session's run or a traced call has one partition graph for each device that it uses. One that
  * runs again is not listed again. */

@@ -26,6 +26,18 @@ UG_Code UG_SetAttrType(UG_Op* op, const char* name, UG_DataType value, UG_Status
 UG_Code UG_SetAttrIntList(UG_Op* op, const char* name, const int64_t* values, int32_t count,
                           UG_Status* status);
 
+/* Each reads an attribute, and gives 0, NaN or NULL on failure. One that has not been set reads as
+ * its default, so a new op tells the defaults. A string or list belongs to the op, until that is
+ * changed or deleted or the callback that was handed it returns. */
+int32_t UG_GetAttrBool(const UG_Op* op, const char* name, UG_Status* status);
+int64_t UG_GetAttrInt(const UG_Op* op, const char* name, UG_Status* status);
+double UG_GetAttrFloat(const UG_Op* op, const char* name, UG_Status* status);
+const char* UG_GetAttrString(const UG_Op* op, const char* name, UG_Status* status);
+UG_DataType UG_GetAttrType(const UG_Op* op, const char* name, UG_Status* status);
+/* Returns the length, or -1, and points `*values` at the elements. */
+int32_t UG_GetAttrIntList(const UG_Op* op, const char* name, const int64_t** values,
+                          UG_Status* status);
+
 /* Names the node that a trace makes of the op. A name that is taken gets "_1", "_2", ... added. */
 UG_Code UG_SetOpName(UG_Op* op, const char* name, UG_Status* status);
 
@@ -36,7 +48,7 @@ int32_t UG_Execute(UG_Context* ctx, const UG_Op* op, UG_Tensor* const* inputs, i
                    UG_Tensor** outputs, int32_t capacity, UG_Status* status);
 
 /* An op's record in the registry. Records and their strings are never freed, and any thread may
- * ask. For NULL or an index out of range, the functions below give NULL, or -1 for a number. */
+ * ask. */
 typedef struct UG_OpInfo UG_OpInfo;
 
 /* The registry only grows, so an index keeps its op for the life of the process. */
@@ -58,12 +70,14 @@ enum {
   /* A user registered it. */
   UG_OP_CUSTOM = 8
 };
-int32_t UG_OpInfoFlags(const UG_OpInfo* info);
+uint32_t UG_OpInfoFlags(const UG_OpInfo* info);
 
 /* A list counts as one input or output. */
 int32_t UG_OpInfoNumInputs(const UG_OpInfo* info);
 const char* UG_OpInfoInputName(const UG_OpInfo* info, int32_t index);
 int32_t UG_OpInfoInputIsList(const UG_OpInfo* info, int32_t index);
+/* 1 if the input may have that dtype. */
+int32_t UG_OpInfoInputAccepts(const UG_OpInfo* info, int32_t index, UG_DataType dtype);
 int32_t UG_OpInfoNumOutputs(const UG_OpInfo* info);
 const char* UG_OpInfoOutputName(const UG_OpInfo* info, int32_t index);
 int32_t UG_OpInfoOutputIsList(const UG_OpInfo* info, int32_t index);
@@ -84,6 +98,9 @@ const char* UG_OpInfoAttrName(const UG_OpInfo* info, int32_t index);
 UG_AttrKind UG_OpInfoAttrKind(const UG_OpInfo* info, int32_t index);
 /* 1 if the attribute has no default. */
 int32_t UG_OpInfoAttrIsRequired(const UG_OpInfo* info, int32_t index);
+/* The values that a string attribute may have; it has none if any will do. */
+int32_t UG_OpInfoAttrNumChoices(const UG_OpInfo* info, int32_t index);
+const char* UG_OpInfoAttrChoice(const UG_OpInfo* info, int32_t index, int32_t choice);
 
 #ifdef __cplusplus
 }

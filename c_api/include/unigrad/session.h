@@ -13,7 +13,7 @@ extern "C" {
  * outlive the graph. `graph` is a context from UG_NewTracingContext or a child of one. The caller
  * deletes the session; any number of threads may run it at once. */
 typedef struct UG_Session UG_Session;
-UG_Session* UG_NewSession(UG_Context* graph, UG_Status* status);
+UG_Session* UG_NewSession(const UG_Context* graph, UG_Status* status);
 void UG_DeleteSession(UG_Session* session);
 
 /* Sets outputs[j] to the tensor named fetch_names[j], with feeds[i] in place of the tensor named

@@ -12,6 +12,15 @@ extern "C" {
 /* "MAJOR.MINOR.PATCH". The string is static. Any thread. */
 const char* UG_Version(void);
 
+/* MAJOR * 1000000 + MINOR * 1000 + PATCH: of these headers, and of the library that is loaded. A
+ * library serves a program if their MAJORs are equal and its number is not less. Any thread. */
+#define UG_VERSION_NUMBER 1000000
+int32_t UG_VersionNumber(void);
+
+/* "OK", "INVALID_ARGUMENT" and so on; "UNKNOWN" for a number that is no code. The string is static.
+ * Any thread. */
+const char* UG_CodeName(UG_Code code);
+
 /* A status that is OK, for the caller to delete and for one thread at a time. NULL if there is no
  * memory for it. */
 UG_Status* UG_NewStatus(void);
@@ -21,7 +30,8 @@ void UG_DeleteStatus(UG_Status* status);
 void UG_ResetStatus(UG_Status* status);
 
 /* Fails the status with a copy of `message`, as a callback does to report an error. A status that
- * has failed already keeps its first error, and UG_OK changes nothing. */
+ * has failed already keeps its first error, and UG_OK changes nothing. A number that is no code
+ * becomes UG_UNKNOWN, and a NULL message an empty one. */
 void UG_SetStatus(UG_Status* status, UG_Code code, const char* message);
 
 /* UG_OK for NULL. */

@@ -25,8 +25,13 @@ UG_DataType UG_TensorType(const UG_Tensor* tensor);
 int32_t UG_TensorRank(const UG_Tensor* tensor);
 /* -1 for NULL, for an axis outside [0, rank), or if the size is unknown. */
 int64_t UG_TensorDim(const UG_Tensor* tensor, int32_t axis);
+/* Borrows the UG_TensorRank sizes for as long as the tensor lives. NULL unless the rank is above 0.
+ */
+const int64_t* UG_TensorDims(const UG_Tensor* tensor);
 /* The number of elements. -1 for NULL, or if it is unknown. */
 int64_t UG_TensorSize(const UG_Tensor* tensor);
+/* The bytes that the elements take. 0 for NULL, for a list, or if their number is unknown. */
+size_t UG_TensorByteSize(const UG_Tensor* tensor);
 /* 1 for a tensor that stands for a value in a trace, and so has no elements to read; else 0. */
 int32_t UG_TensorIsTraced(const UG_Tensor* tensor);
 
@@ -35,7 +40,7 @@ size_t UG_DataTypeSize(UG_DataType dtype);
 /* "float32" and so on; "invalid" for an unknown dtype. The string is static. */
 const char* UG_DataTypeName(UG_DataType dtype);
 
-/* Copies the elements to `out`, which has room for `bytes` bytes. */
+/* Copies the elements to `out`, which has room for `bytes` bytes. Too little is an error. */
 UG_Code UG_ReadTensor(const UG_Tensor* tensor, void* out, size_t bytes, UG_Status* status);
 
 /* The one element of a tensor of any dense dtype. NaN on failure. */

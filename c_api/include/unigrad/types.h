@@ -5,10 +5,19 @@
  * call returns NULL, the code, or -1 for a count, sets its outputs to NULL, and still runs the
  * destructors that it was given. The status may be NULL. Nothing aborts, throws or prints.
  *
- * Ownership. Arguments are borrowed: no call consumes a handle. What `UG_New*` and `UG_With*`
- * return is the caller's to delete, in any order. A returned tensor belongs to the nearest scope
- * around the context that made it, or to the caller if there is none or UG_NewUnscoped comes first.
- * Release and delete accept NULL. Output arrays must not overlap input arrays.
+ * Neutral values. For a NULL handle or an index out of range, a function that takes no status gives
+ * NULL for a pointer, -1 for a count, size or index, NaN for a double, and 0 for a truth value,
+ * flags, a dtype, a kind or a size_t, unless its comment says otherwise.
+ *
+ * Arguments. Strings are UTF-8 and end with a NUL. A truth value is an int32_t: nonzero going in,
+ * and 1 coming out. An array may be NULL if its count is 0; no other pointer may, unless its name
+ * ends in `or_null` or its comment says so. Output arrays must not overlap input arrays.
+ *
+ * Ownership. Arguments are borrowed for the call: none consumes a handle, and what it keeps of a
+ * string or array is a copy. A returned tensor belongs to the nearest scope around the context that
+ * made it, or to the caller if there is none or UG_NewUnscoped comes first. Any other handle that
+ * is returned and is not const is the caller's to delete, in any order. Release and delete accept
+ * NULL. handle_checks.h finds mistakes in all this.
  *
  * Callbacks come as function, `user` pointer and destructor. The destructor may be NULL; it runs
  * exactly once, at the last reference, on any thread. No lock is held while a callback runs, it may

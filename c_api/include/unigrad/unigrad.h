@@ -12,6 +12,7 @@
 #include "unigrad/function.h"
 #include "unigrad/graph.h"
 #include "unigrad/graphdef.h"
+#include "unigrad/handle_checks.h"
 #include "unigrad/initializers.h"
 #include "unigrad/limits.h"
 #include "unigrad/metadata.h"

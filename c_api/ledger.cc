@@ -1,0 +1,234 @@
+#include "c_api/ledger.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+#include <new>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+
+namespace ug::c::ledger {
+
+std::atomic<bool> enabled = false;
+
+namespace {
+
+// How many dead handles are remembered. An older token is still refused, without the reason.
+constexpr size_t kNumGraves = size_t{1} << 16;
+
+struct Entry {
+  bool live() const {
+    return std::ranges::any_of(references, [](int64_t count) { return count > 0; });
+  }
+  int64_t& of(Holder holder) { return references[static_cast<int>(holder)]; }
+
+  const void* object;
+  const char* kind;
+  std::array<int64_t, 4> references = {};
+  Holder last = Holder::kCaller;  // Who gave up the last reference.
+};
+
+struct Grave {
+  void* handle = nullptr;
+  void (*free)(void*) = nullptr;
+};
+
+// The methods need the lock, and call no code of the user's.
+struct Book {
+  Entry* Find(const void* handle) {
+    const auto found = entries.find(handle);
+    return found != entries.end() ? &found->second : nullptr;
+  }
+
+  void Add(Entry& entry, Holder holder) {
+    if (!entry.live()) ++num_live;
+    ++entry.of(holder);
+  }
+
+  void Remove(const void* handle, Entry& entry, Holder holder) {
+    --entry.of(holder);
+    if (entry.live()) return;
+    --num_live;
+    entry.last = holder;
+    if (!IsToken(handle)) return;
+    tokens.erase(entry.object);
+    Remember({const_cast<void*>(handle)});
+  }
+
+  void Remember(Grave grave) {
+    const Grave oldest = std::exchange(graves[num_graves++ % kNumGraves], grave);
+    entries.erase(oldest.handle);
+    if (oldest.free != nullptr) oldest.free(oldest.handle);
+  }
+
+  Status Note(const char* function, const char* subject, const char* predicate) {
+    Status error = absl::FailedPreconditionError(Message(function, ": ", subject, " ", predicate));
+    mistake.Update(error);
+    return error;
+  }
+
+  bool IsDead(const void* handle) {
+    const Entry* entry = Find(handle);
+    return entry != nullptr ? !entry->live() : IsToken(handle);
+  }
+
+  Status NoteDead(const char* function, const char* name, const void* handle) {
+    static constexpr const char* kEnds[] = {"was released or deleted", "went with its scope",
+                                            "was lent to a callback that has returned",
+                                            "went with its node"};
+    const Entry* entry = Find(handle);
+    if (entry == nullptr) return Note(function, name != nullptr ? name : "a handle", "is dead");
+    return Note(function, name != nullptr ? name : Message("a ", entry->kind).c_str(),
+                kEnds[static_cast<int>(entry->last)]);
+  }
+
+  bool IsLive(const char* function, const void* handle) noexcept {
+    if (!IsDead(handle)) return true;
+    Try([&] { NoteDead(function, nullptr, handle).IgnoreError(); });
+    return false;
+  }
+
+  // Without memory a handle goes unchecked, or a mistake unrecorded.
+  template <typename Action>
+  static void Try(Action action) noexcept {
+    try {
+      action();
+    } catch (const std::bad_alloc&) {
+      return;
+    }
+  }
+
+  std::mutex mutex;
+  absl::flat_hash_map<const void*, Entry> entries;
+  absl::flat_hash_map<const void*, void*> tokens;  // Of the objects that have a live one.
+  std::vector<Grave> graves = std::vector<Grave>(kNumGraves);
+  uint64_t num_graves = 0;
+  uintptr_t num_tokens = 0;
+  int64_t num_live = 0;
+  Status mistake;
+};
+
+// Never destroyed: handles may be deleted while the process exits.
+Book& TheBook() {
+  static Book& book = *[] {
+    auto* const made = new Book;
+    const auto unlock = [] { TheBook().mutex.unlock(); };
+    pthread_atfork([] { TheBook().mutex.lock(); }, unlock, unlock);
+    return made;
+  }();
+  return book;
+}
+
+class LockedBook {
+ public:
+  Book* operator->() const { return &book_; }
+
+ private:
+  Book& book_ = TheBook();
+  const std::lock_guard<std::mutex> lock_{book_.mutex};
+};
+
+[[gnu::constructor]] void ReadEnvironment() {
+  const char* const value = std::getenv("UNIGRAD_CHECK_HANDLES");
+  if (value != nullptr && *value != '\0' && std::string_view(value) != "0") Book::Try(Enable);
+}
+
+}  // namespace
+
+void Enable() {
+  TheBook();
+  enabled = true;
+}
+
+void* HoldToken(const void* object, const char* kind, Holder holder) noexcept {
+  void* handle = const_cast<void*>(object);
+  if (object == nullptr) return handle;
+  const LockedBook book;
+  Book::Try([&] {
+    book->entries.reserve(book->entries.size() + 1);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a token is never dereferenced.
+    void* const fresh = reinterpret_cast<void*>(2 * book->num_tokens++ + 1);
+    void* const token = book->tokens.try_emplace(object, fresh).first->second;
+    book->Add(book->entries.try_emplace(token, Entry{object, kind}).first->second, holder);
+    handle = token;
+  });
+  return handle;
+}
+
+void HoldAddress(const void* address, const char* kind, Holder holder) noexcept {
+  if (address == nullptr) return;
+  const LockedBook book;
+  Book::Try([&] {
+    book->Add(book->entries.try_emplace(address, Entry{address, kind}).first->second, holder);
+  });
+}
+
+void Drop(const void* handle, Holder holder) noexcept {
+  const LockedBook book;
+  if (Entry* entry = book->Find(handle)) book->Remove(handle, *entry, holder);
+}
+
+void* Surrender(const char* function, const void* handle) noexcept {
+  const LockedBook book;
+  if (!book->IsLive(function, handle)) return nullptr;
+  Entry* entry = book->Find(handle);
+  if (entry == nullptr) return const_cast<void*>(handle);
+  if (entry->of(Holder::kCaller) == 0) {
+    Book::Try([&] {
+      book->Note(function, Message("a ", entry->kind).c_str(),
+                 entry->of(Holder::kScope) > 0 ? "belongs to a scope, and not to the caller"
+                                               : "is only lent to the caller")
+          .IgnoreError();
+    });
+    return nullptr;
+  }
+  void* const object = const_cast<void*>(entry->object);
+  book->Remove(handle, *entry, Holder::kCaller);
+  return object;
+}
+
+void Bury(void* address, void (*free)(void*)) noexcept { LockedBook()->Remember({address, free}); }
+
+void* ObjectOf(const void* token) noexcept {
+  const LockedBook book;
+  const Entry* entry = book->Find(token);
+  return entry != nullptr && entry->live() ? const_cast<void*>(entry->object) : nullptr;
+}
+
+Status Check(const char* function, const char* name, const void* handle) {
+  const LockedBook book;
+  return book->IsDead(handle) ? book->NoteDead(function, name, handle) : OkStatus();
+}
+
+bool IsLive(const char* function, const void* handle) noexcept {
+  return LockedBook()->IsLive(function, handle);
+}
+
+bool MayBeLive(const char* function, const void* handle) noexcept {
+  const std::unique_lock lock(TheBook().mutex, std::try_to_lock);
+  return !lock.owns_lock() || TheBook().IsLive(function, handle);
+}
+
+Status TakeMistake() { return std::exchange(LockedBook()->mistake, OkStatus()); }
+
+int64_t NumLive() noexcept { return LockedBook()->num_live; }
+
+std::string DescribeLive() {
+  std::map<std::string, int64_t> counts;
+  const LockedBook book;
+  for (const auto& [handle, entry] : book->entries) {
+    if (entry.live()) ++counts[entry.kind];
+  }
+  std::string lines;
+  for (const auto& [kind, count] : counts) lines += Message(kind, " ", count, "\n");
+  return lines;
+}
+
+}  // namespace ug::c::ledger
