@@ -10,6 +10,7 @@
 
 #include "backends/cpu/isa/lane_math.h"
 #include "backends/cpu/isa/map.h"
+#include "backends/cpu/isa/widened_math.h"
 #include "backends/cpu/special_functions.h"
 
 namespace ug::cpu::UG_ISA {
@@ -108,6 +109,28 @@ T FloorMod(T x, T y) {
   return remainder != 0 && (remainder < 0) != (y < 0) ? remainder + y : remainder;
 }
 
+[[gnu::noinline]] Vec<float> AnyPower(Vec<float> x, Vec<float> y) {
+  return widened::Apply(widened::Pow, x, y);
+}
+
+[[gnu::noinline]] Vec<double> AnyPower(Vec<double> x, Vec<double> y) {
+  // A single element arrives in every lane.
+  const bool alike = !AnyLane((Bits(x) != Bits(x)[0]) | (Bits(y) != Bits(y)[0]));
+  if (alike) return Splat<Vec<double>>(pow(x[0], y[0]));
+  for (int i = 0; i < kLanes<double>; ++i) x[i] = pow(x[i], y[i]);
+  return x;
+}
+
+// The first three powers are products, as the compiler's rewrites make them.
+template <typename V>
+UG_LANEWISE V Pow(V x, V y) {
+  const V square = x * x;
+  const V product = y == 1 ? x : (y == 2 ? square : square * x);
+  const Mask<V> other = (y != 1) & (y != 2) & (y != 3);
+  if (!AnyLane(other)) return product;
+  return other ? AnyPower(x, y) : product;
+}
+
 template <typename T>
 T IntegerPow(T x, T y, bool& ok) {
   if constexpr (std::is_signed_v<T>) ok = ok && y >= 0;
@@ -121,7 +144,7 @@ constexpr DTypeSet kFloat32 = DType::kFloat32, kFloat64 = DType::kFloat64, kBool
 constexpr DTypeSet kIntegers = kIndices | DType::kUint8;
 constexpr char kByZero[] = "integer division by zero";
 
-// The rarer functions go to the C library, in float64 for both floats.
+// The rarest functions go to the C library, in float64 for both floats.
 // clang-format off
 constexpr PrimitiveRow kRows[] = {
     Unary<kSigned>("Abs", 2, [](auto x) { return Abs(x); }),
@@ -148,13 +171,20 @@ constexpr PrimitiveRow kRows[] = {
     Unary<kFloats, kCostly>("Cos", 20, [](auto x) { return ShiftedSin<1>(x, cos); }),
     Unary<kFloat32, kCostly>("Erf", 28, [](auto x) { return Erf(x); }),
     Unary<kFloat64, kScalar>("Erf", 400, [](double x) { return erf(x); }),
-    Unary<kFloats, kScalar>("Erfc", 800, [](double x) { return erfc(x); }),
-    Unary<kFloats, kScalar>("Tan", 800, [](double x) { return tan(x); }),
-    Unary<kFloats, kScalar>("Asin", 600, [](double x) { return asin(x); }),
-    Unary<kFloats, kScalar>("Acos", 600, [](double x) { return acos(x); }),
-    Unary<kFloats, kScalar>("Atan", 600, [](double x) { return atan(x); }),
-    Unary<kFloats, kScalar>("Sinh", 800, [](double x) { return sinh(x); }),
-    Unary<kFloats, kScalar>("Cosh", 600, [](double x) { return cosh(x); }),
+    Unary<kFloat32, kCostly>("Erfc", 90, [](auto x) { return widened::Apply(widened::Erfc, x); }),
+    Unary<kFloat64, kScalar>("Erfc", 800, [](double x) { return erfc(x); }),
+    Unary<kFloat32, kCostly>("Tan", 110, [](auto x) { return widened::Apply(widened::Tan, x); }),
+    Unary<kFloat64, kScalar>("Tan", 800, [](double x) { return tan(x); }),
+    Unary<kFloat32, kCostly>("Asin", 130, [](auto x) { return widened::Apply(widened::Asin, x); }),
+    Unary<kFloat64, kScalar>("Asin", 600, [](double x) { return asin(x); }),
+    Unary<kFloat32, kCostly>("Acos", 150, [](auto x) { return widened::Apply(widened::Acos, x); }),
+    Unary<kFloat64, kScalar>("Acos", 600, [](double x) { return acos(x); }),
+    Unary<kFloat32, kCostly>("Atan", 60, [](auto x) { return widened::Apply(widened::Atan, x); }),
+    Unary<kFloat64, kScalar>("Atan", 600, [](double x) { return atan(x); }),
+    Unary<kFloat32, kCostly>("Sinh", 70, [](auto x) { return widened::Apply(widened::Sinh, x); }),
+    Unary<kFloat64, kScalar>("Sinh", 800, [](double x) { return sinh(x); }),
+    Unary<kFloat32, kCostly>("Cosh", 60, [](auto x) { return widened::Apply(widened::Cosh, x); }),
+    Unary<kFloat64, kScalar>("Cosh", 600, [](double x) { return cosh(x); }),
     Unary<kFloats, kScalar>("Lgamma", 1200, [](double x) { return Lgamma(x); }),
     Unary<kFloats, kScalar>("Digamma", 1600, [](double x) { return Digamma(x); }),
     Unary<kFloats, kPredicate>("IsNan", 3, [](auto x) { return Bools(IsNan(x)); }),
@@ -177,10 +207,8 @@ constexpr PrimitiveRow kRows[] = {
     Binary<kFloats, kCostly>("Xlogy", 24,
         [](auto x, auto y) { return x == 0 ? decltype(x){} : x * Log(y); }),
     Binary<kFloats, kScalar>("FloorMod", 600, [](auto x, auto y) { return FloorMod(x, y); }),
-    Binary<kFloat32, kScalar>("Pow", 400,
-        [](float x, float y) { return y == 2 ? x * x : powf(x, y); }),
-    Binary<kFloat64, kScalar>("Pow", 400,
-        [](double x, double y) { return y == 2 ? x * x : pow(x, y); }),
+    Binary<kFloat32, kCostly>("Pow", 150, [](auto x, auto y) { return Pow(x, y); }),
+    Binary<kFloat64, kCostly>("Pow", 400, [](auto x, auto y) { return Pow(x, y); }),
     Binary<kFloats, kScalar>("Atan2", 1000, [](double y, double x) { return atan2(y, x); }),
     Binary<kFloats, kScalar>("Polygamma", 16000,
         [](double n, double x) { return Polygamma(n, x); }),

@@ -89,12 +89,7 @@ class Fusion {
   const Shape& shape(int value) const { return graph_->spec(value).shape; }
 
   // NaN unless the value is one constant.
-  double Constant(int value) const {
-    const Tensor* constant = graph_->constant(value);
-    if (constant == nullptr || constant->size() != 1) return NAN;
-    return constant->dtype() == DType::kFloat32 ? *constant->data<float>()
-                                                : *constant->data<double>();
-  }
+  double Constant(int value) const { return FloatOrNan(graph_->constant(value)); }
 
   bool HasAddends() const { return product_.has[kAddend] || product_.has[kBias]; }
 

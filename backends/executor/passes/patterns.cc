@@ -1,6 +1,7 @@
 #include "backends/executor/passes/patterns.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/graph/replay.h"
 
@@ -63,6 +64,12 @@ StatusOr<GraphRef> Patterns::Finish(Context& host) const {
     return EmitStep(builder, found->second.step, operands, outputs);
   };
   return Rewrite(graph_, host, replace);
+}
+
+double FloatOrNan(const Tensor* constant) {
+  if (constant == nullptr || constant->size() != 1 || !IsFloat(constant->dtype())) return NAN;
+  return constant->dtype() == DType::kFloat32 ? *constant->data<float>()
+                                              : *constant->data<double>();
 }
 
 }  // namespace ug

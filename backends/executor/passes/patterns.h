@@ -51,6 +51,9 @@ class Patterns {
   absl::flat_hash_map<const Node*, Replacement> replacements_;
 };
 
+// The one element of a float constant. NaN for any other, or for null.
+double FloatOrNan(const Tensor* constant);
+
 // The input of a binary node that is not `value`.
 inline int OtherInput(const Node& node, int value) { return node.inputs[node.inputs[0] == value]; }
 

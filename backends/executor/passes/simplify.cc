@@ -1,9 +1,9 @@
-// Local rewrites that change no result, apart from the sign of a zero out of MulNoNan and the last
-// bit of Pow(x, 2).
+// Local rewrites that change no result, apart from the sign of a zero out of MulNoNan.
 
 #include <cmath>
 
 #include "backends/executor/passes/passes.h"
+#include "backends/executor/passes/patterns.h"
 #include "backends/kernels/kernel.h"
 #include "core/context/algebra.h"
 
@@ -117,12 +117,7 @@ class Rewrites : public Emitter {
     return first + PairwiseSum(terms.subspan(terms.size() / 2));
   }
 
-  // The value of input i, if it is one floating-point constant; otherwise NaN.
-  double Constant(int i) const {
-    const Tensor* value = inputs_[i]->value();
-    if (value == nullptr || value->size() != 1 || !IsFloat(value->dtype())) return NAN;
-    return value->dtype() == DType::kFloat32 ? *value->data<float>() : *value->data<double>();
-  }
+  double Constant(int i) const { return FloatOrNan(inputs_[i]->value()); }
 
   Expr Arithmetic() {
     if (op_.Is("Cast")) return in(0).dtype() == result_.dtype ? in(0) : Expr();
@@ -132,8 +127,14 @@ class Rewrites : public Emitter {
     if (op_.Is("Mul") && Constant(0) == 1 && in(1).shape() == result_.shape) return in(1);
     if ((op_.Is("Mul") || op_.Is("RealDiv")) && Constant(1) == 1 && in(0).shape() == result_.shape)
       return in(0);
-    if (op_.Is("Pow") && Constant(1) == 2 && in(0).shape() == result_.shape) return Square(in(0));
+    if (op_.Is("Pow") && in(0).shape() == result_.shape) return SmallPower(Constant(1));
     return {};
+  }
+
+  Expr SmallPower(double exponent) {
+    if (exponent == 1) return in(0);
+    if (exponent == 2) return Square(in(0));
+    return exponent == 3 ? Square(in(0)) * in(0) : Expr();
   }
 
   // f(broadcast(x), y) = broadcast(f(x, y)), where the outer broadcast is often not needed.

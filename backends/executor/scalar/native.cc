@@ -1,5 +1,4 @@
-// Every result is stored to its cell at once and also stays in a register, where later instructions
-// find it. So there is nothing to spill: a call or a jump's target only forgets the registers.
+// The floats that change stay in registers, as far as those last; all other cells are in memory.
 // Whatever has no code of its own here is left to Machine::Step.
 
 #include "backends/executor/scalar/native.h"
@@ -8,8 +7,12 @@
 
 #include <xbyak/xbyak.h>
 
-#include <array>
 #include <cstddef>
+#include <deque>
+#include <functional>
+
+#include "backends/executor/scalar/native_sine.h"
+#include "backends/executor/scalar/registers.h"
 
 namespace ug::scalar {
 namespace {
@@ -21,17 +24,19 @@ using Xbyak::Xmm;
 constexpr uint8_t kEqual = 0x00, kNotEqual = 0x04, kLess = 0x11, kLessEqual = 0x12,
                   kGreaterEqual = 0x1d, kGreater = 0x1e;
 
+// The instruction for the operands' dtype: vaddss or vaddsd.
+#define UG_SCALAR(name, ...) (wide ? name##d(__VA_ARGS__) : name##s(__VA_ARGS__))
+
 class Generator final : public NativeCode, private Xbyak::CodeGenerator {
  public:
   explicit Generator(const Program& program)
       : CodeGenerator(kBytesPerInstruction * (program.instructions.size() + 1),
                       Xbyak::DontSetProtectRWE),
-        labels_(program.instructions.size() + 1) {
-    Forget();
-    std::vector<bool> is_target(labels_.size());
-    for (const Instruction& instruction : program.instructions) {
-      if (instruction.code == Code::kJump || instruction.code == Code::kJumpUnless)
-        is_target[instruction.target] = true;
+        labels_(program.instructions.size() + 2),
+        homes_(AssignRegisters(program, kRegisters)) {
+    const int end = static_cast<int>(program.instructions.size());
+    for (int cell = 0; cell < homes_.size(); ++cell) {
+      if (homes_[cell].reg != kInMemory) in_registers_.push_back(cell);
     }
     // With the return address, five pushes keep the stack aligned for calls.
     for (const Xbyak::Reg64& saved : {rbx, r12, r13, r14, r15}) push(saved);
@@ -39,14 +44,21 @@ class Generator final : public NativeCode, private Xbyak::CodeGenerator {
     mov(cells_, rsi);
     mov(stacks_, rdx);
     mov(until_poll_, Machine::kPollInterval);
-    for (size_t i = 0; i < program.instructions.size(); ++i) {
-      if (is_target[i]) Forget();
+    LoadRegistersAfter(-1);
+    for (int i = 0; i < end; ++i) {
       L(labels_[i]);
-      Emit(program.instructions[i]);
+      Emit(program.instructions[i], i);
     }
-    L(labels_.back());
+    L(labels_[end]);
+    SaveRegistersBefore(end);
+    L(labels_.back());  // Where a failure leaves.
     for (const Xbyak::Reg64& saved : {r15, r14, r13, r12, rbx}) pop(saved);
     ret();
+    for (Detour& detour : detours_) {
+      L(detour.start);
+      detour.emit();
+      jmp(labels_[detour.instruction + 1], T_NEAR);
+    }
     setProtectModeRE();
   }
 
@@ -56,72 +68,96 @@ class Generator final : public NativeCode, private Xbyak::CodeGenerator {
   }
 
  private:
-  static constexpr size_t kBytesPerInstruction = 160;
-  static constexpr int kNoCell = -1;
-  static constexpr int kRegisters = 14;  // xmm14 and xmm15 are scratch.
+  static constexpr size_t kBytesPerInstruction = 640;
+  static constexpr int kRegisters = kFirstSineScratch - 1;  // The others are scratch.
+
+  // The rare way through an instruction, which is placed after the program.
+  struct Detour {
+    int instruction;
+    std::function<void()> emit;
+    Xbyak::Label start;
+  };
 
   Xbyak::RegExp At(int cell) const { return cells_ + cell * sizeof(Cell); }
+  bool InRegister(int cell) const { return homes_[cell].reg != kInMemory; }
 
-  void Forget() { held_.fill(kNoCell); }
-  void Forget(int cell) { std::ranges::replace(held_, cell, kNoCell); }
-
-  // The register that was used longest ago.
-  Xmm Take(int cell) {
-    const auto oldest = static_cast<int>(std::ranges::min_element(used_) - used_.begin());
-    Forget(cell);
-    held_[oldest] = cell;
-    used_[oldest] = ++clock_;
-    return Xmm(oldest);
+  // A call overwrites every vector register, and the interpreter works on memory.
+  void SaveRegistersBefore(int i) {
+    for (const int cell : in_registers_) {
+      const Home& home = homes_[cell];
+      if (home.first < i && i <= home.last) vmovq(ptr[At(cell)], Xmm(home.reg));
+    }
+  }
+  void LoadRegistersAfter(int i, int narrow_cell = kZeroCell) {
+    for (const int cell : in_registers_) {
+      const Home& home = homes_[cell];
+      if (home.first <= i && i < home.last) Load(Xmm(home.reg), cell, cell != narrow_cell);
+    }
   }
 
   // A load no wider than the store before it is served from the store buffer.
-  Xmm Load(int cell, size_t width) {
-    if (const auto* found = std::ranges::find(held_, cell); found != held_.end()) {
-      used_[found - held_.begin()] = ++clock_;
-      return Xmm(static_cast<int>(found - held_.begin()));
-    }
-    const Xmm value = Take(cell);
-    width == 8 ? vmovq(value, ptr[At(cell)]) : vmovd(value, ptr[At(cell)]);
-    return value;
+  void Load(const Xmm& value, int cell, bool wide) {
+    wide ? vmovq(value, ptr[At(cell)]) : vmovd(value, ptr[At(cell)]);
+  }
+  Xmm Read(int cell, bool wide, const Xmm& scratch) {
+    if (InRegister(cell)) return Xmm(homes_[cell].reg);
+    Load(scratch, cell, wide);
+    return scratch;
   }
 
+  // Where to compute a cell, which Commit then completes.
+  Xmm Target(int cell) const { return Xmm(InRegister(cell) ? homes_[cell].reg : kRegisters); }
   // Cells are always stored whole, so that a load of any width follows quickly.
-  void Store(int cell, const Xmm& value) { vmovq(ptr[At(cell)], value); }
-  void StoreInteger(int cell) {
-    Forget(cell);
-    mov(ptr[At(cell)], rax);
+  void Commit(int cell, const Xmm& value) {
+    if (!InRegister(cell)) return vmovq(ptr[At(cell)], value);
+    if (value.getIdx() != homes_[cell].reg) vmovaps(Target(cell), value);
   }
 
-  void CallStep(const Instruction& instruction) {
+  void GetBits(const Xbyak::Reg64& bits, int cell) {
+    InRegister(cell) ? vmovq(bits, Target(cell)) : mov(bits, ptr[At(cell)]);
+  }
+  // From rax.
+  void SetBits(int cell) { InRegister(cell) ? vmovq(Target(cell), rax) : mov(ptr[At(cell)], rax); }
+
+  void CallStep(const Instruction& instruction, int i) {
+    SaveRegistersBefore(i);
     mov(rdi, machine_);
     mov(rsi, reinterpret_cast<uintptr_t>(&instruction));
     mov(rax, reinterpret_cast<uintptr_t>(&Machine::Step));
     call(rax);
     test(al, al);
     jz(labels_.back(), T_NEAR);
-    Forget();
+    const bool narrow = instruction.primitive.result == DType::kFloat32;
+    LoadRegistersAfter(i, narrow ? instruction.out : kZeroCell);
   }
 
-  void Emit(const Instruction& instruction) {
+  void CallFunction(const Instruction& instruction, int i) {
+    const bool wide = instruction.function64 != nullptr;
+    SaveRegistersBefore(i);
+    vmovaps(xmm0, Read(instruction.a, wide, xmm0));
+    mov(rax, wide ? reinterpret_cast<uintptr_t>(instruction.function64)
+                  : reinterpret_cast<uintptr_t>(instruction.function32));
+    call(rax);
+    vmovaps(xmm15, xmm0);
+    LoadRegistersAfter(i);
+    Commit(instruction.out, xmm15);
+  }
+
+  const Xbyak::Label& Rarely(int i, std::function<void()> emit) {
+    return detours_.emplace_back(Detour{i, std::move(emit), {}}).start;
+  }
+
+  void Emit(const Instruction& instruction, int i) {
     switch (instruction.code) {
       case Code::kPrimitive:
         if (IsFloat(instruction.primitive.operand) ? EmitFloat(instruction)
                                                    : EmitInteger(instruction))
           return;
-        return CallStep(instruction);
+        return CallStep(instruction, i);
       case Code::kCall:
-        vmovaps(xmm0, Load(instruction.a, SizeOf(instruction.primitive.operand)));
-        mov(rax, instruction.function32 != nullptr
-                     ? reinterpret_cast<uintptr_t>(instruction.function32)
-                     : reinterpret_cast<uintptr_t>(instruction.function64));
-        call(rax);
-        Forget();
-        held_[0] = instruction.out;
-        used_[0] = ++clock_;
-        return Store(instruction.out, xmm0);
+        return EmitFunction(instruction, i);
       case Code::kMove:
-        Store(instruction.out, Load(instruction.a, sizeof(Cell)));
-        return Forget(instruction.out);
+        return Commit(instruction.out, Read(instruction.a, true, Target(instruction.out)));
       case Code::kJump:
         return jmp(labels_[instruction.target], T_NEAR);
       case Code::kJumpUnless:
@@ -129,61 +165,52 @@ class Generator final : public NativeCode, private Xbyak::CodeGenerator {
         return jz(labels_[instruction.target], T_NEAR);
       case Code::kPoll:
         dec(until_poll_);
-        return Usually(
-            instruction, [&] { mov(until_poll_, Machine::kPollInterval); }, [] {});
+        return jz(Rarely(i,
+                         [this, &instruction, i] {
+                           mov(until_poll_, Machine::kPollInterval);
+                           CallStep(instruction, i);
+                         }),
+                  T_NEAR);
       case Code::kPush:
       case Code::kPop:
-        return EmitStack(instruction);
+        return EmitStack(instruction, i);
       default:
-        return CallStep(instruction);
+        return CallStep(instruction, i);
     }
   }
 
-  // Runs `fast` unless the zero flag is set, and otherwise `slow` and then the interpreter.
-  template <typename Slow, typename Fast>
-  void Usually(const Instruction& instruction, Slow slow, Fast fast) {
-    Xbyak::Label usual;
-    Xbyak::Label done;
-    jnz(usual);
-    slow();
-    CallStep(instruction);
-    jmp(done);
-    L(usual);
-    fast();
-    L(done);
+  void EmitFunction(const Instruction& instruction, int i) {
+    const std::string_view name = instruction.primitive.name;
+    if (name != "Sin" && name != "Cos") return CallFunction(instruction, i);
+    const bool wide = instruction.function64 != nullptr;
+    const Xmm out = Target(instruction.out);
+    EmitSine(*this, name == "Cos", wide, out, Read(instruction.a, wide, Xmm(kRegisters)),
+             Rarely(i, [this, &instruction, i] { CallFunction(instruction, i); }));
+    Commit(instruction.out, out);
   }
 
-  void EmitStack(const Instruction& instruction) {
+  void EmitStack(const Instruction& instruction, int i) {
     const Xbyak::RegExp stack = stacks_ + instruction.target * sizeof(StackPointers);
     const Xbyak::Address top = ptr[stack + offsetof(StackPointers, top)];
     const bool pushes = instruction.code == Code::kPush;
     mov(rcx, top);
     cmp(rcx,
         ptr[stack + (pushes ? offsetof(StackPointers, limit) : offsetof(StackPointers, bottom))]);
-    Usually(
-        instruction, [] {},
-        [&] {
-          if (pushes) {
-            mov(rax, ptr[At(instruction.a)]);
-            mov(ptr[rcx], rax);
-            add(rcx, sizeof(Cell));
-          } else {
-            sub(rcx, sizeof(Cell));
-            mov(rax, ptr[rcx]);
-            StoreInteger(instruction.out);
-          }
-          mov(top, rcx);
-        });
-  }
-
-  void Compare(const Xmm& mask, const Xmm& a, const Xmm& b, uint8_t predicate, bool wide) {
-    wide ? vcmpsd(mask, a, b, predicate) : vcmpss(mask, a, b, predicate);
+    jz(Rarely(i, [this, &instruction, i] { CallStep(instruction, i); }), T_NEAR);
+    if (pushes) {
+      vmovq(ptr[rcx], Read(instruction.a, true, xmm15));
+      add(rcx, sizeof(Cell));
+    } else {
+      sub(rcx, sizeof(Cell));
+      vmovq(Target(instruction.out), ptr[rcx]);
+      Commit(instruction.out, Target(instruction.out));
+    }
+    mov(top, rcx);
   }
 
   bool EmitFloat(const Instruction& instruction) {
     const std::string_view name = instruction.primitive.name;
-    const size_t width = SizeOf(instruction.primitive.operand);
-    const bool wide = width == 8;
+    const bool wide = instruction.primitive.operand == DType::kFloat64;
     if (name == "SelectV2") return EmitSelect(instruction);
     static constexpr std::pair<std::string_view, uint8_t> kComparisons[] = {
         {"Less", kLess},       {"LessEqual", kLessEqual},
@@ -191,49 +218,50 @@ class Generator final : public NativeCode, private Xbyak::CodeGenerator {
         {"Equal", kEqual},     {"NotEqual", kNotEqual}};
     for (const auto& [comparison, predicate] : kComparisons) {
       if (name != comparison) continue;
-      const Xmm a = Load(instruction.a, width);
-      Compare(xmm15, a, Load(instruction.b, width), predicate, wide);
+      const Xmm a = Read(instruction.a, wide, xmm12), b = Read(instruction.b, wide, xmm13);
+      UG_SCALAR(vcmps, xmm15, a, b, predicate);
       vmovd(eax, xmm15);
       and_(eax, 1);
-      StoreInteger(instruction.out);
+      SetBits(instruction.out);
       return true;
     }
     const bool unary = name == "Square" || name == "Sqrt" || name == "Neg" || name == "Abs";
     if (!unary && name != "AddV2" && name != "Sub" && name != "Mul" && name != "MulNoNan" &&
         name != "RealDiv")
       return false;
-    const Xmm a = Load(instruction.a, width);
-    const Xmm b = unary ? a : Load(instruction.b, width);
-    const Xmm out = Take(instruction.out);
+    const Xmm a = Read(instruction.a, wide, xmm12);
+    const Xmm b = unary ? a : Read(instruction.b, wide, xmm13);
+    const Xmm out = Target(instruction.out);
     if (name == "AddV2") {
-      wide ? vaddsd(out, a, b) : vaddss(out, a, b);
+      UG_SCALAR(vadds, out, a, b);
     } else if (name == "Sub") {
-      wide ? vsubsd(out, a, b) : vsubss(out, a, b);
+      UG_SCALAR(vsubs, out, a, b);
     } else if (name == "RealDiv") {
-      wide ? vdivsd(out, a, b) : vdivss(out, a, b);
+      UG_SCALAR(vdivs, out, a, b);
     } else if (name == "Sqrt") {
-      wide ? vsqrtsd(out, a, a) : vsqrtss(out, a, a);
+      UG_SCALAR(vsqrts, out, a, a);
     } else if (name == "Neg" || name == "Abs") {
-      mov(rax, uint64_t{1} << (8 * width - 1));
+      mov(rax, uint64_t{1} << (wide ? 63 : 31));
       vmovq(xmm15, rax);
       name == "Neg" ? vxorps(out, xmm15, a) : vandnps(out, xmm15, a);
-    } else {
-      wide ? vmulsd(out, a, b) : vmulss(out, a, b);
-    }
-    if (name == "MulNoNan") {
+    } else if (name == "MulNoNan") {
       vxorps(xmm14, xmm14, xmm14);
-      Compare(xmm15, b, xmm14, kNotEqual, wide);
+      UG_SCALAR(vcmps, xmm15, b, xmm14, kNotEqual);
+      UG_SCALAR(vmuls, out, a, b);
       vandps(out, out, xmm15);
+    } else {
+      UG_SCALAR(vmuls, out, a, b);
     }
-    Store(instruction.out, out);
+    Commit(instruction.out, out);
     return true;
   }
 
   bool EmitSelect(const Instruction& instruction) {
-    mov(rax, ptr[At(instruction.c)]);
+    GetBits(rax, instruction.c);
+    GetBits(rcx, instruction.b);
     cmp(byte[At(instruction.a)], 0);
-    cmovne(rax, ptr[At(instruction.b)]);
-    StoreInteger(instruction.out);
+    cmovne(rax, rcx);
+    SetBits(instruction.out);
     return true;
   }
 
@@ -261,16 +289,18 @@ class Generator final : public NativeCode, private Xbyak::CodeGenerator {
     } else {
       return false;
     }
-    StoreInteger(instruction.out);
+    SetBits(instruction.out);
     return true;
   }
 
   const Xbyak::Reg64 machine_ = rbx, cells_ = r12, stacks_ = r13, until_poll_ = r14;
-  std::vector<Xbyak::Label> labels_;
-  std::array<int, kRegisters> held_{};  // The cell that each register has a copy of.
-  std::array<int64_t, kRegisters> used_{};
-  int64_t clock_ = 0;
+  std::vector<Xbyak::Label> labels_;  // Of each instruction, the end, and the return.
+  const std::vector<Home> homes_;
+  std::vector<int> in_registers_;
+  std::deque<Detour> detours_;
 };
+
+#undef UG_SCALAR
 
 }  // namespace
 

@@ -15,6 +15,9 @@ namespace ug::scalar {
 // Holds one element of any dtype, in its first bytes.
 using Cell = int64_t;
 
+// Is zero in every dtype, and stands for an operand that an instruction does not have.
+inline constexpr int kZeroCell = 0;
+
 struct Instruction {
   enum class Code {
     kPrimitive,   // out = primitive(a, b, c)

@@ -1,13 +1,7 @@
 #include "backends/executor/scalar/translate.h"
 
-#include <cmath>
-#include <cstring>
-#include <numeric>
-
-#include "backends/cpu/scalar_trigonometry.h"
 #include "backends/executor/rewrite.h"
-#include "backends/kernels/kernel.h"
-#include "core/context/registry.h"
+#include "backends/executor/scalar/writer.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/replay.h"
 
@@ -17,48 +11,12 @@ namespace {
 using Code = Instruction::Code;
 using Kind = Variable::Kind;
 
-// Beyond these, vector kernels are faster than one instruction for each element.
-constexpr int64_t kMostElements = 12;
 constexpr size_t kMostInstructions = 4000;
-constexpr int kZeroCell = 0;
-
-bool IsTiny(const TensorSpec& spec) {
-  return spec.is_static() && spec.shape.size() <= kMostElements;
-}
-
-// On one number these have lower latency than a vector routine.
-void UseScalarFunction(Instruction& instruction) {
-  const cpu::ScalarTrigonometry& quick = cpu::ActiveScalarTrigonometry();
-  const struct {
-    std::string_view name;
-    float (*function32)(float);
-    double (*function64)(double);
-  } functions[] = {{"Sin", quick.sin, ::sin},
-                   {"Cos", quick.cos, ::cos},
-                   {"Exp", ::expf, ::exp},
-                   {"Log", ::logf, ::log}};
-  for (const auto& row : functions) {
-    if (row.name != instruction.primitive.name) continue;
-    instruction.code = Code::kCall;
-    if (instruction.primitive.operand == DType::kFloat32) {
-      instruction.function32 = row.function32;
-    } else {
-      instruction.function64 = row.function64;
-    }
-  }
-}
-
-// A value of the graph: its cells, or else the variable that is its stack or array.
-struct Value {
-  Dims cells;
-  int variable = -1;
-};
-using Values = std::vector<Value>;
 
 // Each method returns false where the loop cannot be translated.
 class Translator {
  public:
-  explicit Translator(Context& host) : host_(host) { program_.cells = {0}; }
+  explicit Translator(Context& host) : writer_(program_, host) {}
 
   std::optional<Program> Run(const Op& loop) && {
     const Graph& body = loop.attr("body").As<Graph>();
@@ -68,7 +26,7 @@ class Translator {
       const int index = static_cast<int>(variables.size());
       if (IsTiny(spec)) {
         program_.variables.push_back({Kind::kCells, spec, static_cast<int>(program_.cells.size())});
-        variables.push_back({NewCells(spec.shape.size())});
+        variables.push_back({writer_.NewCells(spec.shape.size())});
       } else if (spec.is_static() && spec.shape.rank() > 0) {
         program_.variables.push_back({Kind::kArray, spec, program_.num_arrays++});
         variables.push_back({{}, index});
@@ -85,33 +43,6 @@ class Translator {
   }
 
  private:
-  Dims NewCells(int64_t count) {
-    Dims cells(count);
-    std::iota(cells.begin(), cells.end(), program_.cells.size());
-    program_.cells.resize(program_.cells.size() + count);
-    return cells;
-  }
-
-  int Add(Instruction instruction) {
-    program_.instructions.push_back(instruction);
-    return static_cast<int>(program_.instructions.size()) - 1;
-  }
-  int Here() const { return static_cast<int>(program_.instructions.size()); }
-
-  // Adds an instruction that writes a new cell, and returns that.
-  int Compute(Instruction instruction) {
-    instruction.out = static_cast<int>(NewCells(1)[0]);
-    Add(instruction);
-    return instruction.out;
-  }
-
-  int Apply(const cpu::Primitive& primitive, int a, int b = 0, int c = 0) {
-    Instruction instruction{
-        .code = Code::kPrimitive, .a = a, .b = b, .c = c, .primitive = primitive};
-    UseScalarFunction(instruction);
-    return Compute(instruction);
-  }
-
   // to = from, all at once: a source may be a destination too.
   bool Assign(const Values& to, const Values& from) {
     Dims targets;
@@ -127,29 +58,30 @@ class Translator {
     }
     for (int64_t& source : sources) {
       if (std::ranges::count(targets, source) > 0)
-        source = Compute({.code = Code::kMove, .a = static_cast<int>(source)});
+        source = writer_.Compute({.code = Code::kMove, .a = static_cast<int>(source)});
     }
     for (size_t i = 0; i < targets.size(); ++i) {
-      Add({.code = Code::kMove,
-           .out = static_cast<int>(targets[i]),
-           .a = static_cast<int>(sources[i])});
+      writer_.Add({.code = Code::kMove,
+                   .out = static_cast<int>(targets[i]),
+                   .a = static_cast<int>(sources[i])});
     }
     return true;
   }
 
   // Runs the loop on `variables`, which it updates.
   bool Loop(const Op& op, const Values& variables) {
-    const int head = Add({Code::kPoll});
+    const int head = writer_.Add({Code::kPoll});
     Values verdict;
     Values next;
     if (!Body(op.attr("cond").As<Graph>(), variables, false, verdict) ||
         verdict[0].cells.size() != 1)
       return false;
-    const int exit = Add({.code = Code::kJumpUnless, .a = static_cast<int>(verdict[0].cells[0])});
+    const int exit =
+        writer_.Add({.code = Code::kJumpUnless, .a = static_cast<int>(verdict[0].cells[0])});
     if (!Body(op.attr("body").As<Graph>(), variables, true, next) || !Assign(variables, next))
       return false;
-    Add({.code = Code::kJump, .target = head});
-    program_.instructions[exit].target = Here();
+    writer_.Add({.code = Code::kJump, .target = head});
+    program_.instructions[exit].target = writer_.Here();
     return true;
   }
 
@@ -158,7 +90,8 @@ class Translator {
     for (int i = 0; i < inputs.size(); ++i) {
       // A stack or an array that changes would need its uses counted across the graphs.
       if (inputs[i].variable >= 0 && !IsInvariant(body, i)) return false;
-      outputs.push_back(IsInvariant(body, i) ? inputs[i] : Value{NewCells(inputs[i].cells.size())});
+      outputs.push_back(IsInvariant(body, i) ? inputs[i]
+                                             : Value{writer_.NewCells(inputs[i].cells.size())});
     }
     return Assign(outputs, inputs) && Loop(node.op, outputs);
   }
@@ -166,16 +99,16 @@ class Translator {
   bool Branch(const Graph& graph, const Node& node, const Values& inputs, Values& outputs) {
     for (const int id : node.outputs) {
       if (!IsTiny(graph.spec(id))) return false;
-      outputs.push_back({NewCells(graph.spec(id).shape.size())});
+      outputs.push_back({writer_.NewCells(graph.spec(id).shape.size())});
     }
     const Values arguments(inputs.begin() + 1, inputs.end());
-    int jump = Add({.code = Code::kJumpUnless, .a = static_cast<int>(inputs[0].cells[0])});
+    int jump = writer_.Add({.code = Code::kJumpUnless, .a = static_cast<int>(inputs[0].cells[0])});
     for (int side = 0; side < 2; ++side) {
       Values results;
       if (!Body(*SubgraphAt(node.op, side), arguments, false, results) || !Assign(outputs, results))
         return false;
-      const int skip = side == 0 ? Add({Code::kJump}) : 0;
-      program_.instructions[jump].target = Here();
+      const int skip = side == 0 ? writer_.Add({Code::kJump}) : 0;
+      program_.instructions[jump].target = writer_.Here();
       jump = skip;
     }
     return true;
@@ -197,7 +130,7 @@ class Translator {
       for (const int id : node.inputs) inputs.push_back(values[id]);
       const bool writable = may_write && !inputs.empty() && uses[node.inputs[0]] == 1;
       Values outputs;
-      if (!Translate(graph, node, inputs, writable, outputs) || Here() > kMostInstructions)
+      if (!Translate(graph, node, inputs, writable, outputs) || writer_.Here() > kMostInstructions)
         return false;
       for (int i = 0; i < outputs.size(); ++i) values[node.outputs[i]] = outputs[i];
     }
@@ -210,181 +143,11 @@ class Translator {
     const Op& op = node.op;
     if (op.Is("While")) return InnerLoop(node, inputs, outputs);
     if (op.Is("If")) return inputs[0].cells.size() == 1 && Branch(graph, node, inputs, outputs);
-    if (std::any_of(inputs.begin() + !inputs.empty(), inputs.end(),
-                    [](const Value& v) { return v.variable >= 0; })) {
-      return false;
-    }
-    if (!inputs.empty() && inputs[0].variable >= 0)
-      return Access(graph, node, inputs, writable, outputs);
-    if (op.def().stateful || op.CallsOut() ||
-        !std::ranges::all_of(node.outputs, [&](int id) { return IsTiny(graph.spec(id)); })) {
-      return false;
-    }
-    if (op.Is("Const")) return Constant(*graph.constant(node.outputs[0]), outputs);
-    if (op.def().elementwise || op.Is("Cast")) return Elementwise(graph, node, inputs, outputs);
-    if (op.Is("Sum")) return Reduce("AddV2", graph, node, inputs, outputs);
-    if (op.Is("Max")) return Reduce("Maximum", graph, node, inputs, outputs);
-    if (op.Is("MatMul")) return Product(graph, node, inputs, outputs);
-    return Rearrange(graph, node, inputs, outputs);
+    return writer_.Write(graph, node, inputs, writable, outputs);
   }
 
-  bool Constant(const Tensor& value, Values& outputs) {
-    outputs.push_back({NewCells(value.size())});
-    const size_t bytes = SizeOf(value.dtype());
-    for (int64_t i = 0; i < value.size(); ++i) {
-      std::memcpy(&program_.cells[outputs[0].cells[i]], value.data() + i * bytes, bytes);
-    }
-    return true;
-  }
-
-  // `items`, of shape `from`, broadcast to `to`.
-  static Dims Spread(const Dims& items, const Shape& from, const Shape& to) {
-    Dims spread;
-    for (int64_t i = 0; i < to.size(); ++i) {
-      int64_t source = 0;
-      for (int64_t back = 1, rest = i, stride = 1; back <= from.rank(); ++back) {
-        source += rest % to[-back] % from[-back] * stride;
-        rest /= to[-back];
-        stride *= from[-back];
-      }
-      spread.push_back(items[source]);
-    }
-    return spread;
-  }
-
-  bool Elementwise(const Graph& graph, const Node& node, const Values& inputs, Values& outputs) {
-    const TensorSpec& result = graph.spec(node.outputs[0]);
-    const DType dtype = graph.spec(node.inputs.back()).dtype;
-    const cpu::Primitive primitive = node.op.Is("Cast") ? cpu::FindCast(dtype, result.dtype)
-                                                        : cpu::FindPrimitive(node.op.type(), dtype);
-    if (!primitive) return false;
-    std::vector<Dims> operands(3, Dims(result.shape.size()));
-    for (int i = 0; i < inputs.size(); ++i) {
-      operands[i] = Spread(inputs[i].cells, graph.spec(node.inputs[i]).shape, result.shape);
-    }
-    Dims& cells = outputs.emplace_back().cells;
-    for (int64_t i = 0; i < result.shape.size(); ++i) {
-      cells.push_back(Apply(primitive, operands[0][i], operands[1][i], operands[2][i]));
-    }
-    return true;
-  }
-
-  bool Reduce(const char* combine, const Graph& graph, const Node& node, const Values& inputs,
-              Values& outputs) {
-    const TensorSpec& source = graph.spec(node.inputs[0]);
-    const Tensor* axes = graph.constant(node.inputs[1]);
-    const cpu::Primitive primitive = cpu::FindPrimitive(combine, source.dtype);
-    if (axes == nullptr || source.shape.size() == 0 || !primitive) return false;
-    Dims kept = source.shape.dims();
-    for (const int64_t axis : axes->Ints()) kept[(axis + kept.size()) % kept.size()] = 1;
-    Dims positions(Shape(kept).size());
-    std::iota(positions.begin(), positions.end(), 0);
-    const Dims destination = Spread(positions, kept, source.shape);
-    Dims& cells = outputs.emplace_back(Value{Dims(positions.size(), -1)}).cells;
-    for (size_t i = 0; i < destination.size(); ++i) {
-      int64_t& sum = cells[destination[i]];
-      sum = sum < 0 ? inputs[0].cells[i] : Apply(primitive, sum, inputs[0].cells[i]);
-    }
-    return true;
-  }
-
-  bool Product(const Graph& graph, const Node& node, const Values& inputs, Values& outputs) {
-    const TensorSpec& result = graph.spec(node.outputs[0]);
-    const bool flip_a = node.op.Bool("transpose_a");
-    const bool flip_b = node.op.Bool("transpose_b");
-    const int64_t m = result.shape[0], n = result.shape[1],
-                  k = graph.spec(node.inputs[0]).shape[flip_a ? 0 : 1];
-    const cpu::Primitive multiply = cpu::FindPrimitive("Mul", result.dtype);
-    const cpu::Primitive add = cpu::FindPrimitive("AddV2", result.dtype);
-    Dims& cells = outputs.emplace_back(Value{Dims(m * n, kZeroCell)}).cells;
-    for (int64_t ij = 0; ij < m * n; ++ij) {
-      for (int64_t p = 0, i = ij / n, j = ij % n; p < k; ++p) {
-        const int term = Apply(multiply, inputs[0].cells[flip_a ? p * m + i : i * k + p],
-                               inputs[1].cells[flip_b ? j * k + p : p * n + j]);
-        cells[ij] = p == 0 ? term : Apply(add, cells[ij], term);
-      }
-    }
-    return true;
-  }
-
-  // An op that only moves elements needs no instruction: running it on the numbers of the cells
-  // tells where each goes. Padding gives the zero cell.
-  bool Rearrange(const Graph& graph, const Node& node, const Values& inputs, Values& outputs) {
-    const Op& op = node.op;
-    const Kernel* kernel = KernelTable::Get().Find(op.def());
-    if (kernel == nullptr ||
-        !(kernel->reshapes || kernel->locate != nullptr || op.Is("ConcatV2") || op.Is("Pack") ||
-          op.Is("Unpack") || op.Is("Split") || op.Is("SplitV") || op.Is("Pad") || op.Is("PadV2") ||
-          op.Is("Tile") || op.Is("GatherV2") || op.Is("TensorStridedSliceUpdate"))) {
-      return false;
-    }
-    Outputs operands;
-    for (int i = 0; i < inputs.size(); ++i) {
-      const int id = node.inputs[i];
-      if (op.def().InputFor(i, inputs.size()).differentiable) {
-        operands.push_back(Tensor::Literal(DType::kInt64, graph.spec(id).shape, inputs[i].cells));
-      } else if (graph.constant(id) != nullptr) {
-        operands.push_back(graph.constant(id)->Alias());
-      } else {
-        return false;
-      }
-    }
-    Outputs moved;
-    if (!host_.Execute(op, Borrow(operands), moved).ok()) return false;
-    for (const TensorRef& cells : moved) outputs.push_back({cells->Ints()});
-    return true;
-  }
-
-  // An op on a stack or an array, its first input.
-  bool Access(const Graph& graph, const Node& node, const Values& inputs, bool writable,
-              Values& outputs) {
-    const Op& op = node.op;
-    Variable& variable = program_.variables[inputs[0].variable];
-    if (variable.kind == Kind::kStack) {
-      outputs.push_back(inputs[0]);
-      if (writable && op.Is("TensorListPushBack") && graph.spec(node.inputs[1]) == variable.spec) {
-        variable.written = true;
-        for (const int cell : inputs[1].cells)
-          Add({.code = Code::kPush, .a = cell, .target = variable.first});
-        return true;
-      }
-      if (!writable || !op.Is("TensorListPopBack")) return false;
-      Dims& cells = outputs.emplace_back(Value{Dims(variable.spec.shape.size())}).cells;
-      for (auto cell = cells.rbegin(); cell != cells.rend(); ++cell) {
-        *cell = Compute({.code = Code::kPop, .target = variable.first});
-      }
-      return true;
-    }
-    const int64_t width = StridesOf(variable.spec.shape.dims())[0];
-    if (inputs.size() != 3 || inputs[1].cells.size() != 1 || width > kMostElements || width == 0)
-      return false;
-    const Tensor* axis = graph.constant(node.inputs[2]);
-    const bool reads =
-        op.Is("GatherV2") && op.Int("batch_dims") == 0 && axis != nullptr && axis->IntAt(0) == 0;
-    const bool adds = writable && op.Is("TensorScatterAdd") && inputs[2].cells.size() == width;
-    if (!reads && !adds) return false;
-    const int row =
-        Apply(cpu::FindCast(graph.spec(node.inputs[1]).dtype, DType::kInt64), inputs[1].cells[0]);
-    outputs.push_back(reads ? Value() : inputs[0]);
-    variable.written = variable.written || !reads;
-    for (int64_t column = 0; column < width; ++column) {
-      if (reads) {
-        outputs[0].cells.push_back(
-            Compute({.code = Code::kLoad, .a = row, .target = variable.first, .column = column}));
-      } else {
-        Add({.code = Code::kAddTo,
-             .a = row,
-             .b = static_cast<int>(inputs[2].cells[column]),
-             .target = variable.first,
-             .column = column,
-             .primitive = cpu::FindPrimitive("AddV2", variable.spec.dtype)});
-      }
-    }
-    return true;
-  }
-
-  Context& host_;
   Program program_;
+  Writer writer_;
 };
 
 }  // namespace

@@ -113,6 +113,27 @@ void ExpectAccurate() {
 TEST(Elementwise, Float32IsWithinAFewUlpsEverywhere) { ExpectAccurate<float>(); }
 TEST(Elementwise, Float64IsWithinAFewUlpsEverywhere) { ExpectAccurate<double>(); }
 
+template <typename T>
+void ExpectAccuratePowers() {
+  std::vector<T> x = Samples<T>();
+  x.resize(2000);
+  std::vector<T> powers(x.size());
+  const Loop loop = FindPrimitive("Pow", kDTypeOf<T>).loop;
+  std::vector<T> exponents(x.begin(), x.begin() + 60);
+  exponents.insert(exponents.end(), {3, -3, 4, 7, 16777215, 16777216});
+  for (const T y : exponents) {
+    ASSERT_TRUE(loop(x.size(), powers.data(), x.data(), &y, nullptr, kScalarB));
+    for (size_t i = 0; i < x.size(); ++i) {
+      ASSERT_LE(UlpsOff(powers[i], powl(x[i], y)), y == 3 ? 2 : 1) << x[i] << " ^ " << y;
+    }
+  }
+}
+
+TEST(Elementwise, PowersAreAccurateAndKeepTheSpecialValuesOfC) {
+  ExpectAccuratePowers<float>();
+  ExpectAccuratePowers<double>();
+}
+
 std::vector<Primitive> AllPrimitives() {
   std::vector<Primitive> all;
   const PrimitiveTable& table = UG_ACTIVE_TABLE(kPrimitives);

@@ -1,0 +1,94 @@
+// Loops on the register machine, which is generated code where the CPU has AVX2.
+
+#include <cmath>
+#include <limits>
+#include <random>
+
+#include "tests/core/graph/loop_language.h"
+
+namespace ug::test {
+namespace {
+
+using In = const Tensors&;
+
+class ScalarLoops : public ApiTest, public testing::WithParamInterface<UG_DataType> {
+ protected:
+  // The results of the compiled block, whose loop must be on the register machine.
+  Tensors Compiled(int num_outputs, In inputs, const Lang::Block& block) {
+    UG_Function* function = Function(num_outputs, Lang::AsModel(block));
+    UG_Buffer* plan = UG_DescribePlan(ctx, function, inputs.data(), inputs.size(), status);
+    EXPECT_NE(std::string(UG_BufferData(plan)).find("_ScalarLoop"), std::string::npos);
+    UG_DeleteBuffer(plan);
+    return Call(function, inputs);
+  }
+
+  // op(x), one element in each trip.
+  Values InALoop(const char* op, UG_Tensor* x) {
+    const int64_t size = UG_TensorSize(x);
+    const Tensors out = Compiled(1, {x}, [&](Lang l, In in) {
+      return l.For(l.Int(size), {l.Op("ZerosLike", in)}, [&](Lang body, In v) {
+        UG_Tensor* y = body.Op(op, {body.Op("GatherV2", {in[0], v[1], body.Int(0)})});
+        UG_Tensor* index = UG_Reshape(body.c, v[1], Sizes{1}.data(), 1, body.s);
+        return Tensors{body.Op("TensorScatterAdd", {v[0], index, y})};
+      });
+    });
+    return Read(out[0]).values;
+  }
+};
+INSTANTIATE_TEST_SUITE_P(, ScalarLoops, testing::Values(UG_FLOAT32, UG_FLOAT64));
+
+TEST_P(ScalarLoops, SineAndCosineAreWithinThreeUlp) {
+  Array angles = {GetParam(), {40'003}, {M_PI_2, INFINITY, NAN}};
+  for (int i = -20'000; i < 20'000; ++i) angles.values.push_back((i + 0.5) * 2e-4);
+  UG_Tensor* x = Make(angles);
+  angles = Read(x);
+  const int fraction_bits = GetParam() == UG_FLOAT32 ? 23 : 52;
+  for (const bool cosine : {false, true}) {
+    const Values y = InALoop(cosine ? "Cos" : "Sin", x);
+    ASSERT_TRUE(Ok());
+    for (size_t i = 0; i < y.size(); ++i) {
+      const long double exact = cosine ? cosl(angles.values[i]) : sinl(angles.values[i]);
+      ASSERT_EQ(std::isnan(y[i]), std::isnan(exact));
+      if (std::isnan(exact)) continue;
+      ASSERT_LE(std::abs(y[i] - exact), std::ldexp(3.0, std::ilogb(exact) - fraction_bits))
+          << angles.values[i];
+    }
+  }
+}
+
+TEST_P(ScalarLoops, SineKeepsTheSignOfZero) {
+  const Tensors out = Compiled(1, {Make({GetParam(), {}, {-0.0}})}, [](Lang l, In in) {
+    return l.For(l.Int(3), in, [](Lang body, In v) { return Tensors{body.Op("Sin", {v[0]})}; });
+  });
+  EXPECT_TRUE(std::signbit(UG_ReadScalar(out[0], status)));
+}
+
+// Up to three times as many live values as there are registers, across calls and rare paths.
+TEST_P(ScalarLoops, KeepEveryValueWhateverTheNumberOfVariables) {
+  constexpr const char* kUnary[] = {"Sin", "Cos", "Tanh", "Neg", "Abs", "Sigmoid"};
+  constexpr const char* kBinary[] = {"AddV2", "Sub", "MulNoNan", "Maximum"};
+  for (const int count : {1, 4, 9, 14, 30}) {
+    Tensors inputs;
+    for (int i = 0; i < count; ++i) inputs.push_back(Make({GetParam(), {}, {0.37 * i - 0.9}}));
+    const Lang::Block block = Derivative([&](Lang l, In in) {
+      return l.For(l.Int(4), in, [&](Lang body, In v) {
+        std::mt19937 random(count);
+        Tensors values(v.begin(), v.end() - 1);
+        for (int i = 0; i < 2 * count; ++i) {
+          const Tensors operands = {values[random() % values.size()], values[i]};
+          UG_Tensor* mixed = body.Op(kBinary[random() % std::size(kBinary)], operands);
+          values.push_back(body.Op(kUnary[random() % std::size(kUnary)], {mixed}));
+        }
+        return Tensors(values.rbegin(), values.rbegin() + count);
+      });
+    });
+    const Tensors compiled = Compiled(count, inputs, block);
+    UG_SetTracingImplementation("eager", status);
+    const Tensors expected = block({ctx, status}, inputs);
+    UG_SetTracingImplementation("graphdef", status);
+    for (int i = 0; i < count; ++i) EXPECT_TRUE(Near(compiled[i], expected[i])) << count;
+  }
+}
+
+}  // namespace
+}  // namespace ug::test
