@@ -31,13 +31,15 @@ struct Split {
 };
 
 // Cuts a thread's share into up to four tasks, so that a faster thread can take some over, for as
-// long as each still repays packing its own part of `b`.
+// long as each still repays packing its own part of `b`, and of an `a` that is transposed.
 template <typename T>
-Split Subdivide(Split split) {
+Split Subdivide(Split split, bool a_is_transposed) {
   const GemmRoutines<T>& routines = ActiveGemmRoutines<T>();
+  const int64_t caution = a_is_transposed ? 2 : 1;
   for (int cut = 0; cut < 2 && Cycles<T>(split.rows, split.columns, split.terms) > 200'000; ++cut) {
     const int64_t b_bytes = split.columns * split.terms * sizeof(T);
-    if (b_bytes >= 2 * routines.cache_bytes && split.columns >= 8 * routines.panel) {
+    if (b_bytes >= caution * routines.cache_bytes &&
+        split.columns >= caution * 4 * routines.panel) {
       split.columns = AlignUp(DivideUp(split.columns, 2), routines.panel);
     } else if (split.rows >= (2 * b_bytes <= routines.cache_bytes ? 256 : 1024)) {
       split.rows = DivideUp(split.rows, 2);
@@ -69,7 +71,7 @@ Split ChooseSplit(const Gemm<T>& gemm, int threads) {
   if (threads > 1 && threads <= most_slices) {
     consider({m, n, AlignUp(DivideUp(k, threads), 16)}, threads * Cycles<T>(m, n, 0, kMove));
   }
-  return threads > 1 && best.terms == k ? Subdivide<T>(best) : best;
+  return threads > 1 && best.terms == k ? Subdivide<T>(best, gemm.a.row_stride == 1) : best;
 }
 
 // Each task sums a slice of the terms into a matrix of its own; they are added in a fixed order.
@@ -98,25 +100,29 @@ bool TryTiny(const Gemm<T>& gemm) {
 
 template <typename T>
 void RunInBlocks(ThreadPool& pool, const Gemm<T>& gemm, const Split& split) {
-  const int64_t across = DivideUp(gemm.n, split.columns);
-  pool.Run(DivideUp(gemm.m, split.rows) * across, [&](int64_t task) {
-    const int64_t i = task / across * split.rows, j = task % across * split.columns;
+  // A thread's tasks lie one under another, where they read the same part of `b`.
+  const int64_t down = DivideUp(gemm.m, split.rows);
+  pool.Run(down * DivideUp(gemm.n, split.columns), [&](int64_t task) {
+    const int64_t i = task % down * split.rows, j = task / down * split.columns;
     const GemmBlock block = {i, std::min(split.rows, gemm.m - i), j,
                              std::min(split.columns, gemm.n - j)};
     MultiplyPart(gemm, block, 0, gemm.k);
   });
 }
 
-// A `b` that stays in each thread's cache is packed once for all. Tasks then cost nothing to start,
-// and can be short enough for threads of unequal speed to finish together.
+// A `b` that stays in the threads' caches, whole in each or a band of columns in each, is packed
+// once for all. Tasks then cost nothing to start, and can be short enough for threads of unequal
+// speed to finish together.
 template <typename T>
 bool TrySharedPanels(ThreadPool& pool, int threads, Gemm<T> gemm) {
   constexpr int64_t kTaskRows = 8 * kTileRows;
   const GemmRoutines<T>& routines = ActiveGemmRoutines<T>();
   const int64_t b_bytes = gemm.k * gemm.n * sizeof(T);
+  const int64_t bands = DivideUp(b_bytes, routines.cache_bytes);
+  // Each band reads all of `a`, which a narrow one does not repay.
+  const bool fits = bands == 1 || (bands <= threads && gemm.n >= bands * 4 * routines.panel);
   if (threads == 1 || !IsPlain(gemm) || gemm.m < 2 * kTaskRows * threads ||
-      gemm.n < routines.panel || gemm.k < 32 || b_bytes < 32 << 10 ||
-      b_bytes > routines.cache_bytes) {
+      gemm.n < routines.panel || gemm.k < 32 || b_bytes < 32 << 10 || !fits) {
     return false;
   }
   const Block packed(PackedSize<T>(gemm.k, gemm.n) * sizeof(T));
@@ -129,7 +135,8 @@ bool TrySharedPanels(ThreadPool& pool, int threads, Gemm<T> gemm) {
          packed.data<T>() + j * gemm.k);
   });
   gemm.packed_b = packed.data<T>();
-  RunInBlocks(pool, gemm, {kTaskRows * DivideUp(gemm.m, 16 * kTaskRows * threads), gemm.n, gemm.k});
+  const int64_t rows = kTaskRows * DivideUp(gemm.m * bands, 16 * kTaskRows * threads);
+  RunInBlocks(pool, gemm, {rows, AlignUp(DivideUp(gemm.n, bands), routines.panel), gemm.k});
   return true;
 }
 

@@ -49,6 +49,14 @@ void Profile(UG_Context* ctx, const Computation& computation, const std::string&
   UG_SaveBuffer(path.c_str(), trace.get(), status);
 }
 
+void PrintPlan(UG_Context* ctx, const Computation& computation, UG_Status* status) {
+  const Tensors& arguments = computation.arguments;
+  const Held<UG_Buffer> plan(UG_DescribePlan(ctx, computation.function.get(), arguments.data(),
+                                             static_cast<int32_t>(arguments.size()), status),
+                             UG_DeleteBuffer);
+  std::fputs(UG_BufferData(plan.get()), stderr);
+}
+
 }  // namespace
 
 void Bench(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status) {
@@ -57,6 +65,7 @@ void Bench(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_S
   TimeCalls(ctx, computation, 1, kShareOfWarmUp * options.seconds, status);
   const std::vector<double> times =
       TimeCalls(ctx, computation, kFewestCalls, options.seconds, status);
+  if (options.plan) PrintPlan(ctx, computation, status);
   if (!options.profile.empty()) Profile(ctx, computation, options.profile, status);
   if (!Ok(status)) return;
   const size_t count = times.size();

@@ -22,9 +22,10 @@ usage:
   unigrad check GRAPH --feed ... --of NAME --wrt NAME ...
       Compares gradients with finite differences, and exits with 1 if they disagree.
   unigrad bench GRAPH --feed ... (--fetch NAME ... | --of NAME [--seed SEED.npy] --wrt NAME ...)
-                [--json] [--profile TRACE.json] [--seconds S]
+                [--json] [--plan] [--profile TRACE.json] [--seconds S]
       Times warm calls for about S seconds (1). With --of, a call gives the value and the gradients.
       --json prints one line; --profile saves a timeline of one more call, op by op.
+      --plan prints the compiled plan to stderr.
 
 A NAME is `node` or `node:0`. Any tensor can be fed, fetched or differentiated by.
 
@@ -47,7 +48,7 @@ constexpr Subcommand kSubcommands[] = {
     {"grad", Action::kGrad, "--feed --of --seed --wrt --threads "},
     {"check", Action::kCheck, "--feed --of --wrt --threads "},
     {"bench", Action::kBench,
-     "--feed --fetch --of --seed --wrt --json --profile --seconds --threads "},
+     "--feed --fetch --of --seed --wrt --json --plan --profile --seconds --threads "},
 };
 
 struct Flag {
@@ -55,7 +56,9 @@ struct Flag {
   std::vector<std::string> values;
 };
 
-bool TakesNoValue(const std::string& flag) { return flag == "--dot" || flag == "--json"; }
+bool TakesNoValue(const std::string& flag) {
+  return flag == "--dot" || flag == "--json" || flag == "--plan";
+}
 bool TakesList(const std::string& flag) {
   return flag == "--feed" || flag == "--fetch" || flag == "--wrt";
 }
@@ -116,7 +119,7 @@ class Parser {
     Require(TakesList(name) || seen_.insert(name).second, name + " is given twice");
     if (TakesNoValue(name)) {
       Require(flag.values.empty(), name + " takes no value");
-      (name == "--dot" ? options_.dot : options_.json) = true;
+      (name == "--dot" ? options_.dot : name == "--plan" ? options_.plan : options_.json) = true;
       return;
     }
     Require(!flag.values.empty() && !flag.values[0].empty(), name + " needs a value");

@@ -31,6 +31,7 @@ struct Options {
   double seconds = 1;
   bool dot = false;
   bool json = false;
+  bool plan = false;
 };
 
 extern const char kUsage[];
