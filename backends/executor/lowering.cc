@@ -27,6 +27,7 @@ class Lowering {
     for (const int id : graph_.results) {
       if (id != kNoValue) NeedTensor(id);
     }
+    BoxWhatIsUpdated();
     // A view that nobody needs as a tensor is no instruction.
     std::erase_if(plan_.instructions_, [&](const Instruction& instruction) {
       return instruction.kind == Kind::kView && !values_[instruction.node->outputs[0]].boxed;
@@ -109,6 +110,15 @@ class Lowering {
     Value& view = values_[node.outputs[0]];
     view.root = source.root;
     view.offset = source.offset + instruction.layout.offset * SizeOf(spec.dtype);
+  }
+
+  // A tensor that is made by updating a value starts as that value, which saves copying it there.
+  void BoxWhatIsUpdated() {
+    for (auto at = plan_.instructions_.rbegin(); at != plan_.instructions_.rend(); ++at) {
+      if (at->kernel != nullptr && at->kernel->updates && values_[at->node->outputs[0]].boxed) {
+        NeedTensor(values_[at->node->inputs[0]].root);
+      }
+    }
   }
 
   // The value whose storage an instruction reads for input i.

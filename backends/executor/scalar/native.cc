@@ -272,7 +272,10 @@ class Generator final : public NativeCode, private Xbyak::CodeGenerator {
     // The bytes of a cell beyond its element's are of no account, so arithmetic takes all eight.
     const Xbyak::Address b = ptr[At(instruction.b)];
     mov(rax, ptr[At(instruction.a)]);
-    if (name == "AddV2") {
+    if (name == "Cast" && kIndices.contains(dtype) &&
+        kIndices.contains(instruction.primitive.result)) {
+      if (dtype == DType::kInt32) movsxd(rax, eax);
+    } else if (name == "AddV2") {
       add(rax, b);
     } else if (name == "Sub") {
       sub(rax, b);

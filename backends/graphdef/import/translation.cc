@@ -200,6 +200,10 @@ Status Translate(Context& context, const Block& block, const Vertex& vertex, con
   }
   Op op = t.OpLikeNode(*def);
   UG_RETURN_IF_ERROR(t.status());
+  if (const Expr row = op.Is("StridedSlice") ? RowAsGather(t, op) : Expr()) {
+    t.Output(row);
+    return t.status();
+  }
   op.set_name(node.name);
   return context.Execute(op, inputs, outputs);
 }

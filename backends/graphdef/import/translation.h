@@ -92,6 +92,10 @@ void AddListRules(Rules& rules);
 void AddMathRules(Rules& rules);
 void AddStateRules(Rules& rules);
 
+// TensorFlow writes x[i] as a StridedSlice. If `slice` is that, with an i that only the run can
+// tell, this emits it as a gather, which loops run much faster. Otherwise it is absent.
+Expr RowAsGather(Translation& t, const Op& slice);
+
 // The op that does the same as `op`, with the same operands.
 std::string_view CurrentName(std::string_view op);
 // Our record of an op of TensorFlow's, or null.

@@ -106,6 +106,26 @@ TEST_F(Import, ReadsEveryEncodingOfAConstant) {
   }
 }
 
+TEST_F(Import, ReadsARowWhoseIndexIsFed) {
+  const string pair = "dtype: DT_INT32" + Sized(2);
+  UG_Context* graph =
+      Load(Const("x",
+                 "dtype: DT_FLOAT float_val: [1, 2, 3, 4, 5, 6] "
+                 "tensor_shape { dim { size: 3 } dim { size: 2 } }") +
+           Node("at", "Placeholder", {},
+                Attr("dtype", "type: DT_INT32") + Attr("shape", "shape { dim { size: 2 } }")) +
+           Const("ones", pair + "int_val: 1") +
+           Node("row", "StridedSlice", {"x", "at", "at", "ones"},
+                Attr("shrink_axis_mask", "i: 1") + Attr("begin_mask", "i: 2") +
+                    Attr("end_mask", "i: 2")));
+  EXPECT_TRUE(Holds(Fetch(graph, "row", {"at"}, {I32({2}, {1, 1})}), {2}, {3, 4}));
+  EXPECT_TRUE(Holds(Fetch(graph, "row", {"at"}, {I32({2}, {-1, 0})}), {2}, {5, 6}));
+  for (const double outside : {3, -4}) {
+    Fetch(graph, "row", {"at"}, {I32({2}, {outside, 0})});
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "outside [0, 3)"));
+  }
+}
+
 TEST_F(Import, KeepsNamesAndOutputNumbersOfRewrittenOps) {
   UG_Context* graph = Load(Input("x") + Node("top", "TopK", {"x"}, Attr("k", "i: 1")) +
                            Node("top/TopKV2", "Neg", {"top"}) + Scalar("top/Const", 4));

@@ -125,6 +125,26 @@ Expr BroadcastArgs(Translation& t) {
 
 }  // namespace
 
+Expr RowAsGather(Translation& t, const Op& slice) {
+  if (t.num_inputs() != 4) return {};
+  const Expr x = t.input(0), begin = t.input(1);
+  const std::optional<Dims> strides = t.input(3).Ints();
+  const int64_t length = strides ? std::ssize(*strides) : 0;
+  if (length == 0 || length > x.rank() || std::ranges::count(*strides, 1) != length ||
+      begin.Ints() || begin.shape() != Shape({length}) || t.input(2).spec() != begin.spec()) {
+    return {};
+  }
+  const int64_t others = (int64_t{1} << length) - 2;
+  if (slice.Int("shrink_axis_mask") != 1 || slice.Int("begin_mask") != others ||
+      slice.Int("end_mask") != others || slice.Int("ellipsis_mask") != 0 ||
+      slice.Int("new_axis_mask") != 0) {
+    return {};
+  }
+  const Expr i = Element(begin, 0);
+  const Expr from_end = i + Cast(SizeAt(x, 0), i.dtype());
+  return Gather(x, Select(Less(i, ScalarLike(i, 0)), from_end, i), t.I32(0));
+}
+
 void AddArrayRules(Rules& rules) {
   rules.Add("Concat", [](Translation& t) {
     std::vector<Expr> operands = t.inputs(1);
