@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/eager/eager_context.h"
+#include "c_api/callback.h"
 #include "c_api/handles.h"
 #include "core/context/device.h"
 #include "core/graph/names.h"
@@ -35,6 +36,12 @@ UG_Code SetOption(const char* function, UG_ContextOptions* options, T EagerOptio
     options->eager.*field = value;
     return OkStatus();
   });
+}
+
+StatusOr<std::chrono::nanoseconds> ReadDuration(const char* function, double seconds) {
+  if (!(seconds >= 0)) return InvalidArgument(function, ": seconds is ", seconds);
+  return std::chrono::duration_cast<std::chrono::nanoseconds>(
+      std::chrono::duration<double>(std::min(seconds, kLongestSeconds)));
 }
 
 }  // namespace
@@ -156,11 +163,24 @@ UG_Context* UG_WithCancellation(UG_Context* parent, UG_Cancellation* cancellatio
 
 UG_Context* UG_WithDeadline(UG_Context* parent, double seconds, UG_Status* status) {
   return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
-    if (!(seconds >= 0)) return InvalidArgument("UG_WithDeadline: seconds is ", seconds);
-    const auto wait = std::chrono::duration_cast<std::chrono::steady_clock::duration>(
-        std::chrono::duration<double>(std::min(seconds, kLongestSeconds)));
+    UG_ASSIGN_OR_RETURN(const auto wait, ReadDuration("UG_WithDeadline", seconds));
     return NewControlled("UG_WithDeadline", parent,
                          {.deadline = std::chrono::steady_clock::now() + wait});
+  });
+}
+
+UG_Context* UG_WithPolling(UG_Context* parent, double seconds, UG_Poll poll, void* user,
+                           void (*destroy)(void*), UG_Status* status) {
+  UserPointer pointer(user, destroy);
+  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
+    UG_RETURN_IF_ERROR(NotNull("UG_WithPolling", {{"poll", reinterpret_cast<void*>(poll)}}));
+    UG_ASSIGN_OR_RETURN(const auto interval, ReadDuration("UG_WithPolling", seconds));
+    const auto check = [poll, kept = Share(std::move(pointer))] {
+      UG_Status verdict;
+      poll(kept->value.get(), &verdict);
+      return FromC(verdict);
+    };
+    return NewControlled("UG_WithPolling", parent, {.check = New<PeriodicCheck>(interval, check)});
   });
 }
 

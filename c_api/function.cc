@@ -8,6 +8,31 @@
 #include "core/graph/tracing.h"
 
 namespace ug::c {
+namespace {
+
+StatusOr<const TracingImplementation*> Choose(const char* name_or_null) {
+  Initialize();
+  if (name_or_null == nullptr) return &DefaultTracingImplementation();
+  return FindTracingImplementation(name_or_null);
+}
+
+UG_Function* NewFunction(const char* caller, const char* name, const char* implementation_or_null,
+                         UG_Model model, int32_t num_outputs, UserPointer pointer,
+                         UG_Status* status) {
+  return GuardNew<UG_Function>(status, [&]() -> StatusOr<UG_Function*> {
+    UG_RETURN_IF_ERROR(
+        NotNull(caller, {{"name", name}, {"model", reinterpret_cast<void*>(model)}}));
+    if (num_outputs < 0) return InvalidArgument(caller, ": num_outputs is ", num_outputs);
+    UG_ASSIGN_OR_RETURN(const TracingImplementation* const chosen, Choose(implementation_or_null));
+    const auto run = [model, num_outputs, kept = Share(std::move(pointer))](
+                         Context& context, Inputs inputs, Outputs& outputs) {
+      return RunModel(model, kept->value.get(), context, inputs, num_outputs, outputs);
+    };
+    return Wrap(New<Function>(name, num_outputs, run, chosen->traces).Leak());
+  });
+}
+
+}  // namespace
 
 extern "C" {
 
@@ -28,19 +53,14 @@ const char* UG_GetTracingImplementation(void) {
 
 UG_Function* UG_NewFunction(const char* name, UG_Model model, int32_t num_outputs, void* user,
                             void (*destroy)(void*), UG_Status* status) {
-  UserPointer pointer(user, destroy);
-  return GuardNew<UG_Function>(status, [&]() -> StatusOr<UG_Function*> {
-    UG_RETURN_IF_ERROR(
-        NotNull("UG_NewFunction", {{"name", name}, {"model", reinterpret_cast<void*>(model)}}));
-    if (num_outputs < 0) return InvalidArgument("UG_NewFunction: num_outputs is ", num_outputs);
-    Initialize();
-    const auto run = [model, num_outputs, kept = Share(std::move(pointer))](
-                         Context& context, Inputs inputs, Outputs& outputs) {
-      return RunModel(model, kept->value.get(), context, inputs, num_outputs, outputs);
-    };
-    return Wrap(
-        New<Function>(name, num_outputs, run, DefaultTracingImplementation().traces).Leak());
-  });
+  return NewFunction(__func__, name, nullptr, model, num_outputs, {user, destroy}, status);
+}
+
+UG_Function* UG_NewFunctionWithImplementation(const char* name, const char* implementation_or_null,
+                                              UG_Model model, int32_t num_outputs, void* user,
+                                              void (*destroy)(void*), UG_Status* status) {
+  return NewFunction(__func__, name, implementation_or_null, model, num_outputs, {user, destroy},
+                     status);
 }
 
 UG_Code UG_Call(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,

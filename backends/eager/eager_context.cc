@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ctime>
 
 #include "backends/executor/executor.h"
 #include "backends/kernels/kernel.h"
@@ -30,7 +31,24 @@ Status CheckNumerics(const Op& op, const Outputs& outputs) {
   return OkStatus();
 }
 
+// Several times cheaper than steady_clock, which counts when it is read before every instruction.
+std::chrono::nanoseconds CoarseNow() {
+  timespec now;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+}
+
 }  // namespace
+
+PeriodicCheck::PeriodicCheck(std::chrono::nanoseconds interval, std::function<Status()> check)
+    : interval_(interval), check_(std::move(check)), due_(CoarseNow() + interval) {}
+
+Status PeriodicCheck::RunIfDue() {
+  if (CoarseNow() < due_.load(std::memory_order_relaxed)) return OkStatus();
+  UG_RETURN_IF_ERROR(check_());
+  due_.store(CoarseNow() + interval_, std::memory_order_relaxed);
+  return OkStatus();
+}
 
 EagerContext::EagerContext(const EagerOptions& options)
     : options_(options), kernels_(KernelTable::Get()), threads_(New<Threads>(options.threads)) {}
@@ -58,6 +76,7 @@ Status EagerContext::Poll() {
   if (control_.deadline && std::chrono::steady_clock::now() >= *control_.deadline) {
     return absl::DeadlineExceededError("the run passed its deadline");
   }
+  if (control_.check) UG_RETURN_IF_ERROR(control_.check->RunIfDue());
   return base_ ? base_->Poll() : OkStatus();
 }
 

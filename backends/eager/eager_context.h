@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <optional>
 
 #include "backends/cpu/thread_pool.h"
@@ -30,10 +31,23 @@ struct Cancellation final : Object {
   std::atomic<bool> requested = false;
 };
 
+// A check that is too slow to make at every op. After a failure it is due again at once.
+class PeriodicCheck final : public Object {
+ public:
+  PeriodicCheck(std::chrono::nanoseconds interval, std::function<Status()> check);
+  Status RunIfDue();
+
+ private:
+  const std::chrono::nanoseconds interval_;
+  const std::function<Status()> check_;
+  std::atomic<std::chrono::nanoseconds> due_;
+};
+
 // What may end a run early, and what else belongs to one run.
 struct RunControl {
   Ref<const Cancellation> cancellation;
   std::optional<std::chrono::steady_clock::time_point> deadline;
+  Ref<PeriodicCheck> check;
   Ref<RunMetadata> metadata;         // With one, graphs run op by op. The default is the base's.
   Rendezvous* rendezvous = nullptr;  // Of a run on several devices, for as long as that lasts.
 };

@@ -66,6 +66,14 @@ UG_Context* UG_WithCancellation(UG_Context* parent, UG_Cancellation* cancellatio
                                 UG_Status* status);
 UG_Context* UG_WithDeadline(UG_Context* parent, double seconds, UG_Status* status);
 
+/* A context that calls `poll` between ops and between trips of a loop, on the thread that runs
+ * them, once `seconds` have passed since it last succeeded; the clock ticks every few milliseconds.
+ * If `poll` fails its status, the run stops with that. This is where an interpreter handles its
+ * signals. `parent` is as for UG_WithCancellation. */
+typedef void (*UG_Poll)(void* user, UG_Status* status);
+UG_Context* UG_WithPolling(UG_Context* parent, double seconds, UG_Poll poll, void* user,
+                           void (*destroy)(void*), UG_Status* status);
+
 /* 1 if the context's ops go into a graph; 0 if they run at once, or for NULL. */
 int32_t UG_IsTracing(const UG_Context* ctx);
 

@@ -33,6 +33,12 @@ typedef void (*UG_Model)(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_
 UG_Function* UG_NewFunction(const char* name, UG_Model model, int32_t num_outputs, void* user,
                             void (*destroy)(void*), UG_Status* status);
 
+/* The same, with a tracing implementation of its own. A binding asks for "eager" to have a loop's
+ * body or a custom gradient emit its ops straight into the caller's context, eager or tracing. */
+UG_Function* UG_NewFunctionWithImplementation(const char* name, const char* implementation_or_null,
+                                              UG_Model model, int32_t num_outputs, void* user,
+                                              void (*destroy)(void*), UG_Status* status);
+
 /* `num_outputs` must be the function's. The context's scope owns the outputs, or else the caller.
  */
 UG_Code UG_Call(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,

@@ -296,6 +296,13 @@ TEST_P(ControlFlow, AnEndlessLoopEndsAtItsDeadlineOrWhenCancelled) {
     canceller.join();
     UG_DeleteCancellation(cancellation);
     EXPECT_TRUE(Failed(UG_CANCELLED, "cancelled"));
+
+    int polls = 0;
+    const UG_Poll stop_at_third = [](void* user, UG_Status* verdict) {
+      if (++*static_cast<int*>(user) >= 3) UG_SetStatus(verdict, UG_ABORTED, "polled enough");
+    };
+    Call(endless, {x}, Own(UG_WithPolling(ctx, 0.005, stop_at_third, &polls, nullptr, status)));
+    EXPECT_TRUE(Failed(UG_ABORTED, "polled enough"));
   }
   EXPECT_TRUE(Holds(Call(endless, {F64({}, {2e9})})[0], {}, {2e9}));
 }

@@ -49,6 +49,21 @@ TEST_P(Functions, ReadTheDefaultImplementationOnce) {
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "eager, graphdef"));
 }
 
+TEST_P(Functions, MayNameAnImplementationOfTheirOwn) {
+  const UG_Model count = [](UG_Context*, UG_Tensor* const*, int32_t, UG_Tensor**, int32_t,
+                            void* user, UG_Status*) { ++*static_cast<int*>(user); };
+  const auto make = [&](const char* implementation) {
+    return UG_NewFunctionWithImplementation("count", implementation, count, 0, &runs, nullptr,
+                                            status);
+  };
+  UG_Function* other = make(traced() ? "eager" : "graphdef");
+  for (int i = 0; i < 2; ++i) UG_Call(ctx, other, nullptr, 0, nullptr, 0, status);
+  UG_DeleteFunction(other);
+  EXPECT_EQ(runs, traced() ? 2 : 1);
+  EXPECT_EQ(make("mlir"), nullptr);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "eager, graphdef"));
+}
+
 TEST_P(Functions, ValuesKnownOnlyAtRunTimeAreNoPartOfTheSignature) {
   UG_Function* reshape = Function(1, harness::OpModel("Reshape", {}));
   EXPECT_TRUE(Holds(Call(reshape, {x, I32({2}, {1, 2})})[0], {1, 2}, {1, 2}));
