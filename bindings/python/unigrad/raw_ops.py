@@ -1,0 +1,1170 @@
+"""A function for each built-in op, with the name and semantics of `tf.raw_ops`.
+
+Operands that must share a dtype are promoted to one. `unigrad.execute` runs any op by name, and
+can set the attributes that these leave at their defaults.
+
+Generated from the op registry by `make generate`. Do not edit.
+"""
+
+from collections.abc import Sequence
+
+from unigrad._dtypes import DTypeLike, code_of, float32, int32, int64
+from unigrad._library import lib
+from unigrad._operands import apply, apply_many, counted, handles, operand, pairs, unify, unify_all
+from unigrad._tensor import ArrayLike, Tensor
+
+
+def Abs(x: ArrayLike) -> Tensor:
+    """|x|. Its slope at 0 is 0."""
+    x = operand(x)
+    return apply(lib.UG_Abs, x._weak, x._handle)
+
+
+def Acos(x: ArrayLike) -> Tensor:
+    """The inverse cosine."""
+    x = operand(x)
+    return apply(lib.UG_Acos, x._weak, x._handle)
+
+
+def AddN(inputs: Sequence[ArrayLike]) -> Tensor:
+    """The sum of one or more tensors of the same shape, or of tensor lists."""
+    inputs, weak = unify_all(inputs)
+    return apply(lib.UG_AddN, weak, *handles(inputs))
+
+
+def AddV2(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x + y."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_AddV2, weak, x._handle, y._handle)
+
+
+def All(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
+    """Whether every element along the given axes is true."""
+    x = operand(x)
+    return apply(lib.UG_All, x._weak, x._handle, *counted(axes), bool(keep_dims))
+
+
+def Any(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
+    """Whether some element along the given axes is true."""
+    x = operand(x)
+    return apply(lib.UG_Any, x._weak, x._handle, *counted(axes), bool(keep_dims))
+
+
+def ArgMax(x: ArrayLike, axis: int, output_type: DTypeLike = int64) -> Tensor:
+    """The position of the first maximum, or NaN, along an axis."""
+    x = operand(x)
+    return apply(lib.UG_ArgMax, False, x._handle, axis, code_of(output_type))
+
+
+def ArgMin(x: ArrayLike, axis: int, output_type: DTypeLike = int64) -> Tensor:
+    """The position of the first minimum, or NaN, along an axis."""
+    x = operand(x)
+    return apply(lib.UG_ArgMin, False, x._handle, axis, code_of(output_type))
+
+
+def Asin(x: ArrayLike) -> Tensor:
+    """The inverse sine."""
+    x = operand(x)
+    return apply(lib.UG_Asin, x._weak, x._handle)
+
+
+def Atan(x: ArrayLike) -> Tensor:
+    """The inverse tangent."""
+    x = operand(x)
+    return apply(lib.UG_Atan, x._weak, x._handle)
+
+
+def Atan2(y: ArrayLike, x: ArrayLike) -> Tensor:
+    """The angle of the point (x, y), in [-pi, pi]."""
+    y, x, weak = unify(y, x)
+    return apply(lib.UG_Atan2, weak, y._handle, x._handle)
+
+
+def AvgPool(value: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: str) -> Tensor:
+    """The mean of each window of [batch, height, width, channels] images, in which padding does not
+    count. ksize and strides have an entry for each axis.
+    """
+    value = operand(value)
+    return apply(
+        lib.UG_AvgPool,
+        value._weak,
+        value._handle,
+        *counted(ksize),
+        *counted(strides),
+        padding.encode(),
+    )
+
+
+def BatchMatMulV2(x: ArrayLike, y: ArrayLike, adj_x: bool = False, adj_y: bool = False) -> Tensor:
+    """Matrix products over the last two axes; the axes before them broadcast. `adj_x` and `adj_y`
+    transpose the matrices first.
+    """
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_BatchMatMulV2, weak, x._handle, y._handle, bool(adj_x), bool(adj_y))
+
+
+def BiasAdd(value: ArrayLike, bias: ArrayLike, data_format: str = "NHWC") -> Tensor:
+    """Adds a vector along the last axis (NHWC) or along the second (NCHW)."""
+    value, bias, weak = unify(value, bias)
+    return apply(lib.UG_BiasAdd, weak, value._handle, bias._handle, data_format.encode())
+
+
+def BroadcastTo(input: ArrayLike, shape: Sequence[int]) -> Tensor:
+    """Repeats a tensor along new leading axes and along axes of size 1."""
+    input = operand(input)
+    return apply(lib.UG_BroadcastTo, input._weak, input._handle, *counted(shape))
+
+
+def Cast(x: ArrayLike, dtype: DTypeLike) -> Tensor:
+    """Converts to DstT. A float becomes an integer by rounding towards zero and saturating, and NaN
+    becomes 0. Gradients flow only between floats.
+    """
+    x = operand(x)
+    return apply(lib.UG_Cast, False, x._handle, code_of(dtype))
+
+
+def Ceil(x: ArrayLike) -> Tensor:
+    """The smallest whole number that is at least x."""
+    x = operand(x)
+    return apply(lib.UG_Ceil, x._weak, x._handle)
+
+
+def ClipByValue(t: ArrayLike, clip_value_min: ArrayLike, clip_value_max: ArrayLike) -> Tensor:
+    """Limits t to a range. Each bound is a scalar or has the shape of t."""
+    (t, clip_value_min, clip_value_max), weak = unify_all((t, clip_value_min, clip_value_max))
+    return apply(
+        lib.UG_ClipByValue, weak, t._handle, clip_value_min._handle, clip_value_max._handle
+    )
+
+
+def ConcatV2(values: Sequence[ArrayLike], axis: int) -> Tensor:
+    """Joins tensors end to end along an axis."""
+    values, weak = unify_all(values)
+    return apply(lib.UG_ConcatV2, weak, *handles(values), axis)
+
+
+def Conv2D(
+    input: ArrayLike,
+    filter: ArrayLike,
+    strides: Sequence[int],
+    padding: str,
+    explicit_paddings: Sequence[int] = (),
+    dilations: Sequence[int] = (1, 1, 1, 1),
+) -> Tensor:
+    """Correlates [batch, height, width, channels] images with a [height, width, in, out] filter, in
+    groups if channels is a multiple of in. Strides and dilations have an entry for each axis of the
+    images, and explicit_paddings a pair.
+    """
+    input, filter, weak = unify(input, filter)
+    return apply(
+        lib.UG_Conv2D,
+        weak,
+        input._handle,
+        filter._handle,
+        *counted(strides),
+        padding.encode(),
+        *counted(explicit_paddings),
+        *counted(dilations),
+    )
+
+
+def Conv2DBackpropInput(
+    input_sizes: Sequence[int],
+    filter: ArrayLike,
+    out_backprop: ArrayLike,
+    strides: Sequence[int],
+    padding: str,
+    explicit_paddings: Sequence[int] = (),
+    dilations: Sequence[int] = (1, 1, 1, 1),
+) -> Tensor:
+    """The transposed convolution: Conv2D's gradient for images of shape input_sizes."""
+    filter, out_backprop, weak = unify(filter, out_backprop)
+    return apply(
+        lib.UG_Conv2DBackpropInput,
+        weak,
+        *counted(input_sizes),
+        filter._handle,
+        out_backprop._handle,
+        *counted(strides),
+        padding.encode(),
+        *counted(explicit_paddings),
+        *counted(dilations),
+    )
+
+
+def Cos(x: ArrayLike) -> Tensor:
+    """The cosine."""
+    x = operand(x)
+    return apply(lib.UG_Cos, x._weak, x._handle)
+
+
+def Cosh(x: ArrayLike) -> Tensor:
+    """The hyperbolic cosine."""
+    x = operand(x)
+    return apply(lib.UG_Cosh, x._weak, x._handle)
+
+
+def Cumprod(x: ArrayLike, axis: int, exclusive: bool = False, reverse: bool = False) -> Tensor:
+    """Running products along an axis, with the options of Cumsum. Its derivatives of every order
+    hold at zeros.
+    """
+    x = operand(x)
+    return apply(lib.UG_Cumprod, x._weak, x._handle, axis, bool(exclusive), bool(reverse))
+
+
+def Cumsum(x: ArrayLike, axis: int, exclusive: bool = False, reverse: bool = False) -> Tensor:
+    """Running sums along an axis. With `exclusive` each leaves out its own element, and with
+    `reverse` they start from the end.
+    """
+    x = operand(x)
+    return apply(lib.UG_Cumsum, x._weak, x._handle, axis, bool(exclusive), bool(reverse))
+
+
+def DepthwiseConv2dNative(
+    input: ArrayLike,
+    filter: ArrayLike,
+    strides: Sequence[int],
+    padding: str,
+    explicit_paddings: Sequence[int] = (),
+    dilations: Sequence[int] = (1, 1, 1, 1),
+) -> Tensor:
+    """Like Conv2D, but correlates each channel with filters of its own. A [height, width, channels,
+    multiplier] filter gives channels * multiplier channels.
+    """
+    input, filter, weak = unify(input, filter)
+    return apply(
+        lib.UG_DepthwiseConv2dNative,
+        weak,
+        input._handle,
+        filter._handle,
+        *counted(strides),
+        padding.encode(),
+        *counted(explicit_paddings),
+        *counted(dilations),
+    )
+
+
+def Digamma(x: ArrayLike) -> Tensor:
+    """The derivative of Lgamma."""
+    x = operand(x)
+    return apply(lib.UG_Digamma, x._weak, x._handle)
+
+
+def Div(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x / y. Integers round towards zero, and dividing one by zero is an error."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_Div, weak, x._handle, y._handle)
+
+
+def DivNoNan(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x / y, but 0 wherever y is 0."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_DivNoNan, weak, x._handle, y._handle)
+
+
+def Dropout(x: ArrayLike, seed: ArrayLike, rate: float) -> Tensor:
+    """Zeroes each element with probability rate and scales the others by 1 / (1 - rate). A seed of
+    two integers fixes the choice.
+    """
+    x = operand(x)
+    seed = operand(seed)
+    return apply(lib.UG_Dropout, x._weak, x._handle, seed._handle, rate)
+
+
+def Einsum(inputs: Sequence[ArrayLike], equation: str) -> Tensor:
+    """A contraction of one or two tensors in Einstein's notation, such as "...ij,jk->...ik". Labels
+    that the output lacks are summed, a repeated label is a diagonal, and the axes under "..."
+    broadcast.
+    """
+    inputs, weak = unify_all(inputs)
+    return apply(lib.UG_Einsum, weak, *handles(inputs), equation.encode())
+
+
+def Elu(x: ArrayLike) -> Tensor:
+    """exp(x) - 1 where x is negative, x elsewhere."""
+    x = operand(x)
+    return apply(lib.UG_Elu, x._weak, x._handle)
+
+
+def EmptyTensorList(
+    element_shape: ArrayLike, max_num_elements: ArrayLike, element_dtype: DTypeLike
+) -> Tensor:
+    """A list with no elements. An `element_shape` has -1 for an unknown size, or is the scalar -1
+    for an unknown rank. `max_num_elements` is not enforced.
+    """
+    element_shape = operand(element_shape)
+    max_num_elements = operand(max_num_elements, int32)
+    return apply(
+        lib.UG_EmptyTensorList,
+        False,
+        element_shape._handle,
+        max_num_elements._handle,
+        code_of(element_dtype),
+    )
+
+
+def Equal(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x == y. The shapes must broadcast."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_Equal, weak, x._handle, y._handle)
+
+
+def Erf(x: ArrayLike) -> Tensor:
+    """The error function."""
+    x = operand(x)
+    return apply(lib.UG_Erf, x._weak, x._handle)
+
+
+def Erfc(x: ArrayLike) -> Tensor:
+    """1 - erf(x), accurate for large x."""
+    x = operand(x)
+    return apply(lib.UG_Erfc, x._weak, x._handle)
+
+
+def Exp(x: ArrayLike) -> Tensor:
+    """e to the power x."""
+    x = operand(x)
+    return apply(lib.UG_Exp, x._weak, x._handle)
+
+
+def ExpandDims(input: ArrayLike, axis: int) -> Tensor:
+    """Inserts an axis of size 1."""
+    input = operand(input)
+    return apply(lib.UG_ExpandDims, input._weak, input._handle, axis)
+
+
+def Expm1(x: ArrayLike) -> Tensor:
+    """exp(x) - 1, accurate near 0."""
+    x = operand(x)
+    return apply(lib.UG_Expm1, x._weak, x._handle)
+
+
+def Fill(shape: Sequence[int], value: ArrayLike) -> Tensor:
+    """A tensor of the given shape with every element set to a scalar."""
+    value = operand(value)
+    return apply(lib.UG_Fill, value._weak, *counted(shape), value._handle)
+
+
+def Floor(x: ArrayLike) -> Tensor:
+    """The largest whole number that is at most x."""
+    x = operand(x)
+    return apply(lib.UG_Floor, x._weak, x._handle)
+
+
+def FloorDiv(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x / y, rounded down. Dividing an integer by zero is an error."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_FloorDiv, weak, x._handle, y._handle)
+
+
+def FloorMod(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """The remainder of FloorDiv, which has the sign of y."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_FloorMod, weak, x._handle, y._handle)
+
+
+def FusedBatchNormV3(
+    x: ArrayLike,
+    scale: ArrayLike,
+    offset: ArrayLike,
+    mean: ArrayLike,
+    variance: ArrayLike,
+    epsilon: float = 0.0001,
+    exponential_avg_factor: float = 1,
+    is_training: bool = True,
+) -> list[Tensor]:
+    """Normalises each channel of x, by the batch's statistics in training and otherwise by mean and
+    variance, then scales and shifts it. Also returns the updated running mean and variance, the two
+    that were used, and a scalar 0.
+    """
+    x = operand(x)
+    (scale, offset, mean, variance), _ = unify_all((scale, offset, mean, variance))
+    return apply_many(
+        lib.UG_FusedBatchNormV3,
+        x._weak,
+        x._handle,
+        scale._handle,
+        offset._handle,
+        mean._handle,
+        variance._handle,
+        epsilon,
+        exponential_avg_factor,
+        bool(is_training),
+        fixed=6,
+    )
+
+
+def GatherNd(params: ArrayLike, indices: ArrayLike) -> Tensor:
+    """The slices of params that the vectors along the last axis of indices point at."""
+    params = operand(params)
+    indices = operand(indices)
+    return apply(lib.UG_GatherNd, params._weak, params._handle, indices._handle)
+
+
+def GatherV2(params: ArrayLike, indices: ArrayLike, axis: int, batch_dims: int = 0) -> Tensor:
+    """The slices of params at the indices along an axis. The first batch_dims axes of params and
+    indices run together.
+    """
+    params = operand(params)
+    indices = operand(indices)
+    return apply(lib.UG_GatherV2, params._weak, params._handle, indices._handle, axis, batch_dims)
+
+
+def Gelu(x: ArrayLike, approximate: bool = False) -> Tensor:
+    """x times the standard normal distribution function at x, or with `approximate` times its usual
+    approximation by tanh.
+    """
+    x = operand(x)
+    return apply(lib.UG_Gelu, x._weak, x._handle, bool(approximate))
+
+
+def Greater(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x > y."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_Greater, weak, x._handle, y._handle)
+
+
+def GreaterEqual(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x >= y."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_GreaterEqual, weak, x._handle, y._handle)
+
+
+def Identity(input: ArrayLike) -> Tensor:
+    """The same elements under a fresh identity."""
+    input = operand(input)
+    return apply(lib.UG_Identity, input._weak, input._handle)
+
+
+def IdentityN(input: Sequence[ArrayLike]) -> list[Tensor]:
+    """Identity of each of any number of tensors."""
+    input = [operand(value) for value in input]
+    return apply_many(lib.UG_IdentityN, False, *handles(input), count=len(input))
+
+
+def InvertPermutation(x: ArrayLike) -> Tensor:
+    """The permutation y with y[x[i]] = i."""
+    x = operand(x)
+    return apply(lib.UG_InvertPermutation, False, x._handle)
+
+
+def IsFinite(x: ArrayLike) -> Tensor:
+    """Whether x is neither infinite nor NaN."""
+    x = operand(x)
+    return apply(lib.UG_IsFinite, x._weak, x._handle)
+
+
+def IsInf(x: ArrayLike) -> Tensor:
+    """Whether x is infinite."""
+    x = operand(x)
+    return apply(lib.UG_IsInf, x._weak, x._handle)
+
+
+def IsNan(x: ArrayLike) -> Tensor:
+    """Whether x is NaN."""
+    x = operand(x)
+    return apply(lib.UG_IsNan, x._weak, x._handle)
+
+
+def LayerNorm(x: ArrayLike, scale: ArrayLike, offset: ArrayLike, epsilon: float = 1e-05) -> Tensor:
+    """(x - mean) / sqrt(variance + epsilon) * scale + offset, with the mean and the biased variance
+    taken along the last axis.
+    """
+    (x, scale, offset), weak = unify_all((x, scale, offset))
+    return apply(lib.UG_LayerNorm, weak, x._handle, scale._handle, offset._handle, epsilon)
+
+
+def LeakyRelu(x: ArrayLike, alpha: float = 0.2) -> Tensor:
+    """x where it is positive, alpha * x elsewhere."""
+    x = operand(x)
+    return apply(lib.UG_LeakyRelu, x._weak, x._handle, alpha)
+
+
+def Less(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x < y."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_Less, weak, x._handle, y._handle)
+
+
+def LessEqual(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x <= y."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_LessEqual, weak, x._handle, y._handle)
+
+
+def Lgamma(x: ArrayLike) -> Tensor:
+    """log |gamma(x)|."""
+    x = operand(x)
+    return apply(lib.UG_Lgamma, x._weak, x._handle)
+
+
+def Log(x: ArrayLike) -> Tensor:
+    """The natural logarithm."""
+    x = operand(x)
+    return apply(lib.UG_Log, x._weak, x._handle)
+
+
+def Log1p(x: ArrayLike) -> Tensor:
+    """log(1 + x), accurate near 0."""
+    x = operand(x)
+    return apply(lib.UG_Log1p, x._weak, x._handle)
+
+
+def LogSoftmax(logits: ArrayLike) -> Tensor:
+    """The logarithm of Softmax, without underflow."""
+    logits = operand(logits)
+    return apply(lib.UG_LogSoftmax, logits._weak, logits._handle)
+
+
+def LogicalAnd(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x and y."""
+    x = operand(x)
+    y = operand(y)
+    return apply(lib.UG_LogicalAnd, False, x._handle, y._handle)
+
+
+def LogicalNot(x: ArrayLike) -> Tensor:
+    """Not x."""
+    x = operand(x)
+    return apply(lib.UG_LogicalNot, False, x._handle)
+
+
+def LogicalOr(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x or y."""
+    x = operand(x)
+    y = operand(y)
+    return apply(lib.UG_LogicalOr, False, x._handle, y._handle)
+
+
+def MatMul(
+    a: ArrayLike, b: ArrayLike, transpose_a: bool = False, transpose_b: bool = False
+) -> Tensor:
+    """The product of two matrices, either of which may be transposed first."""
+    a, b, weak = unify(a, b)
+    return apply(lib.UG_MatMul, weak, a._handle, b._handle, bool(transpose_a), bool(transpose_b))
+
+
+def MatrixBandPart(input: ArrayLike, num_lower: int, num_upper: int) -> Tensor:
+    """Zeroes each matrix outside num_lower diagonals below the main one and num_upper above it. A
+    negative number keeps that whole triangle.
+    """
+    input = operand(input)
+    return apply(lib.UG_MatrixBandPart, input._weak, input._handle, num_lower, num_upper)
+
+
+def Max(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
+    """The maximum over the given axes. Ties share the gradient."""
+    x = operand(x)
+    return apply(lib.UG_Max, x._weak, x._handle, *counted(axes), bool(keep_dims))
+
+
+def MaxPool(
+    input: ArrayLike,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    explicit_paddings: Sequence[int] = (),
+) -> Tensor:
+    """The largest element of each window of [batch, height, width, channels] images. ksize and
+    strides have an entry for each axis, and explicit_paddings a pair.
+    """
+    input = operand(input)
+    return apply(
+        lib.UG_MaxPool,
+        input._weak,
+        input._handle,
+        *counted(ksize),
+        *counted(strides),
+        padding.encode(),
+        *counted(explicit_paddings),
+    )
+
+
+def Maximum(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """The larger of x and y, or NaN. At a tie x gets the gradient."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_Maximum, weak, x._handle, y._handle)
+
+
+def Mean(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
+    """The mean over the given axes. Integers round towards zero. Over no elements it is NaN, or 0
+    for integers.
+    """
+    x = operand(x)
+    return apply(lib.UG_Mean, x._weak, x._handle, *counted(axes), bool(keep_dims))
+
+
+def Min(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
+    """The minimum over the given axes. Ties share the gradient."""
+    x = operand(x)
+    return apply(lib.UG_Min, x._weak, x._handle, *counted(axes), bool(keep_dims))
+
+
+def Minimum(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """The smaller of x and y, or NaN. At a tie x gets the gradient."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_Minimum, weak, x._handle, y._handle)
+
+
+def Mul(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x * y."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_Mul, weak, x._handle, y._handle)
+
+
+def MulNoNan(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x * y, but 0 wherever y is 0, even if x is infinite or NaN."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_MulNoNan, weak, x._handle, y._handle)
+
+
+def Neg(x: ArrayLike) -> Tensor:
+    """-x."""
+    x = operand(x)
+    return apply(lib.UG_Neg, x._weak, x._handle)
+
+
+def NotEqual(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x != y. The shapes must broadcast."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_NotEqual, weak, x._handle, y._handle)
+
+
+def OneHot(
+    indices: ArrayLike, depth: int, on_value: ArrayLike, off_value: ArrayLike, axis: int = -1
+) -> Tensor:
+    """Adds an axis of size depth that holds on_value at each index and off_value elsewhere. An
+    index outside [0, depth) gives off_value throughout.
+    """
+    indices = operand(indices)
+    on_value, off_value, weak = unify(on_value, off_value)
+    return apply(
+        lib.UG_OneHot, weak, indices._handle, depth, on_value._handle, off_value._handle, axis
+    )
+
+
+def OnesLike(x: ArrayLike) -> Tensor:
+    """Ones with the dtype and shape of x."""
+    x = operand(x)
+    return apply(lib.UG_OnesLike, False, x._handle)
+
+
+def Pack(values: Sequence[ArrayLike], axis: int = 0) -> Tensor:
+    """Stacks tensors of one shape along a new axis."""
+    values, weak = unify_all(values)
+    return apply(lib.UG_Pack, weak, *handles(values), axis)
+
+
+def Pad(input: ArrayLike, paddings: Sequence[Sequence[int]]) -> Tensor:
+    """Adds paddings[i][0] zeros before each axis i and paddings[i][1] after it."""
+    input = operand(input)
+    return apply(lib.UG_Pad, input._weak, input._handle, *pairs(paddings))
+
+
+def PadV2(input: ArrayLike, paddings: Sequence[Sequence[int]], value: ArrayLike) -> Tensor:
+    """Like Pad, with a scalar in place of zero."""
+    input, value, weak = unify(input, value)
+    return apply(lib.UG_PadV2, weak, input._handle, *pairs(paddings), value._handle)
+
+
+def Polygamma(a: ArrayLike, x: ArrayLike) -> Tensor:
+    """The a-th derivative of Digamma at x, for a whole number a."""
+    a, x, _ = unify(a, x)
+    return apply(lib.UG_Polygamma, False, a._handle, x._handle)
+
+
+def Pow(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x to the power y. A negative power of an integer is an error, and y has a zero gradient
+    wherever x is not positive.
+    """
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_Pow, weak, x._handle, y._handle)
+
+
+def Prod(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
+    """The product over the given axes. Its derivatives of every order hold at zeros."""
+    x = operand(x)
+    return apply(lib.UG_Prod, x._weak, x._handle, *counted(axes), bool(keep_dims))
+
+
+def Range(start: ArrayLike, limit: ArrayLike, delta: ArrayLike) -> Tensor:
+    """The vector start, start + delta, ... that stops short of limit."""
+    (start, limit, delta), weak = unify_all((start, limit, delta))
+    return apply(lib.UG_Range, weak, start._handle, limit._handle, delta._handle)
+
+
+def Rank(input: ArrayLike) -> Tensor:
+    """The number of axes of a tensor, as an int32."""
+    input = operand(input)
+    return apply(lib.UG_Rank, False, input._handle)
+
+
+def RealDiv(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x / y."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_RealDiv, weak, x._handle, y._handle)
+
+
+def Reciprocal(x: ArrayLike) -> Tensor:
+    """1 / x."""
+    x = operand(x)
+    return apply(lib.UG_Reciprocal, x._weak, x._handle)
+
+
+def Relu(x: ArrayLike) -> Tensor:
+    """max(x, 0). Its slope at 0 is 0."""
+    x = operand(x)
+    return apply(lib.UG_Relu, x._weak, x._handle)
+
+
+def Relu6(x: ArrayLike) -> Tensor:
+    """min(max(x, 0), 6). Its slope at 0 and at 6 is 0."""
+    x = operand(x)
+    return apply(lib.UG_Relu6, x._weak, x._handle)
+
+
+def Reshape(tensor: ArrayLike, shape: Sequence[int]) -> Tensor:
+    """The same elements in another shape. One size may be -1, to take the rest."""
+    tensor = operand(tensor)
+    return apply(lib.UG_Reshape, tensor._weak, tensor._handle, *counted(shape))
+
+
+def ReverseV2(tensor: ArrayLike, axes: Sequence[int]) -> Tensor:
+    """Reverses the order of the elements along some axes."""
+    tensor = operand(tensor)
+    return apply(lib.UG_ReverseV2, tensor._weak, tensor._handle, *counted(axes))
+
+
+def Round(x: ArrayLike) -> Tensor:
+    """The nearest whole number; halves go to the even one."""
+    x = operand(x)
+    return apply(lib.UG_Round, x._weak, x._handle)
+
+
+def Rsqrt(x: ArrayLike) -> Tensor:
+    """1 / sqrt(x)."""
+    x = operand(x)
+    return apply(lib.UG_Rsqrt, x._weak, x._handle)
+
+
+def ScatterNd(indices: ArrayLike, updates: ArrayLike, shape: Sequence[int]) -> Tensor:
+    """Zeros of the given shape, plus updates in the slices that GatherNd would read."""
+    indices = operand(indices)
+    updates = operand(updates)
+    return apply(lib.UG_ScatterNd, updates._weak, indices._handle, updates._handle, *counted(shape))
+
+
+def SelectV2(condition: ArrayLike, t: ArrayLike, e: ArrayLike) -> Tensor:
+    """t where the condition holds and e elsewhere; all broadcast."""
+    condition = operand(condition)
+    t, e, weak = unify(t, e)
+    return apply(lib.UG_SelectV2, weak, condition._handle, t._handle, e._handle)
+
+
+def Selu(x: ArrayLike) -> Tensor:
+    """Elu, with each side scaled so that it preserves unit variance."""
+    x = operand(x)
+    return apply(lib.UG_Selu, x._weak, x._handle)
+
+
+def Shape(input: ArrayLike, out_type: DTypeLike = int32) -> Tensor:
+    """The sizes of a tensor, as a vector."""
+    input = operand(input)
+    return apply(lib.UG_Shape, False, input._handle, code_of(out_type))
+
+
+def ShapeN(input: Sequence[ArrayLike], out_type: DTypeLike = int32) -> list[Tensor]:
+    """The sizes of several tensors, a vector for each."""
+    input, _ = unify_all(input)
+    return apply_many(lib.UG_ShapeN, False, *handles(input), code_of(out_type), count=len(input))
+
+
+def Sigmoid(x: ArrayLike) -> Tensor:
+    """1 / (1 + exp(-x))."""
+    x = operand(x)
+    return apply(lib.UG_Sigmoid, x._weak, x._handle)
+
+
+def Sign(x: ArrayLike) -> Tensor:
+    """-1, 0 or 1 as x is negative, zero or positive."""
+    x = operand(x)
+    return apply(lib.UG_Sign, x._weak, x._handle)
+
+
+def Sin(x: ArrayLike) -> Tensor:
+    """The sine."""
+    x = operand(x)
+    return apply(lib.UG_Sin, x._weak, x._handle)
+
+
+def Sinh(x: ArrayLike) -> Tensor:
+    """The hyperbolic sine."""
+    x = operand(x)
+    return apply(lib.UG_Sinh, x._weak, x._handle)
+
+
+def Size(input: ArrayLike, out_type: DTypeLike = int32) -> Tensor:
+    """The number of elements of a tensor."""
+    input = operand(input)
+    return apply(lib.UG_Size, False, input._handle, code_of(out_type))
+
+
+def Slice(input: ArrayLike, begin: Sequence[int], size: Sequence[int]) -> Tensor:
+    """The block of the given size that starts at begin. A size of -1 takes the rest."""
+    input = operand(input)
+    return apply(lib.UG_Slice, input._weak, input._handle, *counted(begin), *counted(size))
+
+
+def Softmax(logits: ArrayLike) -> Tensor:
+    """exp(logits), scaled to sum to 1 along the last axis."""
+    logits = operand(logits)
+    return apply(lib.UG_Softmax, logits._weak, logits._handle)
+
+
+def SoftmaxCrossEntropyWithLogits(logits: ArrayLike, labels: ArrayLike) -> Tensor:
+    """For each row of [batch, classes] logits, the loss -sum(labels * LogSoftmax(logits)), to which
+    a label of 0 adds nothing. The second output is Softmax(logits) - labels.
+    """
+    logits, labels, weak = unify(logits, labels)
+    return apply(lib.UG_SoftmaxCrossEntropyWithLogits, weak, logits._handle, labels._handle)
+
+
+def Softplus(x: ArrayLike) -> Tensor:
+    """log(1 + exp(x)), without overflow."""
+    x = operand(x)
+    return apply(lib.UG_Softplus, x._weak, x._handle)
+
+
+def SparseSoftmaxCrossEntropyWithLogits(logits: ArrayLike, labels: ArrayLike) -> Tensor:
+    """For each row of [batch, classes] logits, the loss -LogSoftmax(logits)[label]; a label out of
+    range is an error. The second output is the loss's gradient.
+    """
+    logits = operand(logits)
+    labels = operand(labels)
+    return apply(
+        lib.UG_SparseSoftmaxCrossEntropyWithLogits, logits._weak, logits._handle, labels._handle
+    )
+
+
+def Split(value: ArrayLike, axis: int, num_split: int) -> list[Tensor]:
+    """Cuts a tensor into num_split equal parts along an axis."""
+    value = operand(value)
+    return apply_many(lib.UG_Split, value._weak, value._handle, axis, num_split, count=num_split)
+
+
+def SplitV(value: ArrayLike, sizes: Sequence[int], axis: int, num_split: int) -> list[Tensor]:
+    """Cuts a tensor into num_split parts of the given sizes along an axis. One size may be -1, to
+    take the rest.
+    """
+    value = operand(value)
+    return apply_many(
+        lib.UG_SplitV, value._weak, value._handle, *counted(sizes), axis, num_split, count=num_split
+    )
+
+
+def Sqrt(x: ArrayLike) -> Tensor:
+    """The square root."""
+    x = operand(x)
+    return apply(lib.UG_Sqrt, x._weak, x._handle)
+
+
+def Square(x: ArrayLike) -> Tensor:
+    """x * x."""
+    x = operand(x)
+    return apply(lib.UG_Square, x._weak, x._handle)
+
+
+def SquaredDifference(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """(x - y)^2."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_SquaredDifference, weak, x._handle, y._handle)
+
+
+def Squeeze(input: ArrayLike, axes: Sequence[int] = ()) -> Tensor:
+    """Removes the given axes of size 1, or all such axes if none is given."""
+    input = operand(input)
+    return apply(lib.UG_Squeeze, input._weak, input._handle, *counted(axes))
+
+
+def StatelessRandomNormal(
+    shape: Sequence[int], seed: ArrayLike, dtype: DTypeLike = float32
+) -> Tensor:
+    """Standard normal numbers, fixed by a seed of two integers."""
+    seed = operand(seed)
+    return apply(lib.UG_StatelessRandomNormal, False, *counted(shape), seed._handle, code_of(dtype))
+
+
+def StatelessRandomUniform(
+    shape: Sequence[int], seed: ArrayLike, dtype: DTypeLike = float32
+) -> Tensor:
+    """Numbers drawn evenly from [0, 1), fixed by a seed of two integers."""
+    seed = operand(seed)
+    return apply(
+        lib.UG_StatelessRandomUniform, False, *counted(shape), seed._handle, code_of(dtype)
+    )
+
+
+def StatelessTruncatedNormal(
+    shape: Sequence[int], seed: ArrayLike, dtype: DTypeLike = float32
+) -> Tensor:
+    """Standard normal numbers within (-2, 2), fixed by a seed of two integers."""
+    seed = operand(seed)
+    return apply(
+        lib.UG_StatelessTruncatedNormal, False, *counted(shape), seed._handle, code_of(dtype)
+    )
+
+
+def StopGradient(input: ArrayLike) -> Tensor:
+    """Identity that no gradient flows back through."""
+    input = operand(input)
+    return apply(lib.UG_StopGradient, input._weak, input._handle)
+
+
+def StridedSlice(
+    input: ArrayLike,
+    begin: Sequence[int],
+    end: Sequence[int],
+    strides: Sequence[int],
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+) -> Tensor:
+    """NumPy's input[begin:end:stride, ...]. Bit i of a mask makes entry i open at its begin, open
+    at its end, an ellipsis, a new axis or a single index.
+    """
+    input = operand(input)
+    return apply(
+        lib.UG_StridedSlice,
+        input._weak,
+        input._handle,
+        *counted(begin),
+        *counted(end),
+        *counted(strides),
+        begin_mask,
+        end_mask,
+        ellipsis_mask,
+        new_axis_mask,
+        shrink_axis_mask,
+    )
+
+
+def Sub(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x - y."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_Sub, weak, x._handle, y._handle)
+
+
+def Sum(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
+    """The sum over the given axes; with no axes, the input itself."""
+    x = operand(x)
+    return apply(lib.UG_Sum, x._weak, x._handle, *counted(axes), bool(keep_dims))
+
+
+def Tan(x: ArrayLike) -> Tensor:
+    """The tangent."""
+    x = operand(x)
+    return apply(lib.UG_Tan, x._weak, x._handle)
+
+
+def Tanh(x: ArrayLike) -> Tensor:
+    """The hyperbolic tangent."""
+    x = operand(x)
+    return apply(lib.UG_Tanh, x._weak, x._handle)
+
+
+def TensorListFromTensor(tensor: ArrayLike, element_shape: ArrayLike) -> Tensor:
+    """The slices of a tensor along its first axis, as a list."""
+    tensor = operand(tensor)
+    element_shape = operand(element_shape)
+    return apply(lib.UG_TensorListFromTensor, tensor._weak, tensor._handle, element_shape._handle)
+
+
+def TensorListGetItem(
+    input_handle: ArrayLike, index: ArrayLike, element_shape: ArrayLike, element_dtype: DTypeLike
+) -> Tensor:
+    """Element `index` of the list."""
+    input_handle = operand(input_handle)
+    index = operand(index, int32)
+    element_shape = operand(element_shape, int32)
+    return apply(
+        lib.UG_TensorListGetItem,
+        False,
+        input_handle._handle,
+        index._handle,
+        element_shape._handle,
+        code_of(element_dtype),
+    )
+
+
+def TensorListLength(input_handle: ArrayLike) -> Tensor:
+    """The number of elements in the list, as int32."""
+    input_handle = operand(input_handle)
+    return apply(lib.UG_TensorListLength, input_handle._weak, input_handle._handle)
+
+
+def TensorListPopBack(
+    input_handle: ArrayLike, element_shape: ArrayLike, element_dtype: DTypeLike
+) -> list[Tensor]:
+    """The list without its last element, and that element."""
+    input_handle = operand(input_handle)
+    element_shape = operand(element_shape, int32)
+    return apply_many(
+        lib.UG_TensorListPopBack,
+        False,
+        input_handle._handle,
+        element_shape._handle,
+        code_of(element_dtype),
+        fixed=2,
+    )
+
+
+def TensorListPushBack(input_handle: ArrayLike, tensor: ArrayLike) -> Tensor:
+    """The list with `tensor` added at the end."""
+    input_handle = operand(input_handle)
+    tensor = operand(tensor)
+    return apply(
+        lib.UG_TensorListPushBack, input_handle._weak, input_handle._handle, tensor._handle
+    )
+
+
+def TensorListReserve(
+    element_shape: ArrayLike, num_elements: ArrayLike, element_dtype: DTypeLike
+) -> Tensor:
+    """A list of `num_elements` unset elements, which read as zeros."""
+    element_shape = operand(element_shape)
+    num_elements = operand(num_elements, int32)
+    return apply(
+        lib.UG_TensorListReserve,
+        False,
+        element_shape._handle,
+        num_elements._handle,
+        code_of(element_dtype),
+    )
+
+
+def TensorListResize(input_handle: ArrayLike, size: ArrayLike) -> Tensor:
+    """The list cut to `size` elements, or filled up with unset ones."""
+    input_handle = operand(input_handle)
+    size = operand(size, int32)
+    return apply(lib.UG_TensorListResize, input_handle._weak, input_handle._handle, size._handle)
+
+
+def TensorListSetItem(input_handle: ArrayLike, index: ArrayLike, item: ArrayLike) -> Tensor:
+    """The list with element `index` replaced."""
+    input_handle = operand(input_handle)
+    index = operand(index, int32)
+    item = operand(item)
+    return apply(
+        lib.UG_TensorListSetItem,
+        input_handle._weak,
+        input_handle._handle,
+        index._handle,
+        item._handle,
+    )
+
+
+def TensorListStack(
+    input_handle: ArrayLike,
+    element_shape: ArrayLike,
+    element_dtype: DTypeLike,
+    num_elements: int = -1,
+) -> Tensor:
+    """The elements of the list along a new first axis. Unless it is -1, `num_elements` must be the
+    length.
+    """
+    input_handle = operand(input_handle)
+    element_shape = operand(element_shape, int32)
+    return apply(
+        lib.UG_TensorListStack,
+        False,
+        input_handle._handle,
+        element_shape._handle,
+        code_of(element_dtype),
+        num_elements,
+    )
+
+
+def TensorScatterAdd(tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike) -> Tensor:
+    """A tensor plus updates in the slices that GatherNd would read. Repeats add up."""
+    tensor, updates, weak = unify(tensor, updates)
+    indices = operand(indices)
+    return apply(lib.UG_TensorScatterAdd, weak, tensor._handle, indices._handle, updates._handle)
+
+
+def TensorStridedSliceUpdate(
+    input: ArrayLike,
+    begin: Sequence[int],
+    end: Sequence[int],
+    strides: Sequence[int],
+    value: ArrayLike,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+) -> Tensor:
+    """The input with the part that StridedSlice selects replaced by value, which is broadcast."""
+    input, value, weak = unify(input, value)
+    return apply(
+        lib.UG_TensorStridedSliceUpdate,
+        weak,
+        input._handle,
+        *counted(begin),
+        *counted(end),
+        *counted(strides),
+        value._handle,
+        begin_mask,
+        end_mask,
+        ellipsis_mask,
+        new_axis_mask,
+        shrink_axis_mask,
+    )
+
+
+def Tile(input: ArrayLike, multiples: Sequence[int]) -> Tensor:
+    """Repeats a whole tensor multiples[i] times along each axis i."""
+    input = operand(input)
+    return apply(lib.UG_Tile, input._weak, input._handle, *counted(multiples))
+
+
+def TopKV2(input: ArrayLike, k: int) -> list[Tensor]:
+    """The k largest elements along the last axis, largest first, and their indices. Of equal
+    elements the earlier comes first, and NaN counts as the largest.
+    """
+    input = operand(input)
+    return apply_many(lib.UG_TopKV2, input._weak, input._handle, k, fixed=2)
+
+
+def Transpose(x: ArrayLike, perm: Sequence[int]) -> Tensor:
+    """Permutes the axes: axis i of the result is axis perm[i] of x."""
+    x = operand(x)
+    return apply(lib.UG_Transpose, x._weak, x._handle, *counted(perm))
+
+
+def Unpack(value: ArrayLike, num: int, axis: int = 0) -> list[Tensor]:
+    """The num slices of a tensor along an axis, each without that axis."""
+    value = operand(value)
+    return apply_many(lib.UG_Unpack, value._weak, value._handle, num, axis, count=num)
+
+
+def UnsortedSegmentSum(data: ArrayLike, segment_ids: ArrayLike, num_segments: int) -> Tensor:
+    """Sums the slices of data that have the same segment id. A negative id drops its slice."""
+    data = operand(data)
+    segment_ids = operand(segment_ids)
+    return apply(
+        lib.UG_UnsortedSegmentSum, data._weak, data._handle, segment_ids._handle, num_segments
+    )
+
+
+def Xlogy(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x * log(y), but 0 wherever x is 0."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_Xlogy, weak, x._handle, y._handle)
+
+
+def ZerosLike(x: ArrayLike) -> Tensor:
+    """Zeros with the dtype and shape of x."""
+    x = operand(x)
+    return apply(lib.UG_ZerosLike, False, x._handle)

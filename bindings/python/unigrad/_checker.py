@@ -1,0 +1,119 @@
+"""Checking gradients against finite differences."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any, Literal
+
+from unigrad._callbacks import NativeFunction, name_of, run_model
+from unigrad._context import current
+from unigrad._function import refreshed, separate
+from unigrad._library import ffi, lib
+from unigrad._operands import apply, handles
+from unigrad._status import call, create, decode
+from unigrad._tensor import Tensor
+
+_METHODS = {
+    "automatic": lib.UG_CHECK_AUTOMATIC,
+    "full": lib.UG_CHECK_FULL_JACOBIAN,
+    "projections": lib.UG_CHECK_PROJECTIONS,
+}
+_OUTCOMES = {
+    "agrees": lib.UG_CHECK_AGREES,
+    "inconclusive": lib.UG_CHECK_INCONCLUSIVE,
+    "kink": lib.UG_CHECK_KINK,
+    "nan_output": lib.UG_CHECK_NAN_OUTPUT,
+    "mismatch": lib.UG_CHECK_MISMATCH,
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class CheckReport:
+    """What `check_gradients` found. It is true if the check passed, and prints as its summary.
+
+    `counts` has the number of comparisons that were "agrees", "inconclusive", "kink", "nan_output"
+    and "mismatch". The fields after it describe the worst one: inputs and outputs are numbered as
+    the arrays of their nests, elements in row-major order, and -1 stands for a projection.
+    """
+
+    passed: bool
+    summary: str
+    counts: dict[str, int]
+    order: int
+    input: int
+    input_element: int
+    output: int
+    output_element: int
+    analytic: float
+    numerical: float
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        return self.summary
+
+
+def check_gradients(
+    f: Callable[..., Any],
+    *args: Any,
+    order: int = 1,
+    method: Literal["automatic", "full", "projections"] = "automatic",
+    projections: int = 4,
+    seed: int = 0,
+    rtol: float | None = None,
+    atol: float = 0.0,
+) -> CheckReport:
+    """Compares the derivatives of `f`'s float outputs by its float arguments, up to order 1 or 2,
+    with finite differences. A wrong one is reported, not raised: write `assert check_gradients(…)`.
+
+    `rtol` is by default 1e-3, or 1e-6 if all is float64.
+    """
+    if method not in _METHODS:
+        raise ValueError(f"check_gradients: method is {method!r}, not one of {list(_METHODS)}")
+    inputs, arguments = separate(args)
+
+    def model(tensors: list[Tensor]) -> list[Tensor]:
+        return separate(f(*arguments.fill(tensors)))[0]
+
+    outputs = model(refreshed(inputs))
+    options = create(lib.UG_NewCheckOptions, lib.UG_DeleteCheckOptions)
+    call(lib.UG_SetCheckOrder, options, order)
+    call(lib.UG_SetCheckMethod, options, _METHODS[method])
+    call(lib.UG_SetCheckProjections, options, projections)
+    call(lib.UG_SetCheckSeed, options, seed)
+    if rtol is None:
+        rtol = 1e-3 if any(x.dtype == "float32" for x in inputs + outputs) else 1e-6
+    call(lib.UG_SetCheckTolerance, options, rtol, atol)
+    function = NativeFunction(name_of(f), model, len(outputs))
+    subject = (current(), function.handle, *handles(inputs), options)
+    report = create(lib.UG_CheckGradients, lib.UG_DeleteCheckReport, *subject)
+    return CheckReport(
+        passed=bool(lib.UG_CheckPassed(report)),
+        summary=decode(lib.UG_CheckSummary(report)),
+        counts={name: lib.UG_CheckCount(report, outcome) for name, outcome in _OUTCOMES.items()},
+        order=lib.UG_CheckWorstOrder(report),
+        input=lib.UG_CheckWorstInput(report),
+        input_element=lib.UG_CheckWorstInputElement(report),
+        output=lib.UG_CheckWorstOutput(report),
+        output_element=lib.UG_CheckWorstOutputElement(report),
+        analytic=lib.UG_CheckWorstAnalytic(report),
+        numerical=lib.UG_CheckWorstNumerical(report),
+    )
+
+
+def numerical_gradient(f: Callable[..., Any], *args: Any, argnum: int = 0) -> Any:
+    """The gradient of the sum of `f`'s output for one argument, by central differences."""
+    inputs, argument = separate(args[argnum])
+
+    def model(tensors: list[Tensor]) -> list[Tensor]:
+        values = list(args)
+        values[argnum] = argument.fill(tensors)
+        outputs = separate(f(*refreshed(values)))[0]
+        if len(outputs) != 1:
+            raise TypeError(f"numerical_gradient: the function returns {len(outputs)} tensors")
+        return outputs
+
+    subject = (run_model, ffi.new_handle(model), *handles(inputs))
+    return argument.fill(
+        apply(lib.UG_NumericalGradient, False, *subject, i, False) for i in range(len(inputs))
+    )

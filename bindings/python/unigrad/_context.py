@@ -1,0 +1,130 @@
+"""The context that ops run in: the eager one, or the innermost tape or trace of this task."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Iterator
+from contextvars import ContextVar
+from threading import get_ident
+
+from unigrad._library import NULL, Handle, lib
+from unigrad._status import call, callback, create, decode, encode, fail_if_raised
+
+_SECONDS_BETWEEN_POLLS = 0.05
+
+
+@callback("UG_Poll")
+def _handle_signals(user: Handle, status: Handle) -> None:
+    """Python runs the handlers of pending signals on entering any function, so on entering this."""
+    fail_if_raised(status)
+
+
+class _Eager:
+    """The contexts at the bottom of every stack. Only the main thread has signals to handle."""
+
+    def __init__(self, threads: int, check_numerics: bool) -> None:
+        self.threads, self.check_numerics = threads, check_numerics
+        options = create(lib.UG_NewContextOptions, lib.UG_DeleteContextOptions)
+        call(lib.UG_SetThreadCount, options, threads)
+        call(lib.UG_SetCheckNumerics, options, bool(check_numerics))
+        self.plain = create(lib.UG_NewEagerContext, lib.UG_DeleteContext, options)
+        polling = (_SECONDS_BETWEEN_POLLS, _handle_signals, NULL, NULL)
+        self.polled = create(lib.UG_WithPolling, lib.UG_DeleteContext, self.plain, *polling)
+
+
+class Entered:
+    """Makes a context the current one for a `with` block.
+
+    Tasks and threads that start inside the block may inherit the variable. They skip the context
+    once the block has ended, and other threads always do, since it is for one thread at a time.
+    """
+
+    __slots__ = ("handle", "outer", "thread")
+
+    def __init__(self, handle: Handle) -> None:
+        self.handle = handle
+        self.outer = _innermost.get()
+        self.thread: int | None = None
+
+    def __enter__(self) -> None:
+        self.thread = get_ident()
+        _innermost.set(self)
+
+    def __exit__(self, *_: object) -> None:
+        self.thread = self.handle = None
+        _innermost.set(self.outer)
+
+
+_innermost: ContextVar[Entered | None] = ContextVar("unigrad_context", default=None)
+_eager = _Eager(threads=0, check_numerics=False)
+_main_thread = threading.main_thread().ident
+
+
+def _become_main_thread() -> None:
+    global _main_thread
+    _main_thread = get_ident()
+
+
+os.register_at_fork(after_in_child=_become_main_thread)
+
+
+def current() -> Handle:
+    entered, thread = _innermost.get(), get_ident()
+    while entered is not None:
+        if entered.thread == thread:
+            return entered.handle
+        entered = entered.outer
+    return _eager.polled if thread == _main_thread else _eager.plain
+
+
+def eager() -> Handle:
+    """A context that computes at once and records nothing, whatever the current one is."""
+    return _eager.plain
+
+
+def is_tracing() -> bool:
+    """Whether ops now go into a graph instead of running."""
+    return bool(lib.UG_IsTracing(current()))
+
+
+def set_tracing_implementation(name: str) -> None:
+    """Chooses how every `function` runs from now on.
+
+    With "graphdef", the default, it is traced and compiled. With "eager" it runs op by op, so that
+    its tensors can be printed. A plug-in may add other names.
+    """
+    call(lib.UG_SetTracingImplementation, encode(name))
+
+
+def get_tracing_implementation() -> str:
+    """The name of the tracing implementation in use."""
+    return decode(lib.UG_GetTracingImplementation())
+
+
+def set_thread_count(count: int) -> None:
+    """Sets how many threads one op may use. The default, 0, is one for each available CPU."""
+    global _eager
+    _eager = _Eager(count, _eager.check_numerics)
+
+
+def set_check_numerics(enabled: bool) -> None:
+    """If enabled, the first op that produces a NaN or an infinity raises, with its name."""
+    global _eager
+    _eager = _Eager(_eager.threads, enabled)
+
+
+def set_memory_limit(size: int) -> None:
+    """Limits the bytes that all tensors may take together. The default, 0, sets no limit."""
+    call(lib.UG_SetMemoryLimit, size)
+
+
+def load_plugin(path: str | os.PathLike[str]) -> None:
+    """Loads a shared object that registers ops, for `execute`, or tracing implementations."""
+    call(lib.UG_LoadPlugin, encode(path))
+
+
+@contextlib.contextmanager
+def deadline(seconds: float) -> Iterator[None]:
+    """A block whose ops raise DeadlineExceededError after `seconds`. Tapes go inside it."""
+    with Entered(create(lib.UG_WithDeadline, lib.UG_DeleteContext, current(), seconds)):
+        yield

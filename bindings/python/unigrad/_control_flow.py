@@ -1,0 +1,250 @@
+"""Loops and branches over nests, with JAX's signatures.
+
+In a trace each is one node of the graph. Otherwise they are Python's own, which tapes record.
+"""
+
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+from unigrad import raw_ops, tree
+from unigrad._callbacks import NativeFunction, with_output_count
+from unigrad._context import current, is_tracing
+from unigrad._creation import arange, zeros
+from unigrad._dtypes import Type, promote
+from unigrad._elementwise import clip, truth
+from unigrad._function import refreshed
+from unigrad._library import Handle, lib
+from unigrad._operands import cast, handles, new_handles, operand, type_of, unify
+from unigrad._status import call, create
+from unigrad._tensor import ArrayLike, Tensor, describe, with_weakness, wrap
+
+_Callable: TypeAlias = Callable[..., Any]
+_Result = TypeVar("_Result")
+
+
+class _Promoted(Exception):
+    """A weak dtype has yielded, so what has been traced with it must be traced again."""
+
+
+def _until_settled(attempt: Callable[[], _Result]) -> _Result:
+    while True:  # A dtype can be promoted only a few times.
+        try:
+            return attempt()
+        except _Promoted:
+            pass
+
+
+class _Slots:
+    """Values whose structure and dtypes must not change: loop variables, or a branch's results.
+
+    The first nest sets them. Only a weak dtype, as of a sum that starts at 0.0, may yield later.
+    """
+
+    def __init__(self, what: str) -> None:
+        self._what = what
+        self._structure: tree.Structure = None
+        self._types: list[Type] | None = None
+
+    def take(self, nest: Any, traced: bool = False) -> list[Tensor]:
+        if self._types is None:
+            leaves, self._structure = tree.flatten(nest)
+            tensors = [operand(leaf) for leaf in leaves]
+            self._types = [type_of(x) for x in tensors]
+            return tensors
+        tensors = [operand(x) for x in tree.leaves_like(self._structure, nest, self._what)]
+        before, after = self._types, [type_of(x) for x in tensors]
+        if after == before:
+            return tensors
+        self._types = [promote(pair) for pair in zip(before, after, strict=True)]
+        for i, (old, new, common) in enumerate(zip(before, after, self._types, strict=True)):
+            if any(not weak and dtype is not common[0] for dtype, weak in (old, new)):
+                raise TypeError(f"{self._what} has {new[0]} as leaf {i}, but should have {old[0]}")
+        if traced and self._types != before:
+            raise _Promoted
+        return self.convert(tensors)
+
+    def convert(self, tensors: Iterable[Tensor]) -> list[Tensor]:
+        return [cast(x, *to) for x, to in zip(tensors, self._types or [], strict=True)]
+
+    def give(self, tensors: Iterable[Tensor]) -> Any:
+        return tree.unflatten(self._structure, self.convert(tensors))
+
+
+def _predicate(what: str, value: ArrayLike) -> Tensor:
+    condition = truth(value)
+    if condition.shape:
+        raise TypeError(f"{what} must be a scalar, not {describe(operand(value))}")
+    return condition
+
+
+def _loop_options(max_trips: int | None, checkpoint_every: int | None) -> Handle:
+    options = create(lib.UG_NewLoopOptions, lib.UG_DeleteLoopOptions)
+    if max_trips is not None and max_trips < 0:
+        raise ValueError(f"max_trips is {max_trips}")
+    call(lib.UG_SetMaxTrips, options, -1 if max_trips is None else max_trips)
+    call(lib.UG_SetCheckpointInterval, options, checkpoint_every or 0)
+    return options
+
+
+def while_loop(
+    cond_fun: _Callable,
+    body_fun: _Callable,
+    init_val: Any,
+    *,
+    max_trips: int | None = None,
+    checkpoint_every: int | None = None,
+) -> Any:
+    """Repeats `value = body_fun(value)` while `cond_fun(value)`, and returns the last value.
+
+    The value is a nest whose structure and dtypes stay the same; shapes may change. The loop ends
+    after `max_trips` at the latest. With `checkpoint_every`, its gradient keeps the value only
+    every so many trips, and recomputes the rest.
+    """
+    options = _loop_options(max_trips, checkpoint_every)
+    slots = _Slots("while_loop: the result of the body")
+    values = refreshed(slots.take(init_val))
+    traced = is_tracing() or bool(checkpoint_every)
+
+    def test(variables: list[Tensor]) -> list[Tensor]:
+        return [_predicate("while_loop: the condition", cond_fun(slots.give(variables)))]
+
+    def step(variables: list[Tensor]) -> list[Tensor]:
+        return slots.take(body_fun(slots.give(variables)), traced)
+
+    def emit() -> list[Tensor]:
+        condition = NativeFunction("condition", test, 1)
+        body = NativeFunction("body", step, len(values))
+        initial, outputs = slots.convert(values), new_handles(len(values))
+        functions = (condition.handle, body.handle)
+        call(lib.UG_While, current(), *functions, *handles(initial), outputs, options)
+        return [wrap(output) for output in outputs]
+
+    if traced:
+        return slots.give(_until_settled(emit))
+    for _ in itertools.count() if max_trips is None else range(max_trips):
+        if not test(values)[0]:
+            break
+        values = step(values)
+    return slots.give(refreshed(values))
+
+
+def fori_loop(lower: ArrayLike, upper: ArrayLike, body_fun: _Callable, init_val: Any) -> Any:
+    """Repeats `value = body_fun(i, value)` for i from `lower` up to but without `upper`."""
+    first, end, _ = unify(lower, upper)
+    return while_loop(
+        lambda state: state[0] < end,
+        lambda state: (state[0] + 1, body_fun(*state)),
+        (first, init_val),
+    )[1]
+
+
+def _sequences(leaves: list[Any], length: int | None) -> list[Tensor]:
+    """What a scan loops over: the leaves, or a stand-in if there are none."""
+    sequences = [operand(leaf) for leaf in leaves]
+    lengths = {x.shape[0] for x in sequences if x.shape} | {length}
+    if len(lengths - {None}) > 1 or not all(x.shape for x in sequences):
+        found = ", ".join(map(describe, sequences))
+        raise ValueError(f"scan: the sequences have no length in common: {found}; length={length}")
+    if sequences:
+        return sequences
+    if length is None:
+        raise ValueError("scan: there is neither a sequence nor a length")
+    return [arange(length)]
+
+
+def scan(
+    f: _Callable,
+    init: Any,
+    xs: Any = None,
+    length: int | None = None,
+    reverse: bool = False,
+    *,
+    checkpoint_every: int | None = None,
+) -> tuple[Any, Any]:
+    """Runs `carry, y = f(carry, x)` for each slice x along the first axis of `xs`.
+
+    Returns the last carry, and the ys stacked along a new first axis. All of them may be nests, and
+    `xs` may be None if there is a `length`. `checkpoint_every` is as for `while_loop`.
+    """
+    options = _loop_options(None, checkpoint_every)
+    carried, emitted = _Slots("scan: the new carry"), _Slots("scan: the output")
+    carries = refreshed(carried.take(init))
+    leaves, structure = tree.flatten(xs)
+    sequences = _sequences(leaves, length)
+    if reverse:
+        sequences = [raw_ops.ReverseV2(x, [0]) for x in sequences]
+    traced, split = is_tracing() or bool(checkpoint_every), len(carries)
+
+    def step(inputs: list[Tensor]) -> list[Tensor]:
+        slices = map(with_weakness, inputs[split:], [x._weak for x in sequences[: len(leaves)]])
+        result = f(carried.give(inputs[:split]), tree.unflatten(structure, slices))
+        if not isinstance(result, tuple | list) or len(result) != 2:
+            raise TypeError("scan: the function must return a pair (carry, y)")
+        return carried.take(result[0], traced) + emitted.take(result[1], traced)
+
+    def emit(count: int) -> list[Tensor]:
+        body, outputs = NativeFunction("body", step, count), new_handles(count)
+        initial = carried.convert(carries)
+        inputs = (*handles(initial), *handles(sequences))
+        call(lib.UG_Scan, current(), body.handle, *inputs, outputs, count, options)
+        return [wrap(output) for output in outputs]
+
+    if traced:
+        results = _until_settled(lambda: with_output_count(emit, split + 1))
+    else:
+        results = _scan_in_python(step, carries, sequences)
+    ys = [raw_ops.ReverseV2(y, [0]) if reverse else y for y in results[split:]]
+    return carried.give(results[:split]), emitted.give(ys)
+
+
+def _scan_in_python(
+    step: Callable[[list[Tensor]], list[Tensor]], carries: list[Tensor], sequences: list[Tensor]
+) -> list[Tensor]:
+    split, length = len(carries), len(sequences[0])
+    if length == 0:  # Only a trip can tell the shapes of the outputs.
+        blank = step(carries + [zeros(x.shape[1:], x.dtype) for x in sequences])
+        return carries + [zeros((0, *y.shape), y.dtype) for y in blank[split:]]
+    rows = []
+    for slices in zip(*(raw_ops.Unpack(x, length) for x in sequences), strict=True):
+        results = step(carries + list(slices))
+        carries = results[:split]
+        rows.append(results[split:])
+    return [*refreshed(carries), *map(raw_ops.Pack, zip(*rows, strict=True))]
+
+
+def cond(pred: ArrayLike, true_fun: _Callable, false_fun: _Callable, *operands: Any) -> Any:
+    """`true_fun(*operands)` if the scalar `pred` holds, and otherwise `false_fun(*operands)`.
+
+    Only that branch runs, forward and backward. Both must return the same structure and dtypes.
+    """
+    condition = _predicate("cond: the predicate", pred)
+    slots = _Slots("cond: the result of one branch")
+    operands = refreshed(operands)
+    if not is_tracing():
+        return slots.give(refreshed(slots.take((true_fun if condition else false_fun)(*operands))))
+
+    def emit(count: int) -> list[Tensor]:
+        def branch(name: str, f: _Callable) -> NativeFunction:
+            return NativeFunction(name, lambda _: slots.take(f(*operands), traced=True), count)
+
+        yes, no, outputs = branch("then", true_fun), branch("else", false_fun), new_handles(count)
+        call(lib.UG_If, current(), condition._handle, yes.handle, no.handle, [], 0, outputs, count)
+        return [wrap(output) for output in outputs]
+
+    return slots.give(_until_settled(lambda: with_output_count(emit, 1)))
+
+
+def switch(index: ArrayLike, branches: Sequence[_Callable], *operands: Any) -> Any:
+    """`branches[index](*operands)`, with the index limited to the range that there is."""
+    if not branches:
+        raise ValueError("switch: there are no branches")
+    position = clip(index, 0, len(branches) - 1)
+
+    def among(first: int, end: int) -> _Callable:
+        middle = (first + end) // 2
+        if middle == first:
+            return branches[first]
+        return lambda *xs: cond(position < middle, among(first, middle), among(middle, end), *xs)
+
+    return among(0, len(branches))(*refreshed(operands))

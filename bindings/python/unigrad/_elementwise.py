@@ -1,0 +1,263 @@
+"""Elementwise functions, under NumPy's names. Operands broadcast, and their dtypes are promoted."""
+
+import math
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from unigrad import raw_ops
+from unigrad._dtypes import bool_, int32, int64, uint8
+from unigrad._library import lib
+from unigrad._operands import apply, cast, floating, operand, unify
+from unigrad._tensor import ArrayLike, Tensor
+
+_Unary: TypeAlias = Callable[[ArrayLike], Tensor]
+_Binary: TypeAlias = Callable[[ArrayLike, ArrayLike], Tensor]
+
+
+def _named(function: Callable[..., Tensor], name: str, doc: str | None) -> Callable[..., Tensor]:
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = doc
+    return function
+
+
+def _real(name: str, op: _Unary) -> _Unary:
+    """A function of floats, to which integers are converted."""
+    return _named(lambda x: op(floating(x)), name, op.__doc__)
+
+
+def _rounding(name: str, op: _Unary) -> _Unary:
+    """A function that leaves integers as they are."""
+
+    def function(x: ArrayLike) -> Tensor:
+        x = operand(x)
+        return op(x) if x.dtype.kind == "f" else x
+
+    return _named(function, name, op.__doc__)
+
+
+def _arithmetic(name: str, op: _Binary, on_booleans: _Binary) -> _Binary:
+    native = getattr(lib, f"UG_{op.__name__}")
+
+    def function(x: ArrayLike, y: ArrayLike) -> Tensor:
+        x, y, weak = unify(x, y)
+        if x._dtype is bool_:
+            return on_booleans(x, y)
+        return apply(native, weak, x._handle, y._handle)
+
+    return _named(function, name, op.__doc__)
+
+
+def _comparison(name: str, op: _Binary) -> _Binary:
+    """Integers are compared by their values, so neither side is ever narrowed."""
+
+    def widen(x: ArrayLike) -> Tensor:
+        x = operand(x)
+        return (
+            x if x._dtype.kind == "f" else cast(x, int32 if x._dtype is bool_ else x._dtype, False)
+        )
+
+    return _named(lambda x, y: op(widen(x), widen(y)), name, op.__doc__)
+
+
+def truth(x: ArrayLike) -> Tensor:
+    """Whether each element is nonzero."""
+    return cast(operand(x), bool_, False)
+
+
+def _logical(name: str, op: _Binary, doc: str) -> _Binary:
+    return _named(lambda x, y: op(truth(x), truth(y)), name, doc)
+
+
+def _bitwise(name: str, op: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def function(*operands: ArrayLike) -> Tensor:
+        tensors = [operand(x) for x in operands]
+        if any(x.dtype is not bool_ for x in tensors):
+            dtypes = " and ".join(str(x.dtype) for x in tensors)
+            raise TypeError(f"{name}: only booleans are supported, not {dtypes}")
+        return op(*tensors)
+
+    return _named(function, name, f"{op.__doc__} For booleans only.")
+
+
+def _refuse_booleans(x: ArrayLike, y: ArrayLike) -> Tensor:
+    raise TypeError("subtract: both operands are booleans; use ^, or convert one with astype")
+
+
+add = _arithmetic("add", raw_ops.AddV2, raw_ops.LogicalOr)
+subtract = _arithmetic("subtract", raw_ops.Sub, _refuse_booleans)
+multiply = _arithmetic("multiply", raw_ops.Mul, raw_ops.LogicalAnd)
+maximum = _arithmetic("maximum", raw_ops.Maximum, raw_ops.LogicalOr)
+minimum = _arithmetic("minimum", raw_ops.Minimum, raw_ops.LogicalAnd)
+floor_divide, remainder = raw_ops.FloorDiv, raw_ops.FloorMod
+square = raw_ops.Square
+
+equal = _comparison("equal", raw_ops.Equal)
+not_equal = _comparison("not_equal", raw_ops.NotEqual)
+less = _comparison("less", raw_ops.Less)
+less_equal = _comparison("less_equal", raw_ops.LessEqual)
+greater = _comparison("greater", raw_ops.Greater)
+greater_equal = _comparison("greater_equal", raw_ops.GreaterEqual)
+
+logical_and = _logical("logical_and", raw_ops.LogicalAnd, "x and y.")
+logical_or = _logical("logical_or", raw_ops.LogicalOr, "x or y.")
+logical_xor = _logical("logical_xor", raw_ops.NotEqual, "x or y, but not both.")
+bitwise_and = _bitwise("bitwise_and", logical_and)
+bitwise_or = _bitwise("bitwise_or", logical_or)
+bitwise_xor = _bitwise("bitwise_xor", logical_xor)
+invert = _bitwise("invert", raw_ops.LogicalNot)
+
+exp = _real("exp", raw_ops.Exp)
+expm1 = _real("expm1", raw_ops.Expm1)
+log = _real("log", raw_ops.Log)
+log1p = _real("log1p", raw_ops.Log1p)
+sqrt = _real("sqrt", raw_ops.Sqrt)
+rsqrt = _real("rsqrt", raw_ops.Rsqrt)
+reciprocal = _real("reciprocal", raw_ops.Reciprocal)
+sin = _real("sin", raw_ops.Sin)
+cos = _real("cos", raw_ops.Cos)
+tan = _real("tan", raw_ops.Tan)
+arcsin = _real("arcsin", raw_ops.Asin)
+arccos = _real("arccos", raw_ops.Acos)
+arctan = _real("arctan", raw_ops.Atan)
+sinh = _real("sinh", raw_ops.Sinh)
+cosh = _real("cosh", raw_ops.Cosh)
+tanh = _real("tanh", raw_ops.Tanh)
+erf = _real("erf", raw_ops.Erf)
+erfc = _real("erfc", raw_ops.Erfc)
+lgamma = _real("lgamma", raw_ops.Lgamma)
+digamma = _real("digamma", raw_ops.Digamma)
+sigmoid = _real("sigmoid", raw_ops.Sigmoid)
+softplus = _real("softplus", raw_ops.Softplus)
+isfinite = _real("isfinite", raw_ops.IsFinite)
+isinf = _real("isinf", raw_ops.IsInf)
+isnan = _real("isnan", raw_ops.IsNan)
+floor = _rounding("floor", raw_ops.Floor)
+ceil = _rounding("ceil", raw_ops.Ceil)
+rint = _rounding("rint", raw_ops.Round)
+
+
+def logical_not(x: ArrayLike) -> Tensor:
+    """Not x."""
+    return raw_ops.LogicalNot(truth(x))
+
+
+def negative(x: ArrayLike) -> Tensor:
+    """-x."""
+    x = operand(x)
+    return raw_ops.Sub(0, x) if x._dtype is uint8 else raw_ops.Neg(x)
+
+
+def abs(x: ArrayLike) -> Tensor:
+    """|x|. Its slope at 0 is 0."""
+    x = operand(x)
+    return x if x._dtype.kind in "bu" else raw_ops.Abs(x)
+
+
+def sign(x: ArrayLike) -> Tensor:
+    """-1, 0 or 1 as x is negative, zero or positive."""
+    x = operand(x)
+    return raw_ops.Minimum(x, 1) if x._dtype is uint8 else raw_ops.Sign(x)
+
+
+def _floats(x: ArrayLike, y: ArrayLike) -> tuple[Tensor, Tensor]:
+    # A number becomes a float first, as it need not fit the other operand's integer dtype.
+    x, y, _ = unify(*(float(v) if isinstance(v, int) else v for v in (x, y)))
+    return floating(x), floating(y)
+
+
+def divide(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x / y, as a float."""
+    return raw_ops.RealDiv(*_floats(x, y))
+
+
+def arctan2(y: ArrayLike, x: ArrayLike) -> Tensor:
+    """The angle of the point (x, y), in [-pi, pi]."""
+    return raw_ops.Atan2(*_floats(y, x))
+
+
+def xlogy(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x * log(y), but 0 wherever x is 0."""
+    return raw_ops.Xlogy(*_floats(x, y))
+
+
+def power(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x to the power y. A negative power of an integer is an error."""
+    squares = type(y) in (int, float) and y == 2
+    x, y, _ = unify(x, y)
+    if squares:
+        return raw_ops.Square(x)
+    if x._dtype is uint8:
+        return cast(raw_ops.Pow(cast(x, int64, False), y), uint8, False)
+    return raw_ops.Pow(x, y)
+
+
+def log2(x: ArrayLike) -> Tensor:
+    """The logarithm to base 2."""
+    return log(x) / math.log(2)
+
+
+def log10(x: ArrayLike) -> Tensor:
+    """The logarithm to base 10."""
+    return log(x) / math.log(10)
+
+
+def exp2(x: ArrayLike) -> Tensor:
+    """2 to the power x."""
+    return power(2.0, x)
+
+
+def logaddexp(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """log(exp(x) + exp(y)), without overflow."""
+    x, y = _floats(x, y)
+    first = x >= y
+    larger, smaller = where(first, x, y), where(first, y, x)
+    # The difference of two equal infinities would be NaN.
+    return larger + softplus(where(isinf(larger) & (x == y), 0, smaller - larger))
+
+
+def trunc(x: ArrayLike) -> Tensor:
+    """The nearest whole number towards zero."""
+    return where(less(x, 0), ceil(x), floor(x))
+
+
+def round(x: ArrayLike, decimals: int | None = 0) -> Tensor:
+    """Rounds to that many decimals; halves go to the even neighbour."""
+    x = operand(x)
+    if not decimals or (decimals > 0 and x.dtype.kind != "f"):
+        return rint(x)
+    if decimals > 0:
+        return rint(x * 10.0**decimals) / 10.0**decimals
+    return cast(rint(x / 10.0**-decimals) * 10.0**-decimals, x.dtype, x.weak_type)
+
+
+def where(condition: ArrayLike, x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x where the condition holds, and y elsewhere. The other side never spoils a gradient."""
+    return raw_ops.SelectV2(truth(condition), x, y)
+
+
+def clip(x: ArrayLike, min: ArrayLike | None = None, max: ArrayLike | None = None) -> Tensor:
+    """Limits x to a range. Either bound may be None."""
+    x = operand(x) if min is None else maximum(x, min)
+    return x if max is None else minimum(x, max)
+
+
+def nan_to_num(
+    x: ArrayLike, *, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None
+) -> Tensor:
+    """Replaces NaN and the infinities, these by default with the largest finite numbers."""
+    x = operand(x)
+    if x.dtype.kind != "f":
+        return x
+    largest = float(np.finfo(x.dtype).max)
+    limit = where(
+        x > 0, largest if posinf is None else posinf, -largest if neginf is None else neginf
+    )
+    return where(isfinite(x), x, where(isnan(x), nan, limit))
+
+
+def isclose(x: ArrayLike, y: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8) -> Tensor:
+    """Whether x equals y, or |x - y| <= atol + rtol * |y| for a finite y."""
+    x, y = _floats(x, y)
+    return (x == y) | (isfinite(y) & (abs(x - y) <= atol + rtol * abs(y)))

@@ -1,0 +1,243 @@
+"""Tracing and compiling a Python function."""
+
+import functools
+import inspect
+import threading
+import types
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, Generic, TypeVar, overload
+
+import numpy as np
+
+from unigrad import raw_ops, tree
+from unigrad._callbacks import NativeFunction, call_function, name_of, with_output_count
+from unigrad._context import current, get_tracing_implementation, is_tracing
+from unigrad._library import lib
+from unigrad._operands import handles, operand
+from unigrad._status import call, take_bytes
+from unigrad._tensor import Tensor, wrap
+
+_Result = TypeVar("_Result")
+_MAX_TRACES = 64
+
+
+def is_array(leaf: Any) -> bool:
+    """Whether a leaf is data. Anything else, such as a string or a bool, is part of the program."""
+    if isinstance(leaf, Tensor | np.ndarray | float | np.number | np.bool_):
+        return True
+    return type(leaf) is int or (hasattr(type(leaf), "__array__") and not isinstance(leaf, str))
+
+
+class Template:
+    """A nest without its arrays, which can be filled with other tensors."""
+
+    def __init__(self, leaves: list[Any], structure: tree.Structure) -> None:
+        self._structure = structure
+        self._weak = [leaf._weak for leaf in leaves if type(leaf) is Tensor]
+        self._constants = [(i, leaf) for i, leaf in enumerate(leaves) if type(leaf) is not Tensor]
+        self.count = len(self._weak)
+
+    def fill(self, tensors: Iterable[Tensor]) -> Any:
+        """`tensors` must be new, since they are told whether they are weak."""
+        leaves = list(tensors)
+        for tensor, weak in zip(leaves, self._weak, strict=True):
+            tensor._weak = weak
+        for position, constant in self._constants:
+            leaves.insert(position, constant)
+        return tree.unflatten(self._structure, leaves)
+
+
+def _convert(nest: Any) -> tuple[list[Any], tree.Structure]:
+    leaves, structure = tree.flatten(nest)
+    return [x if type(x) is Tensor or not is_array(x) else operand(x) for x in leaves], structure
+
+
+def separate(nest: Any) -> tuple[list[Tensor], Template]:
+    """The arrays of a nest as tensors, and the rest of it."""
+    leaves, structure = _convert(nest)
+    return [leaf for leaf in leaves if type(leaf) is Tensor], Template(leaves, structure)
+
+
+def refreshed(nest: Any) -> Any:
+    """The nest with each array as a new tensor, so that tapes can tell `f(x, x)`'s two apart."""
+    return tree.map(lambda leaf: raw_ops.Identity(leaf) if is_array(leaf) else leaf, nest)
+
+
+class _Static:
+    """An argument that is never traced, whatever it holds."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def __eq__(self, other: Any) -> bool:
+        return type(other) is _Static and _typed(self.value) == _typed(other.value)
+
+
+def _typed(value: Any) -> Any:
+    """1, 1.0 and True are equal, but make different programs."""
+    return type(value), tuple(map(_typed, value)) if isinstance(value, tuple) else value
+
+
+class _Trace:
+    """The function for one signature. It has outputs to spare, which stay NULL, so that finding
+    out how many it needs seldom takes a second trace."""
+
+    def __init__(self, body: Callable[..., Any], mode: str, arguments: Template, room: int) -> None:
+        # A list, so that the model does not refer to this object and form a cycle.
+        self._results: list[Template] = []
+        results = self._results
+
+        def model(inputs: list[Tensor]) -> list[Tensor | None]:
+            outputs, template = separate(_run(body, *arguments.fill(inputs)))
+            results[:] = [template]
+            return [*outputs, *[None] * (room - len(outputs))]
+
+        self._room = room
+        self._native = NativeFunction(name_of(body), model, room, mode)
+
+    def run(self, inputs: list[Tensor]) -> Any:
+        outputs = call_function(self._native.handle, inputs, self._room)
+        template = self._results[0]
+        return template.fill([wrap(outputs[i]) for i in range(template.count)])
+
+    def describe(self, inputs: list[Tensor]) -> str:
+        plan = call(lib.UG_DescribePlan, current(), self._native.handle, *handles(inputs))
+        return take_bytes(plan).decode()
+
+
+def _run(body: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+    def reveal(value: Any) -> Any:
+        return value.value if type(value) is _Static else value
+
+    return body(*map(reveal, args), **{name: reveal(value) for name, value in kwargs.items()})
+
+
+class Function(Generic[_Result]):
+    """What `function` returns. Any number of threads may call it."""
+
+    def __init__(
+        self, body: Callable[..., _Result], positions: Sequence[int], names: Sequence[str]
+    ) -> None:
+        functools.update_wrapper(self, body, updated=())
+        self._body = body
+        self._positions, self._names = set(positions), set(names)
+        self._traces: OrderedDict[Hashable, _Trace] = OrderedDict()
+        self._lock = threading.RLock()
+        if positions or names:
+            # An argument is static whether it comes by position or by name.
+            for i, parameter in enumerate(inspect.signature(body).parameters.values()):
+                both_ways = parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+                if both_ways and (i in positions or parameter.name in names):
+                    self._positions.add(i)
+                    self._names.add(parameter.name)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> _Result:
+        mode = get_tracing_implementation()
+        arguments = self._mark_static(args, kwargs)
+        if mode == "eager" or is_tracing():  # In another trace it becomes part of that.
+            result: _Result = refreshed(_run(self._body, *refreshed(arguments)))
+        else:
+            result = self._with_trace(mode, arguments, _Trace.run)
+        return result
+
+    def __get__(self, instance: object, owner: type | None = None) -> Callable[..., _Result]:
+        return self if instance is None else types.MethodType(self, instance)
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        name = getattr(self, "__qualname__", "")
+        if (
+            name
+            and functools.reduce(
+                lambda owner, part: getattr(owner, part, None),
+                name.split("."),
+                inspect.getmodule(self),
+            )
+            is self
+        ):
+            return name  # As a decorator, this has taken the name that the body would go by.
+        return Function, (self._body, tuple(self._positions), tuple(self._names))
+
+    def describe_plan(self, *args: Any, **kwargs: Any) -> str:
+        """What a call with these arguments would run, an instruction a line, for people to read."""
+        arguments = self._mark_static(args, kwargs)
+        return str(self._with_trace("graphdef", arguments, _Trace.describe))
+
+    def _mark_static(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Any, Any]:
+        if not self._positions and not self._names:
+            return args, kwargs
+        return [
+            _Static(value) if self._positions & {i, i - len(args)} else value
+            for i, value in enumerate(args)
+        ], {
+            name: _Static(value) if name in self._names else value for name, value in kwargs.items()
+        }
+
+    def _with_trace(
+        self, mode: str, arguments: Any, use: Callable[[_Trace, list[Tensor]], Any]
+    ) -> Any:
+        leaves, structure = _convert(arguments)
+        inputs = [leaf for leaf in leaves if type(leaf) is Tensor]
+        key = (
+            mode,
+            structure,
+            *[(x._dtype, x.shape, x._weak) if type(x) is Tensor else _Static(x) for x in leaves],
+        )
+        with self._lock:
+            try:
+                known = self._traces.get(key)
+            except TypeError as error:
+                raise TypeError(
+                    f"{name_of(self._body)}: an argument that is static or no array must be "
+                    f"hashable: {error}"
+                ) from None
+            if known is not None:
+                self._traces.move_to_end(key)
+        if known is not None:
+            return use(known, inputs)
+
+        def attempt(room: int) -> Any:
+            trace = _Trace(self._body, mode, Template(leaves, structure), room)
+            result = use(trace, inputs)
+            with self._lock:
+                self._traces[key] = trace
+                if len(self._traces) > _MAX_TRACES:
+                    self._traces.popitem(last=False)
+            return result
+
+        return with_output_count(attempt, 2 * len(inputs) + 32)
+
+
+@overload
+def function(
+    body: Callable[..., _Result],
+    /,
+    *,
+    static_argnums: int | Sequence[int] = (),
+    static_argnames: str | Sequence[str] = (),
+) -> Function[_Result]: ...
+@overload
+def function(
+    *, static_argnums: int | Sequence[int] = (), static_argnames: str | Sequence[str] = ()
+) -> Callable[[Callable[..., _Result]], Function[_Result]]: ...
+def function(
+    body: Callable[..., Any] | None = None,
+    /,
+    *,
+    static_argnums: int | Sequence[int] = (),
+    static_argnames: str | Sequence[str] = (),
+) -> Any:
+    """Traces `body` once for each signature, compiles it, and from then on runs the compiled plan.
+
+    Arguments and results may be nests. Tensors, arrays, ints and floats are traced, and only their
+    dtypes and shapes are in the signature. Other leaves, such as bools and strings, and the static
+    arguments are in it by value. Whatever else the body reads is read once, when it is traced.
+    """
+    positions = [static_argnums] if isinstance(static_argnums, int) else static_argnums
+    names = [static_argnames] if isinstance(static_argnames, str) else static_argnames
+    if body is None:
+        return lambda decorated: Function(decorated, positions, names)
+    return Function(body, positions, names)

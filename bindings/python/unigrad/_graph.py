@@ -1,0 +1,148 @@
+"""TensorFlow's GraphDef, in both directions."""
+
+import re
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from unigrad import tree
+from unigrad._callbacks import name_of
+from unigrad._context import Entered, current, eager
+from unigrad._dtypes import DTYPES, DTypeLike, canonical, code_of, float32
+from unigrad._files import Path, strings
+from unigrad._function import is_array, separate
+from unigrad._library import NULL, Handle, ffi, lib
+from unigrad._operands import apply, asarray, counted, handles, new_handles, operand
+from unigrad._status import call, create, decode, encode, read_bytes, take_bytes
+from unigrad._tensor import ArrayLike, Tensor, wrap
+
+
+class TensorSpec:
+    """Stands for an argument of `export_graph`. A size of None is left open, as for a batch."""
+
+    def __init__(
+        self, shape: Sequence[int | None], dtype: DTypeLike = float32, name: str | None = None
+    ) -> None:
+        self.shape, self.dtype, self.name = tuple(shape), canonical(dtype), name
+
+    def __repr__(self) -> str:
+        return f"TensorSpec({self.shape}, {self.dtype}, name={self.name!r})"
+
+
+def _parameter(leaf: Any) -> Any:
+    weak = False
+    if is_array(leaf):
+        with Entered(eager()):
+            example = operand(leaf)
+        leaf, weak = TensorSpec(example.shape, example.dtype), example.weak_type
+    if not isinstance(leaf, TensorSpec):
+        return leaf
+    name = NULL if leaf.name is None else encode(leaf.name)
+    dims = counted(-1 if size is None else size for size in leaf.shape)
+    return apply(lib.UG_AddParameter, weak, name, code_of(leaf.dtype), *dims)
+
+
+def export_graph(
+    f: Callable[..., Any], *args: Any, path: Path | None = None, text: bool = False
+) -> bytes:
+    """`f` as a frozen GraphDef that TensorFlow runs, binary or as `text`, also saved to any `path`.
+
+    The arrays and TensorSpecs in `args` become the placeholders "input_0", "input_1", ..., unless
+    they have names, and those in the result "output_0", .... Tensors that `f` closes over become
+    constants. A custom gradient is dropped, with a warning.
+    """
+    trace = create(lib.UG_NewTracingContext, lib.UG_DeleteContext, encode(name_of(f)), b"graphdef")
+    with Entered(trace):
+        outputs, _ = separate(f(*tree.map(_parameter, args)))
+    function = create(lib.UG_FinalizeFunction, lib.UG_DeleteFunction, trace, *handles(outputs))
+    notes, flags = ffi.new("UG_Buffer**"), lib.UG_EXPORT_TEXT if text else 0
+    graph = create(lib.UG_ExportFunction, lib.UG_DeleteBuffer, function, NULL, 0, flags, notes)
+    for note in take_bytes(notes[0]).decode().splitlines():
+        warnings.warn(note, stacklevel=2)
+    if path is not None:
+        call(lib.UG_SaveBuffer, encode(path), graph)
+    return read_bytes(graph)
+
+
+class Graph:
+    """A frozen GraphDef that has been read. Its runs can be differentiated, traced and shared
+    between threads.
+
+    `nodes` maps each node's name to its op, and `inputs` lists the placeholders. `outputs` lists
+    the nodes "output_0", "output_1", ... if there are any, or else those that nothing uses.
+    `unsupported` has the op, name and reason of each node that cannot run.
+    """
+
+    def __init__(self, source: bytes | Path) -> None:
+        if isinstance(source, bytes | bytearray | memoryview):
+            data = ffi.from_buffer(source)
+            graph = create(lib.UG_ImportGraph, lib.UG_DeleteContext, data, len(data))
+        else:
+            graph = create(lib.UG_ImportGraphFile, lib.UG_DeleteContext, encode(source))
+        self._session = create(lib.UG_NewSession, lib.UG_DeleteSession, graph)
+        self._description = take_bytes(call(lib.UG_DescribeGraph, graph)).decode()
+        refusals = take_bytes(call(lib.UG_ListUnsupported, graph)).decode()
+        self.unsupported = [tuple(line.split("\t", 2)) for line in refusals.splitlines()]
+        self.nodes: dict[str, str] = {}
+        self._dtypes: dict[str, Any] = {}
+        used = set()
+        for index in range(call(lib.UG_NumNodes, graph)):
+            node = create(lib.UG_GetNode, lib.UG_DeleteNode, graph, index)
+            used |= self._read_node(graph, node)
+        self.inputs = _in_order("input", [n for n, op in self.nodes.items() if op == "Placeholder"])
+        exported = [name for name in self.nodes if re.fullmatch(r"output_\d+", name)]
+        ends = [name for name in self.nodes if name not in used and f"{name}:0" in self._dtypes]
+        self.outputs = _in_order("output", exported or [n for n in ends if n not in self.inputs])
+
+    def _read_node(self, graph: Handle, node: Handle) -> set[str]:
+        """Notes the node's op and dtypes, and returns the names of the nodes that it uses."""
+        name = decode(lib.UG_NodeName(node))
+        self.nodes[name] = decode(lib.UG_NodeOpType(node))
+        for i in range(lib.UG_NodeNumOutputs(node)):
+            self._dtypes[f"{name}:{i}"] = DTYPES.get(lib.UG_TensorType(lib.UG_NodeOutput(node, i)))
+        inputs = (lib.UG_NodeInput(node, i) for i in range(lib.UG_NodeNumInputs(node)))
+        names = (take_bytes(call(lib.UG_TensorName, graph, x)).decode() for x in inputs)
+        return {name.partition(":")[0] for name in names}
+
+    def run(self, fetches: Any, feeds: Mapping[str, ArrayLike] | None = None) -> Any:
+        """The tensors named in a nest of `fetches`, given values for some others.
+
+        A name is "node:1", or "node" for "node:0". Only the nodes that the fetches need run. A feed
+        that is not a tensor with a chosen dtype is converted to the dtype in the graph.
+        """
+        names, structure = tree.flatten(fetches)
+        feeds = feeds or {}
+        values = [self._convert(name, value) for name, value in feeds.items()]
+        outputs = new_handles(len(names))
+        given = (strings(feeds), *handles(values))
+        call(
+            lib.UG_RunSession, current(), self._session, *given, strings(names), outputs, len(names)
+        )
+        return tree.unflatten(structure, [wrap(handle) if handle else None for handle in outputs])
+
+    def _convert(self, name: str, value: ArrayLike) -> Tensor:
+        if isinstance(value, Tensor) and not value.weak_type:
+            return value
+        return asarray(value, self._dtypes.get(name if ":" in name else f"{name}:0"))
+
+    def __call__(self, *args: Any) -> Any:
+        """Feeds the leaves of `args` to `inputs`, and returns the output, or a tuple of several."""
+        values = tree.leaves(args) if len(args) != len(self.inputs) else args
+        if len(values) != len(self.inputs):
+            raise TypeError(f"the graph takes {self.inputs}, but got {len(values)} values")
+        fetches = self.outputs[0] if len(self.outputs) == 1 else tuple(self.outputs)
+        return self.run(fetches, dict(zip(self.inputs, values, strict=True)))
+
+    def __str__(self) -> str:
+        return self._description
+
+
+def _in_order(prefix: str, names: list[str]) -> list[str]:
+    """By number if they are all numbered, and otherwise as they are."""
+    numbered = [f"{prefix}_{i}" for i in range(len(names))]
+    return numbered if set(numbered) == set(names) else names
+
+
+def import_graph(source: bytes | Path) -> Graph:
+    """Reads a frozen GraphDef, binary or text, from its bytes or from a file."""
+    return Graph(source)

@@ -1,0 +1,247 @@
+"""NumPy's indexing, and JAX's `x.at[key]` for the changed copies that replace assignment."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from unigrad import raw_ops
+from unigrad._creation import arange
+from unigrad._dtypes import bool_, int64
+from unigrad._errors import InvalidArgumentError, TracedValueError
+from unigrad._execute import execute
+from unigrad._operands import asarray, cast, operand
+from unigrad._shapes import broadcast_arrays, moveaxis, ravel, size_of
+from unigrad._tensor import ArrayLike, Tensor, describe, known_shape, with_weakness
+
+_ALL = slice(None)
+_LARGEST = 2**63 - 1
+
+
+def _entry(item: Any) -> Any:
+    """One part of a key as None, Ellipsis, a slice, an int, a tensor, or a NumPy mask."""
+    if item is None or item is Ellipsis or type(item) in (int, slice):
+        return item
+    if not isinstance(item, Tensor) and not isinstance(item, list | tuple):
+        item = np.asarray(item)
+        if item.dtype.kind == "b":
+            return item
+        if item.dtype.kind not in "iu":
+            raise IndexError(f"an index must be an integer or a boolean, not {item.dtype}")
+        return operand(item) if item.ndim else int(item)
+    if not isinstance(item, Tensor):
+        try:
+            return _entry(np.asarray(item) if item else np.zeros(0, int64))
+        except TracedValueError:
+            item = operand(item)
+    if item.dtype is bool_ and item.is_traced:
+        raise TracedValueError(
+            f"a traced mask, {describe(item)}, selects an unknown number of elements; use ug.where"
+        )
+    if item.dtype.kind not in "iu":
+        return _entry(np.zeros(0, item.dtype) if item.is_traced else item.numpy())
+    return item if item.ndim or item.is_traced else int(item)
+
+
+def _parse(x: Tensor, key: Any) -> list[Any]:
+    """The entries of a key, with an Ellipsis that has been followed by the slices it stands for.
+
+    Masks become the positions of their true elements. The Ellipsis stays because it separates index
+    arrays even where it stands for nothing.
+    """
+    entries = [_entry(item) for item in (key if type(key) is tuple else (key,))]
+    marks = [i for i, entry in enumerate(entries) if entry is Ellipsis]
+    used = sum(
+        entry.ndim if type(entry) is np.ndarray else entry is not None and entry is not Ellipsis
+        for entry in entries
+    )
+    if len(marks) > 1:
+        raise IndexError("an index can have only one ellipsis")
+    if used > x.ndim:
+        raise IndexError(f"{used} indices are too many for {describe(x)}")
+    if marks:
+        entries[marks[0] + 1 : marks[0] + 1] = [_ALL] * (x.ndim - used)
+    parsed, axis = [], 0
+    for entry in entries:
+        if type(entry) is np.ndarray:
+            if entry.ndim == 0 or entry.shape != x.shape[axis : axis + entry.ndim]:
+                raise IndexError(
+                    f"a mask of shape {entry.shape} does not fit {describe(x)} at axis {axis}"
+                )
+            parsed += [operand(positions) for positions in entry.nonzero()]
+            axis += entry.ndim
+            continue
+        size = x.shape[axis] if type(entry) is int else None
+        if size is not None and not -size <= entry < size:
+            raise IndexError(f"index {entry} is out of bounds for axis {axis} of {describe(x)}")
+        parsed.append(entry)
+        axis += entry is not None and entry is not Ellipsis
+    return parsed
+
+
+def _bound(value: Any, default: int) -> int:
+    if isinstance(value, Tensor) and value.is_traced:
+        raise TracedValueError("the bounds of a slice cannot be traced; use ug.dynamic_slice")
+    return default if value is None else max(-_LARGEST, min(operator.index(value), _LARGEST))
+
+
+def _strided(x: Tensor, entries: list[Any], value: Tensor | None = None) -> Tensor:
+    """Reads, or replaces with `value`, what a key without index arrays selects."""
+    entries = [entry for entry in entries if entry is not Ellipsis]
+    if not entries:
+        return raw_ops.Identity(x if value is None else raw_ops.BroadcastTo(value, known_shape(x)))
+    rows: list[tuple[Any, Any, int]] = []
+    masks = dict.fromkeys(("begin_mask", "end_mask", "new_axis_mask", "shrink_axis_mask"), 0)
+    traced = False
+    for i, entry in enumerate(entries):
+        if entry is None:
+            rows.append((0, 0, 1))
+            masks["new_axis_mask"] |= 1 << i
+        elif type(entry) is slice:
+            rows.append((_bound(entry.start, 0), _bound(entry.stop, 0), _bound(entry.step, 1)))
+            masks["begin_mask"] |= (entry.start is None) << i
+            masks["end_mask"] |= (entry.stop is None) << i
+        else:
+            traced |= type(entry) is Tensor
+            index = cast(entry, int64, False) if type(entry) is Tensor else entry
+            rows.append((index, index + 1, 1))
+            masks["shrink_axis_mask"] |= 1 << i
+    begin, end, strides = zip(*rows, strict=True)
+    op = raw_ops.StridedSlice if value is None else raw_ops.TensorStridedSliceUpdate
+    arguments: list[Any] = [x, begin, end, strides, *([] if value is None else [value])]
+    result = execute(op.__name__, *arguments, **masks) if traced else op(*arguments, **masks)
+    return with_weakness(result, x._weak)
+
+
+def _from_start(index: Any, x: Tensor, axis: int) -> Tensor:
+    """Indices along an axis, with the negative ones counted from its end."""
+    index = operand(index)
+    if index.dtype.kind not in "iu":
+        raise IndexError(f"indices must be integers, not {index.dtype}")
+    index = cast(index, int64, False)
+    return raw_ops.SelectV2(index < 0, index + size_of(x, axis), index)
+
+
+def _gather(op: Callable[..., Tensor], *arguments: Any) -> Tensor:
+    try:
+        return op(*arguments)
+    except InvalidArgumentError as error:
+        raise IndexError(str(error)) from None
+
+
+def _has_arrays(entries: list[Any]) -> bool:
+    return any(type(entry) is Tensor and entry.ndim for entry in entries)
+
+
+def _advanced(x: Tensor, entries: list[Any]) -> Tensor:
+    """Index arrays broadcast together, and their axes replace those that they index if these are
+    adjacent, or else come first. Integers then count as arrays."""
+    chosen = [i for i, entry in enumerate(entries) if type(entry) in (int, Tensor)]
+    adjacent = chosen[-1] - chosen[0] == len(chosen) - 1
+    entries = [entry for entry in entries if entry is not Ellipsis]
+    indices = {i: entry for i, entry in enumerate(entries) if type(entry) in (int, Tensor)}
+    basic = [_ALL if i in indices else entry for i, entry in enumerate(entries)]
+    if any(entry != _ALL for entry in basic):
+        x = _strided(x, basic)
+    arrays, axes = [_from_start(index, x, axis) for axis, index in indices.items()], list(indices)
+    if len(axes) == 1:
+        return _gather(raw_ops.GatherV2, x, arrays[0], axes[0])
+    if len({array.shape for array in arrays}) > 1:
+        try:
+            arrays = broadcast_arrays(*arrays)
+        except ValueError as error:
+            raise IndexError(f"the index arrays do not broadcast: {error}") from None
+    leading = moveaxis(x, axes, range(len(axes)))
+    result = _gather(raw_ops.GatherNd, leading, raw_ops.Pack(arrays, -1))
+    rank, start = arrays[0].ndim, axes[0] if adjacent else 0
+    return moveaxis(result, range(rank), range(start, start + rank))
+
+
+def get(x: Tensor, key: Any) -> Tensor:
+    entries = _parse(x, key)
+    if entries and type(entries[0]) is Tensor and len(entries) == 1:
+        return _advanced(x, entries)  # A gather, which loops differentiate at the cost of a row.
+    return (_advanced if _has_arrays(entries) else _strided)(x, entries)
+
+
+def take(x: ArrayLike, indices: ArrayLike, axis: int | None = None) -> Tensor:
+    """The slices at `indices` along an axis, or the elements of the flattened tensor."""
+    x, axis = (ravel(x), 0) if axis is None else (operand(x), axis)
+    axis = normalize_axis_index(axis, x.ndim)
+    return _gather(raw_ops.GatherV2, x, _from_start(indices, x, axis), axis)
+
+
+def take_along_axis(x: ArrayLike, indices: ArrayLike, axis: int | None = -1) -> Tensor:
+    """Picks from each line along an axis with the matching line of `indices`."""
+    x, axis = (ravel(x), 0) if axis is None else (operand(x), axis)
+    indices, axis = operand(indices), normalize_axis_index(axis, x.ndim)
+    if indices.ndim != x.ndim:
+        raise ValueError(f"take_along_axis: {describe(x)} and {describe(indices)} differ in rank")
+    key: list[Any] = list(np.ix_(*map(range, known_shape(x))))
+    key[axis] = indices
+    return get(x, tuple(key))
+
+
+def _last_of_each(positions: Tensor, size: int) -> Tensor:
+    """For each of `size` places, 1 + where it last occurs in `positions`, or 0."""
+    count = len(positions)
+    # Sorted stably from the back, the last occurrence leads each run of equal positions.
+    ordered, from_back = raw_ops.TopKV2(positions[::-1], count)
+    leads = ordered != raw_ops.ConcatV2([[-1], ordered[:-1]], 0)
+    return raw_ops.ScatterNd(ordered[:, None], (count - from_back) * leads, [size])
+
+
+class Updater:
+    """What `x.at` and `x.at[key]` are. Values are converted to the dtype of `x`, and broadcast."""
+
+    def __init__(self, x: Tensor, key: Any = ()) -> None:
+        self._x, self._key = x, key
+
+    def __getitem__(self, key: Any) -> "Updater":
+        return Updater(self._x, key)
+
+    def get(self) -> Tensor:
+        """x[key]."""
+        return get(self._x, self._key)
+
+    def set(self, value: ArrayLike) -> Tensor:
+        """A copy with x[key] = value. Where an index repeats, the last value wins."""
+        x, value, key = self._x, self._convert(value), self._key
+        if isinstance(key, Tensor) and key.dtype is bool_ and key.shape == x.shape[: key.ndim]:
+            trailing = x.ndim - key.ndim
+            if value.ndim <= trailing:  # No count is needed, so the mask may be traced.
+                return raw_ops.SelectV2(key[(..., *[None] * trailing)], value, x)
+        entries = _parse(x, key)
+        if not _has_arrays(entries):
+            return _strided(x, entries, value)
+        positions, values = self._flat(entries, value)
+        if not len(positions):
+            return x
+        sources = _last_of_each(positions, x.size).reshape(x.shape)
+        return raw_ops.SelectV2(
+            sources > 0, raw_ops.GatherV2(values, raw_ops.Relu(sources - 1), 0), x
+        )
+
+    def add(self, value: ArrayLike) -> Tensor:
+        """A copy with x[key] += value. Where an index repeats, every value is added."""
+        x, value = self._x, self._convert(value)
+        entries = _parse(x, self._key)
+        if not _has_arrays(entries):
+            return _strided(x, entries, _strided(x, entries) + value)
+        positions, values = self._flat(entries, value)
+        return raw_ops.TensorScatterAdd(ravel(x), positions[:, None], values).reshape(x.shape)
+
+    def subtract(self, value: ArrayLike) -> Tensor:
+        """A copy with x[key] -= value. Where an index repeats, every value is subtracted."""
+        return self.add(-self._convert(value))
+
+    def _convert(self, value: ArrayLike) -> Tensor:
+        return with_weakness(asarray(value, self._x.dtype), self._x.weak_type)
+
+    def _flat(self, entries: list[Any], value: Tensor) -> tuple[Tensor, Tensor]:
+        """The positions in the flattened tensor that the key selects, and the value for each."""
+        everywhere = arange(asarray(self._x.size)).reshape(self._x.shape)
+        positions = _advanced(everywhere, entries)
+        return ravel(positions), ravel(raw_ops.BroadcastTo(value, known_shape(positions)))

@@ -1,0 +1,174 @@
+"""From Python values to the arguments of a C function, and from its results to tensors."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from unigrad._context import current
+from unigrad._dtypes import (
+    CODES,
+    DType,
+    DTypeLike,
+    Type,
+    bool_,
+    canonical,
+    float64,
+    int64,
+    promote,
+    widened,
+)
+from unigrad._library import NULL, Handle, ffi, lib
+from unigrad._status import call, exception_of, idle_statuses, new_status
+from unigrad._tensor import ArrayLike, Tensor, with_weakness, wrap
+
+_NUMBERS = (float, int)
+_LARGEST_EXACT_INTEGER = 2**53
+_HANDLES = ffi.typeof("UG_Tensor*[]")
+
+
+def apply(function: Callable[..., Handle], weak: bool, *arguments: Any) -> Tensor:
+    """Calls, in the current context, a function that returns a tensor. Every op comes this way."""
+    try:
+        status = idle_statuses.pop()
+    except IndexError:
+        status = new_status()
+    handle = function(current(), *arguments, status)
+    if not handle:
+        raise exception_of(status)
+    idle_statuses.append(status)
+    return wrap(handle, weak)
+
+
+def apply_many(
+    function: Callable[..., int], weak: bool, *arguments: Any, fixed: int = 0, count: int = 0
+) -> list[Tensor]:
+    """The same for an op with a `fixed` number of results, or one that is told their `count`."""
+    outputs = new_handles(fixed or max(count, 0))
+    call(function, current(), *arguments, outputs, *([] if fixed else [len(outputs)]))
+    return [wrap(handle, weak) for handle in outputs]
+
+
+def new_handles(count: int) -> Handle:
+    """An array for a function to put tensors in."""
+    return ffi.new(_HANDLES, count)
+
+
+def handles(tensors: Iterable[Tensor | None]) -> tuple[list[Handle], int]:
+    """An array of tensors, and its length."""
+    array = [NULL if tensor is None else tensor._handle for tensor in tensors]
+    return array, len(array)
+
+
+def counted(values: Iterable[int]) -> tuple[list[int], int]:
+    array = list(values)
+    return array, len(array)
+
+
+def pairs(values: Sequence[Sequence[int]]) -> tuple[list[int], int]:
+    return [value for first, second in values for value in (first, second)], len(values)
+
+
+def _from_number(value: float, dtype: DType, weak: bool) -> Tensor:
+    if dtype.kind == "f" or (dtype is int64 and abs(value) <= _LARGEST_EXACT_INTEGER):
+        number = value if dtype.kind == "f" else int(value)
+        return apply(lib.UG_NewScalar, weak, CODES[dtype], number)
+    return _from_array(np.array(value, dtype), weak)  # NumPy refuses a value that does not fit.
+
+
+def _from_array(array: npt.NDArray[Any], weak: bool) -> Tensor:
+    dtype = widened(array.dtype)
+    if array.dtype == np.uint64 and array.size and array.max() > np.iinfo(int64).max:
+        raise OverflowError(f"{array.max()} does not fit in int64")
+    array = np.asarray(array, dtype, order="C")
+    data = ffi.from_buffer(array)
+    return apply(lib.UG_NewTensor, weak, CODES[dtype], array.shape, array.ndim, data, array.nbytes)
+
+
+def _holds_tensor(values: Sequence[Any]) -> bool:
+    kinds = set(map(type, values))
+    if Tensor in kinds:
+        return True
+    nested = list in kinds or tuple in kinds
+    return nested and any(isinstance(v, list | tuple) and _holds_tensor(v) for v in values)
+
+
+def _holds_typed(value: Any) -> bool:
+    """Whether a NumPy value is in a nest of lists, judging by its first element."""
+    while isinstance(value, list | tuple) and value:
+        value = value[0]
+    return hasattr(value, "dtype") and not isinstance(value, float)
+
+
+def asarray(value: ArrayLike, dtype: DTypeLike | None = None) -> Tensor:
+    """A tensor with the value of a number, an array, or nested lists of these or of tensors.
+
+    The elements are copied; see `from_dlpack` for sharing them. Python's floats become float64 and
+    its integers int64.
+    """
+    wanted = None if dtype is None else canonical(dtype)
+    if isinstance(value, _NUMBERS):
+        natural, weak = type_of(value)
+        return _from_number(value, natural if wanted is None else wanted, weak and wanted is None)
+    if isinstance(value, list | tuple) and _holds_tensor(value):
+        parts, weak = unify_all(value)
+        value = apply(lib.UG_Pack, weak, *handles(parts), 0)
+    if isinstance(value, Tensor):
+        return value if wanted is None else cast(value, wanted, False)
+    if value is None:
+        raise TypeError("None is not a tensor")
+    array = np.asarray(value, wanted)
+    weak = wanted is None and array.dtype == float64 and not _holds_typed(value)
+    return _from_array(array, weak)
+
+
+def operand(value: ArrayLike, dtype: DType | None = None) -> Tensor:
+    """A tensor as it is, and anything else converted, to `dtype` if there is one."""
+    return value if type(value) is Tensor else asarray(value, dtype)
+
+
+def floating(value: ArrayLike) -> Tensor:
+    """The value as a float tensor. Integers and booleans become weak float64."""
+    x = value if type(value) is Tensor else asarray(value)
+    return x if x._dtype.kind == "f" else cast(x, float64, True)
+
+
+def cast(x: Tensor, dtype: DType, weak: bool) -> Tensor:
+    if x._dtype is dtype:
+        return with_weakness(x, weak)
+    return apply(lib.UG_Cast, weak, x._handle, CODES[dtype])
+
+
+def type_of(value: Tensor | float) -> Type:
+    if isinstance(value, Tensor):
+        return value._dtype, value._weak
+    if isinstance(value, bool):
+        return bool_, False
+    return (int64 if isinstance(value, int) else float64), True
+
+
+def unify_all(values: Iterable[ArrayLike]) -> tuple[list[Tensor], bool]:
+    """The values as tensors of one dtype, and whether that is weak."""
+    items = [v if isinstance(v, _NUMBERS) else operand(v) for v in values]
+    if not items:
+        return [], False
+    dtype, weak = promote(map(type_of, items))
+    return [
+        cast(item, dtype, weak) if isinstance(item, Tensor) else _from_number(item, dtype, weak)
+        for item in items
+    ], weak
+
+
+def unify(x: ArrayLike, y: ArrayLike) -> tuple[Tensor, Tensor, bool]:
+    """The same for two values, with short cuts for the common pairs."""
+    if type(x) is Tensor:
+        if type(y) is Tensor:
+            if x._dtype is y._dtype:
+                return x, y, x._weak and y._weak
+        elif isinstance(y, _NUMBERS) and x._dtype.kind == "f":
+            return x, apply(lib.UG_NewScalar, x._weak, CODES[x._dtype], y), x._weak
+    elif type(y) is Tensor and isinstance(x, _NUMBERS) and y._dtype.kind == "f":
+        return apply(lib.UG_NewScalar, y._weak, CODES[y._dtype], x), y, y._weak
+    (x, y), weak = unify_all((x, y))
+    return x, y, weak

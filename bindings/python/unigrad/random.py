@@ -1,0 +1,67 @@
+"""Random numbers without hidden state: the same seed always gives the same numbers.
+
+A seed is an integer or a pair of them, and may be a traced tensor.
+"""
+
+from collections.abc import Sequence
+
+from unigrad import raw_ops
+from unigrad._creation import sizes
+from unigrad._dtypes import DTypeLike, float32, float64, int64
+from unigrad._elementwise import floor
+from unigrad._operands import asarray, operand
+from unigrad._reductions import argsort
+from unigrad._tensor import ArrayLike, Tensor, describe
+
+__all__ = ["bernoulli", "key", "normal", "permutation", "randint", "split", "uniform"]
+
+_Shape = int | Sequence[int]
+
+
+def key(seed: ArrayLike) -> Tensor:
+    """The seed as the pair of integers that the ops take."""
+    seed = operand(seed)
+    if seed.dtype.kind not in "iu" or seed.shape not in ((), (2,)):
+        raise TypeError(f"a seed is an integer or a pair of them, not {describe(seed)}")
+    return asarray(seed if seed.shape else [seed, 0], int64)
+
+
+def split(seed: ArrayLike, num: int = 2) -> Tensor:
+    """`num` new seeds, a row each."""
+    return randint(seed, (num, 2), 0, 2**52)
+
+
+def uniform(
+    seed: ArrayLike,
+    shape: _Shape = (),
+    dtype: DTypeLike = float32,
+    minval: ArrayLike = 0.0,
+    maxval: ArrayLike = 1.0,
+) -> Tensor:
+    """Numbers drawn evenly from `minval` up to `maxval`."""
+    low, high = asarray(minval, dtype), asarray(maxval, dtype)
+    return low + (high - low) * raw_ops.StatelessRandomUniform(sizes(shape), key(seed), dtype)
+
+
+def normal(seed: ArrayLike, shape: _Shape = (), dtype: DTypeLike = float32) -> Tensor:
+    """Standard normal numbers."""
+    return raw_ops.StatelessRandomNormal(sizes(shape), key(seed), dtype)
+
+
+def bernoulli(seed: ArrayLike, p: ArrayLike = 0.5, shape: _Shape | None = None) -> Tensor:
+    """Booleans that are true with probability `p`, by default in its shape."""
+    return uniform(seed, operand(p).shape if shape is None else shape, float64) < p
+
+
+def randint(seed: ArrayLike, shape: _Shape, minval: ArrayLike, maxval: ArrayLike) -> Tensor:
+    """int64 drawn evenly from `minval` up to but without `maxval`, at most 2**52 apart."""
+    low, high = asarray(minval, int64), asarray(maxval, int64)
+    return low + asarray(floor(uniform(seed, shape, float64) * (high - low)), int64)
+
+
+def permutation(seed: ArrayLike, x: ArrayLike) -> Tensor:
+    """`x` shuffled along its first axis, or for an integer, the integers below it shuffled."""
+    if isinstance(x, int):
+        return argsort(uniform(seed, x, float64))
+    x = operand(x)
+    return x[permutation(seed, len(x))]
