@@ -4,6 +4,8 @@
 #ifndef UNIGRAD_BACKENDS_CPU_ISA_WIDENED_MATH_H_
 #define UNIGRAD_BACKENDS_CPU_ISA_WIDENED_MATH_H_
 
+#include <math.h>
+
 #include "backends/cpu/isa/lane_math.h"
 
 namespace ug::cpu::UG_ISA::lanes::widened {
@@ -35,7 +37,7 @@ UG_LANEWISE Floats Apply(Doubles (*function)(std::conditional_t<true, Doubles, O
 }
 
 [[gnu::noinline]] inline Doubles Tan(Doubles x) {
-  return ShiftedSin<0>(x, __builtin_sin) / ShiftedSin<1>(x, __builtin_cos);
+  return ShiftedSin<0>(x, sin) / ShiftedSin<1>(x, cos);
 }
 
 [[gnu::noinline]] inline Doubles Atan(Doubles x) {
@@ -67,7 +69,8 @@ inline Doubles Acos(Doubles x) { return 2 * Atan(Sqrt((1 - x) / (1 + x))); }
 
 // With the special values of C's pow.
 [[gnu::noinline]] inline Doubles Pow(Doubles x, Doubles y) {
-  const Doubles size = (Abs(x) == 1) | (y == 0) ? Splat<Doubles>(1) : Exp(y * Log(Abs(x)));
+  const Mask<Doubles> is_one = (Abs(x) == 1) | (y == 0);
+  const Doubles size = is_one ? Splat<Doubles>(1) : Exp(y * Log(Abs(x)));
   const Mask<Doubles> whole = Round(y) == y, odd = whole & (Round(0.5 * y) != 0.5 * y);
   const Mask<Doubles> undefined = ~whole & (x < 0) & (x > -kInfinity<double>);
   const Doubles power = odd ? FlipSign(size, x) : size;

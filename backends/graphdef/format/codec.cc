@@ -3,6 +3,7 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/stubs/common.h>
 #include <google/protobuf/text_format.h>
 #include <unigrad_graphdef.pb.h>
 
@@ -25,7 +26,11 @@ bool IsText(std::string_view bytes) {
 // Without a collector protobuf prints what it finds.
 class FirstError final : public protobuf::io::ErrorCollector {
  public:
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+  void RecordError(int line, int column, absl::string_view message) override {
+#else
   void AddError(int line, int column, const std::string& message) override {
+#endif
     status_.Update(InvalidArgument("line ", line + 1, ", column ", column + 1, ": ", message));
   }
   const Status& status() const { return status_; }
@@ -291,8 +296,8 @@ StatusOr<std::string> Encode(const GraphDef& graph, Encoding encoding) {
   UG_RETURN_IF_ERROR(CheckFileSize(message.ByteSizeLong()));
   if (encoding == Encoding::kBinary) return message.SerializeAsString();
   std::string text;
-  protobuf::TextFormat::PrintToString(message, &text);
-  return text;
+  if (protobuf::TextFormat::PrintToString(message, &text)) return text;
+  return absl::ResourceExhaustedError("the graph is too large to write as text");
 }
 
 std::string TensorFlowName(int64_t dtype) {
