@@ -17,6 +17,9 @@ set_target_properties(unigrad PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_options(unigrad PRIVATE
   LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:--as-needed)
+# See static_guards.cc.
+target_link_options(unigrad PRIVATE
+  LINKER:--wrap=__cxa_guard_acquire,--wrap=__cxa_guard_release,--wrap=__cxa_guard_abort)
 if(NOT UNIGRAD_SANITIZE)
   target_link_options(unigrad PRIVATE LINKER:--no-undefined)
 endif()

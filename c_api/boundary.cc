@@ -4,6 +4,7 @@
 #include <new>
 #include <stdexcept>
 
+#include "core/process/exhausted.h"
 #include "unigrad/status.h"
 
 namespace ug::c {
@@ -23,6 +24,9 @@ UG_Code Report(UG_Status* status, const Status& error) noexcept {
 UG_Code ReportException(UG_Status* status) noexcept {
   try {
     throw;
+  } catch (const Exhausted& exhausted) {
+    UG_SetStatus(status, UG_RESOURCE_EXHAUSTED, exhausted.what());
+    return UG_RESOURCE_EXHAUSTED;
   } catch (const std::bad_alloc&) {
     UG_SetStatus(status, UG_RESOURCE_EXHAUSTED, "out of memory");
     return UG_RESOURCE_EXHAUSTED;

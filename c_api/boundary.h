@@ -1,4 +1,5 @@
-// What every entry point does: honour the sticky status, check arguments, let no exception out.
+// What every entry point does: honour the sticky status, check arguments, compute in the default
+// floating-point mode, let no exception out.
 
 #ifndef UNIGRAD_C_API_BOUNDARY_H_
 #define UNIGRAD_C_API_BOUNDARY_H_
@@ -8,6 +9,7 @@
 #include <type_traits>
 
 #include "c_api/ownership.h"
+#include "core/process/float_mode.h"
 #include "core/tensor/status.h"
 #include "core/tensor/tensor.h"
 #include "unigrad/types.h"
@@ -35,6 +37,7 @@ template <typename Body>
 UG_Code Guard(UG_Status* status, Body&& body) noexcept {
   if (Live("a call", status) != status) return UG_FAILED_PRECONDITION;
   if (status != nullptr && status->code != UG_OK) return status->code;
+  const DefaultFloatMode mode;
   try {
     const Status result = body();
     return result.ok() ? UG_OK : Report(status, result);

@@ -1,14 +1,10 @@
 #include "c_api/callback.h"
 
 #include "absl/cleanup/cleanup.h"
+#include "core/process/float_mode.h"
 
 namespace ug::c {
 namespace {
-
-constexpr int kMaxCallbackDepth = 256;
-
-// Callbacks nest on one stack, whichever threads the caller's own tasks move between.
-thread_local int callback_depth = 0;
 
 using Handles = absl::InlinedVector<UG_Tensor*, 8, PoolAllocator<UG_Tensor*>>;
 
@@ -16,21 +12,17 @@ using Handles = absl::InlinedVector<UG_Tensor*, 8, PoolAllocator<UG_Tensor*>>;
 
 Status RunInScope(Context& context, int num_outputs, Outputs& outputs,
                   absl::FunctionRef<void(UG_Context*, UG_Tensor**, UG_Status*)> callback) {
-  if (callback_depth >= kMaxCallbackDepth) {
-    return absl::ResourceExhaustedError(
-        Message("callbacks nest more than ", kMaxCallbackDepth, " deep; is a function recursive?"));
-  }
   const auto scope =
       New<UG_Context>(UG_Context::Kind::kCallbackScope, Ref<Context>(&context), nullptr);
-  ++callback_depth;
-  const absl::Cleanup close = [&] {
-    --callback_depth;
-    scope->Close();
-  };
+  const absl::Cleanup close = [&] { scope->Close(); };
   Handles results(num_outputs);
   UG_Status status;
   Lease lease;
-  callback(lease.Lend(scope.get()), results.data(), &status);
+  UG_Context* const lent = lease.Lend(scope.get());
+  {
+    const CallersFloatMode mode;
+    callback(lent, results.data(), &status);
+  }
   UG_RETURN_IF_ERROR(FromC(status));
   for (UG_Tensor* result : results) {
     UG_RETURN_IF_ERROR(CheckLive("a callback", "an output", result));

@@ -7,6 +7,7 @@
 #include "c_api/handles.h"
 #include "core/context/device.h"
 #include "core/graph/names.h"
+#include "core/process/limits.h"
 
 struct UG_ContextOptions {
   ug::EagerOptions eager;
@@ -21,7 +22,6 @@ UG_TRACK_HANDLES(UG_Cancellation);
 namespace ug::c {
 namespace {
 
-constexpr int kMaxThreads = 4096;
 // Far enough to mean "never", and near enough not to overflow the clock.
 constexpr double kLongestSeconds = 1e9;
 

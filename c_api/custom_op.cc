@@ -2,6 +2,8 @@
 
 #include "core/autodiff/custom_gradient.h"
 #include "core/context/inference.h"
+#include "core/process/float_mode.h"
+#include "core/process/stack.h"
 #include "unigrad/tensor.h"
 
 namespace ug::c {
@@ -20,7 +22,12 @@ Status RunShapeRule(const OpCallbacks& callbacks, Inference& s) {
   UG_Inference inference{s, std::vector<TensorSpec>(s.op().def().outputs.size())};
   const UG_Op op = HandleOf(s.op());
   UG_Status status;
-  callbacks.shape_rule(&inference, &op, s.num_inputs(), callbacks.user->value.get(), &status);
+  const CallLevel level;
+  UG_RETURN_IF_ERROR(level.Check(s.op().type()));
+  {
+    const CallersFloatMode mode;
+    callbacks.shape_rule(&inference, &op, s.num_inputs(), callbacks.user->value.get(), &status);
+  }
   UG_RETURN_IF_ERROR(FromC(status));
   for (int i = 0; i < inference.outputs.size(); ++i) {
     if (inference.outputs[i].dtype == DType::kInvalid) {
@@ -35,6 +42,7 @@ Status RunKernel(const OpCallbacks& callbacks, Context& host, const Op& op, Inpu
                  Outputs& outputs) {
   InferredOutputs inferred;
   UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));
+  const CallLevel level;  // The shape rule has checked this depth.
   // An alias is not donated, so the kernel may read it any number of times and keep it.
   Outputs arguments;
   for (const Tensor* input : inputs) arguments.push_back(input->Alias());
@@ -60,6 +68,8 @@ Status RunKernel(const OpCallbacks& callbacks, Context& host, const Op& op, Inpu
 }
 
 Status RunGradientRule(const OpCallbacks& callbacks, Backward& b) {
+  const CallLevel level;
+  UG_RETURN_IF_ERROR(level.Check(b.op().type()));
   const int n = b.num_inputs();
   const int m = b.num_outputs();
   std::vector<int32_t> wanted(n);

@@ -1,8 +1,11 @@
 #include "c_api/handles.h"
 
+#include "backends/eager/eager_context.h"
 #include "core/autodiff/tape.h"
 #include "core/graph/function.h"
 #include "core/graph/tracing.h"
+#include "core/process/exhausted.h"
+#include "core/process/limits.h"
 
 UG_Context::UG_Context(Kind handle_kind, ug::Ref<ug::Context> wrapped, UG_Context* parent_handle)
     : kind(handle_kind), context(std::move(wrapped)), parent(parent_handle) {
@@ -49,6 +52,24 @@ void UG_Context::Give(ug::Outputs& results, UG_Tensor** outputs) const {
 }
 
 namespace ug::c {
+namespace {
+
+// How many contexts there are between `parent` and its root. The scope of a callback has no parent
+// handle, but may stand on any number of wrappers.
+int DepthOf(const UG_Context& parent) {
+  int handles = 0;
+  for (const UG_Context* ctx = &parent; ctx->parent; ctx = ctx->parent.get()) ++handles;
+  Context* context = parent.context.get();
+  Context& host = context->host();
+  int wrappers = static_cast<EagerContext&>(host).depth();
+  for (Wrapper* wrapper; context != &host && (wrapper = dynamic_cast<Wrapper*>(context));
+       ++wrappers) {
+    context = &wrapper->parent();
+  }
+  return std::max(handles, wrappers);
+}
+
+}  // namespace
 
 void Initialize() {
   [[maybe_unused]] static const bool done = [] {
@@ -73,6 +94,9 @@ StatusOr<GraphBuilder*> GraphOf(const char* function, const UG_Context* ctx) {
 }
 
 UG_Context* NewChild(UG_Context* parent, Ref<Context> context, UG_Context::Kind kind) {
+  if (parent != nullptr && DepthOf(*parent) >= kMaxContextDepth) {
+    throw Exhausted("scopes, tapes and other contexts nest more than %zu deep", kMaxContextDepth);
+  }
   return New<UG_Context>(kind, std::move(context), parent).Leak();
 }
 

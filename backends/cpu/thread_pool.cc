@@ -1,13 +1,11 @@
 #include "backends/cpu/thread_pool.h"
 
-#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
-#include <cfenv>
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
+#include <deque>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -15,6 +13,9 @@
 #include <thread>
 #include <utility>
 #include <vector>
+
+#include "core/process/fork.h"
+#include "core/process/thread.h"
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -33,22 +34,11 @@ constexpr microseconds kWorkerSpin{400};   // Bridges the serial work between tw
 constexpr microseconds kCallerSpin{2000};  // Past this, a nap is small beside the job.
 constexpr microseconds kCallerNap{50};
 
-// Rounding and the handling of subnormals, which must not depend on who runs a task.
+void Pause() {
 #ifdef __x86_64__
-using FloatMode = unsigned;
-FloatMode GetFloatMode() { return _mm_getcsr(); }
-void SetFloatMode(FloatMode mode) { _mm_setcsr(mode); }
-void Pause() { _mm_pause(); }
-#else
-using FloatMode = std::fenv_t;
-FloatMode GetFloatMode() {
-  FloatMode mode;
-  std::fegetenv(&mode);
-  return mode;
-}
-void SetFloatMode(const FloatMode& mode) { std::fesetenv(&mode); }
-void Pause() {}
+  _mm_pause();
 #endif
+}
 
 int AvailableCpus() {
 #ifdef __linux__
@@ -56,14 +46,6 @@ int AvailableCpus() {
   if (sched_getaffinity(0, sizeof(cpus), &cpus) == 0) return CPU_COUNT(&cpus);
 #endif
   return std::max<int>(1, std::thread::hardware_concurrency());
-}
-
-// Goes up in the child of every fork, where no worker exists any more.
-std::atomic<int> fork_depth = 0;
-
-void WatchForks() {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, [] { pthread_atfork(nullptr, nullptr, [] { ++fork_depth; }); });
 }
 
 // Polls `ready` for about `limit` and returns its last answer.
@@ -92,20 +74,16 @@ bool SpinUntil(const Predicate& ready, microseconds yield_after, microseconds li
 class ThreadPool::Crew {
  public:
   explicit Crew(int threads)
-      : shares_(threads), yield_after_(threads > AvailableCpus() ? microseconds{0} : kYieldAfter) {
-    WatchForks();
-    fork_depth_ = fork_depth;
-    workers_.reserve(threads - 1);
-  }
+      : shares_(threads), yield_after_(threads > AvailableCpus() ? microseconds{0} : kYieldAfter) {}
 
   ~Crew() {
     stopping_ = true;
     for (Share& share : shares_) Wake(share);
-    for (std::thread& worker : workers_) worker.join();
+    workers_.clear();
   }
 
   // True in a forked child. The crew is then abandoned: its locks and threads are the parent's.
-  bool inherited() const { return fork_depth_ != fork_depth.load(std::memory_order_relaxed); }
+  bool inherited() const { return fork_count_ != ForkCount(); }
 
   // Returns false, having run nothing, if the crew is on another job.
   bool TryRun(int64_t count, Task task) {
@@ -113,12 +91,10 @@ class ThreadPool::Crew {
     if (!std::exchange(started_, true)) StartWorkers();
 
     const int64_t sharers = std::min<int64_t>(count, workers_.size() + 1);
-    const FloatMode mode = GetFloatMode();
     for (int64_t i = sharers - 1; i >= 0; --i) {
       Share& share = shares_[i];
       const int64_t begin = i == 0 ? 1 : count * i / sharers;  // Task 0 is claimed already.
       share.task.emplace(task);
-      share.mode = mode;
       share.sharers = sharers;
       share.end = count * (i + 1) / sharers;
       share.unclaimed = share.end - begin;
@@ -151,7 +127,6 @@ class ThreadPool::Crew {
     std::optional<Task> task;
     int64_t end = 0;
     int64_t sharers = 0;
-    FloatMode mode{};
     alignas(kCacheLine) std::mutex mutex;
     std::condition_variable wake;
   };
@@ -185,17 +160,11 @@ class ThreadPool::Crew {
   }
 
   void StartWorkers() {
-    // Workers inherit this mask, so the program's signals go to its own threads. Faults cannot.
-    sigset_t blocked, original;
-    sigfillset(&blocked);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
-    pthread_sigmask(SIG_BLOCK, &blocked, &original);
     try {
       for (size_t i = 1; i < shares_.size(); ++i) workers_.emplace_back([this, i] { Work(i); });
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
       // Out of threads or memory: the jobs are shared among the workers that did start.
     }
-    pthread_sigmask(SIG_SETMASK, &original, nullptr);
   }
 
   void Work(size_t self) {
@@ -221,7 +190,6 @@ class ThreadPool::Crew {
     int64_t index;
     if (!Claim(share, index)) return 0;
     const int64_t sharers = share.sharers;
-    SetFloatMode(share.mode);
     int64_t ran = 0;
     do {
       RunTask(*share.task, index);
@@ -233,7 +201,7 @@ class ThreadPool::Crew {
 
   std::vector<Share> shares_;  // The caller's comes first.
   const microseconds yield_after_;
-  int fork_depth_;
+  const int fork_count_ = ForkCount();
   std::atomic<bool> stopping_ = false;
 
   alignas(kCacheLine) std::atomic<int64_t> finished_ = 0;  // Tasks that workers have ever run.
@@ -244,7 +212,7 @@ class ThreadPool::Crew {
   bool started_ = false;
   int64_t expected_ = 0;  // What `finished_` will be when the job is over.
   std::exception_ptr error_;
-  std::vector<std::thread> workers_;
+  std::deque<Thread> workers_;
 };
 
 ThreadPool::ThreadPool(int threads) : threads_(threads > 0 ? threads : AvailableCpus()) {}

@@ -1,17 +1,17 @@
 #include "backends/eager/device_threads.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cfenv>
 #include <condition_variable>
 #include <exception>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <thread>
 #include <utility>
 #include <vector>
+
+#include "core/process/fork.h"
+#include "core/process/stack.h"
+#include "core/process/thread.h"
 
 namespace ug {
 namespace {
@@ -43,7 +43,6 @@ class DeviceThreads::Worker {
       stopping_ = true;
     }
     changed_.notify_one();
-    thread_.join();
   }
 
   // A worker serves one caller at a time, from its making or a successful claim to its release.
@@ -57,7 +56,7 @@ class DeviceThreads::Worker {
       const std::lock_guard lock(mutex_);
       task_.emplace(task);
       index_ = index;
-      std::fegetenv(&float_mode_);
+      call_depth_ = CallLevel::Depth();
     }
     changed_.notify_one();
   }
@@ -77,7 +76,7 @@ class DeviceThreads::Worker {
       changed_.wait(lock, [this] { return task_ || stopping_; });
       if (stopping_) return;
       lock.unlock();
-      std::fesetenv(&float_mode_);  // A result must not depend on where it is computed.
+      const CallLevel level(call_depth_);
       error_ = Attempt(*task_, index_);
       lock.lock();
       task_.reset();
@@ -92,10 +91,10 @@ class DeviceThreads::Worker {
   std::condition_variable changed_;
   std::optional<Task> task_;
   int index_ = 0;
-  std::fenv_t float_mode_{};
+  int call_depth_ = 0;
   std::exception_ptr error_;
   bool stopping_ = false;
-  std::thread thread_;
+  Thread thread_;  // Last, so that it ends first.
 };
 
 class DeviceThreads::Crew {
@@ -103,7 +102,7 @@ class DeviceThreads::Crew {
   using Claim = std::unique_ptr<Worker, Worker::Release>;
 
   // True in a forked child. The crew is then abandoned: its locks and threads are the parent's.
-  bool inherited() const { return process_ != getpid(); }
+  bool inherited() const { return fork_count_ != ForkCount(); }
 
   // The oldest idle worker of the device, so that runs that do not overlap all get the same one.
   Claim ClaimWorker(const DeviceThreads& owner, int device) {
@@ -115,7 +114,7 @@ class DeviceThreads::Crew {
   }
 
  private:
-  const pid_t process_ = getpid();
+  const int fork_count_ = ForkCount();
   std::mutex mutex_;
   std::vector<std::unique_ptr<Worker>> workers_;
 };

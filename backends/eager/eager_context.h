@@ -70,6 +70,8 @@ class EagerContext final : public Context {
   Rendezvous* rendezvous() const { return control_.rendezvous; }
   // The context that has no RunControl.
   EagerContext& root() { return base_ ? base_->root() : *this; }
+  // How many contexts there are on top of that one, up to this.
+  int depth() const { return base_ ? base_->depth() + 1 : 0; }
   // Fails, in the name of `user`, unless the context has that device.
   Status RequireDevice(const std::string& user, int device) const;
   // Whether Poll can ever fail.

@@ -6,13 +6,13 @@
 #include <chrono>
 #include <deque>
 #include <map>
-#include <mutex>
 #include <string>
 #include <thread>
 #include <tuple>
 #include <vector>
 
 #include "core/graph/graph.h"
+#include "core/process/fork.h"
 
 namespace ug {
 
@@ -63,7 +63,7 @@ class RunMetadata final : public Object {
   };
 
   const Clock::time_point origin_ = Clock::now();
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   std::deque<PartitionRecord> partitions_;
   std::deque<NodeRecord> nodes_;
   std::map<std::tuple<const OpDef*, int, std::string_view>, NodeRecord*> nodes_by_key_;

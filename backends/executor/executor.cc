@@ -1,7 +1,6 @@
 #include "backends/executor/executor.h"
 
 #include <algorithm>
-#include <mutex>
 
 #include "backends/eager/eager_context.h"
 #include "backends/executor/devices/partitioned_run.h"
@@ -11,6 +10,7 @@
 #include "core/context/expr.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/replay.h"
+#include "core/process/fork.h"
 
 namespace ug {
 namespace {
@@ -58,7 +58,7 @@ class PlanCache final : public Object {
 
  private:
   PartitionCache partitions_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::vector<Ref<const Compiled>> plans_;
 };
 

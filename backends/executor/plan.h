@@ -9,13 +9,13 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "backends/executor/step.h"
 #include "backends/kernels/kernel.h"
 #include "core/graph/graph.h"
+#include "core/process/fork.h"
 
 namespace ug {
 
@@ -100,7 +100,7 @@ class Plan final : public Object {
 
   // The working storage of finished runs, for the next. One thread alone never takes the lock.
   mutable std::atomic<Frame*> idle_ = nullptr;
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   mutable std::vector<std::unique_ptr<Frame>> more_idle_;
 };
 

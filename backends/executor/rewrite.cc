@@ -38,6 +38,8 @@ GraphRef Narrowed(const Graph& graph, const std::vector<bool>& kept) {
   copy->producers = graph.producers;
   copy->parameters = graph.parameters;
   copy->stateful = graph.stateful;
+  copy->nesting = graph.nesting;
+  copy->nested_nodes = graph.nested_nodes;
   for (int i = 0; i < kept.size(); ++i) {
     if (kept[i]) copy->results.push_back(graph.results[i]);
   }

@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "absl/strings/escaping.h"
+#include "core/process/limits.h"
 
 namespace ug::files {
 namespace {
@@ -47,10 +48,15 @@ StatusOr<InputFile> InputFile::Open(std::string path) {
 }
 
 Status InputFile::Drain() {
-  char chunk[4096];
+  char chunk[16384];
   for (ssize_t count = 0; (count = read(descriptor_.get(), chunk, sizeof chunk)) != 0;) {
     if (count < 0 && errno != EINTR) return absl::ErrnoToStatus(errno, path_);
-    if (count > 0) drained_.append(chunk, count);
+    if (count < 0) continue;
+    if (drained_.size() + count > kMaxPipeBytes) {
+      return absl::ResourceExhaustedError(
+          Message(path_, ": a pipe may hold up to ", kMaxPipeBytes, " bytes; use a file for more"));
+    }
+    drained_.append(chunk, count);
   }
   descriptor_ = Descriptor();
   size_ = drained_.size();

@@ -8,13 +8,12 @@
 #include "backends/files/atomic_write.h"
 #include "backends/files/elements.h"
 #include "core/graph/nearest_names.h"
+#include "core/process/limits.h"
 
 namespace ug::files {
 namespace {
 
 constexpr size_t kLengthBytes = sizeof(uint64_t);
-// The limit of the safetensors package.
-constexpr uint64_t kLongestHeader = 100'000'000;
 
 std::string Describe(const StoredTensor& tensor) { return "tensor " + Quoted(tensor.name); }
 
@@ -26,9 +25,9 @@ StatusOr<std::string> ReadHeader(const InputFile& file) {
     return file.WrongFormat("a whole safetensors file");
   }
   UG_RETURN_IF_ERROR(file.Read(0, kLengthBytes, "the header's length", &length));
-  if (length > kLongestHeader) {
+  if (length > kMaxHeaderBytes) {
     return file.Corrupt("byte 0 claims a header of ", length, " bytes; the limit is ",
-                        kLongestHeader);
+                        kMaxHeaderBytes);
   }
   return file.ReadText(kLengthBytes, length, "the header");
 }
@@ -57,9 +56,9 @@ Status SaveSafetensors(const std::string& path, absl::Span<const std::string> na
   StatusOr<std::string> json = FormatSafetensorsHeader(header);
   if (!json.ok()) return InvalidArgument(path, ": ", json.status().message());
   const uint64_t length = (json->size() + kLengthBytes - 1) / kLengthBytes * kLengthBytes;
-  if (length > kLongestHeader) {
+  if (length > kMaxHeaderBytes) {
     return InvalidArgument(path, ": the names and metadata take ", length, " bytes; the limit is ",
-                           kLongestHeader);
+                           kMaxHeaderBytes);
   }
   json->resize(length, ' ');
   pieces[0] = {reinterpret_cast<const char*>(&length), kLengthBytes};

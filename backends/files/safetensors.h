@@ -5,9 +5,9 @@
 
 #include <string>
 
-#include "absl/container/flat_hash_map.h"
 #include "backends/files/input_file.h"
 #include "backends/files/safetensors_header.h"
+#include "core/tensor/hash_map.h"
 #include "core/tensor/tensor.h"
 
 namespace ug::files {
@@ -33,7 +33,7 @@ class SafetensorsFile {
   InputFile file_;
   SafetensorsHeader header_;
   uint64_t data_start_;
-  absl::flat_hash_map<std::string, size_t> positions_;  // In the header, by name.
+  HashMap<std::string, size_t> positions_;  // In the header, by name.
 };
 
 }  // namespace ug::files

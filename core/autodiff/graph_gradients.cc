@@ -9,6 +9,14 @@
 namespace ug {
 namespace {
 
+StatusOr<ValueIds> ResolveAll(GraphBuilder& builder, Inputs tensors) {
+  ValueIds ids;
+  for (Tensor* tensor : tensors) {
+    UG_ASSIGN_OR_RETURN(ids.emplace_back(), builder.Resolve(*tensor, "UG_AddGradients"));
+  }
+  return ids;
+}
+
 // Stands between the tape and the builder, and lets what the tape runs take a node's place.
 class Editor final : public Wrapper {
  public:
@@ -25,25 +33,30 @@ class Editor final : public Wrapper {
     const int n = std::exchange(original_, -1);
     InferredOutputs inferred;
     UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));
-    UG_RETURN_IF_ERROR(Replace(n, op, inputs));
-    ValueIds& ids = graph_.nodes[n].outputs;
+    // All that may fail comes before the node changes. The builder has the inputs by then.
+    UG_RETURN_IF_ERROR(ResolveAll(builder_, inputs).status());
+    ValueIds ids = graph_.nodes[n].outputs;
+    Outputs added;
     while (ids.size() < inferred.size()) {
-      const int id = static_cast<int>(graph_.values.size());
-      graph_.values.push_back(
+      const int id = static_cast<int>(graph_.values.size() + added.size());
+      added.push_back(
           Tensor::Traced(inferred[ids.size()].spec, Ref<const Trace>(trace()), id, nullptr, false));
-      graph_.producers.push_back(n);
       ids.push_back(id);
     }
-    for (const int id : ids) outputs.push_back(graph_.values[id]);
+    for (const int id : ids) {
+      outputs.push_back(id < graph_.values.size() ? graph_.values[id]
+                                                  : added[id - graph_.values.size()]);
+    }
+    graph_.ReserveValues(added.size());
+    UG_RETURN_IF_ERROR(Replace(n, op, inputs));
+    for (TensorRef& value : added) graph_.AddValue(std::move(value), n);
+    graph_.nodes[n].outputs = std::move(ids);
     return OkStatus();
   }
 
   // Node `n` keeps its name, device and values.
   Status Replace(int n, Op op, Inputs inputs) {
-    ValueIds ids;
-    for (Tensor* input : inputs) {
-      UG_ASSIGN_OR_RETURN(ids.emplace_back(), builder_.Resolve(*input, op.type()));
-    }
+    UG_ASSIGN_OR_RETURN(ValueIds ids, ResolveAll(builder_, inputs));
     Node& node = graph_.nodes[n];
     op.set_name(std::string(node.op.name()));
     op.set_device(node.op.device());
@@ -83,6 +96,12 @@ Status RecordNode(Editor& editor, Tape& tape, const Graph& graph, int n) {
   return OkStatus();
 }
 
+void UpdateProducers(Graph& graph, int begin, int end) {
+  for (int n = begin; n < end; ++n) {
+    for (const int id : graph.nodes[n].outputs) graph.producers[id] = n;
+  }
+}
+
 // Arranges the nodes in `order`, then any others, but each after those that it reads.
 void Reorder(Graph& graph, const std::vector<int>& order) {
   std::vector<Node> nodes;
@@ -97,14 +116,24 @@ void Reorder(Graph& graph, const std::vector<int>& order) {
   for (const int n : order) move(move, n);
   for (int n = 0; n < moved.size(); ++n) move(move, n);
   graph.nodes = std::move(nodes);
-  for (int n = 0; n < graph.nodes.size(); ++n) {
-    for (const int id : graph.nodes[n].outputs) graph.producers[id] = n;
+  UpdateProducers(graph, 0, static_cast<int>(graph.nodes.size()));
+}
+
+// Puts each node after those that it reads. Slower than Reorder, but it needs no memory.
+void SortInPlace(Graph& graph) {
+  for (int n = 0; n < graph.nodes.size();) {
+    int last = n;
+    for (const int id : graph.nodes[n].inputs) last = std::max(last, graph.producers[id]);
+    const auto nodes = graph.nodes.begin();
+    std::rotate(nodes + n, nodes + last, nodes + last + 1);
+    UpdateProducers(graph, n, last + 1);
+    if (last == n) ++n;
   }
 }
 
 // Records the nodes that `ys` need, and watches each of `xs` from where it is produced.
-Status RecordGraph(Editor& editor, Tape& tape, Graph& graph, const std::vector<int>& ys,
-                   const std::vector<int>& xs) {
+Status RecordGraph(Editor& editor, Tape& tape, Graph& graph, const ValueIds& ys,
+                   const ValueIds& xs) {
   const std::vector<bool> needed = NeededNodes(graph, {}, ys, false);
   std::vector<bool> is_x(graph.values.size());
   for (const int x : xs) is_x[x] = true;
@@ -123,20 +152,12 @@ Status RecordGraph(Editor& editor, Tape& tape, Graph& graph, const std::vector<i
   Status status;
   try {
     for (int n = 0; n < needed.size() && status.ok(); ++n) status = record(n);
-  } catch (...) {
     Reorder(graph, order);
+  } catch (...) {
+    SortInPlace(graph);
     throw;
   }
-  Reorder(graph, order);
   return status;
-}
-
-StatusOr<std::vector<int>> ResolveAll(GraphBuilder& builder, Inputs tensors) {
-  std::vector<int> ids;
-  for (Tensor* tensor : tensors) {
-    UG_ASSIGN_OR_RETURN(ids.emplace_back(), builder.Resolve(*tensor, "UG_AddGradients"));
-  }
-  return ids;
 }
 
 }  // namespace
@@ -144,8 +165,8 @@ StatusOr<std::vector<int>> ResolveAll(GraphBuilder& builder, Inputs tensors) {
 Status AddGradients(GraphBuilder& builder, Context& into, Inputs ys, Inputs seeds, Inputs xs,
                     Outputs& gradients, int device) {
   UG_RETURN_IF_ERROR(builder.RequireOpen("UG_AddGradients"));
-  UG_ASSIGN_OR_RETURN(const std::vector<int> y_ids, ResolveAll(builder, ys));
-  UG_ASSIGN_OR_RETURN(const std::vector<int> x_ids, ResolveAll(builder, xs));
+  UG_ASSIGN_OR_RETURN(const ValueIds y_ids, ResolveAll(builder, ys));
+  UG_ASSIGN_OR_RETURN(const ValueIds x_ids, ResolveAll(builder, xs));
   Graph& graph = builder.graph();
   const auto editor = New<Editor>(builder);
   const auto tape = New<Tape>(*editor);

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "core/context/backward.h"
 #include "core/context/context.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug {
 
@@ -71,9 +71,7 @@ class Tape final : public Wrapper {
   // identity, and needs no map to find it again.
   const uint64_t first_identity_;
   int32_t num_slots_ = 0;
-  absl::flat_hash_map<uint64_t, int32_t, absl::Hash<uint64_t>, std::equal_to<>,
-                      PoolAllocator<std::pair<const uint64_t, int32_t>>>
-      foreign_slots_;
+  HashMap<uint64_t, int32_t> foreign_slots_;
 
   Vector<Entry> entries_;
   Vector<RecordedTensor> tensors_;

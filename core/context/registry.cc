@@ -1,11 +1,11 @@
 #include "core/context/registry.h"
 
 #include <deque>
-#include <mutex>
 
-#include "absl/container/flat_hash_map.h"
 #include "core/context/inference.h"
 #include "core/ops/families.h"
+#include "core/process/fork.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug {
 namespace {
@@ -61,13 +61,14 @@ class Registry {
   const OpDef* Append(OpDef def) {
     Derive(def);
     def.index = static_cast<int>(defs_.size());
+    by_name_.ReserveOne();
     const OpDef& stored = defs_.emplace_back(std::move(def));
     return by_name_[stored.name] = &stored;
   }
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::deque<OpDef> defs_;
-  absl::flat_hash_map<std::string_view, const OpDef*> by_name_;
+  HashMap<std::string_view, const OpDef*> by_name_;
 };
 
 }  // namespace

@@ -1,9 +1,30 @@
 #include "core/graph/builder.h"
 
+#include <algorithm>
+
 #include "core/context/expr.h"
 #include "core/graph/known_values.h"
+#include "core/process/limits.h"
 
 namespace ug {
+namespace {
+
+// What the subgraphs of one op add to the graph around them.
+struct Nested {
+  explicit Nested(const Op& op) {
+    for (int i = 0; i < op.def().attrs.size(); ++i) {
+      const Graph* inner = SubgraphAt(op, i);
+      if (inner == nullptr) continue;
+      depth = std::max(depth, inner->nesting + 1);
+      nodes += static_cast<int64_t>(inner->nodes.size()) + inner->nested_nodes;
+    }
+  }
+
+  int depth = 0;
+  int64_t nodes = 0;
+};
+
+}  // namespace
 
 GraphBuilder::GraphBuilder(std::string name, Context& outer)
     : trace_(New<Trace>(name, Ref<const Trace>(outer.trace()))),
@@ -18,6 +39,21 @@ Status GraphBuilder::RequireOpen(const std::string& user) const {
   return OkStatus();
 }
 
+Status GraphBuilder::RequireRoom(const Op& op) const {
+  const Nested nested(op);
+  if (nested.depth > kMaxNesting) {
+    return absl::ResourceExhaustedError(Message(op.type(), ": loops and branches in '",
+                                                trace_->name, "' nest more than ", kMaxNesting,
+                                                " deep"));
+  }
+  if (graph_->nodes.size() + graph_->nested_nodes + nested.nodes >= kMaxGraphNodes) {
+    return absl::ResourceExhaustedError(Message(op.type(), ": the graph of '", trace_->name,
+                                                "' would have more than ", kMaxGraphNodes,
+                                                " nodes"));
+  }
+  return OkStatus();
+}
+
 Status GraphBuilder::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
   UG_RETURN_IF_ERROR(RequireOpen(op.type()));
   if (!op.def().infer) return Expand(*this, op, inputs, outputs);
@@ -28,6 +64,7 @@ Status GraphBuilder::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
     UG_ASSIGN_OR_RETURN(const int id, Resolve(*input, op.type()));
     ids.push_back(id);
   }
+  UG_RETURN_IF_ERROR(RequireRoom(op));
   ComputeKnownValues(*host_, op, inputs, inferred);
   AddNode(op, std::move(ids), inferred);
   for (const int id : graph_->nodes.back().outputs) outputs.push_back(graph_->values[id]);
@@ -36,15 +73,23 @@ Status GraphBuilder::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
 
 void GraphBuilder::AddNode(Op op, ValueIds inputs, InferredOutputs& inferred) {
   Graph& graph = *graph_;
-  if (names_nodes_) op.set_name(UniqueName(op));
-  graph.stateful = graph.stateful || IsStateful(op);
   ValueIds outputs;
+  Outputs values;
   for (InferredOutput& output : inferred) {
-    outputs.push_back(static_cast<int>(graph.values.size()));
-    graph.values.push_back(Tensor::Traced(output.spec, trace_, outputs.back(),
-                                          std::move(output.value), output.partly));
-    graph.producers.push_back(static_cast<int>(graph.nodes.size()));
+    outputs.push_back(static_cast<int>(graph.values.size() + values.size()));
+    values.push_back(Tensor::Traced(output.spec, trace_, outputs.back(), std::move(output.value),
+                                    output.partly));
   }
+  ReserveMore(graph.nodes);
+  graph.ReserveValues(values.size());
+  if (names_nodes_) NameUniquely(op);
+
+  const Nested nested(op);
+  graph.nesting = std::max(graph.nesting, nested.depth);
+  graph.nested_nodes += nested.nodes;
+  graph.stateful = graph.stateful || IsStateful(op);
+  for (TensorRef& value : values)
+    graph.AddValue(std::move(value), static_cast<int>(graph.nodes.size()));
   graph.nodes.push_back({std::move(op), std::move(inputs), std::move(outputs)});
 }
 
@@ -57,15 +102,16 @@ void GraphBuilder::NameNodes() {
       others.push_back(&node.op);
     }
   }
-  for (Op* op : others) op->set_name(UniqueName(*op));
+  for (Op* op : others) NameUniquely(*op);
 }
 
-std::string GraphBuilder::UniqueName(const Op& op) {
+void GraphBuilder::NameUniquely(Op& op) {
   std::string base(op.name());
   if (base.empty() || base.ends_with('/')) base += op.type().substr(op.type().starts_with('_'));
   std::string name = base;
-  while (!name_counts_.try_emplace(name, 0).second) name = Message(base, "_", ++name_counts_[base]);
-  return name;
+  while (name_counts_.contains(name)) name = Message(base, "_", ++name_counts_[base]);
+  op.set_name(name);
+  name_counts_.try_emplace(std::move(name));
 }
 
 int GraphBuilder::AddPlaceholder(const TensorSpec& spec, std::string name, const Tensor* known) {
@@ -78,6 +124,7 @@ int GraphBuilder::AddPlaceholder(const TensorSpec& spec, std::string name, const
 
 TensorRef GraphBuilder::AddParameter(const TensorSpec& spec, std::string name,
                                      const Tensor* known) {
+  ReserveMore(graph_->parameters);
   graph_->parameters.push_back(AddPlaceholder(spec, std::move(name), known));
   return graph_->values.back();
 }
@@ -91,10 +138,12 @@ StatusOr<int> GraphBuilder::Resolve(Tensor& tensor, const std::string& user) {
   if (const auto found = outer_values_.find(&tensor); found != outer_values_.end()) {
     return found->second;
   }
+  outer_values_.ReserveOne();
   if (tensor.literal()) {
     InferredOutputs inferred = {{tensor.spec(), TensorRef(&tensor)}};
     AddNode(Op(Def<"Const">(), {{"value", TensorRef(&tensor)}}), {}, inferred);
   } else {
+    ReserveMore(captures_);
     AddPlaceholder(tensor.spec(), names_nodes_ ? "captured" : "", tensor.value());
     captures_.emplace_back(&tensor);
   }
@@ -128,9 +177,10 @@ StatusOr<Closure> GraphBuilder::Finish(Inputs results) {
     }
     ids.push_back(id);
   }
+  ReserveMore(graph_->parameters, captures_.size());
   graph_->results = std::move(ids);
   for (const TensorRef& capture : captures_) {
-    graph_->parameters.push_back(outer_values_[capture.get()]);
+    graph_->parameters.push_back(outer_values_.at(capture.get()));
   }
   Closure closure{graph_, std::move(captures_)};
   Abandon();

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "core/context/context.h"
 #include "core/context/inference.h"
 #include "core/graph/graph.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug {
 
@@ -50,20 +50,23 @@ class GraphBuilder final : public Context {
   void Abandon();
 
  private:
+  // Fails if a node for `op` would take the graph past a limit.
+  Status RequireRoom(const Op& op) const;
+  // These two change nothing if they throw.
   void AddNode(Op op, ValueIds inputs, InferredOutputs& inferred);
   int AddPlaceholder(const TensorSpec& spec, std::string name, const Tensor* known);
-  std::string UniqueName(const Op& op);
+  void NameUniquely(Op& op);
 
   const Ref<Trace> trace_;
   const Ref<Context> host_;
   Ref<Graph> graph_;
 
   // The graph or `captures_` holds each key, so no address is reused.
-  absl::flat_hash_map<const Tensor*, int> outer_values_;
+  HashMap<const Tensor*, int> outer_values_;
   std::vector<TensorRef> captures_;
 
   bool names_nodes_ = false;
-  absl::flat_hash_map<std::string, int> name_counts_;
+  HashMap<std::string, int> name_counts_;
 };
 
 }  // namespace ug

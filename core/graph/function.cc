@@ -52,10 +52,16 @@ Status Function::Call(Context& context, Inputs inputs, Outputs& outputs) const {
   return context.Execute(traced->call, WithCaptures(inputs, traced->closure), outputs);
 }
 
+Status Function::RunModel(Context& context, Inputs inputs, Outputs& outputs) const {
+  const CallLevel level;
+  UG_RETURN_IF_ERROR(level.Check(name_));
+  return model_(context, inputs, outputs);
+}
+
 Status Function::CallOpByOp(Context& context, Inputs inputs, Outputs& outputs) const {
   Outputs arguments(inputs.begin(), inputs.end());
   for (TensorRef& argument : arguments) UG_RETURN_IF_ERROR(Refresh(context, argument));
-  UG_RETURN_IF_ERROR(model_(context, Borrow(arguments), outputs));
+  UG_RETURN_IF_ERROR(RunModel(context, Borrow(arguments), outputs));
   for (TensorRef& output : outputs) UG_RETURN_IF_ERROR(Refresh(context, output));
   return OkStatus();
 }
@@ -74,7 +80,8 @@ StatusOr<Ref<const Function::Traced>> Function::TraceFor(Context& outer, Inputs 
       return cache_.front();
     }
   }
-  UG_ASSIGN_OR_RETURN(Closure closure, TraceBody(outer, name_, SpecsOf(inputs), model_));
+  const auto body = std::bind_front(&Function::RunModel, this);
+  UG_ASSIGN_OR_RETURN(Closure closure, TraceBody(outer, name_, SpecsOf(inputs), body));
   Ref<const Traced> traced = New<Traced>(std::move(closure));
   // Dropping a graph may run a user's destructor, so the old list dies after the lock is released.
   std::vector<Ref<const Traced>> kept = {traced};

@@ -5,15 +5,16 @@
 #define UNIGRAD_CORE_GRAPH_FUNCTION_H_
 
 #include <functional>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "core/graph/trace.h"
+#include "core/process/fork.h"
+#include "core/process/stack.h"
 
 namespace ug {
 
-class Function final : public Object {
+class Function final : public ChainedObject {
  public:
   // Appends exactly the function's number of outputs, which may be null.
   using Model = std::function<Status(Context&, Inputs, Outputs&)>;
@@ -42,6 +43,7 @@ class Function final : public Object {
   struct Traced;
 
   StatusOr<Ref<const Traced>> TraceFor(Context& outer, Inputs inputs) const;
+  Status RunModel(Context& context, Inputs inputs, Outputs& outputs) const;
   Status CallOpByOp(Context& context, Inputs inputs, Outputs& outputs) const;
 
   const std::string name_;
@@ -50,7 +52,7 @@ class Function final : public Object {
   const bool traces_;
   const Ref<const Traced> fixed_;
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   mutable std::vector<Ref<const Traced>> cache_;  // The most recently used first.
 };
 

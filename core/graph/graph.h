@@ -3,6 +3,7 @@
 #ifndef UNIGRAD_CORE_GRAPH_GRAPH_H_
 #define UNIGRAD_CORE_GRAPH_GRAPH_H_
 
+#include <algorithm>
 #include <atomic>
 #include <string>
 #include <vector>
@@ -23,6 +24,13 @@ struct Node {
   ValueIds outputs;
 };
 
+// After this, adding `count` elements cannot fail.
+template <typename T>
+void ReserveMore(std::vector<T>& elements, size_t count = 1) {
+  if (elements.capacity() - elements.size() >= count) return;
+  elements.reserve(std::max(2 * elements.size(), elements.size() + count));
+}
+
 class Graph final : public Object {
  public:
   explicit Graph(std::string graph_name) : name(std::move(graph_name)) {}
@@ -34,6 +42,16 @@ class Graph final : public Object {
   const Tensor* constant(int value) const;
   // The stand-ins of some values, as a shape rule or a kernel's `locate` takes them.
   TensorPointers Tensors(absl::Span<const int> ids) const;
+
+  // After this, adding `count` values cannot fail.
+  void ReserveValues(size_t count) {
+    ReserveMore(values, count);
+    ReserveMore(producers, count);
+  }
+  void AddValue(TensorRef value, int producer) {
+    values.push_back(std::move(value));
+    producers.push_back(producer);
+  }
 
   // What the executor keeps for this graph. `T` is the same in every call.
   template <typename T>
@@ -53,6 +71,8 @@ class Graph final : public Object {
   std::vector<int> parameters;    // Outputs of Placeholder nodes.
   std::vector<int> results;
   bool stateful = false;
+  int nesting = 0;           // How deep its subgraphs go.
+  int64_t nested_nodes = 0;  // Theirs, at any depth.
 
  private:
   mutable std::atomic<Object*> attachment_ = nullptr;

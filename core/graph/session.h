@@ -3,11 +3,11 @@
 #ifndef UNIGRAD_CORE_GRAPH_SESSION_H_
 #define UNIGRAD_CORE_GRAPH_SESSION_H_
 
-#include <mutex>
 #include <string_view>
 #include <vector>
 
 #include "core/graph/builder.h"
+#include "core/process/fork.h"
 
 namespace ug {
 
@@ -35,7 +35,7 @@ class Session {
   const Ref<Graph> graph_;
   const Ref<Context> host_;
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   mutable std::vector<Ref<const Part>> parts_;  // The most recently used first.
 };
 

@@ -8,14 +8,12 @@
 
 #include "absl/functional/function_ref.h"
 #include "core/graph/builder.h"
+#include "core/process/limits.h"
 
 namespace ug {
 
 // Emits a computation into the context that it is handed, and appends its outputs.
 using Body = absl::FunctionRef<Status(Context&, Inputs, Outputs&)>;
-
-// How deep traces, and so functions, loops and branches, may nest.
-inline constexpr int kMaxNesting = 100;
 
 // A trace whose body has run and that can still be added to. It ends when this goes away.
 struct OpenTrace {

@@ -2,13 +2,14 @@
 
 #include <atomic>
 #include <map>
-#include <mutex>
+
+#include "core/process/fork.h"
 
 namespace ug {
 namespace {
 
 struct Implementations {
-  std::mutex mutex;
+  Mutex mutex;
   std::map<std::string, const TracingImplementation*, std::less<>> by_name;
   std::atomic<const TracingImplementation*> current = nullptr;
 };

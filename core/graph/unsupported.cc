@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/tensor/hash_map.h"
+
 namespace ug {
 
 std::vector<const Unsupported*> FindUnsupported(const Graph& graph,
@@ -22,7 +24,7 @@ std::vector<const Unsupported*> FindUnsupported(const Graph& graph,
 
 Status RefuseUnsupported(absl::Span<const Unsupported* const> nodes) {
   if (nodes.empty()) return OkStatus();
-  absl::flat_hash_map<std::string, int> counts;
+  HashMap<std::string, int> counts;
   for (const Unsupported* node : nodes) ++counts[node->op];
   absl::StatusCode code = absl::StatusCode::kInvalidArgument;
   std::string list;

@@ -19,6 +19,10 @@ Status NewList(Inference& s, int64_t length) {
 
 // The list of input 0 with input `item` in it.
 Status ListWith(Inference& s, int item, int64_t length) {
+  int nesting = 1;
+  for (const TensorSpec* spec = &s.spec(item); spec->element; spec = &spec->element->value)
+    ++nesting;
+  UG_RETURN_IF_ERROR(CheckListNesting(s.op(), nesting));
   TensorSpec list = s.spec(0);
   list.length = length;
   if (!list.element || list.element->value.Covers(s.spec(item))) return s.Output(std::move(list));

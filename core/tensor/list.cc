@@ -1,5 +1,6 @@
 #include "core/tensor/list.h"
 
+#include <algorithm>
 #include <array>
 
 namespace ug {
@@ -22,6 +23,7 @@ Ref<TensorList> TensorList::Edit(Tensor& tensor) {
   const TensorList& list = Of(tensor);
   Ref<TensorList> copy = New<TensorList>(list.element_dtype_, list.element_shape_);
   copy->size_ = list.size_;
+  copy->nesting_ = list.nesting_;
   copy->shift_ = list.shift_;
   copy->root_ = list.root_;
   return copy;
@@ -41,6 +43,9 @@ Tensor* TensorList::Get(int64_t i) const {
 }
 
 void TensorList::Set(int64_t i, TensorRef element) {
+  if (element && element_dtype_ == DType::kVariant) {
+    nesting_ = std::max(nesting_, Of(*element).nesting_ + 1);
+  }
   Ref<Object>* link = &root_;
   for (int shift = shift_; shift >= 0; shift -= kDigitBits) {
     if (!*link || !(*link)->unique()) {

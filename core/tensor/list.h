@@ -25,6 +25,8 @@ class TensorList final : public Object {
   // What was declared of every element's shape.
   const Shape& element_shape() const { return element_shape_; }
   int64_t size() const { return size_; }
+  // How deep lists go in it, or once did: 1 for a list of dense tensors.
+  int nesting() const { return nesting_; }
 
   // Null for an element that was never set, which stands for zeros.
   Tensor* Get(int64_t i) const;
@@ -40,6 +42,7 @@ class TensorList final : public Object {
   const DType element_dtype_;
   const Shape element_shape_;
   int64_t size_ = 0;
+  int nesting_ = 1;
   int shift_ = 0;  // The bits of an index below the root's digit.
   Ref<Object> root_;
 };

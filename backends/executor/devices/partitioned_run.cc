@@ -64,11 +64,13 @@ Status RunPartitions(EagerContext& host, const std::vector<Partition>& partition
 }  // namespace
 
 bool PartitionCache::IsPlaced(const Op* loop, const Graph& graph) {
-  std::call_once(looked_, [&] {
+  if (last_device_ == kNotLooked) {
     DeviceSet devices = NamedDevices(graph);
     if (loop != nullptr) devices |= NamedDevices(loop->attr("cond").As<Graph>());
-    for (; devices.any(); devices >>= 1) ++last_device_;
-  });
+    int last = kAnyDevice;
+    for (; devices.any(); devices >>= 1) ++last;
+    last_device_ = last;
+  }
   return last_device_ != kAnyDevice;
 }
 

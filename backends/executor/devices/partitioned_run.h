@@ -3,10 +3,11 @@
 #ifndef UNIGRAD_BACKENDS_EXECUTOR_DEVICES_PARTITIONED_RUN_H_
 #define UNIGRAD_BACKENDS_EXECUTOR_DEVICES_PARTITIONED_RUN_H_
 
+#include <atomic>
 #include <map>
-#include <mutex>
 
 #include "backends/executor/devices/partition.h"
+#include "core/process/fork.h"
 
 namespace ug {
 
@@ -29,9 +30,10 @@ class PartitionCache {
   StatusOr<Partitions> PartitionsFor(EagerContext& host, const Op* loop, const Graph& graph,
                                      int device);
 
-  std::once_flag looked_;
-  int last_device_ = kAnyDevice;  // The highest that a node names.
-  std::mutex mutex_;
+  static constexpr int kNotLooked = kAnyDevice - 1;
+
+  std::atomic<int> last_device_ = kNotLooked;  // The highest that a node names.
+  Mutex mutex_;
   std::map<int, Partitions> by_device_;
 };
 

@@ -1,7 +1,7 @@
-#include "absl/container/flat_hash_map.h"
 #include "backends/executor/passes/passes.h"
 #include "backends/executor/passes/patterns.h"
 #include "backends/executor/products/deferred_sum.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug {
 namespace {
@@ -35,7 +35,7 @@ Status EmitDeferring(GraphBuilder& outer, Op loop, const std::vector<Accumulator
   const size_t count = inputs.size();
   Outputs initial(inputs.begin(), inputs.end());
   auto specs = ParameterSpecs(*body);
-  absl::flat_hash_map<const Node*, size_t> adds;
+  HashMap<const Node*, size_t> adds;
   for (const Accumulator& accumulator : accumulators) {
     adds[&body->producer(body->results[accumulator.variable])] = initial.size() - count;
     Outputs buffer;
@@ -78,7 +78,7 @@ Status EmitDeferring(GraphBuilder& outer, Op loop, const std::vector<Accumulator
 }  // namespace
 
 StatusOr<GraphRef> DeferSums(const Graph& graph, Context& host) {
-  absl::flat_hash_map<const Node*, std::vector<Accumulator>> loops;
+  HashMap<const Node*, std::vector<Accumulator>> loops;
   for (const Node& node : graph.nodes) {
     if (!node.op.Is("While")) continue;
     auto accumulators = FindAccumulators(*SubgraphAt(node.op, 0), *SubgraphAt(node.op, 1));

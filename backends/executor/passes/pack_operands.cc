@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "absl/container/flat_hash_map.h"
 #include "backends/eager/eager_context.h"
 #include "backends/executor/passes/passes.h"
 #include "backends/executor/products/steps.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug {
 namespace {
@@ -32,7 +32,7 @@ using Key = std::pair<const void*, std::array<int64_t, 5>>;
 struct Scope {
   GraphBuilder& builder;
   Scope* around_loop;  // Null unless this is the body or condition of a loop.
-  absl::flat_hash_map<Key, TensorRef> packed = {};
+  HashMap<Key, TensorRef> packed = {};
 };
 
 class Packing {
@@ -43,7 +43,7 @@ class Packing {
     const auto key_of = [&](const Node& node, const ProductStep& step) {
       return Key(graph.values[node.inputs[1]].get(), step.PackerKey());
     };
-    absl::flat_hash_map<Key, int> sharers;
+    HashMap<Key, int> sharers;
     for (const Node& node : graph.nodes) {
       if (const ProductStep* step = Candidate(node)) ++sharers[key_of(node, *step)];
     }
@@ -111,7 +111,7 @@ class Packing {
 
   EagerContext& host_;
   int64_t room_ = kMostConstantBytes;
-  absl::flat_hash_map<Key, TensorRef> constants_;
+  HashMap<Key, TensorRef> constants_;
 };
 
 }  // namespace

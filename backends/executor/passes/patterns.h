@@ -5,9 +5,9 @@
 
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "backends/executor/rewrite.h"
 #include "backends/executor/step.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug {
 
@@ -48,7 +48,7 @@ class Patterns {
   std::vector<bool> available_;  // For each node: live, and in no chain.
   std::vector<int> uses_;
   std::vector<const Node*> readers_;  // For each value, the last live one.
-  absl::flat_hash_map<const Node*, Replacement> replacements_;
+  HashMap<const Node*, Replacement> replacements_;
 };
 
 // The one element of a float constant. NaN for any other, or for null.

@@ -1,9 +1,9 @@
 #include <cstring>
 #include <string_view>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/hash/hash.h"
 #include "backends/executor/passes/passes.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug {
 namespace {
@@ -49,7 +49,7 @@ struct NodeKey {
 }  // namespace
 
 StatusOr<GraphRef> ShareSubexpressions(const Graph& graph, Context& host) {
-  absl::flat_hash_map<NodeKey, int> seen;
+  HashMap<NodeKey, int> seen;
   const auto share = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
                          Outputs& outputs) -> Status {
     if (IsStateful(node.op) || IsControlFlow(node.op))

@@ -11,6 +11,7 @@
 #include "core/graph/replay.h"
 #include "core/graph/trace.h"
 #include "core/graph/unsupported.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug::graphdef {
 namespace {
@@ -169,7 +170,7 @@ class Exporter {
   Context& host_;
   Losses losses_;
   Exported exported_;
-  absl::flat_hash_map<const Graph*, std::string> names_;
+  HashMap<const Graph*, std::string> names_;
   std::vector<Ref<const Graph>> kept_;  // So that no address among the keys is reused.
 };
 

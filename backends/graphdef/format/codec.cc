@@ -9,6 +9,8 @@
 
 #include "backends/graphdef/format/constants.h"
 #include "backends/graphdef/format/other_formats.h"
+#include "core/process/limits.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug::graphdef {
 namespace {
@@ -183,7 +185,7 @@ Status Read(const pb::FunctionDef& from, int64_t& bytes_left, FunctionDef& to) {
   for (const auto& argument : from.signature().input_arg()) {
     to.parameters.push_back({argument.name(), static_cast<DType>(argument.type())});
   }
-  absl::flat_hash_map<std::string, std::string> sources;
+  HashMap<std::string, std::string> sources;
   for (const auto& entry : from.ret()) sources[entry.key()] = entry.value();
   for (const auto& argument : from.signature().output_arg()) {
     to.results.push_back(
@@ -263,7 +265,7 @@ void Write(const FunctionDef& from, pb::FunctionDef& to) {
 }  // namespace
 
 Status CheckFileSize(uint64_t bytes) {
-  if (bytes <= kMaxFileBytes) return OkStatus();
+  if (bytes <= kMaxGraphBytes) return OkStatus();
   return InvalidArgument("a GraphDef cannot be over 2 GiB, and this is ", bytes, " bytes");
 }
 
@@ -278,7 +280,7 @@ StatusOr<GraphDef> Decode(std::string_view bytes) {
     return InvalidArgument("this is not a GraphDef, or it has no nodes");
 
   GraphDef graph{.producer = message.versions().producer()};
-  int64_t bytes_left = kMaxFileBytes;
+  int64_t bytes_left = kMaxGraphBytes;
   UG_RETURN_IF_ERROR(Read(message.node(), bytes_left, graph.nodes));
   for (const pb::FunctionDef& function : message.library().function()) {
     UG_RETURN_IF_ERROR(Read(function, bytes_left, graph.functions.emplace_back()));

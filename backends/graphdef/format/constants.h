@@ -10,9 +10,6 @@
 
 namespace ug::graphdef {
 
-// The most that protobuf can hold, and so the most that a file's constants may come to.
-inline constexpr int64_t kMaxFileBytes = INT32_MAX;
-
 // Either `content` has the bytes of all elements, or the list for the dtype has the leading ones.
 // The last of those repeats, and with none all are zero.
 struct StoredTensor {

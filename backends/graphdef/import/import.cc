@@ -9,6 +9,7 @@
 #include "backends/graphdef/naming.h"
 #include "core/graph/trace.h"
 #include "core/graph/unsupported.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug::graphdef {
 namespace {
@@ -24,7 +25,7 @@ struct Scope {
   Context& context;
   const NodeDef* caller = nullptr;  // Has the values for attributes that are parameters.
   int depth = 0;
-  absl::flat_hash_map<int, Outputs> values;  // Of the vertices that are done.
+  HashMap<int, Outputs> values;  // Of the vertices that are done.
 };
 
 // All that can be told about output k of a node that cannot be imported.
@@ -114,7 +115,7 @@ class Importer {
  private:
   // Emits `roots` and what they need, depth first. Of control inputs only checks have an effect.
   Status EmitAll(Scope& scope, const std::vector<int>& roots) {
-    absl::flat_hash_map<int, bool> opened;
+    HashMap<int, bool> opened;
     std::vector<int> stack(roots.rbegin(), roots.rend());
     while (!stack.empty()) {
       const int v = stack.back();

@@ -7,6 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "backends/graphdef/import/translation.h"
 #include "core/graph/trace.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug::graphdef {
 namespace {
@@ -68,7 +69,7 @@ class Resolver {
 
   Status ResolveInputs() {
     for (int v = 0; v < block_.vertices.size(); ++v) {
-      if (!by_name_.emplace(block_.vertices[v].def->name, v).second)
+      if (!by_name_.try_emplace(block_.vertices[v].def->name, v).second)
         return block_.Error(v, "is defined twice");
     }
     for (int v = 0; v < block_.vertices.size(); ++v) {
@@ -139,7 +140,7 @@ class Resolver {
   Block& block_;
   const std::vector<const FunctionDef*> callees_;
   const bool in_function_;
-  absl::flat_hash_map<std::string_view, int> by_name_;
+  HashMap<std::string_view, int> by_name_;
   std::map<int, std::map<std::string, int>> unknown_outputs_;
 };
 

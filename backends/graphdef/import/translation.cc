@@ -154,19 +154,19 @@ const Rules& Rules::Get() {
 }
 
 const Rules::Rule* Rules::Find(std::string_view op) const {
-  const auto found = rules_.find(absl::string_view(op.data(), op.size()));
+  const auto found = rules_.find(std::string(op));
   return found == rules_.end() ? nullptr : &found->second;
 }
 
 void Rules::Add(const char* ops, Expr (*translate)(Translation&)) {
   for (const absl::string_view op : absl::StrSplit(ops, ' ')) {
-    rules_[op] = {[translate](Translation& t) { t.Output(translate(t)); }, {"output"}};
+    rules_[std::string(op)] = {[translate](Translation& t) { t.Output(translate(t)); }, {"output"}};
   }
 }
 
 void Rules::Add(const char* ops, const char* outputs, void (*translate)(Translation&)) {
   for (const absl::string_view op : absl::StrSplit(ops, ' '))
-    rules_[op] = {translate, absl::StrSplit(outputs, ' ')};
+    rules_[std::string(op)] = {translate, absl::StrSplit(outputs, ' ')};
 }
 
 std::string_view CurrentName(std::string_view op) {

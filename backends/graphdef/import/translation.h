@@ -12,9 +12,9 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "backends/graphdef/import/block.h"
 #include "core/context/algebra.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug::graphdef {
 
@@ -81,7 +81,7 @@ class Rules {
   void Add(const char* ops, const char* outputs, void (*translate)(Translation&));
 
  private:
-  absl::flat_hash_map<std::string, Rule> rules_;
+  HashMap<std::string, Rule> rules_;
 };
 
 // One for each file in rules/.

@@ -18,6 +18,9 @@ TensorRef Zeros(DType dtype, const Shape& shape) {
 }
 
 Status Accepts(const Op& op, const TensorList& list, const Tensor& item) {
+  if (item.dtype() == DType::kVariant) {
+    UG_RETURN_IF_ERROR(CheckListNesting(op, TensorList::Of(item).nesting() + 1));
+  }
   if (item.dtype() == list.element_dtype() && list.element_shape().Covers(item.shape())) {
     return OkStatus();
   }

@@ -1,5 +1,7 @@
 #include "core/ops/geometry/list_shape.h"
 
+#include "core/process/limits.h"
+
 namespace ug {
 
 StatusOr<Shape> ReadElementShape(const Op& op, const Tensor& operand) {
@@ -27,6 +29,12 @@ Expr EmptyList(Emitter& emitter, const TensorSpec& element) {
 std::vector<Expr> PopBack(const Expr& list, DType element_dtype) {
   return ApplyN<"TensorListPopBack">(2, {list, list.emitter().Int(-1, DType::kInt32)},
                                      {{"element_dtype", element_dtype}});
+}
+
+Status CheckListNesting(const Op& op, int nesting) {
+  if (nesting <= kMaxNesting) return OkStatus();
+  return absl::ResourceExhaustedError(
+      Message(op.type(), ": lists nest more than ", kMaxNesting, " deep"));
 }
 
 }  // namespace ug

@@ -20,6 +20,9 @@ Expr EmptyList(Emitter& emitter, const TensorSpec& element);
 // The list without its last element, and that element.
 std::vector<Expr> PopBack(const Expr& list, DType element_dtype);
 
+// Fails if `op` would make lists go `nesting` deep, and that is past the limit.
+Status CheckListNesting(const Op& op, int nesting);
+
 }  // namespace ug
 
 #endif  // UNIGRAD_CORE_OPS_GEOMETRY_LIST_SHAPE_H_

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_map.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug::fusion {
 namespace {
@@ -66,7 +66,7 @@ class Borrower {
   const std::vector<bool>& feeds_own_group_;
   Group& group_;
   const Indexing all_;
-  absl::flat_hash_map<int, bool> read_whole_;  // For each input: whether every read of it is.
+  HashMap<int, bool> read_whole_;  // For each input: whether every read of it is.
 };
 
 }  // namespace

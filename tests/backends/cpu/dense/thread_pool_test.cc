@@ -69,9 +69,8 @@ TEST(ThreadPool, HandsAWorkersBadAllocToTheCaller) {
   EXPECT_TRUE(RunsEachTaskOnce(pool, 9));
 }
 
-TEST(ThreadPool, WorkersAdoptTheCallersRoundingAndBlockSignals) {
+TEST(ThreadPool, WorkersStartInTheDefaultFloatModeAndBlockSignals) {
   ThreadPool pool(2);
-  ASSERT_TRUE(RunsEachTaskOnce(pool, 2));
   volatile float sum = 1;
   sigset_t blocked;
   std::fesetround(FE_UPWARD);
@@ -80,7 +79,7 @@ TEST(ThreadPool, WorkersAdoptTheCallersRoundingAndBlockSignals) {
     pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
   });
   std::fesetround(FE_TONEAREST);
-  EXPECT_GT(sum, 1);
+  EXPECT_EQ(sum, 1);
   EXPECT_EQ(sigismember(&blocked, SIGINT), 1);
 }
 

@@ -1,0 +1,29 @@
+// The stated limits, other than those on shapes and devices. docs/embedding.md lists them all.
+
+#ifndef UNIGRAD_CORE_PROCESS_LIMITS_H_
+#define UNIGRAD_CORE_PROCESS_LIMITS_H_
+
+#include <cstdint>
+
+namespace ug {
+
+// A graph this large still fits in 2 GB. A subgraph counts as often as it is used.
+inline constexpr int64_t kMaxGraphNodes = 2'000'000;
+
+// The most that protobuf can hold, and so the most that a file's constants may come to.
+inline constexpr int64_t kMaxGraphBytes = INT32_MAX;
+// The limit of the safetensors package.
+inline constexpr int64_t kMaxHeaderBytes = 100'000'000;
+// A pipe has no size to check claims against, so it is read into memory first.
+inline constexpr int64_t kMaxPipeBytes = int64_t{1} << 30;
+
+// Code recurses over each of these, so together they bound the stack.
+inline constexpr int kMaxNesting = 100;  // Traces, subgraphs and lists.
+inline constexpr int kMaxCallDepth = 256;
+inline constexpr int kMaxContextDepth = 1000;
+
+inline constexpr int kMaxThreads = 4096;
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_PROCESS_LIMITS_H_

@@ -1,0 +1,73 @@
+#include "core/process/stack.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include "core/process/limits.h"
+
+namespace ug {
+namespace {
+
+constinit thread_local int call_depth = 0;
+
+// The addresses at the end of the thread's stack that are kept for the deepest op.
+struct Reserve {
+  bool known = false;
+  uintptr_t begin = 0;
+  size_t bytes = 0;
+};
+
+Reserve FindReserve() {
+  constexpr size_t kLargest = size_t{2} << 20;
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {.known = true};
+  void* lowest = nullptr;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  return {true, reinterpret_cast<uintptr_t>(lowest), std::min(size / 2, kLargest)};
+}
+
+// False on a stack that is not the thread's own, such as a fiber's.
+bool StackIsNearlyFull() {
+  static constinit thread_local Reserve reserve;
+  if (!reserve.known) reserve = FindReserve();
+  return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - reserve.begin < reserve.bytes;
+}
+
+}  // namespace
+
+CallLevel::CallLevel(int depth) : outer_(std::exchange(call_depth, depth)) {}
+
+CallLevel::~CallLevel() { call_depth = outer_; }
+
+int CallLevel::Depth() { return call_depth; }
+
+Status CallLevel::Check(const std::string& callee) const {
+  // Finding the main thread's stack takes a while, so ordinary programs never ask.
+  constexpr int kShallow = 3;
+  if (outer_ < kShallow || (outer_ < kMaxCallDepth && !StackIsNearlyFull())) return OkStatus();
+  return absl::ResourceExhaustedError(
+      Message(callee, ": calls nest more than ", outer_, " deep",
+              outer_ < kMaxCallDepth ? ", which fills the thread's stack" : "",
+              "; is the function recursive?"));
+}
+
+void ChainedObject::Destroy() const {
+  constexpr int kDeepest = 16;
+  static constinit thread_local int depth = 0;
+  static constinit thread_local const ChainedObject* waiting = nullptr;
+  if (depth == kDeepest) {
+    next_waiting_ = std::exchange(waiting, this);
+    return;
+  }
+  ++depth;
+  delete this;
+  while (waiting != nullptr) delete std::exchange(waiting, waiting->next_waiting_);
+  --depth;
+}
+
+}  // namespace ug

@@ -1,0 +1,43 @@
+// Keeps recursion that a user controls from overflowing the stack.
+
+#ifndef UNIGRAD_CORE_PROCESS_STACK_H_
+#define UNIGRAD_CORE_PROCESS_STACK_H_
+
+#include <string>
+
+#include "core/tensor/status.h"
+
+namespace ug {
+
+// One level of functions and custom ops that run inside one another.
+class CallLevel {
+ public:
+  CallLevel() : CallLevel(Depth() + 1) {}
+  // For a thread that carries on the work of another, which was at `depth`.
+  explicit CallLevel(int depth);
+  CallLevel(const CallLevel&) = delete;
+  CallLevel& operator=(const CallLevel&) = delete;
+  ~CallLevel();
+
+  // Of the calling thread.
+  static int Depth();
+
+  // Fails, in the name of `callee`, past kMaxCallDepth or near the end of the thread's stack.
+  Status Check(const std::string& callee) const;
+
+ private:
+  const int outer_;
+};
+
+// An object that may be one of a chain of any length, each holding the next. Deep in such a chain
+// its destruction waits until the stack has unwound.
+class ChainedObject : public Object {
+ private:
+  void Destroy() const final;
+
+  mutable const ChainedObject* next_waiting_ = nullptr;
+};
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_PROCESS_STACK_H_
