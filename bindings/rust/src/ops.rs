@@ -1,0 +1,1433 @@
+//! A function for each built-in op, which runs it in the current context. The semantics are those
+//! of `tf.raw_ops`. [`Op`](crate::Op) can set the attributes that these leave at their defaults.
+
+// Generated from the op registry by `make generate`. Do not edit.
+
+#![allow(clippy::too_many_arguments)]
+
+use crate::current::context;
+use crate::ffi::{array, c_string, count, fixed_outputs, outputs};
+use crate::op::output_count;
+use crate::{DType, Operand, Result, Tensor, Tree};
+
+/// |x|. Its slope at 0 is 0.
+#[doc(alias = "Abs")]
+pub fn abs(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Abs(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The inverse cosine.
+#[doc(alias = "Acos")]
+pub fn acos(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Acos(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The sum of one or more tensors of the same shape, or of tensor lists.
+#[doc(alias = "AddN")]
+pub fn add_n(inputs: impl Tree) -> Result<Tensor> {
+    let inputs = inputs.tensors();
+    make!(UG_AddN(context()?, array(&inputs), count(inputs.len()))).map(Tensor)
+}
+
+/// x + y.
+#[doc(alias = "AddV2")]
+pub fn add_v2(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_AddV2(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// Whether every element along the given axes is true.
+#[doc(alias = "All")]
+pub fn all(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
+    make!(UG_All(context()?, x.as_raw(), axes.as_ptr(), count(axes.len()),
+        keep_dims.into())).map(Tensor)
+}
+
+/// Whether some element along the given axes is true.
+#[doc(alias = "Any")]
+pub fn any(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
+    make!(UG_Any(context()?, x.as_raw(), axes.as_ptr(), count(axes.len()),
+        keep_dims.into())).map(Tensor)
+}
+
+/// The position of the first maximum, or NaN, along an axis. `output_type` may be int32, int64.
+#[doc(alias = "ArgMax")]
+pub fn arg_max(x: &Tensor, axis: i64, output_type: DType) -> Result<Tensor> {
+    make!(UG_ArgMax(context()?, x.as_raw(), axis, output_type as i32)).map(Tensor)
+}
+
+/// The position of the first minimum, or NaN, along an axis. `output_type` may be int32, int64.
+#[doc(alias = "ArgMin")]
+pub fn arg_min(x: &Tensor, axis: i64, output_type: DType) -> Result<Tensor> {
+    make!(UG_ArgMin(context()?, x.as_raw(), axis, output_type as i32)).map(Tensor)
+}
+
+/// The inverse sine.
+#[doc(alias = "Asin")]
+pub fn asin(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Asin(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The inverse tangent.
+#[doc(alias = "Atan")]
+pub fn atan(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Atan(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The angle of the point (x, y), in \[-pi, pi\].
+#[doc(alias = "Atan2")]
+pub fn atan2(y: impl Operand, x: impl Operand) -> Result<Tensor> {
+    let imposed = [y.imposed_dtype(), x.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let y = y.into_tensor(imposed)?;
+    let x = x.into_tensor(imposed)?;
+    make!(UG_Atan2(context()?, y.as_raw(), x.as_raw())).map(Tensor)
+}
+
+/// The mean of each window of \[batch, height, width, channels\] images, in which padding does not
+/// count. ksize and strides have an entry for each axis. `padding` may be "SAME", "VALID".
+#[doc(alias = "AvgPool")]
+pub fn avg_pool(value: &Tensor, ksize: &[i64], strides: &[i64], padding: &str) -> Result<Tensor> {
+    make!(UG_AvgPool(context()?, value.as_raw(), ksize.as_ptr(), count(ksize.len()),
+        strides.as_ptr(), count(strides.len()), c_string(padding)?.as_ptr())).map(Tensor)
+}
+
+/// Matrix products over the last two axes; the axes before them broadcast. `adj_x` and `adj_y`
+/// transpose the matrices first.
+#[doc(alias = "BatchMatMulV2")]
+pub fn batch_mat_mul_v2(x: impl Operand, y: impl Operand, adj_x: bool,
+        adj_y: bool) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_BatchMatMulV2(context()?, x.as_raw(), y.as_raw(), adj_x.into(),
+        adj_y.into())).map(Tensor)
+}
+
+/// Adds a vector along the last axis (NHWC) or along the second (NCHW). `data_format` may be
+/// "NHWC", "NCHW".
+#[doc(alias = "BiasAdd")]
+pub fn bias_add(value: impl Operand, bias: impl Operand, data_format: &str) -> Result<Tensor> {
+    let imposed = [value.imposed_dtype(), bias.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let value = value.into_tensor(imposed)?;
+    let bias = bias.into_tensor(imposed)?;
+    make!(UG_BiasAdd(context()?, value.as_raw(), bias.as_raw(),
+        c_string(data_format)?.as_ptr())).map(Tensor)
+}
+
+/// Repeats a tensor along new leading axes and along axes of size 1.
+#[doc(alias = "BroadcastTo")]
+pub fn broadcast_to(input: &Tensor, shape: &[i64]) -> Result<Tensor> {
+    make!(UG_BroadcastTo(context()?, input.as_raw(),
+        shape.as_ptr(), count(shape.len()))).map(Tensor)
+}
+
+/// Converts to DstT. A float becomes an integer by rounding towards zero and saturating, and NaN
+/// becomes 0. Gradients flow only between floats. `dtype` may be any but variant.
+#[doc(alias = "Cast")]
+pub fn cast(x: &Tensor, dtype: DType) -> Result<Tensor> {
+    make!(UG_Cast(context()?, x.as_raw(), dtype as i32)).map(Tensor)
+}
+
+/// The smallest whole number that is at least x.
+#[doc(alias = "Ceil")]
+pub fn ceil(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Ceil(context()?, x.as_raw())).map(Tensor)
+}
+
+/// Limits t to a range. Each bound is a scalar or has the shape of t.
+#[doc(alias = "ClipByValue")]
+pub fn clip_by_value(t: impl Operand, clip_value_min: impl Operand,
+        clip_value_max: impl Operand) -> Result<Tensor> {
+    let imposed = [t.imposed_dtype(), clip_value_min.imposed_dtype(),
+        clip_value_max.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let t = t.into_tensor(imposed)?;
+    let clip_value_min = clip_value_min.into_tensor(imposed)?;
+    let clip_value_max = clip_value_max.into_tensor(imposed)?;
+    make!(UG_ClipByValue(context()?, t.as_raw(), clip_value_min.as_raw(),
+        clip_value_max.as_raw())).map(Tensor)
+}
+
+/// Joins tensors end to end along an axis.
+#[doc(alias = "ConcatV2")]
+pub fn concat_v2(values: impl Tree, axis: i64) -> Result<Tensor> {
+    let values = values.tensors();
+    make!(UG_ConcatV2(context()?, array(&values), count(values.len()), axis)).map(Tensor)
+}
+
+/// Correlates \[batch, height, width, channels\] images with a \[height, width, in, out\] filter,
+/// in groups if channels is a multiple of in. Strides and dilations have an entry for each axis of
+/// the images, and explicit_paddings a pair. `padding` may be "SAME", "VALID", "EXPLICIT".
+/// `explicit_paddings` may be empty. `dilations` may be empty.
+#[doc(alias = "Conv2D")]
+pub fn conv2d(input: impl Operand, filter: impl Operand, strides: &[i64], padding: &str,
+        explicit_paddings: &[i64], dilations: &[i64]) -> Result<Tensor> {
+    let imposed = [input.imposed_dtype(), filter.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let input = input.into_tensor(imposed)?;
+    let filter = filter.into_tensor(imposed)?;
+    make!(UG_Conv2D(context()?, input.as_raw(), filter.as_raw(),
+        strides.as_ptr(), count(strides.len()), c_string(padding)?.as_ptr(),
+        explicit_paddings.as_ptr(), count(explicit_paddings.len()),
+        dilations.as_ptr(), count(dilations.len()))).map(Tensor)
+}
+
+/// The transposed convolution: Conv2D's gradient for images of shape input_sizes. `padding` may be
+/// "SAME", "VALID", "EXPLICIT". `explicit_paddings` may be empty. `dilations` may be empty.
+#[doc(alias = "Conv2DBackpropInput")]
+pub fn conv2d_backprop_input(input_sizes: &[i64], filter: impl Operand, out_backprop: impl Operand,
+        strides: &[i64], padding: &str, explicit_paddings: &[i64],
+        dilations: &[i64]) -> Result<Tensor> {
+    let imposed = [filter.imposed_dtype(), out_backprop.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let filter = filter.into_tensor(imposed)?;
+    let out_backprop = out_backprop.into_tensor(imposed)?;
+    make!(UG_Conv2DBackpropInput(context()?, input_sizes.as_ptr(), count(input_sizes.len()),
+        filter.as_raw(), out_backprop.as_raw(), strides.as_ptr(), count(strides.len()),
+        c_string(padding)?.as_ptr(), explicit_paddings.as_ptr(), count(explicit_paddings.len()),
+        dilations.as_ptr(), count(dilations.len()))).map(Tensor)
+}
+
+/// The cosine.
+#[doc(alias = "Cos")]
+pub fn cos(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Cos(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The hyperbolic cosine.
+#[doc(alias = "Cosh")]
+pub fn cosh(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Cosh(context()?, x.as_raw())).map(Tensor)
+}
+
+/// Running products along an axis, with the options of Cumsum. Its derivatives of every order hold
+/// at zeros.
+#[doc(alias = "Cumprod")]
+pub fn cumprod(x: &Tensor, axis: i64, exclusive: bool, reverse: bool) -> Result<Tensor> {
+    make!(UG_Cumprod(context()?, x.as_raw(), axis, exclusive.into(), reverse.into())).map(Tensor)
+}
+
+/// Running sums along an axis. With `exclusive` each leaves out its own element, and with `reverse`
+/// they start from the end.
+#[doc(alias = "Cumsum")]
+pub fn cumsum(x: &Tensor, axis: i64, exclusive: bool, reverse: bool) -> Result<Tensor> {
+    make!(UG_Cumsum(context()?, x.as_raw(), axis, exclusive.into(), reverse.into())).map(Tensor)
+}
+
+/// Like Conv2D, but correlates each channel with filters of its own. A \[height, width, channels,
+/// multiplier\] filter gives channels \* multiplier channels. `padding` may be "SAME", "VALID",
+/// "EXPLICIT". `explicit_paddings` may be empty. `dilations` may be empty.
+#[doc(alias = "DepthwiseConv2dNative")]
+pub fn depthwise_conv2d_native(input: impl Operand, filter: impl Operand, strides: &[i64],
+        padding: &str, explicit_paddings: &[i64], dilations: &[i64]) -> Result<Tensor> {
+    let imposed = [input.imposed_dtype(), filter.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let input = input.into_tensor(imposed)?;
+    let filter = filter.into_tensor(imposed)?;
+    make!(UG_DepthwiseConv2dNative(context()?, input.as_raw(), filter.as_raw(),
+        strides.as_ptr(), count(strides.len()), c_string(padding)?.as_ptr(),
+        explicit_paddings.as_ptr(), count(explicit_paddings.len()),
+        dilations.as_ptr(), count(dilations.len()))).map(Tensor)
+}
+
+/// The derivative of Lgamma.
+#[doc(alias = "Digamma")]
+pub fn digamma(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Digamma(context()?, x.as_raw())).map(Tensor)
+}
+
+/// x / y. Integers round towards zero, and dividing one by zero is an error.
+#[doc(alias = "Div")]
+pub fn div(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_Div(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// x / y, but 0 wherever y is 0.
+#[doc(alias = "DivNoNan")]
+pub fn div_no_nan(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_DivNoNan(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// Zeroes each element with probability rate and scales the others by 1 / (1 - rate). A seed of two
+/// integers fixes the choice.
+#[doc(alias = "Dropout")]
+pub fn dropout(x: &Tensor, seed: &Tensor, rate: f64) -> Result<Tensor> {
+    make!(UG_Dropout(context()?, x.as_raw(), seed.as_raw(), rate)).map(Tensor)
+}
+
+/// A contraction of one or two tensors in Einstein's notation, such as "...ij,jk-\>...ik". Labels
+/// that the output lacks are summed, a repeated label is a diagonal, and the axes under "..."
+/// broadcast.
+#[doc(alias = "Einsum")]
+pub fn einsum(inputs: impl Tree, equation: &str) -> Result<Tensor> {
+    let inputs = inputs.tensors();
+    make!(UG_Einsum(context()?, array(&inputs), count(inputs.len()),
+        c_string(equation)?.as_ptr())).map(Tensor)
+}
+
+/// exp(x) - 1 where x is negative, x elsewhere.
+#[doc(alias = "Elu")]
+pub fn elu(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Elu(context()?, x.as_raw())).map(Tensor)
+}
+
+/// A list with no elements. An `element_shape` has -1 for an unknown size, or is the scalar -1 for
+/// an unknown rank. `max_num_elements` is not enforced.
+#[doc(alias = "EmptyTensorList")]
+pub fn empty_tensor_list(element_shape: &Tensor, max_num_elements: &Tensor,
+        element_dtype: DType) -> Result<Tensor> {
+    make!(UG_EmptyTensorList(context()?, element_shape.as_raw(), max_num_elements.as_raw(),
+        element_dtype as i32)).map(Tensor)
+}
+
+/// x == y. The shapes must broadcast.
+#[doc(alias = "Equal")]
+pub fn equal(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_Equal(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// The error function.
+#[doc(alias = "Erf")]
+pub fn erf(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Erf(context()?, x.as_raw())).map(Tensor)
+}
+
+/// 1 - erf(x), accurate for large x.
+#[doc(alias = "Erfc")]
+pub fn erfc(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Erfc(context()?, x.as_raw())).map(Tensor)
+}
+
+/// e to the power x.
+#[doc(alias = "Exp")]
+pub fn exp(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Exp(context()?, x.as_raw())).map(Tensor)
+}
+
+/// Inserts an axis of size 1.
+#[doc(alias = "ExpandDims")]
+pub fn expand_dims(input: &Tensor, axis: i64) -> Result<Tensor> {
+    make!(UG_ExpandDims(context()?, input.as_raw(), axis)).map(Tensor)
+}
+
+/// exp(x) - 1, accurate near 0.
+#[doc(alias = "Expm1")]
+pub fn expm1(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Expm1(context()?, x.as_raw())).map(Tensor)
+}
+
+/// A tensor of the given shape with every element set to a scalar.
+#[doc(alias = "Fill")]
+pub fn fill(shape: &[i64], value: &Tensor) -> Result<Tensor> {
+    make!(UG_Fill(context()?, shape.as_ptr(), count(shape.len()), value.as_raw())).map(Tensor)
+}
+
+/// The largest whole number that is at most x.
+#[doc(alias = "Floor")]
+pub fn floor(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Floor(context()?, x.as_raw())).map(Tensor)
+}
+
+/// x / y, rounded down. Dividing an integer by zero is an error.
+#[doc(alias = "FloorDiv")]
+pub fn floor_div(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_FloorDiv(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// The remainder of FloorDiv, which has the sign of y.
+#[doc(alias = "FloorMod")]
+pub fn floor_mod(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_FloorMod(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// Normalises each channel of x, by the batch's statistics in training and otherwise by mean and
+/// variance, then scales and shifts it. Also returns the updated running mean and variance, the two
+/// that were used, and a scalar 0. Returns y, batch_mean, batch_variance, reserve_space_1,
+/// reserve_space_2, reserve_space_3.
+#[doc(alias = "FusedBatchNormV3")]
+pub fn fused_batch_norm_v3(x: &Tensor, scale: impl Operand, offset: impl Operand,
+        mean: impl Operand, variance: impl Operand, epsilon: f64, exponential_avg_factor: f64,
+        is_training: bool) -> Result<[Tensor; 6]> {
+    let imposed = [scale.imposed_dtype(), offset.imposed_dtype(), mean.imposed_dtype(),
+        variance.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let scale = scale.into_tensor(imposed)?;
+    let offset = offset.into_tensor(imposed)?;
+    let mean = mean.into_tensor(imposed)?;
+    let variance = variance.into_tensor(imposed)?;
+    fixed_outputs(|results| call!(UG_FusedBatchNormV3(context()?, x.as_raw(), scale.as_raw(),
+        offset.as_raw(), mean.as_raw(), variance.as_raw(), epsilon, exponential_avg_factor,
+        is_training.into(), results)))
+}
+
+/// The slices of params that the vectors along the last axis of indices point at.
+#[doc(alias = "GatherNd")]
+pub fn gather_nd(params: &Tensor, indices: &Tensor) -> Result<Tensor> {
+    make!(UG_GatherNd(context()?, params.as_raw(), indices.as_raw())).map(Tensor)
+}
+
+/// The slices of params at the indices along an axis. The first batch_dims axes of params and
+/// indices run together.
+#[doc(alias = "GatherV2")]
+pub fn gather_v2(params: &Tensor, indices: &Tensor, axis: i64, batch_dims: i64) -> Result<Tensor> {
+    make!(UG_GatherV2(context()?, params.as_raw(), indices.as_raw(), axis, batch_dims)).map(Tensor)
+}
+
+/// x times the standard normal distribution function at x, or with `approximate` times its usual
+/// approximation by tanh.
+#[doc(alias = "Gelu")]
+pub fn gelu(x: &Tensor, approximate: bool) -> Result<Tensor> {
+    make!(UG_Gelu(context()?, x.as_raw(), approximate.into())).map(Tensor)
+}
+
+/// x \> y.
+#[doc(alias = "Greater")]
+pub fn greater(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_Greater(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// x \>= y.
+#[doc(alias = "GreaterEqual")]
+pub fn greater_equal(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_GreaterEqual(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// The same elements under a fresh identity.
+#[doc(alias = "Identity")]
+pub fn identity(input: &Tensor) -> Result<Tensor> {
+    make!(UG_Identity(context()?, input.as_raw())).map(Tensor)
+}
+
+/// Identity of each of any number of tensors.
+#[doc(alias = "IdentityN")]
+pub fn identity_n(input: impl Tree) -> Result<Vec<Tensor>> {
+    let input = input.tensors();
+    let length = input.len();
+    outputs(length, |results| call!(UG_IdentityN(context()?, array(&input), count(input.len()),
+        results, count(length))))
+}
+
+/// The permutation y with y\[x\[i\]\] = i.
+#[doc(alias = "InvertPermutation")]
+pub fn invert_permutation(x: &Tensor) -> Result<Tensor> {
+    make!(UG_InvertPermutation(context()?, x.as_raw())).map(Tensor)
+}
+
+/// Whether x is neither infinite nor NaN.
+#[doc(alias = "IsFinite")]
+pub fn is_finite(x: &Tensor) -> Result<Tensor> {
+    make!(UG_IsFinite(context()?, x.as_raw())).map(Tensor)
+}
+
+/// Whether x is infinite.
+#[doc(alias = "IsInf")]
+pub fn is_inf(x: &Tensor) -> Result<Tensor> {
+    make!(UG_IsInf(context()?, x.as_raw())).map(Tensor)
+}
+
+/// Whether x is NaN.
+#[doc(alias = "IsNan")]
+pub fn is_nan(x: &Tensor) -> Result<Tensor> {
+    make!(UG_IsNan(context()?, x.as_raw())).map(Tensor)
+}
+
+/// (x - mean) / sqrt(variance + epsilon) \* scale + offset, with the mean and the biased variance
+/// taken along the last axis.
+#[doc(alias = "LayerNorm")]
+pub fn layer_norm(x: impl Operand, scale: impl Operand, offset: impl Operand,
+        epsilon: f64) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), scale.imposed_dtype(), offset.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let scale = scale.into_tensor(imposed)?;
+    let offset = offset.into_tensor(imposed)?;
+    make!(UG_LayerNorm(context()?, x.as_raw(), scale.as_raw(), offset.as_raw(),
+        epsilon)).map(Tensor)
+}
+
+/// x where it is positive, alpha \* x elsewhere.
+#[doc(alias = "LeakyRelu")]
+pub fn leaky_relu(x: &Tensor, alpha: f64) -> Result<Tensor> {
+    make!(UG_LeakyRelu(context()?, x.as_raw(), alpha)).map(Tensor)
+}
+
+/// x \< y.
+#[doc(alias = "Less")]
+pub fn less(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_Less(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// x \<= y.
+#[doc(alias = "LessEqual")]
+pub fn less_equal(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_LessEqual(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// log |gamma(x)|.
+#[doc(alias = "Lgamma")]
+pub fn lgamma(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Lgamma(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The natural logarithm.
+#[doc(alias = "Log")]
+pub fn log(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Log(context()?, x.as_raw())).map(Tensor)
+}
+
+/// log(1 + x), accurate near 0.
+#[doc(alias = "Log1p")]
+pub fn log1p(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Log1p(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The logarithm of Softmax, without underflow.
+#[doc(alias = "LogSoftmax")]
+pub fn log_softmax(logits: &Tensor) -> Result<Tensor> {
+    make!(UG_LogSoftmax(context()?, logits.as_raw())).map(Tensor)
+}
+
+/// x and y.
+#[doc(alias = "LogicalAnd")]
+pub fn logical_and(x: &Tensor, y: &Tensor) -> Result<Tensor> {
+    make!(UG_LogicalAnd(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// Not x.
+#[doc(alias = "LogicalNot")]
+pub fn logical_not(x: &Tensor) -> Result<Tensor> {
+    make!(UG_LogicalNot(context()?, x.as_raw())).map(Tensor)
+}
+
+/// x or y.
+#[doc(alias = "LogicalOr")]
+pub fn logical_or(x: &Tensor, y: &Tensor) -> Result<Tensor> {
+    make!(UG_LogicalOr(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// The product of two matrices, either of which may be transposed first.
+#[doc(alias = "MatMul")]
+pub fn mat_mul(a: impl Operand, b: impl Operand, transpose_a: bool,
+        transpose_b: bool) -> Result<Tensor> {
+    let imposed = [a.imposed_dtype(), b.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let a = a.into_tensor(imposed)?;
+    let b = b.into_tensor(imposed)?;
+    make!(UG_MatMul(context()?, a.as_raw(), b.as_raw(), transpose_a.into(),
+        transpose_b.into())).map(Tensor)
+}
+
+/// Zeroes each matrix outside num_lower diagonals below the main one and num_upper above it. A
+/// negative number keeps that whole triangle.
+#[doc(alias = "MatrixBandPart")]
+pub fn matrix_band_part(input: &Tensor, num_lower: i64, num_upper: i64) -> Result<Tensor> {
+    make!(UG_MatrixBandPart(context()?, input.as_raw(), num_lower, num_upper)).map(Tensor)
+}
+
+/// The maximum over the given axes. Ties share the gradient.
+#[doc(alias = "Max")]
+pub fn max(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
+    make!(UG_Max(context()?, x.as_raw(), axes.as_ptr(), count(axes.len()),
+        keep_dims.into())).map(Tensor)
+}
+
+/// The largest element of each window of \[batch, height, width, channels\] images. ksize and
+/// strides have an entry for each axis, and explicit_paddings a pair. `padding` may be "SAME",
+/// "VALID", "EXPLICIT". `explicit_paddings` may be empty.
+#[doc(alias = "MaxPool")]
+pub fn max_pool(input: &Tensor, ksize: &[i64], strides: &[i64], padding: &str,
+        explicit_paddings: &[i64]) -> Result<Tensor> {
+    make!(UG_MaxPool(context()?, input.as_raw(), ksize.as_ptr(), count(ksize.len()),
+        strides.as_ptr(), count(strides.len()), c_string(padding)?.as_ptr(),
+        explicit_paddings.as_ptr(), count(explicit_paddings.len()))).map(Tensor)
+}
+
+/// The larger of x and y, or NaN. At a tie x gets the gradient.
+#[doc(alias = "Maximum")]
+pub fn maximum(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_Maximum(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// The mean over the given axes. Integers round towards zero. Over no elements it is NaN, or 0 for
+/// integers.
+#[doc(alias = "Mean")]
+pub fn mean(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
+    make!(UG_Mean(context()?, x.as_raw(), axes.as_ptr(), count(axes.len()),
+        keep_dims.into())).map(Tensor)
+}
+
+/// The minimum over the given axes. Ties share the gradient.
+#[doc(alias = "Min")]
+pub fn min(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
+    make!(UG_Min(context()?, x.as_raw(), axes.as_ptr(), count(axes.len()),
+        keep_dims.into())).map(Tensor)
+}
+
+/// The smaller of x and y, or NaN. At a tie x gets the gradient.
+#[doc(alias = "Minimum")]
+pub fn minimum(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_Minimum(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// x \* y.
+#[doc(alias = "Mul")]
+pub fn mul(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_Mul(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// x \* y, but 0 wherever y is 0, even if x is infinite or NaN.
+#[doc(alias = "MulNoNan")]
+pub fn mul_no_nan(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_MulNoNan(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// -x.
+#[doc(alias = "Neg")]
+pub fn neg(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Neg(context()?, x.as_raw())).map(Tensor)
+}
+
+/// x != y. The shapes must broadcast.
+#[doc(alias = "NotEqual")]
+pub fn not_equal(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_NotEqual(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// Adds an axis of size depth that holds on_value at each index and off_value elsewhere. An index
+/// outside \[0, depth) gives off_value throughout.
+#[doc(alias = "OneHot")]
+pub fn one_hot(indices: &Tensor, depth: i64, on_value: impl Operand, off_value: impl Operand,
+        axis: i64) -> Result<Tensor> {
+    let imposed = [on_value.imposed_dtype(), off_value.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let on_value = on_value.into_tensor(imposed)?;
+    let off_value = off_value.into_tensor(imposed)?;
+    make!(UG_OneHot(context()?, indices.as_raw(), depth, on_value.as_raw(), off_value.as_raw(),
+        axis)).map(Tensor)
+}
+
+/// Ones with the dtype and shape of x.
+#[doc(alias = "OnesLike")]
+pub fn ones_like(x: &Tensor) -> Result<Tensor> {
+    make!(UG_OnesLike(context()?, x.as_raw())).map(Tensor)
+}
+
+/// Stacks tensors of one shape along a new axis.
+#[doc(alias = "Pack")]
+pub fn pack(values: impl Tree, axis: i64) -> Result<Tensor> {
+    let values = values.tensors();
+    make!(UG_Pack(context()?, array(&values), count(values.len()), axis)).map(Tensor)
+}
+
+/// Adds paddings\[i\]\[0\] zeros before each axis i and paddings\[i\]\[1\] after it.
+#[doc(alias = "Pad")]
+pub fn pad(input: &Tensor, paddings: &[[i64; 2]]) -> Result<Tensor> {
+    make!(UG_Pad(context()?, input.as_raw(),
+        paddings.as_ptr().cast(), count(paddings.len()))).map(Tensor)
+}
+
+/// Like Pad, with a scalar in place of zero.
+#[doc(alias = "PadV2")]
+pub fn pad_v2(input: impl Operand, paddings: &[[i64; 2]], value: impl Operand) -> Result<Tensor> {
+    let imposed = [input.imposed_dtype(), value.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let input = input.into_tensor(imposed)?;
+    let value = value.into_tensor(imposed)?;
+    make!(UG_PadV2(context()?, input.as_raw(), paddings.as_ptr().cast(), count(paddings.len()),
+        value.as_raw())).map(Tensor)
+}
+
+/// The a-th derivative of Digamma at x, for a whole number a.
+#[doc(alias = "Polygamma")]
+pub fn polygamma(a: impl Operand, x: impl Operand) -> Result<Tensor> {
+    let imposed = [a.imposed_dtype(), x.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let a = a.into_tensor(imposed)?;
+    let x = x.into_tensor(imposed)?;
+    make!(UG_Polygamma(context()?, a.as_raw(), x.as_raw())).map(Tensor)
+}
+
+/// x to the power y. A negative power of an integer is an error, and y has a zero gradient wherever
+/// x is not positive.
+#[doc(alias = "Pow")]
+pub fn pow(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_Pow(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// The product over the given axes. Its derivatives of every order hold at zeros.
+#[doc(alias = "Prod")]
+pub fn prod(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
+    make!(UG_Prod(context()?, x.as_raw(), axes.as_ptr(), count(axes.len()),
+        keep_dims.into())).map(Tensor)
+}
+
+/// The vector start, start + delta, ... that stops short of limit.
+#[doc(alias = "Range")]
+pub fn range(start: impl Operand, limit: impl Operand, delta: impl Operand) -> Result<Tensor> {
+    let imposed = [start.imposed_dtype(), limit.imposed_dtype(), delta.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let start = start.into_tensor(imposed)?;
+    let limit = limit.into_tensor(imposed)?;
+    let delta = delta.into_tensor(imposed)?;
+    make!(UG_Range(context()?, start.as_raw(), limit.as_raw(), delta.as_raw())).map(Tensor)
+}
+
+/// The number of axes of a tensor, as an int32.
+#[doc(alias = "Rank")]
+pub fn rank(input: &Tensor) -> Result<Tensor> {
+    make!(UG_Rank(context()?, input.as_raw())).map(Tensor)
+}
+
+/// x / y.
+#[doc(alias = "RealDiv")]
+pub fn real_div(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_RealDiv(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// 1 / x.
+#[doc(alias = "Reciprocal")]
+pub fn reciprocal(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Reciprocal(context()?, x.as_raw())).map(Tensor)
+}
+
+/// max(x, 0). Its slope at 0 is 0.
+#[doc(alias = "Relu")]
+pub fn relu(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Relu(context()?, x.as_raw())).map(Tensor)
+}
+
+/// min(max(x, 0), 6). Its slope at 0 and at 6 is 0.
+#[doc(alias = "Relu6")]
+pub fn relu6(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Relu6(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The same elements in another shape. One size may be -1, to take the rest.
+#[doc(alias = "Reshape")]
+pub fn reshape(tensor: &Tensor, shape: &[i64]) -> Result<Tensor> {
+    make!(UG_Reshape(context()?, tensor.as_raw(), shape.as_ptr(), count(shape.len()))).map(Tensor)
+}
+
+/// Reverses the order of the elements along some axes.
+#[doc(alias = "ReverseV2")]
+pub fn reverse_v2(tensor: &Tensor, axes: &[i64]) -> Result<Tensor> {
+    make!(UG_ReverseV2(context()?, tensor.as_raw(), axes.as_ptr(), count(axes.len()))).map(Tensor)
+}
+
+/// The nearest whole number; halves go to the even one.
+#[doc(alias = "Round")]
+pub fn round(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Round(context()?, x.as_raw())).map(Tensor)
+}
+
+/// 1 / sqrt(x).
+#[doc(alias = "Rsqrt")]
+pub fn rsqrt(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Rsqrt(context()?, x.as_raw())).map(Tensor)
+}
+
+/// Zeros of the given shape, plus updates in the slices that GatherNd would read.
+#[doc(alias = "ScatterNd")]
+pub fn scatter_nd(indices: &Tensor, updates: &Tensor, shape: &[i64]) -> Result<Tensor> {
+    make!(UG_ScatterNd(context()?, indices.as_raw(), updates.as_raw(),
+        shape.as_ptr(), count(shape.len()))).map(Tensor)
+}
+
+/// t where the condition holds and e elsewhere; all broadcast.
+#[doc(alias = "SelectV2")]
+pub fn select_v2(condition: &Tensor, t: impl Operand, e: impl Operand) -> Result<Tensor> {
+    let imposed = [t.imposed_dtype(), e.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let t = t.into_tensor(imposed)?;
+    let e = e.into_tensor(imposed)?;
+    make!(UG_SelectV2(context()?, condition.as_raw(), t.as_raw(), e.as_raw())).map(Tensor)
+}
+
+/// Elu, with each side scaled so that it preserves unit variance.
+#[doc(alias = "Selu")]
+pub fn selu(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Selu(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The sizes of a tensor, as a vector. `out_type` may be int32, int64.
+#[doc(alias = "Shape")]
+pub fn shape(input: &Tensor, out_type: DType) -> Result<Tensor> {
+    make!(UG_Shape(context()?, input.as_raw(), out_type as i32)).map(Tensor)
+}
+
+/// The sizes of several tensors, a vector for each. `out_type` may be int32, int64.
+#[doc(alias = "ShapeN")]
+pub fn shape_n(input: impl Tree, out_type: DType) -> Result<Vec<Tensor>> {
+    let input = input.tensors();
+    let length = input.len();
+    outputs(length, |results| call!(UG_ShapeN(context()?, array(&input), count(input.len()),
+        out_type as i32, results, count(length))))
+}
+
+/// 1 / (1 + exp(-x)).
+#[doc(alias = "Sigmoid")]
+pub fn sigmoid(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Sigmoid(context()?, x.as_raw())).map(Tensor)
+}
+
+/// -1, 0 or 1 as x is negative, zero or positive.
+#[doc(alias = "Sign")]
+pub fn sign(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Sign(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The sine.
+#[doc(alias = "Sin")]
+pub fn sin(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Sin(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The hyperbolic sine.
+#[doc(alias = "Sinh")]
+pub fn sinh(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Sinh(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The number of elements of a tensor. `out_type` may be int32, int64.
+#[doc(alias = "Size")]
+pub fn size(input: &Tensor, out_type: DType) -> Result<Tensor> {
+    make!(UG_Size(context()?, input.as_raw(), out_type as i32)).map(Tensor)
+}
+
+/// The block of the given size that starts at begin. A size of -1 takes the rest.
+#[doc(alias = "Slice")]
+pub fn slice(input: &Tensor, begin: &[i64], size: &[i64]) -> Result<Tensor> {
+    make!(UG_Slice(context()?, input.as_raw(), begin.as_ptr(), count(begin.len()),
+        size.as_ptr(), count(size.len()))).map(Tensor)
+}
+
+/// exp(logits), scaled to sum to 1 along the last axis.
+#[doc(alias = "Softmax")]
+pub fn softmax(logits: &Tensor) -> Result<Tensor> {
+    make!(UG_Softmax(context()?, logits.as_raw())).map(Tensor)
+}
+
+/// For each row of \[batch, classes\] logits, the loss -sum(labels \* LogSoftmax(logits)), to which
+/// a label of 0 adds nothing. The second output is Softmax(logits) - labels.
+#[doc(alias = "SoftmaxCrossEntropyWithLogits")]
+pub fn softmax_cross_entropy_with_logits(logits: impl Operand,
+        labels: impl Operand) -> Result<Tensor> {
+    let imposed = [logits.imposed_dtype(), labels.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let logits = logits.into_tensor(imposed)?;
+    let labels = labels.into_tensor(imposed)?;
+    make!(UG_SoftmaxCrossEntropyWithLogits(context()?, logits.as_raw(),
+        labels.as_raw())).map(Tensor)
+}
+
+/// log(1 + exp(x)), without overflow.
+#[doc(alias = "Softplus")]
+pub fn softplus(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Softplus(context()?, x.as_raw())).map(Tensor)
+}
+
+/// For each row of \[batch, classes\] logits, the loss -LogSoftmax(logits)\[label\]; a label out of
+/// range is an error. The second output is the loss's gradient.
+#[doc(alias = "SparseSoftmaxCrossEntropyWithLogits")]
+pub fn sparse_softmax_cross_entropy_with_logits(logits: &Tensor,
+        labels: &Tensor) -> Result<Tensor> {
+    make!(UG_SparseSoftmaxCrossEntropyWithLogits(context()?, logits.as_raw(),
+        labels.as_raw())).map(Tensor)
+}
+
+/// Cuts a tensor into num_split equal parts along an axis.
+#[doc(alias = "Split")]
+pub fn split(value: &Tensor, axis: i64, num_split: i64) -> Result<Vec<Tensor>> {
+    let length = output_count(num_split);
+    outputs(length, |results| call!(UG_Split(context()?, value.as_raw(), axis, num_split, results,
+        count(length))))
+}
+
+/// Cuts a tensor into num_split parts of the given sizes along an axis. One size may be -1, to take
+/// the rest.
+#[doc(alias = "SplitV")]
+pub fn split_v(value: &Tensor, sizes: &[i64], axis: i64, num_split: i64) -> Result<Vec<Tensor>> {
+    let length = output_count(num_split);
+    outputs(length, |results| call!(UG_SplitV(context()?, value.as_raw(),
+        sizes.as_ptr(), count(sizes.len()), axis, num_split, results, count(length))))
+}
+
+/// The square root.
+#[doc(alias = "Sqrt")]
+pub fn sqrt(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Sqrt(context()?, x.as_raw())).map(Tensor)
+}
+
+/// x \* x.
+#[doc(alias = "Square")]
+pub fn square(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Square(context()?, x.as_raw())).map(Tensor)
+}
+
+/// (x - y)^2.
+#[doc(alias = "SquaredDifference")]
+pub fn squared_difference(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_SquaredDifference(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// Removes the given axes of size 1, or all such axes if none is given. `axes` may be empty.
+#[doc(alias = "Squeeze")]
+pub fn squeeze(input: &Tensor, axes: &[i64]) -> Result<Tensor> {
+    make!(UG_Squeeze(context()?, input.as_raw(), axes.as_ptr(), count(axes.len()))).map(Tensor)
+}
+
+/// Standard normal numbers, fixed by a seed of two integers. `dtype` may be float32, float64.
+#[doc(alias = "StatelessRandomNormal")]
+pub fn stateless_random_normal(shape: &[i64], seed: &Tensor, dtype: DType) -> Result<Tensor> {
+    make!(UG_StatelessRandomNormal(context()?, shape.as_ptr(), count(shape.len()), seed.as_raw(),
+        dtype as i32)).map(Tensor)
+}
+
+/// Numbers drawn evenly from \[0, 1), fixed by a seed of two integers. `dtype` may be float32,
+/// float64.
+#[doc(alias = "StatelessRandomUniform")]
+pub fn stateless_random_uniform(shape: &[i64], seed: &Tensor, dtype: DType) -> Result<Tensor> {
+    make!(UG_StatelessRandomUniform(context()?, shape.as_ptr(), count(shape.len()), seed.as_raw(),
+        dtype as i32)).map(Tensor)
+}
+
+/// Standard normal numbers within (-2, 2), fixed by a seed of two integers. `dtype` may be float32,
+/// float64.
+#[doc(alias = "StatelessTruncatedNormal")]
+pub fn stateless_truncated_normal(shape: &[i64], seed: &Tensor, dtype: DType) -> Result<Tensor> {
+    make!(UG_StatelessTruncatedNormal(context()?, shape.as_ptr(), count(shape.len()), seed.as_raw(),
+        dtype as i32)).map(Tensor)
+}
+
+/// Identity that no gradient flows back through.
+#[doc(alias = "StopGradient")]
+pub fn stop_gradient(input: &Tensor) -> Result<Tensor> {
+    make!(UG_StopGradient(context()?, input.as_raw())).map(Tensor)
+}
+
+/// NumPy's input\[begin:end:stride, ...\]. Bit i of a mask makes entry i open at its begin, open at
+/// its end, an ellipsis, a new axis or a single index.
+#[doc(alias = "StridedSlice")]
+pub fn strided_slice(input: &Tensor, begin: &[i64], end: &[i64], strides: &[i64], begin_mask: i64,
+        end_mask: i64, ellipsis_mask: i64, new_axis_mask: i64,
+        shrink_axis_mask: i64) -> Result<Tensor> {
+    make!(UG_StridedSlice(context()?, input.as_raw(), begin.as_ptr(), count(begin.len()),
+        end.as_ptr(), count(end.len()), strides.as_ptr(), count(strides.len()), begin_mask,
+        end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask)).map(Tensor)
+}
+
+/// x - y.
+#[doc(alias = "Sub")]
+pub fn sub(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_Sub(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// The sum over the given axes; with no axes, the input itself.
+#[doc(alias = "Sum")]
+pub fn sum(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
+    make!(UG_Sum(context()?, x.as_raw(), axes.as_ptr(), count(axes.len()),
+        keep_dims.into())).map(Tensor)
+}
+
+/// The tangent.
+#[doc(alias = "Tan")]
+pub fn tan(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Tan(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The hyperbolic tangent.
+#[doc(alias = "Tanh")]
+pub fn tanh(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Tanh(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The slices of a tensor along its first axis, as a list.
+#[doc(alias = "TensorListFromTensor")]
+pub fn tensor_list_from_tensor(tensor: &Tensor, element_shape: &Tensor) -> Result<Tensor> {
+    make!(UG_TensorListFromTensor(context()?, tensor.as_raw(), element_shape.as_raw())).map(Tensor)
+}
+
+/// Element `index` of the list.
+#[doc(alias = "TensorListGetItem")]
+pub fn tensor_list_get_item(input_handle: &Tensor, index: &Tensor, element_shape: &Tensor,
+        element_dtype: DType) -> Result<Tensor> {
+    make!(UG_TensorListGetItem(context()?, input_handle.as_raw(), index.as_raw(),
+        element_shape.as_raw(), element_dtype as i32)).map(Tensor)
+}
+
+/// The number of elements in the list, as int32.
+#[doc(alias = "TensorListLength")]
+pub fn tensor_list_length(input_handle: &Tensor) -> Result<Tensor> {
+    make!(UG_TensorListLength(context()?, input_handle.as_raw())).map(Tensor)
+}
+
+/// The list without its last element, and that element. Returns output_handle, tensor.
+#[doc(alias = "TensorListPopBack")]
+pub fn tensor_list_pop_back(input_handle: &Tensor, element_shape: &Tensor,
+        element_dtype: DType) -> Result<[Tensor; 2]> {
+    fixed_outputs(|results| call!(UG_TensorListPopBack(context()?, input_handle.as_raw(),
+        element_shape.as_raw(), element_dtype as i32, results)))
+}
+
+/// The list with `tensor` added at the end.
+#[doc(alias = "TensorListPushBack")]
+pub fn tensor_list_push_back(input_handle: &Tensor, tensor: &Tensor) -> Result<Tensor> {
+    make!(UG_TensorListPushBack(context()?, input_handle.as_raw(), tensor.as_raw())).map(Tensor)
+}
+
+/// A list of `num_elements` unset elements, which read as zeros.
+#[doc(alias = "TensorListReserve")]
+pub fn tensor_list_reserve(element_shape: &Tensor, num_elements: &Tensor,
+        element_dtype: DType) -> Result<Tensor> {
+    make!(UG_TensorListReserve(context()?, element_shape.as_raw(), num_elements.as_raw(),
+        element_dtype as i32)).map(Tensor)
+}
+
+/// The list cut to `size` elements, or filled up with unset ones.
+#[doc(alias = "TensorListResize")]
+pub fn tensor_list_resize(input_handle: &Tensor, size: &Tensor) -> Result<Tensor> {
+    make!(UG_TensorListResize(context()?, input_handle.as_raw(), size.as_raw())).map(Tensor)
+}
+
+/// The list with element `index` replaced.
+#[doc(alias = "TensorListSetItem")]
+pub fn tensor_list_set_item(input_handle: &Tensor, index: &Tensor,
+        item: &Tensor) -> Result<Tensor> {
+    make!(UG_TensorListSetItem(context()?, input_handle.as_raw(), index.as_raw(),
+        item.as_raw())).map(Tensor)
+}
+
+/// The elements of the list along a new first axis. Unless it is -1, `num_elements` must be the
+/// length. `element_dtype` may be any but variant.
+#[doc(alias = "TensorListStack")]
+pub fn tensor_list_stack(input_handle: &Tensor, element_shape: &Tensor, element_dtype: DType,
+        num_elements: i64) -> Result<Tensor> {
+    make!(UG_TensorListStack(context()?, input_handle.as_raw(), element_shape.as_raw(),
+        element_dtype as i32, num_elements)).map(Tensor)
+}
+
+/// A tensor plus updates in the slices that GatherNd would read. Repeats add up.
+#[doc(alias = "TensorScatterAdd")]
+pub fn tensor_scatter_add(tensor: impl Operand, indices: &Tensor,
+        updates: impl Operand) -> Result<Tensor> {
+    let imposed = [tensor.imposed_dtype(), updates.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let tensor = tensor.into_tensor(imposed)?;
+    let updates = updates.into_tensor(imposed)?;
+    make!(UG_TensorScatterAdd(context()?, tensor.as_raw(), indices.as_raw(),
+        updates.as_raw())).map(Tensor)
+}
+
+/// The input with the part that StridedSlice selects replaced by value, which is broadcast.
+#[doc(alias = "TensorStridedSliceUpdate")]
+pub fn tensor_strided_slice_update(input: impl Operand, begin: &[i64], end: &[i64], strides: &[i64],
+        value: impl Operand, begin_mask: i64, end_mask: i64, ellipsis_mask: i64, new_axis_mask: i64,
+        shrink_axis_mask: i64) -> Result<Tensor> {
+    let imposed = [input.imposed_dtype(), value.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let input = input.into_tensor(imposed)?;
+    let value = value.into_tensor(imposed)?;
+    make!(UG_TensorStridedSliceUpdate(context()?, input.as_raw(),
+        begin.as_ptr(), count(begin.len()), end.as_ptr(), count(end.len()),
+        strides.as_ptr(), count(strides.len()), value.as_raw(), begin_mask, end_mask, ellipsis_mask,
+        new_axis_mask, shrink_axis_mask)).map(Tensor)
+}
+
+/// Repeats a whole tensor multiples\[i\] times along each axis i.
+#[doc(alias = "Tile")]
+pub fn tile(input: &Tensor, multiples: &[i64]) -> Result<Tensor> {
+    make!(UG_Tile(context()?, input.as_raw(),
+        multiples.as_ptr(), count(multiples.len()))).map(Tensor)
+}
+
+/// The k largest elements along the last axis, largest first, and their indices. Of equal elements
+/// the earlier comes first, and NaN counts as the largest. Returns values, indices.
+#[doc(alias = "TopKV2")]
+pub fn top_k_v2(input: &Tensor, k: i64) -> Result<[Tensor; 2]> {
+    fixed_outputs(|results| call!(UG_TopKV2(context()?, input.as_raw(), k, results)))
+}
+
+/// Permutes the axes: axis i of the result is axis perm\[i\] of x.
+#[doc(alias = "Transpose")]
+pub fn transpose(x: &Tensor, perm: &[i64]) -> Result<Tensor> {
+    make!(UG_Transpose(context()?, x.as_raw(), perm.as_ptr(), count(perm.len()))).map(Tensor)
+}
+
+/// The num slices of a tensor along an axis, each without that axis.
+#[doc(alias = "Unpack")]
+pub fn unpack(value: &Tensor, num: i64, axis: i64) -> Result<Vec<Tensor>> {
+    let length = output_count(num);
+    outputs(length, |results| call!(UG_Unpack(context()?, value.as_raw(), num, axis, results,
+        count(length))))
+}
+
+/// Sums the slices of data that have the same segment id. A negative id drops its slice.
+#[doc(alias = "UnsortedSegmentSum")]
+pub fn unsorted_segment_sum(data: &Tensor, segment_ids: &Tensor,
+        num_segments: i64) -> Result<Tensor> {
+    make!(UG_UnsortedSegmentSum(context()?, data.as_raw(), segment_ids.as_raw(),
+        num_segments)).map(Tensor)
+}
+
+/// x \* log(y), but 0 wherever x is 0.
+#[doc(alias = "Xlogy")]
+pub fn xlogy(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_Xlogy(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// Zeros with the dtype and shape of x.
+#[doc(alias = "ZerosLike")]
+pub fn zeros_like(x: &Tensor) -> Result<Tensor> {
+    make!(UG_ZerosLike(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The elementwise ops, with the tensor as their first operand.
+impl Tensor {
+    /// |x|. Its slope at 0 is 0.
+    pub fn abs(&self) -> Result<Tensor> {
+        abs(self)
+    }
+
+    /// The inverse cosine.
+    pub fn acos(&self) -> Result<Tensor> {
+        acos(self)
+    }
+
+    /// The inverse sine.
+    pub fn asin(&self) -> Result<Tensor> {
+        asin(self)
+    }
+
+    /// The inverse tangent.
+    pub fn atan(&self) -> Result<Tensor> {
+        atan(self)
+    }
+
+    /// The angle of the point (x, y), in \[-pi, pi\].
+    pub fn atan2(&self, x: impl Operand) -> Result<Tensor> {
+        atan2(self, x)
+    }
+
+    /// The smallest whole number that is at least x.
+    pub fn ceil(&self) -> Result<Tensor> {
+        ceil(self)
+    }
+
+    /// The cosine.
+    pub fn cos(&self) -> Result<Tensor> {
+        cos(self)
+    }
+
+    /// The hyperbolic cosine.
+    pub fn cosh(&self) -> Result<Tensor> {
+        cosh(self)
+    }
+
+    /// The derivative of Lgamma.
+    pub fn digamma(&self) -> Result<Tensor> {
+        digamma(self)
+    }
+
+    /// x / y, but 0 wherever y is 0.
+    pub fn div_no_nan(&self, y: impl Operand) -> Result<Tensor> {
+        div_no_nan(self, y)
+    }
+
+    /// exp(x) - 1 where x is negative, x elsewhere.
+    pub fn elu(&self) -> Result<Tensor> {
+        elu(self)
+    }
+
+    /// x == y. The shapes must broadcast.
+    pub fn equal(&self, y: impl Operand) -> Result<Tensor> {
+        equal(self, y)
+    }
+
+    /// The error function.
+    pub fn erf(&self) -> Result<Tensor> {
+        erf(self)
+    }
+
+    /// 1 - erf(x), accurate for large x.
+    pub fn erfc(&self) -> Result<Tensor> {
+        erfc(self)
+    }
+
+    /// e to the power x.
+    pub fn exp(&self) -> Result<Tensor> {
+        exp(self)
+    }
+
+    /// exp(x) - 1, accurate near 0.
+    pub fn expm1(&self) -> Result<Tensor> {
+        expm1(self)
+    }
+
+    /// The largest whole number that is at most x.
+    pub fn floor(&self) -> Result<Tensor> {
+        floor(self)
+    }
+
+    /// x / y, rounded down. Dividing an integer by zero is an error.
+    pub fn floor_div(&self, y: impl Operand) -> Result<Tensor> {
+        floor_div(self, y)
+    }
+
+    /// The remainder of FloorDiv, which has the sign of y.
+    pub fn floor_mod(&self, y: impl Operand) -> Result<Tensor> {
+        floor_mod(self, y)
+    }
+
+    /// x \> y.
+    pub fn greater(&self, y: impl Operand) -> Result<Tensor> {
+        greater(self, y)
+    }
+
+    /// x \>= y.
+    pub fn greater_equal(&self, y: impl Operand) -> Result<Tensor> {
+        greater_equal(self, y)
+    }
+
+    /// Whether x is neither infinite nor NaN.
+    pub fn is_finite(&self) -> Result<Tensor> {
+        is_finite(self)
+    }
+
+    /// Whether x is infinite.
+    pub fn is_inf(&self) -> Result<Tensor> {
+        is_inf(self)
+    }
+
+    /// Whether x is NaN.
+    pub fn is_nan(&self) -> Result<Tensor> {
+        is_nan(self)
+    }
+
+    /// x where it is positive, alpha \* x elsewhere.
+    pub fn leaky_relu(&self, alpha: f64) -> Result<Tensor> {
+        leaky_relu(self, alpha)
+    }
+
+    /// x \< y.
+    pub fn less(&self, y: impl Operand) -> Result<Tensor> {
+        less(self, y)
+    }
+
+    /// x \<= y.
+    pub fn less_equal(&self, y: impl Operand) -> Result<Tensor> {
+        less_equal(self, y)
+    }
+
+    /// log |gamma(x)|.
+    pub fn lgamma(&self) -> Result<Tensor> {
+        lgamma(self)
+    }
+
+    /// The natural logarithm.
+    pub fn log(&self) -> Result<Tensor> {
+        log(self)
+    }
+
+    /// log(1 + x), accurate near 0.
+    pub fn log1p(&self) -> Result<Tensor> {
+        log1p(self)
+    }
+
+    /// The larger of x and y, or NaN. At a tie x gets the gradient.
+    pub fn maximum(&self, y: impl Operand) -> Result<Tensor> {
+        maximum(self, y)
+    }
+
+    /// The smaller of x and y, or NaN. At a tie x gets the gradient.
+    pub fn minimum(&self, y: impl Operand) -> Result<Tensor> {
+        minimum(self, y)
+    }
+
+    /// x \* y, but 0 wherever y is 0, even if x is infinite or NaN.
+    pub fn mul_no_nan(&self, y: impl Operand) -> Result<Tensor> {
+        mul_no_nan(self, y)
+    }
+
+    /// x != y. The shapes must broadcast.
+    pub fn not_equal(&self, y: impl Operand) -> Result<Tensor> {
+        not_equal(self, y)
+    }
+
+    /// The a-th derivative of Digamma at x, for a whole number a.
+    pub fn polygamma(&self, x: impl Operand) -> Result<Tensor> {
+        polygamma(self, x)
+    }
+
+    /// x to the power y. A negative power of an integer is an error, and y has a zero gradient
+    /// wherever x is not positive.
+    pub fn pow(&self, y: impl Operand) -> Result<Tensor> {
+        pow(self, y)
+    }
+
+    /// 1 / x.
+    pub fn reciprocal(&self) -> Result<Tensor> {
+        reciprocal(self)
+    }
+
+    /// max(x, 0). Its slope at 0 is 0.
+    pub fn relu(&self) -> Result<Tensor> {
+        relu(self)
+    }
+
+    /// min(max(x, 0), 6). Its slope at 0 and at 6 is 0.
+    pub fn relu6(&self) -> Result<Tensor> {
+        relu6(self)
+    }
+
+    /// The nearest whole number; halves go to the even one.
+    pub fn round(&self) -> Result<Tensor> {
+        round(self)
+    }
+
+    /// 1 / sqrt(x).
+    pub fn rsqrt(&self) -> Result<Tensor> {
+        rsqrt(self)
+    }
+
+    /// Elu, with each side scaled so that it preserves unit variance.
+    pub fn selu(&self) -> Result<Tensor> {
+        selu(self)
+    }
+
+    /// 1 / (1 + exp(-x)).
+    pub fn sigmoid(&self) -> Result<Tensor> {
+        sigmoid(self)
+    }
+
+    /// -1, 0 or 1 as x is negative, zero or positive.
+    pub fn sign(&self) -> Result<Tensor> {
+        sign(self)
+    }
+
+    /// The sine.
+    pub fn sin(&self) -> Result<Tensor> {
+        sin(self)
+    }
+
+    /// The hyperbolic sine.
+    pub fn sinh(&self) -> Result<Tensor> {
+        sinh(self)
+    }
+
+    /// log(1 + exp(x)), without overflow.
+    pub fn softplus(&self) -> Result<Tensor> {
+        softplus(self)
+    }
+
+    /// The square root.
+    pub fn sqrt(&self) -> Result<Tensor> {
+        sqrt(self)
+    }
+
+    /// x \* x.
+    pub fn square(&self) -> Result<Tensor> {
+        square(self)
+    }
+
+    /// (x - y)^2.
+    pub fn squared_difference(&self, y: impl Operand) -> Result<Tensor> {
+        squared_difference(self, y)
+    }
+
+    /// The tangent.
+    pub fn tan(&self) -> Result<Tensor> {
+        tan(self)
+    }
+
+    /// The hyperbolic tangent.
+    pub fn tanh(&self) -> Result<Tensor> {
+        tanh(self)
+    }
+
+    /// x \* log(y), but 0 wherever x is 0.
+    pub fn xlogy(&self, y: impl Operand) -> Result<Tensor> {
+        xlogy(self, y)
+    }
+}

@@ -1,0 +1,887 @@
+// A function for each built-in op, which runs it in the current context. The semantics are those of
+// tf.raw_ops. unigrad::Op can set the attributes that these leave at their defaults.
+//
+// Generated from the op registry by `make generate`. Do not edit.
+
+// clang-format off
+
+#ifndef UNIGRAD_CPP_OPS_H_
+#define UNIGRAD_CPP_OPS_H_
+
+#include "unigrad/cpp/operand.h"
+#include "unigrad/ops.h"
+
+namespace unigrad {
+
+// |x|. Its slope at 0 is 0.
+inline Tensor Abs(const Tensor& x) {
+  return detail::Run(UG_Abs, x.get());
+}
+
+// The inverse cosine.
+inline Tensor Acos(const Tensor& x) {
+  return detail::Run(UG_Acos, x.get());
+}
+
+// The sum of one or more tensors of the same shape, or of tensor lists.
+inline Tensor AddN(Span<Tensor> inputs) {
+  return detail::Run(UG_AddN, detail::Handles(inputs).data(), detail::Count(inputs));
+}
+
+// x + y.
+inline Tensor AddV2(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_AddV2, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// Whether every element along the given axes is true.
+inline Tensor All(const Tensor& x, Ints axes, bool keep_dims = false) {
+  return detail::Run(UG_All, x.get(), axes.data(), detail::Count(axes), keep_dims);
+}
+
+// Whether some element along the given axes is true.
+inline Tensor Any(const Tensor& x, Ints axes, bool keep_dims = false) {
+  return detail::Run(UG_Any, x.get(), axes.data(), detail::Count(axes), keep_dims);
+}
+
+// The position of the first maximum, or NaN, along an axis. `output_type` may be int32, int64.
+inline Tensor ArgMax(const Tensor& x, int64_t axis, DType output_type = DType::kInt64) {
+  return detail::Run(UG_ArgMax, x.get(), axis, static_cast<UG_DataType>(output_type));
+}
+
+// The position of the first minimum, or NaN, along an axis. `output_type` may be int32, int64.
+inline Tensor ArgMin(const Tensor& x, int64_t axis, DType output_type = DType::kInt64) {
+  return detail::Run(UG_ArgMin, x.get(), axis, static_cast<UG_DataType>(output_type));
+}
+
+// The inverse sine.
+inline Tensor Asin(const Tensor& x) {
+  return detail::Run(UG_Asin, x.get());
+}
+
+// The inverse tangent.
+inline Tensor Atan(const Tensor& x) {
+  return detail::Run(UG_Atan, x.get());
+}
+
+// The angle of the point (x, y), in [-pi, pi].
+inline Tensor Atan2(const Operand& y, const Operand& x) {
+  const DType imposed_by_y = detail::CommonDType({y, x});
+  return detail::Run(UG_Atan2, y.As(imposed_by_y).get(), x.As(imposed_by_y).get());
+}
+
+// The mean of each window of [batch, height, width, channels] images, in which padding does not
+// count. ksize and strides have an entry for each axis. `padding` may be "SAME", "VALID".
+inline Tensor AvgPool(const Tensor& value, Ints ksize, Ints strides, const std::string& padding) {
+  return detail::Run(UG_AvgPool, value.get(), ksize.data(), detail::Count(ksize),
+      strides.data(), detail::Count(strides), padding.c_str());
+}
+
+// Matrix products over the last two axes; the axes before them broadcast. `adj_x` and `adj_y`
+// transpose the matrices first.
+inline Tensor BatchMatMulV2(const Operand& x, const Operand& y, bool adj_x = false,
+    bool adj_y = false) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_BatchMatMulV2, x.As(imposed_by_x).get(), y.As(imposed_by_x).get(), adj_x,
+      adj_y);
+}
+
+// Adds a vector along the last axis (NHWC) or along the second (NCHW). `data_format` may be "NHWC",
+// "NCHW".
+inline Tensor BiasAdd(const Operand& value, const Operand& bias,
+    const std::string& data_format = "NHWC") {
+  const DType imposed_by_value = detail::CommonDType({value, bias});
+  return detail::Run(UG_BiasAdd, value.As(imposed_by_value).get(), bias.As(imposed_by_value).get(),
+      data_format.c_str());
+}
+
+// Repeats a tensor along new leading axes and along axes of size 1.
+inline Tensor BroadcastTo(const Tensor& input, Ints shape) {
+  return detail::Run(UG_BroadcastTo, input.get(), shape.data(), detail::Count(shape));
+}
+
+// Converts to DstT. A float becomes an integer by rounding towards zero and saturating, and NaN
+// becomes 0. Gradients flow only between floats. `dtype` may be any but variant.
+inline Tensor Cast(const Tensor& x, DType dtype) {
+  return detail::Run(UG_Cast, x.get(), static_cast<UG_DataType>(dtype));
+}
+
+// The smallest whole number that is at least x.
+inline Tensor Ceil(const Tensor& x) {
+  return detail::Run(UG_Ceil, x.get());
+}
+
+// Limits t to a range. Each bound is a scalar or has the shape of t.
+inline Tensor ClipByValue(const Operand& t, const Operand& clip_value_min,
+    const Operand& clip_value_max) {
+  const DType imposed_by_t = detail::CommonDType({t, clip_value_min, clip_value_max});
+  return detail::Run(UG_ClipByValue, t.As(imposed_by_t).get(),
+      clip_value_min.As(imposed_by_t).get(), clip_value_max.As(imposed_by_t).get());
+}
+
+// Joins tensors end to end along an axis.
+inline Tensor ConcatV2(Span<Tensor> values, int64_t axis) {
+  return detail::Run(UG_ConcatV2, detail::Handles(values).data(), detail::Count(values), axis);
+}
+
+// Correlates [batch, height, width, channels] images with a [height, width, in, out] filter, in
+// groups if channels is a multiple of in. Strides and dilations have an entry for each axis of the
+// images, and explicit_paddings a pair. `padding` may be "SAME", "VALID", "EXPLICIT".
+// `explicit_paddings` may be empty. `dilations` may be empty.
+inline Tensor Conv2D(const Operand& input, const Operand& filter, Ints strides,
+    const std::string& padding, Ints explicit_paddings = {}, Ints dilations = {1, 1, 1, 1}) {
+  const DType imposed_by_input = detail::CommonDType({input, filter});
+  return detail::Run(UG_Conv2D, input.As(imposed_by_input).get(), filter.As(imposed_by_input).get(),
+      strides.data(), detail::Count(strides), padding.c_str(),
+      explicit_paddings.data(), detail::Count(explicit_paddings),
+      dilations.data(), detail::Count(dilations));
+}
+
+// The transposed convolution: Conv2D's gradient for images of shape input_sizes. `padding` may be
+// "SAME", "VALID", "EXPLICIT". `explicit_paddings` may be empty. `dilations` may be empty.
+inline Tensor Conv2DBackpropInput(Ints input_sizes, const Operand& filter,
+    const Operand& out_backprop, Ints strides, const std::string& padding,
+    Ints explicit_paddings = {}, Ints dilations = {1, 1, 1, 1}) {
+  const DType imposed_by_filter = detail::CommonDType({filter, out_backprop});
+  return detail::Run(UG_Conv2DBackpropInput, input_sizes.data(), detail::Count(input_sizes),
+      filter.As(imposed_by_filter).get(), out_backprop.As(imposed_by_filter).get(),
+      strides.data(), detail::Count(strides), padding.c_str(),
+      explicit_paddings.data(), detail::Count(explicit_paddings),
+      dilations.data(), detail::Count(dilations));
+}
+
+// The cosine.
+inline Tensor Cos(const Tensor& x) {
+  return detail::Run(UG_Cos, x.get());
+}
+
+// The hyperbolic cosine.
+inline Tensor Cosh(const Tensor& x) {
+  return detail::Run(UG_Cosh, x.get());
+}
+
+// Running products along an axis, with the options of Cumsum. Its derivatives of every order hold
+// at zeros.
+inline Tensor Cumprod(const Tensor& x, int64_t axis, bool exclusive = false, bool reverse = false) {
+  return detail::Run(UG_Cumprod, x.get(), axis, exclusive, reverse);
+}
+
+// Running sums along an axis. With `exclusive` each leaves out its own element, and with `reverse`
+// they start from the end.
+inline Tensor Cumsum(const Tensor& x, int64_t axis, bool exclusive = false, bool reverse = false) {
+  return detail::Run(UG_Cumsum, x.get(), axis, exclusive, reverse);
+}
+
+// Like Conv2D, but correlates each channel with filters of its own. A [height, width, channels,
+// multiplier] filter gives channels * multiplier channels. `padding` may be "SAME", "VALID",
+// "EXPLICIT". `explicit_paddings` may be empty. `dilations` may be empty.
+inline Tensor DepthwiseConv2dNative(const Operand& input, const Operand& filter, Ints strides,
+    const std::string& padding, Ints explicit_paddings = {}, Ints dilations = {1, 1, 1, 1}) {
+  const DType imposed_by_input = detail::CommonDType({input, filter});
+  return detail::Run(UG_DepthwiseConv2dNative, input.As(imposed_by_input).get(),
+      filter.As(imposed_by_input).get(), strides.data(), detail::Count(strides), padding.c_str(),
+      explicit_paddings.data(), detail::Count(explicit_paddings),
+      dilations.data(), detail::Count(dilations));
+}
+
+// The derivative of Lgamma.
+inline Tensor Digamma(const Tensor& x) {
+  return detail::Run(UG_Digamma, x.get());
+}
+
+// x / y. Integers round towards zero, and dividing one by zero is an error.
+inline Tensor Div(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_Div, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// x / y, but 0 wherever y is 0.
+inline Tensor DivNoNan(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_DivNoNan, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// Zeroes each element with probability rate and scales the others by 1 / (1 - rate). A seed of two
+// integers fixes the choice.
+inline Tensor Dropout(const Tensor& x, const Tensor& seed, double rate) {
+  return detail::Run(UG_Dropout, x.get(), seed.get(), rate);
+}
+
+// A contraction of one or two tensors in Einstein's notation, such as "...ij,jk->...ik". Labels
+// that the output lacks are summed, a repeated label is a diagonal, and the axes under "..."
+// broadcast.
+inline Tensor Einsum(Span<Tensor> inputs, const std::string& equation) {
+  return detail::Run(UG_Einsum, detail::Handles(inputs).data(), detail::Count(inputs),
+      equation.c_str());
+}
+
+// exp(x) - 1 where x is negative, x elsewhere.
+inline Tensor Elu(const Tensor& x) {
+  return detail::Run(UG_Elu, x.get());
+}
+
+// A list with no elements. An `element_shape` has -1 for an unknown size, or is the scalar -1 for
+// an unknown rank. `max_num_elements` is not enforced.
+inline Tensor EmptyTensorList(const Tensor& element_shape, const Tensor& max_num_elements,
+    DType element_dtype) {
+  return detail::Run(UG_EmptyTensorList, element_shape.get(), max_num_elements.get(),
+      static_cast<UG_DataType>(element_dtype));
+}
+
+// x == y. The shapes must broadcast.
+inline Tensor Equal(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_Equal, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// The error function.
+inline Tensor Erf(const Tensor& x) {
+  return detail::Run(UG_Erf, x.get());
+}
+
+// 1 - erf(x), accurate for large x.
+inline Tensor Erfc(const Tensor& x) {
+  return detail::Run(UG_Erfc, x.get());
+}
+
+// e to the power x.
+inline Tensor Exp(const Tensor& x) {
+  return detail::Run(UG_Exp, x.get());
+}
+
+// Inserts an axis of size 1.
+inline Tensor ExpandDims(const Tensor& input, int64_t axis) {
+  return detail::Run(UG_ExpandDims, input.get(), axis);
+}
+
+// exp(x) - 1, accurate near 0.
+inline Tensor Expm1(const Tensor& x) {
+  return detail::Run(UG_Expm1, x.get());
+}
+
+// A tensor of the given shape with every element set to a scalar.
+inline Tensor Fill(Ints shape, const Tensor& value) {
+  return detail::Run(UG_Fill, shape.data(), detail::Count(shape), value.get());
+}
+
+// The largest whole number that is at most x.
+inline Tensor Floor(const Tensor& x) {
+  return detail::Run(UG_Floor, x.get());
+}
+
+// x / y, rounded down. Dividing an integer by zero is an error.
+inline Tensor FloorDiv(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_FloorDiv, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// The remainder of FloorDiv, which has the sign of y.
+inline Tensor FloorMod(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_FloorMod, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// Normalises each channel of x, by the batch's statistics in training and otherwise by mean and
+// variance, then scales and shifts it. Also returns the updated running mean and variance, the two
+// that were used, and a scalar 0. Returns y, batch_mean, batch_variance, reserve_space_1,
+// reserve_space_2, reserve_space_3.
+inline std::array<Tensor, 6> FusedBatchNormV3(const Tensor& x, const Operand& scale,
+    const Operand& offset, const Operand& mean, const Operand& variance, double epsilon = 0.0001,
+    double exponential_avg_factor = 1, bool is_training = true) {
+  const DType imposed_by_scale = detail::CommonDType({scale, offset, mean, variance});
+  return detail::RunForArray<6>(UG_FusedBatchNormV3, x.get(), scale.As(imposed_by_scale).get(),
+      offset.As(imposed_by_scale).get(), mean.As(imposed_by_scale).get(),
+      variance.As(imposed_by_scale).get(), epsilon, exponential_avg_factor, is_training);
+}
+
+// The slices of params that the vectors along the last axis of indices point at.
+inline Tensor GatherNd(const Tensor& params, const Tensor& indices) {
+  return detail::Run(UG_GatherNd, params.get(), indices.get());
+}
+
+// The slices of params at the indices along an axis. The first batch_dims axes of params and
+// indices run together.
+inline Tensor GatherV2(const Tensor& params, const Tensor& indices, int64_t axis,
+    int64_t batch_dims = 0) {
+  return detail::Run(UG_GatherV2, params.get(), indices.get(), axis, batch_dims);
+}
+
+// x times the standard normal distribution function at x, or with `approximate` times its usual
+// approximation by tanh.
+inline Tensor Gelu(const Tensor& x, bool approximate = false) {
+  return detail::Run(UG_Gelu, x.get(), approximate);
+}
+
+// x > y.
+inline Tensor Greater(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_Greater, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// x >= y.
+inline Tensor GreaterEqual(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_GreaterEqual, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// The same elements under a fresh identity.
+inline Tensor Identity(const Tensor& input) {
+  return detail::Run(UG_Identity, input.get());
+}
+
+// Identity of each of any number of tensors.
+inline std::vector<Tensor> IdentityN(Span<Tensor> input) {
+  return detail::RunForList(detail::Count(input), UG_IdentityN,
+      detail::Handles(input).data(), detail::Count(input));
+}
+
+// The permutation y with y[x[i]] = i.
+inline Tensor InvertPermutation(const Tensor& x) {
+  return detail::Run(UG_InvertPermutation, x.get());
+}
+
+// Whether x is neither infinite nor NaN.
+inline Tensor IsFinite(const Tensor& x) {
+  return detail::Run(UG_IsFinite, x.get());
+}
+
+// Whether x is infinite.
+inline Tensor IsInf(const Tensor& x) {
+  return detail::Run(UG_IsInf, x.get());
+}
+
+// Whether x is NaN.
+inline Tensor IsNan(const Tensor& x) {
+  return detail::Run(UG_IsNan, x.get());
+}
+
+// (x - mean) / sqrt(variance + epsilon) * scale + offset, with the mean and the biased variance
+// taken along the last axis.
+inline Tensor LayerNorm(const Operand& x, const Operand& scale, const Operand& offset,
+    double epsilon = 1e-05) {
+  const DType imposed_by_x = detail::CommonDType({x, scale, offset});
+  return detail::Run(UG_LayerNorm, x.As(imposed_by_x).get(), scale.As(imposed_by_x).get(),
+      offset.As(imposed_by_x).get(), epsilon);
+}
+
+// x where it is positive, alpha * x elsewhere.
+inline Tensor LeakyRelu(const Tensor& x, double alpha = 0.2) {
+  return detail::Run(UG_LeakyRelu, x.get(), alpha);
+}
+
+// x < y.
+inline Tensor Less(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_Less, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// x <= y.
+inline Tensor LessEqual(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_LessEqual, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// log |gamma(x)|.
+inline Tensor Lgamma(const Tensor& x) {
+  return detail::Run(UG_Lgamma, x.get());
+}
+
+// The natural logarithm.
+inline Tensor Log(const Tensor& x) {
+  return detail::Run(UG_Log, x.get());
+}
+
+// log(1 + x), accurate near 0.
+inline Tensor Log1p(const Tensor& x) {
+  return detail::Run(UG_Log1p, x.get());
+}
+
+// The logarithm of Softmax, without underflow.
+inline Tensor LogSoftmax(const Tensor& logits) {
+  return detail::Run(UG_LogSoftmax, logits.get());
+}
+
+// x and y.
+inline Tensor LogicalAnd(const Tensor& x, const Tensor& y) {
+  return detail::Run(UG_LogicalAnd, x.get(), y.get());
+}
+
+// Not x.
+inline Tensor LogicalNot(const Tensor& x) {
+  return detail::Run(UG_LogicalNot, x.get());
+}
+
+// x or y.
+inline Tensor LogicalOr(const Tensor& x, const Tensor& y) {
+  return detail::Run(UG_LogicalOr, x.get(), y.get());
+}
+
+// The product of two matrices, either of which may be transposed first.
+inline Tensor MatMul(const Operand& a, const Operand& b, bool transpose_a = false,
+    bool transpose_b = false) {
+  const DType imposed_by_a = detail::CommonDType({a, b});
+  return detail::Run(UG_MatMul, a.As(imposed_by_a).get(), b.As(imposed_by_a).get(), transpose_a,
+      transpose_b);
+}
+
+// Zeroes each matrix outside num_lower diagonals below the main one and num_upper above it. A
+// negative number keeps that whole triangle.
+inline Tensor MatrixBandPart(const Tensor& input, int64_t num_lower, int64_t num_upper) {
+  return detail::Run(UG_MatrixBandPart, input.get(), num_lower, num_upper);
+}
+
+// The maximum over the given axes. Ties share the gradient.
+inline Tensor Max(const Tensor& x, Ints axes, bool keep_dims = false) {
+  return detail::Run(UG_Max, x.get(), axes.data(), detail::Count(axes), keep_dims);
+}
+
+// The largest element of each window of [batch, height, width, channels] images. ksize and strides
+// have an entry for each axis, and explicit_paddings a pair. `padding` may be "SAME", "VALID",
+// "EXPLICIT". `explicit_paddings` may be empty.
+inline Tensor MaxPool(const Tensor& input, Ints ksize, Ints strides, const std::string& padding,
+    Ints explicit_paddings = {}) {
+  return detail::Run(UG_MaxPool, input.get(), ksize.data(), detail::Count(ksize),
+      strides.data(), detail::Count(strides), padding.c_str(),
+      explicit_paddings.data(), detail::Count(explicit_paddings));
+}
+
+// The larger of x and y, or NaN. At a tie x gets the gradient.
+inline Tensor Maximum(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_Maximum, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// The mean over the given axes. Integers round towards zero. Over no elements it is NaN, or 0 for
+// integers.
+inline Tensor Mean(const Tensor& x, Ints axes, bool keep_dims = false) {
+  return detail::Run(UG_Mean, x.get(), axes.data(), detail::Count(axes), keep_dims);
+}
+
+// The minimum over the given axes. Ties share the gradient.
+inline Tensor Min(const Tensor& x, Ints axes, bool keep_dims = false) {
+  return detail::Run(UG_Min, x.get(), axes.data(), detail::Count(axes), keep_dims);
+}
+
+// The smaller of x and y, or NaN. At a tie x gets the gradient.
+inline Tensor Minimum(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_Minimum, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// x * y.
+inline Tensor Mul(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_Mul, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// x * y, but 0 wherever y is 0, even if x is infinite or NaN.
+inline Tensor MulNoNan(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_MulNoNan, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// -x.
+inline Tensor Neg(const Tensor& x) {
+  return detail::Run(UG_Neg, x.get());
+}
+
+// x != y. The shapes must broadcast.
+inline Tensor NotEqual(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_NotEqual, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// Adds an axis of size depth that holds on_value at each index and off_value elsewhere. An index
+// outside [0, depth) gives off_value throughout.
+inline Tensor OneHot(const Tensor& indices, int64_t depth, const Operand& on_value,
+    const Operand& off_value, int64_t axis = -1) {
+  const DType imposed_by_on_value = detail::CommonDType({on_value, off_value});
+  return detail::Run(UG_OneHot, indices.get(), depth, on_value.As(imposed_by_on_value).get(),
+      off_value.As(imposed_by_on_value).get(), axis);
+}
+
+// Ones with the dtype and shape of x.
+inline Tensor OnesLike(const Tensor& x) {
+  return detail::Run(UG_OnesLike, x.get());
+}
+
+// Stacks tensors of one shape along a new axis.
+inline Tensor Pack(Span<Tensor> values, int64_t axis = 0) {
+  return detail::Run(UG_Pack, detail::Handles(values).data(), detail::Count(values), axis);
+}
+
+// Adds paddings[i][0] zeros before each axis i and paddings[i][1] after it.
+inline Tensor Pad(const Tensor& input, Span<std::pair<int64_t, int64_t>> paddings) {
+  return detail::Run(UG_Pad, input.get(), detail::Unpair(paddings).data(), detail::Count(paddings));
+}
+
+// Like Pad, with a scalar in place of zero.
+inline Tensor PadV2(const Operand& input, Span<std::pair<int64_t, int64_t>> paddings,
+    const Operand& value) {
+  const DType imposed_by_input = detail::CommonDType({input, value});
+  return detail::Run(UG_PadV2, input.As(imposed_by_input).get(),
+      detail::Unpair(paddings).data(), detail::Count(paddings), value.As(imposed_by_input).get());
+}
+
+// The a-th derivative of Digamma at x, for a whole number a.
+inline Tensor Polygamma(const Operand& a, const Operand& x) {
+  const DType imposed_by_a = detail::CommonDType({a, x});
+  return detail::Run(UG_Polygamma, a.As(imposed_by_a).get(), x.As(imposed_by_a).get());
+}
+
+// x to the power y. A negative power of an integer is an error, and y has a zero gradient wherever
+// x is not positive.
+inline Tensor Pow(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_Pow, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// The product over the given axes. Its derivatives of every order hold at zeros.
+inline Tensor Prod(const Tensor& x, Ints axes, bool keep_dims = false) {
+  return detail::Run(UG_Prod, x.get(), axes.data(), detail::Count(axes), keep_dims);
+}
+
+// The vector start, start + delta, ... that stops short of limit.
+inline Tensor Range(const Operand& start, const Operand& limit, const Operand& delta) {
+  const DType imposed_by_start = detail::CommonDType({start, limit, delta});
+  return detail::Run(UG_Range, start.As(imposed_by_start).get(), limit.As(imposed_by_start).get(),
+      delta.As(imposed_by_start).get());
+}
+
+// The number of axes of a tensor, as an int32.
+inline Tensor Rank(const Tensor& input) {
+  return detail::Run(UG_Rank, input.get());
+}
+
+// x / y.
+inline Tensor RealDiv(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_RealDiv, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// 1 / x.
+inline Tensor Reciprocal(const Tensor& x) {
+  return detail::Run(UG_Reciprocal, x.get());
+}
+
+// max(x, 0). Its slope at 0 is 0.
+inline Tensor Relu(const Tensor& x) {
+  return detail::Run(UG_Relu, x.get());
+}
+
+// min(max(x, 0), 6). Its slope at 0 and at 6 is 0.
+inline Tensor Relu6(const Tensor& x) {
+  return detail::Run(UG_Relu6, x.get());
+}
+
+// The same elements in another shape. One size may be -1, to take the rest.
+inline Tensor Reshape(const Tensor& tensor, Ints shape) {
+  return detail::Run(UG_Reshape, tensor.get(), shape.data(), detail::Count(shape));
+}
+
+// Reverses the order of the elements along some axes.
+inline Tensor ReverseV2(const Tensor& tensor, Ints axes) {
+  return detail::Run(UG_ReverseV2, tensor.get(), axes.data(), detail::Count(axes));
+}
+
+// The nearest whole number; halves go to the even one.
+inline Tensor Round(const Tensor& x) {
+  return detail::Run(UG_Round, x.get());
+}
+
+// 1 / sqrt(x).
+inline Tensor Rsqrt(const Tensor& x) {
+  return detail::Run(UG_Rsqrt, x.get());
+}
+
+// Zeros of the given shape, plus updates in the slices that GatherNd would read.
+inline Tensor ScatterNd(const Tensor& indices, const Tensor& updates, Ints shape) {
+  return detail::Run(UG_ScatterNd, indices.get(), updates.get(),
+      shape.data(), detail::Count(shape));
+}
+
+// t where the condition holds and e elsewhere; all broadcast.
+inline Tensor SelectV2(const Tensor& condition, const Operand& t, const Operand& e) {
+  const DType imposed_by_t = detail::CommonDType({t, e});
+  return detail::Run(UG_SelectV2, condition.get(), t.As(imposed_by_t).get(),
+      e.As(imposed_by_t).get());
+}
+
+// Elu, with each side scaled so that it preserves unit variance.
+inline Tensor Selu(const Tensor& x) {
+  return detail::Run(UG_Selu, x.get());
+}
+
+// The sizes of a tensor, as a vector. `out_type` may be int32, int64.
+inline Tensor Shape(const Tensor& input, DType out_type = DType::kInt32) {
+  return detail::Run(UG_Shape, input.get(), static_cast<UG_DataType>(out_type));
+}
+
+// The sizes of several tensors, a vector for each. `out_type` may be int32, int64.
+inline std::vector<Tensor> ShapeN(Span<Tensor> input, DType out_type = DType::kInt32) {
+  return detail::RunForList(detail::Count(input), UG_ShapeN,
+      detail::Handles(input).data(), detail::Count(input), static_cast<UG_DataType>(out_type));
+}
+
+// 1 / (1 + exp(-x)).
+inline Tensor Sigmoid(const Tensor& x) {
+  return detail::Run(UG_Sigmoid, x.get());
+}
+
+// -1, 0 or 1 as x is negative, zero or positive.
+inline Tensor Sign(const Tensor& x) {
+  return detail::Run(UG_Sign, x.get());
+}
+
+// The sine.
+inline Tensor Sin(const Tensor& x) {
+  return detail::Run(UG_Sin, x.get());
+}
+
+// The hyperbolic sine.
+inline Tensor Sinh(const Tensor& x) {
+  return detail::Run(UG_Sinh, x.get());
+}
+
+// The number of elements of a tensor. `out_type` may be int32, int64.
+inline Tensor Size(const Tensor& input, DType out_type = DType::kInt32) {
+  return detail::Run(UG_Size, input.get(), static_cast<UG_DataType>(out_type));
+}
+
+// The block of the given size that starts at begin. A size of -1 takes the rest.
+inline Tensor Slice(const Tensor& input, Ints begin, Ints size) {
+  return detail::Run(UG_Slice, input.get(), begin.data(), detail::Count(begin),
+      size.data(), detail::Count(size));
+}
+
+// exp(logits), scaled to sum to 1 along the last axis.
+inline Tensor Softmax(const Tensor& logits) {
+  return detail::Run(UG_Softmax, logits.get());
+}
+
+// For each row of [batch, classes] logits, the loss -sum(labels * LogSoftmax(logits)), to which a
+// label of 0 adds nothing. The second output is Softmax(logits) - labels.
+inline Tensor SoftmaxCrossEntropyWithLogits(const Operand& logits, const Operand& labels) {
+  const DType imposed_by_logits = detail::CommonDType({logits, labels});
+  return detail::Run(UG_SoftmaxCrossEntropyWithLogits, logits.As(imposed_by_logits).get(),
+      labels.As(imposed_by_logits).get());
+}
+
+// log(1 + exp(x)), without overflow.
+inline Tensor Softplus(const Tensor& x) {
+  return detail::Run(UG_Softplus, x.get());
+}
+
+// For each row of [batch, classes] logits, the loss -LogSoftmax(logits)[label]; a label out of
+// range is an error. The second output is the loss's gradient.
+inline Tensor SparseSoftmaxCrossEntropyWithLogits(const Tensor& logits, const Tensor& labels) {
+  return detail::Run(UG_SparseSoftmaxCrossEntropyWithLogits, logits.get(), labels.get());
+}
+
+// Cuts a tensor into num_split equal parts along an axis.
+inline std::vector<Tensor> Split(const Tensor& value, int64_t axis, int64_t num_split) {
+  return detail::RunForList(num_split, UG_Split, value.get(), axis, num_split);
+}
+
+// Cuts a tensor into num_split parts of the given sizes along an axis. One size may be -1, to take
+// the rest.
+inline std::vector<Tensor> SplitV(const Tensor& value, Ints sizes, int64_t axis,
+    int64_t num_split) {
+  return detail::RunForList(num_split, UG_SplitV, value.get(), sizes.data(), detail::Count(sizes),
+      axis, num_split);
+}
+
+// The square root.
+inline Tensor Sqrt(const Tensor& x) {
+  return detail::Run(UG_Sqrt, x.get());
+}
+
+// x * x.
+inline Tensor Square(const Tensor& x) {
+  return detail::Run(UG_Square, x.get());
+}
+
+// (x - y)^2.
+inline Tensor SquaredDifference(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_SquaredDifference, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// Removes the given axes of size 1, or all such axes if none is given. `axes` may be empty.
+inline Tensor Squeeze(const Tensor& input, Ints axes = {}) {
+  return detail::Run(UG_Squeeze, input.get(), axes.data(), detail::Count(axes));
+}
+
+// Standard normal numbers, fixed by a seed of two integers. `dtype` may be float32, float64.
+inline Tensor StatelessRandomNormal(Ints shape, const Tensor& seed, DType dtype = DType::kFloat32) {
+  return detail::Run(UG_StatelessRandomNormal, shape.data(), detail::Count(shape), seed.get(),
+      static_cast<UG_DataType>(dtype));
+}
+
+// Numbers drawn evenly from [0, 1), fixed by a seed of two integers. `dtype` may be float32,
+// float64.
+inline Tensor StatelessRandomUniform(Ints shape, const Tensor& seed,
+    DType dtype = DType::kFloat32) {
+  return detail::Run(UG_StatelessRandomUniform, shape.data(), detail::Count(shape), seed.get(),
+      static_cast<UG_DataType>(dtype));
+}
+
+// Standard normal numbers within (-2, 2), fixed by a seed of two integers. `dtype` may be float32,
+// float64.
+inline Tensor StatelessTruncatedNormal(Ints shape, const Tensor& seed,
+    DType dtype = DType::kFloat32) {
+  return detail::Run(UG_StatelessTruncatedNormal, shape.data(), detail::Count(shape), seed.get(),
+      static_cast<UG_DataType>(dtype));
+}
+
+// Identity that no gradient flows back through.
+inline Tensor StopGradient(const Tensor& input) {
+  return detail::Run(UG_StopGradient, input.get());
+}
+
+// NumPy's input[begin:end:stride, ...]. Bit i of a mask makes entry i open at its begin, open at
+// its end, an ellipsis, a new axis or a single index.
+inline Tensor StridedSlice(const Tensor& input, Ints begin, Ints end, Ints strides,
+    int64_t begin_mask = 0, int64_t end_mask = 0, int64_t ellipsis_mask = 0,
+    int64_t new_axis_mask = 0, int64_t shrink_axis_mask = 0) {
+  return detail::Run(UG_StridedSlice, input.get(), begin.data(), detail::Count(begin),
+      end.data(), detail::Count(end), strides.data(), detail::Count(strides), begin_mask, end_mask,
+      ellipsis_mask, new_axis_mask, shrink_axis_mask);
+}
+
+// x - y.
+inline Tensor Sub(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_Sub, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// The sum over the given axes; with no axes, the input itself.
+inline Tensor Sum(const Tensor& x, Ints axes, bool keep_dims = false) {
+  return detail::Run(UG_Sum, x.get(), axes.data(), detail::Count(axes), keep_dims);
+}
+
+// The tangent.
+inline Tensor Tan(const Tensor& x) {
+  return detail::Run(UG_Tan, x.get());
+}
+
+// The hyperbolic tangent.
+inline Tensor Tanh(const Tensor& x) {
+  return detail::Run(UG_Tanh, x.get());
+}
+
+// The slices of a tensor along its first axis, as a list.
+inline Tensor TensorListFromTensor(const Tensor& tensor, const Tensor& element_shape) {
+  return detail::Run(UG_TensorListFromTensor, tensor.get(), element_shape.get());
+}
+
+// Element `index` of the list.
+inline Tensor TensorListGetItem(const Tensor& input_handle, const Tensor& index,
+    const Tensor& element_shape, DType element_dtype) {
+  return detail::Run(UG_TensorListGetItem, input_handle.get(), index.get(), element_shape.get(),
+      static_cast<UG_DataType>(element_dtype));
+}
+
+// The number of elements in the list, as int32.
+inline Tensor TensorListLength(const Tensor& input_handle) {
+  return detail::Run(UG_TensorListLength, input_handle.get());
+}
+
+// The list without its last element, and that element. Returns output_handle, tensor.
+inline std::array<Tensor, 2> TensorListPopBack(const Tensor& input_handle,
+    const Tensor& element_shape, DType element_dtype) {
+  return detail::RunForArray<2>(UG_TensorListPopBack, input_handle.get(), element_shape.get(),
+      static_cast<UG_DataType>(element_dtype));
+}
+
+// The list with `tensor` added at the end.
+inline Tensor TensorListPushBack(const Tensor& input_handle, const Tensor& tensor) {
+  return detail::Run(UG_TensorListPushBack, input_handle.get(), tensor.get());
+}
+
+// A list of `num_elements` unset elements, which read as zeros.
+inline Tensor TensorListReserve(const Tensor& element_shape, const Tensor& num_elements,
+    DType element_dtype) {
+  return detail::Run(UG_TensorListReserve, element_shape.get(), num_elements.get(),
+      static_cast<UG_DataType>(element_dtype));
+}
+
+// The list cut to `size` elements, or filled up with unset ones.
+inline Tensor TensorListResize(const Tensor& input_handle, const Tensor& size) {
+  return detail::Run(UG_TensorListResize, input_handle.get(), size.get());
+}
+
+// The list with element `index` replaced.
+inline Tensor TensorListSetItem(const Tensor& input_handle, const Tensor& index,
+    const Tensor& item) {
+  return detail::Run(UG_TensorListSetItem, input_handle.get(), index.get(), item.get());
+}
+
+// The elements of the list along a new first axis. Unless it is -1, `num_elements` must be the
+// length. `element_dtype` may be any but variant.
+inline Tensor TensorListStack(const Tensor& input_handle, const Tensor& element_shape,
+    DType element_dtype, int64_t num_elements = -1) {
+  return detail::Run(UG_TensorListStack, input_handle.get(), element_shape.get(),
+      static_cast<UG_DataType>(element_dtype), num_elements);
+}
+
+// A tensor plus updates in the slices that GatherNd would read. Repeats add up.
+inline Tensor TensorScatterAdd(const Operand& tensor, const Tensor& indices,
+    const Operand& updates) {
+  const DType imposed_by_tensor = detail::CommonDType({tensor, updates});
+  return detail::Run(UG_TensorScatterAdd, tensor.As(imposed_by_tensor).get(), indices.get(),
+      updates.As(imposed_by_tensor).get());
+}
+
+// The input with the part that StridedSlice selects replaced by value, which is broadcast.
+inline Tensor TensorStridedSliceUpdate(const Operand& input, Ints begin, Ints end, Ints strides,
+    const Operand& value, int64_t begin_mask = 0, int64_t end_mask = 0, int64_t ellipsis_mask = 0,
+    int64_t new_axis_mask = 0, int64_t shrink_axis_mask = 0) {
+  const DType imposed_by_input = detail::CommonDType({input, value});
+  return detail::Run(UG_TensorStridedSliceUpdate, input.As(imposed_by_input).get(),
+      begin.data(), detail::Count(begin), end.data(), detail::Count(end),
+      strides.data(), detail::Count(strides), value.As(imposed_by_input).get(), begin_mask,
+      end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask);
+}
+
+// Repeats a whole tensor multiples[i] times along each axis i.
+inline Tensor Tile(const Tensor& input, Ints multiples) {
+  return detail::Run(UG_Tile, input.get(), multiples.data(), detail::Count(multiples));
+}
+
+// The k largest elements along the last axis, largest first, and their indices. Of equal elements
+// the earlier comes first, and NaN counts as the largest. Returns values, indices.
+inline std::array<Tensor, 2> TopKV2(const Tensor& input, int64_t k) {
+  return detail::RunForArray<2>(UG_TopKV2, input.get(), k);
+}
+
+// Permutes the axes: axis i of the result is axis perm[i] of x.
+inline Tensor Transpose(const Tensor& x, Ints perm) {
+  return detail::Run(UG_Transpose, x.get(), perm.data(), detail::Count(perm));
+}
+
+// The num slices of a tensor along an axis, each without that axis.
+inline std::vector<Tensor> Unpack(const Tensor& value, int64_t num, int64_t axis = 0) {
+  return detail::RunForList(num, UG_Unpack, value.get(), num, axis);
+}
+
+// Sums the slices of data that have the same segment id. A negative id drops its slice.
+inline Tensor UnsortedSegmentSum(const Tensor& data, const Tensor& segment_ids,
+    int64_t num_segments) {
+  return detail::Run(UG_UnsortedSegmentSum, data.get(), segment_ids.get(), num_segments);
+}
+
+// x * log(y), but 0 wherever x is 0.
+inline Tensor Xlogy(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_Xlogy, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// Zeros with the dtype and shape of x.
+inline Tensor ZerosLike(const Tensor& x) {
+  return detail::Run(UG_ZerosLike, x.get());
+}
+
+}  // namespace unigrad
+
+#endif  // UNIGRAD_CPP_OPS_H_

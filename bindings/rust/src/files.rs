@@ -1,0 +1,92 @@
+//! Tensors in files: a tree as safetensors, or one as NumPy's `.npy`. A save is atomic and durable.
+
+use crate::ffi::{self, Owned, Strings, c_path, c_string, count};
+use crate::{Error, Result, Tensor, Tree, current, sys};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+impl Tensor {
+    /// Writes a `.npy` file.
+    pub fn save_npy(&self, path: impl AsRef<Path>) -> Result<()> {
+        call!(UG_SaveNpy(c_path(path)?.as_ptr(), self.as_raw())).map(drop)
+    }
+
+    /// Reads a `.npy` file. An element type that has no dtype here is widened.
+    pub fn load_npy(path: impl AsRef<Path>) -> Result<Self> {
+        make!(UG_LoadNpy(current::context()?, c_path(path)?.as_ptr())).map(Self)
+    }
+}
+
+/// Writes a safetensors file, with the names of [`Tree::named_tensors`] and pairs of metadata.
+pub fn save_tensors(
+    path: impl AsRef<Path>,
+    tree: impl Tree,
+    metadata: &[(&str, &str)],
+) -> Result<()> {
+    let (names, tensors): (Vec<_>, Vec<_>) = tree.named_tensors().into_iter().unzip();
+    call!(UG_SaveTensors(
+        c_path(path)?.as_ptr(),
+        Strings::new(names)?.as_ptr(),
+        ffi::array(&tensors),
+        count(tensors.len()),
+        Strings::new(metadata.iter().map(|pair| pair.0))?.as_ptr(),
+        Strings::new(metadata.iter().map(|pair| pair.1))?.as_ptr(),
+        count(metadata.len()),
+    ))
+    .map(drop)
+}
+
+/// An open safetensors file. A tensor is read when it is asked for.
+#[derive(Debug)]
+pub struct TensorFile(Owned<sys::UG_TensorFile>);
+
+impl TensorFile {
+    /// Reads and checks the header.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        make!(UG_OpenTensorFile(c_path(path)?.as_ptr())).map(Self)
+    }
+
+    /// The names of the tensors, in the order of the header.
+    pub fn names(&self) -> Vec<String> {
+        let file = self.0.as_ptr();
+        (0..get!(UG_TensorFileNumTensors(file)))
+            .map(|i| get!(string UG_TensorFileTensorName(file, i)))
+            .collect()
+    }
+
+    /// The metadata.
+    pub fn metadata(&self) -> BTreeMap<String, String> {
+        let file = self.0.as_ptr();
+        let entry = |i| {
+            let key = get!(UG_TensorFileKey(file, i));
+            (get!(string UG_TensorFileKey(file, i)), get!(string UG_TensorFileValue(file, key)))
+        };
+        (0..get!(UG_TensorFileNumKeys(file))).map(entry).collect()
+    }
+
+    /// The tensor of that name.
+    pub fn load(&self, name: &str) -> Result<Tensor> {
+        make!(UG_LoadTensor(current::context()?, self.0.as_ptr(), c_string(name)?.as_ptr()))
+            .map(Tensor)
+    }
+
+    /// Every tensor.
+    pub fn load_all(&self) -> Result<BTreeMap<String, Tensor>> {
+        self.names().into_iter().map(|name| self.load(&name).map(|tensor| (name, tensor))).collect()
+    }
+
+    /// A tree with the structure, names, dtypes and shapes of `like`.
+    pub fn load_like<T: Tree>(&self, like: T) -> Result<T::Owned> {
+        let describe = |tensor: &Tensor| format!("{}{:?}", tensor.dtype(), tensor.shape());
+        let load = |(name, like): (String, Tensor)| {
+            let tensor = self.load(&name)?;
+            match (describe(&tensor), describe(&like)) {
+                (found, wanted) if found == wanted => Ok(tensor),
+                (found, wanted) => {
+                    Err(Error::invalid(format!("'{name}' is {found}, not {wanted}")))
+                }
+            }
+        };
+        like.with_tensors(like.named_tensors().into_iter().map(load).collect::<Result<_>>()?)
+    }
+}

@@ -1,0 +1,122 @@
+//! Derivatives of closures at a point. They nest, and inside a `Function` they are traced with it.
+//! The point is a tree of float tensors; whatever else a closure needs, it borrows.
+
+use crate::callback::{Lent, RawFunction, learn, returned};
+use crate::ffi::{Owned, Status, count};
+use crate::tape::or_zeros;
+use crate::tree::{Flat, Layout};
+use crate::{Error, Result, Tape, Tensor, Tree, ops, sys};
+
+/// The gradient at `x` of the sum of what `f` returns.
+pub fn grad<X: Tree>(f: impl FnOnce(X::Owned) -> Result<Tensor>, x: X) -> Result<X::Owned> {
+    Ok(value_and_grad(f, x)?.1)
+}
+
+/// What `f` returns at `x`, and the gradient of its sum.
+pub fn value_and_grad<X: Tree>(
+    f: impl FnOnce(X::Owned) -> Result<Tensor>,
+    x: X,
+) -> Result<(Tensor, X::Owned)> {
+    let ((value, ()), gradient) = value_and_grad_with_aux(|x| Ok((f(x)?, ())), x)?;
+    Ok((value, gradient))
+}
+
+/// The same for an `f` that also returns something that is not differentiated.
+pub fn value_and_grad_with_aux<X: Tree, A>(
+    f: impl FnOnce(X::Owned) -> Result<(Tensor, A)>,
+    x: X,
+) -> Result<((Tensor, A), X::Owned)> {
+    // With identities of their own, the arguments are distinct from each other and from captures.
+    let x = x.map_tensors(|x| match x.dtype() {
+        dtype if dtype.is_float() => ops::identity(x),
+        dtype => Err(Error::invalid(format!("grad: an argument is {dtype}, not a float"))),
+    })?;
+    let tape = Tape::new()?;
+    tape.watch(&x)?;
+    let argument = x.with_tensors(x.tensors())?;
+    let (value, aux) = tape.record(|| f(argument))?;
+    let gradient = tape.gradient(&value, &x)?;
+    Ok(((value, aux), gradient))
+}
+
+/// What `f` returns at `x`, and its derivative along `tangent`: the Jacobian-vector product.
+pub fn jvp<X: Tree, Y: Tree>(
+    f: impl Fn(X::Owned) -> Result<Y>,
+    x: X,
+    tangent: impl Tree<Owned = X::Owned>,
+) -> Result<(Y::Owned, Y::Owned)> {
+    let x = Flat::of(&x);
+    let tangent = x.layout.expect("jvp: the tangent", &tangent)?;
+    learn(Layout::guess::<Y>(), |y| {
+        let mut values = apply::<X, Y>(sys::UG_NewJvp, &f, &x, &tangent, y)?;
+        let tangents = values.split_off(y.len);
+        let values: Vec<_> = values.into_iter().flatten().collect();
+        let tangents = or_zeros(tangents, &values)?;
+        Ok((y.rebuild::<Y>(values)?, y.rebuild::<Y>(tangents)?))
+    })
+}
+
+/// For each tensor of `x`, the derivative of what `f` returns, whose shape is the result's followed
+/// by the tensor's. It costs one backward pass for each element of the result.
+pub fn jacobian<X: Tree>(f: impl Fn(X::Owned) -> Result<Tensor>, x: X) -> Result<X::Owned> {
+    per_argument::<X>("jacobian", sys::UG_NewJacobian, &f, &Flat::of(&x), &[])
+}
+
+/// The second derivatives at `x` of the sum of what `f` returns, in the shape of `x` twice over.
+pub fn hessian(f: impl Fn(Tensor) -> Result<Tensor>, x: &Tensor) -> Result<Tensor> {
+    jacobian(|x| grad(&f, x), x)
+}
+
+/// The Hessian at `x` of the sum of what `f` returns, times `vector`.
+pub fn hvp<X: Tree>(
+    f: impl Fn(X::Owned) -> Result<Tensor>,
+    x: X,
+    vector: impl Tree<Owned = X::Owned>,
+) -> Result<X::Owned> {
+    let x = Flat::of(&x);
+    per_argument::<X>("hvp", sys::UG_NewHvp, &f, &x, &x.layout.expect("hvp: the vector", &vector)?)
+}
+
+type Transform = unsafe extern "C" fn(
+    *mut sys::UG_Function,
+    *const i32,
+    i32,
+    *mut sys::UG_Status,
+) -> *mut sys::UG_Function;
+
+fn per_argument<X: Tree>(
+    name: &str,
+    transform: Transform,
+    f: &impl Fn(X::Owned) -> Result<Tensor>,
+    x: &Flat,
+    extra: &[Tensor],
+) -> Result<X::Owned> {
+    let results = apply::<X, Tensor>(transform, f, x, extra, &Layout::guess::<Tensor>())?;
+    let results = results.into_iter().collect::<Option<_>>();
+    let not_float = || Error::invalid(format!("{name}: the result is not a float"));
+    x.layout.rebuild::<X>(results.ok_or_else(not_float)?)
+}
+
+/// Transforms `f` by all its arguments, and calls the result with `x` and `extra`.
+fn apply<X: Tree, Y: Tree>(
+    transform: Transform,
+    f: &impl Fn(X::Owned) -> Result<Y>,
+    x: &Flat,
+    extra: &[Tensor],
+    y: &Layout,
+) -> Result<Vec<Option<Tensor>>> {
+    let model = |tensors| returned(&f(x.layout.rebuild::<X>(tensors)?)?, y);
+    let function = Lent::new("closure", y.len, &model)?;
+    let arguments = Vec::from_iter(0..count(x.tensors.len()));
+    let status = Status::new()?;
+    // SAFETY: each transform borrows a function and an array, and returns a new function.
+    let derivative: Result<RawFunction> = unsafe {
+        Owned::new(transform(
+            function.as_ptr(),
+            arguments.as_ptr(),
+            count(arguments.len()),
+            status.as_ptr(),
+        ))
+    };
+    status.check().and(derivative)?.call_optional(&[&x.tensors, extra].concat())
+}

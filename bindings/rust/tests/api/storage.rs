@@ -1,0 +1,69 @@
+//! Graphs, sessions, files and plug-ins.
+
+use crate::{assert_fails, assert_near, in_both_modes, scalar, scratch, vector};
+use unigrad::*;
+
+#[test]
+fn a_named_graph_survives_a_file_and_runs_in_a_session() {
+    in_both_modes(|_| {
+        let graph = Graph::new("g")?;
+        let x = graph.parameter("x", DType::Float64, &[-1])?;
+        let y = graph.record(|| with_name_scope("net", || graph.name_tensor(&x.square()?, "y")))?;
+        assert_eq!(graph.tensor_name(&y)?, "net/y:0");
+        graph.name_tensor(&graph.add_gradients(&y, &x)?, "slope")?;
+        graph.export(Format::Text)?.save(scratch("g.pbtxt"))?;
+
+        let imported = Graph::import_file(scratch("g.pbtxt"))?;
+        assert!(imported.unsupported()?.is_empty());
+        assert_eq!(imported.find_node("net/Square")?.inputs()[0].shape(), [-1]);
+        let (session, input) = (Session::new(&imported)?, vector(&[1.0, 3.0]));
+        let results = session.run(&[("x", &input)], &["net/y", "^slope", "slope:0"])?;
+        assert_near(&ops::concat_v2(results, 0)?, &[1.0, 9.0, 2.0, 6.0]);
+        assert_fails(session.run(&[], &["slop"]), Code::NotFound, "slope");
+
+        let part = imported.extract(imported.find_tensor("x")?, imported.find_tensor("slope")?)?;
+        assert_near(&part.call(vec![&input])?[0], &[2.0, 6.0]);
+        assert_near(&graph.finalize(&y)?.call(vec![&input])?[0], &[1.0, 9.0]);
+        assert_fails(Graph::import("node {"), Code::InvalidArgument, "");
+        Ok(())
+    });
+}
+
+#[test]
+fn a_function_exports_with_notes() {
+    in_both_modes(|_| {
+        let f = Function::with_gradient("f", |x: Tensor| Ok(vec![(x * 2)?]), |x, _, _| Ok(x));
+        let exported = f.export(scalar(0.0), Format::Binary)?;
+        assert_eq!(exported.notes().count(), 1);
+        let session = Session::new(&Graph::import(exported)?)?;
+        assert_near(&session.run(&[("input_0", &scalar(4.0))], &["output_0"])?[0], &[8.0]);
+        assert!(f.describe_plan(scalar(0.0))?.contains("Mul"));
+        Ok(())
+    });
+}
+
+#[test]
+fn weights_are_saved_by_their_paths() {
+    tree! {
+        struct Net { layers: Vec<Tensor>, bias: Tensor }
+    }
+    in_both_modes(|_| {
+        let net = Net { layers: vec![vector(&[1.0, 2.0])], bias: scalar(3.0) };
+        save_tensors(scratch("net.safetensors"), &net, &[("epoch", "7")])?;
+        let file = TensorFile::open(scratch("net.safetensors"))?;
+        assert_eq!(Vec::from_iter(file.load_all()?.into_keys()), ["bias", "layers.0"]);
+        assert_eq!(file.metadata()["epoch"], "7");
+        assert_near(&file.load_like(&net)?.layers[0], &[1.0, 2.0]);
+        let other = Net { bias: vector(&[0.0]), ..net };
+        assert_fails(
+            file.load_like(&other),
+            Code::InvalidArgument,
+            "'bias' is float64[], not float64[1]",
+        );
+
+        other.layers[0].save_npy(scratch("w.npy"))?;
+        assert_near(&Tensor::load_npy(scratch("w.npy"))?, &[1.0, 2.0]);
+        assert_fails(Tensor::load_npy(scratch("absent.npy")), Code::NotFound, "absent.npy");
+        Ok(())
+    });
+}
