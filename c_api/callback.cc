@@ -10,6 +10,12 @@ using Handles = absl::InlinedVector<UG_Tensor*, 8, PoolAllocator<UG_Tensor*>>;
 
 }  // namespace
 
+std::vector<UG_Tensor*> Lend(Lease& lease, const Outputs& tensors) {
+  std::vector<UG_Tensor*> handles;
+  for (const TensorRef& tensor : tensors) handles.push_back(lease.Lend(tensor.get()));
+  return handles;
+}
+
 Status RunInScope(Context& context, int num_outputs, Outputs& outputs,
                   absl::FunctionRef<void(UG_Context*, UG_Tensor**, UG_Status*)> callback) {
   const auto scope =

@@ -3,6 +3,8 @@
 #ifndef UNIGRAD_C_API_CALLBACK_H_
 #define UNIGRAD_C_API_CALLBACK_H_
 
+#include <vector>
+
 #include "absl/functional/function_ref.h"
 #include "c_api/handles.h"
 #include "unigrad/function.h"
@@ -26,6 +28,9 @@ class UserPointer {
   void* user_;
   void (*destroy_)(void*);
 };
+
+// Handles of `tensors` that last as long as the lease.
+std::vector<UG_Tensor*> Lend(Lease& lease, const Outputs& tensors);
 
 // Hands `callback` a fresh scope over `context`, a status, and `num_outputs` NULL outputs. Appends
 // those outputs to `outputs` before the scope closes.

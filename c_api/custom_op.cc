@@ -9,17 +9,13 @@
 namespace ug::c {
 namespace {
 
-std::vector<UG_Tensor*> Lend(Lease& lease, const Outputs& tensors) {
-  std::vector<UG_Tensor*> handles;
-  for (const TensorRef& tensor : tensors) handles.push_back(lease.Lend(tensor.get()));
-  return handles;
-}
-
 // The op as a callback sees it. The node's name is not for the ops that the callback emits.
 UG_Op HandleOf(const Op& op) { return {Op(op.def()).CopyAttrs(op)}; }
 
 Status RunShapeRule(const OpCallbacks& callbacks, Inference& s) {
-  UG_Inference inference{s, std::vector<TensorSpec>(s.op().def().outputs.size())};
+  const std::vector<OutputDef>& declared = s.op().def().outputs;
+  const bool one_each = !declared.empty() && declared[0].list;
+  UG_Inference inference{s, std::vector<TensorSpec>(one_each ? s.num_inputs() : declared.size())};
   const UG_Op op = HandleOf(s.op());
   UG_Status status;
   const CallLevel level;

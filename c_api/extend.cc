@@ -75,7 +75,7 @@ UG_OpDefinition* UG_NewOpDefinition(const char* name, int32_t num_inputs, int32_
   UserPointer pointer(user, destroy);
   return GuardNew<UG_OpDefinition>(status, [&]() -> StatusOr<UG_OpDefinition*> {
     UG_RETURN_IF_ERROR(CheckIdentifier("UG_NewOpDefinition", name));
-    if (num_inputs < -1 || num_outputs < 0 || std::max(num_inputs, num_outputs) > kMostTensors) {
+    if (num_inputs < -1 || num_outputs < -1 || std::max(num_inputs, num_outputs) > kMostTensors) {
       return InvalidArgument("UG_NewOpDefinition: ", name, " cannot have ", num_inputs,
                              " inputs and ", num_outputs, " outputs");
     }
@@ -84,6 +84,7 @@ UG_OpDefinition* UG_NewOpDefinition(const char* name, int32_t num_inputs, int32_
     for (int i = 0; i < num_inputs; ++i) {
       def.inputs.push_back({.name = Message("input", i), .dtypes = kDense});
     }
+    if (num_outputs < 0) def.outputs.push_back({.name = "outputs", .list = true});
     for (int i = 0; i < num_outputs; ++i) def.outputs.push_back({.name = Message("output", i)});
     return new UG_OpDefinition{std::move(def), {Share(std::move(pointer))}};
   });

@@ -28,7 +28,7 @@ UG_Function* NewFunction(const char* caller, const char* name, const char* imple
                          Context& context, Inputs inputs, Outputs& outputs) {
       return RunModel(model, kept->value.get(), context, inputs, num_outputs, outputs);
     };
-    return Wrap(New<Function>(name, num_outputs, run, chosen->traces).Leak());
+    return Wrap(New<Function>(name, num_outputs, run, chosen->traces, chosen->runtime).Leak());
   });
 }
 
@@ -85,6 +85,9 @@ UG_Buffer* UG_DescribePlan(UG_Context* ctx, UG_Function* function, UG_Tensor* co
     UG_RETURN_IF_ERROR(NotNull("UG_DescribePlan", {{"function", function}}));
     TensorPointers arguments;
     UG_RETURN_IF_ERROR(ReadTensors("UG_DescribePlan", "inputs", inputs, num_inputs, arguments));
+    UG_ASSIGN_OR_RETURN(const Ref<const Graph> delegated,
+                        Unwrap(function)->DelegatedGraph(*ctx->context, arguments));
+    if (delegated) return new UG_Buffer{ToString(*delegated)};
     UG_ASSIGN_OR_RETURN(const Closure closure,
                         Unwrap(function)->Trace(*ctx->context, SpecsOf(arguments)));
     UG_ASSIGN_OR_RETURN(std::string text,
@@ -116,18 +119,16 @@ UG_Context* UG_NewTracingContext(const char* function_name, const char* implemen
                                  UG_Status* status) {
   return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
     UG_RETURN_IF_ERROR(NotNull("UG_NewTracingContext", {{"function_name", function_name}}));
-    Initialize();
-    if (implementation_or_null != nullptr) {
-      UG_ASSIGN_OR_RETURN(const TracingImplementation* chosen,
-                          FindTracingImplementation(implementation_or_null));
-      if (!chosen->traces) {
-        return InvalidArgument("UG_NewTracingContext: '", chosen->name, "' builds no graph");
-      }
+    UG_ASSIGN_OR_RETURN(const TracingImplementation* const chosen, Choose(implementation_or_null));
+    if (implementation_or_null != nullptr && !chosen->traces) {
+      return InvalidArgument("UG_NewTracingContext: '", chosen->name, "' builds no graph");
     }
     Ref<GraphBuilder> builder =
         New<GraphBuilder>(function_name, *New<EagerContext>(EagerOptions{.threads = 1}));
     builder->NameNodes();
-    return NewChild(nullptr, std::move(builder), UG_Context::Kind::kTracing);
+    UG_Context* const handle = NewChild(nullptr, std::move(builder), UG_Context::Kind::kTracing);
+    handle->runtime = chosen->runtime;
+    return handle;
   });
 }
 
@@ -163,7 +164,7 @@ UG_Function* UG_FinalizeFunction(UG_Context* ctx, UG_Tensor* const* outputs, int
     UG_RETURN_IF_ERROR(ReadTensors("UG_FinalizeFunction", "outputs", outputs, num_outputs, results,
                                    Nulls::kAllowed));
     UG_ASSIGN_OR_RETURN(Closure closure, builder->Finish(results));
-    return Wrap(New<Function>(std::move(closure)).Leak());
+    return Wrap(New<Function>(std::move(closure), ctx->runtime).Leak());
   });
 }
 

@@ -113,7 +113,7 @@ UG_Function* UG_ExtractFunction(UG_Context* graph, UG_Tensor* const* feeds, int3
                                                       num_fetches, Nulls::kAllowed));
     UG_ASSIGN_OR_RETURN(Closure closure,
                         Extract(kName, builder->graph(), selection, builder->host()));
-    return Wrap(New<Function>(std::move(closure)).Leak());
+    return Wrap(New<Function>(std::move(closure), graph->runtime).Leak());
   });
 }
 

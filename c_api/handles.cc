@@ -15,6 +15,7 @@ UG_Context::UG_Context(Kind handle_kind, ug::Ref<ug::Context> wrapped, UG_Contex
     tape = parent->tape;
     tape_device = parent->tape_device;
     graph = parent->graph;
+    runtime = parent->runtime;
     device = parent->device;
     name_scope = parent->name_scope;
   }

@@ -13,6 +13,7 @@
 
 namespace ug {
 class GraphBuilder;
+class Runtime;
 class Tape;
 struct RunControl;
 }  // namespace ug
@@ -49,9 +50,10 @@ struct UG_Context final : ug::Object {
 
   UG_Context* scope = nullptr;  // The nearest, this one included.
   bool gives_to_scope = false;
-  ug::Tape* tape = nullptr;           // The nearest.
-  int tape_device = ug::kAnyDevice;   // A placement between that tape and this handle.
-  ug::GraphBuilder* graph = nullptr;  // Of the tracing context at the root.
+  ug::Tape* tape = nullptr;              // The nearest.
+  int tape_device = ug::kAnyDevice;      // A placement between that tape and this handle.
+  ug::GraphBuilder* graph = nullptr;     // Of the tracing context at the root.
+  const ug::Runtime* runtime = nullptr;  // Of its tracing implementation.
   int device = ug::kAnyDevice;
   std::string name_scope;  // Ends in '/', unless it is empty.
 

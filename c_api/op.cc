@@ -5,6 +5,7 @@
 
 #include "c_api/handles.h"
 #include "core/context/registry.h"
+#include "core/graph/graph.h"
 #include "core/graph/names.h"
 
 namespace ug::c {
@@ -153,6 +154,19 @@ int32_t UG_GetAttrIntList(const UG_Op* op, const char* name, const int64_t** val
   const Attr* attr = FindAttr("UG_GetAttrIntList", op, name, AttrKind::kInts, status);
   *values = attr != nullptr ? attr->Ints().data() : nullptr;
   return attr != nullptr ? static_cast<int32_t>(attr->Ints().size()) : -1;
+}
+
+const UG_Tensor* UG_GetAttrTensor(const UG_Op* op, const char* name, UG_Status* status) {
+  const Attr* attr = FindAttr("UG_GetAttrTensor", op, name, AttrKind::kTensor, status);
+  return attr != nullptr ? Wrap(const_cast<Tensor*>(&attr->As<Tensor>())) : nullptr;
+}
+
+const char* UG_OpType(const UG_Op* op) {
+  return Live(__func__, op) != nullptr ? op->op.type().c_str() : nullptr;
+}
+
+int32_t UG_OpIsStateful(const UG_Op* op) {
+  return Live(__func__, op) != nullptr && IsStateful(op->op);
 }
 
 UG_Code UG_SetOpName(UG_Op* op, const char* name, UG_Status* status) {

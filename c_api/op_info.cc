@@ -1,4 +1,4 @@
-#include "c_api/boundary.h"
+#include "c_api/handles.h"
 #include "core/context/registry.h"
 #include "unigrad/op.h"
 
@@ -52,6 +52,10 @@ const UG_OpInfo* UG_GetOpInfo(int32_t index) {
 const UG_OpInfo* UG_FindOpInfo(const char* type) {
   return GuardNew<const UG_OpInfo>(
       nullptr, [&] { return Wrap(type != nullptr && type[0] != '_' ? FindOp(type) : nullptr); });
+}
+
+const UG_OpInfo* UG_OpInfoOf(const UG_Op* op) {
+  return Live(__func__, op) != nullptr ? Wrap(&op->op.def()) : nullptr;
 }
 
 const char* UG_OpInfoName(const UG_OpInfo* info) { return NameIn(Unwrap(info)); }

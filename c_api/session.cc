@@ -27,7 +27,7 @@ extern "C" {
 UG_Session* UG_NewSession(const UG_Context* graph, UG_Status* status) {
   return GuardNew<UG_Session>(status, [&]() -> StatusOr<UG_Session*> {
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_NewSession", graph));
-    return new UG_Session(*builder);
+    return new UG_Session(*builder, graph->runtime);
   });
 }
 

@@ -15,5 +15,14 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+# Each plugins/NAME.c is a shared object, lib/NAME.so, for UG_LoadPlugin.
+add_custom_target(example_plugins)
+foreach(name replay sinc)
+  add_library(${name} MODULE plugins/${name}.c)
+  set_target_properties(${name} PROPERTIES PREFIX "")
+  target_link_libraries(${name} PRIVATE unigrad::unigrad m)
+  add_dependencies(example_plugins ${name})
+endforeach()
+
 target_sources(mnist PRIVATE checkpoint/checkpoint.c idx/idx.c)
 target_link_libraries(mnist PRIVATE ZLIB::ZLIB)

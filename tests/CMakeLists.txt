@@ -11,8 +11,11 @@ target_link_libraries(unigrad_test_support PUBLIC unigrad_harness GTest::gtest)
 unigrad_precompile(unigrad_test_support <gtest/gtest.h>)
 set_source_files_properties(support/folder.cc PROPERTIES
   COMPILE_DEFINITIONS UNIGRAD_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+set_source_files_properties(support/fixture.cc PROPERTIES
+  COMPILE_DEFINITIONS UNIGRAD_PLUGINS="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 
 function(unigrad_use_test_support target)
+  add_dependencies(${target} example_plugins)
   target_link_libraries(${target} PRIVATE unigrad_test_support)
   target_precompile_headers(${target} REUSE_FROM unigrad_test_support)
   get_target_property(options unigrad_test_support COMPILE_OPTIONS)

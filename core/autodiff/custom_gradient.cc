@@ -66,7 +66,8 @@ Ref<Function> WithCustomGradient(Ref<const Function> forward, Ref<const Function
                          Context& context, Inputs inputs, Outputs& outputs) {
     return CallWithRule(*forward, backward, context, inputs, outputs);
   };
-  return New<Function>(original.name(), original.num_outputs(), model, original.traces());
+  return New<Function>(original.name(), original.num_outputs(), model, original.traces(),
+                       original.runtime());
 }
 
 }  // namespace ug

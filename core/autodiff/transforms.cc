@@ -172,7 +172,8 @@ Ref<Function> Transform(const Differentiand& f, const char* suffix, size_t num_v
     UG_RETURN_IF_ERROR(FindSources(call));
     return emit(call, outputs);
   };
-  return New<Function>(name, static_cast<int>(num_outputs), model, f.function->traces());
+  return New<Function>(name, static_cast<int>(num_outputs), model, f.function->traces(),
+                       f.function->runtime());
 }
 
 size_t NumOutputs(const Differentiand& f) { return f.function->num_outputs(); }

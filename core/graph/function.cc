@@ -3,14 +3,15 @@
 #include <algorithm>
 
 #include "core/context/expr.h"
+#include "core/graph/callee.h"
 
 namespace ug {
 
 struct Function::Traced final : Object {
-  explicit Traced(Closure traced)
+  Traced(Closure traced, const Runtime* runtime)
       : closure(std::move(traced)),
         signature(ParameterSpecs(*closure.graph)),
-        call(Def<"PartitionedCall">(), {{"f", closure.graph}}) {
+        callee(New<GraphCallee>(closure.graph, runtime)) {
     signature.resize(signature.size() - closure.captures.size());
     for (const TensorRef& capture : closure.captures) {
       const ug::Trace* owner = capture->trace();
@@ -26,21 +27,24 @@ struct Function::Traced final : Object {
 
   const Closure closure;
   std::vector<TensorSpec> signature;
-  const Op call;
+  const Ref<const GraphCallee> callee;
   const ug::Trace* within = nullptr;  // The innermost trace that it captured a tensor of.
 };
 
-Function::Function(std::string name, int num_outputs, Model model, bool traces)
+Function::Function(std::string name, int num_outputs, Model model, bool traces,
+                   const Runtime* runtime)
     : name_(std::move(name)),
       num_outputs_(num_outputs),
       model_(std::move(model)),
-      traces_(traces) {}
+      traces_(traces),
+      runtime_(runtime) {}
 
-Function::Function(Closure closure)
+Function::Function(Closure closure, const Runtime* runtime)
     : name_(closure.graph->name),
       num_outputs_(static_cast<int>(closure.graph->results.size())),
       traces_(true),
-      fixed_(New<Traced>(std::move(closure))) {}
+      runtime_(runtime),
+      fixed_(New<Traced>(std::move(closure), runtime)) {}
 
 Function::~Function() = default;
 
@@ -49,7 +53,7 @@ const Closure* Function::fixed() const { return fixed_ ? &fixed_->closure : null
 Status Function::Call(Context& context, Inputs inputs, Outputs& outputs) const {
   if (!traces_) return CallOpByOp(context, inputs, outputs);
   UG_ASSIGN_OR_RETURN(const Ref<const Traced> traced, TraceFor(context, inputs));
-  return context.Execute(traced->call, WithCaptures(inputs, traced->closure), outputs);
+  return traced->callee->Call(context, WithCaptures(inputs, traced->closure), outputs);
 }
 
 Status Function::RunModel(Context& context, Inputs inputs, Outputs& outputs) const {
@@ -82,7 +86,7 @@ StatusOr<Ref<const Function::Traced>> Function::TraceFor(Context& outer, Inputs 
   }
   const auto body = std::bind_front(&Function::RunModel, this);
   UG_ASSIGN_OR_RETURN(Closure closure, TraceBody(outer, name_, SpecsOf(inputs), body));
-  Ref<const Traced> traced = New<Traced>(std::move(closure));
+  Ref<const Traced> traced = New<Traced>(std::move(closure), runtime_);
   // Dropping a graph may run a user's destructor, so the old list dies after the lock is released.
   std::vector<Ref<const Traced>> kept = {traced};
   const std::lock_guard lock(mutex_);
@@ -98,6 +102,15 @@ StatusOr<Closure> Function::Trace(Context& outer, absl::Span<const TensorSpec> s
   for (const TensorSpec& spec : signature) outlines.push_back(Tensor::Over(spec, nullptr, nullptr));
   UG_ASSIGN_OR_RETURN(const Ref<const Traced> traced, TraceFor(outer, Borrow(outlines)));
   return traced->closure;
+}
+
+StatusOr<Ref<const Graph>> Function::DelegatedGraph(Context& context, Inputs inputs) const {
+  UG_ASSIGN_OR_RETURN(const Ref<const Traced> traced, TraceFor(context, inputs));
+  if (!traced->callee->DelegatesIn(context)) return Ref<const Graph>();
+  UG_ASSIGN_OR_RETURN(
+      const Ref<const Program> program,
+      traced->callee->ProgramFor(context.host(), WithCaptures(inputs, traced->closure)));
+  return Ref<const Graph>(&program->graph());
 }
 
 }  // namespace ug

@@ -14,6 +14,8 @@
 
 namespace ug {
 
+class Runtime;
+
 class Function final : public ChainedObject {
  public:
   // Appends exactly the function's number of outputs, which may be null.
@@ -22,15 +24,18 @@ class Function final : public ChainedObject {
   // The most signatures whose traces are kept; the one unused for longest makes room.
   static constexpr int kMaxTraces = 64;
 
-  Function(std::string name, int num_outputs, Model model, bool traces);
+  // A `runtime` runs its graphs in place of the built-in executor.
+  Function(std::string name, int num_outputs, Model model, bool traces,
+           const Runtime* runtime = nullptr);
   // A function that was traced by hand, and takes whatever its parameters cover.
-  explicit Function(Closure closure);
+  Function(Closure closure, const Runtime* runtime);
   ~Function() override;
 
   const std::string& name() const { return name_; }
   int num_outputs() const { return num_outputs_; }
   // Whether calls go through a graph.
   bool traces() const { return traces_; }
+  const Runtime* runtime() const { return runtime_; }
   // The graph of a function that was traced by hand; otherwise null.
   const Closure* fixed() const;
 
@@ -38,6 +43,8 @@ class Function final : public ChainedObject {
 
   // The graph for a signature, which may be partly unknown, whether or not calls go through one.
   StatusOr<Closure> Trace(Context& outer, absl::Span<const TensorSpec> signature) const;
+  // The graph that a call on these inputs hands to the runtime; null if it does not go there.
+  StatusOr<Ref<const Graph>> DelegatedGraph(Context& context, Inputs inputs) const;
 
  private:
   struct Traced;
@@ -50,6 +57,7 @@ class Function final : public ChainedObject {
   const int num_outputs_;
   const Model model_;
   const bool traces_;
+  const Runtime* const runtime_;
   const Ref<const Traced> fixed_;
 
   mutable Mutex mutex_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/context/registry.h"
 #include "core/graph/extract.h"
 #include "core/graph/lookup.h"
 
@@ -14,11 +13,11 @@ constexpr char kUser[] = "UG_RunSession";
 }  // namespace
 
 struct Session::Part final : Object {
-  Part(Names feeds, Names fetches, Closure extracted)
+  Part(Names feeds, Names fetches, Closure extracted, const Runtime* runtime)
       : feed_names(feeds.begin(), feeds.end()),
         fetch_names(fetches.begin(), fetches.end()),
         closure(std::move(extracted)),
-        call(Def<"PartitionedCall">(), {{"f", closure.graph}}) {}
+        callee(New<GraphCallee>(closure.graph, runtime)) {}
 
   bool Serves(Names feeds, Names fetches) const {
     return std::ranges::equal(feed_names, feeds) && std::ranges::equal(fetch_names, fetches);
@@ -27,11 +26,11 @@ struct Session::Part final : Object {
   const std::vector<std::string> feed_names;
   const std::vector<std::string> fetch_names;
   const Closure closure;
-  const Op call;
+  const Ref<const GraphCallee> callee;
 };
 
-Session::Session(GraphBuilder& builder)
-    : graph_(New<Graph>(builder.graph().name)), host_(&builder.host()) {
+Session::Session(GraphBuilder& builder, const Runtime* runtime)
+    : graph_(New<Graph>(builder.graph().name)), host_(&builder.host()), runtime_(runtime) {
   graph_->nodes = builder.graph().nodes;
   graph_->values = builder.graph().values;
   graph_->producers = builder.graph().producers;
@@ -41,7 +40,9 @@ Session::~Session() = default;
 
 Status Session::Run(Context& context, Names feed_names, Inputs feeds, Names fetch_names,
                     Outputs& outputs) const {
-  UG_ASSIGN_OR_RETURN(const Ref<const Part> part, PartFor(feed_names, fetch_names));
+  const auto serves = [&](const Part& kept) { return kept.Serves(feed_names, fetch_names); };
+  const auto make = [&] { return NewPart(feed_names, fetch_names); };
+  UG_ASSIGN_OR_RETURN(const Ref<const Part> part, parts_.FindOrMake(serves, make));
   const Graph& graph = *part->closure.graph;
   for (int i = 0; i < feeds.size(); ++i) {
     const TensorSpec& expected = graph.spec(graph.parameters[i]);
@@ -50,25 +51,7 @@ Status Session::Run(Context& context, Names feed_names, Inputs feeds, Names fetc
     return InvalidArgument(kUser, ": '", part->feed_names[i], "' is ", expected, ", but is fed ",
                            given);
   }
-  return context.Execute(part->call, WithCaptures(feeds, part->closure), outputs);
-}
-
-StatusOr<Ref<const Session::Part>> Session::PartFor(Names feed_names, Names fetch_names) const {
-  {
-    const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find_if(
-        parts_, [&](const auto& part) { return part->Serves(feed_names, fetch_names); });
-    if (found != parts_.end()) {
-      std::rotate(parts_.begin(), found, found + 1);
-      return parts_.front();
-    }
-  }
-  UG_ASSIGN_OR_RETURN(Ref<const Part> part, NewPart(feed_names, fetch_names));
-  // No user's destructor can run under the lock: `graph_` holds all that a part does.
-  const std::lock_guard lock(mutex_);
-  if (parts_.size() == kMaxParts) parts_.pop_back();
-  parts_.insert(parts_.begin(), part);
-  return part;
+  return part->callee->Call(context, WithCaptures(feeds, part->closure), outputs);
 }
 
 StatusOr<Ref<const Session::Part>> Session::NewPart(Names feed_names, Names fetch_names) const {
@@ -86,7 +69,7 @@ StatusOr<Ref<const Session::Part>> Session::NewPart(Names feed_names, Names fetc
     }
   }
   UG_ASSIGN_OR_RETURN(Closure closure, Extract(kUser, *graph_, selection, *host_));
-  return Ref<const Part>(New<Part>(feed_names, fetch_names, std::move(closure)));
+  return Ref<const Part>(New<Part>(feed_names, fetch_names, std::move(closure), runtime_));
 }
 
 }  // namespace ug

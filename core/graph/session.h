@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/graph/builder.h"
-#include "core/process/fork.h"
+#include "core/graph/callee.h"
 
 namespace ug {
 
@@ -18,8 +18,8 @@ class Session {
   // The most lists of names whose functions are kept; the one unused for longest makes room.
   static constexpr int kMaxParts = 64;
 
-  // Copies the graph as it is now.
-  explicit Session(GraphBuilder& builder);
+  // Copies the graph as it is now. A `runtime` runs it in place of the built-in executor.
+  Session(GraphBuilder& builder, const Runtime* runtime);
   ~Session();
 
   // A fetch of "^node" runs the node, and its output is null.
@@ -29,14 +29,12 @@ class Session {
  private:
   struct Part;
 
-  StatusOr<Ref<const Part>> PartFor(Names feed_names, Names fetch_names) const;
   StatusOr<Ref<const Part>> NewPart(Names feed_names, Names fetch_names) const;
 
   const Ref<Graph> graph_;
   const Ref<Context> host_;
-
-  mutable Mutex mutex_;
-  mutable std::vector<Ref<const Part>> parts_;  // The most recently used first.
+  const Runtime* const runtime_;
+  mutable Recent<Part, kMaxParts> parts_;
 };
 
 }  // namespace ug

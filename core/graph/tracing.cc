@@ -21,10 +21,11 @@ Implementations& All() {
 
 }  // namespace
 
-void RegisterTracingImplementation(std::string name, const TracingImplementation& implementation) {
+bool RegisterTracingImplementation(std::string name, const TracingImplementation& implementation) {
   const std::lock_guard lock(All().mutex);
-  All().by_name.emplace(std::move(name), &implementation);
+  if (!All().by_name.emplace(std::move(name), &implementation).second) return false;
   if (All().current == nullptr) All().current = &implementation;
+  return true;
 }
 
 StatusOr<const TracingImplementation*> FindTracingImplementation(std::string_view name) {

@@ -1,7 +1,9 @@
 // Ops that hold graphs. Their expansions are the reference semantics; the executor compiles them.
 
 #include "core/autodiff/control_gradients.h"
+#include "core/autodiff/delegated_gradient.h"
 #include "core/context/op_builder.h"
+#include "core/graph/callee.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/replay.h"
 
@@ -73,6 +75,12 @@ void ExpandIf(Expansion& e) {
       Replay(branch.As<Graph>(), e.context(), TakeArguments(e.inputs().subspan(1)), e.outputs()));
 }
 
+Status RunDelegated(Context& host, const Op& op, Inputs inputs, Outputs& outputs) {
+  UG_ASSIGN_OR_RETURN(const Ref<const Program> program,
+                      op.attr("callee").As<GraphCallee>().ProgramFor(host, inputs));
+  return program->Run(host, inputs, outputs);
+}
+
 OpBuilder Call(OpList& ops, const char* name, const char* summary) {
   return ops.Add(name, summary)
       .InputList("args", kAnyDType, "Tin", "")
@@ -90,6 +98,16 @@ void AddControlOps(OpList& ops) {
   Call(ops, "_Checkpoint", "A call whose gradient recomputes it, and so keeps only its inputs.")
       .Infer(InferCall)
       .Gradients(kInputs, CheckpointGradient);
+
+  OpBuilder delegated =
+      ops.Add("_DelegatedCall", "A call that a plug-in's runtime runs. It never enters a trace.");
+  delegated.InputList("args", kAnyDType, "Tin", "")
+      .OutputList("output")
+      .Attribute("callee", AttrKind::kObject)
+      .Wrapper("-")
+      .Gradients(kInputs | kOutputs, DelegatedCallGradient);
+  delegated.def().record = RecordDelegatedCall;
+  delegated.def().evaluate = RunDelegated;
 
   OpBuilder loop = ops.Add("While", "A loop: see `UG_While`.");
   loop.InputList("input", kAnyDType, "T", "")

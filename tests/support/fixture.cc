@@ -1,5 +1,7 @@
 #include "tests/support/fixture.h"
 
+#include "tests/support/plugins.h"
+
 namespace ug::test {
 
 using testing::AssertionFailure;
@@ -89,7 +91,13 @@ AssertionResult ApiTest::Failed(UG_Code code, const std::string& part) {
   return AssertionFailure() << "code " << actual << ": " << message;
 }
 
-ModeTest::ModeTest() { UG_SetTracingImplementation(GetParam(), status); }
+std::string PluginPath(const std::string& name) { return UNIGRAD_PLUGINS "/" + name + ".so"; }
+
+ModeTest::ModeTest() {
+  if (std::string(GetParam()) == "replay") UG_LoadPlugin(PluginPath("replay").c_str(), status);
+  UG_SetTracingImplementation(GetParam(), status);
+}
+
 ModeTest::~ModeTest() { UG_SetTracingImplementation("graphdef", nullptr); }
 
 bool ModeTest::traced() { return std::string(GetParam()) != "eager"; }

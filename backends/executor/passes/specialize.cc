@@ -1,3 +1,4 @@
+#include "backends/executor/list_stack.h"
 #include "backends/executor/passes/passes.h"
 #include "backends/kernels/kernel.h"
 #include "core/context/expr.h"
@@ -34,24 +35,11 @@ class Specializer final : public Wrapper {
         return Expand(*this, op, inputs, outputs);
       }
     }
-    if (op.Is("TensorListStack")) return Stack(op, inputs, outputs);
+    if (op.Is("TensorListStack")) return EmitListStack(builder_, op, inputs, outputs);
     return EmitSimplified(builder_, op, inputs, outputs);
   }
 
  private:
-  // A list that stays empty cannot tell the shape of the elements that a loop would have pushed.
-  Status Stack(const Op& op, Inputs inputs, Outputs& outputs) {
-    InferredOutputs inferred;
-    UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));
-    const Shape& stacked = inferred[0].spec.shape;
-    if (!stacked.ranked() || inputs[1]->value() == nullptr) {
-      return builder_.Execute(op, inputs, outputs);
-    }
-    Emitter e(builder_);
-    const Expr element = e.Ints(DimSpan(stacked.dims()).subspan(1), DType::kInt32);
-    return builder_.Execute(op, {inputs[0], element.tensor()}, outputs);
-  }
-
   GraphBuilder& builder_;
 };
 

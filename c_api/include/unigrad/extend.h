@@ -27,8 +27,9 @@ UG_Function* UG_WithCustomGradient(UG_Function* forward, UG_Function* backward, 
 typedef struct UG_OpDefinition UG_OpDefinition;
 
 /* `name` is a letter followed by letters, digits and underscores. `num_inputs` may be -1, for any
- * number. Inputs and outputs have any dtype but variant. All the op's callbacks get `user`; a
- * registered op lasts as long as the process, so `destroy` runs only for one that never is. */
+ * number, and `num_outputs` for one for each input. Inputs and outputs have any dtype but variant.
+ * All the op's callbacks get `user`; a registered op lasts as long as the process, so `destroy`
+ * runs only for one that never is. */
 UG_OpDefinition* UG_NewOpDefinition(const char* name, int32_t num_inputs, int32_t num_outputs,
                                     void* user, void (*destroy)(void*), UG_Status* status);
 void UG_DeleteOpDefinition(UG_OpDefinition* definition);

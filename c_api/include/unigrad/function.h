@@ -12,8 +12,8 @@ extern "C" {
 /* Sets the default that UG_NewFunction and UG_NewTracingContext read, once each. With "graphdef"
  * (the default; "graphdef-tracing" is an alias) a function is traced once for each signature and
  * its graph is run. With "eager" it runs op by op, which is how one debugs it. Where a graph is
- * required, "eager" falls back to "graphdef". An unknown name fails and lists the known ones. Any
- * thread. */
+ * required, "eager" falls back to "graphdef". UG_RegisterTracer adds others. An unknown name fails
+ * and lists the known ones. Any thread. */
 UG_Code UG_SetTracingImplementation(const char* name, UG_Status* status);
 
 /* The name of the default. The string is static. Any thread. */

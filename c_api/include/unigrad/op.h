@@ -38,6 +38,13 @@ UG_DataType UG_GetAttrType(const UG_Op* op, const char* name, UG_Status* status)
 int32_t UG_GetAttrIntList(const UG_Op* op, const char* name, const int64_t** values,
                           UG_Status* status);
 
+/* The tensor in an attribute, such as a Const's "value". The op owns it. */
+const UG_Tensor* UG_GetAttrTensor(const UG_Op* op, const char* name, UG_Status* status);
+
+/* The op's type, which is static, and whether the op or any op in its bodies is stateful. */
+const char* UG_OpType(const UG_Op* op);
+int32_t UG_OpIsStateful(const UG_Op* op);
+
 /* Names the node that a trace makes of the op. A name that is taken gets "_1", "_2", ... added. */
 UG_Code UG_SetOpName(UG_Op* op, const char* name, UG_Status* status);
 
@@ -56,6 +63,8 @@ int32_t UG_NumOps(void);
 const UG_OpInfo* UG_GetOpInfo(int32_t index);
 /* NULL if there is no such op. */
 const UG_OpInfo* UG_FindOpInfo(const char* type);
+/* The record of an op, which lists its attributes. */
+const UG_OpInfo* UG_OpInfoOf(const UG_Op* op);
 
 const char* UG_OpInfoName(const UG_OpInfo* info);
 const char* UG_OpInfoSummary(const UG_OpInfo* info);

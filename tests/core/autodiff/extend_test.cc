@@ -1,6 +1,6 @@
 // Custom ops and custom gradients.
 
-#include "tests/support/fixture.h"
+#include "tests/support/plugins.h"
 
 namespace ug::test {
 namespace {
@@ -85,7 +85,7 @@ class Extension : public ModeTest {
   UG_Tensor* const x = F64({2}, {1, 2});
   UG_Tensor* const ones = F64({2}, {1, 1});
 };
-UG_TEST_IN_BOTH_MODES(Extension);
+UG_TEST_IN_EVERY_MODE(Extension);
 
 TEST_P(Extension, AnOpHasAttributesAndGradientsOfAnyOrder) {
   callbacks.kernel = [&](UG_Context* c, const Tensors& in, UG_Status* s) {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "tests/support/fixture.h"
+#include "tests/support/plugins.h"
 
 namespace ug::test {
 namespace {
@@ -42,7 +42,7 @@ class Models : public ModeTest {
   UG_Tensor* const w2 = F32({2, 2}, {.1, .2, .3, -.5});
   UG_Tensor* const labels = I32({2}, {1, 1});
 };
-UG_TEST_IN_BOTH_MODES(Models);
+UG_TEST_IN_EVERY_MODE(Models);
 
 UG_Tensor* Multiply(UG_Context* c, const Tensors& in, UG_Status* s) {
   return UG_Mul(c, in[0], in[1], s);

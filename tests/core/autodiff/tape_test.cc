@@ -1,6 +1,6 @@
 #include <malloc.h>
 
-#include "tests/support/fixture.h"
+#include "tests/support/plugins.h"
 
 namespace ug::test {
 namespace {
@@ -29,7 +29,7 @@ class Tapes : public ModeTest {
   UG_Tensor* const x = F64({}, {3});
   UG_Tensor* const y = F64({}, {5});
 };
-UG_TEST_IN_BOTH_MODES(Tapes);
+UG_TEST_IN_EVERY_MODE(Tapes);
 
 TEST_P(Tapes, SumsSeveralTargetsWithTheirSeeds) {
   const Tensors out = Watching(2, {x, y}, [](UG_Context* t, const Tensors& in, UG_Status* s) {

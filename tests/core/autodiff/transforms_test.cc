@@ -1,4 +1,4 @@
-#include "tests/support/fixture.h"
+#include "tests/support/plugins.h"
 
 namespace ug::test {
 namespace {
@@ -22,7 +22,7 @@ class Transforms : public ModeTest {
   UG_Tensor* const y = F64({}, {3});
   UG_Tensor* const unused = F32({1}, {9});
 };
-UG_TEST_IN_BOTH_MODES(Transforms);
+UG_TEST_IN_EVERY_MODE(Transforms);
 
 TEST_P(Transforms, ValueAndGradientFollowsTheOrderOfTheArguments) {
   const Tensors out = Call(Of(UG_NewValueAndGradient, Cubic(), {1, 2, 0}), {x, y, unused});

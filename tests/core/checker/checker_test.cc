@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "tests/support/fixture.h"
+#include "tests/support/plugins.h"
 
 namespace ug::test {
 namespace {
@@ -79,7 +79,7 @@ class Checker : public ModeTest {
  private:
   int64_t seed_ = 0;
 };
-UG_TEST_IN_BOTH_MODES(Checker);
+UG_TEST_IN_EVERY_MODE(Checker);
 
 void Product(UG_Context* c, UG_Tensor* const* in, int32_t /*n*/, UG_Tensor** out, int32_t /*m*/,
              void* user, UG_Status* s) {

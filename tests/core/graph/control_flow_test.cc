@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "tests/core/graph/loop_language.h"
+#include "tests/support/plugins.h"
 
 namespace ug::test {
 namespace {
@@ -26,7 +27,7 @@ class ControlFlow : public ModeTest {
 
   UG_LoopOptions* const options = UG_NewLoopOptions(status);
 };
-UG_TEST_IN_BOTH_MODES(ControlFlow);
+UG_TEST_IN_EVERY_MODE(ControlFlow);
 
 // x to the power `count`, with x captured.
 UG_Tensor* Power(Lang l, UG_Tensor* x, UG_Tensor* count, const UG_LoopOptions* options = nullptr) {

@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "tests/support/fixture.h"
+#include "tests/support/plugins.h"
 
 namespace ug::test {
 namespace {
@@ -18,7 +18,7 @@ class Functions : public ModeTest {
   int runs = 0;
   UG_Tensor* const x = F32({2}, {1, 2});
 };
-UG_TEST_IN_BOTH_MODES(Functions);
+UG_TEST_IN_EVERY_MODE(Functions);
 
 TEST_P(Functions, AreTracedOnceForEachDtypeAndShape) {
   UG_Function* negate = Counted();
@@ -123,7 +123,7 @@ class TracingByHand : public ModeTest {
   UG_Context* const graph =
       Own(UG_NewScope(Own(UG_NewTracingContext("f", nullptr, status)), status));
 };
-UG_TEST_IN_BOTH_MODES(TracingByHand);
+UG_TEST_IN_EVERY_MODE(TracingByHand);
 
 TEST_P(TracingByHand, TakesPartlyUnknownShapes) {
   UG_Tensor* x = Parameter({-1, 2});

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <memory>
 
-#include "tests/support/fixture.h"
+#include "tests/support/plugins.h"
 
 namespace ug::test {
 namespace {
@@ -52,7 +52,7 @@ class Training : public ModeTest {
  private:
   UG_Optimizer* optimizer_ = nullptr;
 };
-UG_TEST_IN_BOTH_MODES(Training);
+UG_TEST_IN_EVERY_MODE(Training);
 
 // The numbers in the next two tests are those of torch.optim in float64.
 TEST_P(Training, SgdMatchesPyTorch) {

@@ -1,0 +1,149 @@
+// A runtime made of a table of C callbacks.
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+
+#include "backends/eager/eager_context.h"
+#include "backends/plugin/portable_graph.h"
+#include "c_api/callback.h"
+#include "c_api/trace.h"
+#include "core/graph/callee.h"
+#include "core/graph/tracing.h"
+#include "core/process/stack.h"
+#include "unigrad/plugin.h"
+
+namespace ug::c {
+namespace {
+
+class Tracer final : public Runtime {
+ public:
+  Tracer(const char* name, const UG_Tracer& callbacks, UserPointer pointer)
+      : implementation{.name = name, .runtime = this}, table(callbacks), user(std::move(pointer)) {}
+
+  bool Serves(Context& host) const override {
+    const EagerOptions& options = static_cast<EagerContext&>(host).options();
+    return options.optimize && !options.check_numerics;
+  }
+  StatusOr<Ref<const Program>> Compile(Context& host, const Graph& graph,
+                                       absl::Span<const TensorSpec> signature) const override;
+
+  const TracingImplementation implementation;
+  const UG_Tracer table;
+  const UserPointer user;
+};
+
+class TracerProgram final : public Program {
+ public:
+  TracerProgram(const Tracer& tracer, GraphRef graph)
+      : tracer_(tracer), graph_(std::move(graph)), trace_(*graph_) {}
+  ~TracerProgram() override {
+    if (program_ && tracer_.table.delete_program != nullptr) {
+      tracer_.table.delete_program(*program_, tracer_.user.get());
+    }
+  }
+
+  Status Compile() {
+    UG_Status status;
+    const CallersFloatMode mode;
+    void* program = tracer_.table.compile(&trace_, tracer_.user.get(), &status);
+    if (status.code == UG_OK) program_ = program;
+    return FromC(status);
+  }
+
+  Status Run(Context& host, Inputs inputs, Outputs& outputs) const override {
+    const CallLevel level;
+    UG_RETURN_IF_ERROR(level.Check(graph_->name));
+    // An alias is not donated, so the program may read it any number of times and keep it.
+    Outputs arguments;
+    for (const Tensor* input : inputs) arguments.push_back(input->Alias());
+    Lease lease;
+    const std::vector<UG_Tensor*> handles = Lend(lease, arguments);
+    const int count = static_cast<int>(graph_->results.size());
+    const auto run = [&](UG_Context* scope, UG_Tensor** results, UG_Status* status) {
+      tracer_.table.run(scope, *program_, handles.data(), static_cast<int32_t>(handles.size()),
+                        results, count, tracer_.user.get(), status);
+    };
+    UG_RETURN_IF_ERROR(RunInScope(host, count, outputs, run));
+    for (int i = 0; i < count; ++i) {
+      UG_RETURN_IF_ERROR(CheckResult(i, outputs[i].get()));
+      if (outputs[i]) outputs[i] = outputs[i]->Alias();
+    }
+    return OkStatus();
+  }
+
+  const Graph& graph() const override { return *graph_; }
+
+ private:
+  Status CheckResult(int i, const Tensor* result) const {
+    const int id = graph_->results[i];
+    if (result == nullptr && id == kNoValue) return OkStatus();
+    if (result != nullptr && id != kNoValue) {
+      if (result->trace() != nullptr) return EscapedTensor(graph_->name, *result);
+      const TensorSpec& spec = graph_->spec(id);
+      if (spec.dtype == result->dtype() && spec.shape.Covers(result->shape())) return OkStatus();
+    }
+    return absl::InternalError(
+        Message(graph_->name, ": tracer '", tracer_.implementation.name, "' returns ",
+                result != nullptr ? ToString(result->spec()) : "NULL", " for output ", i,
+                ", but the trace gives ", id != kNoValue ? ToString(graph_->spec(id)) : "NULL"));
+  }
+
+  const Tracer& tracer_;
+  const GraphRef graph_;
+  const UG_Trace trace_;
+  std::optional<void*> program_;
+};
+
+StatusOr<Ref<const Program>> Tracer::Compile(Context& host, const Graph& graph,
+                                             absl::Span<const TensorSpec> signature) const {
+  const CallLevel level;
+  UG_RETURN_IF_ERROR(level.Check(graph.name));
+  const auto keeps = [&](const Op& op, Inputs inputs) -> StatusOr<bool> {
+    if (table.keeps == nullptr) return false;
+    const UG_Op handle{op};
+    UG_Status status;
+    Lease lease;
+    const std::vector<UG_Tensor*> handles = Lend(lease, Outputs(inputs.begin(), inputs.end()));
+    const CallersFloatMode mode;
+    const int32_t kept = table.keeps(&handle, handles.data(), static_cast<int32_t>(inputs.size()),
+                                     user.get(), &status);
+    UG_RETURN_IF_ERROR(FromC(status));
+    return kept != 0;
+  };
+  UG_ASSIGN_OR_RETURN(GraphRef portable, PortableGraph(host, graph, signature, keeps));
+  Ref<TracerProgram> program = New<TracerProgram>(*this, std::move(portable));
+  UG_RETURN_IF_ERROR(program->Compile());
+  return Ref<const Program>(std::move(program));
+}
+
+}  // namespace
+
+extern "C" {
+
+UG_Code UG_RegisterTracer(const char* name, const UG_Tracer* tracer, void* user,
+                          void (*destroy)(void*), UG_Status* status) {
+  UserPointer pointer(user, destroy);
+  return Guard(status, [&]() -> Status {
+    constexpr char kName[] = "UG_RegisterTracer";
+    UG_RETURN_IF_ERROR(NotNull(kName, {{"name", name}, {"tracer", tracer}}));
+    if (name[0] == '\0') return InvalidArgument(kName, ": the name is empty");
+    if (tracer->struct_size < sizeof(UG_Tracer)) {
+      return InvalidArgument(kName, ": struct_size is ", tracer->struct_size,
+                             ", but the smallest table has ", sizeof(UG_Tracer), " bytes");
+    }
+    UG_RETURN_IF_ERROR(NotNull(kName, {{"compile", reinterpret_cast<void*>(tracer->compile)},
+                                       {"run", reinterpret_cast<void*>(tracer->run)}}));
+    Initialize();
+    auto runtime = std::make_unique<Tracer>(name, *tracer, std::move(pointer));
+    if (!RegisterTracingImplementation(name, runtime->implementation)) {
+      return absl::AlreadyExistsError(
+          Message(kName, ": a tracing implementation is named '", name, "' already"));
+    }
+    std::ignore = runtime.release();  // The registry points to it for good.
+    return OkStatus();
+  });
+}
+
+}  // extern "C"
+}  // namespace ug::c
