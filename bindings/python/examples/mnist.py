@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 import unigrad as ug
 
 BATCH, CLASSES = 64, 10

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pytest
+
 import unigrad as ug
 
 traced_only = pytest.mark.parametrize("mode", ["graphdef"], indirect=True)

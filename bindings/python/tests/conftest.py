@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 import pytest
+
 import unigrad as ug
 
 

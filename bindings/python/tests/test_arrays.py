@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import pytest
-import unigrad as ug
 from cases import assert_same, normal, traced_only
+
+import unigrad as ug
 
 OPERANDS = {
     "s": normal(),
@@ -29,9 +30,9 @@ OPERANDS = {
 }
 
 EXPRESSIONS = """
-x + y; x - v; 2 * x; 1 - x; x / y; 2 / x; x // p; x % p; 5 % p; p ** x; x ** 2; x ** 3; 2 ** x
--x; +x; abs(x); divmod(i, 4); divmod(9, p); i / 2; i // -2; i % -3; i * 0.5; i ** 2; i / (i + 20)
-f * 2; f * 0.1; 1 / f; f + x; j + 1; u + 100; u / 300; -u; u ** 3; u * i; b + 1; b * x; b + c; b * c
+x + y; x - v; 2 * x; 1 - x; x / y; 2 / x; x // p; x % p; 5 % p; p ** x; x ** 2; x ** 3; 2 ** x; -x
++x; abs(x); divmod(i, 4); divmod(9, p); i / 2; i // -2; i % -3; i * 0.5; i ** 2; i / (i + 20); f * 2
+f * 0.1; 1 / f; f + x; j + 1; u + 100; u / 300; -u; u ** 3; u * i; b + 1; b * x; b + c; b * c
 i + 2 ** 60; x < y; x <= 0; 0 < x; x >= v; i == 3; i != 1; u < 300; u == -1; i < 0.5; b == c; b > c
 f > 0.1; ~b; b & c; b | c; b ^ c; True & b; np.ones(4) + x; np.ones((2, 3)) @ x; np.zeros(4) < x
 np.float32(2) * f; x + [1, 2, 3, 4]; np.sin(x); np.maximum(x, 0); np.sum(x, axis=0); np.mean(x)
@@ -51,23 +52,24 @@ m.array_equal(x, v); m.linalg.norm(t); m.linalg.norm(x, 1, 0); m.linalg.norm(v, 
 m.linalg.norm(x, 3, 1, True); x @ y.T; x @ v; v @ x.T; v @ v; t @ v; x[:, 0] @ t; t @ x.T; x @ q
 i @ i.T; b @ b.T; u @ u; m.dot(t, q); m.dot(s, x); x.dot(v); m.vdot(x, y); m.inner(t, x)
 m.outer(v, x); m.tensordot(t, x); m.tensordot(t, q, ([0, 2], [0, 2])); m.einsum("ij,kj", x, y)
-m.einsum("...j,j->...", t, v); m.einsum("ij,kj,k,...j->i...", x, y, x[:, 0], t); m.einsum("ii", x[:, 1:])
-m.diag(v); m.diag(v, -2); m.diag(x, 1); q.diagonal(-1, 3, 1); x.trace(); m.tril(t); m.triu(x, 1)
-t.reshape(4, -1); t.reshape((24,)); m.reshape(s, 1); t.ravel(); t.flatten(); t.T; t.mT; s.T
-t.transpose(1, 0, 2); t.transpose((-1, 0, 1)); t.swapaxes(0, -1); m.moveaxis(q, (0, 1), (-1, 1))
-m.expand_dims(x, (0, -1)); x[None, :1].squeeze(); x[None, :1].squeeze(1); m.atleast_2d(s)
-m.broadcast_to(v, (2, 4)); m.broadcast_arrays(v, t); m.meshgrid(v, j); m.stack([x, f], -1)
-m.concatenate([x, y], 1); m.concatenate([x, v], None); m.vstack([x, v]); m.hstack([v, s])
-m.split(x, 2, 1); m.split(t, [1, 3], -1); m.unstack(t, axis=1); m.tile(v, (2, 2)); m.tile(x, 2)
-m.repeat(x, 2); x.repeat([1, 0, 2], 0); m.flip(t); m.flip(x, 1); m.roll(x, 5); m.roll(t, (1, -1), (1, 2))
-m.pad(x, 1); m.pad(x, ((0, 1), (2, 0)), constant_values=3); m.pad(x, 2, "reflect"); m.diff(t, 2, 1)
-m.take(x, j); m.take(x, j, 1); m.take_along_axis(x, m.argsort(y, 0), 0); x.astype(np.int32)
-m.zeros((2, 3)); m.ones(2, np.int32); m.full((2,), 7); m.full((2, 4), v); m.zeros_like(i)
-m.ones_like(f); m.full_like(i, 2.5); m.arange(5); m.arange(1, 0, -0.25); m.arange(3, 1); m.arange(k, 3)
-m.linspace(0, 1, 5); m.linspace(v, 2, 3, False); m.eye(2, 3, 1); m.asarray([[s, 1], [2, s]])
-x[1]; x[-1, 2]; x[1:]; x[::-1]; x[2:0:-1, ::2]; x[5:]; x[-9:9]; t[..., 1]; t[None, 0, ..., None]; s[()]
-s[None]; s[...]; t[:, -1:, None]; x[np.int64(1)]; x[k]; x[k, 1:]; t[:, k]; x[k, k]; x[j]; x[:, j]; x[[0, 2]]
-x[[]]; x[j, j]; x[j[:, None], j]; t[0, :, j]; t[:, j, j]; t[[0, 1], :, [1, 2]]; q[:, j, ..., j, :]
+m.einsum("...j,j->...", t, v); m.einsum("ij,kj,k,...j->i...", x, y, x[:, 0], t)
+m.einsum("ii", x[:, 1:]); m.diag(v); m.diag(v, -2); m.diag(x, 1); q.diagonal(-1, 3, 1); x.trace()
+m.tril(t); m.triu(x, 1); t.reshape(4, -1); t.reshape((24,)); m.reshape(s, 1); t.ravel(); t.flatten()
+t.T; t.mT; s.T; t.transpose(1, 0, 2); t.transpose((-1, 0, 1)); t.swapaxes(0, -1)
+m.moveaxis(q, (0, 1), (-1, 1)); m.expand_dims(x, (0, -1)); x[None, :1].squeeze()
+x[None, :1].squeeze(1); m.atleast_2d(s); m.broadcast_to(v, (2, 4)); m.broadcast_arrays(v, t)
+m.meshgrid(v, j); m.stack([x, f], -1); m.concatenate([x, y], 1); m.concatenate([x, v], None)
+m.vstack([x, v]); m.hstack([v, s]); m.split(x, 2, 1); m.split(t, [1, 3], -1); m.unstack(t, axis=1)
+m.tile(v, (2, 2)); m.tile(x, 2); m.repeat(x, 2); x.repeat([1, 0, 2], 0); m.flip(t); m.flip(x, 1)
+m.roll(x, 5); m.roll(t, (1, -1), (1, 2)); m.pad(x, 1); m.pad(x, ((0, 1), (2, 0)), constant_values=3)
+m.pad(x, 2, "reflect"); m.diff(t, 2, 1); m.take(x, j); m.take(x, j, 1)
+m.take_along_axis(x, m.argsort(y, 0), 0); x.astype(np.int32); m.zeros((2, 3)); m.ones(2, np.int32)
+m.full((2,), 7); m.full((2, 4), v); m.zeros_like(i); m.ones_like(f); m.full_like(i, 2.5)
+m.arange(5); m.arange(1, 0, -0.25); m.arange(3, 1); m.arange(k, 3); m.linspace(0, 1, 5)
+m.linspace(v, 2, 3, False); m.eye(2, 3, 1); m.asarray([[s, 1], [2, s]]); x[1]; x[-1, 2]; x[1:]
+x[::-1]; x[2:0:-1, ::2]; x[5:]; x[-9:9]; t[..., 1]; t[None, 0, ..., None]; s[()]; s[None]; s[...]
+t[:, -1:, None]; x[np.int64(1)]; x[k]; x[k, 1:]; t[:, k]; x[k, k]; x[j]; x[:, j]; x[[0, 2]]; x[[]]
+x[j, j]; x[j[:, None], j]; t[0, :, j]; t[:, j, j]; t[[0, 1], :, [1, 2]]; q[:, j, ..., j, :]
 q[:, j, None, j]; q[..., j, 1]; q[1:, k, j]; t[None, :, j]; x[:, u // 100]; x[[k, 0]]; list(x)
 x[np.eye(3, 4, dtype=bool)]; t[:, [True, False, True]]; t[..., np.eye(3, 4, dtype=bool)]
 """
@@ -106,7 +108,9 @@ def test_updates_agree_with_assignment(key: str) -> None:
         return at.set(value), at.add(value)
 
     assert_same(ug.function(update)(OPERANDS, x, value), (assigned, added))
-    assert ug.check_gradients(lambda x, value: update(OPERANDS, x, value), x, value)
+    # Both are linear, so an update of tangents is their derivative.
+    derivative = ug.jvp(lambda x, value: update(OPERANDS, x, value), (2 * x, -value), (x, value))[1]
+    assert_same(derivative, (assigned, added))
 
 
 def test_a_traced_mask_can_be_set() -> None:
@@ -187,7 +191,7 @@ def test_a_traced_tensor_has_no_value(expression: str) -> None:
 
 def test_a_tensor_converts_to_python() -> None:
     x = ug.Tensor([[1, 2], [3, 2**62 + 1]])
-    assert (x.shape, x.ndim, x.size, x.dtype, len(x)) == ((2, 2), 2, 4, np.int64, 2)
+    assert (x.shape, x.ndim, x.size, x.dtype, len(x)) == ((2, 2), 2, 4, ug.int64, 2)
     assert (int(x[1, 1]), float(x[0, 1]), bool(x[0, 0]), "abc"[x[0, 0]]) == (2**62 + 1, 2, 1, "b")
     assert x[x < 3].tolist() == [1, 2] and 3 in x and x != None  # noqa: E711
     assert repr(ug.asarray([1, 2.5], "float32")) == "Tensor([1. , 2.5], dtype=float32)"

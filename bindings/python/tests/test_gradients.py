@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pytest
-import unigrad as ug
 from cases import assert_same, normal
+
+import unigrad as ug
 
 
 class Pair(NamedTuple):
@@ -76,6 +77,15 @@ def test_an_unselected_branch_and_a_stopped_value_have_no_gradient() -> None:
 def test_grad_refuses_what_has_none(f: Any, x: Any, words: str) -> None:
     with pytest.raises(TypeError, match=words):
         ug.function(ug.grad(f))(x)
+
+
+def test_the_functions_of_numpy_keep_the_gradient() -> None:
+    def f(x: Any) -> Any:
+        return np.linalg.norm(np.concatenate([np.sin(x), np.dot(np.eye(2), np.cos(x)), x])) ** 2
+
+    x = ug.asarray(normal(2))
+    assert_same(ug.function(ug.grad(f))(x), 2 * x.numpy())
+    assert type(np.stack([x, x])) is np.ndarray
 
 
 def test_tapes_nest() -> None:

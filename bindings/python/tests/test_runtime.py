@@ -14,8 +14,9 @@ from typing import Any
 
 import numpy as np
 import pytest
-import unigrad as ug
 from cases import assert_same, normal, run_python, traced_only
+
+import unigrad as ug
 
 
 class Mine(BaseException):

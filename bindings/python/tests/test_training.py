@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 import pytest
-import unigrad as ug
 from cases import assert_same, normal
+
+import unigrad as ug
 
 BINDING = Path(__file__).resolve().parents[1]
 
@@ -39,7 +40,9 @@ def test_layers_follow_their_formulas() -> None:
 def test_windows_follow_their_formulas() -> None:
     x, w = normal(2, 6, 4, 3), normal(3, 2, 3, 5)
     padded = np.pad(x, [(0, 0), (1, 1), (0, 0), (0, 0)])
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 2), (1, 2))[:, ::2]
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (1, 3, 2, 1))[
+        :, ::2, ..., 0, :, :, 0
+    ]
     convolved = ug.function(lambda x, w: ug.conv2d(x, w, (2, 1), padding=(1, 0)))(x, w)
     assert_same(convolved, np.einsum("nhwcij,ijco->nhwo", windows, w))
     each = ug.nn.depthwise_conv2d(x, w[..., :1], (2, 1), padding=((1, 1), (0, 0)))

@@ -2,7 +2,19 @@
 
 from math import e, inf, nan, pi
 
-from unigrad import _dlpack, _indexing, _library, _status, init, linalg, nn, random, raw_ops, tree  # noqa: F401
+from unigrad import (  # noqa: F401
+    _dlpack,
+    _indexing,
+    _library,
+    _numpy_dispatch,
+    _status,
+    init,
+    linalg,
+    nn,
+    random,
+    raw_ops,
+    tree,
+)
 from unigrad._checker import CheckReport, check_gradients, numerical_gradient
 from unigrad._context import (
     deadline,

@@ -50,7 +50,7 @@ def _forget(user: Handle, discard: Callable[[Handle], None] = _retained.discard)
 
 
 class NativeFunction:
-    """A `UG_Function` that runs a model: by default in its caller's context, with no trace of its own.
+    """A `UG_Function` that runs a model: by default in its caller's context, untraced.
 
     The model lives as long as this object, which lets the collector see cycles through it. That is
     too short only for a function that tapes and graphs keep, which must be `retained`.

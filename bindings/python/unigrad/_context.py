@@ -82,6 +82,11 @@ def eager() -> Handle:
     return _eager.plain
 
 
+def is_plain() -> bool:
+    """Whether no tape, trace or deadline applies."""
+    return current() in (_eager.plain, _eager.polled)
+
+
 def is_tracing() -> bool:
     """Whether ops now go into a graph instead of running."""
     return bool(lib.UG_IsTracing(current()))

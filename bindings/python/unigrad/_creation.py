@@ -14,7 +14,7 @@ from unigrad._tensor import ArrayLike, Tensor, with_weakness
 
 def sizes(shape: Any) -> list[int]:
     """A shape or a list of axes, given as one integer or as several."""
-    if isinstance(shape, tuple | list) or getattr(shape, "ndim", 0) or isinstance(shape, range):
+    if isinstance(shape, tuple | list | range) or getattr(shape, "ndim", 0) > 0:
         return [operator.index(size) for size in shape]
     return [operator.index(shape)]
 

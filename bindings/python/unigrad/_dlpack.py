@@ -19,7 +19,7 @@ _VERSION = (1, 0)
 
 
 def _python_api(name: str, result: Any, *parameters: Any) -> Any:
-    """With a prototype of its own, since `ctypes.pythonapi`'s are shared with every other module."""
+    """With a prototype of its own, since every module shares those of `ctypes.pythonapi`."""
     return ctypes.PYFUNCTYPE(result, *parameters)((name, ctypes.pythonapi))
 
 
@@ -55,7 +55,7 @@ def to_capsule(
     x: Tensor, max_version: tuple[int, int] | None = None, copy: bool | None = None, **options: Any
 ) -> Any:
     managed = call(lib.UG_TensorToDLPack, readable(x))
-    array = np.from_dlpack(
+    array: Any = np.from_dlpack(
         _Producer(_new_capsule(int(ffi.cast("uintptr_t", managed)), _FRESH, None))
     )
     # Before version 1 a consumer cannot be told that the elements are read-only, so it gets a copy.
@@ -73,7 +73,7 @@ def from_dlpack(x: Any, /, *, copy: bool | None = None) -> Tensor:
     """
     if not hasattr(x, "__dlpack__"):
         raise TypeError(f"from_dlpack: {type(x).__name__} has no __dlpack__ method")
-    array = np.from_dlpack(x)  # NumPy takes capsules of every version, and gives the newest.
+    array: Any = np.from_dlpack(x)  # NumPy takes capsules of every version, and gives the newest.
     if copy is False and not (array.flags.c_contiguous and array.flags.aligned):
         raise BufferError("from_dlpack: elements that are not dense and row-major must be copied")
     capsule = array.__dlpack__(max_version=_VERSION, copy=bool(copy))

@@ -33,7 +33,7 @@ CODES: dict[DType, int] = {
 DTYPES = {code: dtype for dtype, code in CODES.items()}
 
 # What NumPy's arrays are converted to, by kind and size. As with files, nothing is rounded.
-_WIDENED = {
+_WIDENED: dict[Any, DType] = {
     **{(dtype.kind, dtype.itemsize): dtype for dtype in CODES if dtype is not variant},
     **dict.fromkeys([("i", 1), ("i", 2), ("u", 2)], int32),
     **dict.fromkeys([("u", 4), ("u", 8)], int64),

@@ -51,14 +51,23 @@ def _arithmetic(name: str, op: _Binary, on_booleans: _Binary) -> _Binary:
 
 def _comparison(name: str, op: _Binary) -> _Binary:
     """Integers are compared by their values, so neither side is ever narrowed."""
+    native = getattr(lib, f"UG_{op.__name__}")
 
-    def widen(x: ArrayLike) -> Tensor:
-        x = operand(x)
-        return (
-            x if x._dtype.kind == "f" else cast(x, int32 if x._dtype is bool_ else x._dtype, False)
-        )
+    def widen(value: ArrayLike) -> Tensor:
+        x = operand(value)
+        return cast(x, int32 if x._dtype is bool_ else x._dtype, x._weak and _is_float(x))
 
-    return _named(lambda x, y: op(widen(x), widen(y)), name, op.__doc__)
+    def function(x: ArrayLike, y: ArrayLike) -> Tensor:
+        if not _is_float(x) and not _is_float(y):
+            x, y = widen(x), widen(y)
+        x, y, _ = unify(x, y)
+        return apply(native, False, x._handle, y._handle)
+
+    return _named(function, name, op.__doc__)
+
+
+def _is_float(value: ArrayLike) -> bool:
+    return value._dtype.kind == "f" if type(value) is Tensor else isinstance(value, float)
 
 
 def truth(x: ArrayLike) -> Tensor:
@@ -163,7 +172,7 @@ def sign(x: ArrayLike) -> Tensor:
 
 def _floats(x: ArrayLike, y: ArrayLike) -> tuple[Tensor, Tensor]:
     # A number becomes a float first, as it need not fit the other operand's integer dtype.
-    x, y, _ = unify(*(float(v) if isinstance(v, int) else v for v in (x, y)))
+    x, y, _ = unify(float(x) if type(x) is int else x, float(y) if type(y) is int else y)
     return floating(x), floating(y)
 
 

@@ -7,7 +7,7 @@ from unigrad._dtypes import code_of
 from unigrad._library import Handle, lib
 from unigrad._operands import counted, handles, new_handles, operand
 from unigrad._status import call, create, decode, encode
-from unigrad._tensor import ArrayLike, Tensor, wrap
+from unigrad._tensor import ArrayLike, wrap
 
 # For each kind of attribute: its setter, and how a value becomes the setter's arguments.
 _SETTERS: dict[int, tuple[Any, Any]] = {

@@ -109,11 +109,11 @@ class _Trace:
         return take_bytes(plan).decode()
 
 
-def _run(body: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+def _run(body: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any] | None) -> Any:
     def reveal(value: Any) -> Any:
         return value.value if type(value) is _Static else value
 
-    return body(*map(reveal, args), **{name: reveal(value) for name, value in kwargs.items()})
+    return body(*map(reveal, args), **{name: reveal(x) for name, x in (kwargs or {}).items()})
 
 
 class Function(Generic[_Result]):
@@ -149,15 +149,10 @@ class Function(Generic[_Result]):
 
     def __reduce__(self) -> str | tuple[Any, ...]:
         name = getattr(self, "__qualname__", "")
-        if (
-            name
-            and functools.reduce(
-                lambda owner, part: getattr(owner, part, None),
-                name.split("."),
-                inspect.getmodule(self),
-            )
-            is self
-        ):
+        found: Any = inspect.getmodule(self)
+        for part in name.split("."):
+            found = getattr(found, part, None)
+        if found is self:
             return name  # As a decorator, this has taken the name that the body would go by.
         return Function, (self._body, tuple(self._positions), tuple(self._names))
 
@@ -167,8 +162,9 @@ class Function(Generic[_Result]):
         return str(self._with_trace("graphdef", arguments, _Trace.describe))
 
     def _mark_static(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Any, Any]:
+        """The positional arguments, and then the others. No keywords are None, a quicker nest."""
         if not self._positions and not self._names:
-            return args, kwargs
+            return args, kwargs or None
         return [
             _Static(value) if self._positions & {i, i - len(args)} else value
             for i, value in enumerate(args)

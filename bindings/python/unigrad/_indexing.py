@@ -109,7 +109,7 @@ def _strided(x: Tensor, entries: list[Any], value: Tensor | None = None) -> Tens
             rows.append((index, index + 1, 1))
             masks["shrink_axis_mask"] |= 1 << i
     begin, end, strides = zip(*rows, strict=True)
-    op = raw_ops.StridedSlice if value is None else raw_ops.TensorStridedSliceUpdate
+    op: Any = raw_ops.StridedSlice if value is None else raw_ops.TensorStridedSliceUpdate
     arguments: list[Any] = [x, begin, end, strides, *([] if value is None else [value])]
     result = execute(op.__name__, *arguments, **masks) if traced else op(*arguments, **masks)
     return with_weakness(result, x._weak)

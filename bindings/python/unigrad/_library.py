@@ -1,39 +1,30 @@
-"""Loads libunigrad, and declares its functions to cffi by reading its own headers.
+"""Loads libunigrad through cffi, with declarations that come from its own headers.
 
-A wheel has both inside the package. In a checkout they are the source tree's headers and the
-release build's library, unless UNIGRAD_LIBRARY names another.
+A wheel has the library and the declarations inside the package. A checkout reads its headers, and
+uses the release build's library unless UNIGRAD_LIBRARY names another.
 """
 
+import importlib
+import importlib.util
 import os
-import re
+import runpy
 from pathlib import Path
 from typing import Any
 
-import cffi
 
-_PACKAGE = Path(__file__).resolve().parent
-_NOT_DECLARATIONS = re.compile(
-    r"/\*.*?\*/|^#ifdef __cplusplus$.*?^#endif$|^#[^\n]*", re.DOTALL | re.MULTILINE
-)
+def _locate() -> tuple[Any, Path, Path]:
+    """The declarations, the folder of headers, and the library."""
+    if importlib.util.find_spec("unigrad._ffi"):
+        module = importlib.import_module("unigrad._ffi")
+        package = Path(str(module.__file__)).parent
+        return module.ffi, package / "include", package / "lib" / "libunigrad.so"
 
-
-def _locate() -> tuple[Path, Path]:
-    """The folder of headers, and the library."""
-    if (_PACKAGE / "include").is_dir():
-        return _PACKAGE / "include", _PACKAGE / "lib" / "libunigrad.so"
-    checkout = _PACKAGE.parents[2]
-    built = checkout / "build" / "release" / "lib" / "libunigrad.so"
-    return checkout / "c_api" / "include", Path(os.environ.get("UNIGRAD_LIBRARY", built))
-
-
-def _declarations(header: str, seen: set[str]) -> str:
-    """Those of a header and of the headers that it includes, without what cffi cannot parse."""
-    if header in seen:
-        return ""
-    seen.add(header)
-    text = (_INCLUDE / header).read_text(encoding="utf-8")
-    included = re.findall(r'^#include "(.+)"', text, re.MULTILINE)
-    return "".join(_declarations(name, seen) for name in included) + _NOT_DECLARATIONS.sub("", text)
+    checkout = Path(__file__).resolve().parents[3]
+    include, built = checkout / "c_api/include", checkout / "build/release/lib/libunigrad.so"
+    reader = runpy.run_path(str(checkout / "bindings/python/declarations.py"))
+    names: dict[str, Any] = {}
+    exec(reader["python_module"](include), names)
+    return names["ffi"], include, Path(os.environ.get("UNIGRAD_LIBRARY", built))
 
 
 def get_include() -> str:
@@ -46,9 +37,7 @@ def get_library() -> str:
     return str(_LIBRARY)
 
 
-_INCLUDE, _LIBRARY = _locate()
-ffi: Any = cffi.FFI()
-ffi.cdef(_declarations("unigrad/unigrad.h", set()))
+ffi, _INCLUDE, _LIBRARY = _locate()
 try:
     lib: Any = ffi.dlopen(str(_LIBRARY))
 except OSError as error:

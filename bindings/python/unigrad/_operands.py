@@ -24,7 +24,6 @@ from unigrad._status import call, exception_of, idle_statuses, new_status
 from unigrad._tensor import ArrayLike, Tensor, with_weakness, wrap
 
 _NUMBERS = (float, int)
-_LARGEST_EXACT_INTEGER = 2**53
 _HANDLES = ffi.typeof("UG_Tensor*[]")
 
 
@@ -71,9 +70,8 @@ def pairs(values: Sequence[Sequence[int]]) -> tuple[list[int], int]:
 
 
 def _from_number(value: float, dtype: DType, weak: bool) -> Tensor:
-    if dtype.kind == "f" or (dtype is int64 and abs(value) <= _LARGEST_EXACT_INTEGER):
-        number = value if dtype.kind == "f" else int(value)
-        return apply(lib.UG_NewScalar, weak, CODES[dtype], number)
+    if dtype.kind == "f" or (type(value) is int and dtype.kind == "i" and abs(value) < 2**31):
+        return apply(lib.UG_NewScalar, weak, CODES[dtype], value)
     return _from_array(np.array(value, dtype), weak)  # NumPy refuses a value that does not fit.
 
 
@@ -168,6 +166,8 @@ def unify(x: ArrayLike, y: ArrayLike) -> tuple[Tensor, Tensor, bool]:
                 return x, y, x._weak and y._weak
         elif isinstance(y, _NUMBERS) and x._dtype.kind == "f":
             return x, apply(lib.UG_NewScalar, x._weak, CODES[x._dtype], y), x._weak
+        elif type(y) is int and x._dtype.kind == "i":
+            return x, _from_number(y, x._dtype, x._weak), x._weak
     elif type(y) is Tensor and isinstance(x, _NUMBERS) and y._dtype.kind == "f":
         return apply(lib.UG_NewScalar, y._weak, CODES[y._dtype], x), y, y._weak
     (x, y), weak = unify_all((x, y))

@@ -11,7 +11,7 @@ from unigrad._tensor import ArrayLike, Tensor, wrap
 
 
 class Optimizer:
-    """Holds only hyperparameters. The state goes in and out, so a whole step can be a `function`."""
+    """Holds only hyperparameters. The state goes in and out, so a step can be a `function`."""
 
     def __init__(self, make: Any, learning_rate: float, weight_decay: float, *others: Any) -> None:
         self._handle: Handle = create(make, lib.UG_DeleteOptimizer, learning_rate)

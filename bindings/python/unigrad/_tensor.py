@@ -248,15 +248,10 @@ class Tensor:
         return np.array(self.numpy(), dtype, copy=copy)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
-        # This is how `array + tensor` arrives, and it keeps `np.sin(tensor)` differentiable.
-        if method == "__call__" and not kwargs and ufunc.__name__ in ug.__all__:
-            return getattr(ug, ufunc.__name__)(*inputs)
-        if method == "at" and isinstance(inputs[0], Tensor):
-            return NotImplemented
-        inputs, kwargs = ug.tree.map(
-            lambda x: x.numpy() if isinstance(x, Tensor) else x, (inputs, kwargs)
-        )
-        return getattr(ufunc, method)(*inputs, **kwargs)
+        return ug._numpy_dispatch.call_ufunc(ufunc, method, inputs, kwargs)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        return ug._numpy_dispatch.call_function(function, args, kwargs)
 
     def __dlpack__(self, **options: Any) -> Any:
         return ug._dlpack.to_capsule(self, **options)

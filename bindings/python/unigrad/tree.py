@@ -24,9 +24,9 @@ __all__ = [
 
 # A hashable description of a nest. None stands for a leaf, and anything else is the type of the
 # container, what it needs besides its children, and their structures.
-Structure: TypeAlias = tuple[type, Any, tuple[Any, ...]] | None
+Structure: TypeAlias = tuple[Any, Any, tuple[Any, ...]] | None
 
-_DICTS = (dict, OrderedDict, defaultdict)
+_DICTS: tuple[Any, ...] = (dict, OrderedDict, defaultdict)
 _NONE = type(None)
 
 
@@ -61,7 +61,14 @@ def _flatten(node: Any, found: list[Any]) -> Structure:
     if opened is None:
         found.append(node)
         return None
-    return type(node), opened[0], tuple([_flatten(child, found) for child in opened[1]])
+    parts: list[Structure] = []
+    for child in opened[1]:
+        if type(child) is Tensor:  # Most are, and this saves them a call.
+            found.append(child)
+            parts.append(None)
+        else:
+            parts.append(_flatten(child, found))
+    return type(node), opened[0], tuple(parts)
 
 
 def _build(structure: Structure, supply: Iterator[Any]) -> Any:
@@ -75,7 +82,8 @@ def _build(structure: Structure, supply: Iterator[Any]) -> Any:
         return None if kind is _NONE else kind(*children)
     items = dict(zip(keys[0], children, strict=True))
     if kind in _DICTS:
-        items = {key: items[key] for key in keys[1]}
+        if keys[1] != keys[0]:
+            items = {key: items[key] for key in keys[1]}
         return defaultdict(keys[2], items) if kind is defaultdict else kind(items)
     # A dataclass's own initialiser may check or derive values, which stand-ins would not survive.
     instance: Any = object.__new__(kind)
