@@ -191,7 +191,7 @@ def test_a_traced_tensor_has_no_value(expression: str) -> None:
 
 def test_a_tensor_converts_to_python() -> None:
     x = ug.Tensor([[1, 2], [3, 2**62 + 1]])
-    assert (x.shape, x.ndim, x.size, x.dtype, len(x)) == ((2, 2), 2, 4, ug.int64, 2)
+    assert (x.shape, x.ndim, x.size, x.dtype, len(x)) == ((2, 2), 2, 4, np.dtype(ug.int64), 2)
     assert (int(x[1, 1]), float(x[0, 1]), bool(x[0, 0]), "abc"[x[0, 0]]) == (2**62 + 1, 2, 1, "b")
     assert x[x < 3].tolist() == [1, 2] and 3 in x and x != None  # noqa: E711
     assert repr(ug.asarray([1, 2.5], "float32")) == "Tensor([1. , 2.5], dtype=float32)"

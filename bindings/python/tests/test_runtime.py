@@ -165,6 +165,7 @@ WORK = """
 """
 
 
+@traced_only
 def test_nothing_leaks_and_exit_is_quiet(mode: str) -> None:
     check = """
     from unigrad import _callbacks, _library, _status
@@ -179,6 +180,12 @@ def test_nothing_leaks_and_exit_is_quiet(mode: str) -> None:
     ug.Tape().__enter__()
     endless = ug.function(lambda x: ug.while_loop(lambda y: y < 9, ug.sin, x))
     threading.Thread(target=endless, args=[1.0], daemon=True).start()
+    tracing = threading.Event()
+    def busy():
+        while True:
+            tracing.set()
+    threading.Thread(target=ug.function(busy), daemon=True).start()
+    tracing.wait()
     """
     assert run_python(WORK + check, mode) == "0 0\n"
 

@@ -2,6 +2,8 @@
 
 from math import e, inf, nan, pi
 
+from numpy import bool_, float32, float64, int32, int64, uint8
+
 from unigrad import (  # noqa: F401
     _dlpack,
     _indexing,
@@ -43,7 +45,6 @@ from unigrad._creation import (
 )
 from unigrad._custom_gradient import custom_gradient
 from unigrad._dlpack import from_dlpack
-from unigrad._dtypes import bool_, float32, float64, int32, int64, uint8
 from unigrad._elementwise import (
     abs,
     add,

@@ -1,5 +1,6 @@
 """Python functions as `UG_Function`s."""
 
+import contextvars
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
@@ -23,6 +24,11 @@ class _Miscounted(Exception):
         self.count = count
 
 
+def _emit(scope: Handle, model: Model, arguments: list[Tensor]) -> Sequence[Tensor | None]:
+    with Entered(create(lib.UG_NewUnscoped, lib.UG_DeleteContext, scope)):
+        return model(arguments)
+
+
 @callback("UG_Model")
 def run_model(
     scope: Handle,
@@ -34,8 +40,8 @@ def run_model(
     status: Handle,
 ) -> None:
     arguments = [wrap(lib.UG_RetainTensor(inputs[i])) for i in range(num_inputs)]
-    with Entered(create(lib.UG_NewUnscoped, lib.UG_DeleteContext, scope)):
-        results = ffi.from_handle(user)(arguments)
+    # In a copy of the variables, so that no interrupt can leave a closed scope current.
+    results = contextvars.copy_context().run(_emit, scope, ffi.from_handle(user), arguments)
     if len(results) != num_outputs:
         raise _Miscounted(len(results))
     for i, result in enumerate(results):

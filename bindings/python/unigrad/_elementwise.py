@@ -100,7 +100,6 @@ multiply = _arithmetic("multiply", raw_ops.Mul, raw_ops.LogicalAnd)
 maximum = _arithmetic("maximum", raw_ops.Maximum, raw_ops.LogicalOr)
 minimum = _arithmetic("minimum", raw_ops.Minimum, raw_ops.LogicalAnd)
 floor_divide, remainder = raw_ops.FloorDiv, raw_ops.FloorMod
-square = raw_ops.Square
 
 equal = _comparison("equal", raw_ops.Equal)
 not_equal = _comparison("not_equal", raw_ops.NotEqual)
@@ -200,6 +199,12 @@ def power(x: ArrayLike, y: ArrayLike) -> Tensor:
     if x._dtype is uint8:
         return cast(raw_ops.Pow(cast(x, int64, False), y), uint8, False)
     return raw_ops.Pow(x, y)
+
+
+def square(x: ArrayLike) -> Tensor:
+    """x * x."""
+    x = operand(x)
+    return raw_ops.Square(cast(x, int64, False) if x._dtype is bool_ else x)
 
 
 def log2(x: ArrayLike) -> Tensor:

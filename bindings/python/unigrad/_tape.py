@@ -23,6 +23,11 @@ def _tensors(what: str, leaves: list[Any]) -> list[Tensor]:
     return leaves
 
 
+def seeds_like(structure: tree.Structure, seeds: Any, what: str) -> list[Any]:
+    """A seed for each target. For a lone target a list is the seed itself, and not a nest."""
+    return [seeds] if structure is None else tree.leaves_like(structure, seeds, what)
+
+
 class Tape:
     """Records, inside a `with` block, the ops that depend on the tensors that it watches.
 
@@ -75,9 +80,7 @@ class Tape:
         _tensors("a target or source", ys + xs)
         seeds = []
         if output_gradients is not None:
-            given = [output_gradients]  # For one target, a list is the weights themselves.
-            if y_structure is not None:
-                given = tree.leaves_like(y_structure, output_gradients, "output_gradients")
+            given = seeds_like(y_structure, output_gradients, "output_gradients")
             seeds = [
                 None if seed is None else asarray(seed, y.dtype)
                 for seed, y in zip(given, ys, strict=True)

@@ -12,7 +12,7 @@ from unigrad._creation import arange
 from unigrad._function import is_array
 from unigrad._operands import asarray, cast, operand
 from unigrad._shapes import moveaxis
-from unigrad._tape import Tape
+from unigrad._tape import Tape, seeds_like
 from unigrad._tensor import Tensor, describe, known_shape
 
 _Callable: TypeAlias = Callable[..., Any]
@@ -67,11 +67,12 @@ def _record(tape: Tape, f: _Callable, primals: Any, has_aux: bool) -> tuple[Any,
 def _pull_back(tape: Tape, output: Any, sources: Any, cotangent: Any) -> Any:
     """Outputs that are not floats have no derivative, and their cotangents are ignored."""
     ys, structure = tree.flatten(output)
-    seeds = tree.leaves_like(structure, cotangent, "the cotangent")
+    seeds = seeds_like(structure, cotangent, "the cotangent")
     kept = [i for i, y in enumerate(ys) if y.dtype.kind == "f" and seeds[i] is not None]
     if not kept:
         return tree.map(raw_ops.ZerosLike, sources)
-    return tape.gradient([ys[i] for i in kept], sources, [seeds[i] for i in kept])
+    weights = [asarray(seeds[i], ys[i].dtype) for i in kept]
+    return tape.gradient([ys[i] for i in kept], sources, weights)
 
 
 def value_and_grad(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
