@@ -1,5 +1,8 @@
 #include "c_api/callback.h"
 
+#include <cxxabi.h>
+#include <unistd.h>
+
 #include "absl/cleanup/cleanup.h"
 #include "core/process/float_mode.h"
 
@@ -9,6 +12,15 @@ namespace {
 using Handles = absl::InlinedVector<UG_Tensor*, 8, PoolAllocator<UG_Tensor*>>;
 
 }  // namespace
+
+void CallOut(absl::FunctionRef<void()> code) {
+  const CallersFloatMode mode;
+  try {
+    code();
+  } catch (const abi::__forced_unwind&) {
+    while (true) pause();
+  }
+}
 
 std::vector<UG_Tensor*> Lend(Lease& lease, const Outputs& tensors) {
   std::vector<UG_Tensor*> handles;
@@ -25,10 +37,7 @@ Status RunInScope(Context& context, int num_outputs, Outputs& outputs,
   UG_Status status;
   Lease lease;
   UG_Context* const lent = lease.Lend(scope.get());
-  {
-    const CallersFloatMode mode;
-    callback(lent, results.data(), &status);
-  }
+  CallOut([&] { callback(lent, results.data(), &status); });
   UG_RETURN_IF_ERROR(FromC(status));
   for (UG_Tensor* result : results) {
     UG_RETURN_IF_ERROR(CheckLive("a callback", "an output", result));

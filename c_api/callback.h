@@ -11,6 +11,11 @@
 
 namespace ug::c {
 
+// Runs a user's code, in the floating-point mode that the user called the library in. A thread that
+// exits in there sleeps for good instead, since unwinding it through the boundary would abort the
+// process. Python ends its daemon threads that way.
+void CallOut(absl::FunctionRef<void()> code);
+
 // A callback's `user` pointer, destroyed when this is. Construct it first in an entry point,
 // outside the guard, so that every failure runs the destructor too; Share it to keep it.
 class UserPointer {
@@ -19,7 +24,7 @@ class UserPointer {
   UserPointer(UserPointer&& other) noexcept
       : user_(other.user_), destroy_(std::exchange(other.destroy_, nullptr)) {}
   ~UserPointer() {
-    if (destroy_ != nullptr) destroy_(user_);
+    if (destroy_ != nullptr) CallOut([this] { destroy_(user_); });
   }
 
   void* get() const { return user_; }

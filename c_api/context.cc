@@ -177,7 +177,7 @@ UG_Context* UG_WithPolling(UG_Context* parent, double seconds, UG_Poll poll, voi
     UG_ASSIGN_OR_RETURN(const auto interval, ReadDuration("UG_WithPolling", seconds));
     const auto check = [poll, kept = Share(std::move(pointer))] {
       UG_Status verdict;
-      poll(kept->value.get(), &verdict);
+      CallOut([&] { poll(kept->value.get(), &verdict); });
       return FromC(verdict);
     };
     return NewControlled("UG_WithPolling", parent, {.check = New<PeriodicCheck>(interval, check)});

@@ -2,7 +2,6 @@
 
 #include "core/autodiff/custom_gradient.h"
 #include "core/context/inference.h"
-#include "core/process/float_mode.h"
 #include "core/process/stack.h"
 #include "unigrad/tensor.h"
 
@@ -20,10 +19,9 @@ Status RunShapeRule(const OpCallbacks& callbacks, Inference& s) {
   UG_Status status;
   const CallLevel level;
   UG_RETURN_IF_ERROR(level.Check(s.op().type()));
-  {
-    const CallersFloatMode mode;
+  CallOut([&] {
     callbacks.shape_rule(&inference, &op, s.num_inputs(), callbacks.user->value.get(), &status);
-  }
+  });
   UG_RETURN_IF_ERROR(FromC(status));
   for (int i = 0; i < inference.outputs.size(); ++i) {
     if (inference.outputs[i].dtype == DType::kInvalid) {

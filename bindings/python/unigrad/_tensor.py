@@ -233,7 +233,11 @@ class Tensor:
         return repr(self) if self.is_traced or self._dtype is variant else str(self.numpy())
 
     def __format__(self, specification: str) -> str:
-        return format(self.numpy(), specification) if specification and not self.is_traced else str(self)
+        return (
+            format(self.numpy(), specification)
+            if specification and not self.is_traced
+            else str(self)
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self.numpy(), self._weak)
