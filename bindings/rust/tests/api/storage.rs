@@ -67,3 +67,18 @@ fn weights_are_saved_by_their_paths() {
         Ok(())
     });
 }
+
+#[test]
+fn a_plugin_adds_an_op() {
+    in_both_modes(|_| {
+        // SAFETY: there is no such file.
+        assert_fails(unsafe { load_plugin(scratch("absent.so")) }, Code::NotFound, "absent.so");
+        // Only CMake builds the example plug-in, so only ctest can name it.
+        let Some(path) = std::env::var_os("UNIGRAD_EXAMPLE_PLUGIN") else { return Ok(()) };
+        // SAFETY: it is the project's own.
+        unsafe { load_plugin(path) }?;
+        let sinc = Function::new("sinc", |x: Tensor| Op::new("Sinc")?.run(x));
+        assert_near(&sinc.call(scalar(0.0))?[0], &[1.0]);
+        Ok(())
+    });
+}

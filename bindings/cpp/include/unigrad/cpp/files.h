@@ -1,0 +1,94 @@
+// Tensors in files: a tree as safetensors, or one as NumPy's .npy. A save is atomic and durable,
+// and a load widens the element types that have no dtype here.
+
+#ifndef UNIGRAD_CPP_FILES_H_
+#define UNIGRAD_CPP_FILES_H_
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "unigrad/cpp/tree.h"
+
+namespace unigrad {
+
+inline void SaveNpy(const std::string& path, const Tensor& tensor) {
+  detail::Call(UG_SaveNpy, path.c_str(), tensor.get());
+}
+inline Tensor LoadNpy(const std::string& path) { return detail::Run(UG_LoadNpy, path.c_str()); }
+
+// Writes a safetensors file, with the names of TreePaths. A list in braces is a map.
+template <typename Tree = std::map<std::string, Tensor>>
+void SaveTensors(const std::string& path, const Tree& tree,
+                 const std::map<std::string, std::string>& metadata = {}) {
+  const std::vector<std::string> paths = TreePaths(tree);
+  std::vector<const char*> names(paths.size()), keys, values;
+  for (size_t i = 0; i < names.size(); ++i) names[i] = paths[i].c_str();
+  for (const auto& [key, value] : metadata) {
+    keys.push_back(key.c_str());
+    values.push_back(value.c_str());
+  }
+  detail::Call(UG_SaveTensors, path.c_str(), names.data(), detail::Handles(Flatten(tree)).data(),
+               detail::Count(names), keys.data(), values.data(), detail::Count(keys));
+}
+
+// An open safetensors file. A tensor is read when it is asked for. Threads may share it.
+class TensorFile {
+ public:
+  explicit TensorFile(const std::string& path)
+      : handle_(detail::Make(UG_OpenTensorFile, path.c_str())) {}
+
+  // In the order of the header.
+  std::vector<std::string> names() const {
+    std::vector<std::string> all;
+    while (const char* name = UG_TensorFileTensorName(handle_.get(), detail::Count(all)))
+      all.emplace_back(name);
+    return all;
+  }
+  std::map<std::string, std::string> metadata() const {
+    std::map<std::string, std::string> all;
+    for (int32_t i = 0; const char* key = UG_TensorFileKey(handle_.get(), i); ++i) {
+      all[key] = UG_TensorFileValue(handle_.get(), key);
+    }
+    return all;
+  }
+
+  Tensor Load(const std::string& name) const {
+    return detail::Run(UG_LoadTensor, handle_.get(), name.c_str());
+  }
+
+  std::map<std::string, Tensor> LoadAll() const {
+    std::map<std::string, Tensor> all;
+    for (const std::string& name : names()) all[name] = Load(name);
+    return all;
+  }
+
+  // A tree with the structure and names of `like`, and the dtypes and shapes of those of its
+  // tensors that are defined.
+  template <typename Tree>
+  Tree LoadLike(const Tree& like) const {
+    const std::vector<std::string> paths = TreePaths(like);
+    auto name = paths.begin();
+    return TreeMap([&](const Tensor& tensor) { return LoadAs(*name++, tensor); }, like);
+  }
+
+ private:
+  static std::string Describe(const Tensor& tensor) {
+    std::string sizes;
+    for (const int64_t size : tensor.shape())
+      sizes += (sizes.empty() ? "" : ",") + std::to_string(size);
+    return DTypeName(tensor.dtype()) + ("[" + sizes + "]");
+  }
+
+  Tensor LoadAs(const std::string& name, const Tensor& like) const {
+    Tensor tensor = Load(name);
+    if (!like.defined() || Describe(tensor) == Describe(like)) return tensor;
+    detail::Refuse("'" + name + "' is " + Describe(tensor) + ", not " + Describe(like));
+  }
+
+  detail::Owned<UG_TensorFile> handle_;
+};
+
+}  // namespace unigrad
+
+#endif  // UNIGRAD_CPP_FILES_H_
