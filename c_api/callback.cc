@@ -14,6 +14,7 @@ using Handles = absl::InlinedVector<UG_Tensor*, 8, PoolAllocator<UG_Tensor*>>;
 }  // namespace
 
 void CallOut(absl::FunctionRef<void()> code) {
+  const DefaultFloatMode outer;  // A destructor may run outside any Guard.
   const CallersFloatMode mode;
   try {
     code();
