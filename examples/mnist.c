@@ -1,5 +1,6 @@
 /* Trains a classifier on Fashion-MNIST, or on any folder in its format. The model is written once;
- * --mode decides whether a training step runs op by op or as one compiled graph. */
+ * --mode decides whether a training step runs op by op or as one compiled graph. Under mpirun
+ * each rank takes a part of every batch. */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include <unigrad/unigrad.h>
 
 #include "checkpoint/checkpoint.h"
+#include "cluster/cluster.h"
 #include "idx/idx.h"
 
 enum { kBatch = 64, kClasses = 10 };
@@ -28,6 +30,7 @@ typedef struct {
   int32_t num_weights; /* A filter or matrix, then a bias, for each layer. */
   int32_t state_size;
   UG_Optimizer* adam;
+  Cluster cluster;
 } Net;
 
 /* 784-128-10, or two blocks of 3x3 convolution and 2x2 pooling and then a dense layer. */
@@ -65,12 +68,21 @@ static UG_Tensor* logits(UG_Context* ctx, const Net* net, UG_Tensor* images, UG_
 }
 
 /* Each model below takes all images, all labels, the rows of one batch, and then the weights. */
-static UG_Tensor* images(UG_Context* ctx, UG_Tensor* const* in, UG_Status* s) {
-  return UG_GatherV2(ctx, in[0], in[2], 0, 0, s);
+static UG_Tensor* own_rows(UG_Context* ctx, const Net* net, UG_Tensor* const* in, int which,
+                           UG_Status* s) {
+  return UG_GatherV2(ctx, in[which], own_part(ctx, net->cluster, in[2], s), 0, 0, s);
 }
 
-static UG_Tensor* labels(UG_Context* ctx, UG_Tensor* const* in, UG_Status* s) {
-  return UG_Cast(ctx, UG_GatherV2(ctx, in[1], in[2], 0, 0, s), UG_INT32, s);
+static UG_Tensor* labels(UG_Context* ctx, const Net* net, UG_Tensor* const* in, UG_Status* s) {
+  return UG_Cast(ctx, own_rows(ctx, net, in, 1, s), UG_INT32, s);
+}
+
+/* This rank's term of a mean over the whole batch, which is right however the batch divides. */
+static UG_Tensor* part_of_mean(UG_Context* ctx, UG_Tensor* values, UG_Tensor* const* in,
+                               UG_Status* s) {
+  const int64_t batch_axis = 0;
+  UG_Tensor* size = UG_NewScalar(ctx, UG_FLOAT32, (double)UG_TensorSize(in[2]), s);
+  return UG_RealDiv(ctx, UG_Sum(ctx, values, &batch_axis, 1, 0, s), size, s);
 }
 
 /* Also takes the optimizer's state. Returns the mean loss, the new weights and the new state. */
@@ -78,28 +90,31 @@ static void train_step(UG_Context* ctx, UG_Tensor* const* in, int32_t num_in, UG
                        int32_t num_out, void* user, UG_Status* s) {
   const Net* net = user;
   const int32_t n = net->num_weights;
-  const int64_t batch_axis = 0;
   UG_Tensor* const* w = in + 3;
-  UG_Tensor* gradients[kMaxWeights];
+  UG_Tensor* sums[1 + kMaxWeights]; /* The loss, then its gradients. */
   UG_Context* tape = UG_NewTape(ctx, 0, s);
   for (int i = 0; i < n; ++i) UG_Watch(tape, w[i], s);
-  UG_Tensor* scores = logits(tape, net, images(ctx, in, s), w, s);
-  UG_Tensor* losses = UG_SparseSoftmaxCrossEntropyWithLogits(tape, scores, labels(ctx, in, s), s);
-  out[0] = UG_Mean(tape, losses, &batch_axis, 1, 0, s);
-  UG_Gradient(tape, out, NULL, 1, w, n, gradients, s);
+  UG_Tensor* scores = logits(tape, net, own_rows(ctx, net, in, 0, s), w, s);
+  UG_Tensor* losses =
+      UG_SparseSoftmaxCrossEntropyWithLogits(tape, scores, labels(ctx, net, in, s), s);
+  sums[0] = part_of_mean(tape, losses, in, s);
+  UG_Gradient(tape, sums, NULL, 1, w, n, sums + 1, s);
   UG_DeleteContext(tape);
-  UG_ApplyGradients(ctx, net->adam, NULL, w, gradients, n, w + n, net->state_size, out + 1,
+  sum_over_ranks(ctx, net->cluster, sums, 1 + n, s);
+  out[0] = sums[0];
+  UG_ApplyGradients(ctx, net->adam, NULL, w, sums + 1, n, w + n, net->state_size, out + 1,
                     out + 1 + n, s);
 }
 
 /* Returns the share of the batch that is classified correctly. */
 static void test_step(UG_Context* ctx, UG_Tensor* const* in, int32_t num_in, UG_Tensor** out,
                       int32_t num_out, void* user, UG_Status* s) {
-  const int64_t batch_axis = 0;
-  UG_Tensor* scores = logits(ctx, user, images(ctx, in, s), in + 3, s);
-  UG_Tensor* guesses = UG_ArgMax(ctx, scores, 1, UG_INT32, s);
-  UG_Tensor* hits = UG_Cast(ctx, UG_Equal(ctx, guesses, labels(ctx, in, s), s), UG_FLOAT32, s);
-  out[0] = UG_Mean(ctx, hits, &batch_axis, 1, 0, s);
+  const Net* net = user;
+  UG_Tensor* scores = logits(ctx, net, own_rows(ctx, net, in, 0, s), in + 3, s);
+  UG_Tensor* hits =
+      UG_Equal(ctx, UG_ArgMax(ctx, scores, 1, UG_INT32, s), labels(ctx, net, in, s), s);
+  out[0] = part_of_mean(ctx, UG_Cast(ctx, hits, UG_FLOAT32, s), in, s);
+  sum_over_ranks(ctx, net->cluster, out, 1, s);
 }
 
 /* Runs `step` over the data in random order, and returns the mean of its first output. Its further
@@ -172,6 +187,16 @@ static double seconds(void) {
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+/* Only rank 0 needs the file. */
+static void resume(UG_Context* scope, Cluster cluster, Checkpoint* now, const char* path,
+                   UG_Status* s) {
+  if (cluster.rank == 0) load_checkpoint(scope, now, path, s);
+  UG_Tensor* epoch = UG_NewScalar(scope, UG_INT32, now->epoch, s);
+  copy_from_first_rank(scope, cluster, &epoch, 1, s);
+  copy_from_first_rank(scope, cluster, now->tensors, now->num_weights + now->state_size, s);
+  if (UG_GetCode(s) == UG_OK) now->epoch = (int)UG_ReadScalar(epoch, s);
+}
+
 static void train(UG_Context* eager, const Options* o, UG_Status* s) {
   UG_Context* scope = UG_NewScope(eager, s);
   const Dataset training =
@@ -181,29 +206,33 @@ static void train(UG_Context* eager, const Options* o, UG_Status* s) {
   const int is_cnn = strcmp(o->model, "cnn") == 0;
   const int32_t n = is_cnn ? 6 : 4;
   UG_Optimizer* adam = UG_NewAdam(1e-3, s);
-  Net net = {is_cnn, n, UG_OptimizerStateSize(adam, n), adam};
+  Net net = {is_cnn, n, UG_OptimizerStateSize(adam, n), adam, join_cluster(s)};
+  const int leads = net.cluster.rank == 0; /* One rank prints and writes for all. */
   Checkpoint now = {0, n, net.state_size, {NULL}};
   UG_Tensor** carried = now.tensors;
   init_weights(scope, &net, &training, carried, s);
   UG_InitOptimizerState(scope, adam, carried, n, carried + n, net.state_size, s);
-  if (o->resume != NULL) load_checkpoint(scope, &now, o->resume, s);
+  if (o->resume != NULL) resume(scope, net.cluster, &now, o->resume, s);
   for (int i = 0; i < kMaxCarried; ++i) UG_RetainTensor(carried[i]);
 
   UG_Function* step = UG_NewFunction("train", train_step, 1 + n + net.state_size, &net, NULL, s);
-  if (o->save != NULL && now.epoch >= o->epochs) save_checkpoint(&now, o->save, s);
+  if (leads && o->save != NULL && now.epoch >= o->epochs) save_checkpoint(&now, o->save, s);
   while (now.epoch < o->epochs) {
     srand(++now.epoch); /* A resumed run then sees the batches that it would have seen. */
-    const double start = seconds();
+    const double start = seconds(), waited = seconds_communicating();
     const double loss = run_epoch(eager, step, &training, carried, n + net.state_size, s);
     if (UG_GetCode(s) != UG_OK) break;
-    printf("epoch %d/%d: loss %.4f, %.3f s\n", now.epoch, o->epochs, loss, seconds() - start);
+    if (!leads) continue;
+    printf("epoch %d/%d: loss %.4f, %.3f s", now.epoch, o->epochs, loss, seconds() - start);
+    if (net.cluster.size > 1) printf(", %.3f s communicating", seconds_communicating() - waited);
+    putchar('\n');
     fflush(stdout);
     if (o->save != NULL) save_checkpoint(&now, o->save, s);
   }
   UG_Function* evaluate = UG_NewFunction("test", test_step, 1, &net, NULL, s);
   const double accuracy = run_epoch(eager, evaluate, &test, carried, n, s);
-  if (UG_GetCode(s) == UG_OK) printf("test accuracy: %.1f%%\n", 100 * accuracy);
-  if (o->graph != NULL) export_model(&net, &test, carried, o->graph, s);
+  if (leads && UG_GetCode(s) == UG_OK) printf("test accuracy: %.1f%%\n", 100 * accuracy);
+  if (leads && o->graph != NULL) export_model(&net, &test, carried, o->graph, s);
 
   for (int i = 0; i < kMaxCarried; ++i) UG_ReleaseTensor(carried[i]);
   UG_DeleteFunction(evaluate);

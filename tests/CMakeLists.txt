@@ -84,6 +84,13 @@ set_source_files_properties(examples/mnist_test.cc PROPERTIES
   COMPILE_DEFINITIONS UNIGRAD_MNIST="$<TARGET_FILE:mnist>")
 add_dependencies(mnist_test mnist)
 
+if(TARGET unigrad_mpi)
+  add_subdirectory(mpi)
+  set_property(SOURCE examples/mnist_test.cc APPEND PROPERTY
+    COMPILE_DEFINITIONS UNIGRAD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+  set_property(TEST mnist_test APPEND PROPERTY ENVIRONMENT ${mpi_environment})
+endif()
+
 if(NOT UNIGRAD_SANITIZE)
   unigrad_add_test(memory_test
     SOURCES backends/executor/memory/*.cc ${PROJECT_SOURCE_DIR}/benchmarks/workloads.cc

@@ -46,9 +46,13 @@ class Mnist : public ApiTest {
     WriteSet("t10k", 70, gzipped);
   }
 
-  testing::AssertionResult Exits(int code, const std::string& options, const std::string& part) {
-    const Folder::Outcome result =
-        folder.Run("'" UNIGRAD_MNIST "' --data '" + folder.path() + "' " + options + " 2>&1");
+  std::string Command(const std::string& options) const {
+    return "'" UNIGRAD_MNIST "' --data '" + folder.path() + "' " + options;
+  }
+
+  testing::AssertionResult Exits(int code, const std::string& options, const std::string& part,
+                                 const std::string& launcher = "") {
+    const Folder::Outcome result = folder.Run(launcher + Command(options) + " 2>&1");
     if (result.code == code && result.out.find(part) != std::string::npos)
       return testing::AssertionSuccess();
     return testing::AssertionFailure() << "exit code " << result.code << ", output:\n"
@@ -136,6 +140,65 @@ TEST_F(Mnist, RefusesBadOptions) {
   }
   EXPECT_TRUE(Exits(1, "--mode lazy", "lazy"));
 }
+
+#ifdef UNIGRAD_MPIEXEC
+
+class MnistOnMpi : public Mnist {
+ protected:
+  static std::string Ranks(int count) {
+    return "'" UNIGRAD_MPIEXEC "' -n " + std::to_string(count) + " ";
+  }
+
+  using File = std::unique_ptr<UG_TensorFile, decltype(&UG_DeleteTensorFile)>;
+  File Open(const std::string& name) {
+    return {UG_OpenTensorFile(Path(name).c_str(), status), UG_DeleteTensorFile};
+  }
+};
+
+// The last batch has one image, so some ranks get none of it; and 3 does not divide the others.
+TEST_F(MnistOnMpi, RanksLearnTheWeightsOfOneProcess) {
+  WriteAll(false);
+  WriteSet("train", 257, false);
+  for (const auto& [ranks, model] : {std::pair(2, "mlp"), std::pair(3, "cnn")}) {
+    const std::string options = std::string("--epochs 2 --threads 1 --model ") + model + " --save ";
+    EXPECT_TRUE(Exits(0, options + "alone", "epoch 2/2"));
+    EXPECT_TRUE(Exits(0, options + "together", "s communicating", Ranks(ranks)));
+    for (const char* name : {"layer1/kernel", "layer1/bias", "layer2/kernel", "layer2/bias",
+                             "adam/layer1/kernel/moment1"}) {
+      EXPECT_TRUE(Near(UG_LoadTensor(ctx, Open("together").get(), name, status),
+                       UG_LoadTensor(ctx, Open("alone").get(), name, status)))
+          << model << " " << name;
+    }
+  }
+}
+
+TEST_F(MnistOnMpi, ARankThatDiesEndsTheJobWhichThenResumes) {
+  WriteAll(false);
+  // Rank 1 is killed as soon as there is a checkpoint.
+  folder.Write("doomed", R"(
+    if [ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ]; then
+      (while [ ! -e saved ] && kill -0 $$; do sleep 0.01; done; kill -9 $$) &
+    fi
+    exec "$@")");
+  EXPECT_NE(
+      folder.Run(Ranks(2) + "sh doomed " + Command("--threads 1 --epochs 10000 --save saved")).code,
+      0);
+  const File saved = Open("saved");
+  ASSERT_TRUE(Ok());
+  const int done = std::stoi(UG_TensorFileValue(saved.get(), "epoch"));
+  ASSERT_LT(done, 10000);
+  const std::string options = "--threads 1 --epochs " + std::to_string(done + 2);
+  EXPECT_TRUE(Exits(0, options + " --resume saved --save resumed", "test accuracy", Ranks(2)));
+  EXPECT_TRUE(Exits(0, options + " --save straight", "test accuracy", Ranks(2)));
+  EXPECT_TRUE(folder.Read("resumed") == folder.Read("straight"));
+}
+
+TEST_F(MnistOnMpi, AnErrorOnOneRankEndsTheJob) {
+  WriteAll(false);
+  EXPECT_TRUE(Exits(1, "--resume absent", "absent: No such file", Ranks(2)));
+}
+
+#endif  // UNIGRAD_MPIEXEC
 
 }  // namespace
 }  // namespace ug::test
