@@ -6,6 +6,7 @@
 #include "core/graph/function.h"
 #include "core/graph/names.h"
 #include "core/graph/tracing.h"
+#include "core/process/limits.h"
 
 namespace ug::c {
 namespace {
@@ -22,7 +23,10 @@ UG_Function* NewFunction(const char* caller, const char* name, const char* imple
   return GuardNew<UG_Function>(status, [&]() -> StatusOr<UG_Function*> {
     UG_RETURN_IF_ERROR(
         NotNull(caller, {{"name", name}, {"model", reinterpret_cast<void*>(model)}}));
-    if (num_outputs < 0) return InvalidArgument(caller, ": num_outputs is ", num_outputs);
+    if (num_outputs < 0 || num_outputs > kMaxGraphNodes) {
+      return InvalidArgument(caller, ": num_outputs is ", num_outputs, ", outside [0, ",
+                             kMaxGraphNodes, "]");
+    }
     UG_ASSIGN_OR_RETURN(const TracingImplementation* const chosen, Choose(implementation_or_null));
     const auto run = [model, num_outputs, kept = Share(std::move(pointer))](
                          Context& context, Inputs inputs, Outputs& outputs) {

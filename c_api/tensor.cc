@@ -139,7 +139,8 @@ UG_Code UG_AddToScope(UG_Context* ctx, UG_Tensor* tensor, UG_Status* status) {
 }
 
 void UG_ReleaseTensor(UG_Tensor* tensor) {
-  if (const Tensor* owned = Unwrap(Surrender(__func__, tensor))) owned->Release();
+  if (ledger::IsToken(tensor)) tensor = Surrender(__func__, tensor);
+  if (tensor != nullptr) reinterpret_cast<Tensor*>(tensor)->Release();
 }
 
 }  // extern "C"

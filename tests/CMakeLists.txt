@@ -59,6 +59,7 @@ target_link_libraries(eager_test PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(tools/command_test.cc PROPERTIES
   COMPILE_DEFINITIONS UNIGRAD_COMMAND="$<TARGET_FILE:unigrad_command>")
 add_dependencies(tools_test unigrad_command)
+add_subdirectory(c_api)
 unigrad_add_test(ops_test SOURCES core/ops/*_test.cc LIBRARIES unigrad_test_support EACH_ISA)
 
 # The op table also drives the tests of export.

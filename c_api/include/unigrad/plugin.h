@@ -24,8 +24,8 @@ UG_Code UG_LoadPlugin(const char* path, UG_Status* status);
  * that is known already, such as a shape, an axis or a captured tensor, comes from a Const.
  *
  * A trace, and all that it gives out, lasts until the program made from it has been deleted. Any
- * thread may read it. For NULL or an index out of range, the functions below give NULL, or -1 for a
- * number. Those with `values` point it at an array of value numbers, and return the length. */
+ * thread may read it. The functions with `values` point it, unless it is NULL, at an array of
+ * value numbers, and return the length. */
 typedef struct UG_Trace UG_Trace;
 
 const char* UG_TraceName(const UG_Trace* trace);

@@ -1,0 +1,39 @@
+# The checks that are made from the public headers, by the scripts in tools/api.
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+set(tools ${PROJECT_SOURCE_DIR}/tools/api)
+set(python ${Python3_EXECUTABLE} -B)
+file(GLOB inputs CONFIGURE_DEPENDS ${tools}/*.py ${PROJECT_SOURCE_DIR}/c_api/include/unigrad/*.h)
+
+add_custom_command(OUTPUT entries.cc
+  COMMAND ${python} ${tools}/misuse.py entries.cc DEPENDS ${inputs} VERBATIM)
+file(GLOB sources CONFIGURE_DEPENDS misuse/*.cc)
+add_executable(misuse_test ${sources} entries.cc)
+unigrad_use_test_support(misuse_test)
+target_link_libraries(misuse_test PRIVATE GTest::gtest_main)
+add_library(empty_plugin MODULE misuse/empty_plugin.c)
+target_link_libraries(empty_plugin PRIVATE unigrad)
+add_dependencies(misuse_test empty_plugin)
+set_source_files_properties(misuse/world.cc PROPERTIES
+  COMPILE_DEFINITIONS UNIGRAD_PLUGIN="$<TARGET_FILE:empty_plugin>")
+add_test(NAME misuse_test COMMAND misuse_test --gtest_brief=1 --gtest_filter=-HandleChecks.*)
+add_test(NAME misuse_test.checked COMMAND misuse_test --gtest_brief=1 --gtest_filter=-HandleChecks.*)
+add_test(NAME handle_checks_test COMMAND misuse_test --gtest_brief=1 --gtest_filter=HandleChecks.*)
+add_test(NAME c_api_test.checked COMMAND c_api_test --gtest_brief=1)
+set_tests_properties(misuse_test.checked c_api_test.checked
+  PROPERTIES ENVIRONMENT UNIGRAD_CHECK_HANDLES=1)
+
+add_custom_target(generate-reference COMMAND ${python} ${tools}/reference.py VERBATIM)
+add_dependencies(generate generate-reference)
+if(UNIGRAD_SANITIZE)
+  return()  # Python cannot load such a library.
+endif()
+
+set(baseline ${python} ${tools}/baseline.py $<TARGET_FILE:unigrad>)
+if(TARGET unigrad_mpi)
+  list(APPEND baseline $<TARGET_FILE:unigrad_mpi>)
+endif()
+add_custom_target(abi-baseline COMMAND ${baseline} --update VERBATIM)
+add_test(NAME abi_only_grows COMMAND ${baseline})
+add_test(NAME abi_baseline_test COMMAND ${python} ${tools}/test_baseline.py)
+add_test(NAME api_reference_is_current COMMAND ${python} ${tools}/reference.py --check)
