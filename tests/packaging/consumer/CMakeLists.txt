@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES C CXX)
 
-find_package(unigrad 0.1 REQUIRED)
+find_package(unigrad 1.0 REQUIRED)
 add_executable(consumer consumer.c)
 target_link_libraries(consumer PRIVATE unigrad::unigrad)
 add_executable(consumer_cpp consumer.cc)
