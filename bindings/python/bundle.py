@@ -36,11 +36,13 @@ def exported(libraries: list[Path]) -> set[str]:
     return {name.partition("@")[0] for name, kind, *_ in symbols if kind in "BDRTVWiu"}
 
 
-def copy_licence(library: Path, folder: Path) -> None:
-    """Where the system's package manager knows it."""
-    if shutil.which("dpkg-query"):
-        command = ["dpkg-query", "--search", f"*/{library.resolve().name}"]
-        package = subprocess.run(command, capture_output=True, text=True).stdout.partition(":")[0]
+def copy_licences(libraries: list[Path], folder: Path) -> None:
+    """Those that the system's package manager knows."""
+    if not libraries or not shutil.which("dpkg-query"):
+        return
+    command = ["dpkg-query", "--search", *(f"*/{path.resolve().name}" for path in libraries)]
+    found = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    for package in {line.partition(":")[0] for line in found.splitlines()}:
         if (licence := Path("/usr/share/doc", package, "copyright")).is_file():
             shutil.copyfile(licence, folder / f"{package}.copyright")
 
@@ -68,7 +70,7 @@ def main(library: Path, folder: Path) -> None:
             run("patchelf", "--set-rpath", "$ORIGIN", copy)
             if source != library:
                 run("patchelf", "--set-soname", name, copy)
-                copy_licence(source, folder)
+    copy_licences(list(bundled.values()), folder)
 
 
 if __name__ == "__main__":

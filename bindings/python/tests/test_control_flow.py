@@ -23,7 +23,7 @@ def test_a_function_is_traced_once_for_each_signature(mode: str) -> None:
     for x, count in calls:
         assert_same(f(x, count), [x] * count)
     assert_same(f(1.0, count=1, flip=True), [-1.0])
-    assert len(runs) == (5 if mode == "graphdef" else 7)
+    assert len(runs) == (7 if mode == "eager" else 5)
     assert_same(f(1.0, 500), [1.0] * 500)
 
 

@@ -89,7 +89,7 @@ def is_plain() -> bool:
 
 def is_tracing() -> bool:
     """Whether ops now go into a graph instead of running."""
-    return bool(lib.UG_IsTracing(current()))
+    return _innermost.get() is not None and bool(lib.UG_IsTracing(current()))
 
 
 def set_tracing_implementation(name: str) -> None:

@@ -16,7 +16,7 @@ from unigrad._context import current, get_tracing_implementation, is_tracing
 from unigrad._library import lib
 from unigrad._operands import handles, operand
 from unigrad._status import call, take_bytes
-from unigrad._tensor import Tensor, wrap
+from unigrad._tensor import Tensor, traits, wrap
 
 _Result = TypeVar("_Result")
 _MAX_TRACES = 64
@@ -88,12 +88,12 @@ class _Trace:
 
     def __init__(self, body: Callable[..., Any], mode: str, arguments: Template, room: int) -> None:
         # A list, so that the model does not refer to this object and form a cycle.
-        self._results: list[Template] = []
+        self._results: list[tuple[Template, list[Any]]] = []
         results = self._results
 
         def model(inputs: list[Tensor]) -> list[Tensor | None]:
             outputs, template = separate(_run(body, *arguments.fill(inputs)))
-            results[:] = [template]
+            results[:] = [(template, [traits(output) for output in outputs])]
             return [*outputs, *[None] * (room - len(outputs))]
 
         self._room = room
@@ -101,8 +101,8 @@ class _Trace:
 
     def run(self, inputs: list[Tensor]) -> Any:
         outputs = call_function(self._native.handle, inputs, self._room)
-        template = self._results[0]
-        return template.fill([wrap(outputs[i]) for i in range(template.count)])
+        template, known = self._results[0]
+        return template.fill([wrap(outputs[i], *facts) for i, facts in enumerate(known)])
 
     def describe(self, inputs: list[Tensor]) -> str:
         plan = call(lib.UG_DescribePlan, current(), self._native.handle, *handles(inputs))

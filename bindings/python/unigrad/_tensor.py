@@ -268,19 +268,26 @@ _OPERANDS = (Tensor, float, int, np.ndarray, np.generic, list, tuple)
 _allocate = object.__new__
 
 
-def wrap(handle: Handle, weak: bool = False) -> Tensor:
-    """The tensor that takes over a reference."""
+def wrap(
+    handle: Handle, weak: bool = False, dtype: DType | None = None, shape: Shape | None = None
+) -> Tensor:
+    """The tensor that takes over a reference. What is known already saves a call to the library."""
     tensor = _allocate(Tensor)
     tensor._handle = _gc(handle, _release)
-    tensor._dtype = DTYPES[_type_of(handle)]
-    tensor._shape = None
+    tensor._dtype = DTYPES[_type_of(handle)] if dtype is None else dtype
+    tensor._shape = shape
     tensor._weak = weak
     return tensor
 
 
+def traits(x: Tensor) -> tuple[bool, DType, Shape | None]:
+    """What `wrap` can be told of any value that a traced tensor stands for."""
+    return x._weak, x._dtype, x.shape if lib.UG_TensorSize(x._handle) > 0 else None
+
+
 def with_weakness(x: Tensor, weak: bool) -> Tensor:
     """The same tensor to the library and its tapes."""
-    return x if x._weak == weak else wrap(lib.UG_RetainTensor(x._handle), weak)
+    return x if x._weak == weak else wrap(lib.UG_RetainTensor(x._handle), weak, x._dtype, x._shape)
 
 
 def readable(x: Tensor) -> Handle:
