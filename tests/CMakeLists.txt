@@ -75,6 +75,7 @@ set_source_files_properties(core/ops/rows.cc core/ops/table_test.cc
 unigrad_add_test(executor_test SOURCES backends/executor/*.cc LIBRARIES unigrad_test_support EACH_ISA)
 
 if(NOT UNIGRAD_SANITIZE)
+  add_subdirectory(docs)
   add_subdirectory(interop)
   add_subdirectory(packaging)
 endif()

@@ -1,4 +1,4 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_test(NAME docs
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run_pages.py
                  --compiler ${CMAKE_C_COMPILER} --library $<TARGET_FILE:unigrad>
