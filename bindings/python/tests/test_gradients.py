@@ -72,7 +72,11 @@ def test_an_unselected_branch_and_a_stopped_value_have_no_gradient() -> None:
 
 @pytest.mark.parametrize(
     ("f", "x", "words"),
-    [(ug.sin, np.ones(2), r"scalar, not float64\[2\]"), (ug.sin, 1, "only floats"), (str, 1.0, "")],
+    [
+        (ug.sin, np.ones(2), r"scalar, not float64\[2\]"),
+        (ug.sin, 1, "only floats"),
+        (lambda x: (x, x), 1.0, "not tuple"),
+    ],
 )
 def test_grad_refuses_what_has_none(f: Any, x: Any, words: str) -> None:
     with pytest.raises(TypeError, match=words):
