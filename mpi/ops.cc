@@ -141,9 +141,9 @@ UG_Code Wrapper(const char* name, const char* type, UG_Context* ctx, UG_Tensor* 
                 int32_t count, UG_Tensor** outputs, UG_Status* status, SetAttr set_attr) {
   if (outputs != nullptr) std::fill_n(outputs, count, nullptr);
   return Guard(name, status, [&](UG_Status* s) {
-    if (count < 0 || (count > 0 && (inputs == nullptr || outputs == nullptr))) {
-      throw Error{UG_INVALID_ARGUMENT,
-                  "inputs and outputs must be arrays of " + std::to_string(count) + " tensors"};
+    if (count < 0) throw Error{UG_INVALID_ARGUMENT, "count is " + std::to_string(count)};
+    if (count > 0 && (inputs == nullptr || outputs == nullptr)) {
+      throw Error{UG_INVALID_ARGUMENT, inputs == nullptr ? "inputs is NULL" : "outputs is NULL"};
     }
     RegisterOnce(s);
     const OwnedOp op(UG_NewOp(type, s), UG_DeleteOp);

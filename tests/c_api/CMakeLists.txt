@@ -3,14 +3,17 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 set(tools ${PROJECT_SOURCE_DIR}/tools/api)
 set(python ${Python3_EXECUTABLE} -B)
-file(GLOB inputs CONFIGURE_DEPENDS ${tools}/*.py ${PROJECT_SOURCE_DIR}/c_api/include/unigrad/*.h)
+file(GLOB inputs CONFIGURE_DEPENDS ${tools}/*.py
+  ${PROJECT_SOURCE_DIR}/c_api/include/unigrad/*.h ${PROJECT_SOURCE_DIR}/mpi/include/unigrad/*.h)
+set(mpi_library $<TARGET_NAME_IF_EXISTS:unigrad_mpi>)
 
 add_custom_command(OUTPUT entries.cc
-  COMMAND ${python} ${tools}/misuse.py entries.cc DEPENDS ${inputs} VERBATIM)
+  COMMAND ${python} ${tools}/misuse.py entries.cc $<$<BOOL:${mpi_library}>:--mpi>
+  DEPENDS ${inputs} VERBATIM)
 file(GLOB sources CONFIGURE_DEPENDS misuse/*.cc)
 add_executable(misuse_test ${sources} entries.cc)
 unigrad_use_test_support(misuse_test)
-target_link_libraries(misuse_test PRIVATE GTest::gtest_main)
+target_link_libraries(misuse_test PRIVATE GTest::gtest_main ${mpi_library})
 add_library(empty_plugin MODULE misuse/empty_plugin.c)
 target_link_libraries(empty_plugin PRIVATE unigrad)
 add_dependencies(misuse_test empty_plugin)

@@ -49,7 +49,7 @@ def exported(library: Path) -> Iterator[str]:
     yield from (f"soname {name} {soname}" for soname in re.findall(r"soname: \[(.*)\]", dynamic))
     symbols = subprocess.check_output(["nm", "--dynamic", "--defined-only", library], text=True)
     for _, kind, symbol in map(str.split, symbols.splitlines()):
-        if kind != "A":  # The name of a version.
+        if kind != "A":  # Which is the name of a version.
             yield f"symbol {name} {symbol.replace('@@', '@')}"
 
 
@@ -119,16 +119,24 @@ class Registry:
         outputs = self.names(info, "Output")
         yield f"op {name} ({', '.join(inputs)}) -> ({', '.join(outputs)}) {effect}"
 
-    def facts(self) -> Iterator[str]:
-        for index in range(self.call("NumOps")):
+    def facts(self, first: int = 0) -> Iterator[str]:
+        for index in range(first, self.call("NumOps")):
             yield from self.facts_of(self.call("GetOpInfo", index))
+
+    def facts_of_plugin(self, library: Path) -> Iterator[str]:
+        """Its ops go by the name of the library, then a dot, then their own."""
+        first = self.call("NumOps")
+        if code := self.call("LoadPlugin", str(library.resolve()), None):
+            raise OSError(f"{library}: {self.call('CodeName', code)}")
+        prefix = f"op {library.name.partition('.')[0]}."
+        return (prefix + fact.removeprefix("op ") for fact in self.facts(first))
 
 
 def _atoms(facts: Iterable[str]) -> set[str]:
     """Splits a line that lists dtypes, since an op may come to accept more."""
     atoms = set()
     for fact in facts:
-        if listed := re.fullmatch(r"(op \w+ accepts \S+) (.*)", fact):
+        if listed := re.fullmatch(r"(op \S+ accepts \S+) (.*)", fact):
             atoms |= {f"{listed[1]} {dtype}" for dtype in listed[2].split()}
         else:
             atoms.add(fact)
@@ -139,21 +147,20 @@ def _names(facts: Iterable[str], pattern: str) -> set[str]:
     return {found[1] for fact in facts if (found := re.match(pattern, fact))}
 
 
+def unbuilt(baseline: set[str], current: set[str]) -> set[str]:
+    """The facts about optional libraries that `current` lacks altogether."""
+    absent = _names(baseline, r"soname (\w+)") - _names(current, r"soname (\w+)")
+    return {fact for fact in baseline if _names([fact], r"\w+ (\w+)") & absent}
+
+
 def breaches(baseline: set[str], current: set[str]) -> list[str]:
-    """What `current` has changed. The symbols of a library that it lacks altogether are let be."""
-    built = _names(current, r"soname (\w+)")
-    absent = tuple(
-        f"{kind} {library} "
-        for library in _names(baseline, r"soname (\w+)") - built
-        for kind in ("soname", "symbol")
-    )
-    lost = _atoms(baseline) - _atoms(current)
-    faults = [f"removed or changed: {fact}" for fact in lost if not fact.startswith(absent)]
-    old_ops = _names(baseline, r"op (\w+)")
+    lost = _atoms(baseline - unbuilt(baseline, current)) - _atoms(current)
+    faults = [f"removed or changed: {fact}" for fact in lost]
+    old_ops = _names(baseline, r"op (\S+)")
     for fact in current - baseline:
-        if _names([fact], r"op (\w+) attribute .* required$") & old_ops:
+        if _names([fact], r"op (\S+) attribute .* required$") & old_ops:
             faults.append(f"a new attribute needs a default: {fact}")
-        for op, attr in re.findall(r"^op (\w+) allows (\w+):", fact):
+        for op, attr in re.findall(r"^op (\S+) allows (\w+):", fact):
             had = (f"op {op} attribute {attr}:", f"op {op} allows {attr}:")
             if [any(old.startswith(start) for old in baseline) for start in had] == [True, False]:
                 faults.append(f"an attribute allowed any value: {fact}")
@@ -163,6 +170,7 @@ def breaches(baseline: set[str], current: set[str]) -> list[str]:
 def mismatches(facts: set[str]) -> list[str]:
     """Where the headers and the libraries disagree."""
     functions, symbols = _names(facts, r"function (\w+)"), _names(facts, r"symbol \w+ (\w+)")
+    symbols.discard("unigrad_plugin_init")  # What any plug-in exports.
     return sorted(
         [f"declared, but not exported: {name}" for name in functions - symbols]
         + [f"exported, but not declared: {name}" for name in symbols - functions]
@@ -180,10 +188,11 @@ def main() -> int:
 
     headers = header.read()
     current = {fact for source in headers for fact in declared(source)}
-    current |= {*exported(arguments.library), *Registry(arguments.library, headers).facts()}
+    registry = Registry(arguments.library, headers)
+    current |= {*exported(arguments.library), *registry.facts()}
     mpi = {fact for source in header.read(header.MPI_INCLUDE) for fact in declared(source)}
     if arguments.mpi:
-        current |= mpi | set(exported(arguments.mpi))
+        current |= {*mpi, *exported(arguments.mpi), *registry.facts_of_plugin(arguments.mpi)}
     faults = mismatches(current)
     current |= mpi
 
@@ -195,8 +204,7 @@ def main() -> int:
         print("\n".join([*faults, "The ABI may only grow; see docs/compatibility.md."]))
         return 1
     if arguments.update:
-        unbuilt = {fact for fact in baseline if fact.startswith(("soname ", "symbol "))}
-        path.write_text("\n".join([TITLE, *sorted(current | unbuilt)]) + "\n")
+        path.write_text("\n".join([TITLE, *sorted(current | unbuilt(baseline, current))]) + "\n")
     print(f"{len(baseline)} facts hold, and {len(current - baseline)} are new")
     return 0
 

@@ -1,5 +1,7 @@
 """Writes the table of all public functions that tests/c_api/misuse calls in every wrong way.
 
+Usage: misuse.py OUTPUT.cc [--mpi]
+
 A parameter or result of a type that is not known here or in samples.py is an error, so a new
 function is either covered or fails the build.
 """
@@ -34,7 +36,7 @@ ROLE_BY_TYPE = {
 # For an int32_t. One that none of these fits is a truth value.
 ROLE_BY_NAME = {
     r"num_\w+|count|capacity|state_size": "kCount",
-    r"rank|\w*index|axis|input|output|choice|order": "kIndex",
+    r"rank|\w*index|axis|input|output|choice|order|root": "kIndex",
 }
 
 
@@ -56,6 +58,7 @@ def field(c_type: str, enums: set[str]) -> str:
 class Table:
     def __init__(self, headers: list[header.Header]) -> None:
         items = [item for source in headers for item in source.declarations]
+        self.header_names = [source.name for source in headers]
         self.functions = [item for item in items if isinstance(item, header.Function)]
         self.enums = {
             i.name for i in items if isinstance(i, header.Typedef) and i.type == "int32_t"
@@ -198,6 +201,7 @@ class Table:
             [
                 "// Generated from the public headers by tools/api/misuse.py.",
                 '#include "tests/c_api/misuse/entry.h"',
+                *(f'#include "unigrad/{name}"' for name in self.header_names),
                 "namespace ug::test {",
                 "namespace {",
                 *(text.replace("@", name, 1) for text, name in self.definitions.items()),
@@ -212,4 +216,5 @@ class Table:
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_text(Table(header.read()).source())
+    folders = [header.INCLUDE, *([header.MPI_INCLUDE] if "--mpi" in sys.argv else [])]
+    Path(sys.argv[1]).write_text(Table([h for f in folders for h in header.read(f)]).source())

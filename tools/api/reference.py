@@ -68,7 +68,7 @@ def page() -> str:
     sources.sort(key=lambda source: [*FIRST, source.name].index(source.name))
     table = ["| Header | Topic |", "|---|---|"]
     for source in sources:
-        topic = re.split(r"\.\s|\.$|:\s", " ".join(source.passages[0].comment.split()))[0]
+        topic = re.split(r"\.\s|\.$", " ".join(source.passages[0].comment.split()))[0]
         table.append(f"| [{source.name}](#{source.name.replace('.', '')}) | {inline(topic)} |")
     blocks = ["\n".join(table), *(block for source in sources for block in section(source))]
     return INTRODUCTION + "\n" + "\n\n".join(blocks) + "\n"

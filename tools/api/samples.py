@@ -143,6 +143,7 @@ BY_FUNCTION: dict[str, dict[str, Sample]] = {
     "SetMomentum": {"optimizer": "w.Own(UG_NewSgd(0.1, w.status), UG_DeleteOptimizer)"},
     "InitOptimizerState": {"state_size": 3},
     "ApplyGradients": {"learning_rate_or_null": SCALAR, "state": _STATE},
+    "Mpi.*": {"reduction": '"sum"', "root": 0},
     # The wrappers.
     "All|Any|Logical.*": {"x": MASK, "y": MASK},
     "AvgPool": {"value": IMAGES, "padding": '"SAME"'},
@@ -180,7 +181,7 @@ BY_FUNCTION: dict[str, dict[str, Sample]] = {
 NULLABLE = r".*\.(.*or_null|user|destroy)|SetStatus\.message|BiasAdd\.data_format|Trace.*\.values"
 NULLABLE_ELEMENTS = (
     r".*\.seeds_or_null|FinalizeFunction\.outputs|ExtractFunction\.fetches"
-    r"|ApplyGradients\.gradients"
+    r"|ApplyGradients\.gradients|Mpi.*\.inputs"
 )
 # Counts and ranks for which -1 means "any".
 MAY_BE_UNKNOWN = r"NewOpDefinition\.num_\w+|(AddParameter|InferOutput)\.rank"

@@ -75,7 +75,11 @@ class BaselineTest(unittest.TestCase):
                 self.assertNotEqual(baseline.breaches(facts(), facts(old, new)), [])
 
     def test_a_library_that_is_not_built_is_let_be(self) -> None:
-        optional = {"soname libextra libextra.so.1", "symbol libextra UG_Extra@EXTRA_1.0"}
+        optional = {
+            "soname libextra libextra.so.1",
+            "symbol libextra UG_Extra@EXTRA_1.0",
+            "op libextra.Extra () -> () pure",
+        }
         self.assertEqual(baseline.breaches(facts() | optional, facts()), [])
 
     def test_headers_and_libraries_must_agree(self) -> None:

@@ -1,6 +1,7 @@
 // Calls every public function with valid arguments, and then with each of them wrong in each way.
 
 #include <climits>
+#include <cstdlib>
 #include <filesystem>
 #include <string>
 
@@ -279,7 +280,14 @@ class Trial {
 
 class Misuse : public testing::TestWithParam<const Entry*> {
  protected:
-  Misuse() { std::filesystem::current_path(folder_.path()); }
+  Misuse() {
+    std::filesystem::current_path(folder_.path());
+    // Open MPI is then one rank, with no daemon and nothing beyond loopback.
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    setenv("OMPI_MCA_oob_tcp_if_include", "lo", 0);
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_btl", "self", 0);
+  }
   ~Misuse() override { std::filesystem::current_path(before_); }
 
   static bool Try(UG_Inference* inference, int position, const Mistake& mistake, Given given,

@@ -30,10 +30,11 @@ class Graphs : public GraphTest {
   }
 
   void ExpectRunnableOrderAndUniqueNames() {
+    std::vector<Node> nodes;  // They own the handles in `made`.
     std::set<const UG_Tensor*> made;
     std::set<std::string> names;
     for (int n = 0; n < UG_NumNodes(graph, status); ++n) {
-      const Node node(UG_GetNode(graph, n, status), UG_DeleteNode);
+      const Node& node = nodes.emplace_back(UG_GetNode(graph, n, status), UG_DeleteNode);
       const std::string name = UG_NodeName(node.get());
       EXPECT_TRUE(names.insert(name).second) << name;
       for (int i = 0; i < UG_NodeNumInputs(node.get()); ++i) {
