@@ -127,11 +127,7 @@ Status Frame::RunKernelOn(EagerContext& host, const Instruction& instruction) {
   const Inputs inputs(&header_pointers_[instruction.first_header], instruction.inputs.size());
   const Inputs outputs(inputs.end(), instruction.outputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) inputs[i]->Rebind(Address(instruction.inputs[i]));
-  bool all_empty = true;
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    outputs[i]->Rebind(Address(instruction.outputs[i]));
-    all_empty = all_empty && outputs[i]->size() == 0;
-  }
+  for (size_t i = 0; i < outputs.size(); ++i) outputs[i]->Rebind(Address(instruction.outputs[i]));
   if (instruction.revalidate) {
     InferredOutputs inferred;
     Inference inference(op, inputs, inferred);
@@ -141,8 +137,9 @@ Status Frame::RunKernelOn(EagerContext& host, const Instruction& instruction) {
       return op.Error("gives ", inferred[i].spec, ", but was traced to give ", outputs[i]->spec());
     }
   }
-  if (all_empty) return OkStatus();
-  if (instruction.kernel->updates && outputs[0]->data() != inputs[0]->data()) {
+  if (!instruction.kernel->HasWork(inputs, outputs)) return OkStatus();
+  if (instruction.kernel->updates && outputs[0]->data() != inputs[0]->data() &&
+      outputs[0]->size() != 0) {
     std::memcpy(outputs[0]->mutable_data(), inputs[0]->data(), outputs[0]->bytes());
   }
   return instruction.kernel->compute({op, inputs, outputs, host.pool()});

@@ -79,15 +79,13 @@ Status RunKernel(const Kernel& kernel, const Op& op, Inputs inputs, const Inferr
     return OkStatus();
   }
   TensorPointers results;
-  bool all_empty = true;
   for (const InferredOutput& output : inferred) {
     outputs.push_back(kernel.updates && results.empty()
                           ? Writable(*inputs[0], pool)
                           : Tensor::New(output.spec.dtype, output.spec.shape));
     results.push_back(outputs.back().get());
-    all_empty = all_empty && results.back()->size() == 0;
   }
-  return all_empty ? OkStatus() : kernel.compute({op, inputs, results, pool});
+  return kernel.HasWork(inputs, results) ? kernel.compute({op, inputs, results, pool}) : OkStatus();
 }
 
 }  // namespace ug

@@ -2,9 +2,10 @@
 // `void AddNameKernels(KernelTable&)`, and the build finds it by its file name.
 //
 // A kernel runs only on operands that the op's shape rule has accepted, with all values known, so
-// it checks only what depends on bulk data, such as indices. It is not called at all if every
-// output is empty. A compiled plan calls the same kernel on tensors that live in its arena: a
-// kernel keeps no reference to an operand and takes scratch memory from ug::Block alone.
+// it checks only what depends on bulk data, such as indices. It is not called if every
+// output is empty, unless it has indices to check. A compiled plan calls the same kernel on tensors
+// that live in its arena: a kernel keeps no reference to an operand and takes scratch memory from
+// ug::Block alone.
 
 #ifndef UNIGRAD_BACKENDS_KERNELS_KERNEL_H_
 #define UNIGRAD_BACKENDS_KERNELS_KERNEL_H_
@@ -49,6 +50,17 @@ struct Kernel {
   // Output 0 holds input 0's elements when `compute` starts, which must not read input 0 itself.
   bool updates = false;
 
+  // The input that holds indices, if any. They are checked even if there is nothing to compute.
+  int indices = -1;
+
+  // Whether `compute` has anything to do.
+  bool HasWork(Inputs inputs, Inputs outputs) const {
+    for (const Tensor* output : outputs) {
+      if (output->size() != 0) return true;
+    }
+    return indices >= 0 && inputs[indices]->size() != 0;
+  }
+
   // For an op that is a composite too: a kernel that only produces serves lists alone.
   bool Serves(Inputs inputs) const {
     return produce == nullptr || compute != nullptr ||
@@ -69,6 +81,7 @@ class KernelTable {
   void Compute(const char* op, Kernel::Compute compute) { At(op).compute = compute; }
   void Locate(const char* op, Kernel::Locate locate) { At(op).locate = locate; }
   void Produce(const char* op, Kernel::Produce produce) { At(op).produce = produce; }
+  void Indices(const char* op, int input) { At(op).indices = input; }
   void Reshape(const char* op) { At(op).reshapes = true; }
   void Update(const char* op, Kernel::Compute compute) {
     At(op).compute = compute;

@@ -62,9 +62,10 @@ Status ApplyUserRule(Backward& b, const std::string& name, int num_inputs, Body 
 
 Ref<Function> WithCustomGradient(Ref<const Function> forward, Ref<const Function> backward) {
   const Function& original = *forward;
-  const auto model = [forward = std::move(forward), backward = std::move(backward)](
+  const auto model = [forward = std::move(forward),
+                      use = Share(Function::UseAsGradient(std::move(backward)))](
                          Context& context, Inputs inputs, Outputs& outputs) {
-    return CallWithRule(*forward, backward, context, inputs, outputs);
+    return CallWithRule(*forward, use->value.function(), context, inputs, outputs);
   };
   return New<Function>(original.name(), original.num_outputs(), model, original.traces(),
                        original.runtime());

@@ -105,7 +105,9 @@ void IfGradient(Backward& b) {
     seeds.push_back(b.UpstreamOrZeros(i).ref());
     present.push_back(static_cast<bool>(b.upstream(i)));
   }
+  std::vector<bool> wanted;
   for (const int i : memo.tracked_inputs) {
+    wanted.push_back(b.wants(i));
     seeds.push_back((b.wants(i) ? b.TakeSum(i) : ZerosLike(b.input(i))).ref());
     present.push_back(true);
   }
@@ -122,7 +124,8 @@ void IfGradient(Backward& b) {
       }
       for (int i = 1; i < b.num_inputs(); ++i) arguments.push_back(b.input(i).ref());
       UG_RETURN_IF_ERROR(e.status());
-      return ReplayBackward(*side.backward, present, inner, std::move(arguments), gradients);
+      return ReplayBackward(*side.backward, present, wanted, inner, std::move(arguments),
+                            gradients);
     };
   };
   Outputs gradients;

@@ -39,10 +39,16 @@ StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, Inputs targets
 // For each value of a backward graph, whether it depends on one of the `seeds` that are true.
 std::vector<bool> DependsOnSeeds(const Graph& backward, const std::vector<bool>& seeds);
 
+// For each node of a backward graph, whether one of the results that are `wanted` needs it.
+std::vector<bool> NeededFor(const Graph& backward, const std::vector<bool>& wanted);
+
 // Replays a backward graph in which the seeds that are not `present` are zeros. What follows from
 // those alone is zero by linearity and is not computed, so a NaN in an unused part stays there.
-Status ReplayBackward(const Graph& backward, const std::vector<bool>& present, Context& context,
-                      Outputs arguments, Outputs& gradients);
+// An op with no gradient fails it only between a seed that is present and a result that is
+// `wanted`.
+Status ReplayBackward(const Graph& backward, const std::vector<bool>& present,
+                      const std::vector<bool>& wanted, Context& context, Outputs arguments,
+                      Outputs& gradients);
 
 }  // namespace ug
 

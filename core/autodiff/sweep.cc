@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "absl/cleanup/cleanup.h"
+#include "core/autodiff/missing_gradient.h"
 #include "core/autodiff/tape.h"
 #include "core/context/algebra.h"
 
@@ -119,19 +120,36 @@ Status Tape::Sweep(Context& into, int device, absl::Span<GradientSlot> slots) {
 Status Tape::ApplyRule(Context& into, int device, const Entry& entry,
                        absl::Span<GradientSlot> slots) {
   const Op& op = entry.op;
-  if (!op.def().gradient) {
-    return absl::UnimplementedError(Message("no gradient is defined for ", op.type()));
-  }
   Ref<Context> wrapped;
   if (device == kAnyDevice) device = op.device();
   if (device != kAnyDevice || into.trace() != nullptr) {
     wrapped = WithNameScope(*WithDevice(into, device), Message("gradients/", op.type(), "_grad"));
   }
   const RecordedTensor* inputs = tensors_.data() + entry.first;
-  Backward backward(wrapped ? *wrapped : into, op, {inputs, static_cast<size_t>(entry.num_inputs)},
+  const auto begin = [&] {
+    return Backward(wrapped ? *wrapped : into, op, {inputs, static_cast<size_t>(entry.num_inputs)},
                     {inputs + entry.num_inputs, static_cast<size_t>(entry.num_outputs)}, slots,
                     entry.memo.get());
-  op.def().gradient(backward);
+  };
+  Backward backward = begin();
+  // A rule may take the sums of its inputs before it finds that an op inside it has no gradient.
+  Outputs sums;
+  for (int i = 0; options_.defers_missing_gradients && i < entry.num_inputs; ++i) {
+    sums.push_back(backward.wants(i) ? slots[inputs[i].slot].sum : nullptr);
+  }
+  if (op.def().gradient) op.def().gradient(backward);
+  if (!op.def().gradient || absl::IsUnimplemented(backward.status())) {
+    const Status missing =
+        op.def().gradient
+            ? backward.status()
+            : absl::UnimplementedError(Message("no gradient is defined for ", op.type()));
+    if (!options_.defers_missing_gradients) return missing;
+    for (int i = 0; i < entry.num_inputs; ++i) {
+      if (backward.wants(i)) slots[inputs[i].slot].sum = sums[i];
+    }
+    Backward again = begin();
+    return MarkMissingGradient(again, missing);
+  }
   if (backward.ok() || op.CallsOut()) return backward.status();
   return {backward.status().code(),
           Message(backward.status().message(), " (in the gradient of ", op.type(), ")")};

@@ -15,6 +15,9 @@ namespace ug {
 struct TapeOptions {
   bool persistent = false;      // Keeps its records after a gradient, for another.
   bool zero_gradients = false;  // Gives an unconnected source zeros instead of null.
+  // For the body of a loop or branch, whose backward graph is traced before anyone has said which
+  // gradients are wanted. See MarkMissingGradient.
+  bool defers_missing_gradients = false;
 };
 
 class Tape final : public Wrapper {

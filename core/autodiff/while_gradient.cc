@@ -63,6 +63,22 @@ std::vector<bool> PresentGradients(Backward& b, const LoopMemo& memo) {
   return present;
 }
 
+// A variable's gradient is wanted for its own sake, or because one that is reads it a trip later.
+std::vector<bool> WantedGradients(Backward& b, const LoopMemo& memo) {
+  const Graph& backward = *memo.backward;
+  std::vector<bool> wanted;
+  wanted.reserve(memo.active.size());
+  for (const int i : memo.active) wanted.push_back(b.wants(i));
+  for (std::vector<bool> before; before != wanted;) {
+    before = wanted;
+    const std::vector<bool> needed = NeededFor(backward, wanted);
+    for (int k = 0; k < wanted.size(); ++k) {
+      if (needed[backward.producers[backward.parameters[k]]]) wanted[k] = true;
+    }
+  }
+  return wanted;
+}
+
 }  // namespace
 
 Status RecordWhile(Recording& r) {
@@ -114,6 +130,7 @@ void WhileGradient(Backward& b) {
   const int n = b.num_inputs();
   const size_t num_gradients = memo.active.size();
   const std::vector<bool> present = PresentGradients(b, memo);
+  const std::vector<bool> wanted = WantedGradients(b, memo);
 
   // The variables are the gradients, the lists, and the number of trips left.
   Outputs initial;
@@ -148,7 +165,7 @@ void WhileGradient(Backward& b) {
     for (const int i : memo.invariants) arguments.push_back(b.input(i).ref());
     UG_RETURN_IF_ERROR(e.status());
     UG_RETURN_IF_ERROR(
-        ReplayBackward(*memo.backward, present, inner, std::move(arguments), results));
+        ReplayBackward(*memo.backward, present, wanted, inner, std::move(arguments), results));
     results.insert(results.end(), lists.begin(), lists.end());
     results.push_back((Expr(e, variables.back()) - 1).ref());
     return e.status();

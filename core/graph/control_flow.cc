@@ -39,6 +39,24 @@ Status HostWhile(Context& context, Body condition, Body body, Inputs initial, in
   return OkStatus();
 }
 
+// Gives variable `i` the spec `relaxed` in a body that only pushes onto it, and so would be traced
+// the same again. Otherwise each level of nested loops would double the work. Returns whether it
+// did.
+bool RelaxInPlace(const OpenTrace& body, int i, const TensorSpec& relaxed,
+                  const std::vector<int>& uses) {
+  Graph& graph = body.builder->graph();
+  const Tensor& result = *body.results[i];
+  const int parameter = graph.parameters[i];
+  if (result.trace() != body.builder->trace() || result.spec() != relaxed || uses[parameter] != 1) {
+    return false;
+  }
+  const Node& push = graph.producer(result.index());
+  if (!push.op.Is("TensorListPushBack") || push.inputs[0] != parameter) return false;
+  graph.values[parameter] =
+      Tensor::Traced(relaxed, Ref<const Trace>(result.trace()), parameter, nullptr, false);
+  return true;
+}
+
 using LoopEmitter = absl::FunctionRef<Status(Context&, Body, Body, Inputs, Outputs&)>;
 
 // Whether the condition runs once more after the last trip allowed, which saves a branch a trip.
@@ -181,10 +199,14 @@ Status EmitWhile(Context& context, Body condition, Body body, Inputs variables, 
     UG_ASSIGN_OR_RETURN(OpenTrace trace, BeginTrace(context, "while_body", specs, body));
     UG_RETURN_IF_ERROR(CheckBody("While", variables, trace.results));
     settled = true;
+    std::vector<int> uses = CountUses(trace.builder->graph());
+    for (const TensorRef& result : trace.results) {
+      if (result->trace() == trace.builder->trace()) ++uses[result->index()];
+    }
     for (int i = 0; i < specs.size(); ++i) {
       if (specs[i].Covers(trace.results[i]->spec())) continue;
       specs[i] = Relax(specs[i], trace.results[i]->spec());
-      settled = false;
+      settled = settled && RelaxInPlace(trace, i, specs[i], uses);
     }
     step.emplace(std::move(trace));
   }

@@ -6,6 +6,19 @@
 #include "core/graph/callee.h"
 
 namespace ug {
+namespace {
+
+bool HoldsFunctions(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes, [](const Node& node) {
+    for (int i = 0; i < node.op.def().attrs.size(); ++i) {
+      const Graph* inner = SubgraphAt(node.op, i);
+      if (inner != nullptr && HoldsFunctions(*inner)) return true;
+    }
+    return node.op.Is("_CustomGradient");
+  });
+}
+
+}  // namespace
 
 struct Function::Traced final : Object {
   Traced(Closure traced, const Runtime* runtime)
@@ -47,6 +60,19 @@ Function::Function(Closure closure, const Runtime* runtime)
       fixed_(New<Traced>(std::move(closure), runtime)) {}
 
 Function::~Function() = default;
+
+Function::UseAsGradient::UseAsGradient(Ref<const Function> backward)
+    : backward_(std::move(backward)) {
+  const std::lock_guard lock(backward_->mutex_);
+  backward_->uses_as_gradient_ = backward_->uses_as_gradient_.value_or(0) + 1;
+}
+
+Function::UseAsGradient::~UseAsGradient() {
+  if (!backward_) return;
+  std::vector<Ref<const Traced>> dropped;  // Dies after the lock is released.
+  const std::lock_guard lock(backward_->mutex_);
+  if (--*backward_->uses_as_gradient_ == 0) dropped.swap(backward_->cache_);
+}
 
 const Closure* Function::fixed() const { return fixed_ ? &fixed_->closure : nullptr; }
 
@@ -90,6 +116,7 @@ StatusOr<Ref<const Function::Traced>> Function::TraceFor(Context& outer, Inputs 
   // Dropping a graph may run a user's destructor, so the old list dies after the lock is released.
   std::vector<Ref<const Traced>> kept = {traced};
   const std::lock_guard lock(mutex_);
+  if (uses_as_gradient_ == 0 && HoldsFunctions(*traced->closure.graph)) return traced;
   for (const Ref<const Traced>& entry : cache_) {
     if (kept.size() < kMaxTraces && !entry->Expired()) kept.push_back(entry);
   }

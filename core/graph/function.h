@@ -5,6 +5,7 @@
 #define UNIGRAD_CORE_GRAPH_FUNCTION_H_
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,21 @@ class Function final : public ChainedObject {
   // The graph that a call on these inputs hands to the runtime; null if it does not go there.
   StatusOr<Ref<const Graph>> DelegatedGraph(Context& context, Inputs inputs) const;
 
+  // A graph holds the backward function of each custom gradient in it, and that function holds its
+  // traces, so one that calls its own forward function would hold itself. It therefore keeps such
+  // traces only while there is one of these, which the function with the custom gradient has.
+  class UseAsGradient {
+   public:
+    explicit UseAsGradient(Ref<const Function> backward);
+    UseAsGradient(UseAsGradient&&) noexcept = default;
+    ~UseAsGradient();
+
+    const Ref<const Function>& function() const { return backward_; }
+
+   private:
+    Ref<const Function> backward_;
+  };
+
  private:
   struct Traced;
 
@@ -62,6 +78,7 @@ class Function final : public ChainedObject {
 
   mutable Mutex mutex_;
   mutable std::vector<Ref<const Traced>> cache_;  // The most recently used first.
+  mutable std::optional<int> uses_as_gradient_;   // None until the first.
 };
 
 }  // namespace ug

@@ -1,11 +1,14 @@
 // Ops that hold graphs. Their expansions are the reference semantics; the executor compiles them.
 
+#include <algorithm>
+
 #include "core/autodiff/control_gradients.h"
 #include "core/autodiff/delegated_gradient.h"
 #include "core/context/op_builder.h"
 #include "core/graph/callee.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/replay.h"
+#include "core/tensor/list.h"
 
 namespace ug {
 namespace {
@@ -31,6 +34,27 @@ Status InferWhile(Inference& s) {
   return OkStatus();
 }
 
+// After no trips, a list that the body would have pushed onto is empty, and cannot tell the shape
+// of its elements if the trace did not know it. A trace for the variables that there are can.
+void DescribeEmptyLists(Context& context, const Graph& body, Outputs& variables) {
+  const auto is_vague = [](const TensorRef& variable) {
+    const TensorSpec& spec = variable->spec();
+    return spec.element && spec.element->value.dtype == DType::kInvalid &&
+           TensorList::Of(*variable).size() == 0;
+  };
+  if (std::ranges::none_of(variables, is_vague)) return;
+  const auto trip = [&](Context& builder, Inputs parameters, Outputs& results) {
+    return Replay(body, builder, Outputs(parameters.begin(), parameters.end()), results);
+  };
+  const StatusOr<OpenTrace> trace =
+      BeginTrace(context, body.name, SpecsOf(Borrow(variables)), trip);
+  for (int i = 0; trace.ok() && i < variables.size(); ++i) {
+    if (!is_vague(variables[i])) continue;
+    const TensorSpec spec = Relax(variables[i]->spec(), trace->results[i]->spec());
+    variables[i] = TensorList::ToTensor(TensorList::Edit(*variables[i]), spec);
+  }
+}
+
 void ExpandWhile(Expansion& e) {
   const Graph& cond = e.op().attr("cond").As<Graph>();
   const Graph& body = e.op().attr("body").As<Graph>();
@@ -46,7 +70,8 @@ void ExpandWhile(Expansion& e) {
     return true;
   };
   e.outputs() = TakeArguments(e.inputs());
-  StatusOr<bool> go_on = true;
+  StatusOr<bool> go_on = trip(e.outputs());
+  if (!go_on.value_or(true)) DescribeEmptyLists(e.context(), body, e.outputs());
   while (go_on.value_or(false)) go_on = trip(e.outputs());
   e.Check(go_on.status());
 }

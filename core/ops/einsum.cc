@@ -199,6 +199,7 @@ Term TakeDiagonals(const Expr& input, const Labels& labels) {
   Term term{input, repeats.distinct};
   for (const Labels& pair : repeats.copies) {
     const Labels others = Without(term.labels, pair);
+    term.value = IfSameSizes(term.value, term.Sizes({pair[0]}), term.Sizes({pair[1]}));
     term = term.Arranged(others + pair);
     term.value = Select(term.DiagonalMask(pair[0]), term.value, ScalarLike(input, 0));
     term = term.Keeping(others + pair[0]);
@@ -264,9 +265,11 @@ Expr Einsum(Expansion& e) {
     for (Labels* labels : {&inputs.front(), &inputs.back(), &output})
       std::erase(*labels, kEllipsis);
   }
-  const Term a = TakeDiagonals(e.input(0), inputs[0]);
+  Term a = TakeDiagonals(e.input(0), inputs[0]);
   if (inputs.size() == 1) return PlaceDiagonals(a.Keeping(output), output);
   const Term b = TakeDiagonals(e.input(1), inputs[1]);
+  const Labels shared = Without(Common(a.labels, b.labels), {kEllipsis});
+  a.value = IfSameSizes(a.value, a.Sizes(shared), b.Sizes(shared));
   const Term left = a.Keeping(output + b.labels), right = b.Keeping(output + a.labels);
   // The operand whose own labels come first in the output goes left, which often saves a transpose.
   const Labels free = Without(output, Common(a.labels, b.labels));

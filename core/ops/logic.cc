@@ -37,6 +37,19 @@ Status InferSelect(Inference& s) {
   return s.Output(s.dtype(1), *shape);
 }
 
+Expr ExpandSelect(Expansion& e) {
+  Expr condition = e.input(0);
+  const Expr t = e.input(1), otherwise = e.input(2);
+  if (!t.shape().known() || !otherwise.shape().known() || !condition.shape().known()) {
+    const Expr sizes = ShapeOf(t);
+    const Expr leading =
+        Apply<"Slice">({sizes, e.Ints({0}), Reshape(RankOf(condition), e.Ints({1}))});
+    condition =
+        IfSameSizes(IfSameSizes(condition, ShapeOf(condition), leading), sizes, ShapeOf(otherwise));
+  }
+  return Select(AlignAt(condition, t, 0), t, otherwise);
+}
+
 }  // namespace
 
 void AddLogicOps(OpList& ops) {
@@ -71,9 +84,7 @@ void AddLogicOps(OpList& ops) {
                     "vector picks along the first axis."))
       .Wrapper("-")
       .Infer(InferSelect)
-      .Composite([](Expansion& e) {
-        return Select(AlignAt(e.input(0), e.input(1), 0), e.input(1), e.input(2));
-      });
+      .Composite(ExpandSelect);
 }
 
 }  // namespace ug

@@ -77,6 +77,7 @@ Status Gather(const KernelCall& call) {
   const int batch_dims = WrapAxis(call.op.Int("batch_dims"), indices.rank());
   Rows rows(indices.size(), dims.subspan(axis, 1));
   UG_RETURN_IF_ERROR(rows.Read(call, 1));
+  if (call.out().size() == 0) return OkStatus();
   const int64_t batch = Product(dims.first(batch_dims));
   const int64_t matrices = Product(dims.subspan(batch_dims, axis - batch_dims));
   const int64_t count = Width(indices, batch_dims);
@@ -94,6 +95,7 @@ Status GatherNd(const KernelCall& call) {
   const Tensor& params = call.in(0);
   Rows rows = PointedAt(call.in(1), params);
   UG_RETURN_IF_ERROR(rows.Read(call, 1));
+  if (call.out().size() == 0) return OkStatus();
   const size_t bytes = Width(params, call.in(1).shape()[-1]) * SizeOf(params.dtype());
   cpu::GatherRows(call.pool, 1, 0, bytes, rows.numbers(), call.out().mutable_data(), params.data());
   return OkStatus();
@@ -102,7 +104,8 @@ Status GatherNd(const KernelCall& call) {
 void Clear(const KernelCall& call) {
   const int64_t zero = 0;
   Tensor& out = call.out();
-  cpu::Fill(call.pool, SizeOf(out.dtype()), out.size(), out.mutable_data(), &zero);
+  if (out.size() != 0)
+    cpu::Fill(call.pool, SizeOf(out.dtype()), out.size(), out.mutable_data(), &zero);
 }
 
 // Input `i` is the indices, and the next one the updates.
@@ -110,6 +113,7 @@ Status ScatterAdd(const KernelCall& call, int i) {
   Tensor& out = call.out();
   Rows rows = PointedAt(call.in(i), out);
   UG_RETURN_IF_ERROR(rows.Read(call, i));
+  if (call.out().size() == 0) return OkStatus();
   cpu::AddRows(call.pool, out.dtype(), Width(out, call.in(i).shape()[-1]), rows.numbers(),
                out.mutable_data(), call.in(i + 1).data());
   return OkStatus();
@@ -119,6 +123,7 @@ Status SegmentSum(const KernelCall& call) {
   Tensor& out = call.out();
   Rows rows(call.in(1).size(), DimSpan(out.dims()).first(1));
   UG_RETURN_IF_ERROR(rows.Read(call, 1, Rows::Negative::kKeep));
+  if (call.out().size() == 0) return OkStatus();
   Clear(call);
   cpu::AddRows(call.pool, out.dtype(), Width(out, 1), rows.numbers(), out.mutable_data(),
                call.in(0).data());
@@ -187,6 +192,9 @@ void AddIndexingKernels(KernelTable& table) {
   });
   table.Update("TensorScatterAdd", [](const KernelCall& call) { return ScatterAdd(call, 1); });
   table.Compute("UnsortedSegmentSum", SegmentSum);
+  for (const char* op : {"GatherV2", "GatherNd", "TensorScatterAdd", "UnsortedSegmentSum"})
+    table.Indices(op, 1);
+  table.Indices("ScatterNd", 0);
   table.Compute("TopKV2", TopK);
 }
 

@@ -26,6 +26,22 @@ Expr AlignAt(const Expr& x, const Expr& like, int axis) {
   return Reshape(x, Apply<"ConcatV2">({ShapeOf(x), ones, e.Int(0)}));
 }
 
+Expr IfSameSizes(const Expr& x, const Expr& a, const Expr& b) {
+  if (a.Ints() && a.Ints() == b.Ints()) return x;
+  // Joining two empty tensors compares their other sizes. A plan that knows them keeps none of
+  // this.
+  Emitter& e = x.emitter();
+  const Expr zero = e.Ints({0});
+  const auto join = [&](const Expr& first, const Expr& second) {
+    return Apply<"ConcatV2">({first, second, e.Int(0)});
+  };
+  const auto empty = [&](const Expr& sizes) {
+    return Apply<"Fill">({join(zero, sizes), e.Int(0)});
+  };
+  const Expr nothing = Apply<"Slice">({ShapeOf(join(empty(a), empty(b))), zero, zero});
+  return Reshape(x, join(ShapeOf(x), nothing));
+}
+
 Expr Iota(const Expr& count) {
   return Apply<"Range">({ScalarLike(count, 0), count, ScalarLike(count, 1)});
 }

@@ -14,6 +14,10 @@ Expr AbsorbingProduct(const Expr& x, const Expr& y);
 // `x` with as many trailing axes of size 1 as make its first axis broadcast along `axis` of `like`.
 Expr AlignAt(const Expr& x, const Expr& like, int axis);
 
+// `x`, computed so that the run fails unless the int64 vectors `a` and `b` hold the same sizes. For
+// an expansion whose ops would broadcast sizes that its shape rule could not yet compare.
+Expr IfSameSizes(const Expr& x, const Expr& a, const Expr& b);
+
 // The vector 0, 1, ..., count - 1 for an int64 scalar.
 Expr Iota(const Expr& count);
 

@@ -1,5 +1,7 @@
 // Custom ops and custom gradients.
 
+#include <cmath>
+
 #include "tests/support/plugins.h"
 
 namespace ug::test {
@@ -307,6 +309,64 @@ TEST_P(Extension, BothKindsWorkInALoopBody) {
     EXPECT_TRUE(Holds(Run(2, {F64({}, {2}), one, one}, GradientOf(GradientOf(loop, 1), 2))[0], {},
                       {1640 * 640 + 80 * 25760 * 80}));
   }
+}
+
+TEST_P(Extension, AnOpWithNoGradientFailsALoopOrBranchOnlyOnAWantedPath) {
+  Define();
+  const Model opaque = Register();
+  UG_Function* always = Function(1, [](UG_Context* c, const Tensors&, UG_Status* s) {
+    return Tensors{UG_NewScalar(c, UG_BOOL, 1, s)};
+  });
+  // (a, b, c) -> (3 a, c, opaque(b)), so that b reaches itself through the op after two trips.
+  UG_Function* body = Function(3, [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+    return Tensors{Times(c, in[0], 3, s), in[2], opaque(c, {in[1]}, s).at(0)};
+  });
+  UG_LoopOptions* twice = UG_NewLoopOptions(status);
+  UG_SetMaxTrips(twice, 2, status);
+  for (const bool loop : {true, false}) {
+    const auto gradient = [&](const std::vector<int>& targets, int source) {
+      return Run(1, {x, ones, F64({2}, {5, 6})},
+                 [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+                   const Owned<UG_Context> tape(UG_NewTape(c, 0, s));
+                   for (UG_Tensor* input : in) UG_Watch(tape.get(), input, s);
+                   Tensors out(3), ys, result(1);
+                   if (loop) UG_While(tape.get(), always, body, in.data(), 3, out.data(), twice, s);
+                   if (!loop) {
+                     UG_Tensor* yes = UG_NewScalar(c, UG_BOOL, 1, s);
+                     UG_If(tape.get(), yes, body, body, in.data(), 3, out.data(), 3, s);
+                   }
+                   for (const int target : targets) ys.push_back(out[target]);
+                   UG_Gradient(tape.get(), ys.data(), nullptr, static_cast<int32_t>(ys.size()),
+                               &in[source], 1, result.data(), s);
+                   return result;
+                 })[0];
+    };
+    const double slope = loop ? 9 : 3;
+    EXPECT_TRUE(Holds(gradient({0}, 0), {2}, {slope, slope}));
+    EXPECT_TRUE(Holds(gradient({0, 1, 2}, 0), {2}, {slope, slope}));
+    gradient({loop ? 1 : 2}, 1);
+    EXPECT_TRUE(Failed(UG_UNIMPLEMENTED, "no gradient is defined for " + name));
+  }
+  UG_DeleteLoopOptions(twice);
+}
+
+TEST_P(Extension, ABackwardFunctionThatCallsItsOwnFunctionIsDestroyed) {
+  const auto alive = std::make_shared<bool>();
+  {
+    Owned<UG_Function> exp;
+    const Owned<UG_Function> backward = harness::NewFunction(
+        "backward", 1,
+        [&exp, alive](UG_Context* c, const Tensors& in, UG_Status* s) {
+          return Tensors{UG_Mul(c, harness::Call(c, exp.get(), {in[0]}, s)[0], in[2], s)};
+        },
+        status);
+    exp.reset(
+        UG_WithCustomGradient(Function(1, harness::OpModel("Exp", {})), backward.get(), status));
+    const Tensors out =
+        GradientOf(GradientOf(Calling(exp.get()), 1), 2)(ctx, {x, ones, ones}, status);
+    EXPECT_TRUE(Holds(out[0], {2}, {std::exp(1), std::exp(2)}));
+  }
+  EXPECT_EQ(alive.use_count(), 1);
 }
 
 TEST_P(Extension, ACustomGradientMustReturnOneValueForEachInput) {

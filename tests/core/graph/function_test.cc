@@ -177,5 +177,95 @@ TEST_P(TracingByHand, ATracedTensorIsRefusedOutsideItsTrace) {
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "traced tensor"));
 }
 
+TEST_P(Functions, CheckIndicesThoughTheResultIsEmpty) {
+  UG_Tensor *rows = F32({2, 0}, {}), *row = F32({1, 0}, {}), *bad = I32({1}, {2}),
+            *place = I32({1, 1}, {2});
+  const std::pair<const char*, Tensors> cases[] = {
+      {"GatherV2", {rows, bad, I32({}, {0})}},
+      {"GatherNd", {rows, place}},
+      {"ScatterNd", {place, row, I32({2}, {2, 0})}},
+      {"TensorScatterAdd", {rows, place, row}},
+      {"UnsortedSegmentSum", {row, bad, I32({}, {2})}}};
+  for (const auto& test : cases) {
+    Run(1, test.second, harness::OpModel(test.first, {}));
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "is 2, outside [0, 2)")) << test.first;
+  }
+}
+
+class UnknownSizes : public ApiTest, public testing::WithParamInterface<bool> {
+ protected:
+  // Traces `model` knowing only the ranks of `inputs`, and calls it, compiled or not.
+  UG_Tensor* RunVaguely(const Tensors& inputs, const Model& model) {
+    UG_Context* graph = Own(UG_NewScope(Own(UG_NewTracingContext("f", nullptr, status)), status));
+    const int64_t unknown[] = {-1, -1, -1};
+    Tensors parameters;
+    for (UG_Tensor* input : inputs) {
+      parameters.push_back(UG_AddParameter(graph, nullptr, UG_TensorType(input), unknown,
+                                           UG_TensorRank(input), status));
+    }
+    UG_Function* f =
+        Own(UG_FinalizeFunction(graph, model(graph, parameters, status).data(), 1, status));
+    UG_ContextOptions* options = UG_NewContextOptions(status);
+    UG_SetOptimization(options, GetParam() ? 1 : 0, status);
+    UG_Context* runner = Own(UG_NewScope(Own(UG_NewEagerContext(options, status)), status));
+    UG_DeleteContextOptions(options);
+    return Call(f, inputs, runner)[0];
+  }
+
+  UG_Tensor* Ones(const Sizes& shape, UG_DataType dtype = UG_FLOAT32) {
+    return Make(harness::Filled(dtype, shape, 1));
+  }
+};
+INSTANTIATE_TEST_SUITE_P(, UnknownSizes, testing::Bool());
+
+TEST_P(UnknownSizes, ATapeDoesNotMakeAnOpBroadcastThatWouldNot) {
+  const auto taped = [&](const char* op, const harness::Attributes& attributes,
+                         const Tensors& inputs) {
+    return RunVaguely(inputs, [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+      const Owned<UG_Context> tape(UG_NewTape(c, 0, s));
+      UG_Watch(tape.get(), in.back(), s);
+      return Execute(tape.get(), op, attributes, in, s);
+    });
+  };
+  const auto einsum = [&](const char* equation, const Tensors& inputs) {
+    return taped("Einsum", {{"equation", equation}}, inputs);
+  };
+  const auto select = [&](const Sizes& condition, const Sizes& t, const Sizes& e) {
+    return taped("Select", {}, {Ones(condition, UG_BOOL), Ones(t), Ones(e)});
+  };
+  EXPECT_TRUE(Holds(einsum("bi,bi->b", {Ones({2, 3}), Ones({2, 3})}), {2}, {3, 3}));
+  EXPECT_TRUE(Holds(einsum("ii->i", {Ones({2, 2})}), {2}, {1, 1}));
+  EXPECT_TRUE(Holds(select({2}, {2, 1}, {2, 1}), {2, 1}, {1, 1}));
+  const std::function<UG_Tensor*()> mistakes[] = {
+      [&] {
+        return einsum("bi,bi->b", {Ones({2, 3}), Ones({1, 3})});
+      },
+      [&] {
+        return einsum("ij,ij->", {Ones({2, 3}), Ones({3, 2})});
+      },
+      [&] {
+        return einsum("ii->i", {Ones({2, 1})});
+      },
+      [&] { return select({2}, {2}, {1}); },
+      [&] {
+        return select({1}, {2, 2}, {2, 2});
+      }};
+  for (const auto& mistake : mistakes) {
+    mistake();
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "")) << &mistake - mistakes;
+  }
+}
+
+TEST_P(UnknownSizes, AScanOfNoTripsKnowsTheShapeOfItsOutputs) {
+  UG_Function* body = Function(1, harness::OpModel("Neg", {}));
+  UG_Tensor* stacked =
+      RunVaguely({Ones({0, 3})}, [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+        Tensors out(1);
+        UG_Scan(c, body, nullptr, 0, in.data(), 1, out.data(), 1, nullptr, s);
+        return out;
+      });
+  EXPECT_TRUE(Holds(stacked, {0, 3}, {}));
+}
+
 }  // namespace
 }  // namespace ug::test
