@@ -102,10 +102,7 @@ const char* UG_TensorFileKey(const UG_TensorFile* file, int32_t index) {
 
 const char* UG_TensorFileValue(const UG_TensorFile* file, const char* key) {
   if (Live(__func__, file) == nullptr || key == nullptr) return nullptr;
-  for (const auto& entry : file->file.header().metadata) {
-    if (entry.first == key) return entry.second.c_str();
-  }
-  return nullptr;
+  return file->file.FindValue(key);
 }
 
 }  // extern "C"

@@ -45,7 +45,7 @@ UG_Tensor* UG_FindTensor(UG_Context* graph, const char* name, UG_Status* status)
   return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_FindTensor", graph));
     UG_RETURN_IF_ERROR(NotNull("UG_FindTensor", {{"name", name}}));
-    UG_ASSIGN_OR_RETURN(const int id, FindValue("UG_FindTensor", builder->graph(), name));
+    UG_ASSIGN_OR_RETURN(const int id, builder->names().FindValue("UG_FindTensor", name));
     return graph->Give(builder->graph().values[id]);
   });
 }

@@ -9,10 +9,9 @@
 #include <mutex>
 #include <new>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
-
-#include "absl/container/flat_hash_map.h"
 
 namespace ug::c::ledger {
 
@@ -106,8 +105,9 @@ struct Book {
   }
 
   std::mutex mutex;
-  absl::flat_hash_map<const void*, Entry> entries;
-  absl::flat_hash_map<const void*, void*> tokens;  // Of the objects that have a live one.
+  // Not abseil's maps, which do not survive a failed allocation.
+  std::unordered_map<const void*, Entry> entries;
+  std::unordered_map<const void*, void*> tokens;  // Of the objects that have a live one.
   std::vector<Grave> graves = std::vector<Grave>(kNumGraves);
   uint64_t num_graves = 0;
   uintptr_t num_tokens = 0;

@@ -3,7 +3,6 @@
 #include "c_api/handles.h"
 #include "core/context/device.h"
 #include "core/graph/builder.h"
-#include "core/graph/lookup.h"
 #include "unigrad/graph.h"
 
 struct UG_Node {
@@ -104,7 +103,7 @@ UG_Node* UG_FindNode(const UG_Context* graph, const char* name, UG_Status* statu
   return GuardNew<UG_Node>(status, [&]() -> StatusOr<UG_Node*> {
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_FindNode", graph));
     UG_RETURN_IF_ERROR(NotNull("UG_FindNode", {{"name", name}}));
-    UG_ASSIGN_OR_RETURN(const int n, FindNode("UG_FindNode", builder->graph(), name));
+    UG_ASSIGN_OR_RETURN(const int n, builder->names().FindNode("UG_FindNode", name));
     return new UG_Node(builder->graph(), n);
   });
 }

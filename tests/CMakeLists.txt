@@ -74,6 +74,7 @@ set_source_files_properties(core/ops/rows.cc core/ops/table_test.cc
   PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 unigrad_add_test(executor_test SOURCES backends/executor/*.cc LIBRARIES unigrad_test_support EACH_ISA)
 
+add_subdirectory(embedding)
 if(NOT UNIGRAD_SANITIZE)
   add_subdirectory(docs)
   add_subdirectory(interop)

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cerrno>
 #include <climits>
+#include <csignal>
 #include <cstdio>
 
 #include "absl/functional/function_ref.h"
@@ -37,11 +38,46 @@ std::string FollowLinks(std::string path) {
   return path;
 }
 
+// A write to a closed pipe, or past the limit on file size, raises a signal that ends the process.
+// While this lives, the thread gets only the error.
+class WriteSignalsHeld {
+ public:
+  WriteSignalsHeld() {
+    sigset_t pending;
+    sigpending(&pending);
+    sigemptyset(&held_);
+    for (const int number : {SIGPIPE, SIGXFSZ}) {
+      // One that is pending already is blocked, and is the program's.
+      if (sigismember(&pending, number) == 0) sigaddset(&held_, number);
+    }
+    pthread_sigmask(SIG_BLOCK, &held_, &original_);
+  }
+  WriteSignalsHeld(const WriteSignalsHeld&) = delete;
+  WriteSignalsHeld& operator=(const WriteSignalsHeld&) = delete;
+  ~WriteSignalsHeld() { pthread_sigmask(SIG_SETMASK, &original_, nullptr); }
+
+  // Takes away the signal, if any, that came with the error in errno.
+  void Discard() const {
+    const int error = errno;
+    const timespec no_wait{};
+    if (error == EPIPE || error == EFBIG) sigtimedwait(&held_, nullptr, &no_wait);
+    errno = error;
+  }
+
+ private:
+  sigset_t held_;
+  sigset_t original_;
+};
+
 bool WriteAll(const Descriptor& file, Pieces pieces) {
+  const WriteSignalsHeld signals;
   for (std::string_view piece : pieces) {
     while (!piece.empty()) {
       const ssize_t count = write(file.get(), piece.data(), piece.size());
-      if (count < 0 && errno != EINTR) return false;
+      if (count < 0 && errno != EINTR) {
+        signals.Discard();
+        return false;
+      }
       if (count > 0) piece.remove_prefix(count);
     }
   }

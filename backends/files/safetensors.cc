@@ -79,6 +79,13 @@ StatusOr<SafetensorsFile> SafetensorsFile::Open(const std::string& path) {
 SafetensorsFile::SafetensorsFile(InputFile file, SafetensorsHeader header, uint64_t data_start)
     : file_(std::move(file)), header_(std::move(header)), data_start_(data_start) {
   for (size_t i = 0; i < header_.tensors.size(); ++i) positions_[header_.tensors[i].name] = i;
+  for (size_t i = 0; i < header_.metadata.size(); ++i)
+    key_positions_[header_.metadata[i].first] = i;
+}
+
+const char* SafetensorsFile::FindValue(const char* key) const {
+  const auto found = key_positions_.find(key);
+  return found != key_positions_.end() ? header_.metadata[found->second].second.c_str() : nullptr;
 }
 
 Status SafetensorsFile::CheckSize(const StoredTensor& tensor) const {

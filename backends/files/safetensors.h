@@ -22,6 +22,8 @@ class SafetensorsFile {
   static StatusOr<SafetensorsFile> Open(const std::string& path);
 
   const SafetensorsHeader& header() const { return header_; }
+  // Of a key of the metadata; null if there is no such key.
+  const char* FindValue(const char* key) const;
   StatusOr<TensorRef> Load(const std::string& name) const;
 
  private:
@@ -33,7 +35,8 @@ class SafetensorsFile {
   InputFile file_;
   SafetensorsHeader header_;
   uint64_t data_start_;
-  HashMap<std::string, size_t> positions_;  // In the header, by name.
+  HashMap<std::string, size_t> positions_;           // In the header, by name.
+  HashMap<std::string_view, size_t> key_positions_;  // A move leaves the header's keys in place.
 };
 
 }  // namespace ug::files

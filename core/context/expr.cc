@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/context/inference.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug {
 namespace {
@@ -99,9 +100,15 @@ Status Expand(Context& context, const Op& op, Inputs inputs, Outputs& outputs) {
   Expansion expansion(*target, op, inputs, outputs);
   op.def().expand(expansion);
   UG_RETURN_IF_ERROR(expansion.status());
+  // Searching is quicker for a few outputs, and quadratic for many.
+  const bool many = outputs.size() > 16;
+  HashMap<const Tensor*, bool> seen;
+  for (size_t i = 0; many && i < inputs.size(); ++i) seen.try_emplace(inputs[i]);
   for (auto output = outputs.begin(); output != outputs.end(); ++output) {
-    if (!*output || (*output)->literal() || std::ranges::count(inputs, output->get()) > 0 ||
-        std::find(outputs.begin(), output, *output) != output) {
+    const bool repeated = many ? !seen.try_emplace(output->get()).second
+                               : std::ranges::count(inputs, output->get()) > 0 ||
+                                     std::find(outputs.begin(), output, *output) != output;
+    if (*output && (repeated || (*output)->literal())) {
       UG_RETURN_IF_ERROR(Refresh(*target, *output));
     }
   }

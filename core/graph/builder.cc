@@ -46,7 +46,9 @@ Status GraphBuilder::RequireRoom(const Op& op) const {
                                                 trace_->name, "' nest more than ", kMaxNesting,
                                                 " deep"));
   }
-  if (graph_->nodes.size() + graph_->nested_nodes + nested.nodes >= kMaxGraphNodes) {
+  // A node with many outputs takes as much room as many nodes.
+  if (std::max(graph_->nodes.size(), graph_->values.size()) + graph_->nested_nodes + nested.nodes >=
+      kMaxGraphNodes) {
     return absl::ResourceExhaustedError(Message(op.type(), ": the graph of '", trace_->name,
                                                 "' would have more than ", kMaxGraphNodes,
                                                 " nodes"));

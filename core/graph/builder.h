@@ -10,6 +10,7 @@
 #include "core/context/context.h"
 #include "core/context/inference.h"
 #include "core/graph/graph.h"
+#include "core/graph/lookup.h"
 #include "core/tensor/hash_map.h"
 
 namespace ug {
@@ -28,6 +29,7 @@ class GraphBuilder final : public Context {
   // nodes so far, those with a full name choose first.
   void NameNodes();
   bool HasNode(const std::string& name) const { return name_counts_.contains(name); }
+  NameIndex& names() { return names_; }
   // Fails once the trace has ended.
   Status RequireOpen(const std::string& user) const;
 
@@ -67,6 +69,7 @@ class GraphBuilder final : public Context {
 
   bool names_nodes_ = false;
   HashMap<std::string, int> name_counts_;
+  NameIndex names_{*graph_};
 };
 
 }  // namespace ug

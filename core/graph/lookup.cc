@@ -8,18 +8,29 @@
 
 namespace ug {
 
-StatusOr<int> FindNode(const char* user, const Graph& graph, std::string_view name) {
-  for (int n = 0; n < graph.nodes.size(); ++n) {
-    if (graph.nodes[n].op.name() == name) return n;
+int NameIndex::Recall(const std::string& name) {
+  for (; num_indexed_ < graph_.nodes.size(); ++num_indexed_) {
+    nodes_.try_emplace(std::string(graph_.nodes[num_indexed_].op.name()), num_indexed_);
   }
-  std::vector<std::string_view> names;
-  names.reserve(graph.nodes.size());
-  for (const Node& node : graph.nodes) names.push_back(node.op.name());
-  return absl::NotFoundError(Message(user, ": '", graph.name, "' has no node '", std::string(name),
-                                     "'", NearestNames(names, name)));
+  const auto found = nodes_.find(name);
+  return found != nodes_.end() && graph_.nodes[found->second].op.name() == name ? found->second
+                                                                                : -1;
 }
 
-StatusOr<int> FindValue(const char* user, const Graph& graph, std::string_view name) {
+StatusOr<int> NameIndex::FindNode(const char* user, std::string_view name) {
+  const std::string key(name);
+  if (const int n = Recall(key); n >= 0) return n;
+  nodes_.clear();
+  num_indexed_ = 0;
+  if (const int n = Recall(key); n >= 0) return n;
+  std::vector<std::string_view> names;
+  names.reserve(graph_.nodes.size());
+  for (const Node& node : graph_.nodes) names.push_back(node.op.name());
+  return absl::NotFoundError(
+      Message(user, ": '", graph_.name, "' has no node '", key, "'", NearestNames(names, name)));
+}
+
+StatusOr<int> NameIndex::FindValue(const char* user, std::string_view name) {
   const size_t colon = name.find(':');
   size_t output = 0;
   if (colon != std::string_view::npos) {
@@ -30,8 +41,8 @@ StatusOr<int> FindValue(const char* user, const Graph& graph, std::string_view n
                              "' is not a tensor's name, such as \"node\" or \"node:1\"");
     }
   }
-  UG_ASSIGN_OR_RETURN(const int n, FindNode(user, graph, name.substr(0, colon)));
-  const ValueIds& outputs = graph.nodes[n].outputs;
+  UG_ASSIGN_OR_RETURN(const int n, FindNode(user, name.substr(0, colon)));
+  const ValueIds& outputs = graph_.nodes[n].outputs;
   if (output < outputs.size()) return outputs[output];
   return absl::NotFoundError(Message(user, ": there is no tensor '", std::string(name),
                                      "'; the node has ", outputs.size(), " outputs"));
@@ -39,7 +50,7 @@ StatusOr<int> FindValue(const char* user, const Graph& graph, std::string_view n
 
 int OutputIndex(const Graph& graph, int value) {
   const ValueIds& outputs = graph.producer(value).outputs;
-  return static_cast<int>(std::ranges::find(outputs, value) - outputs.begin());
+  return static_cast<int>(std::ranges::lower_bound(outputs, value) - outputs.begin());
 }
 
 std::string ValueName(const Graph& graph, int value) {

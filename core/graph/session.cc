@@ -55,17 +55,17 @@ Status Session::Run(Context& context, Names feed_names, Inputs feeds, Names fetc
 }
 
 StatusOr<Ref<const Session::Part>> Session::NewPart(Names feed_names, Names fetch_names) const {
+  NameIndex names(*graph_);
   Selection selection;
   for (const std::string_view name : feed_names) {
-    UG_ASSIGN_OR_RETURN(selection.feeds.emplace_back(), FindValue(kUser, *graph_, name));
+    UG_ASSIGN_OR_RETURN(selection.feeds.emplace_back(), names.FindValue(kUser, name));
   }
   for (const std::string_view name : fetch_names) {
     int& fetch = selection.fetches.emplace_back(kNoValue);
     if (name.starts_with('^')) {
-      UG_ASSIGN_OR_RETURN(selection.targets.emplace_back(),
-                          FindNode(kUser, *graph_, name.substr(1)));
+      UG_ASSIGN_OR_RETURN(selection.targets.emplace_back(), names.FindNode(kUser, name.substr(1)));
     } else {
-      UG_ASSIGN_OR_RETURN(fetch, FindValue(kUser, *graph_, name));
+      UG_ASSIGN_OR_RETURN(fetch, names.FindValue(kUser, name));
     }
   }
   UG_ASSIGN_OR_RETURN(Closure closure, Extract(kUser, *graph_, selection, *host_));

@@ -1,3 +1,4 @@
+#include <bit>
 #include <cstdio>
 #include <map>
 #include <string_view>
@@ -13,10 +14,28 @@ using Table = std::vector<std::pair<std::string, std::string>>;
 
 bool Is(const UG_Node* node, std::string_view op) { return UG_NodeOpType(node) == op; }
 
+// The bytes of the first character; 0 if it is a control character or is not UTF-8.
+size_t PrintableLength(std::string_view text) {
+  const auto first = static_cast<unsigned char>(text[0]);
+  const size_t length = std::countl_one(first);
+  if (length == 0) return first >= ' ' && first != 0x7f ? 1 : 0;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  uint32_t code = first & (0x7f >> length);
+  for (const char next : text.substr(1, length - 1)) {
+    if ((next & 0xc0) != 0x80) return 0;
+    code = code << 6 | (next & 0x3f);
+  }
+  constexpr uint32_t kLeast[] = {0xa0, 0x800, 0x10000};
+  const bool surrogate = code >> 11 == 0x1b;
+  return code >= kLeast[length - 2] && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
 // Names come from the file, and must not be able to steer a terminal.
 std::string Printable(std::string text) {
-  for (char& c : text) {
-    if (static_cast<unsigned char>(c) < ' ' || c == '\x7f') c = '?';
+  for (size_t i = 0; i < text.size();) {
+    const size_t length = PrintableLength(std::string_view(text).substr(i));
+    if (length == 0) text[i] = '?';
+    i += std::max<size_t>(length, 1);
   }
   return text;
 }

@@ -9,6 +9,7 @@
 
 #include "backends/graphdef/format/constants.h"
 #include "backends/graphdef/format/other_formats.h"
+#include "core/process/fork.h"
 #include "core/process/limits.h"
 #include "core/tensor/hash_map.h"
 
@@ -18,6 +19,11 @@ namespace {
 namespace pb = ::unigrad::graphdef;
 namespace protobuf = ::google::protobuf;
 using Kind = AttrValue::Kind;
+
+// In an arena, because protobuf loses parts of a message on the heap when an allocation fails.
+pb::GraphDef& NewMessage(protobuf::Arena& arena) {
+  return *pb::GraphDef::default_instance().New(&arena);
+}
 
 // Binary has a control character, the tag of an op, right after its first node's name.
 bool IsText(std::string_view bytes) {
@@ -51,6 +57,13 @@ Status ParseText(std::string_view text, pb::GraphDef& graph) {
   protobuf::io::ArrayInputStream stream(text.data(), static_cast<int>(text.size()));
   if (parser.Parse(&stream, &graph)) return errors.status();
   return errors.status().ok() ? InvalidArgument("the text is not a GraphDef") : errors.status();
+}
+
+// Protobuf builds its tables for a schema at their first use, and crashes later if an allocation
+// fails meanwhile. So that happens as the library is loaded.
+[[gnu::constructor]] void BuildSchemaTables() {
+  pb::GraphDef graph;
+  ParseText("node { attr { value { tensor {} } } }", graph).IgnoreError();
 }
 
 // Goes through the fields at the top, which are all messages, to find the one at fault.
@@ -91,7 +104,26 @@ bool IsMetaGraph(std::string_view bytes) {
          inner.node_size() > 0 && !inner.node(0).op().empty();
 }
 
+Status CheckNodeCount(int64_t count) {
+  if (count <= kMaxGraphNodes) return OkStatus();
+  return InvalidArgument("the GraphDef has more than ", kMaxGraphNodes, " nodes");
+}
+
+// Those in front of the first other field. Parsed, a node takes many times its bytes.
+int64_t CountLeadingNodes(std::string_view bytes) {
+  protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(bytes.data()),
+                                        static_cast<int>(bytes.size()));
+  int64_t count = 0;
+  int length = 0;
+  while (count <= kMaxGraphNodes && stream.ReadTag() == (1 << 3 | 2) &&
+         stream.ReadVarintSizeAsInt(&length) && stream.Skip(length)) {
+    ++count;
+  }
+  return count;
+}
+
 Status ParseBinary(std::string_view bytes, pb::GraphDef& graph) {
+  UG_RETURN_IF_ERROR(CheckNodeCount(CountLeadingNodes(bytes)));
   if (IsMetaGraph(bytes)) return RefuseMetaGraph();
   return graph.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ? OkStatus()
                                                                             : LocateFault(bytes);
@@ -113,6 +145,30 @@ StatusOr<Shape> Read(const pb::TensorShape& from) {
   return Shape(dims);
 }
 
+// A few bytes can stand for a constant of any size, so all are added up before one is made.
+Status CheckClaims(const pb::GraphDef& graph) {
+  std::vector<const protobuf::RepeatedPtrField<pb::NodeDef>*> blocks = {&graph.node()};
+  for (const pb::FunctionDef& function : graph.library().function())
+    blocks.push_back(&function.node_def());
+  int64_t nodes = 0;
+  int64_t bytes = 0;
+  for (const auto* block : blocks) {
+    UG_RETURN_IF_ERROR(CheckNodeCount(nodes += block->size()));
+    for (const pb::NodeDef& node : *block) {
+      for (const auto& entry : node.attr()) {
+        const pb::Tensor& tensor = entry.value().tensor();
+        const Shape shape = Read(tensor.tensor_shape()).value_or(Shape::Unknown());
+        if (shape.known())
+          bytes += shape.size() * static_cast<int64_t>(WidenedSize(tensor.dtype()));
+        if (bytes <= kMaxGraphBytes) continue;
+        return InvalidArgument("node '", node.name(), "': a constant of shape ", shape,
+                               " takes the graph past the 2 GiB that a GraphDef can hold");
+      }
+    }
+  }
+  return OkStatus();
+}
+
 Status Read(const pb::AttrValue::List& from, AttrValue& to) {
   to.list = true;
   to.kind = from.i_size() > 0       ? Kind::kInt
@@ -131,7 +187,7 @@ Status Read(const pb::AttrValue::List& from, AttrValue& to) {
   return OkStatus();
 }
 
-Status Read(const pb::Tensor& from, int64_t& bytes_left, AttrValue& to) {
+Status Read(const pb::Tensor& from, AttrValue& to) {
   to.kind = Kind::kTensor;
   to.ints = {from.dtype()};
   to.strings.assign(from.string_val().begin(), from.string_val().end());
@@ -139,14 +195,13 @@ Status Read(const pb::Tensor& from, int64_t& bytes_left, AttrValue& to) {
   UG_ASSIGN_OR_RETURN(to.tensor,
                       ReadConstant({from.dtype(), std::move(shape), from.tensor_content(),
                                     from.float_val(), from.double_val(), from.int_val(),
-                                    from.int64_val(), from.bool_val(), from.half_val()},
-                                   bytes_left));
+                                    from.int64_val(), from.bool_val(), from.half_val()}));
   return OkStatus();
 }
 
-Status Read(const pb::AttrValue& from, int64_t& bytes_left, AttrValue& to) {
+Status Read(const pb::AttrValue& from, AttrValue& to) {
   if (from.has_list()) return Read(from.list(), to);
-  if (from.has_tensor()) return Read(from.tensor(), bytes_left, to);
+  if (from.has_tensor()) return Read(from.tensor(), to);
   if (from.has_shape()) {
     to.kind = Kind::kShape;
     UG_ASSIGN_OR_RETURN(to.shapes.emplace_back(), Read(from.shape()));
@@ -161,14 +216,13 @@ Status Read(const pb::AttrValue& from, int64_t& bytes_left, AttrValue& to) {
   return OkStatus();
 }
 
-Status Read(const protobuf::RepeatedPtrField<pb::NodeDef>& from, int64_t& bytes_left,
-            std::vector<NodeDef>& to) {
+Status Read(const protobuf::RepeatedPtrField<pb::NodeDef>& from, std::vector<NodeDef>& to) {
   for (const pb::NodeDef& node : from) {
     NodeDef& def = to.emplace_back(
         NodeDef{node.name(), node.op(), {node.input().begin(), node.input().end()}, node.device()});
     for (const auto& entry : node.attr()) {
       AttrValue value;
-      const Status status = Read(entry.value(), bytes_left, value);
+      const Status status = Read(entry.value(), value);
       if (status.ok()) {
         def.attrs.emplace_back(entry.key(), std::move(value));
       } else if (!entry.key().starts_with('_')) {
@@ -180,7 +234,7 @@ Status Read(const protobuf::RepeatedPtrField<pb::NodeDef>& from, int64_t& bytes_
   return OkStatus();
 }
 
-Status Read(const pb::FunctionDef& from, int64_t& bytes_left, FunctionDef& to) {
+Status Read(const pb::FunctionDef& from, FunctionDef& to) {
   to.name = from.signature().name();
   for (const auto& argument : from.signature().input_arg()) {
     to.parameters.push_back({argument.name(), static_cast<DType>(argument.type())});
@@ -191,7 +245,7 @@ Status Read(const pb::FunctionDef& from, int64_t& bytes_left, FunctionDef& to) {
     to.results.push_back(
         {argument.name(), static_cast<DType>(argument.type()), sources[argument.name()]});
   }
-  const Status status = Read(from.node_def(), bytes_left, to.nodes);
+  const Status status = Read(from.node_def(), to.nodes);
   return status.ok() ? status : InvalidArgument("function '", to.name, "', ", status.message());
 }
 
@@ -274,22 +328,26 @@ StatusOr<GraphDef> Decode(std::string_view bytes) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
   UG_RETURN_IF_ERROR(RefuseOtherContent(bytes));
-  pb::GraphDef message;
+  const std::lock_guard hold(kForkGate);  // Protobuf has locks of its own.
+  protobuf::Arena arena;
+  pb::GraphDef& message = NewMessage(arena);
   UG_RETURN_IF_ERROR(IsText(bytes) ? ParseText(bytes, message) : ParseBinary(bytes, message));
   if (message.node_size() == 0)
     return InvalidArgument("this is not a GraphDef, or it has no nodes");
 
   GraphDef graph{.producer = message.versions().producer()};
-  int64_t bytes_left = kMaxGraphBytes;
-  UG_RETURN_IF_ERROR(Read(message.node(), bytes_left, graph.nodes));
+  UG_RETURN_IF_ERROR(CheckClaims(message));
+  UG_RETURN_IF_ERROR(Read(message.node(), graph.nodes));
   for (const pb::FunctionDef& function : message.library().function()) {
-    UG_RETURN_IF_ERROR(Read(function, bytes_left, graph.functions.emplace_back()));
+    UG_RETURN_IF_ERROR(Read(function, graph.functions.emplace_back()));
   }
   return graph;
 }
 
 StatusOr<std::string> Encode(const GraphDef& graph, Encoding encoding) {
-  pb::GraphDef message;
+  const std::lock_guard hold(kForkGate);
+  protobuf::Arena arena;
+  pb::GraphDef& message = NewMessage(arena);
   Write(graph.nodes, *message.mutable_node());
   for (const FunctionDef& function : graph.functions) {
     Write(function, *message.mutable_library()->add_function());

@@ -25,7 +25,7 @@ float FromFloat16(uint16_t bits) {
 
 template <typename Stored, typename T, typename Listed>
 StatusOr<TensorRef> Read(
-    const StoredTensor& stored, absl::Span<const Listed> listed, int64_t& bytes_left,
+    const StoredTensor& stored, absl::Span<const Listed> listed,
     T (*widen)(Stored) = [](Stored x) -> T { return x; }) {
   const int64_t count = stored.shape.size();
   const int64_t bytes = count * static_cast<int64_t>(sizeof(Stored));
@@ -37,11 +37,6 @@ StatusOr<TensorRef> Read(
     return InvalidArgument("a constant of shape ", stored.shape, " lists ", listed.size(),
                            " values");
   }
-  if (bytes > bytes_left) {
-    return InvalidArgument("a constant of shape ", stored.shape,
-                           " is past the 2 GiB that a GraphDef can hold");
-  }
-  bytes_left -= bytes;
   const TensorRef tensor = Tensor::New(kDTypeOf<T>, stored.shape);
   T* const elements = tensor->mutable_data<T>();
   if (stored.content.empty()) {
@@ -62,34 +57,41 @@ StatusOr<TensorRef> Read(
 
 }  // namespace
 
-StatusOr<TensorRef> ReadConstant(const StoredTensor& stored, int64_t& bytes_left) {
+StatusOr<TensorRef> ReadConstant(const StoredTensor& stored) {
   if (!stored.shape.known()) return InvalidArgument("a constant has the shape ", stored.shape);
   switch (stored.dtype) {
     case static_cast<int>(DType::kFloat32):
-      return Read<float, float>(stored, stored.floats, bytes_left);
+      return Read<float, float>(stored, stored.floats);
     case static_cast<int>(DType::kFloat64):
-      return Read<double, double>(stored, stored.doubles, bytes_left);
+      return Read<double, double>(stored, stored.doubles);
     case static_cast<int>(DType::kInt32):
-      return Read<int32_t, int32_t>(stored, stored.ints, bytes_left);
+      return Read<int32_t, int32_t>(stored, stored.ints);
     case static_cast<int>(DType::kInt64):
-      return Read<int64_t, int64_t>(stored, stored.longs, bytes_left);
+      return Read<int64_t, int64_t>(stored, stored.longs);
     case static_cast<int>(DType::kUint8):
-      return Read<uint8_t, uint8_t>(stored, stored.ints, bytes_left);
+      return Read<uint8_t, uint8_t>(stored, stored.ints);
     case static_cast<int>(DType::kBool):
-      return Read<uint8_t, bool>(stored, stored.bools, bytes_left);
+      return Read<uint8_t, bool>(stored, stored.bools);
     case kInt8:
-      return Read<int8_t, int32_t>(stored, stored.ints, bytes_left);
+      return Read<int8_t, int32_t>(stored, stored.ints);
     case kInt16:
-      return Read<int16_t, int32_t>(stored, stored.ints, bytes_left);
+      return Read<int16_t, int32_t>(stored, stored.ints);
     case kUint16:
-      return Read<uint16_t, int32_t>(stored, stored.ints, bytes_left);
+      return Read<uint16_t, int32_t>(stored, stored.ints);
     case kFloat16:
-      return Read(stored, stored.halves, bytes_left, FromFloat16);
+      return Read(stored, stored.halves, FromFloat16);
     case kBfloat16:
-      return Read(stored, stored.halves, bytes_left, FromBfloat16);
+      return Read(stored, stored.halves, FromBfloat16);
     default:
       return TensorRef();
   }
+}
+
+size_t WidenedSize(int dtype) {
+  for (const int narrow : {kInt8, kInt16, kUint16, kFloat16, kBfloat16}) {
+    if (dtype == narrow) return sizeof(int32_t);
+  }
+  return kDense.contains(static_cast<DType>(dtype)) ? SizeOf(static_cast<DType>(dtype)) : 0;
 }
 
 }  // namespace ug::graphdef

@@ -25,8 +25,10 @@ struct StoredTensor {
 };
 
 // A literal. Narrow dtypes are widened to float32 or int32, and others that we lack give null.
-// Takes the stored size out of `bytes_left`, so that a small file cannot claim all memory.
-StatusOr<TensorRef> ReadConstant(const StoredTensor& stored, int64_t& bytes_left);
+StatusOr<TensorRef> ReadConstant(const StoredTensor& stored);
+
+// The bytes of one element as ReadConstant gives it; 0 for a dtype that we lack.
+size_t WidenedSize(int dtype);
 
 }  // namespace ug::graphdef
 

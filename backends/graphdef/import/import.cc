@@ -173,7 +173,7 @@ class Importer {
     const size_t first = builder_.graph().nodes.size();
     Outputs outputs;
     Status status = vertex.problem.ok() ? EmitOp(scope, vertex, inputs, outputs) : vertex.problem;
-    UG_RETURN_IF_ERROR(fatal_);
+    UG_RETURN_IF_ERROR(absl::IsResourceExhausted(status) ? Fatal(status) : fatal_);
     if (status.ok() && vertex.def->op.ends_with("Merge") && vertex.expected.size() > 1) {
       status = absl::UnimplementedError("its output value_index is used");
     }
@@ -289,6 +289,18 @@ class Importer {
   Status fatal_;
 };
 
+// The vertices of a block once its calls are inlined, or any number above `most`.
+int64_t InlinedSize(const Block& block, int64_t most, HashMap<const Block*, int64_t>& sizes) {
+  if (const auto found = sizes.find(&block); found != sizes.end()) return found->second;
+  int64_t size = static_cast<int64_t>(block.vertices.size());
+  for (const Vertex& vertex : block.vertices) {
+    for (const Region& region : vertex.regions) {
+      if (region.block != &block && size <= most) size += InlinedSize(*region.block, most, sizes);
+    }
+  }
+  return sizes[&block] = size;
+}
+
 }  // namespace
 
 StatusOr<Ref<GraphBuilder>> Import(const GraphDef& graph, std::string name, Context& host) {
@@ -298,6 +310,9 @@ StatusOr<Ref<GraphBuilder>> Import(const GraphDef& graph, std::string name, Cont
   int64_t budget = 500'000;
   for (const Block& block : blocks)
     budget += kEmissionsPerVertex * static_cast<int64_t>(block.vertices.size());
+  if (HashMap<const Block*, int64_t> sizes; InlinedSize(blocks.front(), budget, sizes) > budget) {
+    return InvalidArgument("the graph's functions expand to too many nodes, over ", budget);
+  }
   Ref<GraphBuilder> builder = New<GraphBuilder>(std::move(name), host);
   UG_RETURN_IF_ERROR(Importer(*builder, graph.producer, budget).EmitGraph(blocks.front()));
   builder->NameNodes();

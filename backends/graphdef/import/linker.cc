@@ -91,8 +91,12 @@ class Resolver {
         return block_.Error(v, "has ", vertex.inputs.size(), " inputs, but ", vertex.def->op,
                             " takes ", count);
       }
-      for (int i = 0; i < vertex.inputs.size(); ++i)
+      for (int i = 0; i < vertex.inputs.size(); ++i) {
         Expect(vertex.inputs[i], ExpectedDType(vertex, i));
+        if (num_outputs_ > kMaxGraphNodes) {
+          return block_.Error(v, "takes the graph past ", kMaxGraphNodes, " outputs");
+        }
+      }
     }
     return OkStatus();
   }
@@ -115,7 +119,10 @@ class Resolver {
 
   void Expect(Port port, DType dtype) {
     std::vector<DType>& expected = block_.vertices[port.vertex].expected;
-    if (expected.size() <= port.output) expected.resize(port.output + 1, DType::kInvalid);
+    if (expected.size() <= port.output) {
+      num_outputs_ += port.output + 1 - expected.size();
+      expected.resize(port.output + 1, DType::kInvalid);
+    }
     if (kAnyDType.contains(dtype)) expected[port.output] = dtype;
   }
 
@@ -140,6 +147,7 @@ class Resolver {
   Block& block_;
   const std::vector<const FunctionDef*> callees_;
   const bool in_function_;
+  size_t num_outputs_ = 0;  // Of all vertices, up to the last of each that is read.
   HashMap<std::string_view, int> by_name_;
   std::map<int, std::map<std::string, int>> unknown_outputs_;
 };
