@@ -7,7 +7,7 @@
 #include <mutex>
 #include <string_view>
 
-#include "c_api/boundary.h"
+#include "c_api/callback.h"
 
 namespace ug::c {
 namespace {
@@ -34,8 +34,7 @@ Status RunOnce(UG_PluginInitializer initialize) {
   UG_Status& outcome = entry->second;
   if (first) {
     try {
-      const CallersFloatMode mode;
-      initialize(&outcome);
+      CallOut([&] { initialize(&outcome); });
     } catch (...) {
       ReportException(&outcome);
     }

@@ -39,14 +39,14 @@ class TracerProgram final : public Program {
       : tracer_(tracer), graph_(std::move(graph)), trace_(*graph_) {}
   ~TracerProgram() override {
     if (program_ && tracer_.table.delete_program != nullptr) {
-      tracer_.table.delete_program(*program_, tracer_.user.get());
+      CallOut([this] { tracer_.table.delete_program(*program_, tracer_.user.get()); });
     }
   }
 
   Status Compile() {
     UG_Status status;
-    const CallersFloatMode mode;
-    void* program = tracer_.table.compile(&trace_, tracer_.user.get(), &status);
+    void* program = nullptr;
+    CallOut([&] { program = tracer_.table.compile(&trace_, tracer_.user.get(), &status); });
     if (status.code == UG_OK) program_ = program;
     return FromC(status);
   }
@@ -105,9 +105,10 @@ StatusOr<Ref<const Program>> Tracer::Compile(Context& host, const Graph& graph,
     UG_Status status;
     Lease lease;
     const std::vector<UG_Tensor*> handles = Lend(lease, Outputs(inputs.begin(), inputs.end()));
-    const CallersFloatMode mode;
-    const int32_t kept = table.keeps(&handle, handles.data(), static_cast<int32_t>(inputs.size()),
-                                     user.get(), &status);
+    int32_t kept = 0;
+    CallOut([&] {
+      kept = table.keeps(&handle, handles.data(), static_cast<int32_t>(inputs.size()), user.get(), &status);
+    });
     UG_RETURN_IF_ERROR(FromC(status));
     return kept != 0;
   };

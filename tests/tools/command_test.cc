@@ -72,6 +72,10 @@ TEST_F(Command, InspectListsInputsOutputsOpsAndWhatIsUnsupported) {
   EXPECT_TRUE(Has(text, "unsupported:\n  odd  Unheard: "));
 }
 
+TEST_F(Command, InspectNamesTheConstantsThatCanBeTrained) {
+  EXPECT_TRUE(Has(Output("inspect '" + FixturePath("v1.pb") + "'"), "weights:\n  Const  float32[2,2]\nops"));
+}
+
 TEST_F(Command, InspectCountsTheOpsInsideLoops) {
   const std::string text = Output("inspect '" + FixturePath("v1.pb") + "'");
   const size_t inner = text.find("ops inside loops and branches (");

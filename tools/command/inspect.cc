@@ -100,6 +100,7 @@ void Summarize(const GraphFile& graph) {
   }
   Table inputs;
   Table outputs;
+  Table weights;
   int64_t constants = 0;
   for (int n = 0; n < graph.nodes().size(); ++n) {
     const UG_Node* node = graph.nodes()[n].get();
@@ -107,7 +108,10 @@ void Summarize(const GraphFile& graph) {
       AddOutputs(node, inputs);
       if (!read.contains(n)) inputs.back().second += ", unused";
     } else if (Is(node, "Const")) {
-      constants += UG_TensorSize(UG_NodeOutput(node, 0));
+      const UG_Tensor* value = UG_NodeOutput(node, 0);
+      constants += UG_TensorSize(value);
+      const bool is_float = UG_TensorType(value) == UG_FLOAT32 || UG_TensorType(value) == UG_FLOAT64;
+      if (is_float && UG_TensorRank(value) > 0) AddOutputs(node, weights);
     } else if (!read.contains(n)) {
       AddOutputs(node, outputs);
     }
@@ -118,6 +122,7 @@ void Summarize(const GraphFile& graph) {
   }
   Print("inputs", inputs);
   Print("outputs", outputs);
+  if (!weights.empty()) Print("weights", weights);
   Print("ops (" + std::to_string(graph.nodes().size()) + " nodes, " + std::to_string(constants) +
             " elements in constants)",
         Tally(OpsOf(graph, graph.nodes())));
