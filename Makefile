@@ -7,7 +7,11 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # ARGS goes to the program that a goal runs: make mnist ARGS="--mode eager"
 ARGS ?=
 
-BUILD := build/$(PRESET)
+# For each target of make fuzz.
+FUZZ_SECONDS ?= 600
+
+BUILD = build/$(PRESET)
+CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 
 # $(call build,SETUP_GOAL,CMAKE_TARGET)
 define build
@@ -16,7 +20,8 @@ define build
 	@cmake --build $(BUILD) --parallel $(JOBS) --target $(2)
 endef
 
-.PHONY: all test sanitize mnist bench conformance test-interop generate lint format install clean help
+.PHONY: all test sanitize asan tsan fuzz coverage mnist bench conformance test-interop generate
+.PHONY: test-packages lint format install deb clean help
 .NOTPARALLEL:
 
 all: ## Build the library and the command
@@ -24,11 +29,29 @@ all: ## Build the library and the command
 
 test: ## Build everything and run the tests
 	$(call build,test,all)
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure $(ARGS)
+	$(CTEST) $(ARGS)
 
-sanitize: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
-	@tools/setup sanitize
-	$(MAKE) test PRESET=asan
+sanitize: asan tsan ## Run both of the next two
+
+asan fuzz: override PRESET = asan
+tsan: override PRESET = tsan
+coverage: override PRESET = coverage
+
+asan: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+	$(call build,sanitize,all)
+	$(CTEST) $(ARGS)
+
+tsan: ## Run the tests that use threads under ThreadSanitizer
+	$(call build,sanitize,threaded_tests)
+	$(CTEST) --label-regex threads $(ARGS)
+
+fuzz: ## Fuzz each target, or those in ARGS, for FUZZ_SECONDS
+	$(call build,sanitize,unigrad_fuzzer)
+	tests/fuzz/run $(BUILD) $(FUZZ_SECONDS) $(ARGS)
+
+coverage: ## Run the tests, and fail unless they reach 90% of the library's lines
+	$(call build,sanitize,all)
+	tools/coverage $(BUILD) $(CTEST)
 
 mnist: ## Train the example on Fashion-MNIST
 	$(call build,mnist,mnist)
@@ -45,10 +68,15 @@ conformance: ## Run the cases in CASES on each instruction set that this machine
 test-interop: ## Check exported graphs and weights against TensorFlow
 	$(call build,interop,test-interop)
 
+test-packages: ## Install the wheel and the crate as a user would, and train with each
+	@tools/setup test
+	bindings/python/check-packages $(ARGS)
+	bindings/rust/check-package
+
 generate: ## Rewrite the typed wrappers and docs/ops.md from the op registry
 	$(call build,test,generate)
 
-lint: ## Check formatting, clang-tidy, Python and the direction of includes
+lint: ## Check formatting, includes, clang-tidy, ruff, mypy and clippy
 	@tools/setup lint
 	@cmake --preset release --log-level=WARNING $(CMAKE_ARGS)
 	@cmake --build build/release --target unigrad_schema
@@ -62,8 +90,12 @@ install: ## Install the headers, library, command, pkg-config file and CMake pac
 	$(call build,build,installable)
 	cmake --install $(BUILD) --prefix $(abspath $(PREFIX)) --strip
 
+deb: ## Make a Debian package of what install installs, in the build folder
+	$(call build,deb,installable)
+	cd $(BUILD) && cpack
+
 clean: ## Delete everything that was built
 	rm -rf build
 
 help: ## List these goals
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 15

@@ -1,4 +1,4 @@
-# Language standards, warnings, sanitizers and ccache, for every target.
+# Language standards, warnings, ccache and precompiled headers, for every target.
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -21,17 +21,6 @@ add_compile_options(-Wall -Wextra -Wno-sign-compare -Wno-missing-field-initializ
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
 if(UNIGRAD_WERROR)
   add_compile_options(-Werror)
-endif()
-
-if(UNIGRAD_SANITIZE)
-  add_compile_options(-fsanitize=${UNIGRAD_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer -g1)
-  add_link_options(-fsanitize=${UNIGRAD_SANITIZE})
-  # A C program needs the C++ half of the runtime too, for the library's sake.
-  add_link_options($<$<LINK_LANG_AND_ID:C,Clang>:--driver-mode=g++>)
-  add_compile_definitions(UNIGRAD_SANITIZED)
-  # Optimising instrumented code takes long, and pays only in the CPU routines.
-  set(CMAKE_CXX_FLAGS_RELEASE "-O0")
 endif()
 
 # Paths relative to the source tree let separate checkouts share one cache.

@@ -2,7 +2,7 @@
 
 option(UNIGRAD_MPI "Build libunigrad_mpi if MPI is found" ON)
 # An MPI library that is not instrumented sets off the sanitizers.
-if(NOT UNIGRAD_MPI OR UNIGRAD_SANITIZE)
+if(NOT UNIGRAD_MPI OR UNIGRAD_INSTRUMENTED)
   return()
 endif()
 find_package(MPI QUIET COMPONENTS C)

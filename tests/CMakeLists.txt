@@ -4,11 +4,19 @@ find_package(GTest REQUIRED)
 add_compile_options(-O0)
 # The same flags for libraries and programs let them share one precompiled header.
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+# ThreadSanitizer has to see how a test orders its threads. The other sanitizers watch the library.
+if(UNIGRAD_SANITIZE MATCHES "address")
+  add_compile_options(-fno-sanitize=all)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cc)
 add_library(unigrad_test_support STATIC ${sources})
 target_link_libraries(unigrad_test_support PUBLIC unigrad_harness GTest::gtest)
 unigrad_precompile(unigrad_test_support <gtest/gtest.h>)
+if(UNIGRAD_INSTRUMENTED)
+  set_property(TARGET unigrad_test_support PROPERTY PRECOMPILE_HEADERS <tests/support/fixture.h>)
+  unigrad_compile_inline_code_once(unigrad_test_support)
+endif()
 set_source_files_properties(support/folder.cc PROPERTIES
   COMPILE_DEFINITIONS UNIGRAD_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 set_source_files_properties(support/fixture.cc PROPERTIES
@@ -36,7 +44,7 @@ function(unigrad_add_test name)
   if(unigrad_test_support IN_LIST arg_LIBRARIES)
     unigrad_use_test_support(${name})
   endif()
-  if(arg_EACH_ISA)
+  if(arg_EACH_ISA AND NOT UNIGRAD_INSTRUMENTED)
     foreach(isa baseline avx2 avx512)
       add_test(NAME ${name}.${isa} COMMAND ${name} --gtest_brief=1)
       set_tests_properties(${name}.${isa} PROPERTIES ENVIRONMENT UNIGRAD_ISA=${isa})
@@ -75,7 +83,8 @@ set_source_files_properties(core/ops/rows.cc core/ops/table_test.cc
 unigrad_add_test(executor_test SOURCES backends/executor/*.cc LIBRARIES unigrad_test_support EACH_ISA)
 
 add_subdirectory(embedding)
-if(NOT UNIGRAD_SANITIZE)
+add_subdirectory(fuzz)
+if(NOT UNIGRAD_INSTRUMENTED)
   add_subdirectory(docs)
   add_subdirectory(interop)
   add_subdirectory(packaging)
@@ -94,8 +103,21 @@ if(TARGET unigrad_mpi)
   set_property(TEST mnist_test APPEND PROPERTY ENVIRONMENT ${mpi_environment})
 endif()
 
-if(NOT UNIGRAD_SANITIZE)
+if(NOT UNIGRAD_INSTRUMENTED)
   unigrad_add_test(memory_test
     SOURCES backends/executor/memory/*.cc ${PROJECT_SOURCE_DIR}/benchmarks/workloads.cc
     LIBRARIES unigrad_test_support)
+endif()
+
+# What `make tsan` builds and runs: the device tests, and any test with "Thread" in its name.
+if(UNIGRAD_SANITIZE MATCHES "thread")
+  add_custom_target(threaded_tests)
+  foreach(name c_api cpu_dense eager embedding executor graph)
+    add_dependencies(threaded_tests ${name}_test)
+    if(NOT name STREQUAL eager)
+      add_test(NAME ${name}_test.threads COMMAND ${name}_test --gtest_brief=1 --gtest_filter=*Thread*)
+      set_tests_properties(${name}_test.threads PROPERTIES LABELS threads)
+    endif()
+  endforeach()
+  set_tests_properties(eager_test PROPERTIES LABELS threads)
 endif()

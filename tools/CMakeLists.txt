@@ -3,6 +3,10 @@ file(GLOB sources CONFIGURE_DEPENDS harness/*.cc)
 add_library(unigrad_harness STATIC ${sources})
 target_include_directories(unigrad_harness PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(unigrad_harness PUBLIC unigrad)
+if(UNIGRAD_INSTRUMENTED)
+  # It visits every element that a test checks.
+  target_compile_options(unigrad_harness PRIVATE -O1 -fno-sanitize=all)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS command/*.cc)
 add_executable(unigrad_command ${sources})
@@ -31,7 +35,7 @@ add_executable(unigrad_conformance ${sources})
 target_link_libraries(unigrad_conformance PRIVATE unigrad_harness nlohmann_json::nlohmann_json)
 target_compile_options(unigrad_conformance PRIVATE -O0)
 
-if(UNIGRAD_SANITIZE)
+if(UNIGRAD_INSTRUMENTED)
   # No test needs them there, and they are slow to compile.
   set_target_properties(unigrad_generate unigrad_conformance PROPERTIES EXCLUDE_FROM_ALL ON)
 else()

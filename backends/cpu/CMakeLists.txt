@@ -1,7 +1,3 @@
-if(UNIGRAD_SANITIZE)
-  add_compile_options(-O1)
-endif()
-
 # The routines over raw pointers.
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(unigrad_cpu STATIC ${sources})
@@ -24,7 +20,11 @@ endfunction()
 set_source_files_properties(isa/chains.cc isa/primitives.cc
   PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
-if(isa_sources)
+if(UNIGRAD_INSTRUMENTED)
+  # One set of tables, which stands in for all.
+  unigrad_add_isa(baseline ${UNIGRAD_ISA_FLAGS})
+  target_compile_definitions(unigrad_cpu PUBLIC UG_ONE_ISA)
+else()
   unigrad_add_isa(baseline)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # Skylake decodes a loop slowly if its branch crosses a 32-byte boundary.

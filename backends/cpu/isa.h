@@ -29,7 +29,7 @@ const char* NameOf(Isa isa);
   extern const Type name;            \
   }
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(UG_ONE_ISA)
 #define UG_ACTIVE_TABLE(name)                 \
   (ActiveIsa() == Isa::kAvx512 ? avx512::name \
    : ActiveIsa() == Isa::kAvx2 ? avx2::name   \

@@ -12,7 +12,7 @@ if(SKBUILD)
 endif()
 
 # An interpreter that was built without a sanitizer cannot load a library that has one.
-if(UNIGRAD_BUILD_TESTS AND NOT UNIGRAD_SANITIZE)
+if(UNIGRAD_BUILD_TESTS AND NOT UNIGRAD_INSTRUMENTED)
   add_test(NAME python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-tests)
   set_tests_properties(python PROPERTIES
     ENVIRONMENT UNIGRAD_LIBRARY=$<TARGET_FILE:unigrad> TIMEOUT 600)

@@ -1,5 +1,5 @@
 # Cargo builds the crate; here its tests run against the library of this build.
-if(NOT UNIGRAD_BUILD_TESTS OR UNIGRAD_SANITIZE)
+if(NOT UNIGRAD_BUILD_TESTS OR UNIGRAD_INSTRUMENTED)
   return()
 endif()
 

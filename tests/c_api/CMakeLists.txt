@@ -28,7 +28,7 @@ set_tests_properties(misuse_test.checked c_api_test.checked
 
 add_custom_target(generate-reference COMMAND ${python} ${tools}/reference.py VERBATIM)
 add_dependencies(generate generate-reference)
-if(UNIGRAD_SANITIZE)
+if(UNIGRAD_INSTRUMENTED)
   return()  # Python cannot load such a library.
 endif()
 

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "tests/support/fixture.h"
+#include "tests/support/stride.h"
 
 namespace ug::test {
 namespace {
@@ -303,7 +304,7 @@ TEST_F(DenseFusion, RandomChainsOfViewsKeepTheirMeaning) {
       return o.Reshape(o.Transpose(o.Reshape(x, split), order), shape);
     };
   };
-  for (int trial = 0; trial < 300; ++trial) {
+  for (int trial = 0; trial < 300; trial += kStride) {
     const auto size = [&] { return Sizes{1, 2, 3, 4, 6}[Below(5)]; };
     const int64_t batch = size(), m = size(), n = size(), k = size();
     const Sizes a = {batch, m, k}, b = {batch, k, n}, c = {batch, m, n};

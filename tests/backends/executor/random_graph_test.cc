@@ -6,6 +6,7 @@
 #include <random>
 
 #include "tests/support/fixture.h"
+#include "tests/support/stride.h"
 
 namespace ug::test {
 namespace {
@@ -330,7 +331,7 @@ class RandomGraphs : public ApiTest {
   }
 
   void ExpectAgreement(int first_seed, int count, int64_t most_elements) {
-    for (int seed = first_seed; seed < first_seed + count; ++seed) {
+    for (int seed = first_seed; seed < first_seed + count; seed += kStride) {
       Dice dice(~seed);
       const Arrays inputs = RandomInputs(dice, most_elements);
       std::vector<bool> exact(kResults + inputs.size());

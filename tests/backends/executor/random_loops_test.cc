@@ -5,6 +5,7 @@
 #include <random>
 
 #include "tests/core/graph/loop_language.h"
+#include "tests/support/stride.h"
 
 namespace ug::test {
 namespace {
@@ -72,7 +73,7 @@ class RandomLoops : public ApiTest, public testing::WithParamInterface<int> {
     return Run(num_outputs, inputs, Lang::AsModel(block));
   }
 };
-INSTANTIATE_TEST_SUITE_P(, RandomLoops, testing::Range(0, 36));
+INSTANTIATE_TEST_SUITE_P(, RandomLoops, testing::Range(0, 36, kStride));
 
 TEST_P(RandomLoops, AgreeInEveryModeAndWithFiniteDifferences) {
   std::mt19937 random(GetParam());

@@ -6,6 +6,7 @@
 
 #include "tests/core/ops/rows.h"
 #include "tests/support/fixture.h"
+#include "tests/support/stride.h"
 #include "tools/harness/modes.h"
 
 namespace ug::test {
@@ -21,6 +22,18 @@ using harness::Tolerance;
 
 // Large inputs are there for the kernels, which an eager and a compiled run reach.
 constexpr int64_t kLargeInput = 10'000;
+
+bool AnyIsLarge(const Arrays& arrays) {
+  return std::ranges::any_of(arrays,
+                             [](const Array& array) { return array.values.size() > kLargeInput; });
+}
+
+// Always, but under a sanitizer. There each row's eager values are checked, and a share of the
+// rest.
+bool TakesItsTurn() {
+  static int turn = 0;
+  return turn++ % kStride == 0;
+}
 
 bool IsDifferentiable(const std::string& op) {
   return (UG_OpInfoFlags(UG_FindOpInfo(op.c_str())) & UG_OP_DIFFERENTIABLE) != 0;
@@ -83,6 +96,7 @@ class RowCheck {
       return;
     }
     if (!Agrees("values", model_, inputs_, row_.reference(inputs_), Kind::kValues)) return;
+    if (AnyIsLarge(inputs_) && !TakesItsTurn()) return;
 
     const Arrays results = Evaluate(eager_, kEager, model_, inputs_).results;
     const Model first = GradientOf(model_, inputs_.size());
@@ -95,7 +109,7 @@ class RowCheck {
     } else if (row_.differences && HasFloat64(inputs_) && HasFloat64(results)) {
       // The seeds of order 1 are inputs at order 2, so even a linear op has something to show.
       const Arrays seeds = WeightsFor(results, 100);
-      if (!MatchesDifferences("gradient", model_, inputs_, seeds)) return;
+      if (!MatchesDifferences("gradient", model_, inputs_, seeds) || !TakesItsTurn()) return;
       MatchesDifferences("second gradient", first, Joined(inputs_, seeds),
                          WeightsFor(inputs_, 200));
     }
@@ -136,10 +150,10 @@ class RowCheck {
 
   bool AgreesInEachMode(const std::string& what, const Model& model, const Arrays& inputs,
                         const Arrays& expected, Kind kind) {
-    const bool large = std::ranges::any_of(
-        inputs, [](const Array& input) { return input.values.size() > kLargeInput; });
     for (const Mode& mode : kModes) {
-      if (large && mode.hidden != Mode::Hidden::kNothing) continue;
+      if (AnyIsLarge(inputs) && mode.hidden != Mode::Hidden::kNothing) continue;
+      const bool values_of_kernel = kind == Kind::kValues && mode.way == Mode::Way::kEager;
+      if (!values_of_kernel && !TakesItsTurn()) continue;
       const Outcome outcome = Evaluate(eager_, mode, model, inputs);
       if (outcome.code != UG_OK) return Fail(what, mode, outcome.message);
       if (outcome.results.size() < expected.size()) return Fail(what, mode, "too few results");
