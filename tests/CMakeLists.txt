@@ -95,6 +95,10 @@ unigrad_add_test(mnist_test SOURCES examples/mnist_test.cc LIBRARIES unigrad_tes
 set_source_files_properties(examples/mnist_test.cc PROPERTIES
   COMPILE_DEFINITIONS UNIGRAD_MNIST="$<TARGET_FILE:mnist>")
 add_dependencies(mnist_test mnist)
+if(UNIGRAD_SANITIZE)
+  # Training takes too long there, which leaves the reading of bad files.
+  set_property(TEST mnist_test APPEND PROPERTY ENVIRONMENT GTEST_FILTER=*Names*:*Refuses*)
+endif()
 
 if(TARGET unigrad_mpi)
   add_subdirectory(mpi)

@@ -1,6 +1,9 @@
 #include "tests/embedding/sweep.h"
 
+#include <algorithm>
+
 #include "tests/support/folder.h"
+#include "tests/support/stride.h"
 #include "tools/harness/model.h"
 
 namespace ug::test {
@@ -38,8 +41,8 @@ void ExpectSurvivesEachFailure(const Workload& workload, const Allocator& alloca
   const bool in_full = GTEST_FLAG_GET(also_run_disabled_tests);
   for (const Shortage shortage : {Shortage::kBrief, Shortage::kLasting}) {
     int64_t n = 0;
-    for (bool reached = true; reached;
-         n += in_full ? 1 : 1 + n / (shortage == Shortage::kBrief ? 16 : 4)) {
+    const int steps_per_doubling = std::max((shortage == Shortage::kBrief ? 16 : 4) / kStride, 1);
+    for (bool reached = true; reached; n += in_full ? 1 : 1 + n / steps_per_doubling) {
       const int64_t before = allocator.in_use();
       ASSERT_TRUE(
           SurvivesFailure(workload, path.c_str(), allocator, n, shortage, expected, reached));

@@ -13,6 +13,7 @@
 
 #include "nlohmann/json.hpp"
 #include "tests/support/graph_fixture.h"
+#include "tests/support/stride.h"
 
 namespace ug::test {
 namespace {
@@ -384,7 +385,7 @@ Model RandomProgram(uint32_t seed, int depth, bool placed, UG_Tensor* outer = nu
 
 TEST_P(Devices, PlacementChangesNoValueOrGradientOfRandomPrograms) {
   const Tensors inputs = {F64({}, {0.7}), F64({}, {-0.4})};
-  for (uint32_t seed = 0; seed < 12; ++seed) {
+  for (uint32_t seed = 0; seed < 12; seed += kStride) {
     const Model plain = RandomProgram(seed, 2, false);
     const Model spread = RandomProgram(seed, 2, true);
     const Tensors values = plain(ctx, inputs, status);

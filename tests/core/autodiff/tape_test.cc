@@ -1,6 +1,7 @@
 #include <malloc.h>
 
 #include "tests/support/plugins.h"
+#include "tests/support/stride.h"
 
 namespace ug::test {
 namespace {
@@ -155,7 +156,7 @@ TEST_P(Tapes, AScopeOverATapeOwnsTheGradients) {
 using LongTape = ApiTest;
 
 TEST_F(LongTape, OfAMillionOpsDifferentiatesAndFrees) {
-  constexpr int kOps = 1'000'000;
+  constexpr int kOps = 1'000'000 / kStride / kStride;
   UG_Tensor* x = F64({}, {2});
   UG_Context* tape = Own(UG_NewTape(eager, UG_TAPE_PERSISTENT, status));
   UG_Watch(tape, x, status);

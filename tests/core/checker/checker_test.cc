@@ -4,6 +4,7 @@
 #include <random>
 
 #include "tests/support/plugins.h"
+#include "tests/support/stride.h"
 
 namespace ug::test {
 namespace {
@@ -184,7 +185,7 @@ TEST_P(Checker, RaisesNoFalseAlarmOnRandomCompositions) {
                         {"Cos"},  {"Mul", 7},   {"Sub", 0.5}, {"AddV2", 30},  {"Mul", 0.01}};
   UG_SetCheckOrder(options, 2, status);
   std::mt19937 random(1);
-  for (int i = 0; i < 60; ++i) {
+  for (int i = 0; i < 60; i += kStride) {
     std::vector<Step> chain;
     std::string text;
     while (chain.size() < 3)

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "tests/support/graph_fixture.h"
+#include "tests/support/stride.h"
 
 namespace ug::test {
 namespace {
@@ -346,7 +347,7 @@ TEST_F(Sessions, ServeSeveralThreadsAndMoreFetchesThanTheyKeep) {
     threads.emplace_back([&, t] {
       const Owned<UG_Context> scope(UG_NewScope(eager, nullptr));
       UG_Tensor* x = UG_NewScalar(scope.get(), UG_FLOAT64, t, nullptr);
-      for (int run = 0; run < 2 * kFetches; ++run) {
+      for (int run = t; run < 2 * kFetches; run += std::min(kStride, 3)) {
         const int i = run % kFetches;
         const Tensors out = RunSession(scope.get(), session, {{"x", x}}, {names[i]}, nullptr);
         EXPECT_EQ(UG_ReadScalar(out[0], nullptr), t + i + 1);

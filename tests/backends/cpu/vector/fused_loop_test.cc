@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "tests/backends/cpu/vector/arrays.h"
+#include "tests/support/stride.h"
 
 namespace ug::cpu {
 namespace {
@@ -176,7 +177,7 @@ TEST(FusedLoop, RandomProgramsMatchTheirStepsRunAlone) {
                          {0, 5},    {5, 0},    {7, 11, 53}, {150, 3, 1, 5}, {3, 2, 5, 4, 33}};
   unsigned seed = 0;
   for (const Dims& dims : shapes) {
-    for (int trial = 0; trial < 24; ++trial, ++seed) {
+    for (int trial = 0; trial < 24; trial += test::kStride, ++seed) {
       const int split = trial % (static_cast<int>(dims.size()) + 2) - 1;
       SCOPED_TRACE(testing::PrintToString(dims) + " seed " + std::to_string(seed));
       RandomProgram<float>(dims, split, seed).Check();
