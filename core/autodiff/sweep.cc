@@ -139,7 +139,7 @@ Status Tape::ApplyRule(Context& into, int device, const Entry& entry,
   }
   if (op.def().gradient) op.def().gradient(backward);
   if (!op.def().gradient || absl::IsUnimplemented(backward.status())) {
-    const Status missing =
+    Status missing =
         op.def().gradient
             ? backward.status()
             : absl::UnimplementedError(Message("no gradient is defined for ", op.type()));

@@ -35,7 +35,7 @@ class HashMap {
   const Value& at(const Key& key) const { return table_.at(key); }
 
   void clear() { table_ = Table(); }
-  auto try_emplace(Key key, Value value = {}) {
+  auto try_emplace(Key key, Value value = {}) {  // NOLINT(performance-unnecessary-value-param)
     ReserveOne();
     return table_.try_emplace(std::move(key), std::move(value));
   }

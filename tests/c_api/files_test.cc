@@ -1,8 +1,10 @@
 // Tensors in .npy and safetensors files: what loads, what is refused, and what a failed save
 // leaves.
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +15,23 @@
 
 #include "tests/support/fixture.h"
 #include "tests/support/folder.h"
+
+namespace {
+bool dies_at_flush = false;
+bool has_no_proc = false;
+}  // namespace
+
+// The library calls these in place of the C library's.
+extern "C" {
+[[gnu::visibility("default")]] int fsync(int file) {
+  if (dies_at_flush) raise(SIGKILL);
+  return static_cast<int>(syscall(SYS_fsync, file));
+}
+[[gnu::visibility("default")]] int access(const char* path, int mode) noexcept {
+  if (has_no_proc && std::string_view(path).starts_with("/proc/")) return -1;
+  return faccessat(AT_FDCWD, path, mode, 0);
+}
+}
 
 namespace ug::test {
 namespace {
@@ -86,16 +105,16 @@ class Files : public ApiTest {
     EXPECT_STREQ(UG_TensorFileValue(file.get(), "note"), "a\\b\t€");
   }
 
-  // Saves 64 KiB over "f" in a process whose files may hold 1 KiB, and returns its wait status.
-  int SaveWithoutRoom(void (*on_excess)(int)) {
+  // Saves 64 KiB over "f" in a child that has run `prepare`, and returns its wait status. It exits
+  // with 0 if the save found no room, and with 1 if it succeeded.
+  int SaveInAChild(void (*prepare)()) {
     UG_Tensor* const large = Make(harness::Filled(UG_FLOAT32, {1 << 14}, 1));
     const pid_t child = fork();
     if (child == 0) {
-      const rlimit room = {1024, 1024};
-      setrlimit(RLIMIT_FSIZE, &room);
-      std::signal(SIGXFSZ, on_excess);
+      prepare();
       SaveNpy("f", large);
-      _exit(Failed(UG_OUT_OF_RANGE, "/f: cannot be written: File too large") ? 0 : 1);
+      if (UG_GetCode(status) == UG_OK) _exit(1);
+      _exit(Failed(UG_OUT_OF_RANGE, "/f: cannot be written: File too large") ? 0 : 2);
     }
     int result = 0;
     waitpid(child, &result, 0);
@@ -297,17 +316,36 @@ TEST_F(Files, BadArgumentsWriteNothing) {
   EXPECT_EQ(folder.Names(), Strings{});
 }
 
+void LeaveOneKibibyte() {
+  const rlimit room = {1024, 1024};
+  setrlimit(RLIMIT_FSIZE, &room);
+}
+
 TEST_F(Files, AFullDiskLeavesTheOldFileAndNothingElse) {
   folder.Write("f", "old");
-  EXPECT_EQ(SaveWithoutRoom(SIG_IGN), 0);
+  EXPECT_EQ(SaveInAChild(LeaveOneKibibyte), 0);
   EXPECT_EQ(folder.Read("f"), "old");
   EXPECT_EQ(folder.Names(), Strings{"f"});
 }
 
 TEST_F(Files, AKillDuringASaveLeavesTheOldFile) {
   folder.Write("f", "old");
-  EXPECT_EQ(WTERMSIG(SaveWithoutRoom([](int) { raise(SIGKILL); })), SIGKILL);
+  EXPECT_EQ(WTERMSIG(SaveInAChild([] { dies_at_flush = true; })), SIGKILL);
   EXPECT_EQ(folder.Read("f"), "old");
+}
+
+// Without /proc the draft cannot be given a name later, so it has one from the start.
+TEST_F(Files, ANamedDraftReplacesTheFileOrIsRemoved) {
+  folder.Write("f", "old");
+  const auto without_room = [] {
+    has_no_proc = true;
+    LeaveOneKibibyte();
+  };
+  EXPECT_EQ(SaveInAChild(without_room), 0);
+  EXPECT_EQ(folder.Read("f"), "old");
+  EXPECT_EQ(WEXITSTATUS(SaveInAChild([] { has_no_proc = true; })), 1);
+  EXPECT_EQ(UG_TensorSize(LoadNpy(folder.Path("f"))), 1 << 14);
+  EXPECT_EQ(folder.Names(), Strings{"f"});
 }
 
 TEST_F(Files, ASaveKeepsLinksAndPermissions) {

@@ -73,7 +73,8 @@ TEST_F(Command, InspectListsInputsOutputsOpsAndWhatIsUnsupported) {
 }
 
 TEST_F(Command, InspectNamesTheConstantsThatCanBeTrained) {
-  EXPECT_TRUE(Has(Output("inspect '" + FixturePath("v1.pb") + "'"), "weights:\n  Const  float32[2,2]\nops"));
+  EXPECT_TRUE(Has(Output("inspect '" + FixturePath("v1.pb") + "'"),
+                  "weights:\n  Const_1  float32[2,2]\nops"));
 }
 
 TEST_F(Command, InspectCountsTheOpsInsideLoops) {
