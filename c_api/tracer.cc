@@ -107,7 +107,8 @@ StatusOr<Ref<const Program>> Tracer::Compile(Context& host, const Graph& graph,
     const std::vector<UG_Tensor*> handles = Lend(lease, Outputs(inputs.begin(), inputs.end()));
     int32_t kept = 0;
     CallOut([&] {
-      kept = table.keeps(&handle, handles.data(), static_cast<int32_t>(inputs.size()), user.get(), &status);
+      kept = table.keeps(&handle, handles.data(), static_cast<int32_t>(inputs.size()), user.get(),
+                         &status);
     });
     UG_RETURN_IF_ERROR(FromC(status));
     return kept != 0;

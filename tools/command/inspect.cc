@@ -110,7 +110,8 @@ void Summarize(const GraphFile& graph) {
     } else if (Is(node, "Const")) {
       const UG_Tensor* value = UG_NodeOutput(node, 0);
       constants += UG_TensorSize(value);
-      const bool is_float = UG_TensorType(value) == UG_FLOAT32 || UG_TensorType(value) == UG_FLOAT64;
+      const bool is_float =
+          UG_TensorType(value) == UG_FLOAT32 || UG_TensorType(value) == UG_FLOAT64;
       if (is_float && UG_TensorRank(value) > 0) AddOutputs(node, weights);
     } else if (!read.contains(n)) {
       AddOutputs(node, outputs);
