@@ -114,14 +114,13 @@ if(NOT UNIGRAD_INSTRUMENTED)
 endif()
 
 # What `make tsan` builds and runs: the device tests, and any test with "Thread" in its name.
+# ThreadSanitizer refuses new threads after a fork.
 if(UNIGRAD_SANITIZE MATCHES "thread")
   add_custom_target(threaded_tests)
   foreach(name c_api cpu_dense eager embedding executor graph)
     add_dependencies(threaded_tests ${name}_test)
-    if(NOT name STREQUAL eager)
-      add_test(NAME ${name}_test.threads COMMAND ${name}_test --gtest_brief=1 --gtest_filter=*Thread*)
-      set_tests_properties(${name}_test.threads PROPERTIES LABELS threads)
-    endif()
+    add_test(NAME ${name}_test.threads
+             COMMAND ${name}_test --gtest_brief=1 --gtest_filter=*Thread*:Devices.*-*Fork*)
+    set_tests_properties(${name}_test.threads PROPERTIES LABELS threads)
   endforeach()
-  set_tests_properties(eager_test PROPERTIES LABELS threads)
 endif()

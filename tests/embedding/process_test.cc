@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cfenv>
 #include <clocale>
+#include <cmath>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
