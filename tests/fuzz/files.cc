@@ -1,6 +1,7 @@
 // The targets that read tensors from files.
 
 #include <algorithm>
+#include <sstream>
 
 #include "tests/fuzz/targets.h"
 #include "tests/support/folder.h"
@@ -81,11 +82,12 @@ Texts NpySeeds() {
   for (const std::string& type : types) {
     for (const auto& [shape, count] : shapes) {
       const char version = static_cast<char>(1 + seeds.size() % 3);
-      std::string bytes = "\x93NUMPY";
-      bytes += version + std::string(version == 1 ? 3 : 5, '\0') + "{'descr': '" + type +
-               "', 'fortran_order': " + (seeds.size() % 5 < 2 ? "True" : "False") +
-               ", 'shape': " + shape + ", }\n" + Elements(count * (type.back() - '0'));
-      seeds.push_back(MendNpy(bytes));
+      std::ostringstream bytes;
+      bytes << "\x93NUMPY" << version << std::string(version == 1 ? 3 : 5, '\0') << "{'descr': '"
+            << type << "', 'fortran_order': " << (seeds.size() % 5 < 2 ? "True" : "False")
+            << ", 'shape': " << shape << ", }\n"
+            << Elements(count * (type.back() - '0'));
+      seeds.push_back(MendNpy(bytes.str()));
     }
   }
   return seeds;
@@ -97,13 +99,13 @@ Texts SafetensorsSeeds() {
                                                {"I64", 8},  {"U64", 8}, {"U32", 4}, {"I16", 2},
                                                {"BOOL", 1}, {"I8", 1},  {"U8", 1},  {"F8_E4M3", 1}};
   for (const auto& [type, size] : types) {
-    const std::string middle = std::to_string(6 * size);
-    std::string bytes(8, '\0');
-    bytes += R"({"__metadata__":{"k\u00e9y":"value"},"a":{"dtype":")" + type +
-             R"(","shape":[2,3],"data_offsets":[0,)" + middle +
-             R"(]},"b":{"dtype":"U8","shape":[4,0],"data_offsets":[)" + middle + "," + middle +
-             "]}}" + Elements(6 * size);
-    seeds.push_back(MendSafetensors(bytes));
+    const int end = 6 * size;
+    std::ostringstream bytes;
+    bytes << std::string(8, '\0') << R"({"__metadata__":{"k\u00e9y":"value"},"a":{"dtype":")"
+          << type << R"(","shape":[2,3],"data_offsets":[0,)" << end
+          << R"(]},"b":{"dtype":"U8","shape":[4,0],"data_offsets":[)" << end << "," << end << "]}}"
+          << Elements(end);
+    seeds.push_back(MendSafetensors(bytes.str()));
   }
   return seeds;
 }

@@ -45,7 +45,7 @@ Outcome Compare(Trial& trial, const harness::Mode& mode, const harness::Model& m
     if (!by_value) expected.values = traced.results[i].values;
     const std::string difference = Difference(traced.results[i], expected, {1e-3, 1e-3});
     if (!difference.empty())
-      trial.Complain(where + "result " + std::to_string(i) + " " + difference);
+      trial.Complain(std::string(where).append("a result ").append(difference));
   }
   return eager;
 }
