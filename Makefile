@@ -36,6 +36,8 @@ sanitize: asan tsan ## Run both of the next two
 asan fuzz: override PRESET = asan
 tsan: override PRESET = tsan
 coverage: override PRESET = coverage
+# Tests ask for more memory than there is, and expect a status.
+asan fuzz: export ASAN_OPTIONS ?= allocator_may_return_null=1
 
 asan: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	$(call build,sanitize,all)
