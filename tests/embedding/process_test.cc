@@ -20,6 +20,11 @@
 #include "tests/support/fixture.h"
 #include "tests/support/folder.h"
 
+#ifdef UNIGRAD_SANITIZED
+// glibc's newlocale leaks its copy of LOCPATH.
+extern "C" const char* __lsan_default_suppressions() { return "leak:argz_add_sep\n"; }
+#endif
+
 namespace ug::test {
 namespace {
 
