@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from peers import LOSSES, TensorFlow
 
-ROUNDS, SECONDS = 3, "0.2"
+ROUNDS, SECONDS = 25, "0.1"
 
 
 def json_of(*command: str | Path) -> Any:
