@@ -48,14 +48,15 @@ void Emit(Xbyak::CodeGenerator& code, const Constants<T, kTerms>& constants, boo
   using Bits = std::conditional_t<kWide, uint64_t, uint32_t>;
   const Xmm angle(kFirstSineScratch), z(kFirstSineScratch + 1), z2(kFirstSineScratch + 2),
       sum(kFirstSineScratch + 3), pair(kFirstSineScratch + 4);
+  const auto table = reinterpret_cast<uintptr_t>(&constants);
   const auto at = [&](const T& constant) {
-    return code.ptr[rcx + (&constant - constants.half_pi) * sizeof(T)];
+    return code.ptr[rcx + (reinterpret_cast<uintptr_t>(&constant) - table)];
   };
   if (cosine) {  // cos(x) = sin(pi / 2 - |x|)
     code.mov(rax, Bits{1} << (8 * sizeof(T) - 1));
     code.vmovq(z, rax);
     code.vorps(angle, x, z);
-    code.mov(rcx, reinterpret_cast<uintptr_t>(&constants));
+    code.mov(rcx, table);
     for (const T& part : constants.half_pi) UG_SCALAR(vadds, angle, angle, at(part));
     x = angle;
   }
@@ -67,7 +68,7 @@ void Emit(Xbyak::CodeGenerator& code, const Constants<T, kTerms>& constants, boo
   code.jae(otherwise, Xbyak::CodeGenerator::T_NEAR);
 
   // Horner's rule in z^2 over pairs of terms, which are computed beside it.
-  code.mov(rcx, reinterpret_cast<uintptr_t>(&constants));
+  code.mov(rcx, table);
   UG_SCALAR(vmuls, z, x, x);
   UG_SCALAR(vmuls, z2, z, z);
   for (int i = kTerms - 2; i >= 0; i -= 2) {
