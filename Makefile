@@ -33,9 +33,7 @@ test: ## Build everything and run the tests
 
 sanitize: asan tsan ## Run both of the next two
 
-asan fuzz: override PRESET = asan
-tsan: override PRESET = tsan
-coverage: override PRESET = coverage
+asan tsan fuzz coverage: override PRESET = $@
 # Tests ask for more memory than there is, and expect a status.
 asan fuzz: export ASAN_OPTIONS ?= allocator_may_return_null=1
 

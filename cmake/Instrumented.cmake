@@ -1,9 +1,11 @@
-# Builds with sanitizers or coverage counters, made cheap enough to run on every change: nothing is
-# optimised, one instruction set is compiled, and so is each inline function that most files share.
+# Builds with sanitizers or coverage counters, made cheap enough to run on every change: only what is
+# fuzzed is optimised, one instruction set is compiled, and each inline function that most files
+# share is compiled once.
 # Included before the targets exist; unigrad_finish_instrumenting() follows them.
 
 set(UNIGRAD_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 option(UNIGRAD_COVERAGE "Count the lines of the library that run" OFF)
+option(UNIGRAD_FUZZ "Optimise a sanitized library, and have it guide libFuzzer" OFF)
 if(NOT UNIGRAD_SANITIZE AND NOT UNIGRAD_COVERAGE)
   return()
 endif()
@@ -12,7 +14,11 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
 endif()
 
 set(UNIGRAD_INSTRUMENTED ON)
-set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+if(UNIGRAD_FUZZ)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1")
+else()
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+endif()
 if(CCACHE)
   list(INSERT CMAKE_CXX_COMPILER_LAUNCHER 3 CCACHE_DEPEND=1)
 endif()
@@ -61,8 +67,7 @@ function(unigrad_finish_instrumenting)
     set_property(SOURCE ${readers} TARGET_DIRECTORY ${users}
                  APPEND PROPERTY COMPILE_OPTIONS -fsanitize=alignment)
   endif()
-  if(UNIGRAD_SANITIZE MATCHES "address")
-    # What guides libFuzzer, so that the fuzzers need no tree of their own.
+  if(UNIGRAD_FUZZ)
     foreach(target unigrad_core ${users})
       target_compile_options(${target} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
     endforeach()

@@ -1,7 +1,9 @@
 find_package(GTest REQUIRED)
 
 # Tests spend their time inside the library; unoptimised they compile three times as fast.
-add_compile_options(-O0)
+if(NOT UNIGRAD_FUZZ)
+  add_compile_options(-O0)
+endif()
 # The same flags for libraries and programs let them share one precompiled header.
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 # ThreadSanitizer has to see how a test orders its threads. The other sanitizers watch the library.
