@@ -96,4 +96,9 @@ Status ReadTensors(const char* function, const char* name, UG_Tensor* const* arr
   return OkStatus();
 }
 
+Status RefuseOverlap(const char* function, const TensorArray& outputs, const TensorArray& other) {
+  return InvalidArgument(function, ": ", outputs.name, " overlaps ", other.name,
+                         "; results need an array of their own");
+}
+
 }  // namespace ug::c

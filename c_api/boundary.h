@@ -4,6 +4,7 @@
 #ifndef UNIGRAD_C_API_BOUNDARY_H_
 #define UNIGRAD_C_API_BOUNDARY_H_
 
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <type_traits>
@@ -93,6 +94,31 @@ Status ReadTensors(const char* function, const char* name, UG_Tensor* const* arr
 // Sets a caller's output array to NULL, as the first step of any call that has one.
 inline void Clear(UG_Tensor** outputs, int64_t count) {
   for (int64_t i = 0; outputs != nullptr && i < count; ++i) outputs[i] = nullptr;
+}
+
+// One of a caller's arrays of tensors, whose pointer and count have not been checked yet.
+struct TensorArray {
+  const char* name;
+  UG_Tensor* const* data;
+  int64_t count;
+};
+
+Status RefuseOverlap(const char* function, const TensorArray& outputs, const TensorArray& other);
+
+// Fails if `outputs` shares an element with any of `others`. It comes before those are read, since
+// Clear has set that element to NULL, which in some arrays is a valid value.
+inline Status CheckApart(const char* function, const TensorArray& outputs,
+                         std::initializer_list<TensorArray> others) {
+  constexpr std::less<> before;
+  if (outputs.data == nullptr || outputs.count <= 0) return OkStatus();
+  for (const TensorArray& other : others) {
+    if (other.data != nullptr && other.count > 0 &&
+        before(outputs.data, other.data + other.count) &&
+        before(other.data, outputs.data + outputs.count)) {
+      return RefuseOverlap(function, outputs, other);
+    }
+  }
+  return OkStatus();
 }
 
 }  // namespace ug::c

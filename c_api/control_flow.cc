@@ -58,6 +58,8 @@ UG_Code UG_While(UG_Context* ctx, UG_Function* condition, UG_Function* body,
   Clear(outputs, num_variables);
   return Guard(status, [&]() -> Status {
     UG_RETURN_IF_ERROR(CheckContext("UG_While", ctx));
+    UG_RETURN_IF_ERROR(CheckApart("UG_While", {"outputs", outputs, num_variables},
+                                  {{"variables", variables, num_variables}}));
     UG_RETURN_IF_ERROR(NotNull("UG_While", {{"condition", condition}}));
     TensorPointers initial;
     UG_RETURN_IF_ERROR(ReadTensors("UG_While", "variables", variables, num_variables, initial));
@@ -77,6 +79,8 @@ UG_Code UG_If(UG_Context* ctx, UG_Tensor* condition, UG_Function* then_branch,
   Clear(outputs, num_outputs);
   return Guard(status, [&]() -> Status {
     UG_RETURN_IF_ERROR(CheckContext("UG_If", ctx));
+    UG_RETURN_IF_ERROR(
+        CheckApart("UG_If", {"outputs", outputs, num_outputs}, {{"inputs", inputs, num_inputs}}));
     UG_RETURN_IF_ERROR(NotNull("UG_If", {{"condition", condition}}));
     UG_RETURN_IF_ERROR(CheckOutputs("UG_If", "then_branch", then_branch, outputs, num_outputs));
     UG_RETURN_IF_ERROR(CheckOutputs("UG_If", "else_branch", else_branch, outputs, num_outputs));
@@ -96,6 +100,9 @@ UG_Code UG_Scan(UG_Context* ctx, UG_Function* body, UG_Tensor* const* carries, i
   Clear(outputs, num_outputs);
   return Guard(status, [&]() -> Status {
     UG_RETURN_IF_ERROR(CheckContext("UG_Scan", ctx));
+    UG_RETURN_IF_ERROR(
+        CheckApart("UG_Scan", {"outputs", outputs, num_outputs},
+                   {{"carries", carries, num_carries}, {"sequences", sequences, num_sequences}}));
     UG_RETURN_IF_ERROR(CheckOutputs("UG_Scan", "body", body, outputs, num_outputs));
     TensorPointers inputs;
     UG_RETURN_IF_ERROR(ReadTensors("UG_Scan", "carries", carries, num_carries, inputs));

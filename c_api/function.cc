@@ -72,6 +72,8 @@ UG_Code UG_Call(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs
   Clear(outputs, num_outputs);
   return Guard(status, [&]() -> Status {
     UG_RETURN_IF_ERROR(CheckContext("UG_Call", ctx));
+    UG_RETURN_IF_ERROR(
+        CheckApart("UG_Call", {"outputs", outputs, num_outputs}, {{"inputs", inputs, num_inputs}}));
     UG_RETURN_IF_ERROR(CheckOutputs("UG_Call", "function", function, outputs, num_outputs));
     TensorPointers arguments;
     UG_RETURN_IF_ERROR(ReadTensors("UG_Call", "inputs", inputs, num_inputs, arguments));

@@ -83,6 +83,9 @@ UG_Code UG_AddGradients(UG_Context* graph, UG_Tensor* const* ys, UG_Tensor* cons
   Clear(gradients, num_xs);
   return Guard(status, [&]() -> Status {
     constexpr char kName[] = "UG_AddGradients";
+    UG_RETURN_IF_ERROR(
+        CheckApart(kName, {"gradients", gradients, num_xs},
+                   {{"ys", ys, num_ys}, {"seeds", seeds_or_null, num_ys}, {"xs", xs, num_xs}}));
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf(kName, graph));
     TensorPointers targets;
     TensorPointers seeds;

@@ -185,6 +185,8 @@ int32_t UG_Execute(UG_Context* ctx, const UG_Op* op, UG_Tensor* const* inputs, i
     UG_RETURN_IF_ERROR(CheckContext("UG_Execute", ctx));
     UG_RETURN_IF_ERROR(NotNull("UG_Execute", {{"op", op}}));
     const char* type = op->op.type().c_str();
+    UG_RETURN_IF_ERROR(
+        CheckApart(type, {"outputs", outputs, capacity}, {{"inputs", inputs, num_inputs}}));
     TensorPointers operands;
     UG_RETURN_IF_ERROR(ReadTensors(type, "inputs", inputs, num_inputs, operands));
     UG_RETURN_IF_ERROR(CheckArray(type, "outputs", outputs, capacity));

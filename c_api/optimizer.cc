@@ -133,6 +133,8 @@ UG_Code UG_InitOptimizerState(UG_Context* ctx, const UG_Optimizer* optimizer,
   Clear(state, state_size);
   return Guard(status, [&]() -> Status {
     const char* const function = "UG_InitOptimizerState";
+    UG_RETURN_IF_ERROR(CheckApart(function, {"state", state, state_size},
+                                  {{"parameters", parameters, num_parameters}}));
     TensorPointers weights;
     UG_RETURN_IF_ERROR(
         ReadParameters(function, ctx, optimizer, parameters, num_parameters, state_size, weights));
@@ -153,6 +155,15 @@ UG_Code UG_ApplyGradients(UG_Context* ctx, const UG_Optimizer* optimizer,
   Clear(new_state, state_size);
   return Guard(status, [&]() -> Status {
     const char* const function = "UG_ApplyGradients";
+    const TensorArray written[] = {{"new_parameters", new_parameters, num_parameters},
+                                   {"new_state", new_state, state_size}};
+    for (const TensorArray& outputs : written) {
+      UG_RETURN_IF_ERROR(CheckApart(function, outputs,
+                                    {{"parameters", parameters, num_parameters},
+                                     {"gradients", gradients, num_parameters},
+                                     {"state", state, state_size}}));
+    }
+    UG_RETURN_IF_ERROR(CheckApart(function, written[0], {written[1]}));
     TensorPointers weights;
     TensorPointers slopes;
     TensorPointers old_state;

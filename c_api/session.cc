@@ -39,6 +39,8 @@ UG_Code UG_RunSession(UG_Context* ctx, UG_Session* session, const char* const* f
   Clear(outputs, num_fetches);
   return Guard(status, [&]() -> Status {
     UG_RETURN_IF_ERROR(CheckContext("UG_RunSession", ctx));
+    UG_RETURN_IF_ERROR(CheckApart("UG_RunSession", {"outputs", outputs, num_fetches},
+                                  {{"feeds", feeds, num_feeds}}));
     UG_RETURN_IF_ERROR(NotNull("UG_RunSession", {{"session", session}}));
     NameList fed;
     NameList fetched;

@@ -42,6 +42,10 @@ UG_Code UG_Gradient(UG_Context* tape, UG_Tensor* const* targets, UG_Tensor* cons
   Clear(gradients, num_sources);
   return Guard(status, [&]() -> Status {
     UG_ASSIGN_OR_RETURN(Tape* const recorder, TapeOf("UG_Gradient", tape));
+    UG_RETURN_IF_ERROR(CheckApart("UG_Gradient", {"gradients", gradients, num_sources},
+                                  {{"targets", targets, num_targets},
+                                   {"seeds", seeds_or_null, num_targets},
+                                   {"sources", sources, num_sources}}));
     TensorPointers ys;
     TensorPointers seeds;
     TensorPointers xs;

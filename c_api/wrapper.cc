@@ -11,6 +11,10 @@ using Form = Operand::Form;
 
 Tensor* TensorOf(const Operand& operand) { return UnwrapAs<Tensor>(operand.pointer); }
 
+TensorArray ListOf(const Operand& operand) {
+  return {operand.name, static_cast<UG_Tensor* const*>(operand.pointer), operand.number};
+}
+
 // The dtype for integer operand `i`: that of a tensor it must agree with, or else the widest.
 DType LiteralType(const OpDef& def, const Operand* operands, int i) {
   const auto group = [&](int j) {
@@ -93,8 +97,8 @@ Status Run(const UG_Context* ctx, const WrappedOp& wrapped, Outputs& results) {
       }
       inputs.push_back(tensor);
     } else if (operand.form == Form::kList) {
-      const auto* list = static_cast<UG_Tensor* const*>(operand.pointer);
-      UG_RETURN_IF_ERROR(ReadTensors(type, operand.name, list, operand.number, inputs));
+      const TensorArray list = ListOf(operand);
+      UG_RETURN_IF_ERROR(ReadTensors(type, list.name, list.data, list.count, inputs));
     } else {
       const DType dtype = LiteralType(op.def(), first, &operand - first);
       UG_ASSIGN_OR_RETURN(TensorRef literal, MakeLiteral(op, operand, dtype));
@@ -123,6 +127,10 @@ UG_Code RunForAll(UG_Context* ctx, const WrappedOp& op, UG_Tensor** outputs, int
   return Guard(status, [&]() -> Status {
     const char* type = op.def().name.c_str();
     UG_RETURN_IF_ERROR(CheckArray(type, "outputs", outputs, count));
+    for (const Operand& operand : op.operands) {
+      if (operand.form != Form::kList) continue;
+      UG_RETURN_IF_ERROR(CheckApart(type, {"outputs", outputs, count}, {ListOf(operand)}));
+    }
     Outputs results;
     UG_RETURN_IF_ERROR(Run(ctx, op, results));
     if (results.size() != count) {

@@ -1,6 +1,7 @@
 // The ops with their gradients, and the entry points.
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -144,6 +145,10 @@ UG_Code Wrapper(const char* name, const char* type, UG_Context* ctx, UG_Tensor* 
     if (count < 0) throw Error{UG_INVALID_ARGUMENT, "count is " + std::to_string(count)};
     if (count > 0 && (inputs == nullptr || outputs == nullptr)) {
       throw Error{UG_INVALID_ARGUMENT, inputs == nullptr ? "inputs is NULL" : "outputs is NULL"};
+    }
+    if (std::less<>()(inputs, outputs + count) && std::less<>()(outputs, inputs + count)) {
+      throw Error{UG_INVALID_ARGUMENT,
+                  "outputs overlaps inputs; results need an array of their own"};
     }
     RegisterOnce(s);
     const OwnedOp op(UG_NewOp(type, s), UG_DeleteOp);

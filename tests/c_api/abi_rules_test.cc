@@ -91,6 +91,22 @@ TEST_P(AbiRules, ShortBuffersAndBadShapesAreRefused) {
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "uint8 cannot hold 256"));
 }
 
+TEST_P(AbiRules, OutputsMayAdjoinInputsButNotOverlapThem) {
+  UG_Tensor* slots[] = {x, x, nullptr, nullptr};
+  UG_IdentityN(ctx, slots, 2, slots + 2, 2, status);
+  UG_IdentityN(ctx, slots + 2, 2, slots, 2, status);
+  EXPECT_TRUE(Near(slots[1], x));
+  UG_IdentityN(ctx, slots, 2, slots + 1, 2, status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "IdentityN: outputs overlaps input"));
+
+  UG_Optimizer* adam = UG_NewAdam(0.1, status);
+  UG_Tensor* state[3];
+  UG_InitOptimizerState(ctx, adam, &x, 1, state, 3, status);
+  UG_ApplyGradients(ctx, adam, nullptr, &x, &x, 1, state, 3, slots + 2, slots, status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "new_parameters overlaps new_state"));
+  UG_DeleteOptimizer(adam);
+}
+
 TEST_P(AbiRules, AnOpIsReusableAndChecksItsAttributes) {
   EXPECT_EQ(UG_NewOp("MatMull", status), nullptr);
   EXPECT_TRUE(Failed(UG_NOT_FOUND, "MatMull"));

@@ -23,6 +23,7 @@ struct Mistake {
   std::function<void(World&, Value&)> make;
   std::string message_part;
   bool uses_dead_handle = false;
+  int overlaps = -1;  // The position of an output array, which this argument is too.
 };
 
 bool Checking() { return UG_NumLiveHandles() >= 0; }
@@ -51,6 +52,7 @@ class Mistakes : public std::vector<Mistake> {
     if (p_.role > Role::kStatus && p_.role <= Role::kOutput) AddForPointer();
     if (p_.role == Role::kContext) AddForContext();
     if (p_.role == Role::kTensor || p_.role == Role::kTensors) AddForTensor();
+    if (p_.role == Role::kTensors) AddForOverlap();
     if (p_.role == Role::kCount) AddForCount();
     if (p_.role == Role::kString || p_.role == Role::kStrings) {
       for (const char* text : {"", "\xff%s%n/:^"})
@@ -131,6 +133,18 @@ class Mistakes : public std::vector<Mistake> {
     }
   }
 
+  void AddForOverlap() {
+    for (int i = 0; entry_.parameters[i].name != nullptr; ++i) {
+      const Parameter& other = entry_.parameters[i];
+      if (other.role != Role::kOutputs) continue;
+      push_back({.description = other.name,
+                 .outcome = UG_INVALID_ARGUMENT,
+                 .make = [](World&, Value&) {},
+                 .message_part = "overlaps",
+                 .overlaps = i});
+    }
+  }
+
   void AddForCount() {
     Integers({-1}, p_.may_be_unknown ? kEither : UG_INVALID_ARGUMENT);
     Integers({-2, INT_MIN}, UG_INVALID_ARGUMENT);
@@ -162,6 +176,7 @@ class Trial {
   // Returns whether the call failed, or `failed_with_status` where nothing can tell.
   bool Run(int position, const Mistake& mistake, Given given, bool failed_with_status) {
     if (position >= 0) mistake.make(world_, arguments_[position]);
+    if (mistake.overlaps >= 0) arguments_[position] = arguments_[mistake.overlaps];
     EXPECT_STREQ(UG_GetMessage(world_.status), "") << "the samples could not be made";
     if (status_at_ >= 0) PrepareStatus(given);
 
