@@ -7,6 +7,14 @@ file(GLOB inputs CONFIGURE_DEPENDS ${tools}/*.py
   ${PROJECT_SOURCE_DIR}/c_api/include/unigrad/*.h ${PROJECT_SOURCE_DIR}/mpi/include/unigrad/*.h)
 set(mpi_library $<TARGET_NAME_IF_EXISTS:unigrad_mpi>)
 
+add_library(hooked SHARED plugins/hooked.c)
+target_link_libraries(hooked PUBLIC unigrad)
+add_library(dependent MODULE plugins/dependent.c)
+target_link_libraries(dependent PRIVATE hooked)
+set_target_properties(hooked dependent PROPERTIES PREFIX "")
+add_dependencies(c_api_test dependent)
+target_link_libraries(c_api_test PRIVATE ${CMAKE_DL_LIBS})
+
 add_custom_command(OUTPUT entries.cc
   COMMAND ${python} ${tools}/misuse.py entries.cc $<$<BOOL:${mpi_library}>:--mpi>
   DEPENDS ${inputs} VERBATIM)
@@ -14,11 +22,9 @@ file(GLOB sources CONFIGURE_DEPENDS misuse/*.cc)
 add_executable(misuse_test ${sources} entries.cc)
 unigrad_use_test_support(misuse_test)
 target_link_libraries(misuse_test PRIVATE GTest::gtest_main ${mpi_library})
-add_library(empty_plugin MODULE misuse/empty_plugin.c)
-target_link_libraries(empty_plugin PRIVATE unigrad)
-add_dependencies(misuse_test empty_plugin)
+add_dependencies(misuse_test hooked)
 set_source_files_properties(misuse/world.cc PROPERTIES
-  COMPILE_DEFINITIONS UNIGRAD_PLUGIN="$<TARGET_FILE:empty_plugin>")
+  COMPILE_DEFINITIONS UNIGRAD_PLUGIN="$<TARGET_FILE:hooked>")
 add_test(NAME misuse_test COMMAND misuse_test --gtest_brief=1 --gtest_filter=-HandleChecks.*)
 add_test(NAME misuse_test.checked COMMAND misuse_test --gtest_brief=1 --gtest_filter=-HandleChecks.*)
 add_test(NAME handle_checks_test COMMAND misuse_test --gtest_brief=1 --gtest_filter=HandleChecks.*)

@@ -1,6 +1,11 @@
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <thread>
 
 #include "tests/support/folder.h"
@@ -286,10 +291,20 @@ TEST_F(Numbering, RegistrationChecksTheTableAndTakesALongerOne) {
   EXPECT_EQ(destroyed, 3);
 }
 
-using Loading = ApiTest;
+class Loading : public ApiTest {
+ protected:
+  // The path of a new plug-in, whose initialiser is `hook`.
+  std::string NewPlugin(UG_PluginInitializer hook) {
+    const std::string path = folder.Path(std::to_string(folder.Names().size()) + ".so");
+    std::filesystem::copy_file(PluginPath("hooked"), path);
+    *static_cast<UG_PluginInitializer*>(dlsym(dlopen(path.c_str(), RTLD_NOW), "hook")) = hook;
+    return path;
+  }
+
+  const Folder folder;
+};
 
 TEST_F(Loading, SaysWhyAFileIsNoPlugin) {
-  const Folder folder;
   UG_LoadPlugin(folder.Path("absent.so").c_str(), status);
   EXPECT_TRUE(Failed(UG_NOT_FOUND, "absent.so"));
   UG_LoadPlugin("libunigrad_absent.so", status);
@@ -298,8 +313,68 @@ TEST_F(Loading, SaysWhyAFileIsNoPlugin) {
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "cannot load"));
   UG_LoadPlugin("libm.so.6", status);
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "exports no unigrad_plugin_init"));
+  UG_LoadPlugin(PluginPath("dependent").c_str(), status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "exports no unigrad_plugin_init"));
   UG_LoadPlugin("", status);
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "empty"));
+}
+
+TEST_F(Loading, ThreadsShareOneRunOfTheInitialiserAndItsOutcome) {
+  static std::atomic<int> runs, callers;
+  runs = callers = 0;
+  const std::string path = NewPlugin([](UG_Status* s) {
+    ++runs;
+    while (callers < 2) std::this_thread::yield();
+    UG_SetStatus(s, UG_ABORTED, "mine");
+  });
+  const auto load = [&] {
+    ++callers;
+    EXPECT_EQ(UG_LoadPlugin(path.c_str(), nullptr), UG_ABORTED);
+  };
+  std::thread other(load);
+  load();
+  other.join();
+  UG_LoadPlugin(path.c_str(), status);
+  EXPECT_TRUE(Failed(UG_ABORTED, "mine"));
+  EXPECT_EQ(runs, 1);
+}
+
+TEST_F(Loading, InitialisersOnTwoThreadsMayLoadThemselvesAndEachOther) {
+  static std::string paths[2];
+  static std::atomic<int> started;
+  started = 0;
+  for (std::string& path : paths) {
+    path = NewPlugin([](UG_Status* s) {
+      for (++started; started < 2;) std::this_thread::yield();
+      for (const std::string& either : paths) UG_LoadPlugin(either.c_str(), s);
+    });
+  }
+  std::thread other([] { EXPECT_EQ(UG_LoadPlugin(paths[0].c_str(), nullptr), UG_OK); });
+  UG_LoadPlugin(paths[1].c_str(), status);
+  other.join();
+  EXPECT_EQ(started, 2);
+}
+
+TEST_F(Loading, AChildForkedDuringAnInitialiserLoadsOtherPlugins) {
+  static std::atomic<bool> running;
+  running = false;
+  const std::string quick = NewPlugin(nullptr);
+  const std::string slow = NewPlugin([](UG_Status*) {
+    for (running = true; running;) std::this_thread::yield();
+  });
+  std::thread other([&] { EXPECT_EQ(UG_LoadPlugin(slow.c_str(), nullptr), UG_OK); });
+  while (!running) std::this_thread::yield();
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(UG_LoadPlugin(quick.c_str(), nullptr) != UG_OK ||
+          UG_LoadPlugin(slow.c_str(), nullptr) != UG_FAILED_PRECONDITION);
+  }
+  running = false;
+  other.join();
+  int outcome = -1;
+  waitpid(child, &outcome, 0);
+  EXPECT_EQ(outcome, 0);
 }
 
 class Replay : public ModeTest {};
