@@ -62,9 +62,8 @@ struct Book {
   }
 
   void Remember(Grave grave) {
-    const Grave oldest = std::exchange(graves[num_graves++ % kNumGraves], grave);
-    entries.erase(oldest.handle);
-    if (oldest.free != nullptr) oldest.free(oldest.handle);
+    forgotten = std::exchange(graves[num_graves++ % kNumGraves], grave);
+    entries.erase(forgotten.handle);
   }
 
   Status Note(const char* function, const char* subject, const char* predicate) {
@@ -110,6 +109,7 @@ struct Book {
   std::unordered_map<const void*, void*> tokens;  // Of the objects that have a live one.
   std::vector<Grave> graves = std::vector<Grave>(kNumGraves);
   uint64_t num_graves = 0;
+  Grave forgotten;  // For the holder of the lock to free.
   uintptr_t num_tokens = 0;
   int64_t num_live = 0;
   Status mistake;
@@ -128,11 +128,20 @@ Book& TheBook() {
 
 class LockedBook {
  public:
+  LockedBook() { book_.mutex.lock(); }
+  LockedBook(const LockedBook&) = delete;
+  LockedBook& operator=(const LockedBook&) = delete;
+  // The allocator may wait for a fork, which waits for this lock: so free only after unlocking.
+  ~LockedBook() {
+    const Grave grave = std::exchange(book_.forgotten, {});
+    book_.mutex.unlock();
+    if (grave.free != nullptr) grave.free(grave.handle);
+  }
+
   Book* operator->() const { return &book_; }
 
  private:
   Book& book_ = TheBook();
-  const std::lock_guard<std::mutex> lock_{book_.mutex};
 };
 
 [[gnu::constructor]] void ReadEnvironment() {
@@ -152,7 +161,6 @@ void* HoldToken(const void* object, const char* kind, Holder holder) noexcept {
   if (object == nullptr) return handle;
   const LockedBook book;
   Book::Try([&] {
-    book->entries.reserve(book->entries.size() + 1);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a token is never dereferenced.
     void* const fresh = reinterpret_cast<void*>(2 * book->num_tokens++ + 1);
     void* const token = book->tokens.try_emplace(object, fresh).first->second;

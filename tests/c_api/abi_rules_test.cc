@@ -1,9 +1,14 @@
 // The rules of types.h: the sticky status, errors that name their cause, and ownership.
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <filesystem>
 #include <numeric>
+#include <thread>
 
 #include "tests/support/fixture.h"
 
@@ -252,6 +257,28 @@ TEST_P(AbiRules, ATensorLendsItsShape) {
   EXPECT_TRUE(Near(UG_Fill(ctx, UG_TensorDims(x), UG_TensorRank(x), F32({}, {1}), status),
                    UG_OnesLike(ctx, x, status)));
   EXPECT_EQ(UG_TensorByteSize(x), 24);
+}
+
+// With handle checks on, the memory of old contexts is freed only once 65,536 have died. Under a
+// memory limit, freeing takes a lock.
+TEST_F(ApiTest, AForkMayComeWhileContextsAreDeleted) {
+  UG_SetMemoryLimit(size_t{1} << 40, status);
+  std::atomic<int> deleted = 0;
+  std::atomic<bool> stop = false;
+  std::thread other([&] {
+    for (; !stop; ++deleted) UG_DeleteContext(UG_NewScope(eager, nullptr));
+  });
+  while (deleted < 70000) std::this_thread::yield();
+  for (int i = 0; i < 50; ++i) {
+    const pid_t child = fork();
+    if (child == 0) _exit(UG_NewScope(eager, nullptr) == nullptr);
+    int outcome = -1;
+    waitpid(child, &outcome, 0);
+    EXPECT_EQ(outcome, 0);
+  }
+  stop = true;
+  other.join();
+  UG_SetMemoryLimit(0, status);
 }
 
 TEST_P(AbiRules, OneThreadStartsNoOther) {
