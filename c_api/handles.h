@@ -67,7 +67,7 @@ struct UG_Op {
   // Attributes that follow from the inputs, with the values that the caller has stated for them.
   struct Stated {
     std::string name;
-    int64_t value;
+    ug::Attr value;
   };
 
   ug::Op op;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/functional/function_ref.h"
+#include "c_api/checks.h"
 #include "c_api/handles.h"
 #include "core/context/registry.h"
 #include "core/graph/graph.h"
@@ -11,23 +13,33 @@
 namespace ug::c {
 namespace {
 
-// Whether `name` is an attribute that the inputs determine, and `value` of its kind.
-bool IsInferred(const OpDef& def, const std::string& name, const Attr& value) {
-  if (name.empty() || std::ranges::count(def.attrs, name, &AttrDef::name) > 0) return false;
-  return std::ranges::any_of(def.inputs, [&](const InputDef& input) {
-    return (input.type_attr == name && value.kind() == AttrKind::kType) ||
-           (input.count_attr == name && value.kind() == AttrKind::kInt);
-  });
+// The kind of `name` if it is an attribute that the inputs determine; otherwise kUnset.
+AttrKind InferredKind(const OpDef& def, std::string_view name) {
+  if (name.empty() || std::ranges::count(def.attrs, name, &AttrDef::name) > 0) {
+    return AttrKind::kUnset;
+  }
+  for (const InputDef& input : def.inputs) {
+    if (input.type_attr == name) return AttrKind::kType;
+    if (input.count_attr == name) return AttrKind::kInt;
+  }
+  return AttrKind::kUnset;
 }
 
-template <typename Make>
-UG_Code SetAttr(const char* function, UG_Op* op, const char* name, UG_Status* status, Make make) {
+Status CheckKind(const Op& op, const char* name, AttrKind declared, AttrKind used) {
+  if (declared == used) return OkStatus();
+  return op.Error("attribute '", name, "' is ", NameOf(declared), ", not ", NameOf(used));
+}
+
+UG_Code SetAttr(const char* function, UG_Op* op, const char* name, UG_Status* status,
+                absl::FunctionRef<StatusOr<Attr>()> make) {
   return Guard(status, [&]() -> Status {
     UG_RETURN_IF_ERROR(NotNull(function, {{"op", op}, {"name", name}}));
-    UG_ASSIGN_OR_RETURN(Attr value, StatusOr<Attr>(make()));
-    if (!IsInferred(op->op.def(), name, value)) return op->op.SetChecked(name, std::move(value));
+    UG_ASSIGN_OR_RETURN(Attr value, make());
+    const AttrKind inferred = InferredKind(op->op.def(), name);
+    if (inferred == AttrKind::kUnset) return op->op.SetChecked(name, std::move(value));
+    UG_RETURN_IF_ERROR(CheckKind(op->op, name, inferred, value.kind()));
     std::erase_if(op->stated, [&](const UG_Op::Stated& stated) { return stated.name == name; });
-    op->stated.push_back({name, value.Int()});
+    op->stated.push_back({name, std::move(value)});
     return OkStatus();
   });
 }
@@ -40,10 +52,10 @@ Status CheckStated(const UG_Op& handle, Inputs inputs) {
   for (const UG_Op::Stated& stated : handle.stated) {
     for (int i = 0; i < count; ++i) {
       const InputDef& input = def.InputFor(i, count);
-      if (input.count_attr == stated.name && stated.value != listed) {
-        return handle.op.Error(stated.name, " is ", stated.value, ", but there are ", listed);
+      if (input.count_attr == stated.name && stated.value.Int() != listed) {
+        return handle.op.Error(stated.name, " is ", stated.value.Int(), ", but there are ", listed);
       }
-      if (const auto dtype = static_cast<DType>(stated.value);
+      if (const DType dtype = stated.value.Type();
           input.type_attr == stated.name && dtype != inputs[i]->dtype()) {
         return handle.op.Error(stated.name, " is ", dtype, ", but ", input.name, " is ",
                                inputs[i]->dtype());
@@ -62,13 +74,17 @@ const Attr* FindAttr(const char* function, const UG_Op* handle, const char* name
     for (int i = 0; i < op.def().attrs.size(); ++i) {
       const AttrDef& attr = op.def().attrs[i];
       if (attr.name != name) continue;
-      if (attr.kind != kind) {
-        return op.Error("attribute '", name, "' is ", NameOf(attr.kind), ", not ", NameOf(kind));
-      }
+      UG_RETURN_IF_ERROR(CheckKind(op, name, attr.kind, kind));
       if (op.attr_at(i).kind() != kind) return op.Error("attribute '", name, "' is not set");
       return &op.attr_at(i);
     }
-    return op.Error("no attribute '", name, "'");
+    const AttrKind inferred = InferredKind(op.def(), name);
+    if (inferred == AttrKind::kUnset) return op.Error("no attribute '", name, "'");
+    UG_RETURN_IF_ERROR(CheckKind(op, name, inferred, kind));
+    for (const UG_Op::Stated& stated : handle->stated) {
+      if (stated.name == name) return &stated.value;
+    }
+    return op.Error("attribute '", name, "' is not set; it follows from the inputs");
   });
 }
 
@@ -117,6 +133,14 @@ UG_Code UG_SetAttrIntList(UG_Op* op, const char* name, const int64_t* values, in
   return SetAttr("UG_SetAttrIntList", op, name, status, [&]() -> StatusOr<Attr> {
     UG_RETURN_IF_ERROR(CheckArray("UG_SetAttrIntList", "values", values, count));
     return Attr(Dims(values, values + count));
+  });
+}
+
+UG_Code UG_SetAttrTensor(UG_Op* op, const char* name, const UG_Tensor* value, UG_Status* status) {
+  return SetAttr("UG_SetAttrTensor", op, name, status, [&]() -> StatusOr<Attr> {
+    UG_RETURN_IF_ERROR(NotNull("UG_SetAttrTensor", {{"value", value}}));
+    UG_RETURN_IF_ERROR(CheckReadable("UG_SetAttrTensor", Unwrap(value)));
+    return Attr(Tensor::AsLiteral(*Unwrap(value)));
   });
 }
 

@@ -137,6 +137,39 @@ TEST_P(AbiRules, AnOpIsReusableAndChecksItsAttributes) {
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "capacity is 0"));
 }
 
+TEST_P(AbiRules, AnInferredAttributeReadsAsItWasStated) {
+  const Owned<UG_Op> op(UG_NewOp("AddN", status));
+  UG_GetAttrType(op.get(), "T", status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "'T' is not set; it follows from the inputs"));
+  UG_SetAttrFloat(op.get(), "N", 2, status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, ", not a float"));
+  UG_SetAttrType(op.get(), "T", UG_INT64, status);
+  UG_SetAttrInt(op.get(), "N", 2, status);
+  EXPECT_EQ(UG_GetAttrType(op.get(), "T", status), UG_INT64);
+  EXPECT_EQ(UG_GetAttrInt(op.get(), "N", status), 2);
+}
+
+TEST_P(AbiRules, AConstRunsByNameAndPassesNoGradient) {
+  const Owned<UG_Op> op(UG_NewOp("Const", status));
+  UG_SetAttrTensor(op.get(), "value", x, status);
+  EXPECT_TRUE(Near(UG_GetAttrTensor(op.get(), "value", status), x));
+  UG_Context* tape = Own(UG_NewTape(ctx, 0, status));
+  UG_Watch(tape, x, status);
+  UG_Function* product = Function(1, [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+    UG_Tensor* constant = nullptr;
+    UG_Execute(c, op.get(), nullptr, 0, &constant, 1, s);
+    return Tensors{UG_Mul(c, in[0], constant, s)};
+  });
+  UG_Tensor* y = Call(product, {x}, tape)[0];
+  UG_Tensor* slope = nullptr;
+  UG_Gradient(tape, &y, nullptr, 1, &x, 1, &slope, status);
+  EXPECT_TRUE(Near(slope, x));
+
+  UG_Context* graph = Own(UG_NewScope(Own(UG_NewTracingContext("g", nullptr, status)), status));
+  UG_SetAttrTensor(op.get(), "value", UG_Neg(graph, x, status), status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "a traced tensor"));
+}
+
 TEST_P(AbiRules, ADeletedScopeFailsItsChildrenAndSparesWhatIsRetained) {
   UG_Context* scope = UG_NewScope(eager, status);
   UG_Context* tape = Own(UG_NewTape(scope, 0, status));

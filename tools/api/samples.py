@@ -129,6 +129,7 @@ BY_FUNCTION: dict[str, dict[str, Sample]] = {
     "TraceList.*": {"value": "w.TracedList()"},
     "TraceOp.*": {"op": "w.TracedLoop()", "attribute": '"body"'},
     "GetAttrTensor": {"op": "UG_NodeOp(w.Constant())", "name": '"value"'},
+    "SetAttrTensor": {"op": 'w.Own(UG_NewOp("Const", w.status), UG_DeleteOp)', "name": '"value"'},
     "While": {"condition": "w.Never()"},
     "If": {"condition": "w.Filled(UG_BOOL, {}, 1)"},
     "Scan": {"body": "w.Sum()", "carries": [VECTOR]},

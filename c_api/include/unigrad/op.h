@@ -26,6 +26,10 @@ UG_Code UG_SetAttrType(UG_Op* op, const char* name, UG_DataType value, UG_Status
 UG_Code UG_SetAttrIntList(UG_Op* op, const char* name, const int64_t* values, int32_t count,
                           UG_Status* status);
 
+/* Sets an attribute such as a Const's "value", and shares the tensor's elements. The tensor must be
+ * neither traced nor a list, and no gradient flows to it. */
+UG_Code UG_SetAttrTensor(UG_Op* op, const char* name, const UG_Tensor* value, UG_Status* status);
+
 /* Each reads an attribute, and gives 0, NaN or NULL on failure. One that has not been set reads as
  * its default, so a new op tells the defaults. A string or list belongs to the op, until that is
  * changed or deleted or the callback that was handed it returns. */
