@@ -1,7 +1,9 @@
 #include "unigrad/graphdef.h"
 
+#include <cstring>
 #include <memory>
 
+#include "absl/strings/str_replace.h"
 #include "backends/eager/eager_context.h"
 #include "backends/files/input_file.h"
 #include "backends/graphdef/export/export.h"
@@ -40,14 +42,19 @@ UG_Buffer* Export(const char* function, uint32_t flags, UG_Buffer** notes, UG_St
   });
 }
 
-// `place` goes in front of an error.
-StatusOr<UG_Context*> Import(const char* place, std::string_view bytes) {
+// `place` goes in front of an error, and `name` is what later errors call the graph.
+StatusOr<UG_Context*> Import(const char* place, const std::string& name, std::string_view bytes) {
   Initialize();
   const StatusOr<graphdef::GraphDef> graph = graphdef::Decode(bytes);
   if (!graph.ok()) return Within(place, graph.status());
-  StatusOr<Ref<GraphBuilder>> builder = graphdef::Import(*graph, "imported", *NewHost());
+  StatusOr<Ref<GraphBuilder>> builder = graphdef::Import(*graph, name, *NewHost());
   if (!builder.ok()) return Within(place, builder.status());
   return NewChild(nullptr, *std::move(builder), UG_Context::Kind::kTracing);
+}
+
+// Text from a file, without the characters that end a field or a line.
+std::string Field(absl::string_view text) {
+  return absl::StrReplaceAll(text, {{"\t", "?"}, {"\n", "?"}, {absl::string_view("", 1), "?"}});
 }
 
 }  // namespace
@@ -85,7 +92,7 @@ UG_Buffer* UG_ExportGraph(const UG_Context* graph, uint32_t flags, UG_Buffer** n
 UG_Context* UG_ImportGraph(const void* data, size_t bytes, UG_Status* status) {
   return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
     if (bytes > 0) UG_RETURN_IF_ERROR(NotNull("UG_ImportGraph", {{"data", data}}));
-    return Import("UG_ImportGraph", {static_cast<const char*>(data), bytes});
+    return Import("UG_ImportGraph", "imported", {static_cast<const char*>(data), bytes});
   });
 }
 
@@ -95,9 +102,12 @@ UG_Context* UG_ImportGraphFile(const char* path, UG_Status* status) {
     if (const Status other = graphdef::RefuseOtherPath(path); !other.ok())
       return Within(path, other);
     UG_ASSIGN_OR_RETURN(const files::InputFile file, files::InputFile::Open(path));
-    UG_RETURN_IF_ERROR(graphdef::CheckFileSize(file.size()));
+    if (const Status fits = graphdef::CheckFileSize(file.size()); !fits.ok()) {
+      return Within(path, fits);
+    }
     UG_ASSIGN_OR_RETURN(const std::string bytes, file.ReadText(0, file.size(), "the graph"));
-    return Import(path, bytes);
+    const char* const slash = std::strrchr(path, '/');
+    return Import(path, slash != nullptr ? slash + 1 : path, bytes);
   });
 }
 
@@ -106,7 +116,8 @@ UG_Buffer* UG_ListUnsupported(const UG_Context* graph, UG_Status* status) {
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_ListUnsupported", graph));
     std::string lines;
     for (const Unsupported* node : FindUnsupported(builder->graph(), {})) {
-      absl::StrAppend(&lines, node->op, "\t", node->name, "\t", node->reason.message(), "\n");
+      absl::StrAppend(&lines, Field(node->op), "\t", Field(node->name), "\t",
+                      Field(node->reason.message()), "\n");
     }
     return new UG_Buffer{std::move(lines)};
   });

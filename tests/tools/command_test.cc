@@ -111,6 +111,13 @@ TEST_F(Command, NamesStayTextInADrawing) {
 )");
 }
 
+TEST_F(Command, ControlCharactersInANameReachNoTerminal) {
+  folder.Write("odd.pbtxt", Node(R"(a\033\t\nb)", "Unheard", {}));
+  const std::string text = Output("inspect odd.pbtxt");
+  EXPECT_TRUE(Has(text, "  Unheard  1\nunsupported:\n  a???b  Unheard: "));
+  EXPECT_TRUE(Has(Unigrad("run odd.pbtxt --fetch ab").err, "the nearest are 'a???b'\n"));
+}
+
 TEST_F(Command, RunSavesOrPrintsEachFetch) {
   EXPECT_EQ(Output("run g.pbtxt --feed x:0=x.npy --fetch y=y.npy --fetch hidden --threads 1"),
             "hidden = float32[2] [3, 6]\n");
@@ -198,7 +205,7 @@ TEST_F(Command, ErrorsGoToStderrWithANonZeroExit) {
       {"bench g.pbtxt --fetch y --of y --wrt x", 2, "either --fetch, or --of"},
       {"inspect absent.pb", 1, "absent.pb"},
       {"run g.pbtxt --fetch y", 1, "placeholder 'x' (float32[?]) is needed but not fed"},
-      {"run g.pbtxt --fetch hiden", 1, "no node 'hiden'; the nearest are 'hidden'"},
+      {"run g.pbtxt --fetch hiden", 1, "'g.pbtxt' has no node 'hiden'; the nearest are 'hidden'"},
       {"grad g.pbtxt --feed x=x.npy --of y --wrt sqare", 1, "the nearest are 'square'"},
       {"check g.pbtxt --feed x=x.npy --of y --wrt sqare", 1, "the nearest are 'square'"},
       {"run g.pbtxt --feed x=x.npy --fetch after", 1, "Unheard (node 'odd'"},

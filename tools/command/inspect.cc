@@ -1,10 +1,11 @@
-#include <bit>
+#include <algorithm>
 #include <cstdio>
 #include <map>
 #include <string_view>
 #include <unordered_set>
 
 #include "tools/command/commands.h"
+#include "tools/command/printable.h"
 #include "unigrad/tensor.h"
 
 namespace ug::command {
@@ -14,40 +15,18 @@ using Table = std::vector<std::pair<std::string, std::string>>;
 
 bool Is(const UG_Node* node, std::string_view op) { return UG_NodeOpType(node) == op; }
 
-// The bytes of the first character; 0 if it is a control character or is not UTF-8.
-size_t PrintableLength(std::string_view text) {
-  const auto first = static_cast<unsigned char>(text[0]);
-  const size_t length = std::countl_one(first);
-  if (length == 0) return first >= ' ' && first != 0x7f ? 1 : 0;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  uint32_t code = first & (0x7f >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return 0;
-    code = code << 6 | (next & 0x3f);
-  }
-  constexpr uint32_t kLeast[] = {0xa0, 0x800, 0x10000};
-  const bool surrogate = code >> 11 == 0x1b;
-  return code >= kLeast[length - 2] && code <= 0x10ffff && !surrogate ? length : 0;
-}
-
-// Names come from the file, and must not be able to steer a terminal.
-std::string Printable(std::string text) {
-  for (size_t i = 0; i < text.size();) {
-    const size_t length = PrintableLength(std::string_view(text).substr(i));
-    if (length == 0) text[i] = '?';
-    i += std::max<size_t>(length, 1);
-  }
-  return text;
-}
-
 // An unsupported node goes by the op that it has in the file.
 std::vector<std::string> OpsOf(const GraphFile& graph, const std::vector<Held<UG_Node>>& nodes) {
   std::map<std::string, std::string> originals;
-  for (const GraphFile::Unsupported& node : graph.unsupported()) originals[node.name] = node.op;
+  for (const GraphFile::Unsupported& node : graph.unsupported()) {
+    originals[Printable(node.name)] = node.op;
+  }
   std::vector<std::string> ops;
   for (const Held<UG_Node>& node : nodes) {
-    const auto original = originals.find(UG_NodeName(node.get()));
-    ops.push_back(original != originals.end() ? original->second : UG_NodeOpType(node.get()));
+    const std::string type = UG_NodeOpType(node.get());
+    const auto original = originals.find(Printable(UG_NodeName(node.get())));
+    // A name is unique only within its own body, and what stands in for a node is an internal op.
+    ops.push_back(original != originals.end() && type.starts_with('_') ? original->second : type);
   }
   return ops;
 }

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "tools/command/commands.h"
+#include "tools/command/printable.h"
 #include "unigrad/context.h"
 
 namespace ug::command {
@@ -57,7 +58,7 @@ int Main(const std::vector<std::string>& arguments) {
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
     Fail(status, "the output cannot be written");
   if (Ok(status)) return 0;
-  std::fprintf(stderr, "unigrad: %s\n", MessageOf(status));
+  std::fprintf(stderr, "unigrad: %s\n", Printable(MessageOf(status)).c_str());
   return kFailed;
 }
 

@@ -1,0 +1,15 @@
+// Names come from a file, and must not be able to steer a terminal.
+
+#ifndef UNIGRAD_TOOLS_COMMAND_PRINTABLE_H_
+#define UNIGRAD_TOOLS_COMMAND_PRINTABLE_H_
+
+#include <string>
+
+namespace ug::command {
+
+// `text` with a '?' for each byte that is of a control character or is not UTF-8.
+std::string Printable(std::string text);
+
+}  // namespace ug::command
+
+#endif  // UNIGRAD_TOOLS_COMMAND_PRINTABLE_H_
