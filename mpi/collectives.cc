@@ -32,17 +32,22 @@ struct Run {
   size_t size;
 };
 
+// "float32[2,3]". An empty vector of bools is what stands in for a NULL input.
+std::string Describe(const UG_Tensor* tensor) {
+  std::string text = std::string(UG_DataTypeName(UG_TensorType(tensor))) + "[";
+  for (int32_t axis = 0; axis < UG_TensorRank(tensor); ++axis) {
+    text += (axis > 0 ? "," : "") + std::to_string(UG_TensorDim(tensor, axis));
+  }
+  text += "]";
+  return text == "bool[0]" ? "nothing" : text;
+}
+
 // One collective. All that may fail on one rank alone happens before the ranks agree to go ahead.
 class Exchange {
  public:
   Exchange(Tensors inputs, std::string intent) : inputs_(inputs) {
     for (const UG_Tensor* input : inputs) {
-      intent += results_.empty() ? " of " : ", ";
-      intent += std::string(UG_DataTypeName(UG_TensorType(input))) + "[";
-      for (int32_t axis = 0; axis < UG_TensorRank(input); ++axis) {
-        intent += (axis > 0 ? "," : "") + std::to_string(UG_TensorDim(input, axis));
-      }
-      intent += "]";
+      intent += (results_.empty() ? " of " : ", ") + Describe(input);
       results_.emplace_back(std::malloc(UG_TensorByteSize(input) + 1));
     }
     if (bucket_ == nullptr) bucket_ = std::malloc(kBucketBytes);

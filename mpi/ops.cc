@@ -14,6 +14,7 @@
 namespace ug::mpi {
 namespace {
 
+using OwnedContext = std::unique_ptr<UG_Context, decltype(&UG_DeleteContext)>;
 using OwnedOp = std::unique_ptr<UG_Op, decltype(&UG_DeleteOp)>;
 using OwnedStatus = std::unique_ptr<UG_Status, decltype(&UG_DeleteStatus)>;
 
@@ -43,15 +44,32 @@ bool IsMean(const UG_Op* op, UG_Status* status) {
   throw Error{UG_INVALID_ARGUMENT, "reduction is '" + reduction + "', not 'sum' or 'mean'"};
 }
 
-// Runs `op` on the inputs that are not NULL, and puts each result in its input's place.
-void ExecutePresent(UG_Context* ctx, const UG_Op* op, Tensors inputs, UG_Tensor** outputs,
-                    UG_Status* status) {
-  std::vector<UG_Tensor*> present(inputs.begin(), inputs.end());
-  std::erase(present, nullptr);
-  const auto count = static_cast<int32_t>(present.size());
+// Runs `op`, with a NULL result for each NULL input. An empty tensor holds the place of that input,
+// so that ranks which lack different gradients disagree, and do not add up unrelated ones.
+void ExecuteWithAbsent(UG_Context* ctx, const UG_Op* op, Tensors inputs, UG_Tensor** outputs,
+                       UG_Status* status) {
+  const auto count = static_cast<int32_t>(inputs.size());
+  if (count == 0) return;
+  if (std::ranges::count(inputs, nullptr) == 0) {
+    UG_Execute(ctx, op, inputs.data(), count, outputs, count, status);
+    return;
+  }
+  const OwnedContext scope(UG_NewScope(ctx, status), UG_DeleteContext);
+  const int64_t zero = 0;
+  std::vector<UG_Tensor*> operands(inputs.begin(), inputs.end());
+  std::ranges::replace(operands, nullptr,
+                       UG_NewTensor(scope.get(), UG_BOOL, &zero, 1, nullptr, 0, status));
   std::vector<UG_Tensor*> results(count);
-  if (count > 0) UG_Execute(ctx, op, present.data(), count, results.data(), count, status);
-  for (size_t i = 0, next = 0; i < inputs.size(); ++i) {
+  UG_Execute(scope.get(), op, operands.data(), count, results.data(), count, status);
+
+  // The results that stay must belong to whoever owns the tensors of `ctx`.
+  std::vector<UG_Tensor*> present;
+  for (int32_t i = 0; i < count; ++i) {
+    if (inputs[i] != nullptr) present.push_back(results[i]);
+  }
+  const auto kept = static_cast<int32_t>(present.size());
+  if (kept > 0) UG_IdentityN(ctx, present.data(), kept, results.data(), kept, status);
+  for (int32_t i = 0, next = 0; i < count; ++i) {
     if (inputs[i] != nullptr) outputs[i] = results[next++];
   }
 }
@@ -95,7 +113,7 @@ void Gradient(UG_Context* ctx, const UG_Op* op, UG_Tensor* const* inputs, const 
       if (wanted[i] != 0 && (dtype == UG_FLOAT32 || dtype == UG_FLOAT64)) flowing[i] = upstreams[i];
     }
     if (UG_OpType(op) == std::string_view("AllReduce")) {
-      return ExecutePresent(ctx, op, flowing, gradients, s);
+      return ExecuteWithAbsent(ctx, op, flowing, gradients, s);
     }
     UG_MpiAllReduce(ctx, flowing.data(), count, "sum", gradients, s);
     // A select, not a branch on the rank: all ranks then take the same steps at the next order too.
@@ -153,7 +171,7 @@ UG_Code Wrapper(const char* name, const char* type, UG_Context* ctx, UG_Tensor* 
     RegisterOnce(s);
     const OwnedOp op(UG_NewOp(type, s), UG_DeleteOp);
     set_attr(op.get(), s);
-    ExecutePresent(ctx, op.get(), Tensors(inputs, count), outputs, s);
+    ExecuteWithAbsent(ctx, op.get(), Tensors(inputs, count), outputs, s);
   });
 }
 

@@ -150,6 +150,25 @@ TEST_P(Collectives, RanksThatDisagreeAllFailAndMayGoOn) {
   EXPECT_TRUE(Holds(Run(1, {x}, Sums)[0], {}, {3}));
 }
 
+TEST_P(Collectives, RanksMustAgreeOnWhichInputsAreAbsent) {
+  for (const bool lacks_both : {false, true}) {
+    Run(2, {F32({}, {1})}, [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+      if (rank != 1) return Sums(c, {in[0], nullptr}, s);
+      return Sums(c, {nullptr, lacks_both ? nullptr : in[0]}, s);
+    });
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT,
+                       "the sum of float32[], nothing, but rank 1 takes the sum of nothing, "));
+  }
+}
+
+TEST_P(Collectives, PassGradientsBesideAnAbsentInput) {
+  const Model beside = [](UG_Context* c, const Tensors& in, UG_Status* s) {
+    return Tensors{FromRankOne(c, {nullptr, Sums(c, {in[0], nullptr}, s)[0]}, s)[1]};
+  };
+  UG_Tensor* x = F64({}, {rank});
+  EXPECT_TRUE(Holds(Run(1, {x, x}, harness::GradientOf(beside, 1))[0], {}, {3}));
+}
+
 TEST_P(Collectives, ArePluginOpsThatCheckTheirAttributes) {
   UG_LoadPlugin(UNIGRAD_MPI_LIBRARY, status);
   EXPECT_TRUE(Holds(Run(1, {}, harness::OpModel("MpiRank", {}))[0], {}, {rank}));

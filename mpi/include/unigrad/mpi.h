@@ -24,7 +24,8 @@ int32_t UG_MpiSize(UG_Status* status);
 
 /* outputs[i] is the "sum" or "mean" of inputs[i] over the ranks. A sum of integers wraps, and a
  * mean is rounded towards zero; for bools they say whether any is true, and whether all are. The
- * tensors of one dtype share messages. A NULL input, such as an absent gradient, gives NULL.
+ * tensors of one dtype share messages. A NULL input, such as an absent gradient, gives NULL, and
+ * must be NULL on all ranks.
  *
  * Gradients are those of the sum of all ranks' targets, so every rank must ask for them. The
  * context's scope owns the outputs, or else the caller. */
