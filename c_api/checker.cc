@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "c_api/callback.h"
+#include "c_api/checks.h"
 #include "core/checker/checker.h"
 #include "core/checker/probe.h"
 
@@ -27,19 +28,6 @@ StatusOr<Context*> HostOf(const char* function, const UG_Context* ctx) {
   UG_RETURN_IF_ERROR(CheckContext(function, ctx));
   if (ctx->context->trace() == nullptr) return &ctx->context->host();
   return InvalidArgument(function, ": the context is tracing, and so has no values to compare");
-}
-
-// Calls `set` if `value` is within [least, most].
-UG_Code SetOption(const char* function, UG_CheckOptions* handle, int64_t value, int64_t least,
-                  int64_t most, UG_Status* status, absl::FunctionRef<void(CheckOptions&)> set) {
-  return Guard(status, [&]() -> Status {
-    UG_RETURN_IF_ERROR(NotNull(function, {{"options", handle}}));
-    if (value < least || value > most) {
-      return InvalidArgument(function, ": ", value, " is outside [", least, ", ", most, "]");
-    }
-    set(handle->options);
-    return OkStatus();
-  });
 }
 
 const Finding& Worst(const char* function, const UG_CheckReport* handle) {
@@ -78,29 +66,29 @@ UG_CheckOptions* UG_NewCheckOptions(UG_Status* status) {
 void UG_DeleteCheckOptions(UG_CheckOptions* options) { Delete(__func__, options); }
 
 UG_Code UG_SetCheckOrder(UG_CheckOptions* options, int32_t order, UG_Status* status) {
-  return SetOption("UG_SetCheckOrder", options, order, 1, 2, status,
-                   [&](CheckOptions& o) { o.order = order; });
+  return SetOption(__func__, {"options", options}, order, {1, 2}, status,
+                   [&] { options->options.order = order; });
 }
 
 UG_Code UG_SetCheckMethod(UG_CheckOptions* options, UG_CheckMethod method, UG_Status* status) {
-  return SetOption("UG_SetCheckMethod", options, method, UG_CHECK_AUTOMATIC, UG_CHECK_PROJECTIONS,
-                   status,
-                   [&](CheckOptions& o) { o.method = static_cast<CheckOptions::Method>(method); });
+  return SetOption(__func__, {"options", options}, method,
+                   {UG_CHECK_AUTOMATIC, UG_CHECK_PROJECTIONS}, status,
+                   [&] { options->options.method = static_cast<CheckOptions::Method>(method); });
 }
 
 UG_Code UG_SetCheckProjections(UG_CheckOptions* options, int32_t count, UG_Status* status) {
-  return SetOption("UG_SetCheckProjections", options, count, 1, INT32_MAX, status,
-                   [&](CheckOptions& o) { o.projections = count; });
+  return SetOption(__func__, {"options", options}, count, {.least = 1}, status,
+                   [&] { options->options.projections = count; });
 }
 
 UG_Code UG_SetCheckSeed(UG_CheckOptions* options, int64_t seed, UG_Status* status) {
-  return SetOption("UG_SetCheckSeed", options, seed, INT64_MIN, INT64_MAX, status,
-                   [&](CheckOptions& o) { o.seed = static_cast<uint64_t>(seed); });
+  return SetOption(__func__, {"options", options}, seed, {}, status,
+                   [&] { options->options.seed = static_cast<uint64_t>(seed); });
 }
 
 UG_Code UG_SkipCheckOfInput(UG_CheckOptions* options, int32_t input, UG_Status* status) {
-  return SetOption("UG_SkipCheckOfInput", options, input, 0, INT32_MAX, status,
-                   [&](CheckOptions& o) { o.skipped.push_back(input); });
+  return SetOption(__func__, {"options", options}, input, {.least = 0}, status,
+                   [&] { options->options.skipped.push_back(input); });
 }
 
 UG_Code UG_SetCheckTolerance(UG_CheckOptions* options, double relative, double absolute,

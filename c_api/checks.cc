@@ -43,4 +43,20 @@ Status CheckStrings(const char* function, const char* name, const char* const* a
   return OkStatus();
 }
 
+UG_Code SetOption(const char* function, Argument options, int64_t value, Bounds bounds,
+                  UG_Status* status, absl::FunctionRef<void()> set) {
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(NotNull(function, {options}));
+    if (value >= bounds.least && value <= bounds.most) {
+      set();
+      return OkStatus();
+    }
+    if (bounds.most == INT64_MAX) {
+      return InvalidArgument(function, ": ", value, " is less than ", bounds.least);
+    }
+    return InvalidArgument(function, ": ", value, " is outside [", bounds.least, ", ", bounds.most,
+                           "]");
+  });
+}
+
 }  // namespace ug::c

@@ -3,6 +3,7 @@
 #ifndef UNIGRAD_C_API_CHECKS_H_
 #define UNIGRAD_C_API_CHECKS_H_
 
+#include "absl/functional/function_ref.h"
 #include "c_api/boundary.h"
 
 namespace ug::c {
@@ -19,6 +20,15 @@ StatusOr<TensorSpec> ReadBuffer(const char* function, UG_DataType dtype, const i
 // As CheckArray, and no string may be NULL.
 Status CheckStrings(const char* function, const char* name, const char* const* array,
                     int32_t count);
+
+struct Bounds {
+  int64_t least = INT64_MIN;
+  int64_t most = INT64_MAX;
+};
+
+// The whole of a setter of `options`: calls `set` if `value` is within the bounds.
+UG_Code SetOption(const char* function, Argument options, int64_t value, Bounds bounds,
+                  UG_Status* status, absl::FunctionRef<void()> set);
 
 }  // namespace ug::c
 

@@ -4,6 +4,7 @@
 
 #include "backends/eager/eager_context.h"
 #include "c_api/callback.h"
+#include "c_api/checks.h"
 #include "c_api/handles.h"
 #include "core/context/device.h"
 #include "core/graph/names.h"
@@ -24,19 +25,6 @@ namespace {
 
 // Far enough to mean "never", and near enough not to overflow the clock.
 constexpr double kLongestSeconds = 1e9;
-
-template <typename T>
-UG_Code SetOption(const char* function, UG_ContextOptions* options, T EagerOptions::*field, T value,
-                  T least, T most, UG_Status* status) {
-  return Guard(status, [&]() -> Status {
-    UG_RETURN_IF_ERROR(NotNull(function, {{"options", options}}));
-    if (value < least || value > most) {
-      return InvalidArgument(function, ": ", value, " is outside [", least, ", ", most, "]");
-    }
-    options->eager.*field = value;
-    return OkStatus();
-  });
-}
 
 StatusOr<std::chrono::nanoseconds> ReadDuration(const char* function, double seconds) {
   if (!(seconds >= 0)) return InvalidArgument(function, ": seconds is ", seconds);
@@ -66,23 +54,23 @@ UG_ContextOptions* UG_NewContextOptions(UG_Status* status) {
 void UG_DeleteContextOptions(UG_ContextOptions* options) { Delete(__func__, options); }
 
 UG_Code UG_SetThreadCount(UG_ContextOptions* options, int32_t count, UG_Status* status) {
-  return SetOption("UG_SetThreadCount", options, &EagerOptions::threads, count, 0, kMaxThreads,
-                   status);
+  return SetOption(__func__, {"options", options}, count, {0, kMaxThreads}, status,
+                   [&] { options->eager.threads = count; });
 }
 
 UG_Code UG_SetDeviceCount(UG_ContextOptions* options, int32_t count, UG_Status* status) {
-  return SetOption("UG_SetDeviceCount", options, &EagerOptions::devices, count, 1, kMaxDevices,
-                   status);
+  return SetOption(__func__, {"options", options}, count, {1, kMaxDevices}, status,
+                   [&] { options->eager.devices = count; });
 }
 
 UG_Code UG_SetCheckNumerics(UG_ContextOptions* options, int32_t enabled, UG_Status* status) {
-  return SetOption("UG_SetCheckNumerics", options, &EagerOptions::check_numerics, enabled != 0,
-                   false, true, status);
+  return SetOption(__func__, {"options", options}, enabled, {}, status,
+                   [&] { options->eager.check_numerics = enabled != 0; });
 }
 
 UG_Code UG_SetOptimization(UG_ContextOptions* options, int32_t enabled, UG_Status* status) {
-  return SetOption("UG_SetOptimization", options, &EagerOptions::optimize, enabled != 0, false,
-                   true, status);
+  return SetOption(__func__, {"options", options}, enabled, {}, status,
+                   [&] { options->eager.optimize = enabled != 0; });
 }
 
 UG_Context* UG_NewEagerContext(const UG_ContextOptions* or_null, UG_Status* status) {

@@ -1,5 +1,6 @@
 #include "unigrad/control_flow.h"
 
+#include "c_api/checks.h"
 #include "c_api/handles.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/function.h"
@@ -23,16 +24,6 @@ StatusOr<LoopOptions> OptionsOf(const char* function, const UG_LoopOptions* opti
   return options_or_null != nullptr ? options_or_null->loop : LoopOptions();
 }
 
-UG_Code SetOption(const char* function, UG_LoopOptions* options, int64_t LoopOptions::*field,
-                  int64_t value, int64_t least, UG_Status* status) {
-  return Guard(status, [&]() -> Status {
-    UG_RETURN_IF_ERROR(NotNull(function, {{"options", options}}));
-    if (value < least) return InvalidArgument(function, ": ", value, " is less than ", least);
-    options->loop.*field = value;
-    return OkStatus();
-  });
-}
-
 }  // namespace
 
 extern "C" {
@@ -44,12 +35,13 @@ UG_LoopOptions* UG_NewLoopOptions(UG_Status* status) {
 void UG_DeleteLoopOptions(UG_LoopOptions* options) { Delete(__func__, options); }
 
 UG_Code UG_SetMaxTrips(UG_LoopOptions* options, int64_t count, UG_Status* status) {
-  return SetOption("UG_SetMaxTrips", options, &LoopOptions::max_trips, count, -1, status);
+  return SetOption(__func__, {"options", options}, count, {.least = -1}, status,
+                   [&] { options->loop.max_trips = count; });
 }
 
 UG_Code UG_SetCheckpointInterval(UG_LoopOptions* options, int64_t trips, UG_Status* status) {
-  return SetOption("UG_SetCheckpointInterval", options, &LoopOptions::checkpoint_every, trips, 0,
-                   status);
+  return SetOption(__func__, {"options", options}, trips, {.least = 0}, status,
+                   [&] { options->loop.checkpoint_every = trips; });
 }
 
 UG_Code UG_While(UG_Context* ctx, UG_Function* condition, UG_Function* body,

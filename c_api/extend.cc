@@ -64,9 +64,9 @@ UG_Function* UG_WithCustomGradient(UG_Function* forward, UG_Function* backward, 
   return GuardNew<UG_Function>(status, [&]() -> StatusOr<UG_Function*> {
     UG_RETURN_IF_ERROR(
         NotNull("UG_WithCustomGradient", {{"forward", forward}, {"backward", backward}}));
-    return Wrap(WithCustomGradient(Ref<const Function>(Unwrap(forward)),
-                                   Ref<const Function>(Unwrap(backward)))
-                    .Leak());
+    return HandOver(WithCustomGradient(Ref<const Function>(Unwrap(forward)),
+                                       Ref<const Function>(Unwrap(backward)))
+                        .Leak());
   });
 }
 

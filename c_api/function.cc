@@ -32,7 +32,7 @@ UG_Function* NewFunction(const char* caller, const char* name, const char* imple
                          Context& context, Inputs inputs, Outputs& outputs) {
       return RunModel(model, kept->value.get(), context, inputs, num_outputs, outputs);
     };
-    return Wrap(New<Function>(name, num_outputs, run, chosen->traces, chosen->runtime).Leak());
+    return HandOver(New<Function>(name, num_outputs, run, chosen->traces, chosen->runtime).Leak());
   });
 }
 
@@ -114,7 +114,7 @@ int32_t UG_FunctionNumOutputs(const UG_Function* function) {
 UG_Function* UG_RetainFunction(UG_Function* function) {
   if (Live(__func__, function) == nullptr) return nullptr;
   Unwrap(function)->Retain();
-  return ledger::IsToken(function) ? Wrap(Unwrap(function)) : function;
+  return ledger::IsToken(function) ? HandOver(Unwrap(function)) : function;
 }
 
 void UG_DeleteFunction(UG_Function* function) {
@@ -170,7 +170,7 @@ UG_Function* UG_FinalizeFunction(UG_Context* ctx, UG_Tensor* const* outputs, int
     UG_RETURN_IF_ERROR(ReadTensors("UG_FinalizeFunction", "outputs", outputs, num_outputs, results,
                                    Nulls::kAllowed));
     UG_ASSIGN_OR_RETURN(Closure closure, builder->Finish(results));
-    return Wrap(New<Function>(std::move(closure), ctx->runtime).Leak());
+    return HandOver(New<Function>(std::move(closure), ctx->runtime).Leak());
   });
 }
 

@@ -116,7 +116,7 @@ UG_Function* UG_ExtractFunction(UG_Context* graph, UG_Tensor* const* feeds, int3
                                                       num_fetches, Nulls::kAllowed));
     UG_ASSIGN_OR_RETURN(Closure closure,
                         Extract(kName, builder->graph(), selection, builder->host()));
-    return Wrap(New<Function>(std::move(closure), graph->runtime).Leak());
+    return HandOver(New<Function>(std::move(closure), graph->runtime).Leak());
   });
 }
 

@@ -111,17 +111,6 @@ Status CheckOutputs(const char* function, const char* name, const UG_Function* c
   return CheckArray(function, "outputs", outputs, count);
 }
 
-Status Execute(const UG_Context& ctx, const Op& op, Inputs inputs, Outputs& outputs) {
-  for (int i = 0; i < inputs.size(); ++i) {
-    if (inputs[i] != nullptr) continue;
-    const OpDef& def = op.def();
-    if (def.list_input >= 0 || inputs.size() != def.inputs.size())
-      return op.Error("input ", i, " is NULL");
-    return op.Error(def.inputs[i].name, " is NULL");
-  }
-  return ctx.context->Execute(op, inputs, outputs);
-}
-
 StatusOr<UG_Tensor*> GiveConstant(const UG_Context& ctx, TensorRef value) {
   if (ctx.context->trace() == nullptr)
     return ctx.Give(value->literal() ? value->Alias() : std::move(value));

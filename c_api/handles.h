@@ -107,9 +107,6 @@ StatusOr<UG_Context*> NewControlled(const char* function, UG_Context* parent, Ru
 Status CheckOutputs(const char* function, const char* name, const UG_Function* callee,
                     UG_Tensor* const* outputs, int32_t count);
 
-// Executes `op` in a context that has been checked. A NULL input is refused by its name.
-Status Execute(const UG_Context& ctx, const Op& op, Inputs inputs, Outputs& outputs);
-
 // A tensor of the context that holds `value`'s elements: in a trace, a Const.
 StatusOr<UG_Tensor*> GiveConstant(const UG_Context& ctx, TensorRef value);
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "c_api/handles.h"
+#include "c_api/lists.h"
 #include "core/context/device.h"
 #include "core/graph/builder.h"
 #include "unigrad/graph.h"
@@ -47,16 +48,6 @@ namespace {
 StatusOr<UG_Node*> NodeAt(const char* function, const Graph& graph, int32_t index) {
   if (index >= 0 && index < graph.nodes.size()) return new UG_Node(graph, index);
   return InvalidArgument(function, ": index ", index, " is outside [0, ", graph.nodes.size(), ")");
-}
-
-template <typename T>
-int32_t Count(const UG_Node* node, std::vector<T*> UG_Node::*list) {
-  return node != nullptr ? static_cast<int32_t>((node->*list).size()) : -1;
-}
-
-template <typename T>
-T* At(const UG_Node* node, std::vector<T*> UG_Node::*list, int32_t index) {
-  return index >= 0 && index < Count(node, list) ? (node->*list)[index] : nullptr;
 }
 
 StatusOr<int> AttrIndex(const char* function, const UG_Node* node, const char* name,
@@ -131,7 +122,7 @@ int32_t UG_NodeNumInputs(const UG_Node* node) {
 }
 
 UG_Tensor* UG_NodeInput(const UG_Node* node, int32_t index) {
-  return At(Live(__func__, node), &UG_Node::inputs, index);
+  return PointerAt(Live(__func__, node), &UG_Node::inputs, index);
 }
 
 int32_t UG_NodeNumOutputs(const UG_Node* node) {
@@ -139,7 +130,7 @@ int32_t UG_NodeNumOutputs(const UG_Node* node) {
 }
 
 UG_Tensor* UG_NodeOutput(const UG_Node* node, int32_t index) {
-  return At(Live(__func__, node), &UG_Node::outputs, index);
+  return PointerAt(Live(__func__, node), &UG_Node::outputs, index);
 }
 
 UG_Tensor* UG_NodeAttrTensor(const UG_Node* node, const char* name, UG_Status* status) {
@@ -154,7 +145,7 @@ int32_t UG_NodeNumSubgraphs(const UG_Node* node) {
 }
 
 const char* UG_NodeSubgraphName(const UG_Node* node, int32_t index) {
-  return At(Live(__func__, node), &UG_Node::subgraph_names, index);
+  return PointerAt(Live(__func__, node), &UG_Node::subgraph_names, index);
 }
 
 int32_t UG_NumSubgraphNodes(const UG_Node* node, const char* name, UG_Status* status) {

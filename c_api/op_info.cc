@@ -1,4 +1,5 @@
 #include "c_api/handles.h"
+#include "c_api/lists.h"
 #include "core/context/registry.h"
 #include "unigrad/op.h"
 
@@ -12,16 +13,6 @@ std::vector<const OpDef*> PublicOps() {
   std::vector<const OpDef*> ops = AllOps();
   std::erase_if(ops, [](const OpDef* def) { return def->name.starts_with('_'); });
   return ops;
-}
-
-template <typename T>
-int32_t Count(const UG_OpInfo* info, std::vector<T> OpDef::*list) {
-  return info != nullptr ? static_cast<int32_t>((Unwrap(info)->*list).size()) : -1;
-}
-
-template <typename T>
-const T* At(const UG_OpInfo* info, std::vector<T> OpDef::*list, int32_t index) {
-  return index >= 0 && index < Count(info, list) ? &(Unwrap(info)->*list)[index] : nullptr;
 }
 
 template <typename T>
@@ -72,51 +63,51 @@ uint32_t UG_OpInfoFlags(const UG_OpInfo* info) {
          (def.custom ? UG_OP_CUSTOM : 0);
 }
 
-int32_t UG_OpInfoNumInputs(const UG_OpInfo* info) { return Count(info, &OpDef::inputs); }
+int32_t UG_OpInfoNumInputs(const UG_OpInfo* info) { return Count(Unwrap(info), &OpDef::inputs); }
 
 const char* UG_OpInfoInputName(const UG_OpInfo* info, int32_t index) {
-  return NameIn(At(info, &OpDef::inputs, index));
+  return NameIn(At(Unwrap(info), &OpDef::inputs, index));
 }
 
 int32_t UG_OpInfoInputIsList(const UG_OpInfo* info, int32_t index) {
-  return IsList(At(info, &OpDef::inputs, index));
+  return IsList(At(Unwrap(info), &OpDef::inputs, index));
 }
 
 int32_t UG_OpInfoInputAccepts(const UG_OpInfo* info, int32_t index, UG_DataType dtype) {
-  const InputDef* input = At(info, &OpDef::inputs, index);
+  const InputDef* input = At(Unwrap(info), &OpDef::inputs, index);
   return input != nullptr && input->dtypes.contains(static_cast<DType>(dtype));
 }
 
-int32_t UG_OpInfoNumOutputs(const UG_OpInfo* info) { return Count(info, &OpDef::outputs); }
+int32_t UG_OpInfoNumOutputs(const UG_OpInfo* info) { return Count(Unwrap(info), &OpDef::outputs); }
 
 const char* UG_OpInfoOutputName(const UG_OpInfo* info, int32_t index) {
-  return NameIn(At(info, &OpDef::outputs, index));
+  return NameIn(At(Unwrap(info), &OpDef::outputs, index));
 }
 
 int32_t UG_OpInfoOutputIsList(const UG_OpInfo* info, int32_t index) {
-  return IsList(At(info, &OpDef::outputs, index));
+  return IsList(At(Unwrap(info), &OpDef::outputs, index));
 }
 
-int32_t UG_OpInfoNumAttrs(const UG_OpInfo* info) { return Count(info, &OpDef::attrs); }
+int32_t UG_OpInfoNumAttrs(const UG_OpInfo* info) { return Count(Unwrap(info), &OpDef::attrs); }
 
 const char* UG_OpInfoAttrName(const UG_OpInfo* info, int32_t index) {
-  return NameIn(At(info, &OpDef::attrs, index));
+  return NameIn(At(Unwrap(info), &OpDef::attrs, index));
 }
 
 UG_AttrKind UG_OpInfoAttrKind(const UG_OpInfo* info, int32_t index) {
   static_assert(static_cast<int>(AttrKind::kBool) == UG_ATTR_BOOL &&
                 static_cast<int>(AttrKind::kObject) == UG_ATTR_FUNCTION);
-  const AttrDef* attr = At(info, &OpDef::attrs, index);
+  const AttrDef* attr = At(Unwrap(info), &OpDef::attrs, index);
   return attr != nullptr ? static_cast<UG_AttrKind>(attr->kind) : 0;
 }
 
 int32_t UG_OpInfoAttrIsRequired(const UG_OpInfo* info, int32_t index) {
-  const AttrDef* attr = At(info, &OpDef::attrs, index);
+  const AttrDef* attr = At(Unwrap(info), &OpDef::attrs, index);
   return attr != nullptr && attr->default_value.kind() == AttrKind::kUnset;
 }
 
 int32_t UG_OpInfoAttrNumChoices(const UG_OpInfo* info, int32_t index) {
-  const AttrDef* attr = At(info, &OpDef::attrs, index);
+  const AttrDef* attr = At(Unwrap(info), &OpDef::attrs, index);
   return attr != nullptr ? static_cast<int32_t>(attr->choices.size()) : -1;
 }
 

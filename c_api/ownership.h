@@ -87,7 +87,7 @@ inline UG_Tensor* HandOver(Tensor* tensor) {
   if (!ledger::Enabled()) return Wrap(tensor);
   return static_cast<UG_Tensor*>(ledger::HoldToken(tensor, "UG_Tensor", Holder::kCaller));
 }
-inline UG_Function* Wrap(Function* function) {
+inline UG_Function* HandOver(Function* function) {
   if (!ledger::Enabled()) return reinterpret_cast<UG_Function*>(function);
   return static_cast<UG_Function*>(ledger::HoldToken(function, "UG_Function", Holder::kCaller));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "c_api/lists.h"
 #include "core/graph/replay.h"
 #include "unigrad/plugin.h"
 
@@ -22,16 +23,10 @@ int32_t AddValue(UG_Trace& trace, const TensorRef& tensor) {
   return number;
 }
 
-template <typename T>
-const T* At(const UG_Trace* trace, std::vector<T> UG_Trace::*list, int32_t index) {
-  return trace != nullptr && index >= 0 && index < (trace->*list).size() ? &(trace->*list)[index]
-                                                                         : nullptr;
-}
-
 template <typename Owner>
 int32_t Lend(const Owner* owner, std::vector<int32_t> Owner::*list, const int32_t** values) {
   if (values != nullptr) *values = owner != nullptr ? (owner->*list).data() : nullptr;
-  return owner != nullptr ? static_cast<int32_t>((owner->*list).size()) : -1;
+  return Count(owner, list);
 }
 
 }  // namespace
@@ -78,9 +73,7 @@ int32_t UG_TraceResults(const UG_Trace* trace, const int32_t** values) {
   return Lend(trace, &UG_Trace::results, values);
 }
 
-int32_t UG_TraceNumValues(const UG_Trace* trace) {
-  return trace != nullptr ? static_cast<int32_t>(trace->values.size()) : -1;
-}
+int32_t UG_TraceNumValues(const UG_Trace* trace) { return Count(trace, &UG_Trace::values); }
 
 const UG_Tensor* UG_TraceValue(const UG_Trace* trace, int32_t value) {
   const UG_Trace::Value* found = At(trace, &UG_Trace::values, value);
@@ -97,9 +90,7 @@ int64_t UG_TraceListLength(const UG_Trace* trace, int32_t value) {
   return found != nullptr ? found->tensor->spec().length : -1;
 }
 
-int32_t UG_TraceNumOps(const UG_Trace* trace) {
-  return trace != nullptr ? static_cast<int32_t>(trace->steps.size()) : -1;
-}
+int32_t UG_TraceNumOps(const UG_Trace* trace) { return Count(trace, &UG_Trace::steps); }
 
 const UG_Op* UG_TraceOp(const UG_Trace* trace, int32_t op) {
   const UG_Trace::Step* step = At(trace, &UG_Trace::steps, op);

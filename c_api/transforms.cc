@@ -26,7 +26,7 @@ UG_Function* NewTransform(const char* name, Ref<Function> (*transform)(const Dif
       }
       f.arguments.push_back(argument);
     }
-    return Wrap(transform(f).Leak());
+    return HandOver(transform(f).Leak());
   });
 }
 
