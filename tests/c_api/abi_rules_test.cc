@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "tests/support/fixture.h"
+#include "tools/harness/graphs.h"
 
 namespace ug::test {
 namespace {
@@ -18,10 +19,7 @@ namespace {
 class AbiRules : public ModeTest {
  protected:
   std::string Text(const UG_Tensor* tensor) {
-    UG_Buffer* buffer = UG_TensorToString(tensor, status);
-    std::string text(UG_BufferData(buffer), UG_BufferSize(buffer));
-    UG_DeleteBuffer(buffer);
-    return text;
+    return harness::Contents(UG_TensorToString(tensor, status));
   }
 
   UG_Tensor* const x = F32({2, 3}, {1, 2, 3, 4, 5, 6});

@@ -38,12 +38,6 @@ UG_Code RegisterProbe(UG_Status* status) {
 
 }  // namespace
 
-std::string Text(UG_Buffer* buffer) {
-  std::string text = UG_BufferData(buffer);
-  UG_DeleteBuffer(buffer);
-  return text;
-}
-
 Tensors RunSession(UG_Context* ctx, const Session& session, const Feeds& feeds,
                    const Names& fetches, UG_Status* status) {
   std::vector<const char*> feed_names;
@@ -103,7 +97,7 @@ UG_Tensor* GraphTest::Placeholder(const char* name, const Sizes& shape, UG_DataT
 }
 
 std::string GraphTest::NameOf(const UG_Tensor* tensor) {
-  return Text(UG_TensorName(graph, tensor, status));
+  return Contents(UG_TensorName(graph, tensor, status));
 }
 
 Tensors GraphTest::Gradients(const Tensors& ys, const Tensors& xs, UG_Context* over_graph) {

@@ -10,15 +10,14 @@
 #include <vector>
 
 #include "tests/support/fixture.h"
+#include "tools/harness/graphs.h"
 
 namespace ug::test {
 
+using harness::Contents;
 using Feeds = std::vector<std::pair<std::string, UG_Tensor*>>;
 using Names = std::vector<std::string>;
 using Session = std::unique_ptr<UG_Session, void (*)(UG_Session*)>;
-
-// Takes the text out of a buffer, and deletes that.
-std::string Text(UG_Buffer* buffer);
 
 // Every result is NULL on failure.
 Tensors RunSession(UG_Context* ctx, const Session& session, const Feeds& feeds,

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "tools/harness/graphs.h"
 #include "unigrad/context.h"
 #include "unigrad/graphdef.h"
 #include "unigrad/tensor.h"
@@ -19,7 +20,7 @@ GraphFile::GraphFile(const std::string& path, UG_Status* status)
     for (int i = 0; i < UG_NodeNumOutputs(node); ++i) producers_[UG_NodeOutput(node, i)] = n;
     AddInnerNodes(node, status);
   }
-  std::istringstream lines(TextOf(UG_ListUnsupported(graph_.get(), status)));
+  std::istringstream lines(harness::Contents(UG_ListUnsupported(graph_.get(), status)));
   for (Unsupported node; std::getline(lines, node.op, '\t');) {
     std::getline(std::getline(lines, node.name, '\t'), node.reason);
     unsupported_.push_back(node);

@@ -19,12 +19,6 @@ inline void Fail(UG_Status* status, const std::string& message) {
   UG_SetStatus(status, UG_INVALID_ARGUMENT, message.c_str());
 }
 
-// Deletes the buffer.
-inline std::string TextOf(UG_Buffer* buffer) {
-  const Held<UG_Buffer> held(buffer, UG_DeleteBuffer);
-  return {UG_BufferData(buffer), UG_BufferSize(buffer)};
-}
-
 }  // namespace ug::command
 
 #endif  // UNIGRAD_TOOLS_COMMAND_HANDLES_H_

@@ -7,15 +7,19 @@ namespace ug::generate {
 
 using Form = Parameter::Form;
 
+int DTypeGroup(const Signature& op, const Parameter& parameter) {
+  if (parameter.form != Form::kTensor && parameter.form != Form::kList) return -1;
+  const int first = op.def->inputs[parameter.index].same_dtype_as;
+  return first < 0 ? parameter.index : first;
+}
+
 std::vector<std::string> DTypePeers(const Signature& op, const Parameter& parameter) {
-  const auto group = [&](const Parameter& member) {
-    if (member.form != Form::kTensor) return -1;
-    const int first = op.def->inputs[member.index].same_dtype_as;
-    return first < 0 ? member.index : first;
-  };
+  if (parameter.form != Form::kTensor) return {};
   std::vector<std::string> names;
   for (const Parameter& other : op.parameters) {
-    if (group(other) >= 0 && group(other) == group(parameter)) names.push_back(other.name);
+    if (other.form == Form::kTensor && DTypeGroup(op, other) == DTypeGroup(op, parameter)) {
+      names.push_back(other.name);
+    }
   }
   if (names.size() < 2) names.clear();
   return names;

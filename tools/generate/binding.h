@@ -1,4 +1,4 @@
-// What the Rust and C++ wrappers both need to know of a signature.
+// What the wrappers of several bindings need to know of a signature.
 
 #ifndef UNIGRAD_TOOLS_GENERATE_BINDING_H_
 #define UNIGRAD_TOOLS_GENERATE_BINDING_H_
@@ -9,6 +9,9 @@
 #include "tools/generate/signature.h"
 
 namespace ug::generate {
+
+// The first of the inputs that must have the dtype of `parameter`; -1 unless it takes tensors.
+int DTypeGroup(const Signature& op, const Parameter& parameter);
 
 // The names of the tensor parameters that must have the dtype of `parameter`, itself included, if
 // there are several. Each of those may be given as a number.

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "tools/generate/binding.h"
 #include "tools/generate/files.h"
 #include "tools/generate/text.h"
 
@@ -12,8 +13,6 @@ namespace {
 
 using Form = Parameter::Form;
 using Words = std::vector<std::string>;
-
-constexpr size_t kColumns = 100;
 
 constexpr char kStart[] =
     R"("""A function for each built-in op, with the name and semantics of `tf.raw_ops`.
@@ -105,17 +104,12 @@ Spelling SpellParameter(const OpDef& def, const Parameter& parameter) {
 // the result is weakly typed: it is if the data operands are, unless an attribute names a dtype.
 std::string Conversions(const Signature& op, std::string& weak) {
   const OpDef& def = *op.def;
-  const auto group_of = [&](const Parameter& parameter) {
-    if (parameter.form != Form::kTensor && parameter.form != Form::kList) return -1;
-    const int first = def.inputs[parameter.index].same_dtype_as;
-    return first < 0 ? parameter.index : first;
-  };
   const bool typed = std::ranges::count(op.parameters, "UG_DataType", &Parameter::type) > 0;
   std::string text;
   for (int group = 0; group < def.inputs.size(); ++group) {
     Words names;
     for (const Parameter& parameter : op.parameters) {
-      if (group_of(parameter) == group) names.push_back(parameter.name);
+      if (DTypeGroup(op, parameter) == group) names.push_back(parameter.name);
     }
     if (names.empty()) continue;
     const InputDef& input = def.inputs[group];
@@ -164,13 +158,9 @@ std::string Wrapper(const Signature& op) {
 
   const bool many = op.returned < 0;
   if (op.counts_outputs) {
-    // A list of results is as long as the `num...` attribute says, or else as the list of inputs.
-    const auto count = std::ranges::find_if(op.parameters, [](const Parameter& parameter) {
-      return parameter.form == Form::kAttribute && parameter.name.starts_with("num");
-    });
-    arguments.push_back(count != op.parameters.end()
-                            ? "count=" + count->name
-                            : Message("count=len(", op.parameters[0].name, ")"));
+    const Parameter& counter = OutputCounter(op);
+    arguments.push_back(counter.form == Form::kList ? Message("count=len(", counter.name, ")")
+                                                    : "count=" + counter.name);
   } else if (many) {
     arguments.push_back(Message("fixed=", def.outputs.size()));
   }

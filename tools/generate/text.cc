@@ -7,7 +7,6 @@ namespace ug::generate {
 
 std::string Fill(const std::string& head, const std::vector<std::string>& pieces,
                  const std::string& indent) {
-  constexpr size_t kColumns = 100;
   std::string text;
   std::string line = head;
   const char* gap = "";

@@ -10,7 +10,9 @@
 
 namespace ug::generate {
 
-// `head`, then `pieces` with spaces between them, in lines of 100 columns. Each line after the
+inline constexpr size_t kColumns = 100;
+
+// `head`, then `pieces` with spaces between them, in lines of kColumns. Each line after the
 // first starts with `indent`, and each ends in a newline.
 std::string Fill(const std::string& head, const std::vector<std::string>& pieces,
                  const std::string& indent);

@@ -10,7 +10,7 @@
 
 namespace ug::harness {
 
-// Deletes the buffer.
+// Takes the bytes out of a buffer, and deletes that.
 std::string Contents(UG_Buffer* buffer);
 
 // One run of a new session. All results are NULL on failure.

@@ -180,7 +180,7 @@ TEST_P(Devices, ALoopRunsOnOneDeviceAndItsBodyAndGradientOnAnother) {
   for (int p = 0; p < 2; ++p) {
     EXPECT_EQ(UG_MetadataPartitionDevice(metadata, p), "/cpu:" + std::to_string(p));
     EXPECT_GT(UG_MetadataPartitionNumNodes(metadata, p), 2);
-    const std::string text = Text(UG_DescribePartition(metadata, p, status));
+    const std::string text = Contents(UG_DescribePartition(metadata, p, status));
     for (const char* op : {"While", "_Send", "_Recv"}) {
       EXPECT_NE(text.find(op), std::string::npos) << text;
     }
@@ -403,7 +403,7 @@ TEST_P(Devices, PlacementChangesNoValueOrGradientOfRandomPrograms) {
 
 TEST_P(Devices, APlanIsDescribedForEachDevice) {
   UG_Function* function = Function(1, Then(Increment, Placed(1, harness::OpModel("Sin", {}))));
-  const std::string text = Text(UG_DescribePlan(devices, function, &zero, 1, status));
+  const std::string text = Contents(UG_DescribePlan(devices, function, &zero, 1, status));
   EXPECT_TRUE(text.starts_with("on /cpu:0:")) << text;
   EXPECT_NE(text.find("Sin", text.find("on /cpu:1:")), std::string::npos) << text;
 }
@@ -428,7 +428,7 @@ TEST_P(Devices, MetadataCountsEveryExecutionAndBoundsItsTrace) {
   EXPECT_EQ(executions["Less on /cpu:0"], 2402);
   EXPECT_EQ(executions["While on /cpu:1"], 2);
 
-  const auto trace = nlohmann::json::parse(Text(UG_MetadataChromeTrace(metadata, status)));
+  const auto trace = nlohmann::json::parse(Contents(UG_MetadataChromeTrace(metadata, status)));
   int additions = 0;
   for (const auto& event : trace["traceEvents"]) {
     if (event["name"] == "AddN" && event["pid"] == 1 && event["dur"] >= 0) ++additions;
@@ -438,7 +438,7 @@ TEST_P(Devices, MetadataCountsEveryExecutionAndBoundsItsTrace) {
 }
 
 TEST_P(Devices, MetadataCoversEagerOpsAndUnplacedGraphs) {
-  EXPECT_TRUE(nlohmann::json::accept(Text(UG_MetadataChromeTrace(metadata, status))));
+  EXPECT_TRUE(nlohmann::json::accept(Contents(UG_MetadataChromeTrace(metadata, status))));
   UG_Context* recorded = Own(UG_WithDeadline(Recorded(), 1000, status));
   UG_Neg(Own(UG_WithDevice(recorded, "/cpu:2", status)), zero, status);
   Fetch({{"x", zero}}, {UG_NameTensor(graph, Placeholder("x"), "y", status)}, recorded);

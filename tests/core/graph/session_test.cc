@@ -70,7 +70,7 @@ TEST_F(Graphs, NodesShowTheirNamesOperandsDevicesAndAttributes) {
   EXPECT_EQ(UG_NodeOutput(node.get(), 0), y);
   EXPECT_EQ(UG_GetAttrBool(UG_NodeOp(node.get()), "transpose_b", status), 1);
   EXPECT_TRUE(Holds(UG_NodeAttrTensor(Find("Const").get(), "value", status), {}, {7}));
-  EXPECT_NE(Text(UG_DescribeGraph(graph, status)).find("a/b/MatMul"), std::string::npos);
+  EXPECT_NE(Contents(UG_DescribeGraph(graph, status)).find("a/b/MatMul"), std::string::npos);
 
   UG_NodeAttrTensor(node.get(), "transpose_b", status);
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "attribute 'transpose_b' of 'a/b/MatMul' is"));
@@ -84,7 +84,7 @@ TEST_F(Graphs, NodesShowTheirNamesOperandsDevicesAndAttributes) {
 
 TEST_F(Graphs, ALoopShowsItsBody) {
   FourthPower(Placeholder("x"));
-  EXPECT_NE(Text(UG_DescribeSubgraph(Find("While").get(), "body", status)).find("Square"),
+  EXPECT_NE(Contents(UG_DescribeSubgraph(Find("While").get(), "body", status)).find("Square"),
             std::string::npos);
   UG_DescribeSubgraph(Find("While").get(), "then_branch", status);
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "has no attribute 'then_branch'"));
