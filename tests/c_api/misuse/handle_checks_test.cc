@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "tests/support/fixture.h"
+#include "tools/harness/graphs.h"
 
 namespace ug::test {
 namespace {
@@ -21,12 +22,7 @@ class HandleChecks : private Enabled, public ApiTest {
     return Failed(UG_FAILED_PRECONDITION, part);
   }
 
-  std::string LiveHandles() {
-    UG_Buffer* buffer = UG_DescribeLiveHandles(status);
-    std::string text = UG_BufferData(buffer);
-    UG_DeleteBuffer(buffer);
-    return text;
-  }
+  std::string LiveHandles() { return harness::Contents(UG_DescribeLiveHandles(status)); }
 
   UG_Tensor* const x = F32({}, {3});
 };
