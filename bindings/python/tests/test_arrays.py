@@ -27,6 +27,7 @@ OPERANDS = {
     "u": np.array([0, 200, 100, 7], np.uint8),
     "b": normal(3, 4) > 0,
     "c": normal(4) > 0,
+    "w": 256,
 }
 
 EXPRESSIONS = """
@@ -72,6 +73,10 @@ t[:, -1:, None]; x[np.int64(1)]; x[k]; x[k, 1:]; t[:, k]; x[k, k]; x[j]; x[:, j]
 x[j, j]; x[j[:, None], j]; t[0, :, j]; t[:, j, j]; t[[0, 1], :, [1, 2]]; q[:, j, ..., j, :]
 q[:, j, None, j]; q[..., j, 1]; q[1:, k, j]; t[None, :, j]; x[:, u // 100]; x[[k, 0]]; list(x)
 x[np.eye(3, 4, dtype=bool)]; t[:, [True, False, True]]; t[..., np.eye(3, 4, dtype=bool)]
+u / w; m.isclose(u, w); u[1:] * (w - 255); (0 * s + 1) // 0.1; 2 // n; m.linspace(v, 2, 1)
+m.linspace(0, 49, 50, dtype=int); m.linspace(-5, 5, 4, dtype=int); m.log2(n); m.log10(0 * f)
+m.diff(b); v.transpose(np.int64(0))
+m.floor(m.log10(10 ** m.arange(19))); m.ceil(m.log2(2 ** m.arange(63)))
 """
 
 
@@ -165,6 +170,17 @@ def test_a_dtype_that_nobody_chose_yields(expression: str, dtype: str) -> None:
         ("x.sum(2)", np.exceptions.AxisError, "axis 2"),
         ("e.max(0)", ValueError, "no elements"),
         ("u + 300", OverflowError, "300"),
+        ("u + w", (OverflowError, ValueError), "256"),
+        ("u.at[0].set(-w)", (OverflowError, ValueError), "-256"),
+        ("m.fori_loop(0, 2, lambda _, total: total + u[0], w)", (OverflowError, ValueError), "256"),
+        ("x.at[0][1]", TypeError, "one key"),
+        ("m.diff(x, -1)", ValueError, "n is -1"),
+        ("m.tril(v)", ValueError, "two axes"),
+        ("m.split(x, 2**40)", ValueError, "num_split"),
+        ("m.softmax_cross_entropy(x, j[:, None])", ValueError, "sparse"),
+        ("m.random.uniform(0, (), minval=v)", ValueError, "shape"),
+        ("m.vmap(len, [{'a': 0}])({'b': x})", ValueError, "structure"),
+        ("m.function(m.sum, static_argnames='axes')", ValueError, "axes"),
         ("x + 'a'", TypeError, "unsupported operand"),
         ("i & i", TypeError, "booleans"),
         ("m.asarray(np.ones(2, complex))", TypeError, "complex128"),

@@ -27,6 +27,11 @@ def test_a_function_is_traced_once_for_each_signature(mode: str) -> None:
     assert_same(f(1.0, 500), [1.0] * 500)
 
 
+def test_static_values_that_are_equal_may_differ() -> None:
+    f = ug.function(ug.divide, static_argnums=1)
+    assert_same([f(1, 0.0), f(1, -0.0)], [np.inf, -np.inf])
+
+
 def test_results_may_depend_on_shapes_and_hold_anything() -> None:
     f = ug.function(lambda x: (list(x), None, "text"))
     for length in (2, 3, 2):
@@ -148,6 +153,7 @@ def test_switch_limits_its_index() -> None:
         (lambda x: ug.while_loop(lambda y: y > 0, ug.negative, x), TypeError, "scalar"),
         (lambda x: ug.scan(lambda c, y: c, 0, x), TypeError, "pair"),
         (lambda x: ug.scan(lambda c, y: (c, y), 0, [x, x[1:]]), ValueError, "length"),
+        (lambda x: ug.scan(lambda c, y: (c, y), 0, length=-1), ValueError, "length"),
     ],
 )
 def test_mistakes_are_named(f: Any, error: Any, words: str) -> None:

@@ -83,6 +83,7 @@ def test_grad_refuses_what_has_none(f: Any, x: Any, words: str) -> None:
         ug.function(ug.grad(f))(x)
 
 
+@pytest.mark.filterwarnings("error")
 def test_the_functions_of_numpy_keep_the_gradient() -> None:
     def f(x: Any) -> Any:
         return np.linalg.norm(np.concatenate([np.sin(x), np.dot(np.eye(2), np.cos(x)), x])) ** 2
@@ -90,6 +91,31 @@ def test_the_functions_of_numpy_keep_the_gradient() -> None:
     x = ug.asarray(normal(2))
     assert_same(ug.function(ug.grad(f))(x), 2 * x.numpy())
     assert type(np.stack([x, x])) is np.ndarray
+
+
+@pytest.mark.parametrize("f", [np.arctanh, np.median, lambda x: np.zeros(2).__iadd__(x)])
+def test_numpy_warns_where_it_loses_the_gradient(f: Any) -> None:
+    with pytest.warns(RuntimeWarning, match="no gradient") as caught:
+        ug.grad(lambda x: ug.sum(f(x)))(np.zeros(2))
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.parametrize(
+    ("f", "slope"),
+    [
+        (ug.linalg.norm, 0),
+        (lambda x: ug.linalg.norm(x, 3), 0),
+        (ug.std, 0),
+        (lambda x: ug.log10(x + 1000).sum(), 1e-3 / math.log(10)),
+        (lambda x: ug.linspace(x, 1, 3).sum(), 1.5),
+        (lambda x: ug.nn.sigmoid_cross_entropy(2.0, x).sum(), -2),
+        (lambda x: ug.nn.sigmoid_cross_entropy(x - np.inf, 0).sum(), 0),
+    ],
+)
+def test_slopes_at_special_points(f: Any, slope: float) -> None:
+    value, gradient = ug.function(ug.value_and_grad(f))(np.zeros(2))
+    assert ug.isfinite(value)
+    assert_same(gradient, np.full(2, float(slope)))
 
 
 def test_tapes_nest() -> None:
@@ -182,6 +208,7 @@ def test_a_custom_gradient_takes_nests_and_leaves_closures_alone() -> None:
     assert_same(gradients, ({"x": -2.0}, 0.0, 2.0))
 
 
+@pytest.mark.filterwarnings("error")
 def test_outside_a_trace_a_custom_gradient_may_use_numpy() -> None:
     @ug.custom_gradient
     def solve(b: ug.Tensor) -> Any:

@@ -110,6 +110,20 @@ def test_threads_share_a_function_and_not_a_tape() -> None:
         assert ug.function(lambda: pool.submit(ug.is_tracing).result())() is False
 
 
+def test_another_thread_cannot_reach_a_recording_tape_through_one_inside_it() -> None:
+    x = ug.asarray(3.0)
+    with ThreadPoolExecutor(1) as pool:
+        with ug.Tape(), ug.Tape() as inner:
+            inner.watch(x)
+            y = x * x
+        with ug.Tape():
+            with ug.Tape() as busy:
+                busy.watch(x)
+            with pytest.raises(ug.FailedPreconditionError, match="another thread"):
+                pool.submit(busy.gradient, x, x).result()
+        assert_same(pool.submit(inner.gradient, y, x).result(), 6.0)
+
+
 def test_each_task_has_its_own_tape() -> None:
     async def slope(value: float) -> Any:
         x = ug.asarray(value)
@@ -123,6 +137,40 @@ def test_each_task_has_its_own_tape() -> None:
         return await asyncio.gather(slope(1.0), slope(2.0))
 
     assert_same(asyncio.run(both()), [2.0, 4.0])
+
+
+def test_a_block_that_ends_late_leaves_a_tape_recording() -> None:
+    def batches() -> Iterator[None]:
+        with ug.deadline(60):
+            yield
+
+    x, pending = ug.asarray(3.0), batches()
+    next(pending)
+    with ug.Tape() as tape:
+        tape.watch(x)
+        next(pending, None)
+        y = x * x
+    assert_same(tape.gradient(y, x), 6.0)
+
+
+@traced_only
+def test_a_finaliser_may_use_tensors_in_a_cycle_and_at_exit() -> None:
+    script = """
+    import gc, os
+    os.environ["UNIGRAD_CHECK_HANDLES"] = "1"
+    import unigrad as ug
+
+    class Model:
+        def __init__(self, weights, optimizer):
+            self.weights, self.optimizer, self.cycle = weights, optimizer, self
+        def __del__(self):
+            print(self.optimizer.step(self.weights, self.weights, [])[0])
+
+    Model(ug.ones(2), ug.SGD(0.5))
+    gc.collect()
+    kept = Model(ug.ones(1), ug.SGD(0.25))
+    """
+    assert run_python(script) == "[0.5 0.5]\n[0.75]\n"
 
 
 def test_a_model_that_holds_its_own_function_is_collected() -> None:

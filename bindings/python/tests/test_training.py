@@ -58,6 +58,7 @@ def test_random_numbers_follow_their_seed_and_distribution() -> None:
     assert abs(np.corrcoef([first, second, draw(2)[0]]) - np.eye(3)).max() < 0.06
     assert first.std().item() == pytest.approx(1, abs=0.05)
     assert set(ug.random.randint(0, 99, -1, 2).tolist()) == {-1, 0, 1}
+    assert set(ug.random.randint(0, 99, 5, 2).tolist()) == {5}
     assert sorted(ug.random.permutation(0, ug.arange(9)).tolist()) == list(range(9))
     assert ug.random.bernoulli(0, 0.2, 4000).mean().item() == pytest.approx(0.2, abs=0.03)
     assert set(ug.nn.dropout(ug.ones(99), 0.5, seed=0).tolist()) == {0, 2}

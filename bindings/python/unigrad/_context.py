@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextvars import ContextVar
 from threading import get_ident
+from typing import Any
 
 from unigrad._library import NULL, Handle, lib
 from unigrad._status import call, callback, create, decode, encode, fail_if_raised
@@ -39,10 +40,10 @@ class Entered:
     once the block has ended, and other threads always do, since it is for one thread at a time.
     """
 
-    __slots__ = ("handle", "outer", "thread")
+    __slots__ = ("handle", "outer", "tape", "thread")
 
-    def __init__(self, handle: Handle) -> None:
-        self.handle = handle
+    def __init__(self, handle: Handle, tape: Any = None) -> None:
+        self.handle, self.tape = handle, tape
         self.outer = _innermost.get()
         self.thread: int | None = None
 
@@ -51,8 +52,9 @@ class Entered:
         _innermost.set(self)
 
     def __exit__(self, *_: object) -> None:
-        self.thread = self.handle = None
-        _innermost.set(self.outer)
+        self.thread = self.handle = self.tape = None
+        if _innermost.get() is self:  # A generator's block may end inside a later one.
+            _innermost.set(self.outer)
 
 
 _innermost: ContextVar[Entered | None] = ContextVar("unigrad_context", default=None)
@@ -85,6 +87,12 @@ def eager() -> Handle:
 def is_plain() -> bool:
     """Whether no tape, trace or deadline applies."""
     return current() in (_eager.plain, _eager.polled)
+
+
+def current_tape() -> Any:
+    """The `Tape` that ops now go straight to, or None."""
+    entered = _innermost.get()
+    return entered.tape if entered is not None and entered.thread == get_ident() else None
 
 
 def is_tracing() -> bool:

@@ -15,7 +15,7 @@ from unigrad._dtypes import Type, promote
 from unigrad._elementwise import clip, truth
 from unigrad._function import refreshed
 from unigrad._library import Handle, lib
-from unigrad._operands import cast, handles, new_handles, operand, type_of, unify
+from unigrad._operands import convert, handles, new_handles, operand, type_of, unify
 from unigrad._status import call, create
 from unigrad._tensor import ArrayLike, Tensor, describe, with_weakness, wrap
 
@@ -65,7 +65,7 @@ class _Slots:
         return self.convert(tensors)
 
     def convert(self, tensors: Iterable[Tensor]) -> list[Tensor]:
-        return [cast(x, *to) for x, to in zip(tensors, self._types or [], strict=True)]
+        return [convert(x, *to) for x, to in zip(tensors, self._types or [], strict=True)]
 
     def give(self, tensors: Iterable[Tensor]) -> Any:
         return tree.unflatten(self._structure, self.convert(tensors))
@@ -141,6 +141,8 @@ def fori_loop(lower: ArrayLike, upper: ArrayLike, body_fun: _Callable, init_val:
 
 def _sequences(leaves: list[Any], length: int | None) -> list[Tensor]:
     """What a scan loops over: the leaves, or a stand-in if there are none."""
+    if length is not None and length < 0:
+        raise ValueError(f"scan: length is {length}")
     sequences = [operand(leaf) for leaf in leaves]
     lengths = {x.shape[0] for x in sequences if x.shape} | {length}
     if len(lengths - {None}) > 1 or not all(x.shape for x in sequences):

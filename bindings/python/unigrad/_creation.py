@@ -99,9 +99,14 @@ def linspace(
 ) -> Tensor:
     """`num` evenly spaced values along a new first axis."""
     start, stop, _ = unify(floating(start), floating(stop))
-    trailing = [1] * max(start.ndim, stop.ndim)
-    shares = _constant(np.linspace(0, 1, num, endpoint).reshape(num, *trailing), None)
-    return asarray(start * (1 - shares) + stop * shares, dtype)
+    if num < 0:
+        raise ValueError(f"linspace: num is {num}")
+    steps = max(num - 1 if endpoint else num, 1)
+    counts = np.arange(float(num)).reshape(num, *[1] * max(start.ndim, stop.ndim))
+    values = start + _constant(counts, None) * ((stop - start) / steps)
+    values = raw_ops.SelectV2(counts == steps, stop, values)
+    whole = dtype is not None and canonical(dtype).kind in "iu"
+    return asarray(raw_ops.Floor(values) if whole else values, dtype)
 
 
 def eye(

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from unigrad._library import ffi, lib
+from unigrad._library import ffi, keep_forever, lib, python_api
 from unigrad._operands import apply
 from unigrad._status import call
 from unigrad._tensor import Tensor, readable
@@ -18,22 +18,12 @@ CPU = (1, 0)
 _VERSION = (1, 0)
 
 
-def _python_api(name: str, result: Any, *parameters: Any) -> Any:
-    """With a prototype of its own, since every module shares those of `ctypes.pythonapi`."""
-    return ctypes.PYFUNCTYPE(result, *parameters)((name, ctypes.pythonapi))
-
-
-def _permanent(name: bytes) -> bytes:
-    """A capsule points at its name, and may outlive this module."""
-    _python_api("Py_IncRef", None, ctypes.py_object)(name)
-    return name
-
-
-_FRESH, _USED = _permanent(b"dltensor_versioned"), _permanent(b"used_dltensor_versioned")
+_FRESH, _USED = b"dltensor_versioned", b"used_dltensor_versioned"
+keep_forever((_FRESH, _USED))  # A capsule points at its name, and may outlive this module.
 _NAMED = (ctypes.py_object, ctypes.c_char_p)
-_pointer_in = _python_api("PyCapsule_GetPointer", ctypes.c_void_p, *_NAMED)
-_rename = _python_api("PyCapsule_SetName", ctypes.c_int, *_NAMED)
-_new_capsule = _python_api(
+_pointer_in = python_api("PyCapsule_GetPointer", ctypes.c_void_p, *_NAMED)
+_rename = python_api("PyCapsule_SetName", ctypes.c_int, *_NAMED)
+_new_capsule = python_api(
     "PyCapsule_New", ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p
 )
 

@@ -44,7 +44,7 @@ def _arithmetic(name: str, op: _Binary, on_booleans: _Binary) -> _Binary:
         x, y, weak = unify(x, y)
         if x._dtype is bool_:
             return on_booleans(x, y)
-        return apply(native, weak, x._handle, y._handle)
+        return apply(native, weak, x._handle, y._handle, dtype=x._dtype)
 
     return _named(function, name, op.__doc__)
 
@@ -61,7 +61,7 @@ def _comparison(name: str, op: _Binary) -> _Binary:
         if not _is_float(x) and not _is_float(y):
             x, y = widen(x), widen(y)
         x, y, _ = unify(x, y)
-        return apply(native, False, x._handle, y._handle)
+        return apply(native, False, x._handle, y._handle, dtype=bool_)
 
     return _named(function, name, op.__doc__)
 
@@ -99,7 +99,7 @@ subtract = _arithmetic("subtract", raw_ops.Sub, _refuse_booleans)
 multiply = _arithmetic("multiply", raw_ops.Mul, raw_ops.LogicalAnd)
 maximum = _arithmetic("maximum", raw_ops.Maximum, raw_ops.LogicalOr)
 minimum = _arithmetic("minimum", raw_ops.Minimum, raw_ops.LogicalAnd)
-floor_divide, remainder = raw_ops.FloorDiv, raw_ops.FloorMod
+remainder = raw_ops.FloorMod
 
 equal = _comparison("equal", raw_ops.Equal)
 not_equal = _comparison("not_equal", raw_ops.NotEqual)
@@ -170,14 +170,25 @@ def sign(x: ArrayLike) -> Tensor:
 
 
 def _floats(x: ArrayLike, y: ArrayLike) -> tuple[Tensor, Tensor]:
-    # A number becomes a float first, as it need not fit the other operand's integer dtype.
-    x, y, _ = unify(float(x) if type(x) is int else x, float(y) if type(y) is int else y)
-    return floating(x), floating(y)
+    # One becomes a float first, as an integer need not fit the other operand's dtype.
+    x, y = float(x) if type(x) is int else x, float(y) if type(y) is int else y
+    x, y, _ = unify(x if _is_float(x) or _is_float(y) else floating(x), y)
+    return x, y
 
 
 def divide(x: ArrayLike, y: ArrayLike) -> Tensor:
     """x / y, as a float."""
     return raw_ops.RealDiv(*_floats(x, y))
+
+
+def floor_divide(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """The floor of the exact x / y, so that it goes with `remainder`: 1 // 0.1 is 9."""
+    x, y, _ = unify(x, y)
+    quotient = raw_ops.FloorDiv(x, y)
+    if x._dtype.kind != "f":
+        return quotient
+    rounded_up = (x / y == quotient) & (2 * abs(x % y) >= abs(y))
+    return where(rounded_up, quotient - 1, quotient)
 
 
 def arctan2(y: ArrayLike, x: ArrayLike) -> Tensor:
@@ -207,14 +218,23 @@ def square(x: ArrayLike) -> Tensor:
     return raw_ops.Square(cast(x, int64, False) if x._dtype is bool_ else x)
 
 
+def _log_to(base: float, x: ArrayLike) -> Tensor:
+    """It is exact at the powers of the base, where a quotient of logarithms can fall short."""
+    x = floating(x)
+    estimate = log(x) / math.log(base)
+    whole = rint(estimate)
+    exact = isfinite(whole) & (power(base, whole) == x)
+    return estimate + raw_ops.StopGradient(where(exact, whole - estimate, 0))
+
+
 def log2(x: ArrayLike) -> Tensor:
     """The logarithm to base 2."""
-    return log(x) / math.log(2)
+    return _log_to(2.0, x)
 
 
 def log10(x: ArrayLike) -> Tensor:
     """The logarithm to base 10."""
-    return log(x) / math.log(10)
+    return _log_to(10.0, x)
 
 
 def exp2(x: ArrayLike) -> Tensor:

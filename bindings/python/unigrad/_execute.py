@@ -5,7 +5,7 @@ from typing import Any
 from unigrad._context import current
 from unigrad._dtypes import code_of
 from unigrad._library import Handle, lib
-from unigrad._operands import counted, handles, new_handles, operand
+from unigrad._operands import counted, handles, new_handles, operand, output_room
 from unigrad._status import call, create, decode, encode
 from unigrad._tensor import ArrayLike, wrap
 
@@ -47,7 +47,7 @@ def execute(op_type: str, /, *inputs: ArrayLike, **attributes: Any) -> Any:
     declared = lib.UG_OpInfoNumOutputs(info)
     listed = any(lib.UG_OpInfoOutputIsList(info, i) for i in range(declared))
     # A list of outputs is as long as the inputs, or as an attribute says.
-    stated = max(0, attributes.get("num", 0), attributes.get("num_split", 0))
+    stated = output_room(attributes.get("num", attributes.get("num_split", 0)))
     outputs = new_handles(declared + (len(tensors) + stated if listed else 0))
     count = call(lib.UG_Execute, current(), op, *handles(tensors), outputs, len(outputs))
     results = [wrap(outputs[i]) for i in range(count)]

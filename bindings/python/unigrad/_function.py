@@ -5,7 +5,7 @@ import inspect
 import threading
 import types
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
@@ -71,14 +71,16 @@ class _Static:
         self.value = value
 
     def __hash__(self) -> int:
-        return hash(self.value)
+        return hash(_typed(self.value))
 
     def __eq__(self, other: Any) -> bool:
         return type(other) is _Static and _typed(self.value) == _typed(other.value)
 
 
 def _typed(value: Any) -> Any:
-    """1, 1.0 and True are equal, but make different programs."""
+    """1, 1.0 and True are equal, but make different programs. So do 0.0 and -0.0."""
+    if isinstance(value, float):
+        return type(value), value.hex()
     return type(value), tuple(map(_typed, value)) if isinstance(value, tuple) else value
 
 
@@ -128,12 +130,18 @@ class Function(Generic[_Result]):
         self._traces: OrderedDict[Hashable, _Trace] = OrderedDict()
         self._lock = threading.RLock()
         if positions or names:
-            # An argument is static whether it comes by position or by name.
-            for i, parameter in enumerate(inspect.signature(body).parameters.values()):
-                both_ways = parameter.kind is parameter.POSITIONAL_OR_KEYWORD
-                if both_ways and (i in positions or parameter.name in names):
-                    self._positions.add(i)
-                    self._names.add(parameter.name)
+            self._resolve_static(inspect.signature(body).parameters)
+
+    def _resolve_static(self, parameters: Mapping[str, inspect.Parameter]) -> None:
+        """An argument is static whether it comes by position or by name."""
+        any_name = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+        if not any_name and (unknown := self._names - set(parameters)):
+            raise ValueError(f"static_argnames: {name_of(self._body)} has no {sorted(unknown)}")
+        for i, parameter in enumerate(parameters.values()):
+            both_ways = parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+            if both_ways and (i in self._positions or parameter.name in self._names):
+                self._positions.add(i)
+                self._names.add(parameter.name)
 
     def __call__(self, *args: Any, **kwargs: Any) -> _Result:
         mode = get_tracing_implementation()

@@ -200,6 +200,8 @@ class Updater:
         self._x, self._key = x, key
 
     def __getitem__(self, key: Any) -> "Updater":
+        if type(self._key) is not tuple or self._key:
+            raise TypeError("`at` takes one key: write x.at[i, j], not x.at[i][j]")
         return Updater(self._x, key)
 
     def get(self) -> Tensor:

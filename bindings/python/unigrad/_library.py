@@ -4,6 +4,7 @@ A wheel has the library and the declarations inside the package. A checkout read
 uses the release build's library unless UNIGRAD_LIBRARY names another.
 """
 
+import ctypes
 import importlib
 import importlib.util
 import os
@@ -43,7 +44,29 @@ try:
 except OSError as error:
     raise ImportError(f"unigrad cannot load {_LIBRARY}") from error
 
-# A pointer to an object of the library. One that Python owns is wrapped by `ffi.gc`, whose
-# finaliser runs no Python code: it cannot swallow a KeyboardInterrupt, or fail at exit.
-Handle = Any
+Handle = Any  # A pointer to an object of the library.
 NULL: Handle = ffi.NULL
+
+
+def python_api(name: str, result: Any, *parameters: Any) -> Any:
+    """With a prototype of its own, since every module shares those of `ctypes.pythonapi`."""
+    return ctypes.PYFUNCTYPE(result, *parameters)((name, ctypes.pythonapi))
+
+
+keep_forever = python_api("Py_IncRef", None, ctypes.py_object)
+_untrack = python_api("PyObject_GC_UnTrack", None, ctypes.c_void_p)
+_with_finaliser = ffi.gc
+
+
+def own(handle: Handle, delete: Any) -> Handle:
+    """The handle, to be deleted when the last reference to the result goes.
+
+    The finaliser runs no Python code, so it cannot swallow a KeyboardInterrupt, or fail at exit. It
+    is hidden from the cycle collector, which could run it before a `__del__` that uses the handle.
+    """
+    owner = _with_finaliser(handle, delete)
+    try:
+        _untrack(id(owner))
+    except ctypes.ArgumentError as error:  # The only way that converting an address can fail.
+        raise RecursionError(*error.args) from None
+    return owner

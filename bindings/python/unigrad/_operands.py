@@ -17,6 +17,7 @@ from unigrad._dtypes import (
     float64,
     int64,
     promote,
+    uint8,
     widened,
 )
 from unigrad._library import NULL, Handle, ffi, lib
@@ -25,10 +26,16 @@ from unigrad._tensor import ArrayLike, Tensor, with_weakness, wrap
 
 _NUMBERS = (float, int)
 _HANDLES = ffi.typeof("UG_Tensor*[]")
+_MOST_OUTPUTS = 2**20
 
 
-def apply(function: Callable[..., Handle], weak: bool, *arguments: Any) -> Tensor:
-    """Calls, in the current context, a function that returns a tensor. Every op comes this way."""
+def apply(
+    function: Callable[..., Handle], weak: bool, *arguments: Any, dtype: DType | None = None
+) -> Tensor:
+    """Calls, in the current context, a function that returns a tensor. Every op comes this way.
+
+    Stating the result's `dtype` saves asking the library.
+    """
     try:
         status = idle_statuses.pop()
     except IndexError:
@@ -37,16 +44,21 @@ def apply(function: Callable[..., Handle], weak: bool, *arguments: Any) -> Tenso
     if not handle:
         raise exception_of(status)
     idle_statuses.append(status)
-    return wrap(handle, weak)
+    return wrap(handle, weak, dtype)
 
 
 def apply_many(
     function: Callable[..., int], weak: bool, *arguments: Any, fixed: int = 0, count: int = 0
 ) -> list[Tensor]:
     """The same for an op with a `fixed` number of results, or one that is told their `count`."""
-    outputs = new_handles(fixed or max(count, 0))
+    outputs = new_handles(fixed or output_room(count))
     call(function, current(), *arguments, outputs, *([] if fixed else [len(outputs)]))
     return [wrap(handle, weak) for handle in outputs]
+
+
+def output_room(asked: int) -> int:
+    """The library refuses an absurd number of outputs, which must not be allocated first."""
+    return max(0, min(asked, _MOST_OUTPUTS))
 
 
 def new_handles(count: int) -> Handle:
@@ -69,9 +81,13 @@ def pairs(values: Sequence[Sequence[int]]) -> tuple[list[int], int]:
     return [value for first, second in values for value in (first, second)], len(values)
 
 
+def _scalar(value: float, dtype: DType, weak: bool) -> Tensor:
+    return apply(lib.UG_NewScalar, weak, CODES[dtype], value, dtype=dtype)
+
+
 def _from_number(value: float, dtype: DType, weak: bool) -> Tensor:
     if dtype.kind == "f" or (type(value) is int and dtype.kind == "i" and abs(value) < 2**31):
-        return apply(lib.UG_NewScalar, weak, CODES[dtype], value)
+        return _scalar(value, dtype, weak)
     return _from_array(np.array(value, dtype), weak)  # NumPy refuses a value that does not fit.
 
 
@@ -113,7 +129,7 @@ def asarray(value: ArrayLike, dtype: DTypeLike | None = None) -> Tensor:
         parts, weak = unify_all(value)
         value = apply(lib.UG_Pack, weak, *handles(parts), 0)
     if isinstance(value, Tensor):
-        return value if wanted is None else cast(value, wanted, False)
+        return value if wanted is None else convert(value, wanted, False)
     if value is None:
         raise TypeError("None is not a tensor")
     array = np.asarray(value, wanted)
@@ -138,6 +154,20 @@ def cast(x: Tensor, dtype: DType, weak: bool) -> Tensor:
     return apply(lib.UG_Cast, weak, x._handle, CODES[dtype])
 
 
+def convert(x: Tensor, dtype: DType, weak: bool) -> Tensor:
+    """A cast in which a weak integer, like the number that it stands for, must fit the dtype."""
+    if x._weak and x._dtype is int64 and dtype is not int64 and dtype.kind in "iu":
+        if not x.is_traced:
+            values, limits = x.numpy(), np.iinfo(dtype)
+            outside = values[(values < limits.min) | (values > limits.max)]
+            if outside.size:
+                raise OverflowError(f"{outside[0]} does not fit in {dtype}")
+        elif dtype is uint8:  # Looking each value up fails the run if one is out of range.
+            table = _from_array(np.arange(256, dtype=uint8), weak)
+            return apply(lib.UG_GatherV2, weak, table._handle, x._handle, 0, 0)
+    return cast(x, dtype, weak)
+
+
 def type_of(value: Tensor | float) -> Type:
     if isinstance(value, Tensor):
         return value._dtype, value._weak
@@ -153,7 +183,7 @@ def unify_all(values: Iterable[ArrayLike]) -> tuple[list[Tensor], bool]:
         return [], False
     dtype, weak = promote(map(type_of, items))
     return [
-        cast(item, dtype, weak) if isinstance(item, Tensor) else _from_number(item, dtype, weak)
+        convert(item, dtype, weak) if isinstance(item, Tensor) else _from_number(item, dtype, weak)
         for item in items
     ], weak
 
@@ -165,10 +195,10 @@ def unify(x: ArrayLike, y: ArrayLike) -> tuple[Tensor, Tensor, bool]:
             if x._dtype is y._dtype:
                 return x, y, x._weak and y._weak
         elif isinstance(y, _NUMBERS) and x._dtype.kind == "f":
-            return x, apply(lib.UG_NewScalar, x._weak, CODES[x._dtype], y), x._weak
+            return x, _scalar(y, x._dtype, x._weak), x._weak
         elif type(y) is int and x._dtype.kind == "i":
             return x, _from_number(y, x._dtype, x._weak), x._weak
     elif type(y) is Tensor and isinstance(x, _NUMBERS) and y._dtype.kind == "f":
-        return apply(lib.UG_NewScalar, y._weak, CODES[y._dtype], x), y, y._weak
+        return _scalar(x, y._dtype, y._weak), y, y._weak
     (x, y), weak = unify_all((x, y))
     return x, y, weak

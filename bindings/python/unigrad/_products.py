@@ -118,13 +118,20 @@ def diag(x: ArrayLike, k: int = 0) -> Tensor:
     return pad(square, [(max(-k, 0), max(k, 0)), (max(k, 0), max(-k, 0))])
 
 
+def _matrices(x: ArrayLike) -> Tensor:
+    x = operand(x)
+    if x.ndim < 2:
+        raise ValueError(f"a triangle needs two axes or more, not {describe(x)}")
+    return x
+
+
 def tril(x: ArrayLike, k: int = 0) -> Tensor:
     """Zeroes what is above the k-th diagonal of the last two axes."""
-    x = operand(x)
+    x = _matrices(x)
     rows, columns = known_shape(x)[-2:]
     return where(np.tri(rows, columns, k, bool), x, zeros_like(x))
 
 
 def triu(x: ArrayLike, k: int = 0) -> Tensor:
     """Zeroes what is below the k-th diagonal of the last two axes."""
-    return tril(operand(x).mT, -k).mT
+    return tril(_matrices(x).mT, -k).mT

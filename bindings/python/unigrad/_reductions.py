@@ -64,6 +64,11 @@ def var(
     return sum(squares, axis, keepdims=keepdims) / raw_ops.Maximum(count - ddof, 0)
 
 
+def flat_at_zero(root: Tensor) -> Tensor:
+    """The root of a sum of powers, with the slope 0 where it is 0, as `abs` has, and not NaN."""
+    return where(root == 0, 0, root)
+
+
 def std(
     x: ArrayLike,
     axis: Axes = None,
@@ -72,8 +77,8 @@ def std(
     ddof: int = 0,
     keepdims: bool = False,
 ) -> Tensor:
-    """The square root of `var`."""
-    return sqrt(var(x, axis, dtype, ddof=ddof, keepdims=keepdims))
+    """The square root of `var`. Its slope is 0 where it is 0."""
+    return flat_at_zero(sqrt(var(x, axis, dtype, ddof=ddof, keepdims=keepdims)))
 
 
 def _extreme(op: _Op, on_booleans: _Op, x: ArrayLike, axis: Axes, keepdims: bool) -> Tensor:

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from unigrad import raw_ops
 from unigrad._creation import sizes
-from unigrad._dtypes import int64
+from unigrad._dtypes import bool_, int64
 from unigrad._execute import execute
 from unigrad._operands import asarray, cast, operand
 from unigrad._tensor import ArrayLike, Axes, Shape, Tensor, known_shape, with_weakness
@@ -215,10 +215,13 @@ def pad(
 
 def diff(x: ArrayLike, n: int = 1, axis: int = -1) -> Tensor:
     """The differences between neighbours along an axis, taken `n` times."""
+    if n < 0:
+        raise ValueError(f"diff: n is {n}")
     x = operand(x)
     before = (slice(None),) * normalize_axis_index(axis, x.ndim)
     for _ in range(n):
-        x = x[(*before, slice(1, None))] - x[(*before, slice(-1))]
+        later, earlier = x[(*before, slice(1, None))], x[(*before, slice(-1))]
+        x = later != earlier if x.dtype is bool_ else later - earlier
     return x
 
 

@@ -1,6 +1,5 @@
 """Crossing the C boundary: statuses become exceptions, and exceptions travel through C and back."""
 
-import ctypes
 import os
 import threading
 from collections.abc import Callable
@@ -8,7 +7,7 @@ from types import TracebackType
 from typing import Any
 
 from unigrad import _errors
-from unigrad._library import Handle, ffi, lib
+from unigrad._library import Handle, ffi, keep_forever, lib, own
 
 _ERRORS = {
     lib.UG_INVALID_ARGUMENT: _errors.InvalidArgumentError,
@@ -41,7 +40,7 @@ def new_status() -> Handle:
     status = lib.UG_NewStatus()
     if not status:
         raise MemoryError
-    return ffi.gc(status, lib.UG_DeleteStatus)
+    return own(status, lib.UG_DeleteStatus)
 
 
 def exception_of(status: Handle) -> BaseException:
@@ -69,7 +68,7 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
 
 def create(function: Callable[..., Any], delete: Callable[..., Any], *arguments: Any) -> Handle:
     """The same for a function that makes an object, which Python then owns."""
-    return ffi.gc(call(function, *arguments), delete)
+    return own(call(function, *arguments), delete)
 
 
 def encode(text: str | os.PathLike[str]) -> bytes:
@@ -91,7 +90,7 @@ def read_bytes(buffer: Handle) -> bytes:
 
 def take_bytes(buffer: Handle) -> bytes:
     """The same for one that is to be deleted."""
-    return read_bytes(ffi.gc(buffer, lib.UG_DeleteBuffer))
+    return read_bytes(own(buffer, lib.UG_DeleteBuffer))
 
 
 def fail_if_raised(status: Handle) -> None:
@@ -115,7 +114,7 @@ def callback(ctype: str) -> Callable[[Callable[..., None]], Handle]:
     def decorate(function: Callable[..., None]) -> Handle:
         pointer = ffi.callback(ctype, function, onerror=_hold)
         # The library may call it while the interpreter is tearing this module down.
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(pointer))
+        keep_forever(pointer)
         return pointer
 
     return decorate

@@ -4,7 +4,7 @@ import threading
 from typing import Any
 
 from unigrad import raw_ops, tree
-from unigrad._context import Entered, current
+from unigrad._context import Entered, current, current_tape
 from unigrad._errors import FailedPreconditionError
 from unigrad._function import is_array
 from unigrad._library import NULL, Handle, lib
@@ -54,7 +54,7 @@ class Tape:
                 "a tape can record only inside the tape or function in which it was first used"
             )
         self._lock.acquire()  # The library's tape is for one thread at a time.
-        self._entered = Entered(tape)
+        self._entered = Entered(tape, self)
         self._entered.__enter__()
         return self
 
@@ -94,14 +94,17 @@ class Tape:
     def _native(self) -> Handle:
         if self._handle is None:
             self._parent = current()
+            if outer := current_tape():  # Using this tape uses that one too.
+                self._lock = outer._lock
             self._handle = create(lib.UG_NewTape, lib.UG_DeleteContext, self._parent, self._flags)
         return self._handle
 
     def _call(self, function: Any, *arguments: Any) -> None:
+        tape = self._native()
         if not self._lock.acquire(blocking=False):
-            raise FailedPreconditionError("another thread is using the tape")
+            raise FailedPreconditionError("another thread is using the tape, or one around it")
         try:
-            call(function, self._native(), *arguments)
+            call(function, tape, *arguments)
         finally:
             self._lock.release()
 

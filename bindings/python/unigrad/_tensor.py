@@ -13,7 +13,7 @@ import numpy.typing as npt
 import unigrad as ug
 from unigrad._dtypes import DTYPES, DType, DTypeLike, variant
 from unigrad._errors import TracedValueError
-from unigrad._library import Handle, ffi, lib
+from unigrad._library import Handle, ffi, lib, own
 from unigrad._status import call
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ Axes: TypeAlias = int | Sequence[int] | None
 Shape: TypeAlias = tuple[Any, ...]
 
 _Operator: TypeAlias = Callable[["Tensor", ArrayLike], "Tensor"]
-_gc, _release, _type_of = ffi.gc, lib.UG_ReleaseTensor, lib.UG_TensorType
+_release, _type_of = lib.UG_ReleaseTensor, lib.UG_TensorType
 
 
 def _operators(name: str) -> tuple[_Operator, _Operator]:
@@ -124,7 +124,7 @@ class Tensor:
         """The elements as a read-only array that shares the tensor's memory."""
         data = call(lib.UG_TensorData, readable(self))
         # The finaliser's only job is to keep the tensor's handle alive.
-        owner = _gc(data, {data: self._handle}.get)
+        owner = ffi.gc(data, {data: self._handle}.get)
         memory = memoryview(ffi.buffer(owner, self.nbytes)).toreadonly()
         return np.frombuffer(memory, self._dtype).reshape(self.shape)
 
@@ -146,7 +146,7 @@ class Tensor:
 
     def transpose(self, *axes: Any) -> Tensor:
         """See `unigrad.transpose`. The axes may be separate arguments."""
-        whole = len(axes) == 1 and not isinstance(axes[0], int)
+        whole = len(axes) == 1 and not isinstance(axes[0], int | np.integer)
         return ug.transpose(self, axes[0] if whole else axes or None)
 
     all, any = _method("all"), _method("any")
@@ -273,7 +273,7 @@ def wrap(
 ) -> Tensor:
     """The tensor that takes over a reference. What is known already saves a call to the library."""
     tensor = _allocate(Tensor)
-    tensor._handle = _gc(handle, _release)
+    tensor._handle = own(handle, _release)
     tensor._dtype = DTYPES[_type_of(handle)] if dtype is None else dtype
     tensor._shape = shape
     tensor._weak = weak

@@ -179,7 +179,8 @@ def _spread(axes: Any, nest: Any) -> list[int | None]:
     if axes is None or isinstance(axes, int):
         return [axes] * len(tree.leaves(nest))
     mine, theirs = tree.children(axes), tree.children(nest)
-    if len(mine) != len(theirs):
+    other_keys = isinstance(axes, dict) and isinstance(nest, dict) and axes.keys() != nest.keys()
+    if len(mine) != len(theirs) or other_keys:
         raise ValueError(f"vmap: the axes {axes} do not match the structure of the values")
     return [axis for pair in zip(mine, theirs, strict=True) for axis in _spread(*pair)]
 
@@ -187,7 +188,8 @@ def _spread(axes: Any, nest: Any) -> list[int | None]:
 def vmap(f: _Callable, in_axes: Any = 0, out_axes: Any = 0) -> _Callable:
     """A function that applies `f` to each slice along `in_axes`, and stacks along `out_axes`.
 
-    An input axis of None passes the argument whole. It is a loop, and does not batch the ops.
+    An input axis of None passes the argument whole, and an output axis of None takes the first
+    slice's result. It is a loop, and does not batch the ops.
     """
 
     @functools.wraps(f, updated=())

@@ -1,5 +1,6 @@
 """Layers and losses, as functions. Images are [batch, height, width, channels]."""
 
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -71,6 +72,7 @@ def log_sigmoid(x: ArrayLike) -> Tensor:
 
 def _along(op: Callable[[Tensor], Tensor], x: ArrayLike, axis: int) -> Tensor:
     x = floating(x)
+    axis = operator.index(axis)
     return op(x) if axis == -1 else moveaxis(op(moveaxis(x, axis, -1)), -1, axis)
 
 
@@ -106,6 +108,11 @@ def _per_row(op: Callable[..., Tensor], logits: Tensor, labels: Tensor) -> Tenso
 def softmax_cross_entropy(logits: ArrayLike, labels: ArrayLike) -> Tensor:
     """-sum(labels * log_softmax(logits)) along the last axis."""
     logits, labels, _ = unify(floating(logits), labels)
+    if labels.ndim != logits.ndim or len({*labels.shape[-1:], *logits.shape[-1:]} - {None}) > 1:
+        raise ValueError(
+            f"the labels are {describe(labels)}, but the logits {describe(logits)}; for the "
+            "numbers of classes, use sparse_softmax_cross_entropy"
+        )
     return _per_row(raw_ops.SoftmaxCrossEntropyWithLogits, logits, labels)
 
 
@@ -119,7 +126,9 @@ def sparse_softmax_cross_entropy(logits: ArrayLike, labels: ArrayLike) -> Tensor
 def sigmoid_cross_entropy(logits: ArrayLike, labels: ArrayLike) -> Tensor:
     """The loss of each logit for a label between 0 and 1."""
     logits, labels, _ = unify(floating(logits), labels)
-    return labels * softplus(-logits) + (1 - labels) * softplus(logits)
+    # An infinite logit on its label's side costs nothing.
+    if_true, if_false = softplus(-logits), softplus(logits)
+    return raw_ops.MulNoNan(if_true, labels) + raw_ops.MulNoNan(if_false, 1 - labels)
 
 
 def layer_norm(

@@ -5,10 +5,12 @@ A seed is an integer or a pair of them, and may be a traced tensor.
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from unigrad import raw_ops
 from unigrad._creation import sizes
 from unigrad._dtypes import DTypeLike, float32, float64, int64
-from unigrad._elementwise import floor
+from unigrad._elementwise import floor, where
 from unigrad._operands import asarray, operand
 from unigrad._reductions import argsort
 from unigrad._tensor import ArrayLike, Tensor, describe
@@ -31,6 +33,15 @@ def split(seed: ArrayLike, num: int = 2) -> Tensor:
     return randint(seed, (num, 2), 0, 2**52)
 
 
+def _of_shape(what: str, shape: _Shape, drawn: Tensor) -> Tensor:
+    """Parameters that broadcast beyond the shape would repeat its numbers."""
+    if drawn.ndim != len(sizes(shape)) or any(
+        size not in (wanted, None) for size, wanted in zip(drawn.shape, sizes(shape), strict=True)
+    ):
+        raise ValueError(f"{what}: the parameters make {describe(drawn)}, but shape is {shape}")
+    return drawn
+
+
 def uniform(
     seed: ArrayLike,
     shape: _Shape = (),
@@ -40,7 +51,8 @@ def uniform(
 ) -> Tensor:
     """Numbers drawn evenly from `minval` up to `maxval`."""
     low, high = asarray(minval, dtype), asarray(maxval, dtype)
-    return low + (high - low) * raw_ops.StatelessRandomUniform(sizes(shape), key(seed), dtype)
+    shares = raw_ops.StatelessRandomUniform(sizes(shape), key(seed), dtype)
+    return _of_shape("uniform", shape, low + (high - low) * shares)
 
 
 def normal(seed: ArrayLike, shape: _Shape = (), dtype: DTypeLike = float32) -> Tensor:
@@ -50,18 +62,24 @@ def normal(seed: ArrayLike, shape: _Shape = (), dtype: DTypeLike = float32) -> T
 
 def bernoulli(seed: ArrayLike, p: ArrayLike = 0.5, shape: _Shape | None = None) -> Tensor:
     """Booleans that are true with probability `p`, by default in its shape."""
-    return uniform(seed, operand(p).shape if shape is None else shape, float64) < p
+    shape = operand(p).shape if shape is None else shape
+    return _of_shape("bernoulli", shape, uniform(seed, shape, float64) < p)
 
 
 def randint(seed: ArrayLike, shape: _Shape, minval: ArrayLike, maxval: ArrayLike) -> Tensor:
-    """int64 drawn evenly from `minval` up to but without `maxval`, at most 2**52 apart."""
+    """int64 drawn evenly from `minval` up to but without `maxval`, at most 2**52 apart.
+
+    Where `maxval` is not above `minval` the result is `minval`, as in JAX.
+    """
     low, high = asarray(minval, int64), asarray(maxval, int64)
-    return low + asarray(floor(uniform(seed, shape, float64) * (high - low)), int64)
+    width = where(high > low, high - low, 0)
+    offsets = asarray(floor(uniform(seed, shape, float64) * width), int64)
+    return _of_shape("randint", shape, low + offsets)
 
 
 def permutation(seed: ArrayLike, x: ArrayLike) -> Tensor:
     """`x` shuffled along its first axis, or for an integer, the integers below it shuffled."""
-    if isinstance(x, int):
-        return argsort(uniform(seed, x, float64))
+    if isinstance(x, int | np.integer):
+        return argsort(uniform(seed, int(x), float64))
     x = operand(x)
     return x[permutation(seed, len(x))]
