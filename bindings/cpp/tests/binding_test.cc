@@ -222,13 +222,13 @@ TEST_P(Binding, ExceptionsComeOutAsThemselves) {
 }
 
 TEST_P(Binding, ACustomOpComputesDifferentiatesAndThrowsFromAnotherThread) {
-  const auto scale = [](Attrs attrs, Span<Tensor> inputs) {
+  const auto scale = [](const Attrs& attrs, Span<Tensor> inputs) {
     return Tensors{inputs[0].item() < 0 ? Throw(inputs[0]) : inputs[0] * attrs.Float("factor")};
   };
-  const auto slope = [](Attrs attrs, Span<Tensor>, Span<Tensor>, Span<Tensor> upstream) {
+  const auto slope = [](const Attrs& attrs, Span<Tensor>, Span<Tensor>, Span<Tensor> upstream) {
     return Tensors{upstream[0] * attrs.Float("factor")};
   };
-  const auto same = [](Attrs, const std::vector<Spec>& inputs) { return inputs; };
+  const auto same = [](const Attrs&, const std::vector<Spec>& inputs) { return inputs; };
   OpDefinition(std::string("Scale_") + GetParam(), 1, 1, same, scale, slope)
       .Attr("factor", 3.0)
       .Register();
@@ -303,11 +303,26 @@ TEST_P(Binding, ANamedGraphSurvivesAFileAndRunsInASession) {
   ExpectNear(graph.Finalize({graph.FindTensor("net/y")})({input}).at(0), {1, 9});
 }
 
+TEST_P(Binding, WhatIsTakenFromATemporaryOutlivesIt) {
+  const Function f([](const Tensor& x) {
+    return Op("Sum").SetName("total").Set("keep_dims", true)({x, Scalar(0)})[0];
+  });
+  const auto bytes = f.Export(Zeros({2})).bytes();
+  const Attrs attrs = Graph::Import(bytes).FindNode("total").attrs();
+  EXPECT_TRUE(attrs.Bool("keep_dims"));
+}
+
 struct Net {
   std::map<std::string, Tensors> layers;
   std::optional<Tensor> scale, bias;
   UNIGRAD_TREE(layers, scale, bias)
 };
+
+struct ScaledNet : Net {
+  float factor = 1;
+};
+static_assert(
+    !detail::ListsAll<ScaledNet>(static_cast<decltype(Net().UnigradMembers())*>(nullptr)));
 
 TEST_P(Binding, WeightsAreSavedByTheirPaths) {
   Net net{{{"a", {Constant({1.0, 2.0})}}}, std::nullopt, Scalar(3.0)};

@@ -16,8 +16,8 @@ namespace unigrad {
 // What is known of a tensor without its elements.
 struct Spec {
   DType dtype;
-  std::optional<std::vector<int64_t>>
-      shape;  // None if the rank is unknown; a size of -1 is unknown.
+  // None if the rank is unknown. A size of -1 is unknown.
+  std::optional<std::vector<int64_t>> shape;
 };
 
 // Describes an op, which Register then adds for the life of the process, for Op to run by name. Its

@@ -22,7 +22,7 @@ class Node {
   std::string op_type() const { return UG_NodeOpType(get()); }
   // Empty if it has not been placed.
   std::string device() const { return UG_NodeDevice(get()); }
-  Attrs attrs() const { return Attrs(UG_NodeOp(get())); }
+  Attrs attrs() const { return Attrs(UG_NodeOp(get()), handle_); }
   std::vector<Tensor> inputs() const { return Tensors(UG_NodeInput); }
   std::vector<Tensor> outputs() const { return Tensors(UG_NodeOutput); }
 

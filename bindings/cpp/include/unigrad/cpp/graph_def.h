@@ -26,11 +26,13 @@ class GraphDef {
     notes_ = detail::Text(detail::Owned(notes));
   }
 
-  std::string_view bytes() const {
+  // Borrowed; of a temporary, which would take them with it, a copy.
+  std::string_view bytes() const& {
     return {UG_BufferData(bytes_.get()), UG_BufferSize(bytes_.get())};
   }
+  std::string bytes() const&& { return detail::Text(bytes_); }
   // A line for each thing that the export had to leave out, such as a custom gradient.
-  const std::string& notes() const { return notes_; }
+  std::string notes() const { return notes_; }
 
   // Writes the bytes to a file, atomically.
   void Save(const std::string& path) const {

@@ -3,17 +3,21 @@
 #ifndef UNIGRAD_CPP_OP_H_
 #define UNIGRAD_CPP_OP_H_
 
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "unigrad/cpp/operand.h"
 
 namespace unigrad {
 
-// Reads the attributes of a node, or of a custom op as it runs. It borrows them.
+// Reads the attributes of a node, or of a custom op as it runs. Those of a node keep it alive;
+// those of a custom op are lent until its lambda returns.
 class Attrs {
  public:
-  explicit Attrs(const UG_Op* op) : op_(op) {}
+  explicit Attrs(const UG_Op* op, std::shared_ptr<const UG_Node> owner = nullptr)
+      : op_(op), owner_(std::move(owner)) {}
 
   bool Bool(const std::string& name) const {
     return detail::Call(UG_GetAttrBool, op_, name.c_str()) != 0;
@@ -38,6 +42,7 @@ class Attrs {
 
  private:
   const UG_Op* op_;
+  std::shared_ptr<const UG_Node> owner_;
 };
 
 namespace detail {

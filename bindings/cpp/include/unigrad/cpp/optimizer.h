@@ -4,6 +4,7 @@
 #define UNIGRAD_CPP_OPTIMIZER_H_
 
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 

@@ -5,11 +5,13 @@
 #ifndef UNIGRAD_CPP_TREE_H_
 #define UNIGRAD_CPP_TREE_H_
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <optional>
 #include <string>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -51,6 +53,14 @@ template <typename T, typename = void>
 inline constexpr bool kIsStruct = false;
 template <typename T>
 inline constexpr bool kIsStruct<T, std::void_t<decltype(T::UnigradNames())>> = true;
+
+// Whether a struct has no room for a member besides these. One that UNIGRAD_TREE left out would be
+// back at its default in every struct that is built from tensors.
+template <typename T, typename... Members>
+constexpr bool ListsAll(const std::tuple<Members...>* /*members*/) {
+  constexpr size_t kTable = std::is_polymorphic_v<T> ? sizeof(void*) : 0;
+  return sizeof(T) < (kTable + ... + std::max(sizeof(Members), alignof(T))) + alignof(T);
+}
 
 // Takes a tree apart.
 class Flat {
@@ -171,6 +181,8 @@ class Builder {
   void Fill(T& tree) {
     if constexpr (kIsStruct<T>) {
       auto members = tree.UnigradMembers();
+      static_assert(ListsAll<T>(static_cast<decltype(&members)>(nullptr)),
+                    "UNIGRAD_TREE must list every member; capture what is not a tensor");
       Fill(members);
     } else {
       std::apply([&](auto&... member) { (Fill(member), ...); }, tree);
