@@ -92,9 +92,13 @@ fn cache() -> Option<PathBuf> {
     fs::create_dir_all(&folder).ok().map(|()| folder)
 }
 
-/// Reads a file, or the files in a folder at any depth.
+/// Reads a file, or the files in a folder at any depth. Cargo's own `target` may be among them, and
+/// like other caches has a tag.
 fn read_all(root: &Path, name: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) -> Result<()> {
     let path = root.join(name);
+    if path.join("CACHEDIR.TAG").exists() {
+        return Ok(());
+    }
     if path.is_dir() {
         for entry in fs::read_dir(path)? {
             read_all(root, &name.join(entry?.file_name()), files)?;
