@@ -30,8 +30,19 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-# The first two are generated and hold only declarations; the third needs MPI.
-LEFT_OUT = {"api.md", "ops.md", "distributed.md"}
+LEFT_OUT = {"api.md", "ops.md"}  # They are generated, and hold only declarations.
+# Pages that would need an MPI job to run, and the names that their code takes for granted.
+COMPILED_ONLY = {
+    "distributed.md": """\
+#include <unigrad/mpi.h>
+#include <unigrad/unigrad.h>
+UG_Context* tape;
+UG_Optimizer* adam;
+UG_Tensor *loss, **weights, **own, **gradients, **state, **new_weights, **new_state;
+int32_t n, state_size;
+"""
+}
+INCLUDES = [ROOT / "c_api" / "include", ROOT / "mpi" / "include"]
 MODES = ("graphdef", "eager")
 # A callback's signature is fixed, whatever it uses of it.
 FLAGS = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter"]
@@ -166,7 +177,7 @@ class Runner:
     """Builds and runs pages in a scratch folder."""
 
     def __init__(self, compiler: str, library: Path, command: Path, scratch: Path) -> None:
-        self.compiler = [compiler, *FLAGS, f"-I{ROOT / 'c_api' / 'include'}"]
+        self.compiler = [compiler, *FLAGS, *(f"-I{folder}" for folder in INCLUDES)]
         self.libraries = [str(library), f"-Wl,-rpath,{library.parent}", "-lm", "-pthread"]
         self.path = f"{command.parent}{os.pathsep}{os.environ['PATH']}"
         self.scratch = scratch
@@ -181,6 +192,12 @@ class Runner:
     def check(self, page: Path) -> str:
         """Returns a summary of what ran."""
         blocks = list(read_blocks(page))
+        summary = f"{sum(block.language == 'c' for block in blocks)} C blocks"
+        if page.name in COMPILED_ONLY:
+            for text in programs(blocks):
+                (self.scratch / "page.c").write_text(COMPILED_ONLY[page.name] + text)
+                run([*self.compiler, "-fsyntax-only", "page.c"], self.scratch)
+            return f"{summary}, compiled only"
         built = [self.build(f"{page.stem}{i}", text) for i, text in enumerate(programs(blocks))]
         lines = list(command_lines(blocks))
         commands: list[Sequence[str | Path]] = [[program] for program in built]
@@ -189,7 +206,7 @@ class Runner:
             folder = shutil.copytree(HERE / "samples", self.scratch / f"{page.stem}.{mode}")
             variables = {"DOCS_MODE": mode, "UNIGRAD_CHECK_HANDLES": "1", "PATH": self.path}
             check_output(blocks, "".join(run(words, folder, **variables) for words in commands))
-        return f"{sum(block.language == 'c' for block in blocks)} C blocks, {len(lines)} commands"
+        return f"{summary}, {len(lines)} commands"
 
 
 def main() -> int:
