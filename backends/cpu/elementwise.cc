@@ -44,4 +44,10 @@ Primitive FindCast(DType from, DType to) {
           .cost = ScaleCost(3, std::max(SizeOf(from), SizeOf(to)))};
 }
 
+Primitive FindCombiner(Reduction reduction, DType dtype) {
+  constexpr const char* kNames[] = {"AddV2", "Mul", "Maximum", "Minimum"};
+  const DType number = dtype == DType::kBool ? DType::kUint8 : dtype;
+  return FindPrimitive(kNames[static_cast<int>(reduction)], number);
+}
+
 }  // namespace ug::cpu

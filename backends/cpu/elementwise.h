@@ -39,6 +39,9 @@ Primitive FindPrimitive(std::string_view name, DType dtype);
 // and NaN gives 0. Anything but zero is true. With `from == to` it copies.
 Primitive FindCast(DType from, DType to);
 
+// The primitive that joins two partial results of a reduction. It takes bools as uint8.
+Primitive FindCombiner(Reduction reduction, DType dtype);
+
 }  // namespace ug::cpu
 
 #endif  // UNIGRAD_BACKENDS_CPU_ELEMENTWISE_H_

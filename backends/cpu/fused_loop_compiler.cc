@@ -44,12 +44,6 @@ bool Dense(const List<Axis>& axes) {
   return axes.empty() || (axes.size() == 1 && axes[0].stride == 1);
 }
 
-Loop CombiningLoop(Reduction reduction, DType dtype) {
-  constexpr const char* kNames[] = {"AddV2", "Mul", "Maximum", "Minimum"};
-  const DType number = dtype == DType::kBool ? DType::kUint8 : dtype;
-  return FindPrimitive(kNames[static_cast<int>(reduction)], number).loop;
-}
-
 }  // namespace
 
 class FusedLoopBuilder::Compiler {
@@ -371,7 +365,7 @@ class FusedLoopBuilder::Compiler {
       slot.per_band *= t.height;
     } else if (sink.over == Over::kLeading) {
       reduce.kind = Instruction::Kind::kAccumulate;
-      reduce.loop = CombiningLoop(sink.reduction, dtype);
+      reduce.loop = FindCombiner(sink.reduction, dtype).loop;
       // The last group may have fewer rows than a tile.
       const int64_t full = std::max<int64_t>(t.groups - 1, 0) * t.height;
       split = {1, full + std::min(t.height, t.rows - full * t.group_size), t.cols};

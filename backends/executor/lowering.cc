@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "backends/executor/arena.h"
+#include "backends/executor/node_facts.h"
 #include "backends/executor/plan.h"
 #include "backends/executor/rewrite.h"
-#include "backends/executor/static_layout.h"
 #include "core/graph/replay.h"
 
 namespace ug {
@@ -59,19 +59,6 @@ class Lowering {
 
   void NeedTensor(int id) { values_[id].boxed = values_[values_[id].root].boxed = true; }
 
-  // Whether the shape rule has seen the value of every index, axis and size.
-  bool HasConstantIndices(const Node& node) const {
-    const int count = static_cast<int>(node.inputs.size());
-    for (int i = 0; i < count; ++i) {
-      const int id = node.inputs[i];
-      if (!node.op.def().InputFor(i, count).differentiable &&
-          graph_.spec(id).dtype != DType::kBool && graph_.constant(id) == nullptr) {
-        return false;
-      }
-    }
-    return true;
-  }
-
   void Select(const Node& node) {
     if (node.op.Is("Placeholder") || node.op.Is("Const")) return NeedTensor(node.outputs[0]);
     Instruction& instruction = plan_.instructions_.emplace_back(Instruction{Kind::kEager, &node});
@@ -86,7 +73,7 @@ class Lowering {
     } else if (kernel != nullptr && kernel->compute != nullptr) {
       instruction.kind = Kind::kKernel;
       instruction.kernel = kernel;
-      instruction.revalidate = !HasConstantIndices(node);
+      instruction.revalidate = !HasConstantIndices(graph_, node);
       instruction.first_header = plan_.num_headers_;
       plan_.num_headers_ += static_cast<int>(node.inputs.size() + node.outputs.size());
     } else if (std::optional<Layout> layout = StaticLayout(graph_, node)) {

@@ -10,9 +10,11 @@
 #ifndef UNIGRAD_BACKENDS_KERNELS_KERNEL_H_
 #define UNIGRAD_BACKENDS_KERNELS_KERNEL_H_
 
+#include <optional>
 #include <vector>
 
 #include "backends/cpu/thread_pool.h"
+#include "backends/cpu/vector_tables.h"
 #include "core/context/inference.h"
 
 namespace ug {
@@ -50,8 +52,12 @@ struct Kernel {
   // Output 0 holds input 0's elements when `compute` starts, which must not read input 0 itself.
   bool updates = false;
 
+  // Each element of an output is zero or a copy of one of a differentiable input, of any dtype.
+  bool moves = false;
   // The input that holds indices, if any. They are checked even if there is nothing to compute.
   int indices = -1;
+  // Set if output 0 is this reduction of input 0, over the axes that input 1 names.
+  std::optional<cpu::Reduction> reduction;
 
   // Whether `compute` has anything to do.
   bool HasWork(Inputs inputs, Inputs outputs) const {
@@ -79,10 +85,18 @@ class KernelTable {
   }
 
   void Compute(const char* op, Kernel::Compute compute) { At(op).compute = compute; }
-  void Locate(const char* op, Kernel::Locate locate) { At(op).locate = locate; }
+  void Locate(const char* op, Kernel::Locate locate) {
+    At(op).locate = locate;
+    Moves(op);
+  }
   void Produce(const char* op, Kernel::Produce produce) { At(op).produce = produce; }
   void Indices(const char* op, int input) { At(op).indices = input; }
-  void Reshape(const char* op) { At(op).reshapes = true; }
+  void Moves(const char* op) { At(op).moves = true; }
+  void Reduces(const char* op, cpu::Reduction reduction) { At(op).reduction = reduction; }
+  void Reshape(const char* op) {
+    At(op).reshapes = true;
+    Moves(op);
+  }
   void Update(const char* op, Kernel::Compute compute) {
     At(op).compute = compute;
     At(op).updates = true;

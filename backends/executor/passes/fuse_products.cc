@@ -4,10 +4,10 @@
 #include <cfloat>
 #include <cmath>
 
+#include "backends/executor/node_facts.h"
 #include "backends/executor/passes/passes.h"
 #include "backends/executor/passes/patterns.h"
 #include "backends/executor/products/steps.h"
-#include "backends/executor/static_layout.h"
 
 namespace ug {
 namespace {

@@ -1,5 +1,5 @@
+#include "backends/executor/node_facts.h"
 #include "backends/executor/passes/passes.h"
-#include "backends/kernels/kernel.h"
 
 namespace ug {
 namespace {
@@ -9,21 +9,10 @@ bool CannotFail(const Graph& graph, const Node& node) {
   const Op& op = node.op;
   const Kernel* kernel = KernelTable::Get().Find(op.def());
   if (kernel == nullptr || op.def().stateful || !IsStatic(graph, node)) return false;
-  if (op.def().elementwise) {
-    const bool divides = op.Is("Div") || op.Is("FloorDiv") || op.Is("FloorMod") || op.Is("Pow");
-    return !divides || IsFloat(graph.spec(node.outputs[0]).dtype);
-  }
-  // Only indices can be wrong. The shape rule has checked those that are a few constants.
-  const int count = static_cast<int>(node.inputs.size());
-  for (int i = 0; i < count; ++i) {
-    const InputDef& input = op.def().InputFor(i, count);
-    if (input.differentiable) continue;
-    if (graph.constant(node.inputs[i]) == nullptr || input.name == "indices" ||
-        input.name == "labels" || input.name == "segment_ids") {
-      return false;
-    }
-  }
-  return !op.Is("InvertPermutation");
+  if (const cpu::Primitive primitive = PrimitiveOf(graph, node))
+    return primitive.failure == nullptr;
+  // The shape rule checks axes and sizes, but only a kernel checks indices.
+  return kernel->indices < 0 && HasConstantIndices(graph, node);
 }
 
 // `outer` holds the loop that `graph` is the body or condition of; it is null for any other graph.

@@ -1,8 +1,8 @@
 #include "backends/cpu/copy.h"
 #include "backends/cpu/fused_loop.h"
 #include "backends/eager/eager_context.h"
+#include "backends/executor/node_facts.h"
 #include "backends/executor/passes/passes.h"
-#include "backends/executor/static_layout.h"
 #include "backends/executor/step.h"
 #include "core/ops/geometry/strided_slice.h"
 

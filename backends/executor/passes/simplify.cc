@@ -40,10 +40,10 @@ class Rewrites : public Emitter {
     if (op_.Is("AddN")) return PairwiseSum(inputs_);
     if (op_.Is("BroadcastTo")) return Broadcasted();
     if (op_.Is("Transpose")) return Transposed();
-    if (op_.Is("Sum") || op_.Is("Max") || op_.Is("Min") || op_.Is("Prod") || op_.Is("Tile")) {
+    if ((kernel != nullptr && kernel->reduction) || op_.Is("Tile")) {
       return SameElements() ? AsResult(in(0)) : Expr();
     }
-    if (!op_.def().elementwise && !op_.Is("Cast")) return {};
+    if (!op_.def().elementwise) return {};
     if (Expr simpler = Arithmetic()) return simpler;
     return BroadcastLast();
   }

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "backends/kernels/kernel.h"
+#include "backends/executor/node_facts.h"
 
 namespace ug::scalar {
 namespace {
@@ -99,11 +99,12 @@ bool Writer::Write(const Graph& graph, const Node& node, const Values& inputs, b
     return false;
   }
   if (op.Is("Const")) return Constant(*graph.constant(node.outputs[0]), outputs);
-  if (op.def().elementwise || op.Is("Cast")) return Elementwise(graph, node, inputs, outputs);
-  if (op.Is("Sum")) return Reduce("AddV2", graph, node, inputs, outputs);
-  if (op.Is("Max")) return Reduce("Maximum", graph, node, inputs, outputs);
+  if (op.def().elementwise) return Elementwise(graph, node, inputs, outputs);
   if (op.Is("MatMul")) return Product(graph, node, inputs, outputs);
-  return Rearrange(graph, node, inputs, outputs);
+  const Kernel* kernel = KernelTable::Get().Find(op.def());
+  if (kernel == nullptr) return false;
+  if (kernel->reduction) return Reduce(*kernel->reduction, graph, node, inputs, outputs);
+  return kernel->moves && Rearrange(graph, node, inputs, outputs);
 }
 
 bool Writer::Constant(const Tensor& value, Values& outputs) {
@@ -118,9 +119,7 @@ bool Writer::Constant(const Tensor& value, Values& outputs) {
 bool Writer::Elementwise(const Graph& graph, const Node& node, const Values& inputs,
                          Values& outputs) {
   const TensorSpec& result = graph.spec(node.outputs[0]);
-  const DType dtype = graph.spec(node.inputs.back()).dtype;
-  const cpu::Primitive primitive = node.op.Is("Cast") ? cpu::FindCast(dtype, result.dtype)
-                                                      : cpu::FindPrimitive(node.op.type(), dtype);
+  const cpu::Primitive primitive = PrimitiveOf(graph, node);
   if (!primitive) return false;
   std::vector<Dims> operands(3, Dims(result.shape.size()));
   for (int i = 0; i < inputs.size(); ++i) {
@@ -133,11 +132,11 @@ bool Writer::Elementwise(const Graph& graph, const Node& node, const Values& inp
   return true;
 }
 
-bool Writer::Reduce(const char* combine, const Graph& graph, const Node& node, const Values& inputs,
-                    Values& outputs) {
+bool Writer::Reduce(cpu::Reduction reduction, const Graph& graph, const Node& node,
+                    const Values& inputs, Values& outputs) {
   const TensorSpec& source = graph.spec(node.inputs[0]);
   const Tensor* axes = graph.constant(node.inputs[1]);
-  const cpu::Primitive primitive = cpu::FindPrimitive(combine, source.dtype);
+  const cpu::Primitive primitive = cpu::FindCombiner(reduction, source.dtype);
   if (axes == nullptr || source.shape.size() == 0 || !primitive) return false;
   Dims kept = source.shape.dims();
   for (const int64_t axis : axes->Ints()) kept[(axis + kept.size()) % kept.size()] = 1;
@@ -176,13 +175,6 @@ bool Writer::Product(const Graph& graph, const Node& node, const Values& inputs,
 bool Writer::Rearrange(const Graph& graph, const Node& node, const Values& inputs,
                        Values& outputs) {
   const Op& op = node.op;
-  const Kernel* kernel = KernelTable::Get().Find(op.def());
-  if (kernel == nullptr ||
-      !(kernel->reshapes || kernel->locate != nullptr || op.Is("ConcatV2") || op.Is("Pack") ||
-        op.Is("Unpack") || op.Is("Split") || op.Is("SplitV") || op.Is("Pad") || op.Is("PadV2") ||
-        op.Is("Tile") || op.Is("GatherV2") || op.Is("TensorStridedSliceUpdate"))) {
-    return false;
-  }
   Outputs operands;
   for (int i = 0; i < inputs.size(); ++i) {
     const int id = node.inputs[i];

@@ -43,7 +43,7 @@ class Writer {
 
   bool Constant(const Tensor& value, Values& outputs);
   bool Elementwise(const Graph& graph, const Node& node, const Values& inputs, Values& outputs);
-  bool Reduce(const char* combine, const Graph& graph, const Node& node, const Values& inputs,
+  bool Reduce(cpu::Reduction reduction, const Graph& graph, const Node& node, const Values& inputs,
               Values& outputs);
   bool Product(const Graph& graph, const Node& node, const Values& inputs, Values& outputs);
   bool Rearrange(const Graph& graph, const Node& node, const Values& inputs, Values& outputs);

@@ -116,14 +116,18 @@ Status BandPart(const KernelCall& call) {
 }  // namespace
 
 void AddCopiesKernels(KernelTable& table) {
-  table.Compute("ConcatV2", Concat);
-  table.Compute("Pack", Pack);
-  table.Compute("Unpack", Unpack);
-  table.Compute("Split", Split<1, 0>);
-  table.Compute("SplitV", Split<0, 2>);
-  table.Compute("Tile", Tile);
-  table.Compute("Pad", Pad);
-  table.Compute("PadV2", Pad);
+  const auto move = [&](const char* op, Kernel::Compute compute) {
+    table.Compute(op, compute);
+    table.Moves(op);
+  };
+  move("ConcatV2", Concat);
+  move("Pack", Pack);
+  move("Unpack", Unpack);
+  move("Split", Split<1, 0>);
+  move("SplitV", Split<0, 2>);
+  move("Tile", Tile);
+  move("Pad", Pad);
+  move("PadV2", Pad);
   table.Compute("MatrixBandPart", BandPart);
 }
 

@@ -185,6 +185,7 @@ Status TopK(const KernelCall& call) {
 
 void AddIndexingKernels(KernelTable& table) {
   table.Compute("GatherV2", Gather);
+  table.Moves("GatherV2");
   table.Compute("GatherNd", GatherNd);
   table.Compute("ScatterNd", [](const KernelCall& call) {
     Clear(call);

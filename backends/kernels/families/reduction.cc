@@ -42,15 +42,21 @@ Status Scan(const KernelCall& k) {
   return OkStatus();
 }
 
+template <Reduction kReduction>
+void AddReduction(KernelTable& kernels, const char* op) {
+  kernels.Compute(op, Reduce<kReduction>);
+  kernels.Reduces(op, kReduction);
+}
+
 }  // namespace
 
 void AddReductionKernels(KernelTable& kernels) {
-  kernels.Compute("Sum", Reduce<Reduction::kSum>);
-  kernels.Compute("Prod", Reduce<Reduction::kProd>);
-  kernels.Compute("Max", Reduce<Reduction::kMax>);
-  kernels.Compute("Min", Reduce<Reduction::kMin>);
-  kernels.Compute("Any", Reduce<Reduction::kMax>);
-  kernels.Compute("All", Reduce<Reduction::kMin>);
+  AddReduction<Reduction::kSum>(kernels, "Sum");
+  AddReduction<Reduction::kProd>(kernels, "Prod");
+  AddReduction<Reduction::kMax>(kernels, "Max");
+  AddReduction<Reduction::kMin>(kernels, "Min");
+  AddReduction<Reduction::kMax>(kernels, "Any");
+  AddReduction<Reduction::kMin>(kernels, "All");
   kernels.Compute("ArgMax", ArgReduce<Reduction::kMax>);
   kernels.Compute("ArgMin", ArgReduce<Reduction::kMin>);
   kernels.Compute("Cumsum", Scan<Reduction::kSum>);

@@ -68,6 +68,7 @@ void AddViewsKernels(KernelTable& table) {
   table.Locate("Slice", Slice);
   table.Locate("StridedSlice", StridedSlice);
   table.Update("TensorStridedSliceUpdate", UpdateSlice);
+  table.Moves("TensorStridedSliceUpdate");
 }
 
 }  // namespace ug

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "backends/cpu/copy.h"
+#include "backends/executor/node_facts.h"
 #include "backends/executor/rewrite.h"
-#include "backends/executor/static_layout.h"
 #include "core/ops/geometry/reduced_axes.h"
 
 namespace ug::fusion {
@@ -12,14 +12,6 @@ namespace {
 
 // A larger array is transposed faster by a blocked copy than tile by tile.
 constexpr int64_t kLargestFoldedTranspose = 4096;
-
-std::optional<cpu::Reduction> ReductionOf(const Op& op) {
-  if (op.Is("Sum")) return cpu::Reduction::kSum;
-  if (op.Is("Prod")) return cpu::Reduction::kProd;
-  if (op.Is("Max") || op.Is("Any")) return cpu::Reduction::kMax;
-  if (op.Is("Min") || op.Is("All")) return cpu::Reduction::kMin;
-  return std::nullopt;
-}
 
 // Describes the nodes of a graph, in order.
 class Describer {
@@ -32,10 +24,9 @@ class Describer {
   Task Describe(const Node& node) {
     if (node.op.Is("Placeholder") || node.op.Is("Const")) return {};
     if (const Kernel* kernel = KernelTable::Get().Find(node.op.def()); kernel && IsPlain(node)) {
-      if (node.op.def().elementwise) {
-        if (Task map = Map(node); map.primitive) return map;
-      } else if (std::optional<Task> reduction = Reduce(node)) {
-        return *std::move(reduction);
+      if (const cpu::Primitive primitive = PrimitiveOf(graph_, node)) return Map(primitive, node);
+      if (kernel->reduction) {
+        if (std::optional<Task> task = Reduce(*kernel->reduction, node)) return *std::move(task);
       } else {
         NoteView(*kernel, node);
       }
@@ -84,22 +75,16 @@ class Describer {
     views_[id] = std::move(view);
   }
 
-  Task Map(const Node& node) const {
+  Task Map(const cpu::Primitive& primitive, const Node& node) const {
     const Tensor& result = *graph_.values[node.outputs[0]];
-    // SelectV2's first input is its condition; the last always has the operands' dtype.
-    const DType dtype = graph_.spec(node.inputs.back()).dtype;
-    Task map = {.kind = Task::Kind::kMap,
-                .size = result.size(),
-                .primitive = node.op.Is("Cast") ? cpu::FindCast(dtype, result.dtype())
-                                                : cpu::FindPrimitive(node.op.type(), dtype)};
+    Task map = {.kind = Task::Kind::kMap, .size = result.size(), .primitive = primitive};
     for (const int id : node.inputs) map.reads.push_back(Spread(id, result));
     return map;
   }
 
   // Nothing unless the reduced axes all lead or all trail, apart from those of size 1.
-  std::optional<Task> Reduce(const Node& node) const {
-    const std::optional<cpu::Reduction> reduction = ReductionOf(node.op);
-    const Tensor* axes = reduction ? graph_.constant(node.inputs[1]) : nullptr;
+  std::optional<Task> Reduce(cpu::Reduction reduction, const Node& node) const {
+    const Tensor* axes = graph_.constant(node.inputs[1]);
     if (axes == nullptr) return std::nullopt;
     const int input = node.inputs[0];
     const Dims& dims = DimsOf(input);
@@ -110,7 +95,7 @@ class Describer {
     }
     const int64_t size = SizeOf(input), kept = SizeOf(node.outputs[0]);
     if (runs.size() > 2 || kept == size) return std::nullopt;
-    Task task = {Task::Kind::kReduce, {Spread(input, *graph_.values[input])}, size, {}, *reduction};
+    Task task = {Task::Kind::kReduce, {Spread(input, *graph_.values[input])}, size, {}, reduction};
     if (runs.size() == 2) {
       task.over = runs[0] ? Over::kLeading : Over::kTrailing;
       task.cols = runs[0] ? kept : size / kept;
