@@ -1,7 +1,6 @@
 // Turns what a FusedLoopBuilder has recorded into a tile program.
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "backends/cpu/fused_loop.h"
@@ -17,24 +16,11 @@ using tiles::Instruction;
 using tiles::List;
 using tiles::Slot;
 
-// The arrays that a tile has in use should fit this much of the first cache.
-constexpr int64_t kCacheBytes = 24 * 1024;
-// An array's tile is a multiple of the largest block that a chain works on. Below the least size,
-// starting an instruction costs more than the second cache does.
-constexpr int64_t kMinTileBytes = 2048, kMaxTileBytes = 4096;
-// Steps on the values of rows wait for each other, unless a tile has several rows.
-constexpr int64_t kRowTileBytes = 8192;
 // About one value in three needs a register, but few programs have more than this alive at once.
 constexpr int64_t kUsualRegisters = 6;
-// Bands have a multiple of this many rows where they can, so that their elements fill whole
-// vectors.
-constexpr int64_t kRowMultiple = 16;
-// A column total takes at most kMaxGroup bands in turn; the groups are then summed pairwise.
-constexpr int64_t kMinGroup = 4, kMaxGroup = 32, kWantedGroups = 8;
+
 constexpr int64_t kCyclesPerInstruction = 12;
 constexpr int kCopyCost = 3;
-
-int64_t CeilDiv(int64_t a, int64_t b) { return a <= b ? a > 0 : (a + b - 1) / b; }
 
 bool AllZero(const List<Axis>& axes) {
   return std::all_of(axes.begin(), axes.end(), [](const Axis& axis) { return axis.stride == 0; });
@@ -58,7 +44,8 @@ class FusedLoopBuilder::Compiler {
         next_sink_(source.sinks_.size()) {}
 
   void Compile(Runs runs) {
-    ChooseTiling();
+    const tiles::Work work = DescribeWork();
+    program_.tiling = tiles::ChooseTiling(work);
     FindUses();
     List<int> delayed;
     for (Value value = 0; value < values_.size(); ++value) {
@@ -68,7 +55,7 @@ class FusedLoopBuilder::Compiler {
       }
     }
     for (const int sink : delayed) Write(sink);
-    tiles::AssignRegisters(program_, temporaries_, widest_);
+    tiles::AssignRegisters(program_, temporaries_, work.element_bytes);
     tiles::FormChains(program_, /*native=*/runs == Runs::kOften);
   }
 
@@ -111,35 +98,20 @@ class FusedLoopBuilder::Compiler {
     return split;
   }
 
-  void ChooseTiling() {
-    tiles::Tiling& t = tiling_;
-    for (int i = 0; i < rank_; ++i) (i < split_ ? t.rows : t.cols) *= source_.dims_[i];
-    bool whole_rows = false, column_totals = false;
+  tiles::Work DescribeWork() const {
+    tiles::Work work;
+    for (int i = 0; i < rank_; ++i) (i < split_ ? work.rows : work.cols) *= source_.dims_[i];
     for (const Node& node : source_.nodes_) {
-      widest_ = std::max<int64_t>(widest_, SizeOf(node.dtype));
-      whole_rows |= node.kind == Node::Kind::kReduceRows;
+      work.element_bytes = std::max<int64_t>(work.element_bytes, SizeOf(node.dtype));
+      work.whole_rows |= node.kind == Node::Kind::kReduceRows;
     }
     for (const Sink& sink : source_.sinks_) {
-      whole_rows |= sink.kind == Sink::Kind::kRows;
-      column_totals |= sink.kind == Sink::Kind::kReduced && sink.over == Over::kLeading;
+      work.whole_rows |= sink.kind == Sink::Kind::kRows;
+      work.column_totals |= sink.kind == Sink::Kind::kReduced && sink.over == Over::kLeading;
     }
-    const int64_t arrays = source_.num_inputs_ + source_.sinks_.size() +
-                           std::min<int64_t>(source_.nodes_.size() / 3 + 1, kUsualRegisters);
-    const int64_t bytes = whole_rows                             ? kRowTileBytes
-                          : arrays * kMaxTileBytes > kCacheBytes ? kMinTileBytes
-                                                                 : kMaxTileBytes;
-    const int64_t elements = bytes >> std::countr_zero<uint64_t>(widest_);
-    t.width = whole_rows ? t.cols : std::min(t.cols, elements);
-    t.height = t.rows;
-    if (t.rows * std::max<int64_t>(t.cols, 1) > elements) {
-      t.height = elements / std::max<int64_t>(t.cols, 1);
-      if (t.height > kRowMultiple) t.height -= t.height % kRowMultiple;
-    }
-    t.height = std::max<int64_t>(t.height, 1);
-    t.bands = CeilDiv(t.rows, t.height);
-    t.segments = std::max<int64_t>(CeilDiv(t.cols, t.width), 1);
-    if (column_totals) t.group_size = std::clamp(t.bands / kWantedGroups, kMinGroup, kMaxGroup);
-    t.groups = CeilDiv(t.bands, t.group_size);
+    work.arrays = source_.num_inputs_ + source_.sinks_.size() +
+                  std::min<int64_t>(source_.nodes_.size() / 3 + 1, kUsualRegisters);
+    return work;
   }
 
   void FindUses() {
@@ -375,8 +347,8 @@ class FusedLoopBuilder::Compiler {
       slot.base = Slot::Base::kPartials;
       slot.at = program_.partial_bytes;
       program_.finishes.push_back({sink.reduction, dtype, split, slot.at, output});
-      program_.partial_bytes +=
-          CeilDiv(split.outer * split.n * split.inner * bytes, kAlignment) * kAlignment;
+      const int64_t size = split.outer * split.n * split.inner * bytes;
+      program_.partial_bytes += (size + kAlignment - 1) / kAlignment * kAlignment;
     }
     reduce.out = AddSlot(slot);
     Emit(reduce);
@@ -386,10 +358,9 @@ class FusedLoopBuilder::Compiler {
   const int rank_;
   const int split_;
   tiles::Program& program_;
-  tiles::Tiling& tiling_;
+  const tiles::Tiling& tiling_;
   List<Compiled> values_;
   List<int> next_sink_;  // Links the outputs of a value.
-  int64_t widest_ = 1;
   int temporaries_ = 0;
 };
 

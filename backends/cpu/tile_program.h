@@ -15,6 +15,7 @@
 #include "backends/cpu/chain.h"
 #include "backends/cpu/elementwise.h"
 #include "backends/cpu/reduce.h"
+#include "backends/cpu/tiling.h"
 #include "core/tensor/allocator.h"
 
 namespace ug::cpu::tiles {
@@ -72,14 +73,6 @@ struct Finish {
   AxisSplit split;
   int64_t offset;
   int output;
-};
-
-struct Tiling {
-  int64_t rows = 1, cols = 1;
-  int64_t height = 1, width = 1;  // Of a whole tile.
-  int64_t bands = 1, segments = 1;
-  // The bands of a group add to the same column totals, so one thread runs them in order.
-  int64_t group_size = 1, groups = 1;
 };
 
 struct Program {
