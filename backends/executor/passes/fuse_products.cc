@@ -1,7 +1,6 @@
 // Grows each matrix product forwards, through what can be done to its sums before they are stored,
 // and backwards, through views of its operands.
 
-#include <cfloat>
 #include <cmath>
 
 #include "backends/executor/node_facts.h"
@@ -93,12 +92,12 @@ class Fusion {
 
   bool HasAddends() const { return product_.has[kAddend] || product_.has[kBias]; }
 
-  // Partial sums are scaled one by one, so an infinite factor could make inf - inf of them. Two
-  // factors could overflow together where they do not in turn.
+  // Partial sums are scaled one by one, so a factor above 1 could make inf - inf of some that
+  // cancel. Two factors could underflow together where they do not in turn.
   bool Scale(double factor) {
     const bool alone = std::abs(product_.alpha) == 1 || std::abs(factor) == 1;
     product_.alpha *= factor;
-    return alone && !HasAddends() && std::abs(factor) <= FLT_MAX;
+    return alone && !HasAddends() && std::abs(factor) <= 1;
   }
 
   bool Attach(Product::Role role, int value) {

@@ -42,7 +42,8 @@ StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Context& host);
 StatusOr<GraphRef> ShareSubexpressions(const Graph& graph, Context& host);
 
 // Makes a step of each matrix product, with the views of its operands and result, a constant
-// factor, addends, Relu and ReluGrad.
+// factor of at most 1, addends, Relu and ReluGrad. The addends count as terms of its sums, whose
+// order is free.
 StatusOr<GraphRef> FuseProducts(const Graph& graph, Context& host);
 
 // Where a loop only adds small products to a variable, multiplies those of several trips at once.

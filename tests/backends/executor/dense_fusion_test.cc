@@ -241,6 +241,17 @@ TEST_F(DenseFusion, AProductLeavesWhatWouldChangeTheResult) {
   });
 }
 
+TEST_F(DenseFusion, ALargeFactorDoesNotOverflowTermsThatCancel) {
+  Array left = harness::Filled(UG_FLOAT32, {256, 1024}, 0x1p16);
+  for (size_t i = 0; i < left.values.size(); ++i) left.values[i] *= i % 1024 < 512 ? 1 : -1;
+  const Tensors inputs = {Make(left), Make(harness::Filled(UG_FLOAT32, {1024, 256}, 0x1p16))};
+  const Tensors out = Run(1, inputs, [](UG_Context* c, const Tensors& x, UG_Status* s) {
+    const Ops o = {c, s, UG_FLOAT32};
+    return Tensors{o.Times(o.Dot(x[0], x[1]), 1e30)};
+  });
+  EXPECT_TRUE(Holds(out[0], {256, 256}, Values(256 * 256, 0)));
+}
+
 X Attention(const Ops& o, const Tensors& x, const Sizes& batch) {
   const auto with = [&](int64_t rows, int64_t columns) {
     Sizes shape = batch;
