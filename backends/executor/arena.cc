@@ -1,9 +1,14 @@
 #include "backends/executor/arena.h"
 
+#include <new>
+
 #include "core/tensor/allocator.h"
 
 namespace ug {
 namespace {
+
+// No machine has this much, and adding a tensor to it cannot wrap around.
+constexpr size_t kLargestArena = size_t{1} << 62;
 
 size_t Padded(size_t bytes) {
   return (bytes / kAlignment + (bytes % kAlignment != 0 || bytes == 0)) * kAlignment;
@@ -26,6 +31,7 @@ size_t ArenaPlanner::Take(size_t bytes) {
       RemoveGap(last);
     }
   }
+  if (size_ + bytes > kLargestArena) throw std::bad_alloc();
   return std::exchange(size_, size_ + bytes);
 }
 

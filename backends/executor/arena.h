@@ -13,6 +13,7 @@ namespace ug {
 // Best fit, with neighbouring gaps merged. Each call takes logarithmic time.
 class ArenaPlanner {
  public:
+  // Throws std::bad_alloc rather than let the size overflow.
   size_t Take(size_t bytes);
   void Return(size_t offset, size_t bytes);
 

@@ -10,23 +10,29 @@ namespace {
 
 // Grows `live` to every variable that the condition, a stateful node or a live variable reads.
 void CloseOverUses(const Graph& cond, const Graph& body, std::vector<bool>& live) {
-  const auto mark = [&](const Graph& graph, absl::Span<const int> results) {
-    const std::vector<bool> needed = NeededNodes(graph, {}, results, true);
-    bool grew = false;
-    for (int i = 0; i < live.size(); ++i) {
-      if (live[i] || !needed[graph.producers[graph.parameters[i]]]) continue;
-      live[i] = grew = true;
+  const std::vector<bool> tested = NeededNodes(cond, {}, cond.results, true);
+  std::vector<int> variable_of(body.nodes.size(), -1);
+  std::vector<int> pending;  // Nodes of the body that are needed.
+  for (int i = 0; i < live.size(); ++i) {
+    const int parameter = body.producers[body.parameters[i]];
+    variable_of[parameter] = i;
+    if (live[i] || tested[cond.producers[cond.parameters[i]]]) pending.push_back(parameter);
+  }
+  for (int n = 0; n < body.nodes.size(); ++n) {
+    if (IsStateful(body.nodes[n].op)) pending.push_back(n);
+  }
+  std::vector<bool> visited(body.nodes.size());
+  while (!pending.empty()) {
+    const int n = pending.back();
+    pending.pop_back();
+    if (visited[n]) continue;
+    visited[n] = true;
+    for (const int id : body.nodes[n].inputs) pending.push_back(body.producers[id]);
+    if (const int i = variable_of[n]; i >= 0) {
+      live[i] = true;
+      pending.push_back(body.producers[body.results[i]]);
     }
-    return grew;
-  };
-  mark(cond, cond.results);
-  std::vector<int> results;
-  do {
-    results.clear();
-    for (int i = 0; i < live.size(); ++i) {
-      if (live[i]) results.push_back(body.results[i]);
-    }
-  } while (mark(body, results));
+  }
 }
 
 // The graph with only the results that are `kept`.

@@ -15,6 +15,8 @@ using enum Product::Role;
 
 // Many products may read from one long chain of views, which would take quadratic time.
 constexpr int kMostViews = 8;
+// So would a long chain of readers, since each try copies the names of those before it.
+constexpr int kMostReaders = 16;
 
 // A product and the chain of nodes that it has taken in so far.
 class Fusion {
@@ -140,9 +142,10 @@ StatusOr<GraphRef> FuseProducts(const Graph& graph, Context& host) {
   Patterns patterns(graph);
   for (const Node* node : patterns.Find({"MatMul", "BatchMatMulV2"})) {
     Fusion fusion(graph, *node);
-    while (const Node* next = patterns.Next(fusion.last())) {
+    for (int taken = 0; taken < kMostReaders; ++taken) {
+      const Node* next = patterns.Next(fusion.last());
       Fusion longer = fusion;
-      if (!longer.Absorb(*next)) break;
+      if (next == nullptr || !longer.Absorb(*next)) break;
       fusion = std::move(longer);
     }
     fusion.FoldViews(kLeft, patterns);

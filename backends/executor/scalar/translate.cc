@@ -56,6 +56,7 @@ class Translator {
         sources.push_back(from[i].cells[j]);
       }
     }
+    if (writer_.Here() + targets.size() > kMostInstructions) return false;
     for (int64_t& source : sources) {
       if (std::ranges::count(targets, source) > 0)
         source = writer_.Compute({.code = Code::kMove, .a = static_cast<int>(source)});
