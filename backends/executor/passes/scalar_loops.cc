@@ -1,40 +1,15 @@
 // Replaces loops over scalars and tiny tensors with programs for the register machine.
 
-#include <cstring>
-
 #include "backends/executor/passes/passes.h"
 #include "backends/executor/prepared_op.h"
 #include "backends/executor/scalar/native.h"
 #include "backends/executor/scalar/translate.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/replay.h"
-#include "core/tensor/list.h"
 
 namespace ug {
 namespace {
 
-using scalar::Cell;
-using scalar::Machine;
-using scalar::Variable;
-
-void ToCells(const Tensor* tensor, const TensorSpec& spec, Cell* cells) {
-  const size_t bytes = SizeOf(spec.dtype);
-  for (int64_t i = 0; i < spec.shape.size(); ++i) {
-    cells[i] = 0;
-    if (tensor != nullptr) std::memcpy(&cells[i], tensor->data() + i * bytes, bytes);
-  }
-}
-
-TensorRef FromCells(const Cell* cells, const TensorSpec& spec) {
-  TensorRef tensor = Tensor::New(spec.dtype, spec.shape);
-  const size_t bytes = SizeOf(spec.dtype);
-  for (int64_t i = 0; i < tensor->size(); ++i)
-    std::memcpy(tensor->mutable_data() + i * bytes, &cells[i], bytes);
-  return tensor;
-}
-
-// A list that goes from one of these loops to another, as a forward loop's does to its backward
-// loop, travels packed: as the int64 vector of its cells.
 class ScalarLoop final : public Object {
  public:
   ScalarLoop(scalar::Program program, std::vector<TensorSpec> specs)
@@ -43,16 +18,14 @@ class ScalarLoop final : public Object {
         native_(scalar::NativeCode::Generate(program_)) {}
 
   Status Run(Context& host, Inputs inputs, Outputs& results) const {
-    Machine machine(program_, host);
-    for (int i = 0; i < inputs.size(); ++i) {
-      UG_RETURN_IF_ERROR(CheckList(program_.variables[i], *inputs[i]));
-      Load(program_.variables[i], *inputs[i], machine);
-    }
+    scalar::Machine machine(program_, host);
+    for (int i = 0; i < inputs.size(); ++i)
+      machine.Load(program_.variables[i], *inputs[i], outputs[i]);
     native_ ? native_->Run(machine) : machine.Run();
     if (absl::IsResourceExhausted(machine.status)) throw std::bad_alloc();
     UG_RETURN_IF_ERROR(machine.status);
     for (int i = 0; i < inputs.size(); ++i) {
-      results.push_back(Unload(program_.variables[i], outputs[i], machine));
+      results.push_back(machine.Unload(program_.variables[i], outputs[i]));
     }
     return OkStatus();
   }
@@ -60,57 +33,6 @@ class ScalarLoop final : public Object {
   const std::vector<TensorSpec> outputs;
 
  private:
-  // What an empty list was declared to hold is not known until the run.
-  static Status CheckList(const Variable& variable, const Tensor& input) {
-    if (input.dtype() != DType::kVariant) return OkStatus();
-    const TensorList& list = TensorList::Of(input);
-    const TensorSpec declared{list.element_dtype(), list.element_shape()};
-    if (!variable.written || declared.Covers(variable.spec)) return OkStatus();
-    return InvalidArgument("TensorListPushBack: the item is ", variable.spec,
-                           ", but the list is of ", declared);
-  }
-
-  static void Load(const Variable& variable, Tensor& input, Machine& machine) {
-    if (variable.kind == Variable::Kind::kCells) {
-      return ToCells(&input, variable.spec, machine.cells.data() + variable.first);
-    }
-    if (variable.kind == Variable::Kind::kArray) {
-      TensorRef& array = machine.arrays[variable.first];
-      array = variable.written ? input.Steal() : input.Alias();
-      if (array) return;
-      array = Tensor::New(input.dtype(), input.shape());
-      std::memcpy(array->mutable_data(), input.data(), input.bytes());
-      return;
-    }
-    scalar::StackPointers& stack = machine.stacks[variable.first];
-    if (input.dtype() != DType::kVariant) {
-      Cell* bottom = input.mutable_data<Cell>();
-      stack = {bottom, bottom + input.size(), bottom + input.size()};
-      machine.stack_buffers[variable.first] = TensorRef(&input);
-      if (variable.written) machine.Grow(variable.first, 0);
-      return;
-    }
-    const TensorList& list = TensorList::Of(input);
-    const int64_t width = variable.spec.shape.size();
-    machine.Grow(variable.first, list.size() * width);
-    for (int64_t i = 0; i < list.size(); ++i, stack.top += width)
-      ToCells(list.Get(i), variable.spec, stack.top);
-  }
-
-  static TensorRef Unload(const Variable& variable, const TensorSpec& spec, Machine& machine) {
-    if (variable.kind == Variable::Kind::kCells)
-      return FromCells(machine.cells.data() + variable.first, variable.spec);
-    if (variable.kind == Variable::Kind::kArray) return std::move(machine.arrays[variable.first]);
-    const scalar::StackPointers& stack = machine.stacks[variable.first];
-    if (spec.dtype != DType::kVariant)
-      return machine.stack_buffers[variable.first]->Alias({stack.top - stack.bottom});
-    Ref<TensorList> list = New<TensorList>(variable.spec.dtype, Shape::Unknown());
-    for (const Cell* cell = stack.bottom; cell != stack.top; cell += variable.spec.shape.size()) {
-      list->Push(FromCells(cell, variable.spec));
-    }
-    return TensorList::ToTensor(std::move(list), spec);
-  }
-
   const scalar::Program program_;
   const std::unique_ptr<scalar::NativeCode> native_;
 };
@@ -127,12 +49,29 @@ const OpDef& ScalarLoopDef() {
   return def;
 }
 
+// For each value, whether it is a list that derives from a parameter. Packing one would take time
+// for all its elements, on every trip of a loop around the graph.
+std::vector<bool> ListsFromOutside(const Graph& graph) {
+  std::vector<bool> outside(graph.values.size());
+  const auto is_outside = [&](int id) -> bool { return outside[id]; };
+  for (const Node& node : graph.nodes) {
+    const bool any = node.op.Is("Placeholder") || std::ranges::any_of(node.inputs, is_outside);
+    for (int i = 0; i < node.outputs.size(); ++i) {
+      outside[node.outputs[i]] = graph.spec(node.outputs[i]).dtype == DType::kVariant &&
+                                 (node.op.Is("While") ? is_outside(node.inputs[i]) : any);
+    }
+  }
+  return outside;
+}
+
 }  // namespace
 
+// A list that goes from one of these loops to another, as a forward loop's does to its backward
+// loop, travels packed.
 StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Context& host) {
   const std::vector<bool> needed = NeededNodes(graph, {}, graph.results, true);
   std::vector<std::optional<scalar::Program>> programs(graph.nodes.size());
-  std::vector<bool> stays_list(graph.values.size());
+  std::vector<bool> stays_list = ListsFromOutside(graph);
   for (int n = 0; n < graph.nodes.size(); ++n) {
     const Node& node = graph.nodes[n];
     if (needed[n] && node.op.Is("While")) programs[n] = scalar::Translate(node.op, host);

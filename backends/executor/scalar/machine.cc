@@ -16,7 +16,70 @@ void Call(T (*function)(T), const Cell& operand, Cell& result) {
   std::memcpy(&result, &value, sizeof(T));
 }
 
+void ToCells(const Tensor* tensor, const TensorSpec& spec, Cell* cells) {
+  const size_t bytes = SizeOf(spec.dtype);
+  for (int64_t i = 0; i < spec.shape.size(); ++i) {
+    cells[i] = 0;
+    if (tensor != nullptr) std::memcpy(&cells[i], tensor->data() + i * bytes, bytes);
+  }
+}
+
+TensorRef FromCells(const Cell* cells, const TensorSpec& spec) {
+  TensorRef tensor = Tensor::New(spec.dtype, spec.shape);
+  const size_t bytes = SizeOf(spec.dtype);
+  for (int64_t i = 0; i < tensor->size(); ++i)
+    std::memcpy(tensor->mutable_data() + i * bytes, &cells[i], bytes);
+  return tensor;
+}
+
 }  // namespace
+
+void Machine::Load(const Variable& variable, Tensor& input, const TensorSpec& result) {
+  if (variable.kind == Variable::Kind::kCells) {
+    return ToCells(&input, variable.spec, cells.data() + variable.first);
+  }
+  if (variable.kind == Variable::Kind::kArray) {
+    TensorRef& array = arrays_[variable.first];
+    array = variable.written ? input.Steal() : input.Alias();
+    if (array) return;
+    array = Tensor::New(input.dtype(), input.shape());
+    std::memcpy(array->mutable_data(), input.data(), input.bytes());
+    return;
+  }
+  StackPointers& stack = stacks[variable.first];
+  Store& store = stores_[variable.first];
+  store.element = &variable.spec;
+  if (input.dtype() != DType::kVariant) {
+    Cell* bottom = input.mutable_data<Cell>();
+    stack = {bottom, bottom + input.size(), bottom + input.size()};
+    store.buffer = TensorRef(&input);
+    if (variable.written) Grow(variable.first, 0);
+    return;
+  }
+  store.below = TensorList::Edit(input);
+  store.unread = store.below->size();
+  if (result.dtype != DType::kVariant) Read(variable.first, store.unread);
+}
+
+TensorRef Machine::Unload(const Variable& variable, const TensorSpec& result) {
+  if (variable.kind == Variable::Kind::kCells) {
+    return FromCells(cells.data() + variable.first, variable.spec);
+  }
+  if (variable.kind == Variable::Kind::kArray) return std::move(arrays_[variable.first]);
+  const StackPointers& stack = stacks[variable.first];
+  Store& store = stores_[variable.first];
+  if (result.dtype != DType::kVariant) return store.buffer->Alias({stack.top - stack.bottom});
+  if (!store.below) {
+    store.below = New<TensorList>(variable.spec.dtype, Shape::Unknown());
+  } else if (store.unread == 0) {
+    store.below = New<TensorList>(store.below->element_dtype(), store.below->element_shape());
+  }
+  while (store.below->size() > store.unread) store.below->Pop();
+  for (const Cell* cell = stack.bottom; cell != stack.top; cell += variable.spec.shape.size()) {
+    store.below->Push(FromCells(cell, variable.spec));
+  }
+  return TensorList::ToTensor(std::move(store.below), result);
+}
 
 void Machine::Run() {
   const std::vector<Instruction>& code = program_.instructions;
@@ -54,7 +117,39 @@ void Machine::Grow(int stack, int64_t more) {
   TensorRef buffer = Tensor::New(DType::kInt64, {std::max(4 * size, kLeastCells) + more});
   Cell* bottom = buffer->mutable_data<Cell>();
   pointers = {bottom, std::copy_n(pointers.bottom, size, bottom), bottom + buffer->size()};
-  stack_buffers[stack] = std::move(buffer);
+  stores_[stack].buffer = std::move(buffer);
+}
+
+Status Machine::MakeRoom(int stack) {
+  // What an empty list was declared to hold is not known until the run.
+  if (const Store& store = stores_[stack]; store.below) {
+    const TensorSpec declared{store.below->element_dtype(), store.below->element_shape()};
+    if (!declared.Covers(*store.element)) {
+      return InvalidArgument("TensorListPushBack: the item is ", *store.element,
+                             ", but the list is of ", declared);
+    }
+  }
+  Grow(stack, 1);
+  return OkStatus();
+}
+
+Status Machine::Refill(int stack) {
+  const Store& store = stores_[stack];
+  if (store.unread == 0) return InvalidArgument("TensorListPopBack: the list is empty");
+  // The batches double, so less than half of what is read has to be put back.
+  Read(stack, std::min(store.unread, store.below->size() - store.unread + 1));
+  return OkStatus();
+}
+
+void Machine::Read(int stack, int64_t count) {
+  Store& store = stores_[stack];
+  StackPointers& pointers = stacks[stack];
+  const int64_t width = store.element->shape.size();
+  if (!store.buffer || pointers.limit - pointers.top < count * width) Grow(stack, count * width);
+  store.unread -= count;
+  for (int64_t i = 0; i < count; ++i, pointers.top += width) {
+    ToCells(store.below->Get(store.unread + i), *store.element, pointers.top);
+  }
 }
 
 inline Status Machine::Execute(const Instruction& instruction) {
@@ -74,24 +169,27 @@ inline Status Machine::Execute(const Instruction& instruction) {
       out = a;
       return OkStatus();
     case Code::kPush:
-      if (stacks[instruction.target].top == stacks[instruction.target].limit)
-        Grow(instruction.target, 1);
+      if (stacks[instruction.target].top == stacks[instruction.target].limit) {
+        UG_RETURN_IF_ERROR(MakeRoom(instruction.target));
+      }
       *stacks[instruction.target].top++ = a;
       return OkStatus();
     case Code::kPop:
       if (stacks[instruction.target].top == stacks[instruction.target].bottom) {
-        return InvalidArgument("TensorListPopBack: the list is empty");
+        UG_RETURN_IF_ERROR(Refill(instruction.target));
       }
       out = *--stacks[instruction.target].top;
       return OkStatus();
     case Code::kLoad:
     case Code::kAddTo: {
-      Tensor& array = *arrays[instruction.target];
+      Tensor& array = *arrays_[instruction.target];
       const bool load = instruction.code == Code::kLoad;
       const int64_t rows = array.shape()[0];
       if (a < 0 || a >= rows) {
-        return InvalidArgument(load ? "GatherV2" : "TensorScatterAdd", ": index ", a,
-                               " is outside [0, ", rows, ")");
+        const Dims place(instruction.index_rank, 0);
+        return InvalidArgument(load ? "GatherV2" : "TensorScatterAdd", ": indices",
+                               place.empty() ? "" : ToString(place), " is ", a, ", outside [0, ",
+                               rows, ")");
       }
       const size_t bytes = SizeOf(array.dtype());
       std::byte* element =

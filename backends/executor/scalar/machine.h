@@ -5,6 +5,7 @@
 
 #include "backends/executor/scalar/program.h"
 #include "core/context/context.h"
+#include "core/tensor/list.h"
 
 namespace ug::scalar {
 
@@ -26,28 +27,46 @@ class Machine {
   Machine(const Program& program, Context& host)
       : cells(program.cells.begin(), program.cells.end()),
         stacks(program.num_stacks),
-        stack_buffers(program.num_stacks),
-        arrays(program.num_arrays),
+        stores_(program.num_stacks),
+        arrays_(program.num_arrays),
         program_(program),
         host_(host) {}
+
+  // These give a variable its first value, and take its last, which has the spec `result`. Either
+  // may be a list that is packed: the int64 vector of its cells. Any other list costs time only for
+  // the elements that are pushed or popped.
+  void Load(const Variable& variable, Tensor& input, const TensorSpec& result);
+  TensorRef Unload(const Variable& variable, const TensorSpec& result);
 
   // Interprets the whole program.
   void Run();
   // Executes one instruction that is not a jump. On failure it sets `status`.
   static bool Step(Machine* machine, const Instruction* instruction) noexcept;
 
-  // Moves a stack to a buffer of its own with room for `cells` more.
-  void Grow(int stack, int64_t cells);
-
   Vector<Cell> cells;
   Vector<StackPointers> stacks;
-  Vector<TensorRef> stack_buffers;  // Of int64.
-  Vector<TensorRef> arrays;
   Status status;
 
  private:
-  Status Execute(const Instruction& instruction);
+  // What lies behind a stack's pointers.
+  struct Store {
+    TensorRef buffer;       // Of int64.
+    Ref<TensorList> below;  // Null unless the stack came as a list.
+    int64_t unread = 0;     // How many of its first elements lie under the buffer's.
+    const TensorSpec* element = nullptr;
+  };
 
+  Status Execute(const Instruction& instruction);
+  // The slow ways of a push onto a full buffer, and of a pop from an empty one.
+  Status MakeRoom(int stack);
+  Status Refill(int stack);
+  // Moves the last `count` unread elements into the buffer, which is empty.
+  void Read(int stack, int64_t count);
+  // Moves a stack to a buffer of its own with room for `more` cells.
+  void Grow(int stack, int64_t more);
+
+  Vector<Store> stores_;
+  Vector<TensorRef> arrays_;
   const Program& program_;
   Context& host_;
 };

@@ -35,6 +35,7 @@ struct Instruction {
   Code code;
   int out = 0, a = 0, b = 0, c = 0;  // Cells.
   int target = 0;
+  int index_rank = 0;  // Of the tensor that a row's number is from, for messages.
   int64_t column = 0;
   cpu::Primitive primitive;
   float (*function32)(float) = nullptr;

@@ -222,17 +222,22 @@ bool Writer::Access(const Graph& graph, const Node& node, const Values& inputs, 
   if (!reads && !adds) return false;
   const int row =
       Apply(cpu::FindCast(graph.spec(node.inputs[1]).dtype, DType::kInt64), inputs[1].cells[0]);
+  const int rank = graph.spec(node.inputs[1]).shape.rank();
   outputs.push_back(reads ? Value() : inputs[0]);
   variable.written = variable.written || !reads;
   for (int64_t column = 0; column < width; ++column) {
     if (reads) {
-      outputs[0].cells.push_back(
-          Compute({.code = Code::kLoad, .a = row, .target = variable.first, .column = column}));
+      outputs[0].cells.push_back(Compute({.code = Code::kLoad,
+                                          .a = row,
+                                          .target = variable.first,
+                                          .index_rank = rank,
+                                          .column = column}));
     } else {
       Add({.code = Code::kAddTo,
            .a = row,
            .b = static_cast<int>(inputs[2].cells[column]),
            .target = variable.first,
+           .index_rank = rank,
            .column = column,
            .primitive = cpu::FindPrimitive("AddV2", variable.spec.dtype)});
     }

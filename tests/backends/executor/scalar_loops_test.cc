@@ -90,5 +90,84 @@ TEST_P(ScalarLoops, KeepEveryValueWhateverTheNumberOfVariables) {
   }
 }
 
+TEST_P(ScalarLoops, ReduceInEveryWay) {
+  const Tensors x = {Make({GetParam(), {2, 3}, {2, -3, 5, NAN, 7, 0.5}})};
+  for (const std::string op : {"Sum", "Prod", "Max", "Min", "Any", "All"}) {
+    const auto reduce = [&](Lang l, UG_Tensor* matrix) {
+      if (op[0] == 'A') matrix = l.Less(l.Op("ZerosLike", {matrix}), matrix);
+      return UG_Cast(l.c, l.Op(op.c_str(), {matrix, l.Int(0)}), GetParam(), l.s);
+    };
+    const Tensors out = Compiled(2, x, [&](Lang l, In in) {
+      return l.For(l.Int(1), {in[0], l.Op("Sum", {in[0], l.Int(0)})}, [&](Lang body, In v) {
+        return Tensors{body.Op("Neg", {v[0]}), reduce(body, v[0])};
+      });
+    });
+    EXPECT_TRUE(Near(out[1], reduce({ctx, status}, x[0]), 0)) << op;
+  }
+}
+
+TEST_P(ScalarLoops, NameABadIndexAsTheKernelsDo) {
+  const Tensors x = {Make(harness::Filled(GetParam(), {20}, 1))};
+  Compiled(1, x, [](Lang l, In in) {
+    return l.For(l.Int(21), {l.Sum(in[0])}, [&](Lang body, In v) {
+      return Tensors{body.Add(v[0], body.Op("GatherV2", {in[0], v[1], body.Int(0)}))};
+    });
+  });
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "GatherV2: indices is 20, outside [0, 20)"));
+  Compiled(1, x, [](Lang l, In in) {
+    return l.For(l.Int(21), in, [&](Lang body, In v) {
+      UG_Tensor* index = UG_Reshape(body.c, v[1], Sizes{1}.data(), 1, body.s);
+      return Tensors{body.Op("TensorScatterAdd", {v[0], index, body.Sum(in[0])})};
+    });
+  });
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "TensorScatterAdd: indices[0] is 20, outside [0, 20)"));
+}
+
+UG_Tensor* EmptyList(Lang l, UG_Tensor* element_shape, UG_DataType dtype) {
+  return UG_EmptyTensorList(l.c, element_shape, l.Int(-1), dtype, l.s);
+}
+
+// Would take minutes if an inner loop went through the whole list.
+TEST_P(ScalarLoops, TouchOnlyTheEndOfAListFromAnOuterLoop) {
+  constexpr int kTrips = 40'000;
+  const UG_DataType dtype = GetParam();
+  const auto pop_and_add = [&](Lang l, In v) {
+    Tensors popped =
+        Execute(l.c, "TensorListPopBack", {{"element_dtype", dtype}}, {v[0], l.Int(-1)}, l.s);
+    popped.resize(2);
+    return Tensors{popped[0], l.Add(v[1], popped[1])};
+  };
+  const auto push_counter = [&](Lang l, In v) {
+    return Tensors{l.Op("TensorListPushBack", {v[0], UG_Cast(l.c, v[1], dtype, l.s)})};
+  };
+  // The array keeps the outer loop off the machine.
+  const Tensors inputs = {Make({dtype, {}, {0}}), Make(harness::Filled(dtype, {20}, 1))};
+  const Tensors out = Compiled(3, inputs, [&](Lang l, In in) {
+    const Tensors start = {EmptyList(l, l.Int(-1), dtype), in[0], in[1]};
+    Tensors last = l.For(l.Int(kTrips), start, [&](Lang outer, In v) {
+      UG_Tensor* longer = outer.For(outer.Int(5), {v[0]}, push_counter)[0];
+      const Tensors shorter = outer.For(outer.Int(2), {longer, v[1]}, pop_and_add);
+      return Tensors{shorter[0], shorter[1], outer.Op("Neg", {v[2]})};
+    });
+    last[0] = l.Op("TensorListLength", {last[0]});
+    return last;
+  });
+  EXPECT_TRUE(Holds(out[0], {}, {3 * kTrips}));
+  EXPECT_TRUE(Holds(out[1], {}, {(4 + 3) * kTrips}));
+}
+
+TEST_P(ScalarLoops, CheckWhatAListHoldsOnlyWhenTheyPush) {
+  const Lang::Block block = [](Lang l, In in) {
+    const Tensors last = l.For(in[0], {EmptyList(l, in[1], GetParam()), in[2]}, [](Lang b, In v) {
+      return Tensors{b.Op("TensorListPushBack", {v[0], v[1]}), b.Add(v[1], v[1])};
+    });
+    return Tensors{l.Op("TensorListLength", {last[0]})};
+  };
+  UG_Tensor* item = Make({GetParam(), {2}, {1, 2}});
+  EXPECT_TRUE(Holds(Compiled(1, {I32({}, {0}), I32({1}, {3}), item}, block)[0], {}, {0}));
+  Compiled(1, {I32({}, {1}), I32({1}, {3}), item}, block);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "TensorListPushBack: the item is"));
+}
+
 }  // namespace
 }  // namespace ug::test
