@@ -202,6 +202,9 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, help="an SVG file to draw the speed-ups in")
     arguments = parser.parse_args()
     torch_only = () if "torch" in arguments.peers else ("add", "taped_mul", EPOCH)
+    names = [name for name in arguments.only if name not in torch_only]
+    if not names:
+        parser.error("these workloads are timed only beside torch")
 
     with tempfile.TemporaryDirectory() as scratch:
         comparison = Comparison(arguments, scratch)
@@ -211,7 +214,7 @@ def main() -> None:
             "| Compile, ms | MB, ours / PyTorch | Error |\n|---" + "|--:" * 10 + "|"
         )
         rows, peaks = [], []
-        for name in (name for name in arguments.only if name not in torch_only):
+        for name in names:
             rows.append(comparison.row(name))
             time.sleep(SETTLE_SECONDS)
             peaks.append(comparison.ours("peak")["gflops"])

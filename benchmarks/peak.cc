@@ -7,8 +7,8 @@
 namespace ug::bench {
 namespace {
 
-constexpr int kChains =
-    12;  // Enough independent sums to fill two pipelines of four or five stages.
+// Enough independent sums to fill two pipelines of four or five stages.
+constexpr int kChains = 12;
 constexpr int kRounds = 4'000'000;
 
 using Floats4 = float __attribute__((vector_size(16)));

@@ -257,11 +257,10 @@ class Runner:
         self.run = list
         ctypes.CDLL(None).malloc_trim(0)
         Path("/proc/self/clear_refs").write_text("5")
-        before, start = resident_megabytes("VmRSS:"), time.perf_counter()
+        before = resident_megabytes("VmRSS:")
         self.run = self.peer.prepare(LOSSES[request["workload"]], inputs[:count], inputs[count:])
         value, gradients = self.run()
         return {
-            "first_ms": (time.perf_counter() - start) * 1e3,
             "mb": resident_megabytes("VmHWM:") - before,
             "error": largest_error([value, *gradients], prefix),
         }
