@@ -6,6 +6,7 @@
 #include "backends/cpu/copy.h"
 #include "backends/eager/eager_context.h"
 #include "core/graph/control_flow.h"
+#include "core/tensor/donation.h"
 #include "core/tensor/list.h"
 
 namespace ug {
@@ -50,6 +51,7 @@ Frame::Frame(const Plan& plan)
     : plan_(plan),
       bases_(plan.num_slots_),
       tensors_(plan.num_slots_),
+      reads_(plan.num_slots_),
       addresses_(plan.most_operands_) {
   for (const auto& constant : plan.constants_) Store(constant.first, constant.second);
   for (const Instruction& instruction : plan.instructions_) {
@@ -178,6 +180,20 @@ bool Frame::TryStackInPlace(const Instruction& instruction) {
   return true;
 }
 
+Status Frame::RunEagerly(EagerContext& host, const Instruction& instruction, Outputs& results) {
+  TensorPointers operands;
+  for (const Place& place : instruction.inputs) {
+    operands.push_back(tensors_[place.slot].get());
+    ++reads_[place.slot];
+  }
+  Donation donation;
+  for (const int slot : instruction.releases) {
+    if (reads_[slot] == 1) donation.Offer(tensors_[slot].get());
+  }
+  for (const Place& place : instruction.inputs) reads_[place.slot] = 0;
+  return host.Execute(instruction.node->op, operands, results);
+}
+
 Status Frame::RunOnTensors(EagerContext& host, const Instruction& instruction) {
   const Node& node = *instruction.node;
   if (instruction.kind == Kind::kView) {
@@ -191,18 +207,7 @@ Status Frame::RunOnTensors(EagerContext& host, const Instruction& instruction) {
   if (TryStackInPlace(instruction)) return OkStatus();
   Outputs results;
   if (instruction.kind == Kind::kEager) {
-    TensorPointers operands;
-    for (const Place& place : instruction.inputs) operands.push_back(tensors_[place.slot].get());
-    for (const int slot : instruction.releases) {
-      Tensor* dying = tensors_[slot].get();
-      if (dying != nullptr && dying->unique() && std::ranges::count(operands, dying) == 1)
-        dying->set_donated(true);
-    }
-    const Status status = host.Execute(node.op, operands, results);
-    for (Tensor* operand : operands) {
-      if (operand->donated()) operand->set_donated(false);
-    }
-    UG_RETURN_IF_ERROR(status);
+    UG_RETURN_IF_ERROR(RunEagerly(host, instruction, results));
   } else {
     Outputs operands;
     for (const Place& place : instruction.inputs) operands.push_back(tensors_[place.slot]);

@@ -43,6 +43,7 @@ class Frame {
   void AllocateOutputs(const Instruction& instruction);
   Status RunKernelOn(EagerContext& host, const Instruction& instruction);
   bool TryStackInPlace(const Instruction& instruction);
+  Status RunEagerly(EagerContext& host, const Instruction& instruction, Outputs& results);
   Status RunOnTensors(EagerContext& host, const Instruction& instruction);
   static Status RunWhile(EagerContext& host, const Instruction& instruction, Outputs& variables);
 
@@ -50,6 +51,7 @@ class Frame {
   Block arena_;
   std::vector<std::byte*> bases_;
   std::vector<TensorRef> tensors_;
+  std::vector<int> reads_;  // Of each slot, by the instruction at hand.
   std::vector<void*> addresses_;
   std::vector<TensorRef> headers_;
   std::vector<Tensor*> header_pointers_;

@@ -3,30 +3,10 @@
 #include <algorithm>
 
 #include "core/context/inference.h"
+#include "core/tensor/donation.h"
 #include "core/tensor/hash_map.h"
 
 namespace ug {
-namespace {
-
-// Lends donated operands to one op.
-class Donation {
- public:
-  explicit Donation(absl::Span<const Operand> operands) : operands_(operands) {
-    for (const Operand& operand : operands_) {
-      if (operand.donate && operand.tensor->unique()) operand.tensor->set_donated(true);
-    }
-  }
-  ~Donation() {
-    for (const Operand& operand : operands_) {
-      if (operand.donate && operand.tensor->donated()) operand.tensor->set_donated(false);
-    }
-  }
-
- private:
-  absl::Span<const Operand> operands_;
-};
-
-}  // namespace
 
 std::optional<Dims> Expr::Ints() const {
   if (shape().size() == 0) return Dims();
@@ -48,11 +28,12 @@ bool Emitter::Check(const Status& status) {
 bool Emitter::Run(const Op& op, absl::Span<const Operand> inputs, Outputs& outputs) {
   if (!ok()) return false;
   TensorPointers tensors;
+  Donation donation;
   for (const Operand& input : inputs) {
     if (input.tensor == nullptr) return Check(op.Error("an input is absent"));
     tensors.push_back(input.tensor);
+    if (input.donate) donation.Offer(input.tensor);
   }
-  const Donation donation(inputs);
   status_ = context_->Execute(op, tensors, outputs);
   return ok();
 }

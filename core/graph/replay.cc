@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/tensor/donation.h"
+
 namespace ug {
 
 Status Replay(const Graph& graph, Context& context, Outputs arguments, Outputs& results) {
@@ -23,19 +25,19 @@ Status Replay(const Graph& graph, NodeRewrite rewrite, Outputs arguments, Output
           value.literal() ? TensorRef(const_cast<Tensor*>(&value)) : Tensor::AsLiteral(value);
       continue;
     }
-    TensorPointers inputs;
-    for (const int id : node.inputs) {
-      Tensor* input = values[id].get();
-      if (uses[id] == 1 && input != nullptr && input->unique()) input->set_donated(true);
-      inputs.push_back(input);
-    }
     Outputs outputs;
-    const Status status = rewrite(node, inputs, outputs);
+    {
+      TensorPointers inputs;
+      Donation donation;
+      for (const int id : node.inputs) {
+        inputs.push_back(values[id].get());
+        if (uses[id] == 1) donation.Offer(inputs.back());
+      }
+      UG_RETURN_IF_ERROR(rewrite(node, inputs, outputs));
+    }
     for (const int id : node.inputs) {
-      if (values[id] && values[id]->donated()) values[id]->set_donated(false);
       if (--uses[id] == 0) values[id] = nullptr;
     }
-    UG_RETURN_IF_ERROR(status);
     for (int i = 0; i < outputs.size() && i < node.outputs.size(); ++i) {
       if (uses[node.outputs[i]] > 0) values[node.outputs[i]] = std::move(outputs[i]);
     }
