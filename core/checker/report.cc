@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "absl/strings/str_format.h"
 
@@ -11,10 +12,16 @@ namespace {
 // An estimate confirms a derivative only if it would have exposed an error of this share.
 constexpr double kResolution = 0.01;
 
-constexpr std::array<const char*, kNumOutcomes> kOutcomeNames = {"agreement", "inconclusive",
-                                                                 "kink", "NaN output", "mismatch"};
+// What the summary says of one derivative with each outcome, and of several.
+constexpr std::array<std::array<const char*, 2>, kNumOutcomes> kVerdicts = {{
+    {"agrees", "agree"},
+    {"is inconclusive", "are inconclusive"},
+    {"is at a kink", "are at a kink"},
+    {"has a NaN output", "have a NaN output"},
+    {"differs", "differ"},
+}};
 
-std::string Describe(const char* role, const Place& place) {
+std::string Describe(const char* role, const CheckedElement& place) {
   if (place.tensor < 0) return absl::StrFormat("a projection of the %ss", role);
   if (place.element < 0) return absl::StrFormat("a projection of %s %d", role, place.tensor);
   return absl::StrFormat("%s %d element %d", role, place.tensor, place.element);
@@ -73,19 +80,19 @@ void CheckReport::Add(const Finding& finding) {
 }
 
 std::string ToString(const CheckReport& report) {
-  std::string text = report.passed() ? "passed" : "FAILED";
-  const char* separator = ": ";
-  for (int i = kNumOutcomes - 1; i >= 0; --i) {
-    if (report.counts[i] == 0) continue;
-    absl::StrAppendFormat(&text, "%s%s %d", separator, kOutcomeNames[i], report.counts[i]);
-    separator = ", ";
-  }
   const Finding& worst = report.worst;
-  if (worst.input.tensor < 0) return text + ": there are no elements to compare";
+  if (worst.input.tensor < 0) return "passed: there are no elements to compare";
+  const int64_t total = std::reduce(report.counts.begin(), report.counts.end());
+  std::string text =
+      absl::StrFormat("%s: of %d derivative%s", report.passed() ? "passed" : "FAILED", total,
+                      total == 1 ? "" : "s");
+  for (int i = kNumOutcomes - 1; i >= 0; --i) {
+    const int64_t count = report.counts[i];
+    if (count > 0) absl::StrAppendFormat(&text, ", %d %s", count, kVerdicts[i][count == 1 ? 0 : 1]);
+  }
   absl::StrAppendFormat(
       &text,
-      ". Worst (%s): d(%s) / d(%s) is %.9g by the tape and %.9g +- %.2g by differences; error %.3g",
-      kOutcomeNames[static_cast<int>(worst.outcome)],
+      ". The worst: d(%s) / d(%s) is %.9g by the tape and %.9g +- %.2g by differences, %.3g apart",
       Describe(worst.order == 1 ? "output" : "gradient", worst.output),
       Describe("input", worst.input), worst.analytic, worst.numerical.value, worst.numerical.error,
       std::abs(worst.analytic - worst.numerical.value));

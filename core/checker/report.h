@@ -21,7 +21,7 @@ struct Tolerance {
 };
 
 // An element of an input or output; -1 stands for a projection of many.
-struct Place {
+struct CheckedElement {
   int tensor = -1;
   int64_t element = -1;
 };
@@ -32,8 +32,8 @@ struct Finding {
   Slope numerical = {0, 0};
   double excess = -1;  // The difference, in multiples of the difference allowed.
   int order = 1;
-  Place input;
-  Place output;
+  CheckedElement input;
+  CheckedElement output;
 
   bool WorseThan(const Finding& other) const {
     return outcome != other.outcome ? outcome > other.outcome : excess > other.excess;
