@@ -14,7 +14,8 @@ Expr Flush(const Expr& moment, double headroom, bool is_signed) {
   const double tiny = (moment.dtype() == DType::kFloat32 ? 0x1p-126 : 0x1p-1022) * headroom;
   Expr residue = Apply<"ReluGrad">({moment, tiny - moment});
   if (is_signed) residue = Apply<"ReluGrad">({residue, tiny + moment});
-  return moment - residue;
+  // A moment of exactly 0 still has a slope, for whoever differentiates through the steps.
+  return moment - Apply<"StopGradient">({residue});
 }
 
 Expr FlushMean(const Expr& mean) { return Flush(mean, 0x1p26, true); }

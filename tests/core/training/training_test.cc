@@ -110,6 +110,16 @@ TEST_P(Training, ATapeDifferentiatesThroughAStep) {
       Holds(Run(1, {F64({}, {0.1}), F64({}, {1})}, harness::GradientOf(step, 1))[0], {}, {-4}));
 }
 
+TEST_P(Training, AMomentOfZeroStillHasASlope) {
+  UG_SetMomentum(Use(UG_NewSgd(1, status)), 0.5, 0, status);
+  const Tensors start = Start({F64({2}, {4, 4})});
+  const Model two_steps = [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+    return Apply(c, Apply(c, start, in, s), {nullptr}, s);
+  };
+  const Tensors inputs = {F64({2}, {0, 1}), F64({2}, {1, 1})};
+  EXPECT_TRUE(Holds(Run(1, inputs, harness::GradientOf(two_steps, 1))[0], {2}, {-1.5, -1.5}));
+}
+
 TEST_P(Training, RefusesBadOperandsAndSettings) {
   UG_Optimizer* adam = Use(UG_NewAdam(0.1, status));
   UG_Tensor* w = F32({2}, {1, 2});
