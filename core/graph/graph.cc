@@ -1,6 +1,7 @@
 #include "core/graph/graph.h"
 
 #include "absl/strings/str_join.h"
+#include "core/context/device.h"
 #include "core/tensor/print.h"
 
 namespace ug {
@@ -41,7 +42,7 @@ void Print(const Graph& graph, const std::string& indent, std::string& text) {
       if (attr.kind() == AttrKind::kObject || attr == def.attrs[i].default_value) continue;
       absl::StrAppend(&text, " ", def.attrs[i].name, "=", AttrText(attr));
     }
-    if (node.op.device() != kAnyDevice) absl::StrAppend(&text, " /cpu:", node.op.device());
+    if (node.op.device() != kAnyDevice) absl::StrAppend(&text, " ", DeviceName(node.op.device()));
     for (const int output : node.outputs)
       absl::StrAppend(&text, " : ", ToString(graph.spec(output)));
     if (!node.op.name().empty()) absl::StrAppend(&text, "  # ", std::string(node.op.name()));

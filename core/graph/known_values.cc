@@ -20,7 +20,7 @@ bool AssemblesShapes(const Op& op) {
 }  // namespace
 
 void ComputeKnownValues(Context& host, const Op& op, Inputs inputs, InferredOutputs& outputs) {
-  if (inputs.empty() || op.def().stateful || op.CallsOut()) return;
+  if (inputs.empty() || outputs.empty() || op.def().stateful || op.CallsOut()) return;
   for (const InferredOutput& output : outputs) {
     if (output.value || !IsSmall(output.spec)) return;
   }
