@@ -6,7 +6,7 @@ namespace ug {
 namespace {
 
 Status Recompute(Backward& b) {
-  const auto tape = New<Tape>(b.context());
+  const auto tape = New<Tape>(b.context(), TapeOptions{.provisional = b.provisional()});
   Outputs arguments;
   Outputs sources;
   for (int i = 0; i < b.num_inputs(); ++i) {

@@ -1,5 +1,7 @@
 #include "core/autodiff/custom_gradient.h"
 
+#include <algorithm>
+
 namespace ug {
 namespace {
 
@@ -29,6 +31,23 @@ Status CallWithRule(const Function& forward, const Ref<const Function>& backward
   return context.Execute(op, operands, outputs);
 }
 
+// In a provisional sweep, what no seed reaches is no gradient, and what only absent seeds reach is
+// zero. A user's rule need not be linear, so one node makes each of `tensors` depend on all
+// `upstreams`.
+Status Tie(Backward& b, Outputs& tensors, const Outputs& upstreams) {
+  if (!b.provisional()) return OkStatus();
+  TensorPointers operands = Borrow(tensors);
+  operands.erase(std::remove(operands.begin(), operands.end(), nullptr), operands.end());
+  for (const TensorRef& upstream : upstreams) operands.push_back(upstream.get());
+  Outputs tied;
+  UG_RETURN_IF_ERROR(b.context().Execute(Op(Def<"IdentityN">()), operands, tied));
+  int next = 0;
+  for (TensorRef& tensor : tensors) {
+    if (tensor) tensor = std::move(tied[next++]);
+  }
+  return OkStatus();
+}
+
 }  // namespace
 
 Status ApplyUserRule(Backward& b, const std::string& name, int num_inputs, Body rule) {
@@ -38,16 +57,11 @@ Status ApplyUserRule(Backward& b, const std::string& name, int num_inputs, Body 
   Outputs upstreams;
   for (int i = 0; i < b.num_outputs(); ++i) upstreams.push_back(b.UpstreamOrZeros(i).ref());
   UG_RETURN_IF_ERROR(b.status());
-  // In a loop or branch, what depends only on absent gradients is taken for zero. A user's rule
-  // need not be linear, so one node ties its upstream gradients: all are absent, or none is.
-  if (upstreams.size() > 1 && b.context().trace() != nullptr) {
-    Outputs tied;
-    UG_RETURN_IF_ERROR(b.context().Execute(Op(Def<"IdentityN">()), Borrow(upstreams), tied));
-    upstreams = std::move(tied);
-  }
+  UG_RETURN_IF_ERROR(Tie(b, upstreams, {}));
   arguments.insert(arguments.end(), upstreams.begin(), upstreams.end());
   Outputs gradients;
   UG_RETURN_IF_ERROR(rule(b.context(), Borrow(arguments), gradients));
+  UG_RETURN_IF_ERROR(Tie(b, gradients, upstreams));
   for (int i = 0; i < num_inputs; ++i) {
     if (!gradients[i] || !b.wants(i)) continue;
     const Expr input = b.input(i);
@@ -62,13 +76,14 @@ Status ApplyUserRule(Backward& b, const std::string& name, int num_inputs, Body 
 
 Ref<Function> WithCustomGradient(Ref<const Function> forward, Ref<const Function> backward) {
   const Function& original = *forward;
+  const Function::Parts parts = {forward.get(), backward.get()};
   const auto model = [forward = std::move(forward),
                       use = Share(Function::UseAsGradient(std::move(backward)))](
                          Context& context, Inputs inputs, Outputs& outputs) {
     return CallWithRule(*forward, use->value.function(), context, inputs, outputs);
   };
   return New<Function>(original.name(), original.num_outputs(), model, original.traces(),
-                       original.runtime());
+                       original.runtime(), parts);
 }
 
 }  // namespace ug

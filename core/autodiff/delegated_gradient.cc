@@ -38,12 +38,9 @@ StatusOr<ForwardPass> TraceUnderTape(Context& host, const Graph& graph,
   Ref<Tape> tape;
   const auto replay = [&](Context& builder, Inputs /*none*/, Outputs& results) -> Status {
     tape = New<Tape>(builder);
-    Outputs parameters;
-    for (const Tensor* like : graph.Tensors(graph.parameters)) {
-      // Shapes may follow from the elements of a captured tensor.
-      parameters.push_back(
-          static_cast<GraphBuilder&>(builder).AddParameter(like->spec(), "", like->value()));
-      if (tracked[parameters.size() - 1]) UG_RETURN_IF_ERROR(tape->Watch(*parameters.back()));
+    Outputs parameters = AddParametersOf(graph, static_cast<GraphBuilder&>(builder));
+    for (int i = 0; i < parameters.size(); ++i) {
+      if (tracked[i]) UG_RETURN_IF_ERROR(tape->Watch(*parameters[i]));
     }
     return Replay(graph, *tape, std::move(parameters), results);
   };
@@ -57,8 +54,7 @@ std::vector<bool> Residuals(const Graph& graph, const Tape& tape) {
   const auto mark = [&](const ValueIds& ids, uint32_t reads) {
     for (int i = 0; i < ids.size(); ++i) {
       if (graph.constant(ids[i]) != nullptr) continue;
-      if ((reads >> std::min(i, 31) & 1) != 0 || !graph.spec(ids[i]).is_static())
-        residual[ids[i]] = true;
+      if (IsRead(reads, i) || !graph.spec(ids[i]).is_static()) residual[ids[i]] = true;
     }
   };
   for (const Node& node : graph.nodes) {

@@ -2,6 +2,7 @@
 
 #include "core/autodiff/control_gradients.h"
 #include "core/autodiff/linearize.h"
+#include "core/autodiff/seed_flow.h"
 #include "core/context/algebra.h"
 #include "core/graph/control_flow.h"
 #include "core/ops/geometry/list_shape.h"
@@ -100,16 +101,20 @@ Status RecordIf(Recording& r) {
 void IfGradient(Backward& b) {
   const IfMemo& memo = static_cast<const Box<IfMemo>*>(b.memo())->value;
   Outputs seeds;
-  std::vector<bool> present;
+  Flows flows;
   for (const int i : memo.active_outputs) {
     seeds.push_back(b.UpstreamOrZeros(i).ref());
-    present.push_back(static_cast<bool>(b.upstream(i)));
+    flows.push_back(SeedFlow(static_cast<bool>(b.upstream(i))));
   }
-  std::vector<bool> wanted;
+  flows.resize(flows.size() + memo.tracked_inputs.size(), SeedFlow(true));
+  for (const BranchMemo& side : memo.branches) {
+    const Flows inside = FollowSeeds(*side.backward, flows, Trips::kOne);
+    for (int k = 0; k < memo.tracked_inputs.size(); ++k) {
+      if (!RequireGradient(b, memo.tracked_inputs[k], inside[side.backward->results[k]])) return;
+    }
+  }
   for (const int i : memo.tracked_inputs) {
-    wanted.push_back(b.wants(i));
     seeds.push_back((b.wants(i) ? b.TakeSum(i) : ZerosLike(b.input(i))).ref());
-    present.push_back(true);
   }
   if (!b.ok()) return;
 
@@ -124,8 +129,7 @@ void IfGradient(Backward& b) {
       }
       for (int i = 1; i < b.num_inputs(); ++i) arguments.push_back(b.input(i).ref());
       UG_RETURN_IF_ERROR(e.status());
-      return ReplayBackward(*side.backward, present, wanted, inner, std::move(arguments),
-                            gradients);
+      return ReplayBackward(*side.backward, flows, inner, std::move(arguments), gradients);
     };
   };
   Outputs gradients;

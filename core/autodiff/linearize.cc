@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/autodiff/missing_gradient.h"
-#include "core/context/algebra.h"
 #include "core/graph/extract.h"
 #include "core/graph/replay.h"
 
@@ -32,8 +30,7 @@ StatusOr<ForwardPass> TraceForward(Context& outer, const Graph& graph,
                                    const std::vector<bool>& active) {
   Ref<Tape> tape;
   const auto replay = [&](Context& builder, Inputs parameters, Outputs& results) -> Status {
-    tape =
-        New<Tape>(builder, TapeOptions{.zero_gradients = true, .defers_missing_gradients = true});
+    tape = New<Tape>(builder, TapeOptions{.zero_gradients = true, .provisional = true});
     for (int i = 0; i < parameters.size(); ++i) {
       if (active[i]) UG_RETURN_IF_ERROR(tape->Watch(*parameters[i]));
     }
@@ -98,56 +95,6 @@ StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, Inputs targets
   UG_ASSIGN_OR_RETURN(const Closure closure, TraceBody(builder, name, specs, whole));
   backward.graph = closure.graph;
   return backward;
-}
-
-std::vector<bool> DependsOnSeeds(const Graph& backward, const std::vector<bool>& seeds) {
-  std::vector<bool> depends(backward.values.size());
-  for (int i = 0; i < seeds.size(); ++i) depends[backward.parameters[i]] = seeds[i];
-  for (const Node& node : backward.nodes) {
-    // The shape of a gradient says nothing of its value.
-    if (node.op.Is("Shape") || node.op.Is("Size") || node.op.Is("Rank") ||
-        std::ranges::none_of(node.inputs, [&](int id) { return depends[id]; })) {
-      continue;
-    }
-    for (const int id : node.outputs) depends[id] = true;
-  }
-  return depends;
-}
-
-std::vector<bool> NeededFor(const Graph& backward, const std::vector<bool>& wanted) {
-  std::vector<int> results;
-  for (int k = 0; k < wanted.size(); ++k) {
-    if (wanted[k]) results.push_back(backward.results[k]);
-  }
-  return NeededNodes(backward, {}, results, false);
-}
-
-Status ReplayBackward(const Graph& backward, const std::vector<bool>& present,
-                      const std::vector<bool>& wanted, Context& context, Outputs arguments,
-                      Outputs& gradients) {
-  std::vector<bool> absent = present;
-  absent.flip();
-  const std::vector<bool> live = DependsOnSeeds(backward, present);
-  const std::vector<bool> zero = DependsOnSeeds(backward, absent);
-  const std::vector<bool> needed = NeededFor(backward, wanted);
-  const auto rewrite = [&](const Node& node, Inputs inputs, Outputs& outputs) -> Status {
-    Emitter e(context);
-    if (Status missing = MissingGradientOf(node.op); !missing.ok()) {
-      if (live[node.outputs[0]] && needed[&node - backward.nodes.data()]) return missing;
-      outputs.push_back(ZerosLike({e, inputs[0]}).ref());
-      return e.status();
-    }
-    UG_RETURN_IF_ERROR(context.Execute(node.op, inputs, outputs));
-    if (node.op.CallsOut()) return OkStatus();
-    for (int i = 0; i < outputs.size(); ++i) {
-      const int id = node.outputs[i];
-      if (zero[id] && !live[id] && IsFloat(outputs[i]->dtype())) {
-        outputs[i] = ZerosLike({e, outputs[i]}).ref();
-      }
-    }
-    return e.status();
-  };
-  return Replay(backward, rewrite, std::move(arguments), gradients);
 }
 
 }  // namespace ug

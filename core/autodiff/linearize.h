@@ -36,20 +36,6 @@ StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, Inputs targets
                                       absl::Span<const TensorSpec> seed_specs, Inputs sources,
                                       const std::vector<bool>& at_hand, bool recompute);
 
-// For each value of a backward graph, whether it depends on one of the `seeds` that are true.
-std::vector<bool> DependsOnSeeds(const Graph& backward, const std::vector<bool>& seeds);
-
-// For each node of a backward graph, whether one of the results that are `wanted` needs it.
-std::vector<bool> NeededFor(const Graph& backward, const std::vector<bool>& wanted);
-
-// Replays a backward graph in which the seeds that are not `present` are zeros. What follows from
-// those alone is zero by linearity and is not computed, so a NaN in an unused part stays there.
-// An op with no gradient fails it only between a seed that is present and a result that is
-// `wanted`.
-Status ReplayBackward(const Graph& backward, const std::vector<bool>& present,
-                      const std::vector<bool>& wanted, Context& context, Outputs arguments,
-                      Outputs& gradients);
-
 }  // namespace ug
 
 #endif  // UNIGRAD_CORE_AUTODIFF_LINEARIZE_H_

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "absl/cleanup/cleanup.h"
-#include "core/autodiff/missing_gradient.h"
+#include "core/autodiff/seed_flow.h"
 #include "core/autodiff/tape.h"
 #include "core/context/algebra.h"
 
@@ -129,12 +129,12 @@ Status Tape::ApplyRule(Context& into, int device, const Entry& entry,
   const auto begin = [&] {
     return Backward(wrapped ? *wrapped : into, op, {inputs, static_cast<size_t>(entry.num_inputs)},
                     {inputs + entry.num_inputs, static_cast<size_t>(entry.num_outputs)}, slots,
-                    entry.memo.get());
+                    entry.memo.get(), options_.provisional);
   };
   Backward backward = begin();
   // A rule may take the sums of its inputs before it finds that an op inside it has no gradient.
   Outputs sums;
-  for (int i = 0; options_.defers_missing_gradients && i < entry.num_inputs; ++i) {
+  for (int i = 0; options_.provisional && i < entry.num_inputs; ++i) {
     sums.push_back(backward.wants(i) ? slots[inputs[i].slot].sum : nullptr);
   }
   if (op.def().gradient) op.def().gradient(backward);
@@ -143,7 +143,7 @@ Status Tape::ApplyRule(Context& into, int device, const Entry& entry,
         op.def().gradient
             ? backward.status()
             : absl::UnimplementedError(Message("no gradient is defined for ", op.type()));
-    if (!options_.defers_missing_gradients) return missing;
+    if (!options_.provisional) return missing;
     for (int i = 0; i < entry.num_inputs; ++i) {
       if (backward.wants(i)) slots[inputs[i].slot].sum = sums[i];
     }

@@ -2,7 +2,6 @@
 
 #include "core/autodiff/tape.h"
 
-#include <algorithm>
 #include <atomic>
 
 namespace ug {
@@ -14,8 +13,6 @@ uint64_t ReserveIdentities(uint64_t count) {
   static constinit std::atomic<uint64_t> next = 1;
   return next.fetch_add(count, std::memory_order_relaxed);
 }
-
-bool Has(uint32_t mask, int position) { return (mask >> std::min(position, 31) & 1) != 0; }
 
 // An outline would take as much room as a tiny tensor, a stand-in or a list's handle.
 TensorRef Keep(Tensor* tensor, bool read) {
@@ -85,7 +82,7 @@ Status Tape::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
     return Expand(*this, op, inputs, outputs);
   }
   for (int i = 0; i < inputs.size(); ++i) {
-    if (inputs[i]->donated() && (Has(def.reads.inputs, i) || inputs[i]->size() <= 1)) {
+    if (inputs[i]->donated() && (IsRead(def.reads.inputs, i) || inputs[i]->size() <= 1)) {
       inputs[i]->set_donated(false);
     }
   }
@@ -125,7 +122,7 @@ void Tape::RecordInputs(const Op& op, Inputs inputs) {
   const auto first = static_cast<uint32_t>(tensors_.size());
   for (int i = 0; i < count; ++i) {
     tensors_.push_back(
-        {Keep(inputs[i], Has(def.reads.inputs, i)),
+        {Keep(inputs[i], IsRead(def.reads.inputs, i)),
          def.InputFor(i, count).differentiable ? SlotOf(*inputs[i]) : RecordedTensor::kUntracked});
   }
   entries_.push_back({op, nullptr, first, count, 0});
@@ -134,7 +131,7 @@ void Tape::RecordInputs(const Op& op, Inputs inputs) {
 void Tape::RecordOutput(Tensor* output, bool active) {
   Entry& entry = entries_.back();
   tensors_.push_back(
-      {Keep(output, Has(entry.op.def().reads.outputs, entry.num_outputs)),
+      {Keep(output, IsRead(entry.op.def().reads.outputs, entry.num_outputs)),
        active && output != nullptr ? Track(*output, true) : RecordedTensor::kUntracked});
   ++entry.num_outputs;
 }

@@ -16,8 +16,8 @@ struct TapeOptions {
   bool persistent = false;      // Keeps its records after a gradient, for another.
   bool zero_gradients = false;  // Gives an unconnected source zeros instead of null.
   // For the body of a loop or branch, whose backward graph is traced before anyone has said which
-  // gradients are wanted. See MarkMissingGradient.
-  bool defers_missing_gradients = false;
+  // gradients are present and wanted. A missing gradient is then only marked: see seed_flow.h.
+  bool provisional = false;
 };
 
 class Tape final : public Wrapper {

@@ -173,7 +173,7 @@ Ref<Function> Transform(const Differentiand& f, const char* suffix, size_t num_v
     return emit(call, outputs);
   };
   return New<Function>(name, static_cast<int>(num_outputs), model, f.function->traces(),
-                       f.function->runtime());
+                       f.function->runtime(), Function::Parts{f.function.get()});
 }
 
 size_t NumOutputs(const Differentiand& f) { return f.function->num_outputs(); }

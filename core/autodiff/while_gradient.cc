@@ -1,9 +1,11 @@
 #include "core/autodiff/control_gradients.h"
 #include "core/autodiff/linearize.h"
+#include "core/autodiff/seed_flow.h"
 #include "core/context/algebra.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/replay.h"
 #include "core/ops/geometry/list_shape.h"
+#include "core/tensor/donation.h"
 
 namespace ug {
 namespace {
@@ -47,36 +49,12 @@ Status AddStorage(OpenTrace& body, const Outputs& residuals, Emitter& outer, Out
 }
 
 // A variable's gradient is present from the start, or comes to depend on one that is.
-std::vector<bool> PresentGradients(Backward& b, const LoopMemo& memo) {
-  std::vector<bool> present;
-  present.reserve(memo.active.size());
-  for (const int i : memo.active) present.push_back(static_cast<bool>(b.upstream(i)));
-  for (bool settled = false; !settled;) {
-    const std::vector<bool> depends = DependsOnSeeds(*memo.backward, present);
-    settled = true;
-    for (int k = 0; k < present.size(); ++k) {
-      if (present[k] || !depends[memo.backward->results[k]]) continue;
-      present[k] = true;
-      settled = false;
-    }
-  }
-  return present;
-}
-
-// A variable's gradient is wanted for its own sake, or because one that is reads it a trip later.
-std::vector<bool> WantedGradients(Backward& b, const LoopMemo& memo) {
-  const Graph& backward = *memo.backward;
-  std::vector<bool> wanted;
-  wanted.reserve(memo.active.size());
-  for (const int i : memo.active) wanted.push_back(b.wants(i));
-  for (std::vector<bool> before; before != wanted;) {
-    before = wanted;
-    const std::vector<bool> needed = NeededFor(backward, wanted);
-    for (int k = 0; k < wanted.size(); ++k) {
-      if (needed[backward.producers[backward.parameters[k]]]) wanted[k] = true;
-    }
-  }
-  return wanted;
+Flows VariableFlows(Backward& b, const LoopMemo& memo) {
+  Flows variables;
+  for (const int i : memo.active) variables.push_back(SeedFlow(static_cast<bool>(b.upstream(i))));
+  const Flows flows = FollowSeeds(*memo.backward, variables, Trips::kMany);
+  for (int k = 0; k < variables.size(); ++k) variables[k] = flows[memo.backward->parameters[k]];
+  return variables;
 }
 
 }  // namespace
@@ -129,14 +107,17 @@ void WhileGradient(Backward& b) {
   const Graph& forward_body = b.op().attr("body").As<Graph>();
   const int n = b.num_inputs();
   const size_t num_gradients = memo.active.size();
-  const std::vector<bool> present = PresentGradients(b, memo);
-  const std::vector<bool> wanted = WantedGradients(b, memo);
+  const Flows flows = VariableFlows(b, memo);
+  const auto present = [&](int k) { return flows[k].kind != Flow::kAbsent; };
+  for (int k = 0; k < num_gradients; ++k) {
+    if (!RequireGradient(b, memo.active[k], flows[k])) return;
+  }
 
   // The variables are the gradients, the lists, and the number of trips left.
   Outputs initial;
   for (int k = 0; k < num_gradients; ++k) {
     const int i = memo.active[k];
-    if (present[k] && IsInvariant(forward_body, i) && b.wants(i)) {
+    if (present(k) && IsInvariant(forward_body, i) && b.wants(i)) {
       b.Add(i, b.upstream(i));
       initial.push_back(b.TakeSum(i).ref());
     } else {
@@ -164,23 +145,17 @@ void WhileGradient(Backward& b) {
     }
     for (const int i : memo.invariants) arguments.push_back(b.input(i).ref());
     UG_RETURN_IF_ERROR(e.status());
-    UG_RETURN_IF_ERROR(
-        ReplayBackward(*memo.backward, present, wanted, inner, std::move(arguments), results));
+    UG_RETURN_IF_ERROR(ReplayBackward(*memo.backward, flows, inner, std::move(arguments), results));
     results.insert(results.end(), lists.begin(), lists.end());
     results.push_back((Expr(e, variables.back()) - 1).ref());
     return e.status();
   };
-  for (const TensorRef& variable : initial) {
-    if (variable->unique()) variable->set_donated(true);
-  }
+  Donation donation;
+  for (const TensorRef& variable : initial) donation.Offer(variable.get());
   Outputs final;
-  const Status status = EmitWhile(b.context(), condition, body, Borrow(initial), final);
-  for (const TensorRef& variable : initial) {
-    if (variable->donated()) variable->set_donated(false);
-  }
-  if (!b.Check(status)) return;
+  if (!b.Check(EmitWhile(b.context(), condition, body, Borrow(initial), final))) return;
   for (int k = 0; k < num_gradients; ++k) {
-    if (present[k]) b.Add(memo.active[k], {b, std::move(final[k])});
+    if (present(k)) b.Add(memo.active[k], {b, std::move(final[k])});
   }
 }
 

@@ -4,9 +4,16 @@
 #ifndef UNIGRAD_CORE_CONTEXT_BACKWARD_H_
 #define UNIGRAD_CORE_CONTEXT_BACKWARD_H_
 
+#include <algorithm>
+
 #include "core/context/expr.h"
 
 namespace ug {
+
+// Whether one of the two masks of `Reads` has this position.
+inline bool IsRead(uint32_t mask, int position) {
+  return (mask >> std::min(position, 31) & 1) != 0;
+}
 
 // One input or output of a recorded op.
 struct RecordedTensor {
@@ -27,8 +34,14 @@ class Backward : public Emitter {
  public:
   Backward(Context& context, const Op& op, absl::Span<const RecordedTensor> inputs,
            absl::Span<const RecordedTensor> outputs, absl::Span<GradientSlot> slots,
-           const Object* memo)
-      : Emitter(context), op_(op), inputs_(inputs), outputs_(outputs), slots_(slots), memo_(memo) {}
+           const Object* memo, bool provisional)
+      : Emitter(context),
+        op_(op),
+        inputs_(inputs),
+        outputs_(outputs),
+        slots_(slots),
+        memo_(memo),
+        provisional_(provisional) {}
 
   const Op& op() const { return op_; }
   int num_inputs() const { return static_cast<int>(inputs_.size()); }
@@ -37,6 +50,8 @@ class Backward : public Emitter {
   Expr output(int i = 0) { return {*this, outputs_[i].tensor.get()}; }
   // What the op's `record` hook left for the rule.
   const Object* memo() const { return memo_; }
+  // See TapeOptions::provisional.
+  bool provisional() const { return provisional_; }
 
   // The gradient of output i. At least one is present, so a sole output's always is.
   Expr upstream(int i = 0) {
@@ -63,6 +78,7 @@ class Backward : public Emitter {
   absl::Span<const RecordedTensor> outputs_;
   absl::Span<GradientSlot> slots_;
   const Object* memo_;
+  bool provisional_;
 };
 
 // sum += term, where either may be absent.

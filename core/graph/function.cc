@@ -8,14 +8,15 @@
 namespace ug {
 namespace {
 
-bool HoldsFunctions(const Graph& graph) {
-  return std::ranges::any_of(graph.nodes, [](const Node& node) {
+void FindHeldFunctions(const Graph& graph, std::vector<const Function*>& found) {
+  for (const Node& node : graph.nodes) {
     for (int i = 0; i < node.op.def().attrs.size(); ++i) {
-      const Graph* inner = SubgraphAt(node.op, i);
-      if (inner != nullptr && HoldsFunctions(*inner)) return true;
+      const Attr& attr = node.op.attr_at(i);
+      if (attr.kind() != AttrKind::kObject) continue;
+      if (const Graph* inner = SubgraphAt(node.op, i)) FindHeldFunctions(*inner, found);
+      if (const auto* held = dynamic_cast<const Function*>(attr.object())) found.push_back(held);
     }
-    return node.op.Is("_CustomGradient");
-  });
+  }
 }
 
 }  // namespace
@@ -30,8 +31,12 @@ struct Function::Traced final : Object {
       const ug::Trace* owner = capture->trace();
       if (owner != nullptr && (within == nullptr || within->Encloses(owner))) within = owner;
     }
+    FindHeldFunctions(*closure.graph, held);
   }
 
+  bool HoldsRetired() const {
+    return std::ranges::any_of(held, [](const Function* f) { return f->uses_as_gradient_ == 0; });
+  }
   bool Expired() const { return within != nullptr && !within->open; }
   bool Serves(const Context& context, Inputs inputs) const {
     return std::ranges::equal(signature, inputs, {}, {}, &Tensor::spec) &&
@@ -42,15 +47,17 @@ struct Function::Traced final : Object {
   std::vector<TensorSpec> signature;
   const Ref<const GraphCallee> callee;
   const ug::Trace* within = nullptr;  // The innermost trace that it captured a tensor of.
+  std::vector<const Function*> held;  // By the graph.
 };
 
 Function::Function(std::string name, int num_outputs, Model model, bool traces,
-                   const Runtime* runtime)
+                   const Runtime* runtime, Parts parts)
     : name_(std::move(name)),
       num_outputs_(num_outputs),
       model_(std::move(model)),
       traces_(traces),
-      runtime_(runtime) {}
+      runtime_(runtime),
+      parts_(parts) {}
 
 Function::Function(Closure closure, const Runtime* runtime)
     : name_(closure.graph->name),
@@ -63,15 +70,36 @@ Function::~Function() = default;
 
 Function::UseAsGradient::UseAsGradient(Ref<const Function> backward)
     : backward_(std::move(backward)) {
-  const std::lock_guard lock(backward_->mutex_);
-  backward_->uses_as_gradient_ = backward_->uses_as_gradient_.value_or(0) + 1;
+  ++backward_->uses_as_gradient_;
 }
 
 Function::UseAsGradient::~UseAsGradient() {
-  if (!backward_) return;
-  std::vector<Ref<const Traced>> dropped;  // Dies after the lock is released.
-  const std::lock_guard lock(backward_->mutex_);
-  if (--*backward_->uses_as_gradient_ == 0) dropped.swap(backward_->cache_);
+  static constinit std::atomic<uint64_t> walks = 0;
+  if (backward_ && --backward_->uses_as_gradient_ == 0 && !backward_->unique()) {
+    backward_->BreakCycles(++walks, 0);
+  }
+}
+
+void Function::BreakCycles(uint64_t walk, int depth) const {
+  // No call goes deeper than this.
+  if (depth > kMaxCallDepth) return;
+  {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(last_walk_, walk) == walk) return;
+  }
+  // One at a time: this may not allocate, and a trace has to die after the lock is released.
+  while (true) {
+    Ref<const Traced> dropped;
+    const std::lock_guard lock(mutex_);
+    const auto found =
+        std::ranges::find_if(cache_, [](const auto& t) { return t->HoldsRetired(); });
+    if (found == cache_.end()) break;
+    dropped = std::move(*found);
+    cache_.erase(found);
+  }
+  for (const Function* part : parts_) {
+    if (part != nullptr) part->BreakCycles(walk, depth + 1);
+  }
 }
 
 const Closure* Function::fixed() const { return fixed_ ? &fixed_->closure : nullptr; }
@@ -116,7 +144,7 @@ StatusOr<Ref<const Function::Traced>> Function::TraceFor(Context& outer, Inputs 
   // Dropping a graph may run a user's destructor, so the old list dies after the lock is released.
   std::vector<Ref<const Traced>> kept = {traced};
   const std::lock_guard lock(mutex_);
-  if (uses_as_gradient_ == 0 && HoldsFunctions(*traced->closure.graph)) return traced;
+  if (last_walk_ != 0 && traced->HoldsRetired()) return traced;
   for (const Ref<const Traced>& entry : cache_) {
     if (kept.size() < kMaxTraces && !entry->Expired()) kept.push_back(entry);
   }

@@ -4,8 +4,9 @@
 #ifndef UNIGRAD_CORE_GRAPH_FUNCTION_H_
 #define UNIGRAD_CORE_GRAPH_FUNCTION_H_
 
+#include <array>
+#include <atomic>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,13 +22,15 @@ class Function final : public ChainedObject {
  public:
   // Appends exactly the function's number of outputs, which may be null.
   using Model = std::function<Status(Context&, Inputs, Outputs&)>;
+  // The functions that a model keeps alive, or nulls.
+  using Parts = std::array<const Function*, 2>;
 
   // The most signatures whose traces are kept; the one unused for longest makes room.
   static constexpr int kMaxTraces = 64;
 
   // A `runtime` runs its graphs in place of the built-in executor.
   Function(std::string name, int num_outputs, Model model, bool traces,
-           const Runtime* runtime = nullptr);
+           const Runtime* runtime = nullptr, Parts parts = {});
   // A function that was traced by hand, and takes whatever its parameters cover.
   Function(Closure closure, const Runtime* runtime);
   ~Function() override;
@@ -48,8 +51,10 @@ class Function final : public ChainedObject {
   StatusOr<Ref<const Graph>> DelegatedGraph(Context& context, Inputs inputs) const;
 
   // A graph holds the backward function of each custom gradient in it, and that function holds its
-  // traces, so one that calls its own forward function would hold itself. It therefore keeps such
-  // traces only while there is one of these, which the function with the custom gradient has.
+  // parts and their traces, so one that calls its own forward function would hold itself. The
+  // function with the custom gradient therefore has one of these. When the last is gone the
+  // backward function is retired: from then on, it and its parts keep no trace that holds a retired
+  // function.
   class UseAsGradient {
    public:
     explicit UseAsGradient(Ref<const Function> backward);
@@ -66,6 +71,8 @@ class Function final : public ChainedObject {
   struct Traced;
 
   StatusOr<Ref<const Traced>> TraceFor(Context& outer, Inputs inputs) const;
+  // `walk` is unique to one retirement.
+  void BreakCycles(uint64_t walk, int depth) const;
   Status RunModel(Context& context, Inputs inputs, Outputs& outputs) const;
   Status CallOpByOp(Context& context, Inputs inputs, Outputs& outputs) const;
 
@@ -75,10 +82,12 @@ class Function final : public ChainedObject {
   const bool traces_;
   const Runtime* const runtime_;
   const Ref<const Traced> fixed_;
+  const Parts parts_ = {};
+  mutable std::atomic<int> uses_as_gradient_ = 0;
 
   mutable Mutex mutex_;
   mutable std::vector<Ref<const Traced>> cache_;  // The most recently used first.
-  mutable std::optional<int> uses_as_gradient_;   // None until the first.
+  mutable uint64_t last_walk_ = 0;                // Of the retirements that have reached it.
 };
 
 }  // namespace ug

@@ -29,6 +29,14 @@ StatusOr<Closure> TraceBody(Context& outer, std::string name, absl::Span<const T
   return trace.Finish();
 }
 
+Outputs AddParametersOf(const Graph& graph, GraphBuilder& builder) {
+  Outputs parameters;
+  for (const Tensor* like : graph.Tensors(graph.parameters)) {
+    parameters.push_back(builder.AddParameter(like->spec(), "", like->value()));
+  }
+  return parameters;
+}
+
 std::vector<TensorSpec> SpecsOf(Inputs tensors) {
   std::vector<TensorSpec> specs;
   for (const Tensor* tensor : tensors) specs.push_back(tensor->spec());

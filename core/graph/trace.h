@@ -36,6 +36,10 @@ StatusOr<OpenTrace> BeginTrace(Context& outer, std::string name, absl::Span<cons
 StatusOr<Closure> TraceBody(Context& outer, std::string name, absl::Span<const TensorSpec> specs,
                             Body body);
 
+// Gives `builder` parameters like those of `graph`. What is known of their elements stays known,
+// since shapes may follow from it.
+Outputs AddParametersOf(const Graph& graph, GraphBuilder& builder);
+
 std::vector<TensorSpec> SpecsOf(Inputs tensors);
 std::vector<TensorSpec> ParameterSpecs(const Graph& graph);
 

@@ -124,6 +124,16 @@ void AddControlOps(OpList& ops) {
       .Infer(InferCall)
       .Gradients(kInputs, CheckpointGradient);
 
+  ops.Add("_MissingGradient", "Zeros, in place of the gradient of an op that has none.")
+      .Index("like", "", kAnyDType)
+      .InputList("upstreams", kAnyDType, "T", "")
+      .Output("output")
+      .Attribute("error", AttrKind::kObject)
+      .Wrapper("-")
+      .Infer(SameAsInput)
+      .Composite([](Expansion& e) { return ZerosLike(e.input(0)); })
+      .NotDifferentiable();
+
   OpBuilder delegated =
       ops.Add("_DelegatedCall", "A call that a plug-in's runtime runs. It never enters a trace.");
   delegated.InputList("args", kAnyDType, "Tin", "")

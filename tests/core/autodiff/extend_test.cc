@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "tests/core/graph/loop_language.h"
 #include "tests/support/plugins.h"
 
 namespace ug::test {
@@ -314,59 +315,62 @@ TEST_P(Extension, BothKindsWorkInALoopBody) {
 TEST_P(Extension, AnOpWithNoGradientFailsALoopOrBranchOnlyOnAWantedPath) {
   Define();
   const Model opaque = Register();
-  UG_Function* always = Function(1, [](UG_Context* c, const Tensors&, UG_Status* s) {
-    return Tensors{UG_NewScalar(c, UG_BOOL, 1, s)};
-  });
   // (a, b, c) -> (3 a, c, opaque(b)), so that b reaches itself through the op after two trips.
-  UG_Function* body = Function(3, [&](UG_Context* c, const Tensors& in, UG_Status* s) {
-    return Tensors{Times(c, in[0], 3, s), in[2], opaque(c, {in[1]}, s).at(0)};
-  });
-  UG_LoopOptions* twice = UG_NewLoopOptions(status);
-  UG_SetMaxTrips(twice, 2, status);
-  for (const bool loop : {true, false}) {
+  const Lang::Block body = [&](Lang l, const Tensors& v) {
+    return Tensors{Times(l.c, v[0], 3, l.s), v[2], opaque(l.c, {v[1]}, l.s).at(0)};
+  };
+  for (const Repetition& twice : WaysToRunTwice()) {
+    SCOPED_TRACE(twice.name);
     const auto gradient = [&](const std::vector<int>& targets, int source) {
       return Run(1, {x, ones, F64({2}, {5, 6})},
                  [&](UG_Context* c, const Tensors& in, UG_Status* s) {
                    const Owned<UG_Context> tape(UG_NewTape(c, 0, s));
                    for (UG_Tensor* input : in) UG_Watch(tape.get(), input, s);
-                   Tensors out(3), ys, result(1);
-                   if (loop) UG_While(tape.get(), always, body, in.data(), 3, out.data(), twice, s);
-                   if (!loop) {
-                     UG_Tensor* yes = UG_NewScalar(c, UG_BOOL, 1, s);
-                     UG_If(tape.get(), yes, body, body, in.data(), 3, out.data(), 3, s);
-                   }
+                   const Tensors out = twice.run({tape.get(), s}, in, body);
+                   Tensors ys, result(1);
                    for (const int target : targets) ys.push_back(out[target]);
                    UG_Gradient(tape.get(), ys.data(), nullptr, static_cast<int32_t>(ys.size()),
                                &in[source], 1, result.data(), s);
                    return result;
                  })[0];
     };
-    const double slope = loop ? 9 : 3;
-    EXPECT_TRUE(Holds(gradient({0}, 0), {2}, {slope, slope}));
-    EXPECT_TRUE(Holds(gradient({0, 1, 2}, 0), {2}, {slope, slope}));
-    gradient({loop ? 1 : 2}, 1);
+    EXPECT_TRUE(Holds(gradient({0}, 0), {2}, {9, 9}));
+    EXPECT_TRUE(Holds(gradient({0, 1, 2}, 0), {2}, {9, 9}));
+    gradient({1}, 1);
     EXPECT_TRUE(Failed(UG_UNIMPLEMENTED, "no gradient is defined for " + name));
   }
-  UG_DeleteLoopOptions(twice);
 }
 
 TEST_P(Extension, ABackwardFunctionThatCallsItsOwnFunctionIsDestroyed) {
-  const auto alive = std::make_shared<bool>();
-  {
-    Owned<UG_Function> exp;
-    const Owned<UG_Function> backward = harness::NewFunction(
-        "backward", 1,
-        [&exp, alive](UG_Context* c, const Tensors& in, UG_Status* s) {
-          return Tensors{UG_Mul(c, harness::Call(c, exp.get(), {in[0]}, s)[0], in[2], s)};
-        },
-        status);
-    exp.reset(
-        UG_WithCustomGradient(Function(1, harness::OpModel("Exp", {})), backward.get(), status));
-    const Tensors out =
-        GradientOf(GradientOf(Calling(exp.get()), 1), 2)(ctx, {x, ones, ones}, status);
-    EXPECT_TRUE(Holds(out[0], {2}, {std::exp(1), std::exp(2)}));
+  enum class Way { kDirectly, kThroughATransform, kThroughItsOwnGradient };
+  for (const Way way : {Way::kDirectly, Way::kThroughATransform, Way::kThroughItsOwnGradient}) {
+    SCOPED_TRACE(static_cast<int>(way));
+    const auto alive = std::make_shared<bool>();
+    {
+      Owned<UG_Function> exp;
+      // (x, y, upstream) -> exp(x) upstream. Its slope by an upstream of 1 is the same.
+      const Model rule = [&exp, alive](UG_Context* c, const Tensors& in, UG_Status* s) {
+        return Tensors{UG_Mul(c, harness::Call(c, exp.get(), {in[0]}, s)[0], in[2], s)};
+      };
+      const Model second = [rule](UG_Context* c, const Tensors& in, UG_Status* s) {
+        return rule(c, {in[0], in[1], UG_Mul(c, in[2], in[4], s)}, s);
+      };
+      Owned<UG_Function> backward = harness::NewFunction("backward", 1, rule, status);
+      if (way == Way::kThroughATransform) {
+        const int32_t upstream = 2;
+        backward.reset(UG_NewGradientFunction(backward.get(), &upstream, 1, status));
+      } else if (way == Way::kThroughItsOwnGradient) {
+        backward.reset(UG_WithCustomGradient(
+            backward.get(), harness::NewFunction("second", 3, second, status).get(), status));
+      }
+      exp.reset(
+          UG_WithCustomGradient(Function(1, harness::OpModel("Exp", {})), backward.get(), status));
+      const Model slope = GradientOf(Calling(exp.get()), 1);
+      const Tensors out = GradientOf(slope, 2)(ctx, {x, ones, ones}, status);
+      EXPECT_TRUE(Holds(out[0], {2}, {std::exp(1), std::exp(2)}));
+    }
+    EXPECT_EQ(alive.use_count(), 1);
   }
-  EXPECT_EQ(alive.use_count(), 1);
 }
 
 TEST_P(Extension, ACustomGradientMustReturnOneValueForEachInput) {

@@ -89,12 +89,15 @@ TEST_P(ControlFlow, AVariableWhoseShapeChanges) {
 }
 
 TEST_P(ControlFlow, AnUnusedVariableCannotPoisonTheGradient) {
-  ExpectDerivatives(2, {8, 12}, [](Lang l, In in) {
-    UG_Tensor* infinite = l.Op("Fill", {l.Op("Pack", {l.Int(1), l.Int(1)}), l.Real(INFINITY)});
-    return Tensors{l.For(l.Int(3), {l.Real(1), infinite}, [&](Lang b, In v) {
-      return Tensors{b.Mul(v[0], in[0]), b.Op("MatMul", {b.Mul(v[1], in[0]), infinite})};
-    })[0]};
-  });
+  for (const Repetition& twice : WaysToRunTwice()) {
+    SCOPED_TRACE(twice.name);
+    ExpectDerivatives(2, {4, 4}, [&](Lang l, In in) {
+      UG_Tensor* infinite = l.Op("Fill", {l.Op("Pack", {l.Int(1), l.Int(1)}), l.Real(INFINITY)});
+      return Tensors{twice.run(l, {l.Real(1), infinite}, [&](Lang b, In v) {
+        return Tensors{b.Mul(v[0], in[0]), b.Op("MatMul", {b.Mul(v[1], in[0]), infinite})};
+      })[0]};
+    });
+  }
 }
 
 TEST_P(ControlFlow, MaxTripsEndsTheLoop) {
@@ -130,6 +133,27 @@ TEST_P(ControlFlow, ACustomGradientNeedNotBeLinearInAnAbsentGradient) {
       return next;
     })[0]};
   });
+}
+
+TEST_P(ControlFlow, ACustomGradientNeedNotReadItsUpstream) {
+  const Lang outer{ctx, status};
+  // (a, w) -> a, with a penalty of w^2 that only the gradient knows of.
+  const Lang::Block first = [](Lang /*b*/, In v) { return Tensors{v[0]}; };
+  const Lang::Block rule = [](Lang b, In v) { return Tensors{v[3], b.Add(v[1], v[1])}; };
+  UG_Function* penalised = Own(
+      UG_WithCustomGradient(outer.Function(1, first).get(), outer.Function(2, rule).get(), status));
+  for (const Repetition& twice : WaysToRunTwice()) {
+    SCOPED_TRACE(twice.name);
+    // The second variable is unused, so its rule does not run.
+    const Lang::Block block = [&](Lang l, In in) {
+      return Tensors{twice.run(l, {l.Real(1), l.Real(2)}, [&](Lang b, In v) {
+        return Tensors{harness::Call(b.c, penalised, {v[0], in[0]}, b.s)[0],
+                       harness::Call(b.c, penalised, {v[1], in[0]}, b.s)[0]};
+      })[0]};
+    };
+    EXPECT_TRUE(Holds(Eval(1, {F64({}, {3})}, Derivative(block))[0], {}, {12}));
+    EXPECT_TRUE(Holds(Eval(1, {F64({}, {3})}, Derivative(Derivative(block)))[0], {}, {4}));
+  }
 }
 
 TEST_P(ControlFlow, CheckpointingChangesNoResult) {

@@ -73,6 +73,51 @@ struct Lang {
   UG_Status* s;
 };
 
+// Runs a body, from variables to as many, on its own results.
+struct Repetition {
+  const char* name;
+  Tensors (*run)(Lang, const Tensors& variables, const Lang::Block& body);
+};
+
+inline Tensors Repeat(Lang l, int trips, const Tensors& variables, const Lang::Block& body,
+                      const UG_LoopOptions* options = nullptr) {
+  const auto trip = [&](Lang b, const Tensors& v) { return body(b, {v.begin(), v.end() - 1}); };
+  return l.For(l.Int(trips), variables, trip, options);
+}
+
+inline Tensors InBranch(Lang l, const Tensors& variables, const Lang::Block& body) {
+  return l.If(l.Less(l.Int(0), l.Int(1)), variables.size(), variables, body, body);
+}
+
+inline std::vector<Repetition> WaysToRunTwice() {
+  using In = const Tensors&;
+  using Body = const Lang::Block&;
+  return {
+      {"a loop", [](Lang l, In in, Body body) { return Repeat(l, 2, in, body); }},
+      {"a loop in a loop",
+       [](Lang l, In in, Body body) {
+         return Repeat(l, 1, in, [&](Lang b, In v) { return Repeat(b, 2, v, body); });
+       }},
+      {"two loops in a branch",
+       [](Lang l, In in, Body body) {
+         return InBranch(l, in,
+                         [&](Lang b, In v) { return Repeat(b, 1, Repeat(b, 1, v, body), body); });
+       }},
+      {"a branch in a loop",
+       [](Lang l, In in, Body body) {
+         return Repeat(l, 2, in, [&](Lang b, In v) { return InBranch(b, v, body); });
+       }},
+      {"a checkpointed loop",
+       [](Lang l, In in, Body body) {
+         UG_LoopOptions* options = UG_NewLoopOptions(l.s);
+         UG_SetCheckpointInterval(options, 1, l.s);
+         Tensors outputs = Repeat(l, 2, in, body, options);
+         UG_DeleteLoopOptions(options);
+         return outputs;
+       }},
+  };
+}
+
 // The gradient of the sum of the block's outputs for each input, zeros where it is unconnected.
 inline Lang::Block Derivative(Lang::Block block) {
   return [block = std::move(block)](Lang l, const Tensors& in) {

@@ -1,0 +1,166 @@
+#include "core/autodiff/seed_flow.h"
+
+#include <algorithm>
+
+#include "core/context/algebra.h"
+#include "core/graph/replay.h"
+#include "core/graph/trace.h"
+
+namespace ug {
+namespace {
+
+// The values of a graph and of its subgraphs, with an edge wherever a gradient may pass. Rules are
+// linear in their upstream gradients, so that is only through inputs that are differentiable.
+class Network {
+ public:
+  // Returns the number that the graph's first value gets.
+  int Add(const Graph& graph, Trips trips) {
+    const int base = static_cast<int>(vertices_.size());
+    vertices_.resize(base + graph.values.size());
+    for (const Node& node : graph.nodes) AddNode(node, base);
+    for (int i = 0; trips == Trips::kMany && i < graph.results.size(); ++i) {
+      Link(base + graph.results[i], base + graph.parameters[i]);
+    }
+    return base;
+  }
+
+  // A value's flow only rises, so each edge is followed at most three times.
+  void Pour(int start, Flow flow) {
+    std::vector<std::pair<int, Flow>> pending = {{start, flow}};
+    while (!pending.empty()) {
+      Vertex& vertex = vertices_[pending.back().first];
+      flow = pending.back().second;
+      pending.pop_back();
+      if (flow.kind == Flow::kPresent && vertex.mark != nullptr)
+        flow = {Flow::kMissing, vertex.mark};
+      if (flow.kind <= vertex.flow.kind) continue;
+      vertex.flow = flow;
+      for (const int reader : vertex.readers) pending.emplace_back(reader, flow);
+    }
+  }
+
+  const Flow& flow(int value) const { return vertices_[value].flow; }
+
+ private:
+  struct Vertex {
+    ValueIds readers;
+    const Status* mark = nullptr;
+    Flow flow;
+  };
+
+  void Link(int from, int to) { vertices_[from].readers.push_back(to); }
+
+  void AddNode(const Node& node, int base) {
+    const Op& op = node.op;
+    if (op.Is("While")) return AddSubgraph(node, base, op.attr("body"), Trips::kMany);
+    if (op.Is("If")) {
+      AddSubgraph(node, base, op.attr("then_branch"), Trips::kOne);
+      return AddSubgraph(node, base, op.attr("else_branch"), Trips::kOne);
+    }
+    if (node.outputs.empty()) return;
+    const int first = base + node.outputs[0];
+    if (op.Is("_MissingGradient")) {
+      vertices_[first].mark = &op.attr("error").As<Box<Status>>().value;
+    } else if (op.def().not_differentiable) {
+      return;
+    }
+    const int count = static_cast<int>(node.inputs.size());
+    for (int i = 0; i < count; ++i) {
+      if (op.def().InputFor(i, count).differentiable) Link(base + node.inputs[i], first);
+    }
+    for (int i = 1; i < node.outputs.size(); ++i) Link(first, base + node.outputs[i]);
+  }
+
+  // Its arguments are the node's last inputs. A loop that makes no trip returns them.
+  void AddSubgraph(const Node& node, int base, const Attr& attr, Trips trips) {
+    const Graph& graph = attr.As<Graph>();
+    const int inner = Add(graph, trips);
+    const size_t skipped = node.inputs.size() - graph.parameters.size();
+    for (size_t i = 0; i < graph.parameters.size(); ++i) {
+      Link(base + node.inputs[skipped + i], inner + graph.parameters[i]);
+    }
+    const std::vector<int>& ends = trips == Trips::kMany ? graph.parameters : graph.results;
+    for (size_t i = 0; i < ends.size(); ++i) Link(inner + ends[i], base + node.outputs[i]);
+  }
+
+  std::vector<Vertex> vertices_;
+};
+
+Flows FlowsOf(const Flows& flows, absl::Span<const int> ids) {
+  Flows selected;
+  for (const int id : ids) selected.push_back(flows[id]);
+  return selected;
+}
+
+bool HasAbsent(const Flows& flows) {
+  return std::ranges::count(flows, Flow::kAbsent, &Flow::kind) > 0;
+}
+
+// Traces again the subgraph in attribute `name`, if some of its seeds are absent and some are not.
+Status ZeroAbsentInside(Op& op, Name name, const Flows& seeds, Context& context) {
+  const auto is_present = [](const Flow& flow) { return flow.kind >= Flow::kPresent; };
+  if (!HasAbsent(seeds) || std::ranges::none_of(seeds, is_present)) return OkStatus();
+  const Graph& graph = op.attr(name).As<Graph>();
+  const auto builder = New<GraphBuilder>(graph.name, context);
+  Outputs results;
+  UG_RETURN_IF_ERROR(
+      ReplayBackward(graph, seeds, *builder, AddParametersOf(graph, *builder), results));
+  UG_ASSIGN_OR_RETURN(const Closure closure, builder->Finish(Borrow(results)));
+  op.Set(name, closure.graph);
+  return OkStatus();
+}
+
+}  // namespace
+
+Flows FollowSeeds(const Graph& backward, const Flows& seeds, Trips trips) {
+  Network network;
+  network.Add(backward, trips);
+  for (int i = 0; i < seeds.size(); ++i) network.Pour(backward.parameters[i], seeds[i]);
+  Flows flows(backward.values.size());
+  for (int id = 0; id < flows.size(); ++id) flows[id] = network.flow(id);
+  return flows;
+}
+
+bool RequireGradient(Backward& b, int i, const Flow& flow) {
+  return flow.kind != Flow::kMissing || b.provisional() || !b.wants(i) || b.Check(*flow.error);
+}
+
+Status MarkMissingGradient(Backward& b, const Status& error) {
+  std::vector<Expr> operands(1);
+  for (int k = 0; k < b.num_outputs(); ++k) {
+    if (b.upstream(k)) operands.push_back(b.upstream(k));
+  }
+  for (int i = 0; i < b.num_inputs(); ++i) {
+    if (!b.wants(i)) continue;
+    operands[0] = b.input(i);
+    b.Add(i, Apply<"_MissingGradient">(operands, {{"error", Share(error)}}));
+  }
+  return b.status();
+}
+
+Status ReplayBackward(const Graph& backward, const Flows& seeds, Context& context,
+                      Outputs arguments, Outputs& gradients) {
+  if (!HasAbsent(seeds)) return Replay(backward, context, std::move(arguments), gradients);
+  const Flows flows = FollowSeeds(backward, seeds, Trips::kOne);
+  const auto rewrite = [&](const Node& node, Inputs inputs, Outputs& outputs) -> Status {
+    Op op = node.op;
+    if (op.Is("While")) {
+      UG_RETURN_IF_ERROR(ZeroAbsentInside(op, "body", FlowsOf(flows, node.outputs), context));
+    } else if (op.Is("If")) {
+      const Flows inner = FlowsOf(flows, absl::MakeSpan(node.inputs).subspan(1));
+      UG_RETURN_IF_ERROR(ZeroAbsentInside(op, "then_branch", inner, context));
+      UG_RETURN_IF_ERROR(ZeroAbsentInside(op, "else_branch", inner, context));
+    }
+    UG_RETURN_IF_ERROR(context.Execute(op, inputs, outputs));
+    Emitter e(context);
+    for (int i = 0; i < outputs.size(); ++i) {
+      if (flows[node.outputs[i]].kind == Flow::kAbsent && IsFloat(outputs[i]->dtype())) {
+        outputs[i] = ZerosLike({e, outputs[i]}).ref();
+      }
+    }
+    return e.status();
+  };
+  return Replay(backward, rewrite, std::move(arguments), gradients);
+}
+
+}  // namespace ug
