@@ -4,6 +4,8 @@
 
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
+#include "core/ops/geometry/window.h"
+#include "core/ops/selu.h"
 
 namespace ug {
 namespace {
@@ -11,9 +13,6 @@ namespace {
 constexpr Callable<"MulNoNan"> MulNoNan;
 constexpr Callable<"ReluGrad"> ReluGrad;
 constexpr Callable<"Sigmoid"> Sigmoid;
-
-constexpr double kSeluScale = 1.0507009873554804934;
-constexpr double kSeluAlpha = 1.6732632423543772848;
 
 // The standard normal density at 0, and the cubic term of GELU's approximation.
 constexpr double kNormalPeak = std::numbers::inv_sqrtpi / std::numbers::sqrt2;
@@ -37,8 +36,6 @@ Expr GeluGradient(Backward& b) {
                   : MulNoNan(x, kNormalPeak * Exp(-0.5 * Square(x)));
   return Chain(b.upstream(), gate + opening);
 }
-
-bool ChannelsFirst(const Op& op) { return op.String("data_format") == "NCHW"; }
 
 Status InferBiasAdd(Inference& s) {
   UG_RETURN_IF_ERROR(s.RequireRank(0, 2, kMaxRank));

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstring>
+
+#include "backends/files/half_floats.h"
 
 namespace ug::graphdef {
 namespace {
@@ -12,15 +13,9 @@ static_assert(std::endian::native == std::endian::little, "constants are stored 
 
 enum NarrowDType { kInt16 = 5, kInt8 = 6, kBfloat16 = 14, kUint16 = 17, kFloat16 = 19 };
 
-float FromBfloat16(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
-
-float FromFloat16(uint16_t bits) {
-  const int exponent = bits >> 10 & 31;
-  const auto fraction = static_cast<float>(bits & 1023);
-  float magnitude =
-      std::ldexp(fraction + (exponent > 0 ? 1024.0F : 0.0F), std::max(exponent, 1) - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
-  return bits >> 15 != 0 ? -magnitude : magnitude;
+template <typename Half>
+float FromHalf(uint16_t bits) {
+  return static_cast<float>(Half{bits});
 }
 
 template <typename Stored, typename T, typename Listed>
@@ -79,9 +74,9 @@ StatusOr<TensorRef> ReadConstant(const StoredTensor& stored) {
     case kUint16:
       return Read<uint16_t, int32_t>(stored, stored.ints);
     case kFloat16:
-      return Read(stored, stored.halves, FromFloat16);
+      return Read(stored, stored.halves, FromHalf<files::Float16>);
     case kBfloat16:
-      return Read(stored, stored.halves, FromBfloat16);
+      return Read(stored, stored.halves, FromHalf<files::BFloat16>);
     default:
       return TensorRef();
   }

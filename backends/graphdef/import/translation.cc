@@ -143,12 +143,12 @@ Op Translation::OpLikeNode(const OpDef& def) {
 
 const Rules& Rules::Get() {
   static const Rules& all = *[] {
-    auto* rules = new Rules;
+    auto rules = std::make_unique<Rules>();
     for (const auto add : {AddArrayRules, AddGradientRules, AddImageRules, AddListRules,
                            AddMathRules, AddStateRules}) {
       add(*rules);
     }
-    return rules;
+    return rules.release();
   }();
   return all;
 }

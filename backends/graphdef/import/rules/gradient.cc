@@ -1,12 +1,10 @@
 // The ops that TensorFlow's own gradients are made of.
 
 #include "backends/graphdef/import/translation.h"
+#include "core/ops/selu.h"
 
 namespace ug::graphdef {
 namespace {
-
-constexpr double kSeluScale = 1.0507009873554804934;
-constexpr double kSeluAlpha = 1.6732632423543772848;
 
 Expr IsNegative(const Expr& x) { return Less(x, ScalarLike(x, 0)); }
 
