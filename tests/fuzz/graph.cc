@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <string_view>
 
-#include "tests/fuzz/program.h"
+#include "tests/fuzz/seed_programs.h"
+#include "tests/support/program.h"
 #include "tools/harness/graphs.h"
 #include "unigrad/unigrad.h"
 
@@ -13,6 +14,7 @@ namespace {
 
 using harness::Owned;
 using harness::Tensors;
+using test::ParseProgram;
 
 constexpr size_t kMaxFetches = 3;
 

@@ -5,7 +5,8 @@
 #include <cmath>
 #include <map>
 
-#include "tests/fuzz/program.h"
+#include "tests/fuzz/seed_programs.h"
+#include "tests/support/program.h"
 #include "tools/harness/modes.h"
 #include "unigrad/unigrad.h"
 
@@ -15,6 +16,8 @@ namespace {
 using harness::Array;
 using harness::Arrays;
 using harness::Outcome;
+using test::ParseProgram;
+using test::Program;
 
 // Other failures may differ between the modes, which use time and memory differently.
 bool RanOut(const Outcome& outcome) {

@@ -69,8 +69,8 @@ void AddMathRules(Rules& rules) {
     return Apply<"MulNoNan">({Log1p(t.input(1)), t.input(0)});
   });
   rules.Add("ApproximateEqual", [](Translation& t) {
-    return Less(Abs(t.input(0) - t.input(1)),
-                ScalarLike(t.input(0), t.FloatAttr("tolerance", 1e-5)));
+    return Apply<"LessEqual">(
+        {Abs(t.input(0) - t.input(1)), ScalarLike(t.input(0), t.FloatAttr("tolerance", 1e-5))});
   });
   rules.Add("L2Loss", [](Translation& t) {
     return 0.5 * Sum(Reshape(Square(t.input()), t.I32s({-1})), t.I32(0));

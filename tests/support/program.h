@@ -7,17 +7,17 @@
 // Elements in parentheses repeat to fill the shape; without any, they are drawn. `$2` is the first
 // result of line 2, and `$2:1` the second.
 
-#ifndef UNIGRAD_TESTS_FUZZ_PROGRAM_H_
-#define UNIGRAD_TESTS_FUZZ_PROGRAM_H_
+#ifndef UNIGRAD_TESTS_SUPPORT_PROGRAM_H_
+#define UNIGRAD_TESTS_SUPPORT_PROGRAM_H_
 
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "tests/fuzz/targets.h"
+#include "tools/harness/model.h"
 
-namespace ug::fuzz {
+namespace ug::test {
 
 struct Program {
   struct Operand {
@@ -42,11 +42,9 @@ struct Program {
 // Nothing if the text is malformed, or its inputs are large.
 std::optional<Program> ParseProgram(const std::string& text);
 
-// A call for each small row of the op table.
-Texts ProgramsOfOpTable();
-// Those of a file in tests/fuzz/seeds, where blank lines part them.
-Texts ProgramsOfFile(const std::string& name);
+// A number as a program has it, to the last bit.
+std::string Printed(double value);
 
-}  // namespace ug::fuzz
+}  // namespace ug::test
 
-#endif  // UNIGRAD_TESTS_FUZZ_PROGRAM_H_
+#endif  // UNIGRAD_TESTS_SUPPORT_PROGRAM_H_
