@@ -9,13 +9,13 @@
 #include "backends/executor/plan.h"
 #include "core/context/expr.h"
 #include "core/graph/control_flow.h"
+#include "core/graph/recent.h"
 #include "core/graph/replay.h"
-#include "core/process/fork.h"
 
 namespace ug {
 namespace {
 
-constexpr size_t kMaxPlans = 32;
+constexpr int kMaxPlans = 32;
 
 struct Compiled final : Object {
   // An outline for each input, or the very tensor that the plan has as a constant.
@@ -33,33 +33,10 @@ struct Compiled final : Object {
   }
 };
 
-// The plans of one graph, the most recently used first.
-class PlanCache final : public Object {
- public:
-  Ref<const Compiled> Find(Inputs inputs) {
-    const std::lock_guard lock(mutex_);
-    const auto found =
-        std::ranges::find_if(plans_, [&](const auto& entry) { return entry->Serves(inputs); });
-    if (found == plans_.end()) return nullptr;
-    std::rotate(plans_.begin(), found, found + 1);
-    return plans_.front();
-  }
-
-  void Add(Ref<const Compiled> compiled) {
-    Ref<const Compiled> evicted;  // Dies after the lock is released.
-    const std::lock_guard lock(mutex_);
-    plans_.insert(plans_.begin(), std::move(compiled));
-    if (plans_.size() <= kMaxPlans) return;
-    evicted = std::move(plans_.back());
-    plans_.pop_back();
-  }
-
-  PartitionCache& partitions() { return partitions_; }
-
- private:
-  PartitionCache partitions_;
-  Mutex mutex_;
-  std::vector<Ref<const Compiled>> plans_;
+// What is kept with a graph.
+struct PlanCache final : Object {
+  Recent<Compiled, kMaxPlans> plans;
+  PartitionCache partitions;
 };
 
 Ref<const Compiled> Compile(EagerContext& host, const Graph& graph, Inputs inputs) {
@@ -92,13 +69,11 @@ StatusOr<Ref<const Compiled>> PlanFor(EagerContext& host, const Op* loop, const 
   if (inputs.size() != graph.parameters.size()) {
     return CheckArguments(graph.name, ParameterSpecs(graph), inputs);
   }
-  PlanCache& cache = graph.Attachment<PlanCache>();
-  Ref<const Compiled> compiled = cache.Find(inputs);
-  if (compiled) return compiled;
-  UG_ASSIGN_OR_RETURN(
-      compiled, loop != nullptr ? CompileLoop(host, *loop, inputs) : Compile(host, graph, inputs));
-  cache.Add(compiled);
-  return compiled;
+  return graph.Attachment<PlanCache>().plans.FindOrMake(
+      [&](const Compiled& compiled) { return compiled.Serves(inputs); },
+      [&] {
+        return loop != nullptr ? CompileLoop(host, *loop, inputs) : Compile(host, graph, inputs);
+      });
 }
 
 // What a call, loop or branch runs: the called graph, the loop's body, or the branch that is taken.
@@ -107,7 +82,7 @@ struct Callee {
   const Graph* graph;
   Inputs arguments;
 
-  PartitionCache& partitions() const { return graph->Attachment<PlanCache>().partitions(); }
+  PartitionCache& partitions() const { return graph->Attachment<PlanCache>().partitions; }
   bool placed() const { return partitions().IsPlaced(loop, *graph); }
 };
 
