@@ -35,6 +35,7 @@ def test_layers_follow_their_formulas() -> None:
     ]
     for f, expected in cases:
         assert_same(ug.function(f)(x), expected)
+    assert ug.nn.silu(-np.inf) == 0
 
 
 def test_windows_follow_their_formulas() -> None:

@@ -208,8 +208,8 @@ def _scan_in_python(
         blank = step(carries + [zeros(x.shape[1:], x.dtype) for x in sequences])
         return carries + [zeros((0, *y.shape), y.dtype) for y in blank[split:]]
     rows = []
-    for slices in zip(*(raw_ops.Unpack(x, length) for x in sequences), strict=True):
-        results = step(carries + list(slices))
+    for trip in range(length):
+        results = step(carries + [x[trip] for x in sequences])
         carries = results[:split]
         rows.append(results[split:])
     return [*refreshed(carries), *map(raw_ops.Pack, zip(*rows, strict=True))]

@@ -62,7 +62,7 @@ def gelu(x: ArrayLike, approximate: bool = False) -> Tensor:
 def silu(x: ArrayLike) -> Tensor:
     """x * sigmoid(x)."""
     x = floating(x)
-    return x * sigmoid(x)
+    return raw_ops.MulNoNan(x, sigmoid(x))
 
 
 def log_sigmoid(x: ArrayLike) -> Tensor:
