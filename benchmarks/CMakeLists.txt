@@ -2,6 +2,9 @@ add_executable(unigrad_bench main.cc peak.cc workloads.cc)
 target_link_libraries(unigrad_bench PRIVATE unigrad_harness Threads::Threads)
 set_source_files_properties(peak.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 
+add_executable(unigrad_scaling scaling.cc)
+target_link_libraries(unigrad_scaling PRIVATE unigrad_harness)
+
 add_executable(first_gradient first_gradient.c)
 target_link_libraries(first_gradient PRIVATE unigrad)
 
