@@ -73,7 +73,7 @@ test-packages: ## Install the wheel and the crate as a user would, and train wit
 	bindings/python/check-packages $(ARGS)
 	bindings/rust/check-package
 
-generate: ## Rewrite the typed wrappers and docs/ops.md from the op registry
+generate: ## Rewrite the typed wrappers, docs/ops.md and docs/api.md
 	$(call build,test,generate)
 
 lint: ## Check formatting, includes, clang-tidy, ruff, mypy and clippy
