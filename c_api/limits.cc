@@ -37,6 +37,10 @@ int64_t UG_GetLimit(UG_Limit limit) {
       return kMaxThreads;
     case UG_LIMIT_DEVICES:
       return kMaxDevices;
+    case UG_LIMIT_OUTPUTS:
+      return kMaxOutputs;
+    case UG_LIMIT_LIST_LENGTH:
+      return kMaxListLength;
     default:
       return -1;
   }

@@ -6,6 +6,7 @@
 #include "absl/functional/function_ref.h"
 #include "c_api/checks.h"
 #include "c_api/handles.h"
+#include "core/context/inference.h"
 #include "core/context/registry.h"
 #include "core/graph/graph.h"
 #include "core/graph/names.h"
@@ -199,6 +200,14 @@ UG_Code UG_SetOpName(UG_Op* op, const char* name, UG_Status* status) {
     UG_RETURN_IF_ERROR(CheckNodeName("UG_SetOpName", name));
     op->op.set_name(name);
     return OkStatus();
+  });
+}
+
+int32_t UG_OpNumOutputs(const UG_Op* op, int32_t num_inputs, UG_Status* status) {
+  return GuardValue<int32_t>(status, -1, [&]() -> StatusOr<int32_t> {
+    UG_RETURN_IF_ERROR(NotNull("UG_OpNumOutputs", {{"op", op}}));
+    if (num_inputs < 0) return InvalidArgument("UG_OpNumOutputs: num_inputs is ", num_inputs);
+    return NumOutputs(op->op, num_inputs);
   });
 }
 

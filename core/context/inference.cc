@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/process/limits.h"
+
 namespace ug {
 namespace {
 
@@ -102,6 +104,21 @@ Status CheckSignature(const Op& op, Inputs inputs) {
     }
   }
   return OkStatus();
+}
+
+StatusOr<int> NumOutputs(const Op& op, int num_inputs) {
+  const OpDef& def = op.def();
+  if (def.outputs.empty() || !def.outputs[0].list) return static_cast<int>(def.outputs.size());
+  if (std::ranges::count(def.attrs, AttrKind::kObject, &AttrDef::kind) > 0) {
+    return op.Error("has as many outputs as what it calls");
+  }
+  const std::string& name = def.outputs[0].count_attr;
+  if (name.empty()) return num_inputs;
+  const Attr& count =
+      op.attr_at(std::ranges::find(def.attrs, name, &AttrDef::name) - def.attrs.begin());
+  if (count.kind() == AttrKind::kUnset) return op.Error("attribute '", name, "' is required");
+  if (count.Int() >= 0 && count.Int() <= kMaxOutputs) return static_cast<int>(count.Int());
+  return op.Error(name, " is ", count.Int(), ", outside [0, ", kMaxOutputs, "]");
 }
 
 Status Infer(const Op& op, Inputs inputs, InferredOutputs& outputs) {

@@ -68,6 +68,9 @@ class Inference {
 // Checks the number and dtypes of the inputs and that the required attributes are set.
 Status CheckSignature(const Op& op, Inputs inputs);
 
+// How many outputs the op has on that many inputs. Fails if only a graph or function can tell.
+StatusOr<int> NumOutputs(const Op& op, int num_inputs);
+
 // CheckSignature, then the op's shape rule, then the limits on the outputs.
 Status Infer(const Op& op, Inputs inputs, InferredOutputs& outputs);
 

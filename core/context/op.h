@@ -39,7 +39,10 @@ struct InputDef {
 
 struct OutputDef {
   std::string name;
+  // A list is the only output. The int attribute `count_attr` says how long it is. Without one it
+  // is as long as the inputs, unless the op holds a graph or function that decides.
   bool list = false;
+  std::string count_attr;
 };
 
 struct AttrDef {

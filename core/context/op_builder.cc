@@ -28,9 +28,9 @@ OpBuilder& OpBuilder::Output(const char* name) {
   return *this;
 }
 
-OpBuilder& OpBuilder::OutputList(const char* name) {
-  def_.outputs.push_back({.name = name, .list = true});
-  return *this;
+OpBuilder& OpBuilder::OutputList(const char* name, const char* count_attr) {
+  def_.outputs.push_back({.name = name, .list = true, .count_attr = count_attr});
+  return *count_attr != '\0' ? Attribute(count_attr, AttrKind::kInt) : *this;
 }
 
 OpBuilder& OpBuilder::Attribute(const char* name, Attr default_value) {

@@ -34,7 +34,8 @@ class OpBuilder {
   OpBuilder& InputList(const char* name, DTypeSet dtypes, const char* type_attr = "T",
                        const char* count_attr = "N");
   OpBuilder& Output(const char* name);
-  OpBuilder& OutputList(const char* name);
+  // Also declares `count_attr`, if there is one.
+  OpBuilder& OutputList(const char* name, const char* count_attr = "");
 
   // An attribute with a default, or with a kind alone a required one.
   OpBuilder& Attribute(const char* name, Attr default_value);

@@ -9,14 +9,6 @@
 namespace ug {
 namespace {
 
-// An attribute alone can ask for any number of outputs, and each takes memory.
-constexpr int64_t kMaxParts = int64_t{1} << 20;
-
-Status CheckParts(const Inference& s, const char* name, int64_t parts, int64_t least) {
-  if (least <= parts && parts <= kMaxParts) return OkStatus();
-  return s.Error(name, " is ", parts, ", outside [", least, ", ", kMaxParts, "]");
-}
-
 Status OutputCopies(Inference& s, int64_t count, const TensorSpec& spec) {
   for (int64_t i = 0; i < count; ++i) UG_RETURN_IF_ERROR(s.Output(spec));
   return OkStatus();
@@ -103,8 +95,7 @@ Status InferPack(Inference& s) {
 }
 
 Status InferUnpack(Inference& s) {
-  const int64_t count = s.op().Int("num");
-  UG_RETURN_IF_ERROR(CheckParts(s, "num", count, 0));
+  UG_ASSIGN_OR_RETURN(const int64_t count, NumOutputs(s.op(), s.num_inputs()));
   const Shape& value = s.shape(0);
   if (!value.ranked()) return OutputCopies(s, count, s.spec(0));
   UG_ASSIGN_OR_RETURN(const int axis, s.Axis(s.op().Int("axis"), value.rank()));
@@ -118,7 +109,8 @@ Status InferUnpack(Inference& s) {
 
 // The axis along which input `value` is split, or kUnknown.
 StatusOr<int> SplitAxis(const Inference& s, int value, int split_dim) {
-  UG_RETURN_IF_ERROR(CheckParts(s, "num_split", s.op().Int("num_split"), 1));
+  UG_ASSIGN_OR_RETURN(const int count, NumOutputs(s.op(), s.num_inputs()));
+  if (count == 0) return s.Error("num_split is 0, but must be at least 1");
   UG_RETURN_IF_ERROR(s.RequireRank(value, 1, kMaxRank));
   UG_RETURN_IF_ERROR(s.RequireRank(split_dim, 0));
   if (!s.shape(value).ranked() || !s.Int(split_dim)) return kUnknown;
@@ -202,8 +194,7 @@ void AddJoiningOps(OpList& ops) {
 
   ops.Add("Unpack", "The num slices of a tensor along an axis, each without that axis.")
       .Input("value", kDense)
-      .OutputList("output")
-      .Attribute("num", AttrKind::kInt)
+      .OutputList("output", "num")
       .Attribute("axis", 0)
       .Infer(InferUnpack)
       .Gradient(kNothing, [](Backward& b) {
@@ -213,8 +204,7 @@ void AddJoiningOps(OpList& ops) {
   ops.Add("Split", "Cuts a tensor into num_split equal parts along an axis.")
       .Index("split_dim", "", DType::kInt32)
       .Input("value", kDense)
-      .OutputList("output")
-      .Attribute("num_split", AttrKind::kInt)
+      .OutputList("output", "num_split")
       .Wrapper("value, axis=split_dim:int, num_split")
       .Infer(InferSplit)
       .Gradient(InputAt(0), [](Backward& b) { return ConcatUpstream(b, b.input(0)); });
@@ -225,8 +215,7 @@ void AddJoiningOps(OpList& ops) {
       .Input("value", kDense)
       .Index("size_splits", "Tlen")
       .Index("split_dim", "", DType::kInt32)
-      .OutputList("output")
-      .Attribute("num_split", AttrKind::kInt)
+      .OutputList("output", "num_split")
       .Wrapper("value, sizes=size_splits[], axis=split_dim:int, num_split")
       .Infer(InferSplitV)
       .Gradient(InputAt(2), [](Backward& b) { return ConcatUpstream(b, b.input(2)); });

@@ -10,6 +10,11 @@ namespace ug {
 // A graph this large still fits in 2 GB. A subgraph counts as often as it is used.
 inline constexpr int64_t kMaxGraphNodes = 2'000'000;
 
+// An attribute alone can ask for any number of outputs, and each takes memory.
+inline constexpr int kMaxOutputs = 1 << 20;
+// Ops count a list's elements in int32.
+inline constexpr int64_t kMaxListLength = INT32_MAX;
+
 // The most that protobuf can hold, and so the most that a file's constants may come to.
 inline constexpr int64_t kMaxGraphBytes = INT32_MAX;
 // The limit of the safetensors package.

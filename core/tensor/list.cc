@@ -42,6 +42,20 @@ Tensor* TensorList::Get(int64_t i) const {
   return static_cast<Tensor*>(node);
 }
 
+int64_t TensorList::NextSet(int64_t i) const {
+  while (i < size_) {
+    const Object* node = root_.get();
+    int shift = shift_ + kDigitBits;  // A node spans 2^shift elements.
+    while (node != nullptr && shift > 0) {
+      shift -= kDigitBits;
+      node = static_cast<const Branch*>(node)->children[i >> shift & (kFanOut - 1)].get();
+    }
+    if (node != nullptr) return i;
+    i = ((i >> shift) + 1) << shift;
+  }
+  return size_;
+}
+
 void TensorList::Set(int64_t i, TensorRef element) {
   if (element && element_dtype_ == DType::kVariant) {
     nesting_ = std::max(nesting_, Of(*element).nesting_ + 1);
@@ -58,7 +72,8 @@ void TensorList::Set(int64_t i, TensorRef element) {
   *link = std::move(element);
 }
 
-void TensorList::Grow(int64_t size) {
+void TensorList::Resize(int64_t size) {
+  for (int64_t i = NextSet(size); i < size_; i = NextSet(i + 1)) Set(i, nullptr);
   for (; size > kFanOut << shift_; shift_ += kDigitBits) {
     Ref<Branch> taller = New<Branch>();
     taller->children[0] = std::move(root_);
@@ -68,7 +83,7 @@ void TensorList::Grow(int64_t size) {
 }
 
 void TensorList::Push(TensorRef element) {
-  Grow(size_ + 1);
+  Resize(size_ + 1);
   Set(size_ - 1, std::move(element));
 }
 

@@ -30,9 +30,12 @@ class TensorList final : public Object {
 
   // Null for an element that was never set, which stands for zeros.
   Tensor* Get(int64_t i) const;
+  // The first element from `i` on that is set, or else the size. It skips a run of unset ones
+  // whole.
+  int64_t NextSet(int64_t i) const;
   void Set(int64_t i, TensorRef element);
-  // Adds unset elements.
-  void Grow(int64_t size);
+  // Drops elements, or adds unset ones.
+  void Resize(int64_t size);
   void Push(TensorRef element);
   void Pop();
 

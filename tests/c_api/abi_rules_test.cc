@@ -135,6 +135,26 @@ TEST_P(AbiRules, AnOpIsReusableAndChecksItsAttributes) {
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "capacity is 0"));
 }
 
+TEST_P(AbiRules, AnOpTellsHowManyOutputsItHas) {
+  const auto outputs_of = [&](const char* type, const char* attribute = nullptr,
+                              int64_t value = 0) {
+    const Owned<UG_Op> op(UG_NewOp(type, status));
+    if (attribute != nullptr) UG_SetAttrInt(op.get(), attribute, value, status);
+    return UG_OpNumOutputs(op.get(), 3, status);
+  };
+  EXPECT_EQ(outputs_of("AddN"), 1);
+  EXPECT_EQ(outputs_of("TopKV2"), 2);
+  EXPECT_EQ(outputs_of("ShapeN"), 3);
+  EXPECT_EQ(outputs_of("SplitV", "num_split", 7), 7);
+  EXPECT_EQ(outputs_of("Unpack", "num", 0), 0);
+  EXPECT_EQ(outputs_of("Unpack"), -1);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "Unpack: attribute 'num' is required"));
+  EXPECT_EQ(outputs_of("Unpack", "num", UG_GetLimit(UG_LIMIT_OUTPUTS) + 1), -1);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "num is 1048577, outside [0, 1048576]"));
+  EXPECT_EQ(outputs_of("If"), -1);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "as many outputs as what it calls"));
+}
+
 TEST_P(AbiRules, AnInferredAttributeReadsAsItWasStated) {
   const Owned<UG_Op> op(UG_NewOp("AddN", status));
   UG_GetAttrType(op.get(), "T", status);

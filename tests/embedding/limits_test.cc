@@ -64,7 +64,7 @@ class Limit : public Capped<ApiTest> {
 };
 
 TEST_F(Limit, EachHasAValue) {
-  for (UG_Limit limit = UG_LIMIT_RANK; limit <= UG_LIMIT_DEVICES; ++limit) {
+  for (UG_Limit limit = UG_LIMIT_RANK; limit <= UG_LIMIT_LIST_LENGTH; ++limit) {
     EXPECT_EQ(UG_GetLimit(limit) > 0, limit != UG_LIMIT_MEMORY) << limit;
   }
   EXPECT_EQ(UG_GetLimit(0), -1);
@@ -156,6 +156,30 @@ TEST_F(Limit, OnListsOfListsWhateverIsKnownOfTheirElements) {
     list_of(UG_VARIANT, {nested});
     EXPECT_TRUE(Failed(UG_RESOURCE_EXHAUSTED, "lists nest more than 100 deep"));
   }
+}
+
+TEST_F(Limit, OnTheLengthOfAListWhoseUnsetElementsCostNothing) {
+  const auto most = static_cast<double>(UG_GetLimit(UG_LIMIT_LIST_LENGTH));
+  UG_Tensor *any = I32({}, {-1}), *last = I32({}, {most - 1}), *past = I32({}, {most});
+  const auto item = [&](UG_Tensor* list, UG_Tensor* index) {
+    return UG_TensorListGetItem(ctx, list, index, any, UG_FLOAT32, status);
+  };
+  UG_Tensor* unset = UG_TensorListReserve(ctx, I32({0}, {}), past, UG_FLOAT32, status);
+  UG_Tensor* full = UG_TensorListSetItem(ctx, unset, last, one, status);
+  const Tensors terms = {full, UG_ZerosLike(ctx, full, status), unset, full};
+  UG_Tensor* sum = UG_AddN(ctx, terms.data(), 4, status);
+  EXPECT_TRUE(Holds(item(sum, last), {}, {2}));
+  EXPECT_TRUE(Holds(item(sum, I32({}, {5})), {}, {0}));
+  UG_Tensor* cut = UG_TensorListResize(ctx, sum, I32({}, {1}), status);
+  EXPECT_TRUE(Holds(item(UG_TensorListResize(ctx, cut, past, status), last), {}, {0}));
+
+  UG_TensorListPushBack(ctx, full, one, status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "past the limit of 2147483647"));
+  Execute(ctx, "TensorListSetItem", {{"resize_if_index_out_of_bounds", true}}, {full, past, one},
+          status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "past the limit of 2147483647"));
+  UG_TensorListFromTensor(ctx, F32({int64_t{1} << 40, 0}, {}), any, status);
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "past the limit of 2147483647"));
 }
 
 // A graph of `levels` functions, each of which calls the next `calls` times.

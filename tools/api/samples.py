@@ -187,7 +187,7 @@ NULLABLE_ELEMENTS = (
 # Counts and ranks for which -1 means "any".
 MAY_BE_UNKNOWN = r"NewOpDefinition\.num_\w+|(AddParameter|InferOutput)\.rank"
 # Counts that may be as large as their type allows.
-UNBOUNDED = r"SetCheckProjections\.count"
+UNBOUNDED = r"SetCheckProjections\.count|OpNumOutputs\.num_inputs"
 # Indices that their names do not give away.
 INDICES = r"Trace.*\.(op|value)"
 # Numbers that look like an enum or an index, but may be anything.

@@ -27,7 +27,10 @@ std::vector<std::string> DTypePeers(const Signature& op, const Parameter& parame
 
 const Parameter& OutputCounter(const Signature& op) {
   for (const Parameter& parameter : op.parameters) {
-    if (parameter.form == Form::kAttribute && parameter.name.starts_with("num")) return parameter;
+    if (parameter.form == Form::kAttribute &&
+        op.def->attrs[parameter.index].name == op.def->outputs[0].count_attr) {
+      return parameter;
+    }
   }
   return op.parameters.front();
 }

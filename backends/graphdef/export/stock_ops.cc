@@ -15,9 +15,8 @@ Expr BuildList(Emitter& e, const TensorList& list) {
   Expr built = Apply<"TensorListReserve">(
       {ElementShape(e, list.element_shape()), e.Int(list.size(), DType::kInt32)},
       {{"element_dtype", list.element_dtype()}});
-  for (int64_t i = 0; i < list.size(); ++i) {
+  for (int64_t i = list.NextSet(0); i < list.size(); i = list.NextSet(i + 1)) {
     const Tensor* item = list.Get(i);
-    if (item == nullptr) continue;
     const Expr value = item->dtype() == DType::kVariant ? BuildList(e, TensorList::Of(*item))
                                                         : Expr(e, Tensor::AsLiteral(*item));
     built = Apply<"TensorListSetItem">({built, e.Int(i, DType::kInt32), value});

@@ -7,14 +7,13 @@
 #include "absl/strings/str_split.h"
 #include "backends/graphdef/import/translation.h"
 #include "core/graph/trace.h"
+#include "core/process/limits.h"
 #include "core/tensor/hash_map.h"
 
 namespace ug::graphdef {
 namespace {
 
 using Kind = AttrValue::Kind;
-
-constexpr int kMaxOutputs = 1 << 16;
 
 // How many inputs the ops of TensorFlow 1's control flow take; -1 for any other op.
 int FlowInputs(std::string_view op) {

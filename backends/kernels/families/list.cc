@@ -1,10 +1,12 @@
 #include "core/tensor/list.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "backends/kernels/kernel.h"
 #include "core/context/registry.h"
 #include "core/ops/geometry/list_shape.h"
+#include "core/process/limits.h"
 
 namespace ug {
 namespace {
@@ -28,6 +30,11 @@ Status Accepts(const Op& op, const TensorList& list, const Tensor& item) {
                   TensorSpec{list.element_dtype(), list.element_shape()});
 }
 
+Status CheckLength(const Op& op, int64_t length) {
+  if (length <= kMaxListLength) return OkStatus();
+  return op.Error("a list of ", length, " elements is past the limit of ", kMaxListLength);
+}
+
 Status InRange(const Op& op, const TensorList& list, int64_t index) {
   if (index >= 0 && index < list.size()) return OkStatus();
   return op.Error("index ", index, " is outside a list of ", list.size());
@@ -36,8 +43,9 @@ Status InRange(const Op& op, const TensorList& list, int64_t index) {
 // The shape of unset elements: what the caller and the list state, or else that of a set one.
 StatusOr<Shape> UnsetShape(const Op& op, const TensorList& list, const Shape& stated) {
   std::optional<Shape> shape = Unify(stated, list.element_shape());
-  for (int64_t i = 0; i < list.size() && shape && !shape->known(); ++i) {
-    if (const Tensor* element = list.Get(i)) shape = Unify(*shape, element->shape());
+  if (shape && !shape->known()) {
+    if (const int64_t i = list.NextSet(0); i < list.size())
+      shape = Unify(*shape, list.Get(i)->shape());
   }
   if (shape && shape->known() && shape->WithinLimits()) return *shape;
   return op.Error("the elements' shape is not determined by element_shape ", stated,
@@ -70,13 +78,14 @@ Status Emit(Ref<TensorList> list, const InferredOutputs& inferred, Outputs& outp
 Status Create(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&, Outputs& out) {
   UG_ASSIGN_OR_RETURN(const Shape shape, ReadElementShape(op, *in[0]));
   Ref<TensorList> list = New<TensorList>(op.Type("element_dtype"), shape);
-  if (op.Is("TensorListReserve")) list->Grow(in[1]->IntAt(0));
+  if (op.Is("TensorListReserve")) list->Resize(in[1]->IntAt(0));
   return Emit(std::move(list), inferred, out);
 }
 
 Status FromTensor(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&,
                   Outputs& out) {
   UG_ASSIGN_OR_RETURN(const Shape declared, ReadElementShape(op, *in[1]));
+  UG_RETURN_IF_ERROR(CheckLength(op, in[0]->shape()[0]));
   Ref<TensorList> list = New<TensorList>(in[0]->dtype(), declared);
   const Shape slice(DimSpan(in[0]->dims()).subspan(1));
   for (int64_t i = 0; i < in[0]->shape()[0]; ++i) list->Push(in[0]->Alias(slice, i * slice.size()));
@@ -86,6 +95,7 @@ Status FromTensor(const Op& op, Inputs in, const InferredOutputs& inferred, Thre
 Status PushBack(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&,
                 Outputs& out) {
   UG_RETURN_IF_ERROR(Accepts(op, TensorList::Of(*in[0]), *in[1]));
+  UG_RETURN_IF_ERROR(CheckLength(op, TensorList::Of(*in[0]).size() + 1));
   Ref<TensorList> list = TensorList::Edit(*in[0]);
   list->Push(TensorRef(in[1]));
   return Emit(std::move(list), inferred, out);
@@ -115,7 +125,10 @@ Status SetItem(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadP
                Outputs& out) {
   const int64_t index = in[1]->IntAt(0);
   Ref<TensorList> list = TensorList::Edit(*in[0]);
-  if (index >= list->size() && op.Bool("resize_if_index_out_of_bounds")) list->Grow(index + 1);
+  if (index >= list->size() && op.Bool("resize_if_index_out_of_bounds")) {
+    UG_RETURN_IF_ERROR(CheckLength(op, index + 1));
+    list->Resize(index + 1);
+  }
   UG_RETURN_IF_ERROR(InRange(op, *list, index));
   UG_RETURN_IF_ERROR(Accepts(op, *list, *in[2]));
   list->Set(index, TensorRef(in[2]));
@@ -124,8 +137,7 @@ Status SetItem(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadP
 
 Status Resize(const Op&, Inputs in, const InferredOutputs& inferred, ThreadPool&, Outputs& out) {
   Ref<TensorList> list = TensorList::Edit(*in[0]);
-  while (list->size() > in[1]->IntAt(0)) list->Pop();
-  list->Grow(in[1]->IntAt(0));
+  list->Resize(in[1]->IntAt(0));
   return Emit(std::move(list), inferred, out);
 }
 
@@ -151,17 +163,18 @@ Status Stack(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPoo
   if (!Shape(dims).WithinLimits()) return op.Error("the result, ", Shape(dims), ", is too large");
   TensorRef stacked = Tensor::New(spec.dtype, dims);
   const size_t bytes = shape.size() * SizeOf(spec.dtype);
-  for (int64_t i = 0; i < list.size(); ++i) {
-    std::byte* slice = stacked->mutable_data() + i * bytes;
-    const Tensor* element = list.Get(i);
-    if (element == nullptr) {
-      std::memset(slice, 0, bytes);
-    } else if (element->shape() == shape) {
-      std::memcpy(slice, element->data(), bytes);
-    } else {
-      return op.Error("element ", i, " is ", element->shape(), ", but others are ", shape);
+  const auto slice = [&](int64_t i) { return stacked->mutable_data() + i * bytes; };
+  int64_t written = 0;
+  for (int64_t i = list.NextSet(0); i < list.size(); i = list.NextSet(i + 1)) {
+    const Tensor& element = *list.Get(i);
+    if (element.shape() != shape) {
+      return op.Error("element ", i, " is ", element.shape(), ", but others are ", shape);
     }
+    if (written < i) std::memset(slice(written), 0, (i - written) * bytes);
+    std::memcpy(slice(i), element.data(), bytes);
+    written = i + 1;
   }
+  std::memset(slice(written), 0, (list.size() - written) * bytes);
   out.push_back(std::move(stacked));
   return OkStatus();
 }
@@ -170,14 +183,14 @@ TensorRef ZerosLike(const Tensor& tensor) {
   if (tensor.dtype() != DType::kVariant) return Zeros(tensor.dtype(), tensor.shape());
   const TensorList& list = TensorList::Of(tensor);
   Ref<TensorList> zeros = New<TensorList>(list.element_dtype(), list.element_shape());
+  zeros->Resize(list.size());
   TensorRef last;
-  for (int64_t i = 0; i < list.size(); ++i) {
-    const Tensor* element = list.Get(i);
-    if (element != nullptr &&
-        !(last && element->spec().is_static() && last->spec() == element->spec())) {
-      last = ZerosLike(*element);
+  for (int64_t i = list.NextSet(0); i < list.size(); i = list.NextSet(i + 1)) {
+    const Tensor& element = *list.Get(i);
+    if (!last || !element.spec().is_static() || last->spec() != element.spec()) {
+      last = ZerosLike(element);
     }
-    zeros->Push(element != nullptr ? last : nullptr);
+    zeros->Set(i, last);
   }
   return TensorList::ToTensor(std::move(zeros), tensor.spec());
 }
@@ -204,9 +217,13 @@ StatusOr<TensorRef> Sum(const Op& op, Tensor* a, Tensor* b, ThreadPool& pool) {
                     " of ", y.element_dtype());
   }
   auto sum = New<TensorList>(x.element_dtype(), Relax(x.element_shape(), y.element_shape()));
-  for (int64_t i = 0; i < x.size(); ++i) {
+  sum->Resize(x.size());
+  for (int64_t in_x = x.NextSet(0), in_y = y.NextSet(0); std::min(in_x, in_y) < x.size();) {
+    const int64_t i = std::min(in_x, in_y);
     UG_ASSIGN_OR_RETURN(TensorRef element, Sum(op, x.Get(i), y.Get(i), pool));
-    sum->Push(std::move(element));
+    sum->Set(i, std::move(element));
+    if (in_x == i) in_x = x.NextSet(i + 1);
+    if (in_y == i) in_y = y.NextSet(i + 1);
   }
   return TensorList::ToTensor(std::move(sum), Relax(a->spec(), b->spec()));
 }

@@ -5,7 +5,7 @@ from typing import Any
 from unigrad._context import current
 from unigrad._dtypes import code_of
 from unigrad._library import Handle, lib
-from unigrad._operands import counted, handles, new_handles, operand, output_room
+from unigrad._operands import counted, handles, new_handles, operand
 from unigrad._status import call, create, decode, encode
 from unigrad._tensor import ArrayLike, wrap
 
@@ -44,14 +44,10 @@ def execute(op_type: str, /, *inputs: ArrayLike, **attributes: Any) -> Any:
     if attributes:
         _set_attributes(op, info, attributes)
     tensors = [operand(value) for value in inputs]
-    declared = lib.UG_OpInfoNumOutputs(info)
-    listed = any(lib.UG_OpInfoOutputIsList(info, i) for i in range(declared))
-    # A list of outputs is as long as the inputs, or as an attribute says.
-    stated = output_room(attributes.get("num", attributes.get("num_split", 0)))
-    outputs = new_handles(declared + (len(tensors) + stated if listed else 0))
-    count = call(lib.UG_Execute, current(), op, *handles(tensors), outputs, len(outputs))
-    results = [wrap(outputs[i]) for i in range(count)]
-    return results[0] if declared == 1 and not listed else results
+    outputs = new_handles(call(lib.UG_OpNumOutputs, op, len(tensors)))
+    call(lib.UG_Execute, current(), op, *handles(tensors), outputs, len(outputs))
+    results = [wrap(handle) for handle in outputs]
+    return results[0] if len(results) == 1 and not lib.UG_OpInfoOutputIsList(info, 0) else results
 
 
 def list_ops() -> list[str]:

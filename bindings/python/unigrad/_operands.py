@@ -26,7 +26,7 @@ from unigrad._tensor import ArrayLike, Tensor, with_weakness, wrap
 
 _NUMBERS = (float, int)
 _HANDLES = ffi.typeof("UG_Tensor*[]")
-_MOST_OUTPUTS = 2**20
+_MOST_OUTPUTS: int = lib.UG_GetLimit(lib.UG_LIMIT_OUTPUTS)
 
 
 def apply(

@@ -65,21 +65,16 @@ macro_rules! pass_attr {
 #[derive(Debug)]
 pub struct Op {
     handle: Owned<sys::UG_Op>,
-    /// At least as many as it has outputs, unless it has one for each input.
-    capacity: usize,
 }
 
 impl Op {
     /// The op of that type, with its attributes at their defaults.
     pub fn new(op_type: &str) -> Result<Self> {
-        let op_type = c_string(op_type)?;
-        let handle = make!(UG_NewOp(op_type.as_ptr()))?;
-        let info = get!(UG_FindOpInfo(op_type.as_ptr()));
-        Ok(Self { handle, capacity: output_count(get!(UG_OpInfoNumOutputs(info)).into()) })
+        Ok(Self { handle: make!(UG_NewOp(c_string(op_type)?.as_ptr()))? })
     }
 
     /// Sets an attribute. Those such as `T` and `N` are inferred from the inputs.
-    pub fn attr(mut self, name: &str, value: impl Into<Attr>) -> Result<Self> {
+    pub fn attr(self, name: &str, value: impl Into<Attr>) -> Result<Self> {
         let value = value.into();
         pass_attr!(
             self.handle.as_ptr(),
@@ -94,9 +89,6 @@ impl Op {
                 UG_SetAttrIntList
             ]
         )?;
-        if let ("num" | "num_split", Attr::Int(outputs)) = (name, value) {
-            self.capacity = self.capacity.max(output_count(outputs));
-        }
         Ok(self)
     }
 
@@ -108,16 +100,16 @@ impl Op {
     /// Runs it in the current context, and returns its outputs.
     pub fn run(&self, inputs: impl Tree) -> Result<Vec<Tensor>> {
         let inputs = inputs.tensors();
-        let capacity = self.capacity.max(inputs.len());
-        let outputs = ffi::optional_outputs(capacity, |outputs| {
-            let (array, length) = (ffi::array(&inputs), count(inputs.len()));
+        let (array, length) = (ffi::array(&inputs), count(inputs.len()));
+        let capacity = call!(UG_OpNumOutputs(self.handle.as_ptr(), length))?;
+        let outputs = ffi::optional_outputs(capacity as usize, |outputs| {
             call!(UG_Execute(
                 current::context()?,
                 self.handle.as_ptr(),
                 array,
                 length,
                 outputs,
-                count(capacity)
+                capacity
             ))
         })?;
         Ok(outputs.into_iter().flatten().collect())
@@ -127,7 +119,7 @@ impl Op {
 /// Room for the outputs that an attribute asks for. The library refuses a number that is absurd,
 /// which therefore must not be allocated first.
 pub(crate) fn output_count(asked: i64) -> usize {
-    asked.clamp(0, 1 << 20) as usize
+    asked.clamp(0, get!(UG_GetLimit(sys::UG_LIMIT_OUTPUTS))) as usize
 }
 
 /// The attributes of a node, or of a custom op as it runs.

@@ -23,7 +23,9 @@ enum {
   UG_LIMIT_CALL_DEPTH = 9,     /* Functions and callbacks that run inside one another. */
   UG_LIMIT_CONTEXT_DEPTH = 10, /* Scopes, tapes and other contexts on top of one another. */
   UG_LIMIT_THREADS = 11,       /* Of one eager context. */
-  UG_LIMIT_DEVICES = 12
+  UG_LIMIT_DEVICES = 12,
+  UG_LIMIT_OUTPUTS = 13, /* That an attribute, such as Unpack's num, may ask for. */
+  UG_LIMIT_LIST_LENGTH = 14
 };
 
 /* The largest value that is accepted; -1 for an unknown limit. A later release may raise one. */

@@ -52,6 +52,10 @@ int32_t UG_OpIsStateful(const UG_Op* op);
 /* Names the node that a trace makes of the op. A name that is taken gets "_1", "_2", ... added. */
 UG_Code UG_SetOpName(UG_Op* op, const char* name, UG_Status* status);
 
+/* The capacity that UG_Execute needs for the op as it is set up, on that many flattened inputs; or
+ * -1. Fails for a loop, branch or call: ask its node, with UG_NodeNumOutputs. */
+int32_t UG_OpNumOutputs(const UG_Op* op, int32_t num_inputs, UG_Status* status);
+
 /* Runs the op, with list inputs flattened, and returns the number of outputs, or -1. Too small a
  * capacity is an error; the rest of `outputs` is set to NULL. The context's scope owns the outputs,
  * or else the caller. */

@@ -72,9 +72,7 @@ void PassAttr(Handle* handle, const std::string& name, const T& value) {
 // attributes that a function of ops.h fixes.
 class Op {
  public:
-  explicit Op(const std::string& type)
-      : handle_(detail::Make(UG_NewOp, type.c_str())),
-        capacity_(UG_OpInfoNumOutputs(UG_FindOpInfo(type.c_str()))) {}
+  explicit Op(const std::string& type) : handle_(detail::Make(UG_NewOp, type.c_str())) {}
 
   // `value` is a bool, integer, float, string, DType or list of integers. Attributes such as T and
   // N are inferred from the inputs.
@@ -82,10 +80,6 @@ class Op {
   Op& Set(const std::string& name, const T& value) {
     detail::PassAttr<UG_SetAttrBool, UG_SetAttrInt, UG_SetAttrFloat, UG_SetAttrString,
                      UG_SetAttrType, UG_SetAttrIntList>(handle_.get(), name, value);
-    if constexpr (std::is_integral_v<T>) {
-      const int32_t count = detail::OutputCount(static_cast<int64_t>(value));
-      if (name == "num" || name == "num_split") capacity_ = std::max(capacity_, count);
-    }
     return *this;
   }
 
@@ -97,21 +91,15 @@ class Op {
 
   // Runs it in the current context, and returns its outputs.
   std::vector<Tensor> operator()(Span<Tensor> inputs) const {
-    const int32_t capacity = std::max(capacity_, detail::Count(inputs));
-    int32_t count = 0;
-    std::vector<Tensor> results =
-        detail::Outputs(static_cast<size_t>(capacity), [&](UG_Tensor** outputs) {
-          count = detail::Call(UG_Execute, CurrentContext(), handle_.get(),
-                               detail::Handles(inputs).data(), detail::Count(inputs), outputs,
-                               capacity);
-        });
-    results.resize(static_cast<size_t>(count));
-    return results;
+    const int32_t count = detail::Call(UG_OpNumOutputs, handle_.get(), detail::Count(inputs));
+    return detail::Outputs(static_cast<size_t>(count), [&](UG_Tensor** outputs) {
+      detail::Call(UG_Execute, CurrentContext(), handle_.get(), detail::Handles(inputs).data(),
+                   detail::Count(inputs), outputs, count);
+    });
   }
 
  private:
   detail::Owned<UG_Op> handle_;
-  int32_t capacity_;  // At least as many as it has outputs, unless it has one for each input.
 };
 
 }  // namespace unigrad

@@ -68,15 +68,11 @@ inline std::vector<int64_t> Unpair(Span<std::pair<int64_t, int64_t>> pairs) {
   return numbers;
 }
 
-// Room for the outputs that an attribute asks for. The library refuses a number that is absurd,
-// which therefore must not be allocated first.
-inline int32_t OutputCount(int64_t asked) {
-  return static_cast<int32_t>(std::clamp<int64_t>(asked, 0, 1 << 20));
-}
-
 template <typename CFunction, typename... Arguments>
 std::vector<Tensor> RunForList(int64_t asked, CFunction function, Arguments... arguments) {
-  const int32_t count = OutputCount(asked);
+  // The library refuses a number that is absurd, which therefore must not be allocated first.
+  const auto count =
+      static_cast<int32_t>(std::clamp<int64_t>(asked, 0, UG_GetLimit(UG_LIMIT_OUTPUTS)));
   return Outputs(static_cast<size_t>(count), [&](UG_Tensor** outputs) {
     Call(function, CurrentContext(), arguments..., outputs, count);
   });
