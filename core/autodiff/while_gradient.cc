@@ -150,10 +150,15 @@ void WhileGradient(Backward& b) {
     results.push_back((Expr(e, variables.back()) - 1).ref());
     return e.status();
   };
+  // After no trips the gradients have the initial shapes, which the body may never produce.
+  std::vector<TensorSpec> specs = SpecsOf(Borrow(initial));
+  for (int k = 0; k < num_gradients; ++k) {
+    specs[k] = Relax(specs[k], memo.backward->spec(memo.backward->parameters[k]));
+  }
   Donation donation;
   for (const TensorRef& variable : initial) donation.Offer(variable.get());
   Outputs final;
-  if (!b.Check(EmitWhile(b.context(), condition, body, Borrow(initial), final))) return;
+  if (!b.Check(EmitWhileFrom(b.context(), condition, body, Borrow(initial), specs, final))) return;
   for (int k = 0; k < num_gradients; ++k) {
     if (present(k)) b.Add(memo.active[k], {b, std::move(final[k])});
   }

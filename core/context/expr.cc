@@ -70,9 +70,11 @@ Expr Emitter::Ints(DimSpan values, const Shape& shape, DType dtype) {
 Status Expand(Context& context, const Op& op, Inputs inputs, Outputs& outputs) {
   InferredOutputs inferred;
   UG_RETURN_IF_ERROR(op.def().infer ? Infer(op, inputs, inferred) : CheckSignature(op, inputs));
-  // An expansion may read an input more than once; one that replays a graph counts the uses.
+  // An expansion may read an input more than once. One that replays a graph counts the uses, but
+  // takes a donated input over under a new identity, which a tape in between would not know.
+  const bool takes_over = op.CallsOut() && &context == &context.host();
   for (Tensor* input : inputs) {
-    if (input->donated() && !op.CallsOut()) input->set_donated(false);
+    if (input->donated() && !takes_over) input->set_donated(false);
   }
   Ref<Context> target = WithDevice(context, op.device());
   if (const std::string_view name = op.name(); !name.empty()) {
