@@ -3,6 +3,6 @@ add_library(unigrad_core STATIC ${sources})
 target_include_directories(unigrad_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(unigrad_core PUBLIC
   absl::flat_hash_map absl::inlined_vector absl::status absl::statusor absl::strings
-  absl::str_format Threads::Threads)
+  Threads::Threads)
 unigrad_collect_families(unigrad_core ops Ops ops/families.cc.in)
 unigrad_precompile(unigrad_core)

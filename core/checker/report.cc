@@ -1,10 +1,11 @@
 #include "core/checker/report.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 
-#include "absl/strings/str_format.h"
+#include "core/tensor/status.h"
 
 namespace ug {
 namespace {
@@ -22,9 +23,14 @@ constexpr std::array<std::array<const char*, 2>, kNumOutcomes> kVerdicts = {{
 }};
 
 std::string Describe(const char* role, const CheckedElement& place) {
-  if (place.tensor < 0) return absl::StrFormat("a projection of the %ss", role);
-  if (place.element < 0) return absl::StrFormat("a projection of %s %d", role, place.tensor);
-  return absl::StrFormat("%s %d element %d", role, place.tensor, place.element);
+  if (place.tensor < 0) return Message("a projection of the ", role, "s");
+  if (place.element < 0) return Message("a projection of ", role, " ", place.tensor);
+  return Message(role, " ", place.tensor, " element ", place.element);
+}
+
+std::string Rounded(double value, int digits) {
+  char text[32];
+  return {text, std::to_chars(text, std::end(text), value, std::chars_format::general, digits).ptr};
 }
 
 }  // namespace
@@ -83,20 +89,18 @@ std::string ToString(const CheckReport& report) {
   const Finding& worst = report.worst;
   if (worst.input.tensor < 0) return "passed: there are no elements to compare";
   const int64_t total = std::reduce(report.counts.begin(), report.counts.end());
-  std::string text =
-      absl::StrFormat("%s: of %d derivative%s", report.passed() ? "passed" : "FAILED", total,
-                      total == 1 ? "" : "s");
+  std::string text = Message(report.passed() ? "passed" : "FAILED", ": of ", total,
+                             total == 1 ? " derivative" : " derivatives");
   for (int i = kNumOutcomes - 1; i >= 0; --i) {
     const int64_t count = report.counts[i];
-    if (count > 0) absl::StrAppendFormat(&text, ", %d %s", count, kVerdicts[i][count == 1 ? 0 : 1]);
+    if (count > 0) text += Message(", ", count, " ", kVerdicts[i][count == 1 ? 0 : 1]);
   }
-  absl::StrAppendFormat(
-      &text,
-      ". The worst: d(%s) / d(%s) is %.9g by the tape and %.9g +- %.2g by differences, %.3g apart",
-      Describe(worst.order == 1 ? "output" : "gradient", worst.output),
-      Describe("input", worst.input), worst.analytic, worst.numerical.value, worst.numerical.error,
-      std::abs(worst.analytic - worst.numerical.value));
-  return text;
+  return Message(text, ". The worst: d(",
+                 Describe(worst.order == 1 ? "output" : "gradient", worst.output), ") / d(",
+                 Describe("input", worst.input), ") is ", Rounded(worst.analytic, 9),
+                 " by the tape and ", Rounded(worst.numerical.value, 9), " +- ",
+                 Rounded(worst.numerical.error, 2), " by differences, ",
+                 Rounded(std::abs(worst.analytic - worst.numerical.value), 3), " apart");
 }
 
 }  // namespace ug

@@ -107,6 +107,27 @@ UG_TEST_EACH_WORKLOAD(OperatorNew);
 
 TEST_P(OperatorNew, MayFailAtAnyCall) { ExpectSurvivesEachFailure(GetParam(), kOperatorNew); }
 
+// The sweep above samples the late allocations, and so would pass over those of the summary.
+TEST(CheckersSummary, MayFailAtAnyAllocation) {
+  const auto check = [](const Workload::Handles& /*h*/, UG_Context* c, UG_Status* s) {
+    const UG_Model sine = [](UG_Context* inner, UG_Tensor* const* in, int32_t, UG_Tensor** out,
+                             int32_t, void*,
+                             UG_Status* status) { out[0] = UG_Sin(inner, in[0], status); };
+    const harness::Owned<UG_Function> function(
+        UG_NewFunctionWithImplementation("sine", "eager", sine, 1, nullptr, nullptr, s));
+    UG_Tensor* x = UG_NewScalar(c, UG_FLOAT64, 1, s);
+    UG_CheckReport* report = UG_CheckGradients(c, function.get(), &x, 1, nullptr, s);
+    const double passed = UG_CheckPassed(report);
+    UG_DeleteCheckReport(report);
+    return passed;
+  };
+  const Workload workload{"Checker", [](Workload::Handles&, UG_Status*) {}, check};
+  bool reached = true;
+  for (int64_t n = 0; reached; ++n) {
+    ASSERT_TRUE(SurvivesFailure(workload, nullptr, kOperatorNew, n, Shortage::kBrief, 1, reached));
+  }
+}
+
 #ifndef UNIGRAD_SANITIZED
 
 // The library builds its tables at their first use, so each failure needs a process that has not
