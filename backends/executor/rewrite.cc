@@ -60,18 +60,26 @@ void Scatter(Inputs values, const std::vector<bool>& kept, Outputs& all) {
 }
 
 Status RebuildWhile(GraphBuilder& builder, const Op& op, Inputs inputs, std::vector<bool> carried,
-                    BodyRewriter rewriter, Outputs& outputs) {
+                    BodyRewriter rewriter, Outputs& outputs, ChangingShapes* changing) {
   const Graph& cond = op.attr("cond").As<Graph>();
   const Graph& body = op.attr("body").As<Graph>();
   CloseOverUses(cond, body, carried);
   TensorPointers initial;
+  std::vector<TensorSpec> specs;
   outputs.resize(inputs.size());
   for (int i = 0; i < inputs.size(); ++i) {
     if (IsInvariant(body, i)) {
       carried[i] = false;
       outputs[i] = TensorRef(inputs[i]);
     }
-    if (carried[i]) initial.push_back(inputs[i]);
+    if (!carried[i]) continue;
+    initial.push_back(inputs[i]);
+    TensorSpec& spec = specs.emplace_back(inputs[i]->spec());
+    if (changing == nullptr) {
+      spec = Relax(spec, body.spec(body.parameters[i]));
+    } else if (const std::optional<Shape>& seen = changing->Of(body)[i]) {
+      spec.shape = Relax(spec.shape, *seen);
+    }
   }
   const GraphRef narrowed = Narrowed(body, carried);
   const auto run = [&](const Graph& graph) {
@@ -82,7 +90,12 @@ Status RebuildWhile(GraphBuilder& builder, const Op& op, Inputs inputs, std::vec
     };
   };
   Outputs final;
-  UG_RETURN_IF_ERROR(EmitWhile(builder, run(cond), run(*narrowed), initial, final));
+  UG_RETURN_IF_ERROR(EmitWhileFrom(builder, run(cond), run(*narrowed), initial, specs, final));
+  for (int i = 0, k = 0; changing != nullptr && i < inputs.size(); ++i) {
+    if (!carried[i]) continue;
+    if (const Shape& shape = specs[k++].shape; shape != inputs[i]->shape())
+      changing->Of(body)[i] = shape;
+  }
   Scatter(Borrow(final), carried, outputs);
   return OkStatus();
 }
@@ -140,11 +153,12 @@ Status RewriteInto(GraphBuilder& builder, const Graph& graph, Inputs arguments, 
 }
 
 Status RebuildControlFlow(GraphBuilder& builder, const Op& op, Inputs inputs,
-                          const std::vector<bool>& used, BodyRewriter rewriter, Outputs& outputs) {
+                          const std::vector<bool>& used, BodyRewriter rewriter, Outputs& outputs,
+                          ChangingShapes* changing) {
   const bool loop = op.Is("While");
   const size_t count = loop ? inputs.size() : op.attr("then_branch").As<Graph>().results.size();
   const std::vector<bool> wanted = used.empty() ? std::vector<bool>(count, true) : used;
-  return loop ? RebuildWhile(builder, op, inputs, wanted, rewriter, outputs)
+  return loop ? RebuildWhile(builder, op, inputs, wanted, rewriter, outputs, changing)
               : RebuildIf(builder, op, inputs, wanted, rewriter, outputs);
 }
 

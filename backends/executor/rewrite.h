@@ -34,12 +34,31 @@ using BodyRewriter = absl::FunctionRef<Status(GraphBuilder&, const Graph&, Input
 // A graph with the same parameters, filled by `rewriter`.
 StatusOr<GraphRef> Refill(const Graph& graph, Context& host, BodyRewriter rewriter);
 
-// Emits a While or If anew for `inputs`, whose specs may be more exact than before. The invariants
-// of a loop, and all inputs of a branch, reach the bodies as the outer tensors themselves.
-// Outputs that are not `used` (empty: all are) may come back null, and so may arguments that only
-// they depend on.
+// For a pass that makes specs more exact: what it has found of the loop variables that change
+// shape. A loop is rebuilt at each retrace of the loop around it, and to find this anew each time
+// would double the work at every level.
+class ChangingShapes {
+ public:
+  // For each variable of the loop with this body, a shape that covers those it has been seen in.
+  std::vector<std::optional<Shape>>& Of(const Graph& body) {
+    auto& entry = found_[&body];
+    if (!entry.first)
+      entry = {GraphRef(&body), std::vector<std::optional<Shape>>(body.parameters.size())};
+    return entry.second;
+  }
+
+ private:
+  // An entry holds its key, so that no address is reused.
+  HashMap<const Graph*, std::pair<GraphRef, std::vector<std::optional<Shape>>>> found_;
+};
+
+// Emits a While or If anew for `inputs`, whose specs are as before, or with `changing` may be more
+// exact. The invariants of a loop, and all inputs of a branch, reach the bodies as the outer
+// tensors themselves. Outputs that are not `used` (empty: all are) may come back null, and so may
+// arguments that only they depend on.
 Status RebuildControlFlow(GraphBuilder& builder, const Op& op, Inputs inputs,
-                          const std::vector<bool>& used, BodyRewriter rewriter, Outputs& outputs);
+                          const std::vector<bool>& used, BodyRewriter rewriter, Outputs& outputs,
+                          ChangingShapes* changing = nullptr);
 
 // The op with `pass` applied to each of its subgraphs.
 using Pass = StatusOr<GraphRef> (*)(const Graph&, Context& host);

@@ -16,12 +16,12 @@ TensorRef Folded(Tensor& tensor, const Tensor* known) {
 
 class Porter final : public Wrapper {
  public:
-  Porter(GraphBuilder& builder, KeepsComposite keeps)
-      : Wrapper(builder), builder_(builder), keeps_(keeps) {}
+  Porter(GraphBuilder& builder, KeepsComposite keeps, ChangingShapes& changing)
+      : Wrapper(builder), builder_(builder), keeps_(keeps), changing_(changing) {}
 
   static Status Fill(GraphBuilder& builder, const Graph& graph, KeepsComposite keeps,
-                     Inputs arguments, Outputs& results) {
-    const auto porter = New<Porter>(builder, keeps);
+                     ChangingShapes& changing, Inputs arguments, Outputs& results) {
+    const auto porter = New<Porter>(builder, keeps, changing);
     const auto execute = [&](GraphBuilder&, const Node& node, Inputs inputs, Outputs& outputs) {
       return porter->Execute(Op(node.op.def()).CopyAttrs(node.op), inputs, outputs);
     };
@@ -35,9 +35,9 @@ class Porter final : public Wrapper {
     }
     if (IsControlFlow(op)) {
       const auto fill = [&](GraphBuilder& inner, const Graph& body, Inputs in, Outputs& out) {
-        return Fill(inner, body, keeps_, in, out);
+        return Fill(inner, body, keeps_, changing_, in, out);
       };
-      return RebuildControlFlow(builder_, op, inputs, {}, fill, outputs);
+      return RebuildControlFlow(builder_, op, inputs, {}, fill, outputs, &changing_);
     }
     if (op.Is("TensorListStack")) return EmitListStack(builder_, op, inputs, outputs);
     UG_ASSIGN_OR_RETURN(const bool expands, Expands(op, inputs));
@@ -62,6 +62,7 @@ class Porter final : public Wrapper {
 
   GraphBuilder& builder_;
   const KeepsComposite keeps_;
+  ChangingShapes& changing_;
 };
 
 }  // namespace
@@ -73,7 +74,9 @@ StatusOr<GraphRef> PortableGraph(Context& host, const Graph& graph,
     for (int i = 0; i < parameters.size(); ++i) {
       bound.push_back(Folded(*parameters[i], graph.values[graph.parameters[i]]->value()));
     }
-    return Porter::Fill(static_cast<GraphBuilder&>(builder), graph, keeps, Borrow(bound), results);
+    ChangingShapes changing;
+    return Porter::Fill(static_cast<GraphBuilder&>(builder), graph, keeps, changing, Borrow(bound),
+                        results);
   };
   StatusOr<Closure> closure = TraceBody(host, graph.name, signature, body);
   // Exact shapes may show a fault in a branch that the run never takes.

@@ -191,8 +191,12 @@ Status While(Context& context, Body condition, Body body, Inputs variables,
 }
 
 Status EmitWhile(Context& context, Body condition, Body body, Inputs variables, Outputs& outputs) {
-  // A variable's spec has to cover it on every trip: trace again until none needs relaxing.
   std::vector<TensorSpec> specs = SpecsOf(variables);
+  return EmitWhileFrom(context, condition, body, variables, specs, outputs);
+}
+
+Status EmitWhileFrom(Context& context, Body condition, Body body, Inputs variables,
+                     std::vector<TensorSpec>& specs, Outputs& outputs) {
   std::optional<OpenTrace> step;
   for (bool settled = false; !settled;) {
     step.reset();

@@ -33,6 +33,10 @@ Status Scan(Context& context, Body body, Inputs inputs, int num_carries, const L
 // One While or If node, in any context. The node's inputs are the explicit ones followed by the
 // outer tensors that the bodies use; a loop passes those through unchanged, as TensorFlow does.
 Status EmitWhile(Context& context, Body condition, Body body, Inputs variables, Outputs& outputs);
+// The same for variables that are known to need at least `specs`, which it relaxes until they hold
+// on every trip. Each relaxation traces the body again, and so all loops inside it.
+Status EmitWhileFrom(Context& context, Body condition, Body body, Inputs variables,
+                     std::vector<TensorSpec>& specs, Outputs& outputs);
 Status EmitIf(Context& context, Tensor& predicate, Body then_branch, Body else_branch,
               Inputs inputs, Outputs& outputs);
 

@@ -8,11 +8,12 @@ namespace {
 
 class Specializer final : public Wrapper {
  public:
-  explicit Specializer(GraphBuilder& builder) : Wrapper(builder), builder_(builder) {}
+  Specializer(GraphBuilder& builder, ChangingShapes& changing)
+      : Wrapper(builder), builder_(builder), changing_(changing) {}
 
-  static Status Fill(GraphBuilder& builder, const Graph& graph, Inputs arguments,
-                     Outputs& results) {
-    const auto specializer = New<Specializer>(builder);
+  static Status Fill(GraphBuilder& builder, const Graph& graph, ChangingShapes& changing,
+                     Inputs arguments, Outputs& results) {
+    const auto specializer = New<Specializer>(builder, changing);
     const auto execute = [&](GraphBuilder&, const Node& node, Inputs inputs, Outputs& outputs) {
       return specializer->Execute(node.op, inputs, outputs);
     };
@@ -24,7 +25,12 @@ class Specializer final : public Wrapper {
     const Op op = named.name().empty() && named.device() == kAnyDevice
                       ? named
                       : Op(named.def()).CopyAttrs(named);
-    if (IsControlFlow(op)) return RebuildControlFlow(builder_, op, inputs, {}, Fill, outputs);
+    if (IsControlFlow(op)) {
+      const auto fill = [&](GraphBuilder& inner, const Graph& body, Inputs in, Outputs& out) {
+        return Fill(inner, body, changing_, in, out);
+      };
+      return RebuildControlFlow(builder_, op, inputs, {}, fill, outputs, &changing_);
+    }
     if (op.def().expand) {
       const Kernel* kernel = KernelTable::Get().Find(op.def());
       // An expansion may need ranks, which the run will know.
@@ -41,6 +47,7 @@ class Specializer final : public Wrapper {
 
  private:
   GraphBuilder& builder_;
+  ChangingShapes& changing_;
 };
 
 }  // namespace
@@ -52,7 +59,9 @@ StatusOr<GraphRef> Specialize(const Graph& graph, Inputs arguments, Context& hos
       const bool constant = arguments[i]->value() != nullptr && arguments[i]->spec().is_static();
       bound.push_back(constant ? Tensor::AsLiteral(*arguments[i]) : TensorRef(parameters[i]));
     }
-    return Specializer::Fill(static_cast<GraphBuilder&>(builder), graph, Borrow(bound), results);
+    ChangingShapes changing;
+    return Specializer::Fill(static_cast<GraphBuilder&>(builder), graph, changing, Borrow(bound),
+                             results);
   };
   UG_ASSIGN_OR_RETURN(Closure closure, TraceBody(host, graph.name, SpecsOf(arguments), body));
   if (!closure.captures.empty()) return absl::InternalError("an expansion used an outer tensor");
