@@ -24,9 +24,9 @@ namespace {
 static_assert(static_cast<int>(Outcome::kMismatch) == UG_CHECK_MISMATCH &&
               static_cast<int>(CheckOptions::Method::kProjections) == UG_CHECK_PROJECTIONS);
 
-StatusOr<Context*> HostOf(const char* function, const UG_Context* ctx) {
+StatusOr<Ref<Context>> HostOf(const char* function, const UG_Context* ctx) {
   UG_RETURN_IF_ERROR(CheckContext(function, ctx));
-  if (ctx->context->trace() == nullptr) return &ctx->context->host();
+  if (ctx->context->trace() == nullptr) return Ref<Context>(&ctx->context->host());
   return InvalidArgument(function, ": the context is tracing, and so has no values to compare");
 }
 
@@ -44,7 +44,7 @@ UG_Tensor* UG_NumericalGradient(UG_Context* ctx, UG_Model model, void* user,
                                 UG_Tensor* const* inputs, int32_t num_inputs, int32_t input_index,
                                 int32_t use_function, UG_Status* status) {
   return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
-    UG_ASSIGN_OR_RETURN(Context* const host, HostOf("UG_NumericalGradient", ctx));
+    UG_ASSIGN_OR_RETURN(const Ref<Context> host, HostOf("UG_NumericalGradient", ctx));
     UG_RETURN_IF_ERROR(
         NotNull("UG_NumericalGradient", {{"model", reinterpret_cast<void*>(model)}}));
     TensorPointers point;
@@ -53,9 +53,14 @@ UG_Tensor* UG_NumericalGradient(UG_Context* ctx, UG_Model model, void* user,
       return RunModel(model, user, context, arguments, 1, outputs);
     };
     const auto function = New<Function>("model", 1, run, use_function != 0);
-    UG_ASSIGN_OR_RETURN(TensorRef gradient,
-                        NumericalGradient(*host, *function, point, input_index));
-    return ctx->Give(std::move(gradient));
+    const auto estimate = [&](Context& /*context*/, Outputs& results) -> Status {
+      UG_ASSIGN_OR_RETURN(results.emplace_back(),
+                          NumericalGradient(*host, *function, point, input_index));
+      return OkStatus();
+    };
+    UG_Tensor* gradient = nullptr;
+    UG_RETURN_IF_ERROR(RunAndGive("UG_NumericalGradient", ctx, &gradient, estimate));
+    return gradient;
   });
 }
 
@@ -108,15 +113,16 @@ UG_CheckReport* UG_CheckGradients(UG_Context* ctx, UG_Function* function, UG_Ten
                                   int32_t num_inputs, const UG_CheckOptions* options_or_null,
                                   UG_Status* status) {
   return GuardNew<UG_CheckReport>(status, [&]() -> StatusOr<UG_CheckReport*> {
-    UG_ASSIGN_OR_RETURN(Context* const host, HostOf("UG_CheckGradients", ctx));
+    UG_ASSIGN_OR_RETURN(const Ref<Context> host, HostOf("UG_CheckGradients", ctx));
     UG_RETURN_IF_ERROR(NotNull("UG_CheckGradients", {{"function", function}}));
     TensorPointers point;
     UG_RETURN_IF_ERROR(ReadTensors("UG_CheckGradients", "inputs", inputs, num_inputs, point));
     UG_RETURN_IF_ERROR(CheckLive("UG_CheckGradients", "options", options_or_null));
     const CheckOptions options =
         options_or_null != nullptr ? options_or_null->options : CheckOptions();
-    UG_ASSIGN_OR_RETURN(const CheckReport report,
-                        CheckGradients(*host, *Unwrap(function), point, options));
+    UG_ASSIGN_OR_RETURN(
+        const CheckReport report,
+        CheckGradients(*host, *Ref<const Function>(Unwrap(function)), point, options));
     return new UG_CheckReport{report, ToString(report)};
   });
 }
@@ -170,7 +176,8 @@ double UG_CheckWorstNumerical(const UG_CheckReport* report) {
 
 double UG_CheckWorstError(const UG_CheckReport* report) {
   const Finding& worst = Worst(__func__, report);
-  return std::abs(worst.analytic - worst.numerical.value);
+  return GuardValue<double>(nullptr, NAN,
+                            [&] { return std::abs(worst.analytic - worst.numerical.value); });
 }
 
 double UG_CheckWorstUncertainty(const UG_CheckReport* report) {

@@ -14,8 +14,9 @@ namespace ug::c {
 namespace {
 
 auto Calling(UG_Function* function) {
-  return [function](Context& context, Inputs inputs, Outputs& outputs) {
-    return Unwrap(function)->Call(context, inputs, outputs);
+  return [callee = Ref<const Function>(Unwrap(function))](Context& context, Inputs inputs,
+                                                          Outputs& outputs) {
+    return callee->Call(context, inputs, outputs);
   };
 }
 
@@ -57,11 +58,9 @@ UG_Code UG_While(UG_Context* ctx, UG_Function* condition, UG_Function* body,
     UG_RETURN_IF_ERROR(ReadTensors("UG_While", "variables", variables, num_variables, initial));
     UG_RETURN_IF_ERROR(CheckOutputs("UG_While", "body", body, outputs, num_variables));
     UG_ASSIGN_OR_RETURN(const LoopOptions options, OptionsOf("UG_While", options_or_null));
-    Outputs results;
-    UG_RETURN_IF_ERROR(
-        While(*ctx->context, Calling(condition), Calling(body), initial, options, results));
-    ctx->Give(results, outputs);
-    return OkStatus();
+    return RunAndGive("UG_While", ctx, outputs, [&](Context& context, Outputs& results) {
+      return While(context, Calling(condition), Calling(body), initial, options, results);
+    });
   });
 }
 
@@ -78,11 +77,10 @@ UG_Code UG_If(UG_Context* ctx, UG_Tensor* condition, UG_Function* then_branch,
     UG_RETURN_IF_ERROR(CheckOutputs("UG_If", "else_branch", else_branch, outputs, num_outputs));
     TensorPointers arguments;
     UG_RETURN_IF_ERROR(ReadTensors("UG_If", "inputs", inputs, num_inputs, arguments));
-    Outputs results;
-    UG_RETURN_IF_ERROR(If(*ctx->context, *Unwrap(condition), Calling(then_branch),
-                          Calling(else_branch), arguments, results));
-    ctx->Give(results, outputs);
-    return OkStatus();
+    return RunAndGive("UG_If", ctx, outputs, [&](Context& context, Outputs& results) {
+      return If(context, *Unwrap(condition), Calling(then_branch), Calling(else_branch), arguments,
+                results);
+    });
   });
 }
 
@@ -100,10 +98,9 @@ UG_Code UG_Scan(UG_Context* ctx, UG_Function* body, UG_Tensor* const* carries, i
     UG_RETURN_IF_ERROR(ReadTensors("UG_Scan", "carries", carries, num_carries, inputs));
     UG_RETURN_IF_ERROR(ReadTensors("UG_Scan", "sequences", sequences, num_sequences, inputs));
     UG_ASSIGN_OR_RETURN(const LoopOptions options, OptionsOf("UG_Scan", options_or_null));
-    Outputs results;
-    UG_RETURN_IF_ERROR(Scan(*ctx->context, Calling(body), inputs, num_carries, options, results));
-    ctx->Give(results, outputs);
-    return OkStatus();
+    return RunAndGive("UG_Scan", ctx, outputs, [&](Context& context, Outputs& results) {
+      return Scan(context, Calling(body), inputs, num_carries, options, results);
+    });
   });
 }
 

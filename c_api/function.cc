@@ -77,10 +77,9 @@ UG_Code UG_Call(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs
     UG_RETURN_IF_ERROR(CheckOutputs("UG_Call", "function", function, outputs, num_outputs));
     TensorPointers arguments;
     UG_RETURN_IF_ERROR(ReadTensors("UG_Call", "inputs", inputs, num_inputs, arguments));
-    Outputs results;
-    UG_RETURN_IF_ERROR(Unwrap(function)->Call(*ctx->context, arguments, results));
-    ctx->Give(results, outputs);
-    return OkStatus();
+    return RunAndGive("UG_Call", ctx, outputs, [&](Context& context, Outputs& results) {
+      return Ref<const Function>(Unwrap(function))->Call(context, arguments, results);
+    });
   });
 }
 
@@ -91,11 +90,12 @@ UG_Buffer* UG_DescribePlan(UG_Context* ctx, UG_Function* function, UG_Tensor* co
     UG_RETURN_IF_ERROR(NotNull("UG_DescribePlan", {{"function", function}}));
     TensorPointers arguments;
     UG_RETURN_IF_ERROR(ReadTensors("UG_DescribePlan", "inputs", inputs, num_inputs, arguments));
+    const Ref<UG_Context> alive(ctx);  // The model may delete it.
+    const Ref<const Function> callee(Unwrap(function));
     UG_ASSIGN_OR_RETURN(const Ref<const Graph> delegated,
-                        Unwrap(function)->DelegatedGraph(*ctx->context, arguments));
+                        callee->DelegatedGraph(*ctx->context, arguments));
     if (delegated) return new UG_Buffer{ToString(*delegated)};
-    UG_ASSIGN_OR_RETURN(const Closure closure,
-                        Unwrap(function)->Trace(*ctx->context, SpecsOf(arguments)));
+    UG_ASSIGN_OR_RETURN(const Closure closure, callee->Trace(*ctx->context, SpecsOf(arguments)));
     UG_ASSIGN_OR_RETURN(std::string text,
                         DescribePlan(static_cast<EagerContext&>(ctx->context->host()),
                                      *closure.graph, WithCaptures(arguments, closure)));

@@ -95,12 +95,9 @@ UG_Code UG_AddGradients(UG_Context* graph, UG_Tensor* const* ys, UG_Tensor* cons
                                    seeds_or_null != nullptr ? num_ys : 0, seeds, Nulls::kAllowed));
     UG_RETURN_IF_ERROR(ReadTensors(kName, "xs", xs, num_xs, sources));
     UG_RETURN_IF_ERROR(CheckArray(kName, "gradients", gradients, num_xs));
-    const Ref<UG_Context> alive(graph);  // A callback may delete it.
-    Outputs results;
-    UG_RETURN_IF_ERROR(
-        AddGradients(*builder, *graph->context, targets, seeds, sources, results, graph->device));
-    graph->Give(results, gradients);
-    return OkStatus();
+    return RunAndGive(kName, graph, gradients, [&](Context& context, Outputs& results) {
+      return AddGradients(*builder, context, targets, seeds, sources, results, graph->device);
+    });
   });
 }
 

@@ -111,6 +111,16 @@ Status CheckOutputs(const char* function, const char* name, const UG_Function* c
   return CheckArray(function, "outputs", outputs, count);
 }
 
+Status RunAndGive(const char* function, UG_Context* ctx, UG_Tensor** outputs,
+                  absl::FunctionRef<Status(Context&, Outputs&)> run) {
+  const Ref<UG_Context> alive(ctx);
+  Outputs results;
+  UG_RETURN_IF_ERROR(run(*ctx->context, results));
+  UG_RETURN_IF_ERROR(CheckContext(function, ctx));
+  ctx->Give(results, outputs);
+  return OkStatus();
+}
+
 StatusOr<UG_Tensor*> GiveConstant(const UG_Context& ctx, TensorRef value) {
   if (ctx.context->trace() == nullptr)
     return ctx.Give(value->literal() ? value->Alias() : std::move(value));

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "c_api/boundary.h"
 #include "core/context/context.h"
 
@@ -106,6 +107,11 @@ StatusOr<UG_Context*> NewControlled(const char* function, UG_Context* parent, Ru
 // is an array for them.
 Status CheckOutputs(const char* function, const char* name, const UG_Function* callee,
                     UG_Tensor* const* outputs, int32_t count);
+
+// Calls `run` on a context that has been checked, and hands its results over. A callback may delete
+// the context meanwhile, which is a mistake but no crash.
+Status RunAndGive(const char* function, UG_Context* ctx, UG_Tensor** outputs,
+                  absl::FunctionRef<Status(Context&, Outputs&)> run);
 
 // A tensor of the context that holds `value`'s elements: in a trace, a Const.
 StatusOr<UG_Tensor*> GiveConstant(const UG_Context& ctx, TensorRef value);

@@ -92,7 +92,9 @@ int64_t UG_MetadataNodeExecutions(const UG_RunMetadata* metadata, int32_t index)
 
 double UG_MetadataNodeSeconds(const UG_RunMetadata* metadata, int32_t index) {
   const auto* node = NodeAt(Live(__func__, metadata), index);
-  return node != nullptr ? 1e-9 * static_cast<double>(node->nanoseconds.load()) : NAN;
+  if (node == nullptr) return NAN;
+  return GuardValue<double>(nullptr, NAN,
+                            [&] { return 1e-9 * static_cast<double>(node->nanoseconds.load()); });
 }
 
 UG_Buffer* UG_MetadataChromeTrace(const UG_RunMetadata* metadata, UG_Status* status) {

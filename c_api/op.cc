@@ -181,7 +181,7 @@ int32_t UG_GetAttrIntList(const UG_Op* op, const char* name, const int64_t** val
   return attr != nullptr ? static_cast<int32_t>(attr->Ints().size()) : -1;
 }
 
-const UG_Tensor* UG_GetAttrTensor(const UG_Op* op, const char* name, UG_Status* status) {
+UG_Tensor* UG_GetAttrTensor(const UG_Op* op, const char* name, UG_Status* status) {
   const Attr* attr = FindAttr("UG_GetAttrTensor", op, name, AttrKind::kTensor, status);
   return attr != nullptr ? Wrap(const_cast<Tensor*>(&attr->As<Tensor>())) : nullptr;
 }
@@ -224,13 +224,15 @@ int32_t UG_Execute(UG_Context* ctx, const UG_Op* op, UG_Tensor* const* inputs, i
     UG_RETURN_IF_ERROR(ReadTensors(type, "inputs", inputs, num_inputs, operands));
     UG_RETURN_IF_ERROR(CheckArray(type, "outputs", outputs, capacity));
     if (!op->stated.empty()) UG_RETURN_IF_ERROR(CheckStated(*op, operands));
-    Outputs results;
-    UG_RETURN_IF_ERROR(ctx->context->Execute(op->op, operands, results));
-    if (results.size() > capacity) {
-      return op->op.Error("has ", results.size(), " outputs, but the capacity is ", capacity);
-    }
-    ctx->Give(results, outputs);
-    return static_cast<int32_t>(results.size());
+    int32_t count = 0;
+    UG_RETURN_IF_ERROR(
+        RunAndGive(type, ctx, outputs, [&](Context& context, Outputs& results) -> Status {
+          UG_RETURN_IF_ERROR(context.Execute(op->op, operands, results));
+          count = static_cast<int32_t>(results.size());
+          if (count <= capacity) return OkStatus();
+          return InvalidArgument(type, ": has ", count, " outputs, but the capacity is ", capacity);
+        }));
+    return count;
   });
 }
 

@@ -49,10 +49,9 @@ UG_Code UG_RunSession(UG_Context* ctx, UG_Session* session, const char* const* f
     UG_RETURN_IF_ERROR(ReadTensors("UG_RunSession", "feeds", feeds, num_feeds, arguments));
     UG_RETURN_IF_ERROR(ReadNames("fetch_names", fetch_names, num_fetches, fetched));
     UG_RETURN_IF_ERROR(CheckArray("UG_RunSession", "outputs", outputs, num_fetches));
-    Outputs results;
-    UG_RETURN_IF_ERROR(session->Run(*ctx->context, fed, arguments, fetched, results));
-    ctx->Give(results, outputs);
-    return OkStatus();
+    return RunAndGive("UG_RunSession", ctx, outputs, [&](Context& context, Outputs& results) {
+      return session->Run(context, fed, arguments, fetched, results);
+    });
   });
 }
 

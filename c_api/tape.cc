@@ -56,12 +56,9 @@ UG_Code UG_Gradient(UG_Context* tape, UG_Tensor* const* targets, UG_Tensor* cons
     }
     UG_RETURN_IF_ERROR(ReadTensors("UG_Gradient", "sources", sources, num_sources, xs));
     UG_RETURN_IF_ERROR(CheckArray("UG_Gradient", "gradients", gradients, num_sources));
-    const Ref<UG_Context> alive(tape);  // A callback may delete it.
-    Outputs results;
-    UG_RETURN_IF_ERROR(
-        recorder->Gradient(recorder->parent(), ys, seeds, xs, results, tape->tape_device));
-    tape->Give(results, gradients);
-    return OkStatus();
+    return RunAndGive("UG_Gradient", tape, gradients, [&](Context& /*context*/, Outputs& results) {
+      return recorder->Gradient(recorder->parent(), ys, seeds, xs, results, tape->tape_device);
+    });
   });
 }
 

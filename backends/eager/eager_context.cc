@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "absl/cleanup/cleanup.h"
 #include "backends/executor/executor.h"
 #include "backends/kernels/kernel.h"
 #include "backends/kernels/small_elementwise.h"
@@ -44,9 +45,14 @@ PeriodicCheck::PeriodicCheck(std::chrono::nanoseconds interval, std::function<St
     : interval_(interval), check_(std::move(check)), due_(CoarseNow() + interval) {}
 
 Status PeriodicCheck::RunIfDue() {
-  if (CoarseNow() < due_.load(std::memory_order_relaxed)) return OkStatus();
+  std::chrono::nanoseconds due = due_.load(std::memory_order_relaxed);
+  // It is never due while it runs, since the check may run ops of its own.
+  if (CoarseNow() < due || !due_.compare_exchange_strong(due, std::chrono::nanoseconds::max())) {
+    return OkStatus();
+  }
+  const absl::Cleanup rearm = [&] { due_.store(due, std::memory_order_relaxed); };
   UG_RETURN_IF_ERROR(check_());
-  due_.store(CoarseNow() + interval_, std::memory_order_relaxed);
+  due = CoarseNow() + interval_;
   return OkStatus();
 }
 

@@ -49,7 +49,8 @@ Ref<const Compiled> Compile(EagerContext& host, const Graph& graph, Inputs input
     compiled->plan = absl::FailedPreconditionError("a plan runs on one device");
     return compiled;
   }
-  const StatusOr<GraphRef> optimized = Optimize(graph, Borrow(compiled->signature), host);
+  // A failure is kept, so it must not be that this one run was cancelled.
+  const StatusOr<GraphRef> optimized = Optimize(graph, Borrow(compiled->signature), host.root());
   compiled->plan =
       optimized.ok() ? StatusOr<Ref<const Plan>>(Plan::Lower(*optimized)) : optimized.status();
   return compiled;

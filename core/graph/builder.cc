@@ -39,7 +39,7 @@ Status GraphBuilder::RequireOpen(const std::string& user) const {
   return OkStatus();
 }
 
-Status GraphBuilder::RequireRoom(const Op& op) const {
+Status GraphBuilder::RequireRoom(const Op& op, size_t num_outputs) const {
   const Nested nested(op);
   if (nested.depth > kMaxNesting) {
     return absl::ResourceExhaustedError(Message(op.type(), ": loops and branches in '",
@@ -47,7 +47,8 @@ Status GraphBuilder::RequireRoom(const Op& op) const {
                                                 " deep"));
   }
   // A node with many outputs takes as much room as many nodes.
-  if (std::max(graph_->nodes.size(), graph_->values.size()) + graph_->nested_nodes + nested.nodes >=
+  if (std::max(graph_->nodes.size() + 1, graph_->values.size() + num_outputs) +
+          graph_->nested_nodes + nested.nodes >
       kMaxGraphNodes) {
     return absl::ResourceExhaustedError(Message(op.type(), ": the graph of '", trace_->name,
                                                 "' would have more than ", kMaxGraphNodes,
@@ -58,6 +59,7 @@ Status GraphBuilder::RequireRoom(const Op& op) const {
 
 Status GraphBuilder::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
   UG_RETURN_IF_ERROR(RequireOpen(op.type()));
+  UG_RETURN_IF_ERROR(host_->Poll());
   if (!op.def().infer) return Expand(*this, op, inputs, outputs);
   InferredOutputs inferred;
   UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));
@@ -66,7 +68,7 @@ Status GraphBuilder::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
     UG_ASSIGN_OR_RETURN(const int id, Resolve(*input, op.type()));
     ids.push_back(id);
   }
-  UG_RETURN_IF_ERROR(RequireRoom(op));
+  UG_RETURN_IF_ERROR(RequireRoom(op, inferred.size()));
   ComputeKnownValues(*host_, op, inputs, inferred);
   AddNode(op, std::move(ids), inferred);
   for (const int id : graph_->nodes.back().outputs) outputs.push_back(graph_->values[id]);

@@ -53,7 +53,7 @@ class GraphBuilder final : public Context {
 
  private:
   // Fails if a node for `op` would take the graph past a limit.
-  Status RequireRoom(const Op& op) const;
+  Status RequireRoom(const Op& op, size_t num_outputs) const;
   // These two change nothing if they throw.
   void AddNode(Op op, ValueIds inputs, InferredOutputs& inferred);
   int AddPlaceholder(const TensorSpec& spec, std::string name, const Tensor* known);

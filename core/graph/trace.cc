@@ -6,8 +6,8 @@ StatusOr<OpenTrace> BeginTrace(Context& outer, std::string name, absl::Span<cons
                                Body body) {
   int depth = 0;
   for (const Trace* trace = outer.trace(); trace != nullptr; trace = trace->outer.get()) ++depth;
-  if (depth >= kMaxNesting) {
-    return absl::ResourceExhaustedError(Message(name, ": traces nest more than ", kMaxNesting,
+  if (depth >= kMaxCallDepth) {
+    return absl::ResourceExhaustedError(Message(name, ": traces nest more than ", kMaxCallDepth,
                                                 " deep; is the function recursive?"));
   }
   OpenTrace trace;

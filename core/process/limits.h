@@ -23,8 +23,8 @@ inline constexpr int64_t kMaxHeaderBytes = 100'000'000;
 inline constexpr int64_t kMaxPipeBytes = int64_t{1} << 30;
 
 // Code recurses over each of these, so together they bound the stack.
-inline constexpr int kMaxNesting = 100;  // Traces, subgraphs and lists.
-inline constexpr int kMaxCallDepth = 256;
+inline constexpr int kMaxNesting = 100;    // Subgraphs and lists.
+inline constexpr int kMaxCallDepth = 256;  // Calls, and traces.
 inline constexpr int kMaxContextDepth = 1000;
 
 inline constexpr int kMaxThreads = 4096;

@@ -40,9 +40,12 @@ bool StackIsNearlyFull() {
 
 }  // namespace
 
-CallLevel::CallLevel(int depth) : outer_(std::exchange(call_depth, depth)) {}
+CallLevel::CallLevel(int depth) : outer_(call_depth), added_(depth - call_depth) {
+  call_depth = depth;
+}
 
-CallLevel::~CallLevel() { call_depth = outer_; }
+// Fibers that share a thread may end their levels in any order.
+CallLevel::~CallLevel() { call_depth = std::max(call_depth - added_, 0); }
 
 int CallLevel::Depth() { return call_depth; }
 

@@ -27,6 +27,7 @@ class CallLevel {
 
  private:
   const int outer_;
+  const int added_;
 };
 
 // An object that may be one of a chain of any length, each holding the next. Deep in such a chain

@@ -209,6 +209,32 @@ TEST_P(AbiRules, ADeletedScopeFailsItsChildrenAndSparesWhatIsRetained) {
   UG_ReleaseTensor(mine);
 }
 
+TEST_P(AbiRules, ACallbackThatDeletesItsCallersScopeAndFunctionGetsAnError) {
+  UG_Tensor *x = F32({}, {1}), *yes = Bools({}, {1}), *out = nullptr;
+  const std::function<void(UG_Context*, UG_Function*)> calls[] = {
+      [&](UG_Context* c, UG_Function* f) { UG_Call(c, f, &x, 1, &out, 1, status); },
+      [&](UG_Context* c, UG_Function* f) { UG_If(c, yes, f, f, &x, 1, &out, 1, status); },
+      [&](UG_Context* c, UG_Function* f) {
+        UG_Scan(c, f, nullptr, 0, Tensors{F32({1}, {1})}.data(), 1, &out, 1, nullptr, status);
+      }};
+  for (const auto& call : calls) {
+    Owned<UG_Context> scope(UG_NewScope(eager, status));
+    Owned<UG_Function> function;
+    function = harness::NewFunction(
+        "deleting", 1,
+        [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+          scope.reset();
+          function.reset();
+          return Tensors{UG_Neg(c, in[0], s)};
+        },
+        status);
+    call(scope.get(), function.get());
+    EXPECT_TRUE(Failed(UG_FAILED_PRECONDITION, "deleted"));
+    EXPECT_EQ(out, nullptr);
+    UG_TakeHandleError(nullptr);  // Where handles are checked, the mistake is kept too.
+  }
+}
+
 TEST_P(AbiRules, HandlesMayBeDeletedInAnyOrder) {
   int order[] = {0, 1, 2, 3, 4};
   do {

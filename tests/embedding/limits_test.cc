@@ -346,6 +346,10 @@ TEST_P(Recursion, LoopsNestFarButNotForEver) {
   const Tensors out = Call(both, {F32({}, {3})});
   EXPECT_TRUE(Holds(out[0], {}, {6}));
   EXPECT_TRUE(Holds(out[1], {}, {2}));
+#ifndef UNIGRAD_SANITIZED  // Its frames fill the stack sooner.
+  // The condition of the innermost holds a branch.
+  EXPECT_TRUE(Holds(Call(NestedLoops(UG_GetLimit(UG_LIMIT_NESTING) - 1), {one})[0], {}, {2}));
+#endif
   Call(NestedLoops(1000), {one});
   EXPECT_TRUE(Failed(UG_RESOURCE_EXHAUSTED, "nest more than"));
 }

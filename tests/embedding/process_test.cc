@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -156,6 +157,55 @@ TEST_P(FloatMode, WhatACallbackChangesEndsWithIt) {
   EXPECT_EQ(std::fegetround(), FE_TONEAREST);
   EXPECT_TRUE(Holds(out[0], {}, {1}, 0));
 }
+
+TEST_P(FloatMode, GettersThatComputeDoNotTrapWhenInexact) {
+  UG_Function* sine = Function(1, harness::OpModel("Sin", {}));
+  UG_Tensor* x = F64({}, {0.1});
+  UG_RunMetadata* metadata = UG_NewRunMetadata(status);
+  Call(sine, {x}, Own(UG_WithRunMetadata(ctx, metadata, status)));
+  UG_CheckReport* report = UG_CheckGradients(ctx, sine, &x, 1, nullptr, status);
+  std::feclearexcept(FE_ALL_EXCEPT);
+  feenableexcept(FE_ALL_EXCEPT);
+  const double seconds = UG_MetadataNodeSeconds(metadata, 0), error = UG_CheckWorstError(report);
+  std::fesetenv(FE_DFL_ENV);
+  EXPECT_GE(seconds, 0);
+  EXPECT_LT(error, 1e-6);
+  UG_DeleteCheckReport(report);
+  UG_DeleteRunMetadata(metadata);
+}
+
+#ifndef UNIGRAD_SANITIZED  // Sanitizers must be told of every switch of stacks.
+// Two calls that yield inside their callbacks, and end in the order in which they began.
+TEST_F(ApiTest, FibersMayInterleaveTheirCalls) {
+  static ucontext_t scheduler, fibers[2];
+  static std::function<void()> task;
+  int running = 0, finished = 0;
+  const Model yield = [&](UG_Context*, const Tensors& in, UG_Status*) {
+    swapcontext(&fibers[running], &scheduler);
+    return in;
+  };
+  task = [&] {
+    UG_SetTracingImplementation("eager", status);
+    UG_Function* function = Function(1, yield);
+    UG_SetTracingImplementation("graphdef", status);
+    finished += Call(function, {F32({}, {1})})[0] != nullptr ? 1 : 0;
+  };
+  std::vector<char> stacks(2 << 20);
+  const int rounds = 2 * static_cast<int>(UG_GetLimit(UG_LIMIT_CALL_DEPTH));
+  for (int round = 0; round < rounds && Ok(); ++round) {
+    for (running = 0; running < 2; ++running) {
+      getcontext(&fibers[running]);
+      fibers[running].uc_stack = {.ss_sp = &stacks[running << 20], .ss_size = 1 << 20};
+      fibers[running].uc_link = &scheduler;
+      makecontext(
+          &fibers[running], [] { task(); }, 0);
+      swapcontext(&scheduler, &fibers[running]);
+    }
+    for (running = 0; running < 2 && Ok(); ++running) swapcontext(&scheduler, &fibers[running]);
+  }
+  EXPECT_EQ(finished, 2 * rounds);
+}
+#endif
 
 // A mask of signals from a thread's status, such as "SigBlk".
 uint64_t MaskOf(const std::filesystem::path& thread, const std::string& field) {

@@ -219,4 +219,4 @@ NEED_HANDLE_CHECKS = r"EnableHandleChecks|NumLiveHandles|DescribeLiveHandles"
 # If they succeed, their destructor never runs.
 KEEP_USER = r"RegisterTracer"
 # Their result is not const, and yet not the caller's.
-BORROWED = r"Node(Input|Output|AttrTensor)"
+BORROWED = r"Node(Input|Output|AttrTensor)|GetAttrTensor"

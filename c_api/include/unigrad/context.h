@@ -58,8 +58,8 @@ UG_Cancellation* UG_NewCancellation(UG_Status* status);
 void UG_Cancel(UG_Cancellation* cancellation);
 void UG_DeleteCancellation(UG_Cancellation* cancellation);
 
-/* Contexts in which everything fails with CANCELLED once UG_Cancel is called, or with
- * DEADLINE_EXCEEDED `seconds` from now. A run in progress stops at its next op or trip of a loop.
+/* Contexts in which ops fail with CANCELLED once UG_Cancel is called, or with DEADLINE_EXCEEDED
+ * `seconds` from now. A run or trace in progress stops at its next op or trip of a loop.
  * `parent` is an eager context, a scope over one, or another of these: tapes and devices go on top.
  */
 UG_Context* UG_WithCancellation(UG_Context* parent, UG_Cancellation* cancellation,
@@ -69,7 +69,7 @@ UG_Context* UG_WithDeadline(UG_Context* parent, double seconds, UG_Status* statu
 /* A context that calls `poll` between ops and between trips of a loop, on the thread that runs
  * them, once `seconds` have passed since it last succeeded; the clock ticks every few milliseconds.
  * If `poll` fails its status, the run stops with that. This is where an interpreter handles its
- * signals. `parent` is as for UG_WithCancellation. */
+ * signals. It is not called again while it runs. `parent` is as for UG_WithCancellation. */
 typedef void (*UG_Poll)(void* user, UG_Status* status);
 UG_Context* UG_WithPolling(UG_Context* parent, double seconds, UG_Poll poll, void* user,
                            void (*destroy)(void*), UG_Status* status);

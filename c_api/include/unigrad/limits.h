@@ -19,8 +19,8 @@ enum {
   UG_LIMIT_GRAPH_BYTES = 5,    /* Of a GraphDef, and of its constants once they are expanded. */
   UG_LIMIT_HEADER_BYTES = 6,   /* Of the header of a safetensors file. */
   UG_LIMIT_PIPE_BYTES = 7,     /* Of any file that is read from a pipe. */
-  UG_LIMIT_NESTING = 8,        /* Of traces, of loops and branches in a graph, and of lists. */
-  UG_LIMIT_CALL_DEPTH = 9,     /* Functions and callbacks that run inside one another. */
+  UG_LIMIT_NESTING = 8,        /* Of loops and branches in a graph, and of lists. */
+  UG_LIMIT_CALL_DEPTH = 9,     /* Functions, callbacks or traces inside one another. */
   UG_LIMIT_CONTEXT_DEPTH = 10, /* Scopes, tapes and other contexts on top of one another. */
   UG_LIMIT_THREADS = 11,       /* Of one eager context. */
   UG_LIMIT_DEVICES = 12,

@@ -42,8 +42,8 @@ UG_DataType UG_GetAttrType(const UG_Op* op, const char* name, UG_Status* status)
 int32_t UG_GetAttrIntList(const UG_Op* op, const char* name, const int64_t** values,
                           UG_Status* status);
 
-/* The tensor in an attribute, such as a Const's "value". The op owns it. */
-const UG_Tensor* UG_GetAttrTensor(const UG_Op* op, const char* name, UG_Status* status);
+/* The tensor in an attribute, such as a Const's "value". It belongs to the op, as a string does. */
+UG_Tensor* UG_GetAttrTensor(const UG_Op* op, const char* name, UG_Status* status);
 
 /* The op's type, which is static, and whether the op or any op in its bodies is stateful. */
 const char* UG_OpType(const UG_Op* op);

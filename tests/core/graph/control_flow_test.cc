@@ -100,6 +100,53 @@ TEST_P(ControlFlow, AnUnusedVariableCannotPoisonTheGradient) {
   }
 }
 
+// A small tensor holds its elements, and a large one a buffer that an op may take over.
+TEST_P(ControlFlow, TapesAroundACallFollowOperandsOfAnySize) {
+  const auto square = [](Lang b, In v) { return Tensors{b.Mul(v[0], v[1])}; };
+  const auto twice = [&](Lang b, In v) { return Tensors{square(b, v)[0], v[1]}; };
+  const Lang::Block carriers[] = {
+      [&](Lang l, In v) { return l.If(l.Less(l.Int(0), l.Int(1)), 1, v, square, square); },
+      [&](Lang l, In v) { return Repeat(l, 1, v, twice); },
+      [&](Lang l, In v) {
+        return Repeat(l, 1, v, [&](Lang b, In w) { return InBranch(b, w, twice); });
+      },
+      [&](Lang l, In v) { return harness::Call(l.c, l.Function(1, square).get(), v, l.s); }};
+  for (const Lang::Block& carrier : carriers) {
+    UG_Function* product =
+        Function(1, Lang::AsModel([&](Lang l, In in) {
+                   return Tensors{l.Sum(carrier(l, {l.Add(in[0], in[0]), l.Add(in[1], in[1])})[0])};
+                 }));
+    for (const int64_t size : {2, 1000}) {
+      const Tensors in = {Make(harness::Filled(UG_FLOAT64, {size}, 3)),
+                          Make(harness::Filled(UG_FLOAT64, {size}, 5))};
+      UG_Context* outer = Own(UG_NewTape(ctx, 0, status));
+      UG_Context* inner = Own(UG_NewTape(outer, 0, status));
+      UG_Watch(inner, in[0], status);
+      UG_Watch(outer, in[1], status);
+      UG_Tensor *slope = nullptr, *mixed = nullptr;
+      UG_Gradient(inner, Call(product, in, inner).data(), nullptr, 1, in.data(), 1, &slope, status);
+      UG_Gradient(outer, &slope, nullptr, 1, &in[1], 1, &mixed, status);
+      EXPECT_TRUE(Holds(slope, {size}, Values(size, 20)));
+      EXPECT_TRUE(Holds(mixed, {size}, Values(size, 4)));
+    }
+  }
+}
+
+TEST_P(ControlFlow, ATapeAroundACallWhoseLoopWouldChangeAShapeButMakesNoTrip) {
+  UG_Function* loop = Function(
+      1, Lang::AsModel([](Lang l, In in) {
+        return l.For(in[2], {in[0]}, [&](Lang b, In) { return Tensors{b.Mul(in[1], in[1])}; });
+      }));
+  const Tensors in = {F64({3}, {1, 2, 3}), F64({2}, {4, 5}), I32({}, {0})};
+  UG_Context* tape = Own(UG_NewTape(ctx, UG_TAPE_ZERO_GRADIENTS, status));
+  UG_Watch(tape, in[0], status);
+  UG_Watch(tape, in[1], status);
+  Tensors slopes(2);
+  UG_Gradient(tape, Call(loop, in, tape).data(), nullptr, 1, in.data(), 2, slopes.data(), status);
+  EXPECT_TRUE(Holds(slopes[0], {3}, {1, 1, 1}));
+  EXPECT_TRUE(Holds(slopes[1], {2}, {0, 0}));
+}
+
 TEST_P(ControlFlow, MaxTripsEndsTheLoop) {
   UG_SetMaxTrips(options, 3, status);
   ExpectDerivatives(2, {8, 12, 12},
@@ -330,6 +377,58 @@ TEST_P(ControlFlow, AnEndlessLoopEndsAtItsDeadlineOrWhenCancelled) {
     EXPECT_TRUE(Failed(UG_ABORTED, "polled enough"));
   }
   EXPECT_TRUE(Holds(Call(endless, {F64({}, {2e9})})[0], {}, {2e9}));
+}
+
+TEST_P(ControlFlow, APollMayRunOpsInTheContextThatPollsIt) {
+  struct State {
+    UG_Context* polled;
+    int polls;
+  } state{};
+  const UG_Poll compute = [](void* user, UG_Status* verdict) {
+    State& shared = *static_cast<State*>(user);
+    ++shared.polls;
+    UG_Neg(shared.polled, UG_NewScalar(shared.polled, UG_FLOAT32, 1, verdict), verdict);
+  };
+  state.polled = Own(UG_WithPolling(ctx, 0, compute, &state, nullptr, status));
+  EXPECT_TRUE(Holds(UG_Neg(state.polled, F64({}, {1}), status), {}, {-1}));
+  EXPECT_EQ(state.polls, 1);
+}
+
+TEST_P(ControlFlow, ACancelledModelStopsAtItsNextOpAndRunsLater) {
+  UG_Cancellation* cancellation = UG_NewCancellation(status);
+  int emitted = 0;
+  UG_Function* chain = Function(1, [&](UG_Context* c, Tensors x, UG_Status* s) {
+    for (emitted = 0; emitted < 10; ++emitted) {
+      if (emitted == 4) UG_Cancel(cancellation);
+      if ((x[0] = UG_Neg(c, x[0], s)) == nullptr) break;
+    }
+    return x;
+  });
+  Call(chain, {F64({}, {1})}, Own(UG_WithCancellation(ctx, cancellation, status)));
+  EXPECT_TRUE(Failed(UG_CANCELLED, "cancelled"));
+  EXPECT_EQ(emitted, 4);
+  EXPECT_TRUE(Holds(Call(chain, {F64({}, {1})})[0], {}, {1}));
+  UG_DeleteCancellation(cancellation);
+}
+
+// Were each level to double the work of compiling, this would never end.
+TEST_P(ControlFlow, LoopsThatGrowTheirVariablesNestDeeply) {
+  constexpr int kDepth = 30;
+  UG_Function* once =
+      Function(1, Lang::AsModel([](Lang l, In v) { return Tensors{l.Less(v[0], l.Int(1))}; }));
+  UG_Function* body = nullptr;
+  for (int depth = 0; depth < kDepth; ++depth) {
+    body = Function(
+        2, Lang::AsModel([once, inner = body](Lang l, In v) {
+          const Tensors start = {l.Int(0), UG_Reshape(l.c, l.Real(1), Sizes{1}.data(), 1, l.s)};
+          Tensors last = start;
+          if (inner != nullptr)
+            UG_While(l.c, once, inner, start.data(), 2, last.data(), nullptr, l.s);
+          return Tensors{l.Add(v[0], l.Int(1)), l.Op("ConcatV2", {v[1], last[1], l.Int(0)})};
+        }));
+  }
+  EXPECT_TRUE(
+      Holds(Call(body, {I32({}, {0}), F64({1}, {1})})[1], {kDepth + 1}, Values(kDepth + 1, 1)));
 }
 
 }  // namespace
