@@ -163,8 +163,8 @@ def test_a_finaliser_may_use_tensors_in_a_cycle_and_at_exit() -> None:
     class Model:
         def __init__(self, weights, optimizer):
             self.weights, self.optimizer, self.cycle = weights, optimizer, self
-        def __del__(self):
-            print(self.optimizer.step(self.weights, self.weights, [])[0])
+        def __del__(self, write=os.write):  # At exit, sys.stdout may be gone already.
+            write(1, f"{self.optimizer.step(self.weights, self.weights, [])[0]}\\n".encode())
 
     Model(ug.ones(2), ug.SGD(0.5))
     gc.collect()
