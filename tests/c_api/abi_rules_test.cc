@@ -170,7 +170,7 @@ TEST_P(AbiRules, AnInferredAttributeReadsAsItWasStated) {
 TEST_P(AbiRules, AConstRunsByNameAndPassesNoGradient) {
   const Owned<UG_Op> op(UG_NewOp("Const", status));
   UG_SetAttrTensor(op.get(), "value", x, status);
-  EXPECT_TRUE(Near(UG_GetAttrTensor(op.get(), "value", status), x));
+  EXPECT_TRUE(Near(UG_Identity(ctx, UG_GetAttrTensor(op.get(), "value", status), status), x));
   UG_Context* tape = Own(UG_NewTape(ctx, 0, status));
   UG_Watch(tape, x, status);
   UG_Function* product = Function(1, [&](UG_Context* c, const Tensors& in, UG_Status* s) {
