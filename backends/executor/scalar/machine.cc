@@ -74,7 +74,7 @@ TensorRef Machine::Unload(const Variable& variable, const TensorSpec& result) {
   } else if (store.unread == 0) {
     store.below = New<TensorList>(store.below->element_dtype(), store.below->element_shape());
   }
-  while (store.below->size() > store.unread) store.below->Pop();
+  store.below->Resize(store.unread);
   for (const Cell* cell = stack.bottom; cell != stack.top; cell += variable.spec.shape.size()) {
     store.below->Push(FromCells(cell, variable.spec));
   }
