@@ -15,21 +15,18 @@ Status Recompute(Backward& b) {
     UG_RETURN_IF_ERROR(Refresh(b.context(), arguments.back()));
     if (!b.wants(i)) continue;
     UG_RETURN_IF_ERROR(tape->Watch(*arguments.back()));
+    if (b.wants_reach(i)) tape->Expose(*arguments.back());
     sources.push_back(arguments.back());
   }
   Outputs results;
   UG_RETURN_IF_ERROR(Replay(b.op().attr("f").As<Graph>(), *tape, std::move(arguments), results));
-  TensorPointers targets;
-  TensorPointers seeds;
-  for (int i = 0; i < results.size(); ++i) {
-    if (!b.upstream(i)) continue;
-    targets.push_back(results[i].get());
-    seeds.push_back(b.upstream(i).tensor());
-  }
-  Outputs gradients;
-  UG_RETURN_IF_ERROR(tape->Gradient(b.context(), targets, seeds, Borrow(sources), gradients));
+  std::vector<Cotangent> seeds;
+  for (int i = 0; i < results.size(); ++i) seeds.push_back(b.upstream_cotangent(i));
+  std::vector<Cotangent> gradients;
+  UG_RETURN_IF_ERROR(
+      tape->PullBack(b.context(), Borrow(results), seeds, Borrow(sources), gradients));
   for (int i = 0, next = 0; i < b.num_inputs(); ++i) {
-    if (b.wants(i)) b.Add(i, {b, std::move(gradients[next++])});
+    if (b.wants(i)) b.AddCotangent(i, std::move(gradients[next++]));
   }
   return OkStatus();
 }

@@ -9,7 +9,17 @@
 namespace ug {
 namespace {
 
-// The backward graph for some gradients. It takes the seeds that are present, then its captures.
+// What a backward graph has to know of a seed.
+struct SeedForm {
+  bool operator==(const SeedForm&) const = default;
+
+  bool present;
+  bool with_reach;
+  bool sure;
+};
+
+// The backward graph for some gradients. It takes the seeds that are present, each followed by its
+// reach if it has one, then its captures. It returns a gradient and a reach for each wanted input.
 struct Pullback final : Object {
   // One of the call's inputs or outputs, or a tensor that is the same in every call.
   struct Capture {
@@ -17,8 +27,9 @@ struct Pullback final : Object {
     TensorRef fixed;
   };
 
-  std::vector<bool> present;  // For each result of the call.
-  std::vector<bool> wanted;   // For each input.
+  std::vector<SeedForm> seeds;  // For each result of the call.
+  std::vector<bool> wanted;     // For each input.
+  std::vector<bool> sure;       // For each gradient.
   Ref<const GraphCallee> backward;
   std::vector<Capture> captures;
 };
@@ -26,7 +37,9 @@ struct Pullback final : Object {
 struct SplitCall final : GraphCallee::Split {
   Ref<const GraphCallee> forward;  // Returns the results, then the residuals.
   std::vector<TensorRef> captures;
+  std::vector<bool> exposed;
   std::vector<bool> active;
+  bool steep = false;
   mutable Recent<Pullback, GraphCallee::kMaxVariants> pullbacks;
 };
 
@@ -34,14 +47,13 @@ const GraphCallee& CalleeOf(const Op& op) { return op.attr("callee").As<GraphCal
 
 // Each time, this gives the same values the same numbers.
 StatusOr<ForwardPass> TraceUnderTape(Context& host, const Graph& graph,
-                                     const std::vector<bool>& tracked) {
+                                     const std::vector<bool>& tracked,
+                                     const std::vector<bool>& exposed) {
   Ref<Tape> tape;
   const auto replay = [&](Context& builder, Inputs /*none*/, Outputs& results) -> Status {
     tape = New<Tape>(builder);
     Outputs parameters = AddParametersOf(graph, static_cast<GraphBuilder&>(builder));
-    for (int i = 0; i < parameters.size(); ++i) {
-      if (tracked[i]) UG_RETURN_IF_ERROR(tape->Watch(*parameters[i]));
-    }
+    UG_RETURN_IF_ERROR(WatchParameters(*tape, Borrow(parameters), tracked, exposed));
     return Replay(graph, *tape, std::move(parameters), results);
   };
   UG_ASSIGN_OR_RETURN(OpenTrace trace, BeginTrace(host, graph.name, {}, replay));
@@ -68,10 +80,12 @@ std::vector<bool> Residuals(const Graph& graph, const Tape& tape) {
 }
 
 StatusOr<Ref<SplitCall>> Split(Context& host, const GraphCallee& callee,
-                               const std::vector<bool>& tracked) {
-  UG_ASSIGN_OR_RETURN(ForwardPass pass, TraceUnderTape(host, *callee.graph(), tracked));
+                               const std::vector<bool>& tracked, const std::vector<bool>& exposed) {
+  UG_ASSIGN_OR_RETURN(ForwardPass pass, TraceUnderTape(host, *callee.graph(), tracked, exposed));
   Ref<SplitCall> split = New<SplitCall>();
   split->tracked = tracked;
+  split->exposed = exposed;
+  split->steep = pass.tape->HasSteepOp();
   for (const TensorRef& result : pass.trace.results) {
     split->active.push_back(result && pass.tape->Tracks(*result));
   }
@@ -115,26 +129,41 @@ StatusOr<std::vector<Pullback::Capture>> Locate(const ForwardPass& pass,
 }
 
 StatusOr<Ref<Pullback>> TracePullback(Context& host, const GraphCallee& callee,
-                                      const SplitCall& split, const std::vector<bool>& present,
+                                      const SplitCall& split, const std::vector<SeedForm>& forms,
                                       const std::vector<bool>& wanted) {
-  UG_ASSIGN_OR_RETURN(const ForwardPass pass, TraceUnderTape(host, *callee.graph(), split.tracked));
+  UG_ASSIGN_OR_RETURN(const ForwardPass pass,
+                      TraceUnderTape(host, *callee.graph(), split.tracked, split.exposed));
   const Graph& graph = pass.trace.builder->graph();
   const std::vector<bool> residual = Residuals(graph, *pass.tape);
-  TensorPointers targets;
-  for (int i = 0; i < present.size(); ++i) {
-    if (present[i]) targets.push_back(pass.trace.results[i].get());
+  std::vector<TensorSpec> specs;
+  for (int i = 0; i < forms.size(); ++i) {
+    if (forms[i].present)
+      specs.insert(specs.end(), forms[i].with_reach ? 2 : 1, pass.trace.results[i]->spec());
   }
   TensorPointers sources;
   for (int i = 0; i < wanted.size(); ++i) {
     if (wanted[i]) sources.push_back(graph.values[graph.parameters[i]].get());
   }
-  const auto sweep = [&](Context& inner, Inputs seeds, Outputs& gradients) {
-    return pass.tape->Gradient(inner, targets, seeds, sources, gradients);
-  };
-  UG_ASSIGN_OR_RETURN(const Closure swept, TraceBody(*pass.trace.builder, graph.name + "_grad",
-                                                     SpecsOf(targets), sweep));
   Ref<Pullback> pullback = New<Pullback>();
-  pullback->present = present;
+  const auto sweep = [&](Context& inner, Inputs given, Outputs& results) -> Status {
+    std::vector<Cotangent> seeds;
+    int next = 0;
+    const auto take = [&](bool there) { return TensorRef(there ? given[next++] : nullptr); };
+    for (const SeedForm& form : forms) {
+      seeds.push_back({take(form.present), take(form.with_reach), form.sure});
+    }
+    std::vector<Cotangent> gradients;
+    UG_RETURN_IF_ERROR(
+        pass.tape->PullBack(inner, Borrow(pass.trace.results), seeds, sources, gradients));
+    for (const Cotangent& gradient : gradients) {
+      results.insert(results.end(), {gradient.sum, gradient.reach});
+      pullback->sure.push_back(gradient.sure);
+    }
+    return OkStatus();
+  };
+  UG_ASSIGN_OR_RETURN(const Closure swept,
+                      TraceBody(*pass.trace.builder, graph.name + "_grad", specs, sweep));
+  pullback->seeds = forms;
   pullback->wanted = wanted;
   pullback->backward = New<GraphCallee>(swept.graph, callee.runtime());
   UG_ASSIGN_OR_RETURN(pullback->captures, Locate(pass, residual, swept.captures));
@@ -145,16 +174,19 @@ Status PullBack(Backward& b) {
   const auto& split = *static_cast<const SplitCall*>(b.memo());
   const int n = b.num_inputs();
   TensorPointers arguments;
-  std::vector<bool> present(split.active.size());
-  for (int i = 0; i < present.size(); ++i) {
-    present[i] = static_cast<bool>(b.upstream(i));
-    if (present[i]) arguments.push_back(b.upstream(i).tensor());
+  std::vector<SeedForm> forms;
+  for (int i = 0; i < split.active.size(); ++i) {
+    const Cotangent& seed = b.upstream_cotangent(i);
+    const SeedForm& form = forms.emplace_back(
+        SeedForm{static_cast<bool>(seed.sum), seed.sum && seed.reach, seed.sure});
+    if (form.present) arguments.push_back(seed.sum.get());
+    if (form.with_reach) arguments.push_back(seed.reach.get());
   }
   std::vector<bool> wanted(n);
   for (int i = 0; i < n; ++i) wanted[i] = b.wants(i);
-  const auto serves = [&](const Pullback& p) { return p.present == present && p.wanted == wanted; };
+  const auto serves = [&](const Pullback& p) { return p.seeds == forms && p.wanted == wanted; };
   const auto trace = [&] {
-    return TracePullback(b.context().host(), CalleeOf(b.op()), split, present, wanted);
+    return TracePullback(b.context().host(), CalleeOf(b.op()), split, forms, wanted);
   };
   UG_ASSIGN_OR_RETURN(const Ref<const Pullback> pullback,
                       split.pullbacks.FindOrMake(serves, trace));
@@ -165,8 +197,12 @@ Status PullBack(Backward& b) {
   }
   Outputs gradients;
   UG_RETURN_IF_ERROR(pullback->backward->Call(b.context(), arguments, gradients));
-  for (int i = 0, next = 0; i < n; ++i) {
-    if (wanted[i]) b.Add(i, {b, std::move(gradients[next++])});
+  size_t next = 0;
+  for (int i = 0; i < n; ++i) {
+    if (!wanted[i]) continue;
+    b.AddCotangent(i, {std::move(gradients[2 * next]), std::move(gradients[2 * next + 1]),
+                       pullback->sure[next]});
+    ++next;
   }
   return OkStatus();
 }
@@ -175,11 +211,14 @@ Status PullBack(Backward& b) {
 
 Status RecordDelegatedCall(Recording& r) {
   const GraphCallee& callee = CalleeOf(r.op);
-  const auto serves = [&](const GraphCallee::Split& split) { return split.tracked == r.tracked; };
-  const auto make = [&] { return Split(r.parent.host(), callee, r.tracked); };
+  const auto serves = [&](const GraphCallee::Split& split) {
+    return split.tracked == r.tracked && static_cast<const SplitCall&>(split).exposed == r.exposed;
+  };
+  const auto make = [&] { return Split(r.parent.host(), callee, r.tracked, r.exposed); };
   UG_ASSIGN_OR_RETURN(r.memo, callee.splits().FindOrMake(serves, make));
   const auto& split = static_cast<const SplitCall&>(*r.memo);
   r.active = split.active;
+  r.steep = split.steep;
   TensorPointers operands(r.inputs.begin(), r.inputs.end());
   for (const TensorRef& capture : split.captures) operands.push_back(capture.get());
   return split.forward->Call(*WithDevice(r.parent, r.op.device()), operands, r.outputs);

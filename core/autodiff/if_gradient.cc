@@ -22,6 +22,9 @@ struct IfMemo {
   std::array<BranchMemo, 2> branches;
   std::vector<int> active_outputs;
   std::vector<int> tracked_inputs;  // Counting the predicate.
+  // Positions in those two lists, of the gradients that have a reach.
+  std::vector<int> outputs_with_reach;
+  std::vector<int> inputs_with_reach;
 };
 
 // Both branches return the residuals of both. For the other's, a branch gives zeros or, where
@@ -52,16 +55,21 @@ Status ReturnResiduals(OpenTrace& trace, const Outputs& residuals, bool own) {
 
 Status RecordIf(Recording& r) {
   const std::vector<bool> tracked(r.tracked.begin() + 1, r.tracked.end());
-  UG_ASSIGN_OR_RETURN(ForwardPass yes,
-                      TraceForward(r.parent, r.op.attr("then_branch").As<Graph>(), tracked));
-  UG_ASSIGN_OR_RETURN(ForwardPass no,
-                      TraceForward(r.parent, r.op.attr("else_branch").As<Graph>(), tracked));
+  const std::vector<bool> exposed(r.exposed.begin() + 1, r.exposed.end());
+  UG_ASSIGN_OR_RETURN(ForwardPass yes, TraceForward(r.parent, r.op.attr("then_branch").As<Graph>(),
+                                                    tracked, exposed));
+  UG_ASSIGN_OR_RETURN(ForwardPass no, TraceForward(r.parent, r.op.attr("else_branch").As<Graph>(),
+                                                   tracked, exposed));
   const std::array<ForwardPass*, 2> passes = {&yes, &no};
+  r.steep = yes.tape->HasSteepOp() || no.tape->HasSteepOp();
 
   IfMemo memo;
+  std::vector<bool> exposed_outputs;
   for (int i = 0; i < yes.trace.results.size(); ++i) {
     r.active.push_back(yes.tape->Tracks(*yes.trace.results[i]) ||
                        no.tape->Tracks(*no.trace.results[i]));
+    exposed_outputs.push_back(yes.tape->Exposed(*yes.trace.results[i]) ||
+                              no.tape->Exposed(*no.trace.results[i]));
     if (r.active[i]) memo.active_outputs.push_back(i);
   }
   for (int i = 0; i < r.tracked.size(); ++i) {
@@ -71,13 +79,17 @@ Status RecordIf(Recording& r) {
   int next_output = static_cast<int>(r.active.size());
   for (int side = 0; side < 2; ++side) {
     const OpenTrace& trace = passes[side]->trace;
-    TensorPointers sources;
-    for (const int i : memo.tracked_inputs) sources.push_back(trace.parameters[i - 1].get());
-    TensorPointers targets;
-    for (const int i : memo.active_outputs) targets.push_back(trace.results[i].get());
-    targets.insert(targets.end(), sources.begin(), sources.end());
+    Ends targets;
+    for (const int i : memo.active_outputs) targets.Add(trace.results[i].get(), exposed_outputs[i]);
+    memo.outputs_with_reach = targets.with_reach;
+    Ends sources;
+    for (const int i : memo.tracked_inputs) {
+      for (Ends* ends : {&targets, &sources})
+        ends->Add(trace.parameters[i - 1].get(), r.exposed[i]);
+    }
+    memo.inputs_with_reach = sources.with_reach;
     UG_ASSIGN_OR_RETURN(BackwardGraph backward,
-                        TraceBackward(*passes[side], targets, SpecsOf(targets), sources,
+                        TraceBackward(*passes[side], targets, SpecsOf(targets.tensors), sources,
                                       std::vector<bool>(tracked.size(), true), false));
     memo.branches[side] = {backward.graph, SpecsOf(Borrow(backward.stored)), next_output};
     next_output += static_cast<int>(backward.stored.size());
@@ -104,18 +116,28 @@ void IfGradient(Backward& b) {
   Flows flows;
   for (const int i : memo.active_outputs) {
     seeds.push_back(b.UpstreamOrZeros(i).ref());
-    flows.push_back(SeedFlow(static_cast<bool>(b.upstream(i))));
+    flows.push_back(SeedFlow(b.upstream_cotangent(i)));
   }
-  flows.resize(flows.size() + memo.tracked_inputs.size(), SeedFlow(true));
+  for (const int i : memo.tracked_inputs) {
+    flows.push_back({.kind = Flow::kPresent, .sure = b.gathered(i).sure});
+  }
+  Flows results(memo.tracked_inputs.size(), {.kind = Flow::kPresent, .sure = true});
   for (const BranchMemo& side : memo.branches) {
     const Flows inside = FollowSeeds(*side.backward, flows, Trips::kOne);
     for (int k = 0; k < memo.tracked_inputs.size(); ++k) {
-      if (!RequireGradient(b, memo.tracked_inputs[k], inside[side.backward->results[k]])) return;
+      const Flow& flow = inside[side.backward->results[k]];
+      if (!RequireGradient(b, memo.tracked_inputs[k], flow)) return;
+      results[k].sure = results[k].sure && flow.sure;
     }
   }
   for (const int i : memo.tracked_inputs) {
     seeds.push_back((b.wants(i) ? b.TakeSum(i) : ZerosLike(b.input(i))).ref());
   }
+  for (const int k : memo.outputs_with_reach) {
+    seeds.push_back(b.ReachInFull(memo.active_outputs[k]).ref());
+  }
+  for (const int k : memo.inputs_with_reach)
+    seeds.push_back(b.TakeReach(memo.tracked_inputs[k]).ref());
   if (!b.ok()) return;
 
   const auto branch = [&](const BranchMemo& side) {
@@ -137,8 +159,7 @@ void IfGradient(Backward& b) {
                       branch(memo.branches[1]), Borrow(seeds), gradients))) {
     return;
   }
-  for (int k = 0; k < gradients.size(); ++k)
-    b.Add(memo.tracked_inputs[k], {b, std::move(gradients[k])});
+  AddResults(b, memo.tracked_inputs, memo.inputs_with_reach, results, std::move(gradients));
 }
 
 }  // namespace ug

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/context/algebra.h"
 #include "core/graph/extract.h"
 #include "core/graph/replay.h"
 
@@ -24,16 +25,45 @@ std::vector<bool> Available(const Graph& forward, const std::vector<bool>& at_ha
   return available;
 }
 
+Status Sweep(Tape& tape, Context& context, const Ends& targets, Inputs given, const Ends& sources,
+             Outputs& results) {
+  std::vector<Cotangent> seeds;
+  while (seeds.size() < targets.tensors.size()) {
+    seeds.push_back({.sum = TensorRef(given[seeds.size()]), .sure = true});
+  }
+  size_t next = seeds.size();
+  for (const int i : targets.with_reach) seeds[i].reach = TensorRef(given[next++]);
+  std::vector<Cotangent> gradients;
+  UG_RETURN_IF_ERROR(tape.PullBack(context, targets.tensors, seeds, sources.tensors, gradients));
+  Emitter e(context);
+  for (int i = 0; i < gradients.size(); ++i) {
+    const TensorRef& sum = gradients[i].sum;
+    results.push_back(sum ? sum : ZerosLike({e, sources.tensors[i]}).ref());
+  }
+  for (const int i : sources.with_reach) {
+    results.push_back(ReachOf(gradients[i], {e, sources.tensors[i]}).ref());
+  }
+  return e.status();
+}
+
 }  // namespace
 
+Status WatchParameters(Tape& tape, Inputs parameters, const std::vector<bool>& active,
+                       const std::vector<bool>& exposed) {
+  for (int i = 0; i < parameters.size(); ++i) {
+    if (active[i]) UG_RETURN_IF_ERROR(tape.Watch(*parameters[i]));
+    if (exposed[i]) tape.Expose(*parameters[i]);
+  }
+  return OkStatus();
+}
+
 StatusOr<ForwardPass> TraceForward(Context& outer, const Graph& graph,
-                                   const std::vector<bool>& active) {
+                                   const std::vector<bool>& active,
+                                   const std::vector<bool>& exposed) {
   Ref<Tape> tape;
   const auto replay = [&](Context& builder, Inputs parameters, Outputs& results) -> Status {
-    tape = New<Tape>(builder, TapeOptions{.zero_gradients = true, .provisional = true});
-    for (int i = 0; i < parameters.size(); ++i) {
-      if (active[i]) UG_RETURN_IF_ERROR(tape->Watch(*parameters[i]));
-    }
+    tape = New<Tape>(builder, TapeOptions{.provisional = true});
+    UG_RETURN_IF_ERROR(WatchParameters(*tape, parameters, active, exposed));
     return Replay(graph, *tape, Outputs(parameters.begin(), parameters.end()), results);
   };
   UG_ASSIGN_OR_RETURN(OpenTrace trace,
@@ -41,20 +71,22 @@ StatusOr<ForwardPass> TraceForward(Context& outer, const Graph& graph,
   return ForwardPass{std::move(trace), std::move(tape)};
 }
 
-StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, Inputs targets,
-                                      absl::Span<const TensorSpec> seed_specs, Inputs sources,
+StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, const Ends& targets,
+                                      absl::Span<const TensorSpec> seed_specs, const Ends& sources,
                                       const std::vector<bool>& at_hand, bool recompute) {
   GraphBuilder& builder = *forward.trace.builder;
   const Graph& graph = builder.graph();
   const std::string name = graph.name + "_grad";
-  // Traced inside the forward pass, the sweep captures exactly the residuals.
-  const auto sweep = [&](Context& inner, Inputs seeds, Outputs& gradients) {
-    return forward.tape->Gradient(inner, targets, seeds, sources, gradients);
-  };
-  UG_ASSIGN_OR_RETURN(const Closure swept, TraceBody(builder, name, seed_specs, sweep));
-
-  BackwardGraph backward{.num_seeds = static_cast<int>(seed_specs.size())};
   std::vector<TensorSpec> specs(seed_specs.begin(), seed_specs.end());
+  for (const int i : targets.with_reach) specs.push_back(seed_specs[i]);
+  const int num_given = static_cast<int>(specs.size());
+  // Traced inside the forward pass, the sweep captures exactly the residuals.
+  const auto sweep = [&](Context& inner, Inputs given, Outputs& results) {
+    return Sweep(*forward.tape, inner, targets, given, sources, results);
+  };
+  UG_ASSIGN_OR_RETURN(const Closure swept, TraceBody(builder, name, specs, sweep));
+
+  BackwardGraph backward;
   const std::vector<bool> available = Available(graph, at_hand, recompute);
   // A custom gradient may use tensors from further out, which the forward pass then has to capture.
   const auto is_available = [&](const Tensor& residual) {
@@ -83,8 +115,8 @@ StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, Inputs targets
     UG_RETURN_IF_ERROR(Replay(*derive.graph, inner,
                               Outputs(parameters.end() - feeds.size(), parameters.end()),
                               recomputed));
-    Outputs arguments(parameters.begin(), parameters.begin() + backward.num_seeds);
-    int next_stored = backward.num_seeds;
+    Outputs arguments(parameters.begin(), parameters.begin() + num_given);
+    int next_stored = num_given;
     int next_recomputed = 0;
     for (const TensorRef& residual : swept.captures) {
       arguments.emplace_back(is_available(*residual) ? recomputed[next_recomputed++].get()

@@ -17,23 +17,37 @@ struct ForwardPass {
   Ref<Tape> tape;
 };
 
-// Watches the parameters that are `active`.
+// Watches the parameters that are `active`, of which some are `exposed`: see reach.h.
+Status WatchParameters(Tape& tape, Inputs parameters, const std::vector<bool>& active,
+                       const std::vector<bool>& exposed);
 StatusOr<ForwardPass> TraceForward(Context& outer, const Graph& graph,
-                                   const std::vector<bool>& active);
+                                   const std::vector<bool>& active,
+                                   const std::vector<bool>& exposed);
 
-// The backward graph of a forward pass. Its parameters are the seeds, the stored residuals, and the
-// forward parameters that are at hand; its results are the gradients, never null.
+// The targets or the sources of a backward graph.
+struct Ends {
+  void Add(Tensor* tensor, bool reach) {
+    if (reach) with_reach.push_back(static_cast<int>(tensors.size()));
+    tensors.push_back(tensor);
+  }
+
+  TensorPointers tensors;
+  std::vector<int> with_reach;  // The positions of those whose gradient comes with its reach.
+};
+
+// The backward graph of a forward pass. Its parameters are the seeds, their reaches, the stored
+// residuals, and the forward parameters that are at hand. Its results are the gradients and their
+// reaches, never null.
 struct BackwardGraph {
   Ref<const Graph> graph;
-  int num_seeds = 0;
   Outputs stored;            // The forward values that have to be kept for it.
   std::vector<int> at_hand;  // Positions among the forward parameters.
 };
 
 // `seed_specs` describes the gradient of each target. The parameters that are `at_hand` need no
 // storing; with `recompute`, neither does what pure ops make of those alone.
-StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, Inputs targets,
-                                      absl::Span<const TensorSpec> seed_specs, Inputs sources,
+StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, const Ends& targets,
+                                      absl::Span<const TensorSpec> seed_specs, const Ends& sources,
                                       const std::vector<bool>& at_hand, bool recompute);
 
 }  // namespace ug

@@ -1,6 +1,7 @@
 #include "core/autodiff/seed_flow.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/context/algebra.h"
 #include "core/graph/replay.h"
@@ -20,6 +21,7 @@ class Network {
     for (const Node& node : graph.nodes) AddNode(node, base);
     for (int i = 0; trips == Trips::kMany && i < graph.results.size(); ++i) {
       Link(base + graph.results[i], base + graph.parameters[i]);
+      vertices_[base + graph.parameters[i]].joins = true;
     }
     return base;
   }
@@ -39,16 +41,48 @@ class Network {
     }
   }
 
-  const Flow& flow(int value) const { return vertices_[value].flow; }
+  // A seed that is sure.
+  void Assure(int start) { ++vertices_[start].sure_links; }
+
+  // Doubt starts at the seeds that are not sure and at the values that nothing flows into.
+  void SpreadDoubt(absl::Span<const int> unsure_seeds) {
+    std::vector<int> pending;
+    const auto doubt = [&](int value) {
+      if (!std::exchange(vertices_[value].doubted, true)) pending.push_back(value);
+    };
+    std::ranges::for_each(unsure_seeds, doubt);
+    for (int value = 0; value < vertices_.size(); ++value) {
+      if (vertices_[value].sure_links == 0) doubt(value);
+    }
+    while (!pending.empty()) {
+      const int value = pending.back();
+      pending.pop_back();
+      for (const int reader : vertices_[value].readers) {
+        if (--vertices_[reader].sure_links == 0 || vertices_[reader].joins) doubt(reader);
+      }
+    }
+  }
+
+  Flow flow(int value) const {
+    Flow flow = vertices_[value].flow;
+    flow.sure = flow.kind >= Flow::kPresent && !vertices_[value].doubted;
+    return flow;
+  }
 
  private:
   struct Vertex {
     ValueIds readers;
     const Status* mark = nullptr;
     Flow flow;
+    int sure_links = 0;  // Of those that lead here.
+    bool joins = false;  // Whether it is one of them at a time, as after a branch, and not a sum.
+    bool doubted = false;
   };
 
-  void Link(int from, int to) { vertices_[from].readers.push_back(to); }
+  void Link(int from, int to) {
+    vertices_[from].readers.push_back(to);
+    ++vertices_[to].sure_links;
+  }
 
   void AddNode(const Node& node, int base) {
     const Op& op = node.op;
@@ -80,7 +114,10 @@ class Network {
       Link(base + node.inputs[skipped + i], inner + graph.parameters[i]);
     }
     const std::vector<int>& ends = trips == Trips::kMany ? graph.parameters : graph.results;
-    for (size_t i = 0; i < ends.size(); ++i) Link(inner + ends[i], base + node.outputs[i]);
+    for (size_t i = 0; i < ends.size(); ++i) {
+      Link(inner + ends[i], base + node.outputs[i]);
+      vertices_[base + node.outputs[i]].joins = true;
+    }
   }
 
   std::vector<Vertex> vertices_;
@@ -92,14 +129,15 @@ Flows FlowsOf(const Flows& flows, absl::Span<const int> ids) {
   return selected;
 }
 
-bool HasAbsent(const Flows& flows) {
-  return std::ranges::count(flows, Flow::kAbsent, &Flow::kind) > 0;
+bool MayBeAbsent(const Flows& flows) {
+  return std::ranges::any_of(
+      flows, [](const Flow& flow) { return flow.kind != Flow::kNothing && !flow.sure; });
 }
 
-// Traces again the subgraph in attribute `name`, if some of its seeds are absent and some are not.
+// Traces again the subgraph in attribute `name`, if some of its seeds may be absent and some not.
 Status ZeroAbsentInside(Op& op, Name name, const Flows& seeds, Context& context) {
   const auto is_present = [](const Flow& flow) { return flow.kind >= Flow::kPresent; };
-  if (!HasAbsent(seeds) || std::ranges::none_of(seeds, is_present)) return OkStatus();
+  if (!MayBeAbsent(seeds) || std::ranges::none_of(seeds, is_present)) return OkStatus();
   const Graph& graph = op.attr(name).As<Graph>();
   const auto builder = New<GraphBuilder>(graph.name, context);
   Outputs results;
@@ -115,7 +153,16 @@ Status ZeroAbsentInside(Op& op, Name name, const Flows& seeds, Context& context)
 Flows FollowSeeds(const Graph& backward, const Flows& seeds, Trips trips) {
   Network network;
   network.Add(backward, trips);
-  for (int i = 0; i < seeds.size(); ++i) network.Pour(backward.parameters[i], seeds[i]);
+  std::vector<int> unsure;
+  for (int i = 0; i < seeds.size(); ++i) {
+    network.Pour(backward.parameters[i], seeds[i]);
+    if (seeds[i].sure) {
+      network.Assure(backward.parameters[i]);
+    } else {
+      unsure.push_back(backward.parameters[i]);
+    }
+  }
+  network.SpreadDoubt(unsure);
   Flows flows(backward.values.size());
   for (int id = 0; id < flows.size(); ++id) flows[id] = network.flow(id);
   return flows;
@@ -140,11 +187,14 @@ Status MarkMissingGradient(Backward& b, const Status& error) {
 
 Status ReplayBackward(const Graph& backward, const Flows& seeds, Context& context,
                       Outputs arguments, Outputs& gradients) {
-  if (!HasAbsent(seeds)) return Replay(backward, context, std::move(arguments), gradients);
+  if (!MayBeAbsent(seeds)) return Replay(backward, context, std::move(arguments), gradients);
   const Flows flows = FollowSeeds(backward, seeds, Trips::kOne);
   const auto rewrite = [&](const Node& node, Inputs inputs, Outputs& outputs) -> Status {
     Op op = node.op;
-    if (op.Is("While")) {
+    if (op.Is("_Guard")) {
+      const Flows upstreams = FlowsOf(flows, absl::MakeSpan(node.inputs).subspan(1));
+      if (std::ranges::none_of(upstreams, &Flow::sure)) op.Set("armed", true);
+    } else if (op.Is("While")) {
       UG_RETURN_IF_ERROR(ZeroAbsentInside(op, "body", FlowsOf(flows, node.outputs), context));
     } else if (op.Is("If")) {
       const Flows inner = FlowsOf(flows, absl::MakeSpan(node.inputs).subspan(1));
@@ -161,6 +211,17 @@ Status ReplayBackward(const Graph& backward, const Flows& seeds, Context& contex
     return e.status();
   };
   return Replay(backward, rewrite, std::move(arguments), gradients);
+}
+
+void AddResults(Backward& b, const std::vector<int>& inputs, const std::vector<int>& with_reach,
+                const Flows& flows, Outputs results) {
+  for (size_t k = 0, next = 0; k < inputs.size(); ++k) {
+    Cotangent term{.sum = std::move(results[k]), .sure = flows[k].sure};
+    if (next < with_reach.size() && with_reach[next] == k) {
+      term.reach = std::move(results[inputs.size() + next++]);
+    }
+    if (flows[k].kind != Flow::kAbsent) b.AddCotangent(inputs[k], std::move(term));
+  }
 }
 
 }  // namespace ug

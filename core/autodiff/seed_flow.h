@@ -23,11 +23,14 @@ struct Flow {
 
   Kind kind = kNothing;
   const Status* error = nullptr;  // With kMissing. The graph owns it.
+  bool sure = false;              // Whether a seed reaches it in every trip and every branch.
 };
 using Flows = std::vector<Flow>;
 
 // kPresent or kAbsent.
-inline Flow SeedFlow(bool present) { return {present ? Flow::kPresent : Flow::kAbsent}; }
+inline Flow SeedFlow(const Cotangent& seed) {
+  return {.kind = seed.sum ? Flow::kPresent : Flow::kAbsent, .sure = seed.sum && seed.sure};
+}
 
 // For a loop's body, each result is the parameter in the same position of the next trip.
 enum class Trips { kOne, kMany };
@@ -44,9 +47,14 @@ bool RequireGradient(Backward& b, int i, const Flow& flow);
 Status MarkMissingGradient(Backward& b, const Status& error);
 
 // Replays a backward graph with zeros in place of what is absent, so that a NaN in a part whose
-// results are unused stays there.
+// results are unused stays there. It arms the guards of what is only sometimes absent.
 Status ReplayBackward(const Graph& backward, const Flows& seeds, Context& context,
                       Outputs arguments, Outputs& gradients);
+
+// Adds the results of a backward graph, which are gradients and then the reaches of those at the
+// positions `with_reach`, to those of `inputs`. An absent flow leaves one out.
+void AddResults(Backward& b, const std::vector<int>& inputs, const std::vector<int>& with_reach,
+                const Flows& flows, Outputs results);
 
 }  // namespace ug
 

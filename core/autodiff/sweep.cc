@@ -4,32 +4,32 @@
 #include <algorithm>
 
 #include "absl/cleanup/cleanup.h"
+#include "core/autodiff/reach.h"
 #include "core/autodiff/seed_flow.h"
 #include "core/autodiff/tape.h"
 #include "core/context/algebra.h"
 
 namespace ug {
+namespace {
+
+// Adds a seed to a slot.
+void Gather(Emitter& emitter, GradientSlot& slot, Cotangent seed) {
+  Accumulate(emitter, slot.sum, {emitter, std::move(seed.sum)});
+  slot.sure = slot.sure || seed.sure;
+  slot.everywhere = slot.everywhere || !seed.reach;
+  if (slot.everywhere) {
+    slot.reach = nullptr;
+  } else if (slot.exposed) {
+    Widen(emitter, slot.reach, {emitter, std::move(seed.reach)});
+  }
+}
+
+}  // namespace
 
 Status Tape::Gradient(Context& into, Inputs targets, Inputs seeds, Inputs sources,
                       Outputs& gradients, int device) {
-  if (sweeping_)
-    return absl::FailedPreconditionError("Gradient: the tape is computing one already");
-  if (closed_) {
-    return absl::FailedPreconditionError(
-        "Gradient: the tape is deleted, or is not persistent and has given its one gradient");
-  }
-  for (const Inputs tensors : {targets, seeds, sources}) {
-    for (const Tensor* tensor : tensors) {
-      const Trace* owner = tensor != nullptr ? tensor->trace() : nullptr;
-      if (owner != nullptr && !owner->Encloses(into.trace()))
-        return EscapedTensor("Gradient", *tensor);
-    }
-  }
-  Vector<GradientSlot> slots(num_slots_);
-  for (const Tensor* source : sources) {
-    if (const int32_t slot = SlotOf(*source); slot >= 0) slots[slot] = {nullptr, true, true};
-  }
-  MarkWanted(absl::MakeSpan(slots));
+  UG_RETURN_IF_ERROR(RequireSweepable(into, {targets, seeds, sources}));
+  Vector<GradientSlot> slots = NewSlots(sources);
   const Ref<Context> placed = WithDevice(into, device);
   UG_RETURN_IF_ERROR(Seed(*placed, targets, seeds, absl::MakeSpan(slots)));
   UG_RETURN_IF_ERROR(Sweep(into, device, absl::MakeSpan(slots)));
@@ -55,7 +55,49 @@ Status Tape::Gradient(Context& into, Inputs targets, Inputs seeds, Inputs source
   return OkStatus();
 }
 
-void Tape::MarkWanted(absl::Span<GradientSlot> slots) const {
+Status Tape::PullBack(Context& into, Inputs targets, absl::Span<const Cotangent> seeds,
+                      Inputs sources, std::vector<Cotangent>& gradients) {
+  UG_RETURN_IF_ERROR(RequireSweepable(into, {targets, sources}));
+  Vector<GradientSlot> slots = NewSlots(sources);
+  Emitter emitter(into);
+  for (int i = 0; i < targets.size(); ++i) {
+    const int32_t slot = seeds[i].sum ? SlotOf(*targets[i]) : RecordedTensor::kUntracked;
+    if (slot >= 0 && slots[slot].wanted) Gather(emitter, slots[slot], seeds[i]);
+  }
+  UG_RETURN_IF_ERROR(emitter.status());
+  UG_RETURN_IF_ERROR(Sweep(into, kAnyDevice, absl::MakeSpan(slots)));
+  for (const Tensor* source : sources) {
+    const int32_t slot = SlotOf(*source);
+    gradients.push_back(slot >= 0 ? Cotangent(slots[slot]) : Cotangent());
+  }
+  return OkStatus();
+}
+
+Status Tape::RequireSweepable(const Context& into, std::initializer_list<Inputs> tensors) const {
+  if (sweeping_)
+    return absl::FailedPreconditionError("Gradient: the tape is computing one already");
+  if (closed_) {
+    return absl::FailedPreconditionError(
+        "Gradient: the tape is deleted, or is not persistent and has given its one gradient");
+  }
+  for (const Inputs group : tensors) {
+    for (const Tensor* tensor : group) {
+      const Trace* owner = tensor != nullptr ? tensor->trace() : nullptr;
+      if (owner != nullptr && !owner->Encloses(into.trace()))
+        return EscapedTensor("Gradient", *tensor);
+    }
+  }
+  return OkStatus();
+}
+
+Tape::Vector<GradientSlot> Tape::NewSlots(Inputs sources) {
+  Survey();
+  Vector<GradientSlot> slots(num_slots_);
+  for (int slot = 0; slot < terrain_.size(); ++slot) slots[slot].exposed = terrain_[slot].exposed;
+  for (const Tensor* source : sources) {
+    if (const int32_t slot = SlotOf(*source); slot >= 0)
+      slots[slot].wanted = slots[slot].source = true;
+  }
   for (const Entry& entry : entries_) {
     const RecordedTensor* inputs = tensors_.data() + entry.first;
     const RecordedTensor* outputs = inputs + entry.num_inputs;
@@ -68,6 +110,7 @@ void Tape::MarkWanted(absl::Span<GradientSlot> slots) const {
       if (outputs[i].slot >= 0) slots[outputs[i].slot].wanted = true;
     }
   }
+  return slots;
 }
 
 Status Tape::Seed(Context& into, Inputs targets, Inputs seeds,
@@ -85,7 +128,10 @@ Status Tape::Seed(Context& into, Inputs targets, Inputs seeds,
     if (!seed && target.dtype() == DType::kVariant) {
       return InvalidArgument("Gradient: target ", i, " is a list, which needs a list as its seed");
     }
-    Accumulate(emitter, slots[slot].sum, seed ? seed : OnesLike(target));
+    Expr reach;
+    if (seed && slots[slot].exposed)
+      reach = seed.dtype() == DType::kVariant ? seed : Indicator(seed);
+    Gather(emitter, slots[slot], {(seed ? seed : OnesLike(target)).ref(), reach.ref(), true});
   }
   return emitter.status();
 }
@@ -106,9 +152,17 @@ Status Tape::Sweep(Context& into, int device, absl::Span<GradientSlot> slots) {
     };
     if (std::any_of(outputs, end, has_sum) && std::any_of(inputs, outputs, wanted)) {
       UG_RETURN_IF_ERROR(ApplyRule(into, device, *entry, slots));
+      const auto is_sure = [&](const RecordedTensor& t) {
+        return has_sum(t) && slots[t.slot].sure;
+      };
+      if (entry->op.def().routing != Routing::kDelegates && std::any_of(outputs, end, is_sure)) {
+        for (const RecordedTensor* input = inputs; input != outputs; ++input) {
+          if (has_sum(*input)) slots[input->slot].sure = true;
+        }
+      }
     }
     for (const RecordedTensor* output = outputs; output != end; ++output) {
-      if (output->slot >= 0 && !slots[output->slot].source) slots[output->slot].sum = nullptr;
+      if (output->slot >= 0 && !slots[output->slot].source) slots[output->slot] = {};
     }
     if (!options_.persistent) {
       for (RecordedTensor* kept = inputs; kept != end; ++kept) kept->tensor = nullptr;
@@ -129,7 +183,7 @@ Status Tape::ApplyRule(Context& into, int device, const Entry& entry,
   const auto begin = [&] {
     return Backward(wrapped ? *wrapped : into, op, {inputs, static_cast<size_t>(entry.num_inputs)},
                     {inputs + entry.num_inputs, static_cast<size_t>(entry.num_outputs)}, slots,
-                    entry.memo.get(), options_.provisional);
+                    entry.memo.get(), {options_.provisional, entry.steep});
   };
   Backward backward = begin();
   // A rule may take the sums of its inputs before it finds that an op inside it has no gradient.
@@ -137,7 +191,10 @@ Status Tape::ApplyRule(Context& into, int device, const Entry& entry,
   for (int i = 0; options_.provisional && i < entry.num_inputs; ++i) {
     sums.push_back(backward.wants(i) ? slots[inputs[i].slot].sum : nullptr);
   }
-  if (op.def().gradient) op.def().gradient(backward);
+  if (op.def().gradient) {
+    if (may_be_steep_) SpreadReach(backward);
+    op.def().gradient(backward);
+  }
   if (!op.def().gradient || absl::IsUnimplemented(backward.status())) {
     Status missing =
         op.def().gradient

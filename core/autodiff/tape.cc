@@ -9,6 +9,8 @@ namespace {
 
 constexpr uint64_t kIdentitiesPerTape = uint64_t{1} << 22;
 
+constexpr DTypeSet kDifferentiable = kSigned | DType::kVariant;
+
 uint64_t ReserveIdentities(uint64_t count) {
   static constinit std::atomic<uint64_t> next = 1;
   return next.fetch_add(count, std::memory_order_relaxed);
@@ -59,7 +61,7 @@ Status Tape::Watch(Tensor& tensor) {
   if (const Trace* owner = tensor.trace(); owner != nullptr && !owner->Encloses(trace())) {
     return EscapedTensor("Watch", tensor);
   }
-  if (!Tracks(tensor)) Track(tensor, false);
+  if (!Tracks(tensor) && kDifferentiable.contains(tensor.dtype())) Track(tensor, false);
   return OkStatus();
 }
 
@@ -96,13 +98,17 @@ Status Tape::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
 Status Tape::ExecuteStandIn(const Op& op, Inputs inputs, Outputs& outputs) {
   const int count = static_cast<int>(inputs.size());
   std::vector<bool> tracked(count);
+  std::vector<bool> exposed(count);
   for (int i = 0; i < count; ++i) {
     tracked[i] = Tracks(*inputs[i]) && op.def().InputFor(i, count).differentiable;
+    exposed[i] = tracked[i] && Exposed(*inputs[i]);
   }
-  Recording recording{parent(), op, inputs, tracked};
+  Recording recording{parent(), op, inputs, tracked, exposed};
   UG_RETURN_IF_ERROR(op.def().record(recording));
   RecordInputs(op, inputs);
   entries_.back().memo = std::move(recording.memo);
+  entries_.back().steep = recording.steep;
+  may_be_steep_ = may_be_steep_ || recording.steep;
   for (int i = 0; i < recording.outputs.size(); ++i) {
     RecordOutput(recording.outputs[i].get(), i < recording.active.size() && recording.active[i]);
   }
@@ -125,14 +131,28 @@ void Tape::RecordInputs(const Op& op, Inputs inputs) {
         {Keep(inputs[i], IsRead(def.reads.inputs, i)),
          def.InputFor(i, count).differentiable ? SlotOf(*inputs[i]) : RecordedTensor::kUntracked});
   }
-  entries_.push_back({op, nullptr, first, count, 0});
+  // What a rule will trace only when it runs may turn out to be steep.
+  const bool opaque = def.routing == Routing::kDelegates && !def.record;
+  entries_.push_back({op, nullptr, first, count, 0, opaque});
+  may_be_steep_ = may_be_steep_ || opaque || def.steep != nullptr;
+}
+
+// Nothing flows between floats and integers, except through a list.
+bool Tape::Differentiates(const Entry& entry, DType output) const {
+  if (!kDifferentiable.contains(output)) return false;
+  const RecordedTensor* inputs = tensors_.data() + entry.first;
+  return std::any_of(inputs, inputs + entry.num_inputs, [&](const RecordedTensor& input) {
+    const DType dtype = input.tensor->dtype();
+    return input.slot >= 0 && (IsFloat(dtype) == IsFloat(output) || dtype == DType::kVariant ||
+                               output == DType::kVariant);
+  });
 }
 
 void Tape::RecordOutput(Tensor* output, bool active) {
   Entry& entry = entries_.back();
-  tensors_.push_back(
-      {Keep(output, IsRead(entry.op.def().reads.outputs, entry.num_outputs)),
-       active && output != nullptr ? Track(*output, true) : RecordedTensor::kUntracked});
+  active = active && output != nullptr && Differentiates(entry, output->dtype());
+  tensors_.push_back({Keep(output, IsRead(entry.op.def().reads.outputs, entry.num_outputs)),
+                      active ? Track(*output, true) : RecordedTensor::kUntracked});
   ++entry.num_outputs;
 }
 
@@ -141,6 +161,8 @@ void Tape::Close() {
   if (sweeping_) return;  // A callback closed it; the sweep finishes the job.
   entries_ = Vector<Entry>();
   tensors_ = Vector<RecordedTensor>();
+  terrain_ = Vector<Terrain>();
+  may_be_steep_ = false;
 }
 
 }  // namespace ug

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/context/backward.h"
+#include "core/context/bounds.h"
 #include "core/context/context.h"
 #include "core/tensor/hash_map.h"
 
@@ -22,6 +23,12 @@ struct TapeOptions {
 
 class Tape final : public Wrapper {
  public:
+  // What is known of a tracked tensor, as far as steep ops go: see reach.h.
+  struct Terrain {
+    Interval bounds;  // In a trace.
+    bool exposed = false;
+  };
+
   explicit Tape(Context& parent, TapeOptions options = {});
 
   Status Execute(const Op& op, Inputs inputs, Outputs& outputs) override;
@@ -40,6 +47,16 @@ class Tape final : public Wrapper {
   Status Gradient(Context& into, Inputs targets, Inputs seeds, Inputs sources, Outputs& gradients,
                   int device = kAnyDevice);
 
+  // The same for a rule that delegates to this tape. It has a seed for each target, and an absent
+  // one leaves its target out. The results may be the seeds themselves.
+  Status PullBack(Context& into, Inputs targets, absl::Span<const Cotangent> seeds, Inputs sources,
+                  std::vector<Cotangent>& gradients);
+
+  // Has a tensor that has just been watched count as exposed, so that its gradient has its reach.
+  void Expose(const Tensor& tensor);
+  bool Exposed(const Tensor& tensor);
+  bool HasSteepOp();
+
   // Drops the records. From then on the tape only forwards.
   void Close();
 
@@ -53,16 +70,22 @@ class Tape final : public Wrapper {
     uint32_t first;  // Its inputs in `tensors_`, followed by its outputs.
     int32_t num_inputs;
     int32_t num_outputs;
+    bool steep = false;
   };
 
   int32_t SlotOf(const Tensor& tensor) const;
   int32_t Track(const Tensor& tensor, bool fresh);
   void RecordInputs(const Op& op, Inputs inputs);
   void RecordOutput(Tensor* output, bool active);
+  bool Differentiates(const Entry& entry, DType output) const;
   Status ExecuteStandIn(const Op& op, Inputs inputs, Outputs& outputs);
 
+  // Brings `terrain_` and each entry's `steep` up to date.
+  void Survey();
+
+  Status RequireSweepable(const Context& into, std::initializer_list<Inputs> tensors) const;
+  Vector<GradientSlot> NewSlots(Inputs sources);
   Status Seed(Context& into, Inputs targets, Inputs seeds, absl::Span<GradientSlot> slots) const;
-  void MarkWanted(absl::Span<GradientSlot> slots) const;
   Status Sweep(Context& into, int device, absl::Span<GradientSlot> slots);
   Status ApplyRule(Context& into, int device, const Entry& entry, absl::Span<GradientSlot> slots);
 
@@ -78,6 +101,11 @@ class Tape final : public Wrapper {
 
   Vector<Entry> entries_;
   Vector<RecordedTensor> tensors_;
+
+  bool may_be_steep_ = false;  // Until then there is nothing to survey.
+  bool steep_ = false;
+  size_t surveyed_ = 0;      // The number of entries.
+  Vector<Terrain> terrain_;  // For each slot.
 };
 
 }  // namespace ug

@@ -13,19 +13,28 @@ namespace {
 struct LoopMemo {
   Ref<const Graph> backward;
   std::vector<int> active;      // The variables that it takes and returns a gradient for.
+  std::vector<int> with_reach;  // Positions among those, of the gradients that have a reach.
   std::vector<int> invariants;  // The variables that it reads.
   std::vector<TensorSpec> residuals;
 };
 
-// A variable may come to depend on a tracked one only after several trips.
+// A variable may come to depend on a tracked one, or on a steep op, only after several trips.
 StatusOr<ForwardPass> TraceToFixedPoint(Context& outer, const Graph& body,
-                                        std::vector<bool>& active) {
+                                        std::vector<bool>& active, std::vector<bool>& exposed) {
   while (true) {
-    UG_ASSIGN_OR_RETURN(ForwardPass forward, TraceForward(outer, body, active));
+    UG_ASSIGN_OR_RETURN(ForwardPass forward, TraceForward(outer, body, active, exposed));
     bool settled = true;
     for (int i = 0; i < active.size(); ++i) {
       if (active[i] || !forward.tape->Tracks(*forward.trace.results[i])) continue;
       active[i] = true;
+      settled = false;
+    }
+    // Exposing all at once saves a trace for each.
+    const auto is_exposed = [&](const TensorRef& result) { return forward.tape->Exposed(*result); };
+    const bool any = std::ranges::any_of(forward.trace.results, is_exposed);
+    for (int i = 0; any && i < active.size(); ++i) {
+      if (exposed[i] || !active[i] || IsInvariant(body, i)) continue;
+      exposed[i] = true;
       settled = false;
     }
     if (settled) return forward;
@@ -51,7 +60,7 @@ Status AddStorage(OpenTrace& body, const Outputs& residuals, Emitter& outer, Out
 // A variable's gradient is present from the start, or comes to depend on one that is.
 Flows VariableFlows(Backward& b, const LoopMemo& memo) {
   Flows variables;
-  for (const int i : memo.active) variables.push_back(SeedFlow(static_cast<bool>(b.upstream(i))));
+  for (const int i : memo.active) variables.push_back(SeedFlow(b.upstream_cotangent(i)));
   const Flows flows = FollowSeeds(*memo.backward, variables, Trips::kMany);
   for (int k = 0; k < variables.size(); ++k) variables[k] = flows[memo.backward->parameters[k]];
   return variables;
@@ -64,22 +73,26 @@ Status RecordWhile(Recording& r) {
   const Graph& cond = r.op.attr("cond").As<Graph>();
   const int n = static_cast<int>(r.inputs.size());
   r.active = r.tracked;
-  UG_ASSIGN_OR_RETURN(ForwardPass forward, TraceToFixedPoint(r.parent, body, r.active));
+  std::vector<bool> exposed = r.exposed;
+  UG_ASSIGN_OR_RETURN(ForwardPass forward, TraceToFixedPoint(r.parent, body, r.active, exposed));
+  r.steep = forward.tape->HasSteepOp();
 
   LoopMemo memo;
-  TensorPointers targets;
-  TensorPointers sources;
+  Ends targets;
+  Ends sources;
   std::vector<bool> invariant;
   for (int i = 0; i < n; ++i) {
     invariant.push_back(IsInvariant(body, i));
     if (!r.active[i]) continue;
     memo.active.push_back(i);
-    targets.push_back(forward.trace.results[i].get());
-    sources.push_back(forward.trace.parameters[i].get());
+    targets.Add(forward.trace.results[i].get(), exposed[i]);
+    sources.Add(forward.trace.parameters[i].get(), exposed[i]);
   }
-  UG_ASSIGN_OR_RETURN(const BackwardGraph backward,
-                      TraceBackward(forward, targets, SpecsOf(sources), sources, invariant, true));
+  UG_ASSIGN_OR_RETURN(
+      const BackwardGraph backward,
+      TraceBackward(forward, targets, SpecsOf(sources.tensors), sources, invariant, true));
   memo.backward = backward.graph;
+  memo.with_reach = sources.with_reach;
   memo.invariants = backward.at_hand;
   memo.residuals = SpecsOf(Borrow(backward.stored));
   r.memo = Share(std::move(memo));
@@ -113,17 +126,21 @@ void WhileGradient(Backward& b) {
     if (!RequireGradient(b, memo.active[k], flows[k])) return;
   }
 
-  // The variables are the gradients, the lists, and the number of trips left.
+  // The variables are the gradients, their reaches, the lists, and the number of trips left.
+  const auto accumulates = [&](int k) {
+    return present(k) && IsInvariant(forward_body, memo.active[k]) && b.wants(memo.active[k]);
+  };
   Outputs initial;
   for (int k = 0; k < num_gradients; ++k) {
     const int i = memo.active[k];
-    if (present(k) && IsInvariant(forward_body, i) && b.wants(i)) {
-      b.Add(i, b.upstream(i));
-      initial.push_back(b.TakeSum(i).ref());
-    } else {
-      initial.push_back(b.UpstreamOrZeros(i).ref());
-    }
+    if (accumulates(k)) b.AddCotangent(i, b.upstream_cotangent(i));
+    initial.push_back((accumulates(k) ? b.TakeSum(i) : b.UpstreamOrZeros(i)).ref());
   }
+  for (const int k : memo.with_reach) {
+    const int i = memo.active[k];
+    initial.push_back((accumulates(k) ? b.TakeReach(i) : b.ReachInFull(i)).ref());
+  }
+  const size_t num_carried = initial.size();
   for (int j = 0; j < memo.residuals.size(); ++j) initial.push_back(b.output(n + 1 + j).ref());
   initial.push_back(b.output(n).ref());
   if (!b.ok()) return;
@@ -135,11 +152,10 @@ void WhileGradient(Backward& b) {
   };
   const auto body = [&](Context& inner, Inputs variables, Outputs& results) -> Status {
     Emitter e(inner);
-    Outputs arguments(variables.begin(), variables.begin() + num_gradients);
+    Outputs arguments(variables.begin(), variables.begin() + num_carried);
     Outputs lists;
     for (int j = 0; j < memo.residuals.size(); ++j) {
-      std::vector<Expr> popped =
-          PopBack({e, variables[num_gradients + j]}, memo.residuals[j].dtype);
+      std::vector<Expr> popped = PopBack({e, variables[num_carried + j]}, memo.residuals[j].dtype);
       lists.push_back(std::move(popped[0]).ref());
       arguments.push_back(std::move(popped[1]).ref());
     }
@@ -152,16 +168,14 @@ void WhileGradient(Backward& b) {
   };
   // After no trips the gradients have the initial shapes, which the body may never produce.
   std::vector<TensorSpec> specs = SpecsOf(Borrow(initial));
-  for (int k = 0; k < num_gradients; ++k) {
+  for (int k = 0; k < num_carried; ++k) {
     specs[k] = Relax(specs[k], memo.backward->spec(memo.backward->parameters[k]));
   }
   Donation donation;
   for (const TensorRef& variable : initial) donation.Offer(variable.get());
   Outputs final;
   if (!b.Check(EmitWhileFrom(b.context(), condition, body, Borrow(initial), specs, final))) return;
-  for (int k = 0; k < num_gradients; ++k) {
-    if (present(k)) b.Add(memo.active[k], {b, std::move(final[k])});
-  }
+  AddResults(b, memo.active, memo.with_reach, flows, std::move(final));
 }
 
 }  // namespace ug

@@ -36,9 +36,8 @@ Expr Sum(const Expr& x, const Expr& axes, bool keep_dims) {
   return Apply<"Sum">({x, axes}, {{"keep_dims", keep_dims}});
 }
 
-Expr Chain(const Expr& upstream, const Expr& slope) {
-  return IsFloat(upstream.dtype()) ? Apply<"MulNoNan">({slope, upstream}) : slope * upstream;
-}
+Expr IsNonzero(const Expr& x) { return Apply<"NotEqual">({x, ScalarLike(x, 0)}); }
+Expr Indicator(const Expr& x) { return Cast(IsNonzero(x), x.dtype()); }
 
 Expr ShapeOf(const Expr& x) {
   if (x.shape().known()) return x.emitter().Ints(x.shape().dims());

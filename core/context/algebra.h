@@ -44,8 +44,14 @@ Expr ScalarLike(const Expr& x, double value);
 Expr Cast(const Expr& x, DType dtype);
 Expr Sum(const Expr& x, const Expr& axes, bool keep_dims = false);
 
-// The chain rule: upstream * slope, but zero wherever upstream is zero, whatever the slope.
-Expr Chain(const Expr& upstream, const Expr& slope);
+// The chain rule: upstream * slope, but zero wherever upstream is zero, whatever the slope. In the
+// rule of a steep op only an exact zero does that.
+inline Expr Chain(const Expr& upstream, const Expr& slope) {
+  return upstream.emitter().Chain(upstream, slope);
+}
+// x != 0, and the same as ones and zeros of x's dtype.
+Expr IsNonzero(const Expr& x);
+Expr Indicator(const Expr& x);
 
 // These read no elements, so they work on the outlines that a tape keeps. Sizes are int64.
 Expr ShapeOf(const Expr& x);

@@ -3,6 +3,20 @@
 #include "core/context/algebra.h"
 
 namespace ug {
+namespace {
+
+const Cotangent& CotangentOf(const RecordedTensor& tensor, absl::Span<const GradientSlot> slots) {
+  static const Cotangent kAbsent;
+  return tensor.slot < 0 ? kAbsent : slots[tensor.slot];
+}
+
+// Whether zeros upstream may give NaN. The products of elementwise rules absorb instead.
+bool MultipliesPlainly(const OpDef& def) {
+  return def.routing == Routing::kMultiplies ||
+         (def.routing == Routing::kScales && !def.elementwise);
+}
+
+}  // namespace
 
 void Accumulate(Emitter& emitter, TensorRef& sum, Expr term) {
   if (!term) return;
@@ -15,18 +29,88 @@ void Accumulate(Emitter& emitter, TensorRef& sum, Expr term) {
   }
 }
 
+Expr ReachOf(const Cotangent& gradient, const Expr& like) {
+  if (!gradient.sum) return ZerosLike(like);
+  if (gradient.reach) return {like.emitter(), gradient.reach};
+  const Expr sum(like.emitter(), gradient.sum);
+  // A list cannot be filled with ones, so its elements' own zeros count as exact.
+  return sum.dtype() == DType::kVariant ? sum : OnesLike(sum);
+}
+
+void Widen(Emitter& emitter, TensorRef& reach, Expr more) {
+  if (!reach || more.dtype() == DType::kVariant) return Accumulate(emitter, reach, std::move(more));
+  reach = Maximum(Expr(emitter, std::move(reach)), std::move(more)).ref();
+}
+
 Expr Backward::UpstreamOrZeros(int i) {
   Expr gradient = upstream(i);
   return gradient ? gradient : ZerosLike(output(i));
 }
 
 void Backward::Add(int i, Expr gradient) {
-  if (wants(i)) Accumulate(*this, slots_[inputs_[i].slot].sum, std::move(gradient));
+  if (!wants(i)) return;
+  if (gradient && MultipliesPlainly(op_.def())) gradient = Guarded(std::move(gradient));
+  Accumulate(*this, slots_[inputs_[i].slot].sum, std::move(gradient));
+}
+
+Expr Backward::Guarded(Expr gradient) {
+  bool sure = false;
+  for (int k = 0; k < num_outputs(); ++k) sure = sure || upstream_cotangent(k).sure;
+  // What is sure in a provisional sweep may turn out not to be: ReplayBackward arms the guard then.
+  if ((sure && !provisional()) || !IsFloat(gradient.dtype())) return gradient;
+  std::vector<Expr> operands = {gradient};
+  for (int k = 0; k < num_outputs(); ++k) {
+    if (!upstream(k)) continue;
+    if (upstream(k).dtype() == DType::kVariant) return gradient;
+    operands.push_back(upstream(k));
+  }
+  return ug::Apply<"_Guard">(operands, {{"armed", !sure}});
 }
 
 Expr Backward::TakeSum(int i) {
   TensorRef& sum = slots_[inputs_[i].slot].sum;
   return sum ? Expr(*this, std::move(sum)) : ZerosLike(input(i));
+}
+
+Expr Backward::Chain(const Expr& upstream, const Expr& slope) {
+  if (!facts_.steep || upstream.tensor() != this->upstream().tensor()) {
+    return Emitter::Chain(upstream, slope);
+  }
+  return ChainUnless(Scalar(0, DType::kBool), slope);
+}
+
+Expr Backward::ChainUnless(const Expr& stops, const Expr& slope) {
+  const Expr strict =
+      facts_.steep && reach() ? IsNonzero(reach()) : Scalar(facts_.steep ? 1 : 0, DType::kBool);
+  return ug::Apply<"_Chain">({slope, upstream(), strict, stops}, {{"steep", facts_.steep}});
+}
+
+Expr Backward::ReachInFull(int i) { return ReachOf(upstream_cotangent(i), output(i)); }
+
+void Backward::AddReach(int i, Expr reach) {
+  if (!wants_reach(i)) return;
+  GradientSlot& slot = slots_[inputs_[i].slot];
+  if (reach) return Widen(*this, slot.reach, std::move(reach));
+  slot.everywhere = true;
+  slot.reach = nullptr;
+}
+
+Expr Backward::TakeReach(int i) {
+  if (!wants_reach(i) || !gathered(i).reach) return ZerosLike(input(i));
+  return {*this, std::move(slots_[inputs_[i].slot].reach)};
+}
+
+const Cotangent& Backward::upstream_cotangent(int i) const {
+  return CotangentOf(outputs_[i], slots_);
+}
+
+const Cotangent& Backward::gathered(int i) const { return CotangentOf(inputs_[i], slots_); }
+
+void Backward::AddCotangent(int i, Cotangent term) {
+  if (!wants(i) || !term.sum) return;
+  AddReach(i, {*this, std::move(term.reach)});
+  Add(i, {*this, std::move(term.sum)});
+  slots_[inputs_[i].slot].sure |= term.sure;
 }
 
 }  // namespace ug

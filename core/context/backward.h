@@ -24,24 +24,40 @@ struct RecordedTensor {
 };
 
 // The gradient gathered so far for one tracked tensor.
-struct GradientSlot {
+struct Cotangent {
   TensorRef sum;
+  // Like `sum`, and zero where that is an exact zero: see core/autodiff/reach.h. Null if it has
+  // none, or if nothing needs to know.
+  TensorRef reach;
+  // Whether it is more than zeros that stand for an absent gradient, as those of a branch may be.
+  bool sure = false;
+};
+
+struct GradientSlot : Cotangent {
   bool wanted = false;  // Whether it depends on a source.
   bool source = false;
+  bool exposed = false;     // Whether it depends on a steep op, and so needs its reach.
+  bool everywhere = false;  // Whether the reach is known to be all of it.
+};
+
+// What a sweep knows of itself and of the op whose rule it runs.
+struct SweepFacts {
+  bool provisional = false;  // See TapeOptions.
+  bool steep = false;        // Whether this op's slope may be infinite.
 };
 
 class Backward : public Emitter {
  public:
   Backward(Context& context, const Op& op, absl::Span<const RecordedTensor> inputs,
            absl::Span<const RecordedTensor> outputs, absl::Span<GradientSlot> slots,
-           const Object* memo, bool provisional)
+           const Object* memo, SweepFacts facts)
       : Emitter(context),
         op_(op),
         inputs_(inputs),
         outputs_(outputs),
         slots_(slots),
         memo_(memo),
-        provisional_(provisional) {}
+        facts_(facts) {}
 
   const Op& op() const { return op_; }
   int num_inputs() const { return static_cast<int>(inputs_.size()); }
@@ -50,8 +66,11 @@ class Backward : public Emitter {
   Expr output(int i = 0) { return {*this, outputs_[i].tensor.get()}; }
   // What the op's `record` hook left for the rule.
   const Object* memo() const { return memo_; }
-  // See TapeOptions::provisional.
-  bool provisional() const { return provisional_; }
+  bool provisional() const { return facts_.provisional; }
+  // An input that is not tracked is a constant.
+  bool tracked(int i) const { return inputs_[i].slot >= 0; }
+  // Whether the first two inputs are one tracked tensor.
+  bool same_inputs() const { return tracked(0) && inputs_[0].slot == inputs_[1].slot; }
 
   // The gradient of output i. At least one is present, so a sole output's always is.
   Expr upstream(int i = 0) {
@@ -67,22 +86,57 @@ class Backward : public Emitter {
   // a slice updates this and adds it back, which costs O(slice) where a dense sum would not.
   Expr TakeSum(int i);
 
+  Expr Chain(const Expr& upstream, const Expr& slope) override;
+  // Chain(upstream(), slope), but zero wherever `stops` holds, whatever comes from above.
+  Expr ChainUnless(const Expr& stops, const Expr& slope);
+
+  // Where upstream(i) is not an exact zero; absent for everywhere. Known if an input wants it.
+  Expr reach(int i = 0) {
+    const int32_t slot = outputs_[i].slot;
+    return {*this, slot < 0 ? nullptr : slots_[slot].reach.get()};
+  }
+  // See ReachOf.
+  Expr ReachInFull(int i = 0);
+  bool wants_reach(int i) const {
+    return wants(i) && slots_[inputs_[i].slot].exposed && !slots_[inputs_[i].slot].everywhere;
+  }
+  // Widens the reach of input i's gradient, if that is wanted; an absent `reach` is everywhere.
+  void AddReach(int i, Expr reach);
+  // As TakeSum, for a rule that adds the reach back with the sum.
+  Expr TakeReach(int i);
+
+  // For the rules that delegate to another sweep, which pass on all that is known of a gradient.
+  const Cotangent& upstream_cotangent(int i) const;
+  const Cotangent& gathered(int i) const;
+  void AddCotangent(int i, Cotangent term);
+
   template <typename... Parts>
   Expr Error(const Parts&... parts) {
     return Fail(op_.Error(parts...));
   }
 
  private:
+  friend class Spreader;
+
+  // Zeros in place of the infinities and NaNs that an absent gradient's zeros have made.
+  Expr Guarded(Expr gradient);
+
   const Op& op_;
   absl::Span<const RecordedTensor> inputs_;
   absl::Span<const RecordedTensor> outputs_;
   absl::Span<GradientSlot> slots_;
   const Object* memo_;
-  bool provisional_;
+  const SweepFacts facts_;
 };
 
 // sum += term, where either may be absent.
 void Accumulate(Emitter& emitter, TensorRef& sum, Expr term);
+
+// The reach of a gradient for `like`, as a tensor in any case: zeros if the gradient is absent.
+Expr ReachOf(const Cotangent& gradient, const Expr& like);
+
+// The union of two reaches, of which the first may be null for nowhere.
+void Widen(Emitter& emitter, TensorRef& reach, Expr more);
 
 // What an op's `record` hook sees: it runs in place of the op when a tape tracks an input.
 struct Recording {
@@ -90,9 +144,11 @@ struct Recording {
   const Op& op;
   Inputs inputs;
   const std::vector<bool>& tracked;  // For each input.
+  const std::vector<bool>& exposed;  // For each input: whether it depends on a steep op.
 
   Outputs outputs;           // The op's own, then any that only its rule reads.
   std::vector<bool> active;  // For each of its own: whether it depends on a tracked input.
+  bool steep = false;        // Whether there is a steep op inside.
   Ref<const Object> memo;
 };
 

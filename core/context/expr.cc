@@ -57,6 +57,11 @@ std::vector<Expr> Emitter::ApplyN(const Op& op, absl::Span<const Operand> inputs
   return results;
 }
 
+Expr Emitter::Chain(const Expr& upstream, const Expr& slope) {
+  return IsFloat(upstream.dtype()) ? ug::Apply<"MulNoNan">({slope, upstream})
+                                   : ug::Apply<"Mul">({slope, upstream});
+}
+
 Expr Emitter::Int(int64_t value, DType dtype) { return Ints({value}, Shape(), dtype); }
 
 Expr Emitter::Ints(DimSpan values, DType dtype) {

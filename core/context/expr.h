@@ -65,6 +65,7 @@ class Emitter {
   explicit Emitter(Context& context) : context_(&context) {}
   Emitter(const Emitter&) = delete;
   Emitter& operator=(const Emitter&) = delete;
+  virtual ~Emitter() = default;
 
   Context& context() const { return *context_; }
   bool ok() const { return status_.ok(); }
@@ -78,6 +79,9 @@ class Emitter {
   Expr Apply(const Op& op, absl::Span<const Operand> inputs);
   // Its first `count` outputs.
   std::vector<Expr> ApplyN(const Op& op, absl::Span<const Operand> inputs, int count);
+
+  // See the function Chain, in algebra.h.
+  virtual Expr Chain(const Expr& upstream, const Expr& slope);
 
   // Literals. Sizes, axes and indices are int64 unless a dtype is given.
   Expr Scalar(double value, DType dtype) { return {*this, Tensor::Literal(dtype, value)}; }

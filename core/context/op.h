@@ -17,10 +17,13 @@
 namespace ug {
 
 class Backward;
+class Bounds;
 class Context;
 class Expansion;
+class Expr;
 class Inference;
 class Op;
+struct Interval;
 struct Recording;
 
 struct InputDef {
@@ -70,6 +73,22 @@ inline constexpr Reads kOutputs{0, ~0U};
 constexpr Reads InputAt(int i) { return {1U << i, 0}; }
 constexpr Reads OutputAt(int i) { return {0, 1U << i}; }
 
+// What a gradient rule does with the elements of its upstream gradient. From this a sweep tells
+// which zeros of a gradient are exact: see core/autodiff/reach.h.
+enum class Routing {
+  kScales,      // Multiplies them by slopes.
+  kMoves,       // Only copies and adds them, and every element of an input gets some.
+  kSelects,     // The same, but an element of an input may get none.
+  kMultiplies,  // Sums their products with the elements of the other input.
+  kDelegates,   // Hands them to the sweep of a graph, together with their reach.
+};
+
+// Which elements of input `i` the upstream gradient reaches; absent for all. The result broadcasts
+// to the input, or for an elementwise op to the output.
+using ReachRule = Expr (*)(Backward&, int i);
+using BoundsRule = Interval (*)(const Bounds&);
+using SteepRule = bool (*)(const Bounds&);
+
 struct OpDef {
   std::string name;
   uint64_t hash = 0;
@@ -90,6 +109,10 @@ struct OpDef {
   // Added by a user; export names it.
   bool custom = false;
   Reads reads;
+  Routing routing = Routing::kScales;
+  ReachRule reach = nullptr;    // Where `routing` does not say enough.
+  BoundsRule bounds = nullptr;  // The interval that holds the output.
+  SteepRule steep = nullptr;    // Whether a slope may be infinite or NaN, for finite inputs.
 
   std::function<Status(Inference&)> infer;
   std::function<void(Backward&)> gradient;

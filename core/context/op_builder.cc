@@ -104,6 +104,26 @@ OpBuilder& OpBuilder::NotDifferentiable() {
   return *this;
 }
 
+OpBuilder& OpBuilder::Routes(Routing routing) {
+  def_.routing = routing;
+  return *this;
+}
+
+OpBuilder& OpBuilder::Reach(ReachRule rule) {
+  def_.reach = rule;
+  return *this;
+}
+
+OpBuilder& OpBuilder::Bounded(BoundsRule rule) {
+  def_.bounds = rule;
+  return *this;
+}
+
+OpBuilder& OpBuilder::Steep(SteepRule rule) {
+  def_.steep = rule;
+  return *this;
+}
+
 OpBuilder& OpBuilder::Composite(Expr (*expand)(Expansion&)) {
   def_.expand = [expand](Expansion& e) { e.Output(expand(e)); };
   return *this;

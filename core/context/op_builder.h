@@ -14,6 +14,7 @@
 
 #include "core/context/algebra.h"
 #include "core/context/backward.h"
+#include "core/context/bounds.h"
 #include "core/context/inference.h"
 
 namespace ug {
@@ -66,6 +67,11 @@ class OpBuilder {
   // One rule that calls Backward::Add for every input that it has a gradient for.
   OpBuilder& Gradients(Reads reads, void (*rule)(Backward&));
   OpBuilder& NotDifferentiable();
+  // For telling exact zeros from slopes that vanish: see the fields of OpDef.
+  OpBuilder& Routes(Routing routing);
+  OpBuilder& Reach(ReachRule rule);
+  OpBuilder& Bounded(BoundsRule rule);
+  OpBuilder& Steep(SteepRule rule);
 
   // Defines the op by others: the one output, or all through Expansion::Output. With a shape rule
   // it stays one node in a trace and on export, so only an op that TensorFlow has may have one.

@@ -93,21 +93,25 @@ OpBuilder Activation(OpList& ops, const char* name, DTypeSet dtypes, const char*
 void AddActivationOps(OpList& ops) {
   Activation(ops, "Relu", kNumbers, "max(x, 0). Its slope at 0 is 0.")
       .Wrapper("x=features")
-      .Gradient(kOutputs, [](Backward& b) { return ReluGrad(b.upstream(), b.output()); });
+      .Gradient(kOutputs, [](Backward& b) { return ReluGrad(b.upstream(), b.output()); })
+      .Routes(Routing::kSelects)
+      .Bounded([](const Bounds&) { return Interval{.low = 0}; });
 
   ops.Binary("ReluGrad", kNumbers, "The gradients where the features are positive, 0 elsewhere.",
              "gradients", "features", "backprops")
       .Wrapper("-")
-      .Gradient(InputAt(1), [](Backward& b) { return ReluGrad(b.upstream(), b.input(1)); });
+      .Gradient(InputAt(1), [](Backward& b) { return ReluGrad(b.upstream(), b.input(1)); })
+      .Routes(Routing::kSelects);
 
   Activation(ops, "Relu6", kNumbers, "min(max(x, 0), 6). Its slope at 0 and at 6 is 0.")
       .Wrapper("x=features")
       .Composite([](Expansion& e) {
         return Minimum(Apply<"Relu">({e.input(0)}), ScalarLike(e.input(0), 6));
       })
-      .Gradient(kOutputs, [](Backward& b) {
-        return ReluGrad(ReluGrad(b.upstream(), b.output()), 6 - b.output());
-      });
+      .Gradient(
+          kOutputs,
+          [](Backward& b) { return ReluGrad(ReluGrad(b.upstream(), b.output()), 6 - b.output()); })
+      .Routes(Routing::kSelects);
 
   Activation(ops, "LeakyRelu", kFloats, "x where it is positive, alpha * x elsewhere.")
       .Attribute("alpha", 0.2)
@@ -133,7 +137,8 @@ void AddActivationOps(OpList& ops) {
 
   Activation(ops, "Softplus", kFloats, "log(1 + exp(x)), without overflow.")
       .Wrapper("x=features")
-      .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), Sigmoid(b.input())); });
+      .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), Sigmoid(b.input())); })
+      .Bounded([](const Bounds&) { return Interval{.low = 0}; });
 
   ops.Add("Gelu",
           "x times the standard normal distribution function at x, or with `approximate` times "
@@ -158,7 +163,8 @@ void AddActivationOps(OpList& ops) {
         return value + (ChannelsFirst(e.op()) ? AlignAt(bias, value, 1) : bias);
       })
       .Gradient(
-          kNothing, [](Backward& b) { return b.upstream(); }, BiasGradient);
+          kNothing, [](Backward& b) { return b.upstream(); }, BiasGradient)
+      .Routes(Routing::kMoves);
 
   ops.Add("LayerNorm",
           "(x - mean) / sqrt(variance + epsilon) * scale + offset, with the mean and the biased "

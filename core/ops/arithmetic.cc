@@ -1,5 +1,8 @@
 // Arithmetic, rounding and conversion.
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
 
@@ -30,8 +33,36 @@ Status InferAddN(Inference& s) {
   return s.Output(std::move(sum));
 }
 
+Expr IsZero(const Expr& x) { return Equal(x, ScalarLike(x, 0)); }
+
+Interval SquareOf(Interval x) { return Magnitude(x) * Magnitude(x); }
+
+// An even function has no derivative but 0 at 0, whatever is made of it. That keeps the gradient of
+// a distance finite where the distance is 0.
+Expr EvenChain(Backward& b, const Expr& slope) {
+  if (!MayHoldZero(slope)) return Chain(b.upstream(), slope);
+  return b.ChainUnless(IsZero(slope), slope);
+}
+
+// A constant's zeros stop what comes from above, too.
+Expr FactorGradient(Backward& b, int other) {
+  const Expr factor = b.input(other);
+  const bool masks = !b.tracked(other) && MayHoldZero(factor);
+  return masks ? AbsorbingProduct(b.upstream(), factor) : Chain(b.upstream(), factor);
+}
+
+void MulGradients(Backward& b) {
+  if (b.same_inputs()) return b.Add(0, EvenChain(b, b.input() + b.input()));
+  for (const int i : {0, 1}) {
+    if (b.wants(i)) b.Add(i, SumLike(FactorGradient(b, 1 - i), b.input(i)));
+  }
+}
+
 void AddSumsAndProducts(OpList& ops) {
-  ops.Binary("AddV2", kNumbers, "x + y.").Gradient(kNothing, Upstream, Upstream);
+  ops.Binary("AddV2", kNumbers, "x + y.")
+      .Gradient(kNothing, Upstream, Upstream)
+      .Routes(Routing::kMoves)
+      .Bounded([](const Bounds& b) { return b.input(0) + b.input(1); });
 
   ops.Binary("Add", kNumbers, "The older name of AddV2.")
       .Composite([](Expansion& e) { return e.input(0) + e.input(1); })
@@ -41,38 +72,55 @@ void AddSumsAndProducts(OpList& ops) {
       .InputList("inputs", kNumbers | DType::kVariant)
       .Output("sum")
       .Infer(InferAddN)
-      .Gradients(kNothing, [](Backward& b) {
-        for (int i = 0; i < b.num_inputs(); ++i) b.Add(i, b.upstream());
-      });
+      .Gradients(kNothing,
+                 [](Backward& b) {
+                   for (int i = 0; i < b.num_inputs(); ++i) b.Add(i, b.upstream());
+                 })
+      .Routes(Routing::kMoves);
 
-  ops.Binary("Sub", kNumbers, "x - y.").Gradients(kNothing, [](Backward& b) {
-    if (b.wants(0)) b.Add(0, SumLike(b.upstream(), b.input(0)));
-    if (b.wants(1)) b.Add(1, -SumLike(b.upstream(), b.input(1)));
-  });
+  ops.Binary("Sub", kNumbers, "x - y.")
+      .Gradients(kNothing,
+                 [](Backward& b) {
+                   if (b.wants(0)) b.Add(0, SumLike(b.upstream(), b.input(0)));
+                   if (b.wants(1)) b.Add(1, -SumLike(b.upstream(), b.input(1)));
+                 })
+      .Routes(Routing::kMoves)
+      .Bounded([](const Bounds& b) { return b.input(0) + -b.input(1); });
 
-  ops.Unary("Neg", kSigned, "-x.").Gradient(kNothing, [](Backward& b) { return -b.upstream(); });
+  ops.Unary("Neg", kSigned, "-x.")
+      .Gradient(kNothing, [](Backward& b) { return -b.upstream(); })
+      .Routes(Routing::kMoves)
+      .Bounded([](const Bounds& b) { return -b.input(0); });
 
   ops.Binary("Mul", kNumbers, "x * y.")
-      .Gradient(
-          kInputs, [](Backward& b) { return Chain(b.upstream(), b.input(1)); },
-          [](Backward& b) { return Chain(b.upstream(), b.input(0)); });
+      .Gradients(kInputs, MulGradients)
+      .Reach([](Backward& b, int i) {
+        return b.tracked(1 - i) ? b.reach() : Masked(b.reach(), b.input(1 - i));
+      })
+      .Bounded([](const Bounds& b) {
+        return b.same_inputs() ? SquareOf(b.input(0)) : b.input(0) * b.input(1);
+      });
 
   // This is the chain rule differentiated. What reaches a branch that was not taken may be NaN by
   // now, and the zero that cut the branch off must cut that off too.
   ops.Binary("MulNoNan", kFloats, "x * y, but 0 wherever y is 0, even if x is infinite or NaN.")
       .Gradient(
           kInputs, [](Backward& b) { return AbsorbingProduct(b.upstream(), b.input(1)); },
-          [](Backward& b) { return AbsorbingProduct(b.upstream(), b.input(0)); });
+          [](Backward& b) { return Chain(b.upstream(), b.input(0)); })
+      .Reach([](Backward& b, int i) { return i == 0 ? Masked(b.reach(), b.input(1)) : b.reach(); });
 
-  ops.Unary("Square", kNumbers, "x * x.").Gradient(kInputs, [](Backward& b) {
-    return Chain(b.upstream(), b.input() + b.input());
-  });
+  ops.Unary("Square", kNumbers, "x * x.")
+      .Gradient(kInputs, [](Backward& b) { return EvenChain(b, b.input() + b.input()); })
+      .Bounded([](const Bounds& b) { return SquareOf(b.input(0)); });
 
-  ops.Binary("SquaredDifference", kSigned, "(x - y)^2.").Gradients(kInputs, [](Backward& b) {
-    const Expr gradient = Chain(b.upstream(), 2 * (b.input(0) - b.input(1)));
-    if (b.wants(0)) b.Add(0, SumLike(gradient, b.input(0)));
-    if (b.wants(1)) b.Add(1, -SumLike(gradient, b.input(1)));
-  });
+  ops.Binary("SquaredDifference", kSigned, "(x - y)^2.")
+      .Gradients(kInputs,
+                 [](Backward& b) {
+                   const Expr gradient = EvenChain(b, 2 * (b.input(0) - b.input(1)));
+                   if (b.wants(0)) b.Add(0, SumLike(gradient, b.input(0)));
+                   if (b.wants(1)) b.Add(1, -SumLike(gradient, b.input(1)));
+                 })
+      .Bounded([](const Bounds& b) { return SquareOf(b.input(0) + -b.input(1)); });
 }
 
 // A quotient of integers is piecewise constant, so nothing flows through it.
@@ -80,29 +128,58 @@ Expr DividendGradient(Backward& b) {
   return IsFloat(b.output().dtype()) ? Chain(b.upstream(), Reciprocal(b.input(1))) : Expr();
 }
 
+// Where a constant dividend is 0, the quotient does not depend on the divisor.
+bool MayBeMasked(Backward& b) {
+  return !b.tracked(0) && MayHoldZero(b.input(0)) && MayHoldZero(b.output());
+}
+
+Expr IsMasked(Backward& b) {
+  return LogicalAnd(IsZero(b.output()), Apply<"IsFinite">({b.input(1)}));
+}
+
 Expr DivisorGradient(Backward& b) {
-  return IsFloat(b.output().dtype()) ? Chain(b.upstream(), b.output() / -b.input(1)) : Expr();
+  if (!IsFloat(b.output().dtype())) return {};
+  const Expr slope = b.output() / -b.input(1);
+  if (!MayBeMasked(b)) return Chain(b.upstream(), slope);
+  return b.ChainUnless(IsMasked(b), slope);
+}
+
+Expr QuotientReach(Backward& b, int i) {
+  if (i == 0 || !MayBeMasked(b)) return b.reach();
+  return Masked(b.reach(), Cast(Apply<"LogicalNot">({IsMasked(b)}), b.output().dtype()));
+}
+
+OpBuilder Quotient(OpBuilder op) {
+  return op.Bounded([](const Bounds& b) { return b.input(0) * Inverse(b.input(1)); })
+      .Steep([](const Bounds& b) {
+        return b.tracked(1) &&
+               (!b.input(1).AwayFromZero() || (b.eager() && !b.output().Within(1e18)));
+      });
 }
 
 void AddQuotients(OpList& ops) {
-  ops.Binary("RealDiv", kFloats, "x / y.")
-      .Gradient(InputAt(1) | kOutputs, DividendGradient, DivisorGradient);
+  Quotient(ops.Binary("RealDiv", kFloats, "x / y."))
+      .Gradient(InputAt(1) | kOutputs, DividendGradient, DivisorGradient)
+      .Reach(QuotientReach);
 
-  ops.Binary("Div", kNumbers,
-             "x / y. Integers round towards zero, and dividing one by zero is an error.")
-      .Gradient(InputAt(1) | kOutputs, DividendGradient, DivisorGradient);
+  Quotient(ops.Binary("Div", kNumbers,
+                      "x / y. Integers round towards zero, and dividing one by zero is an error."))
+      .Gradient(InputAt(1) | kOutputs, DividendGradient, DivisorGradient)
+      .Reach(QuotientReach);
 
-  ops.Binary("DivNoNan", kFloats, "x / y, but 0 wherever y is 0.")
+  Quotient(ops.Binary("DivNoNan", kFloats, "x / y, but 0 wherever y is 0."))
       .Gradient(
           InputAt(1) | kOutputs,
           [](Backward& b) {
             return Chain(b.upstream(), DivNoNan(ScalarLike(b.output(), 1), b.input(1)));
           },
-          [](Backward& b) { return Chain(b.upstream(), DivNoNan(b.output(), -b.input(1))); });
+          [](Backward& b) { return Chain(b.upstream(), DivNoNan(b.output(), -b.input(1))); })
+      .Reach([](Backward& b, int /*i*/) { return Masked(b.reach(), b.input(1)); });
 
-  ops.Unary("Reciprocal", kFloats, "1 / x.").Gradient(kOutputs, [](Backward& b) {
-    return Chain(b.upstream(), -Square(b.output()));
-  });
+  ops.Unary("Reciprocal", kFloats, "1 / x.")
+      .Gradient(kOutputs, [](Backward& b) { return Chain(b.upstream(), -Square(b.output())); })
+      .Bounded([](const Bounds& b) { return Inverse(b.input(0)); })
+      .Steep([](const Bounds& b) { return !b.output().Within(1e18); });
 
   ops.Binary("FloorDiv", kNumbers, "x / y, rounded down. Dividing an integer by zero is an error.")
       .NotDifferentiable();
@@ -117,7 +194,22 @@ void AddQuotients(OpList& ops) {
 Expr BaseGradient(Backward& b) {
   const Expr x = b.input(0), y = b.input(1);
   if (!IsFloat(x.dtype())) return b.upstream() * y * Pow(x, Maximum(y - 1, ScalarLike(y, 0)));
-  return Chain(b.upstream(), MulNoNan(Pow(x, y - 1), y));
+  const Expr slope = MulNoNan(Pow(x, y - 1), y);
+  if (!MayHoldZero(slope)) return Chain(b.upstream(), slope);
+  const Expr even = IsZero(Apply<"FloorMod">({y, ScalarLike(y, 2)}));  // See EvenChain.
+  return b.ChainUnless(LogicalAnd(even, IsZero(slope)), slope);
+}
+
+Interval PowerBounds(const Bounds& b) {
+  const Interval y = b.input(1);
+  if (y.low == 2 && y.high == 2) return SquareOf(b.input(0));
+  return b.input(0).low >= 0 ? Interval{.low = 0} : Interval();
+}
+
+// At 0 for an exponent under 1, and where it overflows as Exp does.
+bool PowerIsSteep(const Bounds& b) {
+  if (b.tracked(1) && !b.output().Within(1e30)) return true;
+  return b.input(1).low < 1 && !b.input(0).AwayFromZero();
 }
 
 // x^y * log x where x is positive, and 0 elsewhere.
@@ -128,19 +220,33 @@ Expr ExponentGradient(Backward& b) {
   return Chain(b.upstream(), MulNoNan(b.output(), log));
 }
 
+Interval RootBounds(const Bounds& b) {
+  const Interval x = b.input(0);
+  return {std::sqrt(std::max(x.low, 0.0)), std::sqrt(std::max(x.high, 0.0))};
+}
+
 void AddPowers(OpList& ops) {
   ops.Binary("Pow", kSigned,
              "x to the power y. A negative power of an integer is an error, and y has a zero "
              "gradient wherever x is not positive.")
-      .Gradient(kInputs | kOutputs, BaseGradient, ExponentGradient);
+      .Gradient(kInputs | kOutputs, BaseGradient, ExponentGradient)
+      .Reach([](Backward& b, int i) {
+        return i == 0 && !b.tracked(1) ? Masked(b.reach(), b.input(1)) : b.reach();
+      })
+      .Bounded(PowerBounds)
+      .Steep(PowerIsSteep);
 
-  ops.Unary("Sqrt", kFloats, "The square root.").Gradient(kOutputs, [](Backward& b) {
-    return Chain(b.upstream(), 0.5 / b.output());
-  });
+  ops.Unary("Sqrt", kFloats, "The square root.")
+      .Gradient(kOutputs, [](Backward& b) { return Chain(b.upstream(), 0.5 / b.output()); })
+      .Bounded(RootBounds)
+      .Steep([](const Bounds& b) { return !b.output().AwayFromZero(); });
 
-  ops.Unary("Rsqrt", kFloats, "1 / sqrt(x).").Gradient(kOutputs, [](Backward& b) {
-    return Chain(b.upstream(), -0.5 * b.output() * Square(b.output()));
-  });
+  ops.Unary("Rsqrt", kFloats, "1 / sqrt(x).")
+      .Gradient(
+          kOutputs,
+          [](Backward& b) { return Chain(b.upstream(), -0.5 * b.output() * Square(b.output())); })
+      .Bounded([](const Bounds& b) { return Inverse(RootBounds(b)); })
+      .Steep([](const Bounds& b) { return !b.output().Within(1e12); });
 }
 
 // The upstream gradient goes to the first input where it was chosen, and elsewhere to the second.
@@ -161,9 +267,9 @@ Status InferClip(Inference& s) {
 }
 
 void AddPiecewise(OpList& ops) {
-  ops.Unary("Abs", kSigned, "|x|. Its slope at 0 is 0.").Gradient(kInputs, [](Backward& b) {
-    return Chain(b.upstream(), Apply<"Sign">({b.input()}));
-  });
+  ops.Unary("Abs", kSigned, "|x|. Its slope at 0 is 0.")
+      .Gradient(kInputs, [](Backward& b) { return EvenChain(b, Apply<"Sign">({b.input()})); })
+      .Bounded([](const Bounds& b) { return Magnitude(b.input(0)); });
 
   ops.Unary("Sign", kSigned, "-1, 0 or 1 as x is negative, zero or positive.").NotDifferentiable();
   ops.Unary("Floor", kFloats, "The largest whole number that is at most x.").NotDifferentiable();
@@ -173,10 +279,20 @@ void AddPiecewise(OpList& ops) {
 
   ops.Binary("Maximum", kNumbers, "The larger of x and y, or NaN. At a tie x gets the gradient.")
       .Gradients(kInputs,
-                 [](Backward& b) { RouteToChosen(b, GreaterEqual(b.input(0), b.input(1))); });
+                 [](Backward& b) { RouteToChosen(b, GreaterEqual(b.input(0), b.input(1))); })
+      .Routes(Routing::kSelects)
+      .Bounded([](const Bounds& b) {
+        return Interval{std::max(b.input(0).low, b.input(1).low),
+                        std::max(b.input(0).high, b.input(1).high)};
+      });
 
   ops.Binary("Minimum", kNumbers, "The smaller of x and y, or NaN. At a tie x gets the gradient.")
-      .Gradients(kInputs, [](Backward& b) { RouteToChosen(b, LessEqual(b.input(0), b.input(1))); });
+      .Gradients(kInputs, [](Backward& b) { RouteToChosen(b, LessEqual(b.input(0), b.input(1))); })
+      .Routes(Routing::kSelects)
+      .Bounded([](const Bounds& b) {
+        return Interval{std::min(b.input(0).low, b.input(1).low),
+                        std::min(b.input(0).high, b.input(1).high)};
+      });
 
   ops.Add("ClipByValue", "Limits t to a range. Each bound is a scalar or has the shape of t.")
       .Input("t", kNumbers)
@@ -218,10 +334,13 @@ void AddArithmeticOps(OpList& ops) {
       .Wrapper("x, dtype=DstT")
       .Infer(InferCast)
       .Elementwise()
-      .Gradient(kNothing, [](Backward& b) {
-        const DType from = b.input().dtype();
-        return IsFloat(from) && IsFloat(b.output().dtype()) ? Cast(b.upstream(), from) : Expr();
-      });
+      .Gradient(kNothing,
+                [](Backward& b) {
+                  const DType from = b.input().dtype();
+                  return IsFloat(from) ? Cast(b.upstream(), from) : Expr();
+                })
+      .Routes(Routing::kMoves)
+      .Bounded(BoundsOfInput);
 }
 
 }  // namespace ug

@@ -122,7 +122,8 @@ void AddControlOps(OpList& ops) {
 
   Call(ops, "_Checkpoint", "A call whose gradient recomputes it, and so keeps only its inputs.")
       .Infer(InferCall)
-      .Gradients(kInputs, CheckpointGradient);
+      .Gradients(kInputs, CheckpointGradient)
+      .Routes(Routing::kDelegates);
 
   ops.Add("_MissingGradient", "Zeros, in place of the gradient of an op that has none.")
       .Index("like", "", kAnyDType)
@@ -140,7 +141,8 @@ void AddControlOps(OpList& ops) {
       .OutputList("output")
       .Attribute("callee", AttrKind::kObject)
       .Wrapper("-")
-      .Gradients(kInputs | kOutputs, DelegatedCallGradient);
+      .Gradients(kInputs | kOutputs, DelegatedCallGradient)
+      .Routes(Routing::kDelegates);
   delegated.def().record = RecordDelegatedCall;
   delegated.def().evaluate = RunDelegated;
 
@@ -152,7 +154,8 @@ void AddControlOps(OpList& ops) {
       .Wrapper("-")
       .Infer(InferWhile)
       .Composite(ExpandWhile)
-      .Gradients(kInputs | kOutputs, WhileGradient);
+      .Gradients(kInputs | kOutputs, WhileGradient)
+      .Routes(Routing::kDelegates);
   loop.def().record = RecordWhile;
 
   OpBuilder branch = ops.Add("If", "A branch: see `UG_If`.");
@@ -164,7 +167,8 @@ void AddControlOps(OpList& ops) {
       .Wrapper("-")
       .Infer(InferIf)
       .Composite(ExpandIf)
-      .Gradients(kInputs | kOutputs, IfGradient);
+      .Gradients(kInputs | kOutputs, IfGradient)
+      .Routes(Routing::kDelegates);
   branch.def().record = RecordIf;
   branch.def().expands_eagerly = true;
 }

@@ -66,6 +66,7 @@ Expr ForFilter(Backward& b, const Expr& x, const Expr& y) {
 
 OpBuilder AddWindowed(OpList& ops, const char* name, const char* summary) {
   return ops.Add(name, summary)
+      .Routes(Routing::kMultiplies)
       .Output("output")
       .Attribute("strides", AttrKind::kInts)
       .Attribute("padding", AttrKind::kString)

@@ -92,7 +92,8 @@ void AddCreationOps(OpList& ops) {
       .Output("output")
       .Wrapper("shape=dims[], value")
       .Infer(InferFill)
-      .Gradient(kNothing, [](Backward& b) { return SumLike(b.upstream(), b.input(1)); });
+      .Gradient(kNothing, [](Backward& b) { return SumLike(b.upstream(), b.input(1)); })
+      .Routes(Routing::kMoves);
 
   ops.Add("ZerosLike", "Zeros with the dtype and shape of x.")
       .Index("x", "T", kAnyDType)
@@ -132,7 +133,8 @@ void AddCreationOps(OpList& ops) {
       .Infer(InferOneHot)
       .Gradient(
           InputAt(0) | InputAt(1), [](Backward& b) { return SumOverOneHot(b, true); },
-          [](Backward& b) { return SumOverOneHot(b, false); });
+          [](Backward& b) { return SumOverOneHot(b, false); })
+      .Routes(Routing::kSelects);
 }
 
 }  // namespace ug

@@ -25,7 +25,9 @@ void AddIdentityOps(OpList& ops) {
       .Input("input", kAnyDType)
       .Output("output")
       .Infer(SameAsInput)
-      .Gradient(kNothing, [](Backward& b) { return b.upstream(); });
+      .Gradient(kNothing, [](Backward& b) { return b.upstream(); })
+      .Routes(Routing::kMoves)
+      .Bounded(BoundsOfInput);
 
   ops.Add("IdentityN", "Identity of each of any number of tensors.")
       .InputList("input", kAnyDType, "T", "")

@@ -158,9 +158,11 @@ void AddIndexingOps(OpList& ops) {
       .Attribute("batch_dims", 0)
       .Wrapper("params, indices, axis:int, batch_dims")
       .Infer(InferGather)
-      .Gradients(InputAt(1) | InputAt(2), [](Backward& b) {
-        AddGathered(b, b.input(1), b.input(2), b.op().Int("batch_dims"));
-      });
+      .Gradients(
+          InputAt(1) | InputAt(2),
+          [](Backward& b) { AddGathered(b, b.input(1), b.input(2), b.op().Int("batch_dims")); })
+      .Routes(Routing::kSelects)
+      .Bounded(BoundsOfInput);
 
   ops.Add("GatherNd",
           "The slices of params that the vectors along the last axis of indices point at.")
@@ -172,7 +174,9 @@ void AddIndexingOps(OpList& ops) {
         return s.Output(s.dtype(0), std::move(slices));
       })
       .Gradient(InputAt(1),
-                [](Backward& b) { return ScatterAdd(b.TakeSum(0), b.input(1), b.upstream()); });
+                [](Backward& b) { return ScatterAdd(b.TakeSum(0), b.input(1), b.upstream()); })
+      .Routes(Routing::kSelects)
+      .Bounded(BoundsOfInput);
 
   ops.Add("ScatterNd",
           "Zeros of the given shape, plus updates in the slices that GatherNd would read.")
@@ -185,9 +189,11 @@ void AddIndexingOps(OpList& ops) {
         UG_ASSIGN_OR_RETURN(const Shape target, s.AsShape(2));
         return InferScatter(s, 0, target);
       })
-      .Gradient(InputAt(0), [](Backward& b) {
-        return Apply<"GatherNd">({b.upstream(), b.input(0)});
-      });
+      .Gradient(InputAt(0),
+                [](Backward& b) {
+                  return Apply<"GatherNd">({b.upstream(), b.input(0)});
+                })
+      .Routes(Routing::kMoves);
 
   ops.Add("TensorScatterAdd",
           "A tensor plus updates in the slices that GatherNd would read. Repeats add up.")
@@ -200,7 +206,8 @@ void AddIndexingOps(OpList& ops) {
           InputAt(1), [](Backward& b) { return b.upstream(); },
           [](Backward& b) {
             return Apply<"GatherNd">({b.upstream(), b.input(1)});
-          });
+          })
+      .Routes(Routing::kMoves);
 
   ops.Add("UnsortedSegmentSum",
           "Sums the slices of data that have the same segment id. A negative id drops its slice.")
@@ -210,7 +217,8 @@ void AddIndexingOps(OpList& ops) {
       .Output("output")
       .Wrapper("data, segment_ids, num_segments:int")
       .Infer(InferSegmentSum)
-      .Gradient(InputAt(1), SegmentSumGradient);
+      .Gradient(InputAt(1), SegmentSumGradient)
+      .Routes(Routing::kSelects);
 
   ops.Add("TopKV2",
           "The k largest elements along the last axis, largest first, and their indices. Of equal "
@@ -224,7 +232,8 @@ void AddIndexingOps(OpList& ops) {
       .OneOf(kIndices)
       .Wrapper("input, k:int")
       .Infer(InferTopK)
-      .Gradients(OutputAt(1), [](Backward& b) { AddGathered(b, b.output(1), b.Int(-1), -1); });
+      .Gradients(OutputAt(1), [](Backward& b) { AddGathered(b, b.output(1), b.Int(-1), -1); })
+      .Routes(Routing::kSelects);
 }
 
 }  // namespace ug

@@ -180,26 +180,32 @@ void AddJoiningOps(OpList& ops) {
       .Output("output")
       .Wrapper("values, axis:int")
       .Infer(InferConcat)
-      .Gradients(kNothing, ConcatGradient);
+      .Gradients(kNothing, ConcatGradient)
+      .Routes(Routing::kMoves);
 
   ops.Add("Pack", "Stacks tensors of one shape along a new axis.")
       .InputList("values", kDense)
       .Output("output")
       .Attribute("axis", 0)
       .Infer(InferPack)
-      .Gradients(kNothing, [](Backward& b) {
-        AddEach(b, ApplyN<"Unpack">(b.num_inputs(), {b.upstream()},
-                                    {{"num", b.num_inputs()}, {"axis", b.op().Int("axis")}}));
-      });
+      .Gradients(
+          kNothing,
+          [](Backward& b) {
+            AddEach(b, ApplyN<"Unpack">(b.num_inputs(), {b.upstream()},
+                                        {{"num", b.num_inputs()}, {"axis", b.op().Int("axis")}}));
+          })
+      .Routes(Routing::kMoves);
 
   ops.Add("Unpack", "The num slices of a tensor along an axis, each without that axis.")
       .Input("value", kDense)
       .OutputList("output", "num")
       .Attribute("axis", 0)
       .Infer(InferUnpack)
-      .Gradient(kNothing, [](Backward& b) {
-        return Apply<"Pack">(AllUpstream(b), {{"axis", b.op().Int("axis")}});
-      });
+      .Gradient(kNothing,
+                [](Backward& b) {
+                  return Apply<"Pack">(AllUpstream(b), {{"axis", b.op().Int("axis")}});
+                })
+      .Routes(Routing::kMoves);
 
   ops.Add("Split", "Cuts a tensor into num_split equal parts along an axis.")
       .Index("split_dim", "", DType::kInt32)
@@ -207,7 +213,8 @@ void AddJoiningOps(OpList& ops) {
       .OutputList("output", "num_split")
       .Wrapper("value, axis=split_dim:int, num_split")
       .Infer(InferSplit)
-      .Gradient(InputAt(0), [](Backward& b) { return ConcatUpstream(b, b.input(0)); });
+      .Gradient(InputAt(0), [](Backward& b) { return ConcatUpstream(b, b.input(0)); })
+      .Routes(Routing::kMoves);
 
   ops.Add("SplitV",
           "Cuts a tensor into num_split parts of the given sizes along an axis. One size may be "
@@ -218,7 +225,8 @@ void AddJoiningOps(OpList& ops) {
       .OutputList("output", "num_split")
       .Wrapper("value, sizes=size_splits[], axis=split_dim:int, num_split")
       .Infer(InferSplitV)
-      .Gradient(InputAt(2), [](Backward& b) { return ConcatUpstream(b, b.input(2)); });
+      .Gradient(InputAt(2), [](Backward& b) { return ConcatUpstream(b, b.input(2)); })
+      .Routes(Routing::kMoves);
 }
 
 }  // namespace ug

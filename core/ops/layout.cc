@@ -159,7 +159,9 @@ void AddLayoutOps(OpList& ops) {
       .Output("y")
       .Wrapper("x, perm[]")
       .Infer(InferTranspose)
-      .Gradient(InputAt(1), TransposeGradient);
+      .Gradient(InputAt(1), TransposeGradient)
+      .Routes(Routing::kMoves)
+      .Bounded(BoundsOfInput);
 
   ops.Add("BroadcastTo", "Repeats a tensor along new leading axes and along axes of size 1.")
       .Input("input", kDense)
@@ -167,7 +169,9 @@ void AddLayoutOps(OpList& ops) {
       .Output("output")
       .Wrapper("input, shape[]")
       .Infer(InferBroadcastTo)
-      .Gradient(kNothing, [](Backward& b) { return SumLike(b.upstream(), b.input()); });
+      .Gradient(kNothing, [](Backward& b) { return SumLike(b.upstream(), b.input()); })
+      .Routes(Routing::kMoves)
+      .Bounded(BoundsOfInput);
 
   ops.Add("ReverseV2", "Reverses the order of the elements along some axes.")
       .Input("tensor", kDense)
@@ -175,9 +179,12 @@ void AddLayoutOps(OpList& ops) {
       .Output("output")
       .Wrapper("tensor, axes=axis[]")
       .Infer(InferReverse)
-      .Gradient(InputAt(1), [](Backward& b) {
-        return Apply<"ReverseV2">({b.upstream(), b.input(1)});
-      });
+      .Gradient(InputAt(1),
+                [](Backward& b) {
+                  return Apply<"ReverseV2">({b.upstream(), b.input(1)});
+                })
+      .Routes(Routing::kMoves)
+      .Bounded(BoundsOfInput);
 
   ops.Add("Tile", "Repeats a whole tensor multiples[i] times along each axis i.")
       .Input("input", kDense)
@@ -185,7 +192,9 @@ void AddLayoutOps(OpList& ops) {
       .Output("output")
       .Wrapper("input, multiples[]")
       .Infer(InferTile)
-      .Gradient(InputAt(1), TileGradient);
+      .Gradient(InputAt(1), TileGradient)
+      .Routes(Routing::kMoves)
+      .Bounded(BoundsOfInput);
 
   ops.Add("Pad", "Adds paddings[i][0] zeros before each axis i and paddings[i][1] after it.")
       .Input("input", kDense)
@@ -193,7 +202,8 @@ void AddLayoutOps(OpList& ops) {
       .Output("output")
       .Wrapper("input, paddings[][2]")
       .Infer(InferPad)
-      .Gradient(InputAt(1), PadGradient);
+      .Gradient(InputAt(1), PadGradient)
+      .Routes(Routing::kMoves);
 
   ops.Add("PadV2", "Like Pad, with a scalar in place of zero.")
       .Input("input", kDense)
@@ -202,7 +212,8 @@ void AddLayoutOps(OpList& ops) {
       .Output("output")
       .Wrapper("input, paddings[][2], value=constant_values")
       .Infer(InferPad)
-      .Gradient(InputAt(1), PadGradient, PadValueGradient);
+      .Gradient(InputAt(1), PadGradient, PadValueGradient)
+      .Routes(Routing::kMoves);
 
   ops.Add("MatrixBandPart",
           "Zeroes each matrix outside num_lower diagonals below the main one and num_upper above "
@@ -213,9 +224,11 @@ void AddLayoutOps(OpList& ops) {
       .Output("band")
       .Wrapper("input, num_lower:int, num_upper:int")
       .Infer(InferBandPart)
-      .Gradient(InputAt(1) | InputAt(2), [](Backward& b) {
-        return Apply<"MatrixBandPart">({b.upstream(), b.input(1), b.input(2)});
-      });
+      .Gradient(InputAt(1) | InputAt(2),
+                [](Backward& b) {
+                  return Apply<"MatrixBandPart">({b.upstream(), b.input(1), b.input(2)});
+                })
+      .Routes(Routing::kSelects);
 }
 
 }  // namespace ug

@@ -99,11 +99,14 @@ void AddConstructors(OpList& ops) {
         if (!slice) return s.Error("tensor is ", whole, ", but element_shape is ", stated);
         return s.Output(TensorSpec::ListOf({s.dtype(0), *slice}, whole[0]));
       })
-      .Gradient(kNothing, [](Backward& b) {
-        const Expr x = b.input(0);
-        const Expr slice = Apply<"Slice">({ShapeOperand(x), b.Ints({1}), b.Ints({-1})});
-        return Apply<"TensorListStack">({b.upstream(), slice}, {{"element_dtype", x.dtype()}});
-      });
+      .Gradient(
+          kNothing,
+          [](Backward& b) {
+            const Expr x = b.input(0);
+            const Expr slice = Apply<"Slice">({ShapeOperand(x), b.Ints({1}), b.Ints({-1})});
+            return Apply<"TensorListStack">({b.upstream(), slice}, {{"element_dtype", x.dtype()}});
+          })
+      .Routes(Routing::kSelects);
 }
 
 void AddStackOps(OpList& ops) {
@@ -112,12 +115,15 @@ void AddStackOps(OpList& ops) {
       .Input("tensor", kAnyDType, "element_dtype")
       .Output("output_handle")
       .Infer([](Inference& s) { return ListWith(s, 1, kUnknown); })
-      .Gradients(kNothing, [](Backward& b) {
-        std::vector<Expr> popped = ApplyN<"TensorListPopBack">(
-            2, {b.upstream(), ShapeOperand(b.input(1))}, {{"element_dtype", b.input(1).dtype()}});
-        b.Add(0, std::move(popped[0]));
-        b.Add(1, std::move(popped[1]));
-      });
+      .Gradients(kNothing,
+                 [](Backward& b) {
+                   std::vector<Expr> popped =
+                       ApplyN<"TensorListPopBack">(2, {b.upstream(), ShapeOperand(b.input(1))},
+                                                   {{"element_dtype", b.input(1).dtype()}});
+                   b.Add(0, std::move(popped[0]));
+                   b.Add(1, std::move(popped[1]));
+                 })
+      .Routes(Routing::kSelects);
 
   ops.Add("TensorListPopBack", "The list without its last element, and that element.")
       .Input("input_handle", kList, "")
@@ -130,9 +136,11 @@ void AddStackOps(OpList& ops) {
         UG_RETURN_IF_ERROR(s.Output({kList, {}, s.spec(0).element}));
         return s.Output(std::move(element));
       })
-      .Gradient(kNothing, [](Backward& b) {
-        return Apply<"TensorListPushBack">({b.UpstreamOrZeros(0), b.UpstreamOrZeros(1)});
-      });
+      .Gradient(kNothing,
+                [](Backward& b) {
+                  return Apply<"TensorListPushBack">({b.UpstreamOrZeros(0), b.UpstreamOrZeros(1)});
+                })
+      .Routes(Routing::kSelects);
 }
 
 void AddAccessOps(OpList& ops) {
@@ -147,11 +155,14 @@ void AddAccessOps(OpList& ops) {
         UG_ASSIGN_OR_RETURN(TensorSpec element, ElementOf(s, 2));
         return s.Output(std::move(element));
       })
-      .Gradient(InputAt(1), [](Backward& b) {
-        Expr sum = b.TakeSum(0);
-        const Expr item = Apply<"AddN">({GetLike(sum, b.input(1), b.output()), b.upstream()});
-        return Apply<"TensorListSetItem">({std::move(sum), b.input(1), item});
-      });
+      .Gradient(
+          InputAt(1),
+          [](Backward& b) {
+            Expr sum = b.TakeSum(0);
+            const Expr item = Apply<"AddN">({GetLike(sum, b.input(1), b.output()), b.upstream()});
+            return Apply<"TensorListSetItem">({std::move(sum), b.input(1), item});
+          })
+      .Routes(Routing::kSelects);
 
   ops.Add("TensorListSetItem", "The list with element `index` replaced.")
       .Input("input_handle", kList, "")
@@ -165,16 +176,19 @@ void AddAccessOps(OpList& ops) {
         return ListWith(s, 2,
                         s.op().Bool("resize_if_index_out_of_bounds") ? kUnknown : s.spec(0).length);
       })
-      .Gradients(InputAt(1), [](Backward& b) {
-        if (b.wants(2)) b.Add(2, GetLike(b.upstream(), b.input(1), b.input(2)));
-        if (!b.wants(0)) return;
-        Expr rest = Apply<"TensorListSetItem">({b.upstream(), b.input(1), ZerosLike(b.input(2))});
-        if (b.op().Bool("resize_if_index_out_of_bounds")) {
-          rest =
-              Apply<"TensorListResize">({std::move(rest), Apply<"TensorListLength">({b.input(0)})});
-        }
-        b.Add(0, std::move(rest));
-      });
+      .Gradients(InputAt(1),
+                 [](Backward& b) {
+                   if (b.wants(2)) b.Add(2, GetLike(b.upstream(), b.input(1), b.input(2)));
+                   if (!b.wants(0)) return;
+                   Expr rest = Apply<"TensorListSetItem">(
+                       {b.upstream(), b.input(1), ZerosLike(b.input(2))});
+                   if (b.op().Bool("resize_if_index_out_of_bounds")) {
+                     rest = Apply<"TensorListResize">(
+                         {std::move(rest), Apply<"TensorListLength">({b.input(0)})});
+                   }
+                   b.Add(0, std::move(rest));
+                 })
+      .Routes(Routing::kSelects);
 
   ops.Add("TensorListResize", "The list cut to `size` elements, or filled up with unset ones.")
       .Input("input_handle", kList, "")
@@ -185,9 +199,12 @@ void AddAccessOps(OpList& ops) {
         if (s.Int(1).value_or(0) < 0) return s.Error("size is negative: ", *s.Int(1));
         return s.Output({kList, {}, s.spec(0).element, s.Int(1).value_or(kUnknown)});
       })
-      .Gradient(kNothing, [](Backward& b) {
-        return Apply<"TensorListResize">({b.upstream(), Apply<"TensorListLength">({b.input(0)})});
-      });
+      .Gradient(kNothing,
+                [](Backward& b) {
+                  return Apply<"TensorListResize">(
+                      {b.upstream(), Apply<"TensorListLength">({b.input(0)})});
+                })
+      .Routes(Routing::kSelects);
 
   ops.Add("TensorListLength", "The number of elements in the list, as int32.")
       .Input("input_handle", kList, "")
@@ -216,9 +233,11 @@ void AddAccessOps(OpList& ops) {
         dims.insert(dims.begin(), *length);
         return s.Output(element.dtype, dims);
       })
-      .Gradient(kNothing, [](Backward& b) {
-        return Apply<"TensorListFromTensor">({b.upstream(), b.Int(-1)});
-      });
+      .Gradient(kNothing,
+                [](Backward& b) {
+                  return Apply<"TensorListFromTensor">({b.upstream(), b.Int(-1)});
+                })
+      .Routes(Routing::kSelects);
 }
 
 }  // namespace

@@ -77,7 +77,8 @@ void AddLogicOps(OpList& ops) {
       .Gradient(
           InputAt(0),
           [](Backward& b) { return Select(b.input(0), b.upstream(), ScalarLike(b.output(), 0)); },
-          [](Backward& b) { return Select(b.input(0), ScalarLike(b.output(), 0), b.upstream()); });
+          [](Backward& b) { return Select(b.input(0), ScalarLike(b.output(), 0), b.upstream()); })
+      .Routes(Routing::kSelects);
 
   Selection(ops.Add("Select",
                     "The older form of SelectV2: t and e have one shape, and a condition that is a "

@@ -78,6 +78,28 @@ Expr BatchRightGradient(Backward& b) {
   return SumLike(RightGradient(BatchMatMul, g, x, t), y);
 }
 
+// Following a constant's zeros takes a second product, which is too much for a model's weights.
+bool IsMask(Backward& b, int i) {
+  constexpr int64_t kLargestMask = int64_t{64} * 64;
+  const int64_t rows = b.input(i).shape()[-2], columns = b.input(i).shape()[-1];
+  return !b.tracked(i) && (rows <= 1 || columns <= 1 || rows * columns <= kLargestMask);
+}
+
+// An element of the product reaches a row of the first operand and a column of the second.
+Expr ProductReach(Backward& b, int i, Transposes t) {
+  const Expr x = b.input(i);
+  if (IsMask(b, 1 - i)) {
+    const auto gradient = i == 0 ? LeftGradient : RightGradient;
+    const Expr counts =
+        gradient(BatchMatMul, Indicator(b.ReachInFull()), Indicator(b.input(1 - i)), t);
+    return SumLike(counts, x);
+  }
+  if (!b.reach()) return {};
+  const Expr inner = b.Int((i == 0 ? !t.a : t.b) ? -1 : -2);
+  const Expr lines = Apply<"ExpandDims">({Sum(b.reach(), b.Int(i == 0 ? -1 : -2)), inner});
+  return Indicator(SumLike(lines, Sum(ZerosLike(x), inner, /*keep_dims=*/true)));
+}
+
 }  // namespace
 
 void AddMatmulOps(OpList& ops) {
@@ -95,7 +117,9 @@ void AddMatmulOps(OpList& ops) {
           },
           [](Backward& b) {
             return RightGradient(MatMul, b.upstream(), b.input(0), OfMatMul(b.op()));
-          });
+          })
+      .Routes(Routing::kMultiplies)
+      .Reach([](Backward& b, int i) { return ProductReach(b, i, OfMatMul(b.op())); });
 
   ops.Add("BatchMatMulV2",
           "Matrix products over the last two axes; the axes before them broadcast. `adj_x` and "
@@ -112,7 +136,9 @@ void AddMatmulOps(OpList& ops) {
             return SumLike(LeftGradient(BatchMatMul, b.upstream(), b.input(1), OfBatch(b.op())),
                            b.input(0));
           },
-          BatchRightGradient);
+          BatchRightGradient)
+      .Routes(Routing::kMultiplies)
+      .Reach([](Backward& b, int i) { return ProductReach(b, i, OfBatch(b.op())); });
 }
 
 }  // namespace ug

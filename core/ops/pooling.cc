@@ -87,19 +87,26 @@ void AddPoolingOps(OpList& ops) {
       .Input("input", kFloats)
       .Wrapper("input, ksize, strides, padding, explicit_paddings")
       .Infer(InferPool)
-      .Gradient(kInputs | kOutputs, [](Backward& b) {
-        return b.Apply(SameWindow<"MaxPoolGrad">(b), {b.input(), b.output(), b.upstream()});
-      });
+      .Gradient(
+          kInputs | kOutputs,
+          [](Backward& b) {
+            return b.Apply(SameWindow<"MaxPoolGrad">(b), {b.input(), b.output(), b.upstream()});
+          })
+      .Routes(Routing::kSelects);
 
   WithMaxima(AddPool(ops, "MaxPoolGrad", Padding::kMayBeExplicit,
                      "MaxPool's gradient: adds grad at the first maximum of each window."))
-      .Gradient(InputAt(0) | InputAt(1), MaxPoolGradGradient);
+      .Gradient(InputAt(0) | InputAt(1), MaxPoolGradGradient)
+      .Routes(Routing::kSelects);
 
   WithMaxima(AddPool(ops, "MaxPoolGradGrad", Padding::kImplicit,
                      "MaxPoolGrad's gradient: reads grad at the first maximum of each window."))
-      .Gradient(InputAt(0) | InputAt(1), [](Backward& b) {
-        return b.Apply(SameWindow<"MaxPoolGrad">(b), {b.input(0), b.input(1), b.upstream()});
-      });
+      .Gradient(
+          InputAt(0) | InputAt(1),
+          [](Backward& b) {
+            return b.Apply(SameWindow<"MaxPoolGrad">(b), {b.input(0), b.input(1), b.upstream()});
+          })
+      .Routes(Routing::kSelects);
 
   AddPool(ops, "AvgPool", Padding::kImplicit,
           "The mean of each window of [batch, height, width, channels] images, in which padding "
@@ -107,10 +114,12 @@ void AddPoolingOps(OpList& ops) {
       .Input("value", kFloats)
       .Wrapper("value, ksize, strides, padding")
       .Infer(InferPool)
-      .Gradient(kNothing, [](Backward& b) {
-        return b.Apply(SameWindow<"AvgPoolGrad">(b),
-                       {ShapeAs(b.input(), DType::kInt32), b.upstream()});
-      });
+      .Gradient(kNothing,
+                [](Backward& b) {
+                  return b.Apply(SameWindow<"AvgPoolGrad">(b),
+                                 {ShapeAs(b.input(), DType::kInt32), b.upstream()});
+                })
+      .Routes(Routing::kSelects);
 
   AddPool(ops, "AvgPoolGrad", Padding::kImplicit,
           "AvgPool's gradient: shares grad out over each window.")
@@ -118,7 +127,8 @@ void AddPoolingOps(OpList& ops) {
       .Input("grad", kFloats)
       .Infer(InferAvgPoolGrad)
       .Gradient(kNothing,
-                [](Backward& b) { return b.Apply(SameWindow<"AvgPool">(b), {b.upstream()}); });
+                [](Backward& b) { return b.Apply(SameWindow<"AvgPool">(b), {b.upstream()}); })
+      .Routes(Routing::kSelects);
 }
 
 }  // namespace ug

@@ -151,7 +151,9 @@ void ArgExtreme(OpBuilder op) {
 
 void AddReductionOps(OpList& ops) {
   Reduction(ops, "Sum", kNumbers, "The sum over the given axes; with no axes, the input itself.")
-      .Gradient(InputAt(1), SumGradient);
+      .Gradient(InputAt(1), SumGradient)
+      .Routes(Routing::kMoves)
+      .Bounded([](const Bounds& b) { return b.input(0) * Interval{.low = 0}; });
 
   Reduction(ops, "Mean", kNumbers,
             "The mean over the given axes. Integers round towards zero. Over no elements it is "
@@ -160,14 +162,16 @@ void AddReductionOps(OpList& ops) {
 
   Reduction(ops, "Prod", kNumbers,
             "The product over the given axes. Its derivatives of every order hold at zeros.")
-      .Gradient(kInputs,
-                [](Backward& b) { return Chain(Unreduce(b, b.upstream()), ProdSlope(b)); });
+      .Gradient(kInputs, [](Backward& b) { return Chain(Unreduce(b, b.upstream()), ProdSlope(b)); })
+      .Reach([](Backward& b, int /*i*/) { return b.reach() ? Unreduce(b, b.reach()) : Expr(); });
 
   Reduction(ops, "Max", kNumbers, "The maximum over the given axes. Ties share the gradient.")
-      .Gradient(kInputs | kOutputs, ExtremeGradient);
+      .Gradient(kInputs | kOutputs, ExtremeGradient)
+      .Routes(Routing::kSelects);
 
   Reduction(ops, "Min", kNumbers, "The minimum over the given axes. Ties share the gradient.")
-      .Gradient(kInputs | kOutputs, ExtremeGradient);
+      .Gradient(kInputs | kOutputs, ExtremeGradient)
+      .Routes(Routing::kSelects);
 
   Reduction(ops, "All", DType::kBool, "Whether every element along the given axes is true.")
       .NotDifferentiable();

@@ -72,6 +72,12 @@ Expr CumprodGradient(Backward& b) {
   return AbsorbingProduct(before, ReshapeLike(sums, x));
 }
 
+// For each element, the sum of `x` over the results that it goes into.
+Expr SumsBack(Backward& b, const Expr& x) {
+  return Apply<"Cumsum">({x, b.input(1)}, {{"exclusive", b.op().Bool("exclusive")},
+                                           {"reverse", !b.op().Bool("reverse")}});
+}
+
 OpBuilder Scan(OpBuilder op) {
   return op.Input("x", kNumbers)
       .Index("axis", "Tidx")
@@ -88,15 +94,14 @@ void AddScanOps(OpList& ops) {
   Scan(ops.Add("Cumsum",
                "Running sums along an axis. With `exclusive` each leaves out its own element, and "
                "with `reverse` they start from the end."))
-      .Gradient(InputAt(1), [](Backward& b) {
-        return Apply<"Cumsum">({b.upstream(), b.input(1)}, {{"exclusive", b.op().Bool("exclusive")},
-                                                            {"reverse", !b.op().Bool("reverse")}});
-      });
+      .Gradient(InputAt(1), [](Backward& b) { return SumsBack(b, b.upstream()); })
+      .Routes(Routing::kSelects);
 
   Scan(ops.Add("Cumprod",
                "Running products along an axis, with the options of Cumsum. Its derivatives of "
                "every order hold at zeros."))
-      .Gradient(kInputs, CumprodGradient);
+      .Gradient(kInputs, CumprodGradient)
+      .Reach([](Backward& b, int /*i*/) { return b.reach() ? SumsBack(b, b.reach()) : Expr(); });
 }
 
 }  // namespace ug

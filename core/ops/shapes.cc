@@ -186,7 +186,9 @@ void AddShapesOps(OpList& ops) {
       .Output("output")
       .Wrapper("tensor, shape[]")
       .Infer(InferReshape)
-      .Gradient(kNothing, RestoreShape);
+      .Gradient(kNothing, RestoreShape)
+      .Routes(Routing::kMoves)
+      .Bounded(BoundsOfInput);
 
   ops.Add("ExpandDims", "Inserts an axis of size 1.")
       .Input("input", kDense)
@@ -194,7 +196,9 @@ void AddShapesOps(OpList& ops) {
       .Output("output")
       .Wrapper("input, axis=dim:int")
       .Infer(InferExpandDims)
-      .Gradient(kNothing, RestoreShape);
+      .Gradient(kNothing, RestoreShape)
+      .Routes(Routing::kMoves)
+      .Bounded(BoundsOfInput);
 
   ops.Add("Squeeze", "Removes the given axes of size 1, or all such axes if none is given.")
       .Input("input", kDense)
@@ -202,7 +206,9 @@ void AddShapesOps(OpList& ops) {
       .Attribute("squeeze_dims", Dims())
       .Wrapper("input, axes=squeeze_dims")
       .Infer(InferSqueeze)
-      .Gradient(kNothing, RestoreShape);
+      .Gradient(kNothing, RestoreShape)
+      .Routes(Routing::kMoves)
+      .Bounded(BoundsOfInput);
 }
 
 }  // namespace ug

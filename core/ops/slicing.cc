@@ -108,7 +108,9 @@ void AddSlicingOps(OpList& ops) {
       .Output("output")
       .Wrapper("input, begin[], size[]")
       .Infer(InferSlice)
-      .Gradients(InputAt(1), SliceGradient);
+      .Gradients(InputAt(1), SliceGradient)
+      .Routes(Routing::kSelects)
+      .Bounded(BoundsOfInput);
 
   WithBounds(ops.Add("StridedSlice",
                      "NumPy's input[begin:end:stride, ...]. Bit i of a mask makes entry i open at "
@@ -118,9 +120,12 @@ void AddSlicingOps(OpList& ops) {
           "input, begin[], end[], strides[], begin_mask, end_mask, ellipsis_mask, new_axis_mask, "
           "shrink_axis_mask")
       .Infer(InferStridedSlice)
-      .Gradients(kBounds, [](Backward& b) {
-        if (b.wants(0)) AddToSlice(b, b.input(1), b.input(2), b.input(3));
-      });
+      .Gradients(kBounds,
+                 [](Backward& b) {
+                   if (b.wants(0)) AddToSlice(b, b.input(1), b.input(2), b.input(3));
+                 })
+      .Routes(Routing::kSelects)
+      .Bounded(BoundsOfInput);
 
   WithBounds(ops.Add("TensorStridedSliceUpdate",
                      "The input with the part that StridedSlice selects replaced by value, which "
@@ -141,7 +146,8 @@ void AddSlicingOps(OpList& ops) {
             return SumLike(
                 b.Apply(SliceOp(b.op()), {b.upstream(), b.input(1), b.input(2), b.input(3)}),
                 b.input(4));
-          });
+          })
+      .Routes(Routing::kSelects);
 
   WithBounds(ops.Add("StridedSliceGrad",
                      "Zeros of the given shape, with dy in the part that StridedSlice selects.")

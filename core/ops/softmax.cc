@@ -12,6 +12,10 @@ Expr SoftmaxGradient(const Expr& upstream, const Expr& probabilities) {
   return Chain(upstream - RowSums(Chain(upstream, probabilities)), probabilities);
 }
 
+Expr WholeRows(Backward& b, int /*i*/) {
+  return b.reach() ? Indicator(RowSums(b.reach())) : Expr();
+}
+
 Status InferSoftmax(Inference& s) {
   UG_RETURN_IF_ERROR(s.RequireRank(0, 1, kMaxRank));
   return SameAsInput(s);
@@ -59,6 +63,12 @@ void SparseCrossEntropyGradients(Backward& b) {
   }
 }
 
+Expr SparseCrossEntropyReach(Backward& b, int /*i*/) {
+  if (b.upstream(0) && !b.reach(0)) return {};
+  const Expr rows = Apply<"ExpandDims">({b.ReachInFull(0), b.Int(-1)});
+  return b.upstream(1) ? rows + RowSums(b.ReachInFull(1)) : rows;
+}
+
 }  // namespace
 
 void AddSoftmaxOps(OpList& ops) {
@@ -66,15 +76,17 @@ void AddSoftmaxOps(OpList& ops) {
       .Input("logits", kFloats)
       .Output("softmax")
       .Infer(InferSoftmax)
-      .Gradient(kOutputs, [](Backward& b) { return SoftmaxGradient(b.upstream(), b.output()); });
+      .Gradient(kOutputs, [](Backward& b) { return SoftmaxGradient(b.upstream(), b.output()); })
+      .Reach(WholeRows);
 
   ops.Add("LogSoftmax", "The logarithm of Softmax, without underflow.")
       .Input("logits", kFloats)
       .Output("logsoftmax")
       .Infer(InferSoftmax)
-      .Gradient(kOutputs, [](Backward& b) {
-        return b.upstream() - Chain(RowSums(b.upstream()), Exp(b.output()));
-      });
+      .Gradient(
+          kOutputs,
+          [](Backward& b) { return b.upstream() - Chain(RowSums(b.upstream()), Exp(b.output())); })
+      .Reach(WholeRows);
 
   ops.Add("SoftmaxCrossEntropyWithLogits",
           "For each row of [batch, classes] logits, the loss -sum(labels * LogSoftmax(logits)), to "
@@ -96,7 +108,8 @@ void AddSoftmaxOps(OpList& ops) {
       .Output("backprop")
       .Wrapper("logits=features, labels -> loss")
       .Infer(InferSparseCrossEntropy)
-      .Gradients(InputAt(0) | OutputAt(1), SparseCrossEntropyGradients);
+      .Gradients(InputAt(0) | OutputAt(1), SparseCrossEntropyGradients)
+      .Reach(SparseCrossEntropyReach);
 }
 
 }  // namespace ug

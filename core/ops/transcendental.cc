@@ -1,8 +1,10 @@
 // Exponentials, logarithms, trigonometry and special functions.
 
+#include <cmath>
 #include <numbers>
 
 #include "core/context/op_builder.h"
+#include "core/ops/geometry/broadcasting.h"
 
 namespace ug {
 namespace {
@@ -17,6 +19,12 @@ constexpr Callable<"Polygamma"> Polygamma;
 constexpr Callable<"Reciprocal"> Reciprocal;
 constexpr Callable<"Sin"> Sin;
 constexpr Callable<"Sinh"> Sinh;
+
+// Its exponential is finite in float32.
+constexpr double kSafeExponent = 80;
+
+// The gamma function has poles at 0, -1, -2, ...
+bool NearPole(Interval x) { return x.low < 1e-3; }
 
 // Factored, because 1 - x^2 cancels near the ends.
 Expr AsinSlope(const Expr& x) { return Rsqrt((1 - x) * (1 + x)); }
@@ -42,22 +50,30 @@ Expr XlogyFactorGradient(Backward& b) {
 }  // namespace
 
 void AddTranscendentalOps(OpList& ops) {
-  ops.Unary("Exp", kFloats, "e to the power x.").Gradient(kOutputs, [](Backward& b) {
-    return Chain(b.upstream(), b.output());
-  });
-  ops.Unary("Expm1", kFloats, "exp(x) - 1, accurate near 0.").Gradient(kInputs, [](Backward& b) {
-    return Chain(b.upstream(), Exp(b.input()));
-  });
-  ops.Unary("Log", kFloats, "The natural logarithm.").Gradient(kInputs, [](Backward& b) {
-    return Chain(b.upstream(), Reciprocal(b.input()));
-  });
-  ops.Unary("Log1p", kFloats, "log(1 + x), accurate near 0.").Gradient(kInputs, [](Backward& b) {
-    return Chain(b.upstream(), Reciprocal(1 + b.input()));
-  });
-  ops.Binary("Xlogy", kFloats, "x * log(y), but 0 wherever x is 0.")
-      .Gradient(kInputs, XlogyFactorGradient, [](Backward& b) {
-        return Chain(b.upstream(), MulNoNan(Reciprocal(b.input(1)), b.input(0)));
+  ops.Unary("Exp", kFloats, "e to the power x.")
+      .Gradient(kOutputs, [](Backward& b) { return Chain(b.upstream(), b.output()); })
+      .Bounded([](const Bounds& b) {
+        return Interval{std::exp(b.input(0).low), std::exp(b.input(0).high)};
+      })
+      .Steep([](const Bounds& b) { return !b.output().Within(1e30); });
+  ops.Unary("Expm1", kFloats, "exp(x) - 1, accurate near 0.")
+      .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), Exp(b.input())); })
+      .Steep([](const Bounds& b) { return b.input(0).high > kSafeExponent; });
+  ops.Unary("Log", kFloats, "The natural logarithm.")
+      .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), Reciprocal(b.input())); })
+      .Steep([](const Bounds& b) { return !b.input(0).AwayFromZero(); });
+  ops.Unary("Log1p", kFloats, "log(1 + x), accurate near 0.")
+      .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), Reciprocal(1 + b.input())); })
+      .Steep([](const Bounds& b) {
+        return !(b.input(0) + Interval{1, 1}).AwayFromZero();
       });
+  ops.Binary("Xlogy", kFloats, "x * log(y), but 0 wherever x is 0.")
+      .Gradient(kInputs, XlogyFactorGradient,
+                [](Backward& b) {
+                  return Chain(b.upstream(), MulNoNan(Reciprocal(b.input(1)), b.input(0)));
+                })
+      .Reach([](Backward& b, int i) { return i == 1 ? Masked(b.reach(), b.input(0)) : b.reach(); })
+      .Steep([](const Bounds& b) { return !b.input(1).AwayFromZero(); });
 
   ops.Unary("Sin", kFloats, "The sine.").Gradient(kInputs, [](Backward& b) {
     return Chain(b.upstream(), Cos(b.input()));
@@ -68,50 +84,59 @@ void AddTranscendentalOps(OpList& ops) {
   ops.Unary("Tan", kFloats, "The tangent.").Gradient(kOutputs, [](Backward& b) {
     return Chain(b.upstream(), 1 + Square(b.output()));
   });
-  ops.Unary("Asin", kFloats, "The inverse sine.").Gradient(kInputs, [](Backward& b) {
-    return Chain(b.upstream(), AsinSlope(b.input()));
-  });
-  ops.Unary("Acos", kFloats, "The inverse cosine.").Gradient(kInputs, [](Backward& b) {
-    return Chain(b.upstream(), -AsinSlope(b.input()));
-  });
+  ops.Unary("Asin", kFloats, "The inverse sine.")
+      .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), AsinSlope(b.input())); })
+      .Steep([](const Bounds& b) { return !b.input(0).Within(1); });
+  ops.Unary("Acos", kFloats, "The inverse cosine.")
+      .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), -AsinSlope(b.input())); })
+      .Steep([](const Bounds& b) { return !b.input(0).Within(1); });
   ops.Unary("Atan", kFloats, "The inverse tangent.").Gradient(kInputs, [](Backward& b) {
     return Chain(b.upstream(), Reciprocal(1 + Square(b.input())));
   });
   ops.Binary("Atan2", kFloats, "The angle of the point (x, y), in [-pi, pi].", "y", "x")
-      .Gradients(kInputs, Atan2Gradients);
+      .Gradients(kInputs, Atan2Gradients)
+      .Steep(
+          [](const Bounds& b) { return !b.input(0).AwayFromZero() && !b.input(1).AwayFromZero(); });
 
-  ops.Unary("Sinh", kFloats, "The hyperbolic sine.").Gradient(kInputs, [](Backward& b) {
-    return Chain(b.upstream(), Cosh(b.input()));
-  });
-  ops.Unary("Cosh", kFloats, "The hyperbolic cosine.").Gradient(kInputs, [](Backward& b) {
-    return Chain(b.upstream(), Sinh(b.input()));
-  });
+  ops.Unary("Sinh", kFloats, "The hyperbolic sine.")
+      .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), Cosh(b.input())); })
+      .Steep([](const Bounds& b) { return !b.input(0).Within(kSafeExponent); });
+  ops.Unary("Cosh", kFloats, "The hyperbolic cosine.")
+      .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), Sinh(b.input())); })
+      .Steep([](const Bounds& b) { return !b.input(0).Within(kSafeExponent); });
   ops.Unary("Tanh", kFloats, "The hyperbolic tangent.").Gradient(kOutputs, [](Backward& b) {
     return Chain(b.upstream(), 1 - Square(b.output()));
   });
-  ops.Unary("Sigmoid", kFloats, "1 / (1 + exp(-x)).").Gradient(kOutputs, [](Backward& b) {
-    return Chain(b.upstream(), b.output() * (1 - b.output()));
-  });
+  ops.Unary("Sigmoid", kFloats, "1 / (1 + exp(-x)).")
+      .Gradient(kOutputs,
+                [](Backward& b) { return Chain(b.upstream(), b.output() * (1 - b.output())); })
+      .Bounded([](const Bounds&) {
+        return Interval{0, 1};
+      });
 
   ops.Unary("Erf", kFloats, "The error function.").Gradient(kInputs, [](Backward& b) {
     return Chain(b.upstream(), ErfSlope(b.input()));
   });
   ops.Unary("Erfc", kFloats, "1 - erf(x), accurate for large x.")
       .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), -ErfSlope(b.input())); });
-  ops.Unary("Lgamma", kFloats, "log |gamma(x)|.").Gradient(kInputs, [](Backward& b) {
-    return Chain(b.upstream(), Digamma(b.input()));
-  });
-  ops.Unary("Digamma", kFloats, "The derivative of Lgamma.").Gradient(kInputs, [](Backward& b) {
-    return Chain(b.upstream(), Polygamma(ScalarLike(b.input(), 1), b.input()));
-  });
+  ops.Unary("Lgamma", kFloats, "log |gamma(x)|.")
+      .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), Digamma(b.input())); })
+      .Steep([](const Bounds& b) { return NearPole(b.input(0)); });
+  ops.Unary("Digamma", kFloats, "The derivative of Lgamma.")
+      .Gradient(kInputs,
+                [](Backward& b) {
+                  return Chain(b.upstream(), Polygamma(ScalarLike(b.input(), 1), b.input()));
+                })
+      .Steep([](const Bounds& b) { return NearPole(b.input(0)); });
   ops.Add("Polygamma", "The a-th derivative of Digamma at x, for a whole number a.")
       .Index("a", "T", kFloats)
       .Input("x", kFloats)
       .Output("z")
       .Elementwise()
-      .Gradient(kInputs, [](Backward& b) {
-        return Chain(b.upstream(), Polygamma(b.input(0) + 1, b.input(1)));
-      });
+      .Gradient(
+          kInputs,
+          [](Backward& b) { return Chain(b.upstream(), Polygamma(b.input(0) + 1, b.input(1))); })
+      .Steep([](const Bounds& b) { return NearPole(b.input(1)); });
 }
 
 }  // namespace ug

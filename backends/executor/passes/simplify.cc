@@ -121,6 +121,7 @@ class Rewrites : public Emitter {
 
   Expr Arithmetic() {
     if (op_.Is("Cast")) return in(0).dtype() == result_.dtype ? in(0) : Expr();
+    if (op_.Is("SelectV2")) return Chosen();
     if (op_.Is("Neg")) return Behind(in(0), "Neg");
     if (op_.Is("MulNoNan") && (std::isfinite(Constant(0)) || std::abs(Constant(1)) > 0))
       return in(0) * in(1);
@@ -129,6 +130,12 @@ class Rewrites : public Emitter {
       return in(0);
     if (op_.Is("Pow") && in(0).shape() == result_.shape) return SmallPower(Constant(1));
     return {};
+  }
+
+  Expr Chosen() {
+    const Tensor* condition = inputs_[0]->value();
+    if (condition == nullptr || condition->size() != 1) return {};
+    return Spread(in(*condition->data<bool>() ? 1 : 2));
   }
 
   Expr SmallPower(double exponent) {

@@ -1,13 +1,30 @@
 #include "core/ops/geometry/broadcasting.h"
 
+#include <cmath>
+
 #include "core/context/algebra.h"
+#include "core/context/bounds.h"
 
 namespace ug {
 
 Expr AbsorbingProduct(const Expr& x, const Expr& y) {
   if (!IsFloat(x.dtype())) return x * y;
+  if (Summarize(*y.tensor()).bounds.Within(INFINITY)) return Apply<"MulNoNan">({x, y});
   // A select on a factor being zero would lose the derivative with respect to that factor.
-  return Select(Apply<"IsFinite">({y}), Chain(y, x), Chain(x, y));
+  return Select(Apply<"IsFinite">({y}), Apply<"MulNoNan">({x, y}), Apply<"MulNoNan">({y, x}));
+}
+
+bool MayHoldZero(const Expr& x) {
+  return IsFloat(x.dtype()) && Summarize(*x.tensor()).may_hold_zero;
+}
+
+Expr Masked(const Expr& reach, const Expr& factor) {
+  if (!MayHoldZero(factor)) return reach;
+  return reach ? reach * Indicator(factor) : Indicator(factor);
+}
+
+Expr AnyNonzero(const Expr& x) {
+  return Apply<"Any">({Reshape(IsNonzero(x), x.emitter().Ints({-1})), x.emitter().Int(0)});
 }
 
 Expr AlignAt(const Expr& x, const Expr& like, int axis) {

@@ -11,6 +11,15 @@ namespace ug {
 // finite it has the product's derivatives of every order.
 Expr AbsorbingProduct(const Expr& x, const Expr& y);
 
+// False for integers, and for floats that are known and none of which is zero.
+bool MayHoldZero(const Expr& x);
+
+// A reach, which is absent for everywhere, without the places where `factor` is zero.
+Expr Masked(const Expr& reach, const Expr& factor);
+
+// Whether some element of `x` is not zero, as a scalar.
+Expr AnyNonzero(const Expr& x);
+
 // `x` with as many trailing axes of size 1 as make its first axis broadcast along `axis` of `like`.
 Expr AlignAt(const Expr& x, const Expr& like, int axis);
 
