@@ -17,7 +17,7 @@ function(unigrad_add_isa name)
 endfunction()
 
 # An element's bits must not depend on which copy of a loop the compiler has fused a multiply in.
-set_source_files_properties(isa/chains.cc isa/primitives.cc
+set_source_files_properties(isa/chains.cc isa/pairs.cc isa/primitives.cc
   PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 if(UNIGRAD_INSTRUMENTED)

@@ -5,6 +5,7 @@
 
 #include "backends/cpu/fused_loop.h"
 #include "backends/cpu/tile_chains.h"
+#include "backends/cpu/tile_pairs.h"
 #include "backends/cpu/tile_registers.h"
 
 namespace ug::cpu {
@@ -55,6 +56,7 @@ class FusedLoopBuilder::Compiler {
       }
     }
     for (const int sink : delayed) Write(sink);
+    tiles::FormPairs(program_, temporaries_);
     tiles::AssignRegisters(program_, temporaries_, work.element_bytes);
     tiles::FormChains(program_, /*native=*/runs == Runs::kOften);
   }

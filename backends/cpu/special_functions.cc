@@ -15,8 +15,12 @@ double Digamma(double x) { return Eigen::numext::digamma(x); }
 
 double Polygamma(double n, double x) {
   if (n < 0 || !std::isfinite(n) || std::isnan(x)) return std::numeric_limits<double>::quiet_NaN();
-  // Eigen's series gives NaN here.
-  if (n >= 1 && n == std::floor(n) && x == std::numeric_limits<double>::infinity()) return 0;
+  if (n >= 1 && n == std::floor(n) && x > 1e17 * n) {
+    // Eigen's series starts from x^-(n+1), which vanishes first. Here the leading term is enough.
+    double size = 1 / x;
+    for (int k = 1; k < n && size > 0; ++k) size *= k / x;
+    return std::fmod(n, 2) == 1 ? size : -size;
+  }
   if (n >= 1 && x < 0 && x != std::floor(x)) {
     // Eigen would step from x up to zero one at a time. The terms that it would add are those
     // from 1 - fraction up to 1 - x, mirrored.

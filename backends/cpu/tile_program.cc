@@ -129,6 +129,8 @@ class Machine {
       const int64_t n = counts_[static_cast<int>(op.extent)];
       if (op.kind == Instruction::Kind::kChain) {
         op.chain(n, &program_.links[op.first], slots);
+      } else if (op.kind == Instruction::Kind::kPair) {
+        op.pair(n, slots[op.out], slots[op.second], slots[op.in[0]]);
       } else if (op.kind != Instruction::Kind::kLoop) {
         Rearrange(op, n, slots[op.in[0]], slots[op.out]);
       } else if (!op.loop(n, slots[op.out], slots[op.in[0]], slots[op.in[1]], slots[op.in[2]],

@@ -14,6 +14,7 @@
 #include "absl/status/status.h"
 #include "backends/cpu/chain.h"
 #include "backends/cpu/elementwise.h"
+#include "backends/cpu/pair.h"
 #include "backends/cpu/reduce.h"
 #include "backends/cpu/tiling.h"
 #include "core/tensor/allocator.h"
@@ -47,6 +48,7 @@ struct Instruction {
   enum class Kind : uint8_t {
     kLoop,        // out = loop(in...).
     kChain,       // Runs the `links` from `first` on.
+    kPair,        // out, second = pair(in[0]).
     kGather,      // out = the tile's elements of in[0], which has the `axes` from `first` on.
     kSpread,      // out = in[0], which has an element for each row, repeated along the rows.
     kReduceRows,  // out = the reduction of each row of in[0].
@@ -58,11 +60,13 @@ struct Instruction {
   uint8_t bytes = 0;  // Of an element of out.
   int32_t out = 0;
   int32_t in[3] = {};
+  int32_t second = 0;
   int32_t reads = -1;  // How often out is read, if it is a temporary.
   int32_t first = 0;
   int32_t num_axes = 0;
   Loop loop = nullptr;
   ChainLoop chain = nullptr;
+  PairLoop pair = nullptr;
   const Reducer* reducer = nullptr;
 };
 

@@ -11,6 +11,7 @@ int32_t AddScratch(Program& program, int64_t bytes) {
 void AssignRegisters(Program& program, int temporaries, int64_t element_bytes) {
   struct Temporary {
     const Instruction* writer;
+    int32_t slot;
     int reads_left;
   };
   List<Temporary> temps(temporaries);
@@ -25,29 +26,34 @@ void AssignRegisters(Program& program, int temporaries, int64_t element_bytes) {
   };
   for (Instruction& op : program.body) {
     // A loop may write over an operand whose elements are as large as its own. Others wait.
-    List<const Instruction*> free_afterwards;
+    const bool in_place =
+        op.kind == Instruction::Kind::kLoop || op.kind == Instruction::Kind::kPair;
+    List<const Temporary*> free_afterwards;
     for (int32_t& in : op.in) {
       if (in >= 0) continue;
       Temporary& temp = temps[~in];
-      in = temp.writer->out;
+      in = temp.slot;
       if (--temp.reads_left > 0) continue;
-      if (op.kind == Instruction::Kind::kLoop && temp.writer->bytes == op.bytes) {
+      if (in_place && temp.writer->bytes == op.bytes) {
         free_list(*temp.writer).push_back(in);
       } else {
-        free_afterwards.push_back(temp.writer);
+        free_afterwards.push_back(&temp);
       }
     }
-    if (op.out < 0) {
+    if (op.out < 0) op.reads = temps[~op.out].reads_left;
+    for (int32_t* const out : {&op.out, &op.second}) {
+      if (*out >= 0) continue;
       List<int32_t>& free = free_list(op);
       const int64_t width = op.extent == Extent::kRows ? 1 : program.tiling.width;
       if (free.empty())
         free.push_back(AddScratch(program, program.tiling.height * width * element_bytes));
-      temps[~op.out].writer = &op;
-      op.reads = temps[~op.out].reads_left;
-      op.out = free.back();
-      if (op.reads > 0) free.pop_back();
+      Temporary& temp = temps[~*out];
+      temp.writer = &op;
+      *out = temp.slot = free.back();
+      free.pop_back();
+      if (temp.reads_left == 0) free_afterwards.push_back(&temp);
     }
-    for (const Instruction* writer : free_afterwards) free_list(*writer).push_back(writer->out);
+    for (const Temporary* temp : free_afterwards) free_list(*temp->writer).push_back(temp->slot);
   }
 }
 

@@ -1,7 +1,7 @@
 // The language that op records are written in:
 //
-//   ops.Unary("Tanh", kFloats, "Hyperbolic tangent.").Gradient(kOutputs, [](Backward& b) {
-//     return Chain(b.upstream(), 1 - Square(b.output()));
+//   ops.Unary("Tan", kFloats, "The tangent.").Gradient(kOutputs, [](Backward& b) {
+//     return Chain(b.upstream(), 1 + Square(b.output()));
 //   });
 //
 // Names of ops, inputs, outputs and attributes are those of tf.raw_ops: export relies on them.

@@ -15,11 +15,25 @@ constexpr Callable<"LessEqual"> LessEqual;
 constexpr Callable<"MulNoNan"> MulNoNan;
 constexpr Callable<"Polygamma"> Polygamma;
 constexpr Callable<"Reciprocal"> Reciprocal;
+constexpr Callable<"Sigmoid"> Sigmoid;
+constexpr Callable<"_SigmoidSlope"> SigmoidSlope;
 constexpr Callable<"Sin"> Sin;
 constexpr Callable<"Sinh"> Sinh;
+constexpr Callable<"Tanh"> Tanh;
+constexpr Callable<"_TanhSlope"> TanhSlope;
 
-// Factored, because 1 - x^2 cancels near the ends.
-Expr AsinSlope(const Expr& x) { return Rsqrt((1 - x) * (1 + x)); }
+// 1 - x^2 cancels near the ends, and the derivative of its factored form cancels near 0.
+Expr AsinSlope(const Expr& x) {
+  const Expr square = Square(x);
+  return Rsqrt(Select(Less(square, ScalarLike(x, 0.5)), 1 - square, (1 - x) * (1 + x)));
+}
+
+// 1 / (1 + x^2). For a large x it is written in 1 / x, or its own derivative would vanish early.
+Expr AtanSlope(const Expr& x) {
+  const Expr one = ScalarLike(x, 1), large = Greater(Abs(x), one);
+  const Expr top = Square(Reciprocal(Select(large, x, one)));
+  return top / (top + Square(Select(large, one, x)));
+}
 
 Expr ErfSlope(const Expr& x) { return 2 * std::numbers::inv_sqrtpi * Exp(-Square(x)); }
 
@@ -39,6 +53,35 @@ Expr XlogyFactorGradient(Backward& b) {
   return Chain(b.upstream(), Log(Select(isolated, ScalarLike(y, 1), y)));
 }
 
+// x / y, but 0 wherever x is 0. The derivative of x * (1 / y) would need 1 / y^2 to be in range.
+Expr XlogyArgumentGradient(Backward& b) {
+  const Expr x = b.input(0), y = b.input(1);
+  return Chain(b.upstream(), Select(Equal(x, ScalarLike(x, 0)), MulNoNan(Reciprocal(y), x), x / y));
+}
+
+// In their tails these round to a constant, so their slopes come from the input. Each slope has a
+// kernel, which a fused loop runs together with the function's. The expansions serve exports.
+void AddSaturatingOps(OpList& ops) {
+  ops.Unary("Tanh", kFloats, "The hyperbolic tangent.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), TanhSlope(b.input()));
+  });
+  ops.Unary("_TanhSlope", kFloats, "1 - tanh(x)^2.")
+      .Wrapper("-")
+      .Composite([](Expansion& e) { return 4 * SigmoidSlope(2 * e.input(0)); })
+      .Gradient(kInputs | kOutputs,
+                [](Backward& b) { return Chain(b.upstream(), -2 * Tanh(b.input()) * b.output()); });
+
+  ops.Unary("Sigmoid", kFloats, "1 / (1 + exp(-x)).").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), SigmoidSlope(b.input()));
+  });
+  ops.Unary("_SigmoidSlope", kFloats, "sigmoid(x) * sigmoid(-x).")
+      .Wrapper("-")
+      .Composite([](Expansion& e) { return Sigmoid(e.input(0)) * Sigmoid(-e.input(0)); })
+      .Gradient(kInputs | kOutputs, [](Backward& b) {
+        return Chain(b.upstream(), Tanh(-0.5 * b.input()) * b.output());
+      });
+}
+
 }  // namespace
 
 void AddTranscendentalOps(OpList& ops) {
@@ -55,9 +98,7 @@ void AddTranscendentalOps(OpList& ops) {
     return Chain(b.upstream(), Reciprocal(1 + b.input()));
   });
   ops.Binary("Xlogy", kFloats, "x * log(y), but 0 wherever x is 0.")
-      .Gradient(kInputs, XlogyFactorGradient, [](Backward& b) {
-        return Chain(b.upstream(), MulNoNan(Reciprocal(b.input(1)), b.input(0)));
-      });
+      .Gradient(kInputs, XlogyFactorGradient, XlogyArgumentGradient);
 
   ops.Unary("Sin", kFloats, "The sine.").Gradient(kInputs, [](Backward& b) {
     return Chain(b.upstream(), Cos(b.input()));
@@ -75,7 +116,7 @@ void AddTranscendentalOps(OpList& ops) {
     return Chain(b.upstream(), -AsinSlope(b.input()));
   });
   ops.Unary("Atan", kFloats, "The inverse tangent.").Gradient(kInputs, [](Backward& b) {
-    return Chain(b.upstream(), Reciprocal(1 + Square(b.input())));
+    return Chain(b.upstream(), AtanSlope(b.input()));
   });
   ops.Binary("Atan2", kFloats, "The angle of the point (x, y), in [-pi, pi].", "y", "x")
       .Gradients(kInputs, Atan2Gradients);
@@ -86,12 +127,8 @@ void AddTranscendentalOps(OpList& ops) {
   ops.Unary("Cosh", kFloats, "The hyperbolic cosine.").Gradient(kInputs, [](Backward& b) {
     return Chain(b.upstream(), Sinh(b.input()));
   });
-  ops.Unary("Tanh", kFloats, "The hyperbolic tangent.").Gradient(kOutputs, [](Backward& b) {
-    return Chain(b.upstream(), 1 - Square(b.output()));
-  });
-  ops.Unary("Sigmoid", kFloats, "1 / (1 + exp(-x)).").Gradient(kOutputs, [](Backward& b) {
-    return Chain(b.upstream(), b.output() * (1 - b.output()));
-  });
+
+  AddSaturatingOps(ops);
 
   ops.Unary("Erf", kFloats, "The error function.").Gradient(kInputs, [](Backward& b) {
     return Chain(b.upstream(), ErfSlope(b.input()));

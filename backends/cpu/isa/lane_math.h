@@ -35,6 +35,10 @@ struct Constants<float> {
   static constexpr float kLogErfc[] = {1.63715141e-06f, -3.29608314e-05f, 0.000320239566f,
                                        -0.00205430096f, 0.010077808f,     -0.0415757404f,
                                        -0.843104742f,   -2.6389677f,      -1.84960551f};
+  // In v = (x - 2) / (x + 2): erfc(x) exp(x^2) (x + 2) for 0 < x < 10.1.
+  static constexpr float kErfc[] = {
+      -4.88973928e-05f, -0.000529924815f, -0.000722802302f, 0.00304342993f, 0.00643296028f,
+      -0.0215027202f,   -0.0364353247f,   0.279471427f,     -0.687160969f,  1.02158272f};
 };
 
 template <>
@@ -74,17 +78,30 @@ inline constexpr int kFractionBits = std::numeric_limits<Lane<V>>::digits - 1;
 template <typename V>
 inline constexpr Lane<V> kRounder = int64_t{3} << (kFractionBits<V> - 1);
 
+#ifdef __FMA__
+inline constexpr bool kFusesMulAdd = true;
+#else
+inline constexpr bool kFusesMulAdd = false;
+#endif
+
 // The bits of floats, as unsigned integers.
 template <typename V>
 UG_LANEWISE auto Bits(V x) {
   return Wrapping(BitCast<Mask<V>>(x));
 }
 
-template <typename V, size_t N>
+// c P(cx), where c is kFactor.
+template <int kFactor = 1, typename V, size_t N>
 UG_LANEWISE V Polynomial(V x, const Lane<V> (&coefficients)[N]) {
-  V sum = Splat<V>(coefficients[0]);
+  Lane<V> power = 1;
 #pragma GCC unroll 16
-  for (size_t i = 1; i < N; ++i) sum = MulAdd(sum, x, Splat<V>(coefficients[i]));
+  for (size_t i = 0; i < N; ++i) power *= kFactor;
+  V sum = Splat<V>(coefficients[0] * power);
+#pragma GCC unroll 16
+  for (size_t i = 1; i < N; ++i) {
+    power /= kFactor;
+    sum = MulAdd(sum, x, Splat<V>(coefficients[i] * power));
+  }
   return sum;
 }
 
@@ -127,10 +144,10 @@ UG_LANEWISE V Floor(V x) {
   return nearest > x ? nearest - 1 : nearest;
 }
 
-// 2^n, given kRounder + n.
+// 2^n times `unit`, a power of two, given kRounder + n. Half of the smallest normal number is 0.
 template <typename V>
-UG_LANEWISE V PowerOfTwo(V rounded) {
-  return BitCast<V>((Bits(rounded) << kFractionBits<V>)+Bits(Splat<V>(1)));
+UG_LANEWISE V PowerOfTwo(V rounded, Lane<V> unit = 1) {
+  return BitCast<V>((Bits(rounded) << kFractionBits<V>)+Bits(Splat<V>(unit)));
 }
 
 // x * 2^n for a whole n, also where 2^n itself is out of range.
@@ -147,10 +164,13 @@ UG_LANEWISE V Scale(V x, V n) {
 // exp(x) = 2^n (1 + excess).
 template <typename V>
 struct SplitExp {
-  UG_LANEWISE explicit SplitExp(V x)
+  UG_LANEWISE explicit SplitExp(V x) : SplitExp(x, x, V{}) {}
+
+  // For an x that is the rounded value of high - low.
+  UG_LANEWISE SplitExp(V x, V high, V low)
       : rounded(MulAdd(x, Splat<V>(1.4426950408889634), Splat<V>(kRounder<V>))),
         n(rounded - kRounder<V>) {
-    const V r = SubtractMultiple(x, n, ConstantsOf<V>::kLn2);
+    const V r = SubtractMultiple(high, n, ConstantsOf<V>::kLn2) - low;
     excess = MulAdd(Polynomial(r, ConstantsOf<V>::kExp), r * r, r);
   }
 
@@ -172,19 +192,46 @@ UG_LANEWISE V Expm1(V x) {
   return Abs(x) < Lane<V>{1e-20} ? x : 2 * MulAdd(half, e.excess, half - Lane<V>{0.5});
 }
 
-// tanh(x) = t / (t + 2), where t = expm1(2x).
+// A function and its derivative, which share their work. What a caller leaves unread costs nothing.
 template <typename V>
-UG_LANEWISE V Tanh(V x) {
-  const SplitExp<V> e(2 * AtMost(Abs(x), 20));
-  const V power = PowerOfTwo(e.rounded);
-  const V t = MulAdd(power, e.excess, power - 1);
-  return FlipSign(t / (t + 2), x);
+struct WithSlope {
+  V value, slope;
+};
+
+// With e = exp(-2|x|), |tanh x| = (1 - e) / (1 + e) and the slope is e (1 + |tanh x|)^2. The steps
+// are SplitExp's, with the factor -2 moved into the constants, because the loop waits on their
+// latency: |x| = r - n ln(2) / 2, and e = 2^n (1 - 2h).
+template <typename V>
+UG_LANEWISE WithSlope<V> Tanh(V x) {
+  using T = Lane<V>;
+  using C = Constants<T>;
+  // 2^n is carried in this unit, so it is normal until the slope vanishes at kFlat, where it is 0.
+  constexpr int kShift = kFractionBits<V> + 3;
+  constexpr T kUnit = int64_t{1} << kShift, kHalfLn2 = 0.34657359027997264;
+  constexpr T kFlat = (std::numeric_limits<T>::max_exponent - 1 + kShift) * kHalfLn2;
+  const V size = AtMost(Abs(x), kFlat);
+  const V rounded = MulAdd(size, Splat<V>(-1 / kHalfLn2), Splat<V>(kRounder<V>));
+  const V n = rounded - kRounder<V>;
+  // Unrounded, one product is precise enough for the small n of float32.
+  const V r = kFusesMulAdd && sizeof(T) == 4
+                  ? MulAdd(n, Splat<V>(kHalfLn2), size)
+                  : MulAdd(n, Splat<V>(C::kLn2[1] / 2), MulAdd(n, Splat<V>(C::kLn2[0] / 2), size));
+  const V h = MulAdd(Polynomial<-2>(r, C::kExp), r * r, r);
+  const V power = PowerOfTwo(rounded, kUnit);
+  const V rise = MulAdd(power, h, MulAdd(power, Splat<V>(-0.5), Splat<V>(kUnit / 2)));
+  const V tanh = rise / (kUnit - rise);
+  const V e = power * MulAdd(h, Splat<V>(-2 / kUnit), Splat<V>(1 / kUnit));
+  const V fall = MulAdd(e, tanh, e);
+  return {FlipSign(tanh, x), MulAdd(fall, tanh, fall)};
 }
 
+// With e = exp(-|x|), the slope is e / (1 + e)^2.
 template <typename V>
-UG_LANEWISE V Sigmoid(V x) {
+UG_LANEWISE WithSlope<V> Sigmoid(V x) {
   const V e = Exp(-Abs(x));
-  return (x < 0 ? e : Splat<V>(1)) / (1 + e);
+  const V value = (x < 0 ? e : Splat<V>(1)) / (1 + e);
+  const V larger = x < 0 ? 1 - value : value;
+  return {value, e * (larger * larger)};
 }
 
 // log(x * 2^exponent) + nudge, for a positive normal x and a tiny nudge.
@@ -267,6 +314,20 @@ UG_LANEWISE V Erf(V x) {
   const SplitExp<V> erfc(Polynomial(size - 1, ConstantsOf<V>::kLogErfc));
   const V power = PowerOfTwo(erfc.rounded);
   return FlipSign(size >= 1 ? 1 - MulAdd(power, erfc.excess, power) : near, x);
+}
+
+// For float32 only.
+template <typename V>
+UG_LANEWISE V Erfc(V x) {
+  const Mask<V> vanishes = Abs(x) > 10.1f;
+  const V size = vanishes ? V{} : Abs(x);
+  // The exponential would magnify the rounding of x^2. The square of x's upper half is exact.
+  const V upper = BitCast<V>(Bits(size) & 0xfffff000);
+  const SplitExp<V> e(-size * size, -upper * upper, (size - upper) * (size + upper));
+  const V inverse = 1 / (size + 2);
+  const V ratio = Polynomial((size - 2) * inverse, ConstantsOf<V>::kErfc) * inverse;
+  const V tail = vanishes ? V{} : Scale(MulAdd(ratio, e.excess, ratio), e.n);
+  return x < 0 ? 2 - tail : tail;
 }
 
 }  // namespace ug::cpu::UG_ISA::lanes

@@ -55,18 +55,6 @@ UG_LANEWISE Floats Apply(Doubles (*function)(std::conditional_t<true, Doubles, O
 inline Doubles Asin(Doubles x) { return Atan(x / Sqrt(1 - x * x)); }
 inline Doubles Acos(Doubles x) { return 2 * Atan(Sqrt((1 - x) / (1 + x))); }
 
-[[gnu::noinline]] inline Doubles Erfc(Doubles x) {
-  // In t = 2 / (2 + x): erfc(x) exp(x^2) / t for 0 < x < 11.
-  static constexpr double kFit[] = {0.03446011055818487, -0.18398238268836592,  0.36501811003181195,
-                                    -0.268078239063998,  -0.039420179010616854, 0.04444666776015555,
-                                    0.05191551637027606, 0.18617853100112838,   0.2451189511160356,
-                                    0.2822543121115941,  0.28208860416462944};
-  const Doubles size = AtMost(Abs(x), 11);
-  const Doubles t = 2 / (2 + size);
-  const Doubles tail = Exp(-size * size) * t * Polynomial(t, kFit);
-  return x < 0 ? 2 - tail : tail;
-}
-
 // With the special values of C's pow.
 [[gnu::noinline]] inline Doubles Pow(Doubles x, Doubles y) {
   const Mask<Doubles> is_one = (Abs(x) == 1) | (y == 0);

@@ -87,7 +87,7 @@ TensorRef TrySmallElementwise(const OpDef& def, Inputs inputs) {
 
 void AddElementwiseKernels(KernelTable& kernels) {
   for (const OpDef* def : AllOps()) {
-    if (!def->elementwise || def->expand || def->custom) continue;
+    if (!def->elementwise || def->custom) continue;
     for (int column = 0; column < cpu::kDenseDTypes; ++column) {
       const cpu::Primitive primitive = cpu::FindPrimitive(def->name, kDTypes[column]);
       if (!primitive) continue;

@@ -78,6 +78,8 @@ const UnaryCase kUnaryCases[] = {
     {"Log1p", 2, log1pl},
     {"Tanh", 4, tanhl},
     {"Sigmoid", 3, [](Real x) { return 1 / (1 + expl(-x)); }},
+    {"_TanhSlope", 6, [](Real x) { return 1 / (coshl(x) * coshl(x)); }},
+    {"_SigmoidSlope", 6, [](Real x) { return 1 / (2 + 2 * coshl(x)); }},
     {"Softplus", 3, [](Real x) { return x > 50 ? x : log1pl(expl(x)); }},
     {"Sin", 3, sinl},
     {"Cos", 3, cosl},

@@ -135,6 +135,13 @@ class RandomProgram {
           FindPrimitive(IsFloat(kDType) && style == 3 ? "MulNoNan" : "Mul", kDType);
       const Array product = Apply(multiply, x, y);
       values_.push_back(Apply(FindPrimitive("AddV2", kDType), values_.back(), product));
+    } else if (style == 5 && IsFloat(kDType)) {
+      // A function and its slope share an instruction, whether or not a step comes between them.
+      const bool tanh = Below(2) == 0;
+      const Array x = Any();
+      values_.push_back(Apply(FindPrimitive(tanh ? "Tanh" : "Sigmoid", kDType), x, x));
+      if (Below(2) == 0) AddStep();
+      values_.push_back(Apply(FindPrimitive(tanh ? "_TanhSlope" : "_SigmoidSlope", kDType), x, x));
     } else if (const Primitive p = FindPrimitive(kNames[Below(std::size(kNames))], kDType)) {
       const Array& x = Any();
       values_.push_back(Apply(p, x, Any()));
