@@ -24,6 +24,46 @@ std::vector<bool> Available(const Graph& forward, const std::vector<bool>& at_ha
   return available;
 }
 
+// Where the backward pass reads a residual x only to compute an elementwise f(x), the forward pass
+// computes that and keeps it instead. It is no larger, and a slope such as Tanh's costs little next
+// to its function. The forward pass's parameters and results stay, as they are kept anyway.
+StatusOr<Closure> WithSlopesFromForward(const OpenTrace& forward, Closure backward) {
+  const Graph& graph = *backward.graph;
+  if (graph.stateful) return backward;
+  const size_t first = graph.parameters.size() - backward.captures.size();
+  std::vector<bool> stays(forward.builder->graph().values.size());
+  for (const Outputs* tensors : {&forward.parameters, &forward.results}) {
+    for (const TensorRef& tensor : *tensors) {
+      if (tensor && tensor->trace() == forward.builder->trace()) stays[tensor->index()] = true;
+    }
+  }
+  const std::vector<int> uses = CountUses(graph);
+  std::vector<const Node*> readers(graph.values.size());
+  for (const Node& node : graph.nodes) {
+    if (node.op.def().elementwise && node.inputs.size() == 1) readers[node.inputs[0]] = &node;
+  }
+  std::vector<int> feeds(graph.parameters.begin(), graph.parameters.end());
+  for (size_t i = first; i < feeds.size(); ++i) {
+    TensorRef& residual = backward.captures[i - first];
+    const Node* const reader = readers[feeds[i]];
+    if (reader == nullptr || uses[feeds[i]] != 1 || residual->trace() != forward.builder->trace() ||
+        stays[residual->index()] || graph.spec(reader->outputs[0]) != residual->spec()) {
+      continue;
+    }
+    Outputs slope;
+    UG_RETURN_IF_ERROR(forward.builder->Execute(reader->op, {residual.get()}, slope));
+    residual = std::move(slope[0]);
+    feeds[i] = reader->outputs[0];
+  }
+  if (std::ranges::equal(feeds, graph.parameters)) return backward;
+  UG_ASSIGN_OR_RETURN(
+      const Closure rest,
+      Extract(graph.name, graph, {feeds, {graph.results.begin(), graph.results.end()}},
+              forward.builder->host()));
+  backward.graph = rest.graph;
+  return backward;
+}
+
 }  // namespace
 
 StatusOr<ForwardPass> TraceForward(Context& outer, const Graph& graph,
@@ -51,7 +91,8 @@ StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, Inputs targets
   const auto sweep = [&](Context& inner, Inputs seeds, Outputs& gradients) {
     return forward.tape->Gradient(inner, targets, seeds, sources, gradients);
   };
-  UG_ASSIGN_OR_RETURN(const Closure swept, TraceBody(builder, name, seed_specs, sweep));
+  UG_ASSIGN_OR_RETURN(Closure swept, TraceBody(builder, name, seed_specs, sweep));
+  UG_ASSIGN_OR_RETURN(swept, WithSlopesFromForward(forward.trace, std::move(swept)));
 
   BackwardGraph backward{.num_seeds = static_cast<int>(seed_specs.size())};
   std::vector<TensorSpec> specs(seed_specs.begin(), seed_specs.end());

@@ -54,6 +54,23 @@ TEST_F(Fusion, ComputesALossAndItsGradientInOnePass) {
   EXPECT_EQ(PlanWithGradient({Ones({5000}), Ones({})}, loss), Lines{"Fused"});
 }
 
+TEST_F(Fusion, TakesASlopeInTheForwardLoopBesideItsFunction) {
+  UG_Function* below_nine = Function(1, [](UG_Context* c, const Tensors& in, UG_Status* s) {
+    return Tensors{UG_Less(c, in[0], UG_NewScalar(c, UG_INT32, 9, s), s)};
+  });
+  UG_Function* step = Function(2, [](UG_Context* c, const Tensors& in, UG_Status* s) {
+    return Tensors{UG_AddV2(c, in[0], UG_NewScalar(c, UG_INT32, 1, s), s),
+                   UG_Tanh(c, UG_Neg(c, in[1], s), s)};
+  });
+  const Model loop = [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+    Tensors variables = {UG_NewScalar(c, UG_INT32, 0, s), in[0]}, out(2);
+    UG_While(c, below_nine, step, variables.data(), 2, out.data(), nullptr, s);
+    return Tensors{out[1]};
+  };
+  const std::string plan = Describe(1, {Ones({100}), Ones({100})}, harness::GradientOf(loop, 1));
+  EXPECT_NE(plan.find("Tanh, _TanhSlope"), std::string::npos) << plan;
+}
+
 TEST_F(Fusion, NormalisesRowsAndDifferentiatesInOnePass) {
   const auto norm = [](UG_Context* c, const Tensors& in, UG_Status* s) {
     return Execute(c, "LayerNorm", {}, {in[0], in[1], in[1]}, s);
