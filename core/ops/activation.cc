@@ -4,6 +4,7 @@
 
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
+#include "core/ops/geometry/moments.h"
 #include "core/ops/geometry/window.h"
 #include "core/ops/selu.h"
 
@@ -18,11 +19,16 @@ constexpr Callable<"Sigmoid"> Sigmoid;
 constexpr double kNormalPeak = std::numbers::inv_sqrtpi / std::numbers::sqrt2;
 constexpr double kGeluCubic = 0.044715;
 
-// The standard normal distribution function, or (1 + tanh(sqrt(2/pi) (x + c x^3))) / 2, which is
-// written as a sigmoid because that does not cancel for negative x.
+// The approximation (1 + tanh(sqrt(2/pi) (x + c x^3))) / 2 is the sigmoid of this.
+Expr GeluLogit(const Expr& x) {
+  return x * (4 * kNormalPeak + 4 * kNormalPeak * kGeluCubic * Square(x));
+}
+
+// The standard normal distribution function or its approximation. The usual forms, 1 + erf and
+// 1 + tanh, cancel for negative x.
 Expr GeluGate(const Expr& x, bool approximate) {
-  if (approximate) return Sigmoid(x * (4 * kNormalPeak + 4 * kNormalPeak * kGeluCubic * Square(x)));
-  return 0.5 + 0.5 * Apply<"Erf">({x * (std::numbers::sqrt2 / 2)});
+  return approximate ? Sigmoid(GeluLogit(x))
+                     : 0.5 * Apply<"Erfc">({x * (-std::numbers::sqrt2 / 2)});
 }
 
 Expr GeluGradient(Backward& b) {
@@ -32,7 +38,7 @@ Expr GeluGradient(Backward& b) {
   // x times the gate's slope. Far out, the factor that vanishes wins over the one that overflows.
   const Expr opening =
       approximate ? MulNoNan(x * (4 * kNormalPeak + 12 * kNormalPeak * kGeluCubic * Square(x)),
-                             gate * (1 - gate))
+                             Apply<"_SigmoidSlope">({GeluLogit(x)}))
                   : MulNoNan(x, kNormalPeak * Exp(-0.5 * Square(x)));
   return Chain(b.upstream(), gate + opening);
 }
@@ -77,11 +83,8 @@ Expr LayerNorm(Expansion& e) {
                      e.input(i).shape());
     }
   }
-  const auto mean = [&e](const Expr& value) {
-    return Apply<"Mean">({value, e.Int(-1)}, {{"keep_dims", true}});
-  };
-  const Expr centred = x - mean(x);
-  return centred * Rsqrt(mean(Square(centred)) + epsilon) * e.input(1) + e.input(2);
+  const Moments moments(x, e.Int(-1), epsilon);
+  return moments.deviations() * moments.Normaliser() * e.input(1) + e.input(2);
 }
 
 OpBuilder Activation(OpList& ops, const char* name, DTypeSet dtypes, const char* summary) {
@@ -119,10 +122,8 @@ void AddActivationOps(OpList& ops) {
 
   Activation(ops, "Elu", kFloats, "exp(x) - 1 where x is negative, x elsewhere.")
       .Wrapper("x=features")
-      .Gradient(kOutputs, [](Backward& b) {
-        const Expr y = b.output();
-        return Chain(b.upstream(), 1 - Apply<"Relu">({-y}));
-      });
+      .Gradient(kInputs,
+                [](Backward& b) { return Chain(b.upstream(), Exp(-Apply<"Relu">({-b.input()}))); });
 
   Activation(ops, "Selu", kFloats, "Elu, with each side scaled so that it preserves unit variance.")
       .Wrapper("x=features")

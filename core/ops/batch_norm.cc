@@ -1,6 +1,7 @@
 // Batch normalisation, as the reductions and elementwise ops that it stands for.
 
 #include "core/context/op_builder.h"
+#include "core/ops/geometry/moments.h"
 #include "core/ops/geometry/window.h"
 
 namespace ug {
@@ -41,7 +42,6 @@ void ExpandBatchNorm(Expansion& e) {
   for (int axis = 0; axis < ImageRank(op); ++axis) {
     if (axis != ChannelAxis(op)) others.push_back(axis);
   }
-  const auto average = [&](const Expr& images) { return Apply<"Mean">({images, e.Ints(others)}); };
   const auto per_channel = [&](const Expr& vector) {
     if (!ChannelsFirst(op)) return vector;
     Dims column(ImageRank(op) - 1, 1);
@@ -50,10 +50,20 @@ void ExpandBatchNorm(Expansion& e) {
   };
 
   const bool training = op.Bool("is_training");
-  const Expr mean = training ? average(x) : e.input(kMean);
-  const Expr centred = x - per_channel(mean);
-  const Expr variance = training ? average(Square(centred)) : e.input(kVariance);
-  const Expr gain = e.input(kScale) * Rsqrt(variance + op.Float("epsilon"));
+  const double epsilon = op.Float("epsilon");
+  Expr mean = e.input(kMean), variance = e.input(kVariance), centred, normaliser;
+  if (training) {
+    const Moments moments(x, e.Ints(others), epsilon);
+    const Expr flat = e.Ints({-1});
+    mean = Reshape(moments.Mean(), flat);
+    variance = Reshape(moments.Variance(), flat);
+    centred = moments.deviations();
+    normaliser = Reshape(moments.Normaliser(), flat);
+  } else {
+    centred = x - per_channel(mean);
+    normaliser = Rsqrt(variance + epsilon);
+  }
+  const Expr gain = e.input(kScale) * normaliser;
   e.Output(centred * per_channel(gain) + per_channel(e.input(kOffset)));
 
   if (training) {

@@ -1,0 +1,63 @@
+#include "core/ops/geometry/moments.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/context/algebra.h"
+
+namespace ug {
+namespace {
+
+constexpr Callable<"StopGradient"> StopGradient;
+
+template <OpName name>
+Expr Over(const Expr& x, const Expr& axes) {
+  return Apply<name>({x, axes}, {{"keep_dims", true}});
+}
+
+// A power of two near 1 / size, so that multiplying by it rounds nothing. A float times 1 - u,
+// where u is the unit roundoff, is the float below it, and the gap between them is a power of two.
+template <typename T>
+Expr InversePowerAs(const Expr& size) {
+  using Limits = std::numeric_limits<T>;
+  constexpr double kRoundoff = Limits::epsilon() / 2, kNormal = Limits::min();
+  // Within these bounds the gap and the result are normal numbers.
+  const Expr bounded =
+      Minimum(Maximum(size, ScalarLike(size, kNormal / kRoundoff)), ScalarLike(size, 1 / kNormal));
+  return kRoundoff / (bounded - bounded * (1 - kRoundoff));
+}
+
+Expr InversePower(const Expr& size) {
+  return size.dtype() == DType::kFloat32 ? InversePowerAs<float>(size)
+                                         : InversePowerAs<double>(size);
+}
+
+}  // namespace
+
+Moments::Moments(const Expr& x, const Expr& axes, double epsilon) : epsilon_(epsilon) {
+  const Expr fixed = StopGradient(x);
+  const Expr high = Over<"Max">(fixed, axes), low = Over<"Min">(fixed, axes);
+  // The point of [low, high] that is nearest to 0. Subtracting it makes no element larger.
+  origin_ = Maximum(low, Minimum(high, ScalarLike(x, 0)));
+  const Expr reach = Maximum(high - origin_, origin_ - low);
+  scale_ = InversePower(Maximum(reach, ScalarLike(x, std::sqrt(std::max(epsilon, 0.0)))));
+  const Expr scaled = (x - origin_) * scale_;
+  mean_ = Over<"Mean">(scaled, axes);
+  deviations_ = scaled - mean_;
+  variance_ = Over<"Mean">(Square(deviations_), axes);
+}
+
+Expr Moments::Mean() const { return origin_ + mean_ / scale_; }
+
+Expr Moments::Variance() const { return variance_ / scale_ / scale_; }
+
+Expr Moments::Normaliser() const { return Rsqrt(variance_ + epsilon_ * scale_ * scale_); }
+
+Expr EuclideanNorm(const Expr& x, const Expr& axes, bool keep_dims) {
+  const Expr scale = InversePower(Over<"Max">(Apply<"Abs">({StopGradient(x)}), axes));
+  const Expr root = Sqrt(Sum(Square(x * scale), axes, keep_dims));
+  return root / ReshapeLike(scale, root);
+}
+
+}  // namespace ug
