@@ -28,6 +28,7 @@ const Rule kRules[] = {
     {"ApproximateEqual tolerance=0.5 float32[2](1,1) float32[2](1.25,1.5)", "bool[2](1,1)"},
     {"L2Loss float32[2,2](1,2,3,4)", "float32[](15)"},
     {"EuclideanNorm keep_dims=true float32[2,2](3,4,5,12) int32[](1)", "float32[2,1](5,13)"},
+    {"EuclideanNorm float32[2,2](3e30,4e30,5e-30,12e-30) int32[](1)", "float32[2](5e30,13e-30)"},
     {"LinSpace float32[](1) float32[](2) int32[](3)", "float32[3](1,1.5,2)"},
     {"LinSpace float32[](1) float32[](2) int32[](1)", "float32[1](1)"},
     {"SegmentSum float32[4](1,2,4,8) int32[4](0,0,1,3)", "float32[4](3,4,0,8)"},

@@ -1,6 +1,7 @@
 // Elementwise ops and reductions that are a line of others.
 
 #include "backends/graphdef/import/translation.h"
+#include "core/ops/geometry/moments.h"
 
 namespace ug::graphdef {
 namespace {
@@ -29,6 +30,12 @@ Expr Asinh(Translation& t) {
   return sign * Log1p(a + a * (a / (1 + root)));
 }
 
+// x / (1 + |x|). For a large x, the two terms of that quotient's derivative would cancel.
+Expr Softsign(Translation& t) {
+  const Expr x = t.input(), size = Abs(x);
+  return Select(Greater(size, ScalarLike(x, 1)), Sign(x) * (1 - 1 / (1 + size)), x / (1 + size));
+}
+
 Expr LinSpace(Translation& t) {
   const Expr start = t.input(0);
   const Expr steps = Maximum(Cast(t.input(2), start.dtype()) - 1, ScalarLike(start, 1));
@@ -51,7 +58,7 @@ Expr InTopK(Translation& t) {
 }  // namespace
 
 void AddMathRules(Rules& rules) {
-  rules.Add("Softsign", [](Translation& t) { return t.input() / (1 + Abs(t.input())); });
+  rules.Add("Softsign", Softsign);
   rules.Add("Asinh", Asinh);
   rules.Add("Acosh", [](Translation& t) {
     const Expr above = t.input() - 1;
@@ -76,7 +83,7 @@ void AddMathRules(Rules& rules) {
     return 0.5 * Sum(Reshape(Square(t.input()), t.I32s({-1})), t.I32(0));
   });
   rules.Add("EuclideanNorm", [](Translation& t) {
-    return Sqrt(Sum(Square(t.input(0)), t.input(1), t.IntAttr("keep_dims", 0) != 0));
+    return EuclideanNorm(t.input(0), t.input(1), t.IntAttr("keep_dims", 0) != 0);
   });
   rules.Add("LinSpace", LinSpace);
   rules.Add("SegmentSum", [](Translation& t) { return SegmentSum(t.input(0), t.input(1)); });
