@@ -1,6 +1,7 @@
 #include "backends/cpu/softmax.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "backends/cpu/elementwise.h"
@@ -14,6 +15,9 @@ constexpr int64_t kBlockElements = 2048, kBlockRows = 256;
 // From this width on, a call for each row is cheaper than spreading the rows' values out.
 constexpr int64_t kWide = 128;
 constexpr int64_t kCyclesPerElement = 2;
+// A row's largest exponential is 1. If the others add up to less than this, a sum that includes the
+// 1 has lost their digits.
+constexpr double kDominated = 0.125;
 
 // A block of rows, on its way from logits to probabilities.
 template <typename T>
@@ -45,10 +49,14 @@ class RowBlock {
     ApplyPerRow(loops_.sub, logits, out);
   }
 
-  // exps = exp(shifted), and notes the sum of each row.
-  void Exponentiate(const T* shifted, T* exps) {
+  void Exponentiate(const T* shifted, T* exps) const {
     loops_.exp(rows * cols_, exps, shifted, nullptr, nullptr, 0);
+  }
+
+  // Notes the sum of each row, and returns the notes.
+  T* Sums(const T* exps) {
     loops_.sum.rows(rows, cols_, exps, sums_);
+    return sums_;
   }
 
   void DivideBySums(T* exps) {
@@ -56,13 +64,21 @@ class RowBlock {
     ApplyPerRow(loops_.mul, exps, exps);
   }
 
-  const T* LogSums() {
-    loops_.log(rows, per_row_, sums_, nullptr, nullptr, 0);
-    return per_row_;
+  // out[r] = log(1 + excess[r]).
+  void Log1p(const T* excess, T* out) const {
+    loops_.log1p(rows, out, excess, nullptr, nullptr, 0);
   }
 
-  void SubtractLogSums(T* shifted) {
-    LogSums();
+  // Subtracts from each row the logarithm of the sum of its `exps`, which it spoils.
+  void SubtractLogSums(T* exps, T* shifted) {
+    Sums(exps);
+    for (int64_t r = 0; r < rows; ++r, exps += cols_) {
+      per_row_[r] = sums_[r] - 1;
+      if (!(per_row_[r] < kDominated)) continue;
+      *std::find(exps, exps + cols_, T{1}) = 0;
+      loops_.sum.rows(1, cols_, exps, per_row_ + r);
+    }
+    Log1p(per_row_, per_row_);
     ApplyPerRow(loops_.sub, shifted, shifted);
   }
 
@@ -74,7 +90,7 @@ class RowBlock {
     Loop sub = FindPrimitive("Sub", kDTypeOf<T>).loop;
     Loop mul = FindPrimitive("Mul", kDTypeOf<T>).loop;
     Loop exp = FindPrimitive("Exp", kDTypeOf<T>).loop;
-    Loop log = FindPrimitive("Log", kDTypeOf<T>).loop;
+    Loop log1p = FindPrimitive("Log1p", kDTypeOf<T>).loop;
     Loop reciprocal = FindPrimitive("Reciprocal", kDTypeOf<T>).loop;
     Reducer max = FindReducer(Reduction::kMax, kDTypeOf<T>);
     Reducer sum = FindReducer(Reduction::kSum, kDTypeOf<T>);
@@ -113,6 +129,7 @@ void SoftmaxAs(ThreadPool& pool, int64_t rows, int64_t cols, const T* logits, T*
     T* const values = block.In(out);
     block.Shift(block.In(logits), values);
     block.Exponentiate(values, values);
+    block.Sums(values);
     block.DivideBySums(values);
   });
 }
@@ -124,7 +141,7 @@ void LogSoftmaxAs(ThreadPool& pool, int64_t rows, int64_t cols, const T* logits,
     T* const values = block.In(out);
     block.Shift(block.In(logits), values);
     block.Exponentiate(values, exps.data<T>());
-    block.SubtractLogSums(values);
+    block.SubtractLogSums(exps.data<T>(), values);
   });
 }
 
@@ -172,11 +189,20 @@ absl::Status SparseSoftmaxCrossEntropy(ThreadPool& pool, DType dtype, int64_t ro
       block.Shift(block.In(static_cast<const T*>(logits)), values);
       for (int64_t r = 0; r < block.rows; ++r) losses[r] = chosen(r);
       block.Exponentiate(values, values);
-      block.DivideBySums(values);
-      const T* const log_sums = block.LogSums();
+      // The label's term is summed apart: where it dominates, the results depend on the others.
+      T own[kBlockRows], others[kBlockRows], logs[kBlockRows];
+      for (int64_t r = 0; r < block.rows; ++r) own[r] = std::exchange(chosen(r), 0);
+      T* const sums = block.Sums(values);
       for (int64_t r = 0; r < block.rows; ++r) {
-        losses[r] = log_sums[r] - losses[r];
-        chosen(r) -= 1;
+        others[r] = sums[r];
+        logs[r] = others[r] + (own[r] - 1);
+        sums[r] += own[r];
+      }
+      block.DivideBySums(values);
+      block.Log1p(logs, logs);
+      for (int64_t r = 0; r < block.rows; ++r) {
+        losses[r] = logs[r] - losses[r];
+        chosen(r) = 0 - others[r] / sums[r];
       }
     });
   });

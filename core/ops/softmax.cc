@@ -7,9 +7,16 @@ namespace {
 
 Expr RowSums(const Expr& x) { return Sum(x, x.emitter().Int(-1), /*keep_dims=*/true); }
 
-// p * (g - <g, p>) for probabilities p.
+// g - p * sum(g) for probabilities p. Where one p is nearly 1, its own term cancels. Each row of
+// the result should sum to 0, so its sum is what was lost, and a second round puts that back.
+Expr Balanced(const Expr& gradient, const Expr& probabilities) {
+  return gradient - Chain(RowSums(gradient), probabilities);
+}
+
+// p * (g - <g, p>), which is a first round of Balanced(p * g).
 Expr SoftmaxGradient(const Expr& upstream, const Expr& probabilities) {
-  return Chain(upstream - RowSums(Chain(upstream, probabilities)), probabilities);
+  const Expr centred = upstream - RowSums(Chain(upstream, probabilities));
+  return Balanced(Chain(centred, probabilities), probabilities);
 }
 
 Status InferSoftmax(Inference& s) {
@@ -37,7 +44,10 @@ void CrossEntropy(Expansion& e) {
   if (logits.rank() != 2 || logits.shape()[1] <= 1) logits = logits + ZerosLike(labels);
   const Expr log_probabilities = Apply<"LogSoftmax">({logits});
   e.Output(0 - Sum(Apply<"MulNoNan">({log_probabilities, labels}), e.Int(-1)));
-  e.Output(Exp(log_probabilities) - labels);
+  // Where the label and the probability are both near 1, their distances from 1 keep more digits.
+  e.Output(Select(Greater(labels, ScalarLike(labels, 0.5)),
+                  Apply<"Expm1">({log_probabilities}) + (1 - labels),
+                  Exp(log_probabilities) - labels));
 }
 
 Status InferSparseCrossEntropy(Inference& s) {
@@ -73,7 +83,8 @@ void AddSoftmaxOps(OpList& ops) {
       .Output("logsoftmax")
       .Infer(InferSoftmax)
       .Gradient(kOutputs, [](Backward& b) {
-        return b.upstream() - Chain(RowSums(b.upstream()), Exp(b.output()));
+        const Expr probabilities = Exp(b.output());
+        return Balanced(Balanced(b.upstream(), probabilities), probabilities);
       });
 
   ops.Add("SoftmaxCrossEntropyWithLogits",
