@@ -251,9 +251,11 @@ void ConvolveFilterGradient(ThreadPool& pool, const WindowGeometry& geometry, co
   const Patches patches(geometry, sizes.ChunkPixels(256), sizes.repeat, pitch);
   const Scratch<int64_t> terms = TermOffsets(patches, sizes);
 
-  // Each task sums its chunks into a filter of its own. Small filters afford more tasks.
-  const int64_t parts = std::min<int64_t>(
-      patches.chunks(), sizes.threads * (sizes.threads > 1 && size <= 32768 ? 4 : 1));
+  // Each task sums its chunks into a filter of its own. Small filters afford more tasks. Many
+  // chunks get more too, as far as 2^20 elements go, which keeps each sum short.
+  const int64_t for_threads = sizes.threads * (sizes.threads > 1 && size <= 32768 ? 4 : 1);
+  const int64_t for_rounding = std::min(patches.chunks() / 128, (int64_t{1} << 20) / size);
+  const int64_t parts = std::min(patches.chunks(), std::max(for_threads, for_rounding));
   const Block others((parts - 1) * size * sizeof(T));
   RunParts(pool, patches.chunks(), parts, [&](int64_t part, int64_t begin, int64_t end) {
     T* const sums = part == 0 ? filter_gradient : others.data<T>() + (part - 1) * size;

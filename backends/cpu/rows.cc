@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "backends/cpu/elementwise.h"
+#include "backends/cpu/row_runs.h"
 
 namespace ug::cpu {
 namespace {
@@ -14,16 +15,48 @@ constexpr int64_t kVectorWidth = 8;
 
 int64_t CyclesFor(size_t row_bytes) { return kCyclesPerRow + row_bytes / kBytesPerCycle; }
 
-template <typename T>
-void AddNarrowRows(int64_t width, absl::Span<const int64_t> rows, std::byte* to,
-                   const std::byte* from) {
-  const T* term = reinterpret_cast<const T*>(from);
-  for (const int64_t row : rows) {
-    for (int64_t j = 0; j < width && row >= 0; ++j) {
-      reinterpret_cast<T*>(to)[row * width + j] += term[j];
-    }
-    term += width;
+// Where each term is added: to a row of the result, or to a partial sum. See RowRuns.
+struct Destinations {
+  std::byte* operator()(size_t term) const {
+    const int64_t place = places[term];
+    return place >= 0 ? result + place * bytes : partials + ~place * bytes;
   }
+
+  size_t bytes;
+  const int64_t* places;
+  std::byte* result;
+  std::byte* partials = nullptr;
+};
+
+template <typename T>
+void AddNarrowRows(int64_t width, absl::Span<const int64_t> rows, const std::byte* from,
+                   const Destinations& to) {
+  const T* term = reinterpret_cast<const T*>(from);
+  for (size_t i = 0; i < rows.size(); ++i, term += width) {
+    if (rows[i] < 0) continue;
+    T* const sum = reinterpret_cast<T*>(to(i));
+    for (int64_t j = 0; j < width; ++j) sum[j] += term[j];
+  }
+}
+
+// Adds the terms in their order, each to its destination.
+void AddInTurn(ThreadPool& pool, DType dtype, int64_t width, absl::Span<const int64_t> rows,
+               const std::byte* from, const Destinations& to) {
+  if (width < kVectorWidth && IsFloat(dtype)) {
+    return (dtype == DType::kFloat32 ? AddNarrowRows<float> : AddNarrowRows<double>)(width, rows,
+                                                                                     from, to);
+  }
+  const Loop add = FindPrimitive("AddV2", dtype).loop;
+  // Each row of the result belongs to one thread, which adds its terms in order. Rows are dealt
+  // out in turn, because the frequent ones of an embedding tend to be neighbours.
+  const int64_t threads = pool.ThreadsFor(rows.size() * CyclesFor(to.bytes));
+  pool.Run(threads, [&](int64_t thread) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (rows[i] < 0 || (threads > 1 && rows[i] % threads != thread)) continue;
+      std::byte* const sum = to(i);
+      add(width, sum, sum, from + i * to.bytes, nullptr, 0);
+    }
+  });
 }
 
 }  // namespace
@@ -51,22 +84,15 @@ void GatherRows(ThreadPool& pool, int64_t matrices, int64_t height, size_t row_b
 
 void AddRows(ThreadPool& pool, DType dtype, int64_t width, absl::Span<const int64_t> rows,
              std::byte* to, const std::byte* from) {
-  if (width < kVectorWidth && IsFloat(dtype)) {
-    return (dtype == DType::kFloat32 ? AddNarrowRows<float> : AddNarrowRows<double>)(width, rows,
-                                                                                     to, from);
-  }
-  const Loop add = FindPrimitive("AddV2", dtype).loop;
   const size_t bytes = width * SizeOf(dtype);
-  // Each row of the result belongs to one thread, which adds its terms in order. Rows are dealt
-  // out in turn, because the frequent ones of an embedding tend to be neighbours.
-  const int64_t threads = pool.ThreadsFor(rows.size() * CyclesFor(bytes));
-  pool.Run(threads, [&](int64_t thread) {
-    for (size_t i = 0; i < rows.size(); ++i) {
-      if (rows[i] < 0 || (threads > 1 && rows[i] % threads != thread)) continue;
-      std::byte* row = to + rows[i] * bytes;
-      add(width, row, row, from + i * bytes, nullptr, 0);
-    }
-  });
+  const RowRuns runs = IsFloat(dtype) ? RowRuns(rows) : RowRuns();
+  if (runs.owners().empty()) {
+    return AddInTurn(pool, dtype, width, rows, from, {bytes, rows.data(), to});
+  }
+  const Block partials(runs.owners().size() * bytes);
+  std::memset(partials.data(), 0, partials.bytes());
+  AddInTurn(pool, dtype, width, rows, from, {bytes, runs.places(), to, partials.data()});
+  AddRows(pool, dtype, width, runs.owners(), to, partials.data());
 }
 
 }  // namespace ug::cpu

@@ -16,7 +16,8 @@ namespace ug::cpu {
 void GatherRows(ThreadPool& pool, int64_t matrices, int64_t height, size_t row_bytes,
                 absl::Span<const int64_t> rows, std::byte* to, const std::byte* from);
 
-// to[rows[i]] += from[i] in the order of i, on rows of `width` numbers. Skips negative rows.
+// to[rows[i]] += from[i], on rows of `width` numbers. Skips negative rows. The terms of a row are
+// summed in a tree whose shape depends on their number alone, so any pool gives the same bits.
 void AddRows(ThreadPool& pool, DType dtype, int64_t width, absl::Span<const int64_t> rows,
              std::byte* to, const std::byte* from);
 

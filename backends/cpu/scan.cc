@@ -11,6 +11,8 @@ namespace {
 constexpr int64_t kStrip = 128;
 // From this length on, it pays to reduce a row with vectors and then look for the result in it.
 constexpr int64_t kLongRow = 32;
+// A running sum of float64 takes this many terms at a time.
+constexpr int64_t kRun = 128;
 
 // Calls walk(outer index, first column, columns) for every strip. A lone column has a constant
 // width, which lets its state stay in a register.
@@ -30,20 +32,34 @@ void ForEachStrip(ThreadPool& pool, AxisSplit split, const Walk& walk) {
   });
 }
 
+// Moves as much of `recent` into `settled` as that can hold, and changes their sum by nothing.
+void Settle(double& settled, double& recent) {
+  const double sum = settled + recent, taken = sum - settled;
+  recent = std::isfinite(sum) ? (settled - (sum - taken)) + (recent - taken) : 0;
+  settled = sum;
+}
+
 template <bool kProduct, typename T>
 void ScanAs(ThreadPool& pool, AxisSplit split, ScanOptions options, const T* in, T* out) {
-  using Total =
-      std::conditional_t<std::is_integral_v<T>, uint64_t, std::conditional_t<kProduct, T, double>>;
+  using Total = std::conditional_t<std::is_integral_v<T>, uint64_t, double>;
+  // No wider type carries a sum of float64, so it is kept in two parts.
+  constexpr bool kBlocked = !kProduct && std::is_same_v<T, double>;
   ForEachStrip(pool, split, [&](int64_t outer, int64_t col, auto width) {
-    Total totals[kStrip];
+    Total totals[kStrip], settled[kStrip];
     std::fill_n(totals, int64_t{width}, kProduct ? 1 : 0);
+    if constexpr (kBlocked) std::fill_n(settled, int64_t{width}, 0);
     for (int64_t step = 0; step < split.n; ++step) {
       const int64_t row = options.reverse ? split.n - 1 - step : step;
       const int64_t at = (outer * split.n + row) * split.inner + col;
       for (int64_t i = 0; i < width; ++i) {
         const Total before = totals[i], x = in[at + i];
         totals[i] = kProduct ? before * x : before + x;
-        out[at + i] = static_cast<T>(options.exclusive ? before : totals[i]);
+        const Total result = options.exclusive ? before : totals[i];
+        out[at + i] = static_cast<T>(kBlocked ? settled[i] + result : result);
+      }
+      if constexpr (kBlocked) {
+        if ((step + 1) % kRun != 0) continue;
+        for (int64_t i = 0; i < width; ++i) Settle(settled[i], totals[i]);
       }
     }
   });

@@ -13,7 +13,7 @@ struct ScanOptions {
 };
 
 // Cumsum (kSum) or Cumprod (kProd) of numbers. `out` has the shape of `in` and may be `in`.
-// Integers wrap, and a sum of float32 is carried in float64.
+// Integers wrap, float32 is carried in float64, and a sum of float64 is blocked.
 void Scan(ThreadPool& pool, Reduction reduction, DType dtype, AxisSplit split, ScanOptions options,
           const void* in, void* out);
 

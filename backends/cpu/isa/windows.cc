@@ -178,16 +178,45 @@ UG_LANEWISE Vector<T> Divide(Vector<T> x, int64_t count) {
   return x / Broadcast<T>(Max(count, 1));
 }
 
+template <typename T, typename Lanes>
+[[gnu::noinline]] Vector<T> SumOfHalves(const T* image, Window<0> window, Lanes lanes);
+
+// Sums row by row. A window with a long side is halved first, so that the sum is pairwise.
+template <typename T, typename Lanes>
+UG_LANEWISE Vector<T> SumOf(const T* image, const Window<0>& window, Lanes lanes) {
+  constexpr int64_t kLongSide = 32;
+  if (Max(window.rows, window.columns) > kLongSide) return SumOfHalves(image, window, lanes);
+  Vector<T> total = {};
+  Window<0> line = {window.corner, 1, window.columns, window.row_step, window.column_step};
+  for (int64_t y = 0; y < window.rows; ++y, line.corner += window.row_step) {
+    Vector<T> sum = {};
+    line.ForEach([&](int64_t /*y*/, int64_t at) { sum += lanes.Load(image + at); });
+    total += sum;
+  }
+  return total;
+}
+
+template <typename T, typename Lanes>
+Vector<T> SumOfHalves(const T* image, Window<0> window, Lanes lanes) {
+  Window<0> rest = window;
+  if (window.rows > window.columns) {
+    window.rows /= 2;
+    rest.rows -= window.rows;
+    rest.corner += window.rows * window.row_step;
+  } else {
+    window.columns /= 2;
+    rest.columns -= window.columns;
+    rest.corner += window.columns * window.column_step;
+  }
+  return SumOf(image, window, lanes) + SumOf(image, rest, lanes);
+}
+
 template <typename T>
 [[gnu::flatten]] void AverageRow(const PoolRow<T>& row) {
   ForEachWindow(row, [row](auto window, int64_t out, auto lanes) {
-    Vector<T> total = {};
-    Window<0> line = {window.corner, 1, window.columns, window.row_step, window.column_step};
-    for (int64_t y = 0; y < window.rows; ++y, line.corner += window.row_step) {
-      Vector<T> sum = {};
-      line.ForEach([&](int64_t /*y*/, int64_t at) { sum += lanes.Load(row.input + at); });
-      total += sum;
-    }
+    const Vector<T> total = SumOf(
+        row.input,
+        {window.corner, window.rows, window.columns, window.row_step, window.column_step}, lanes);
     lanes.Store(row.result + out, Divide<T>(total, window.rows * window.columns));
   });
 }
