@@ -108,8 +108,10 @@ void AddQuotients(OpList& ops) {
       .NotDifferentiable();
 
   ops.Binary("FloorMod", kNumbers, "The remainder of FloorDiv, which has the sign of y.")
-      .Gradient(kInputs, Upstream, [](Backward& b) {
-        return Chain(b.upstream(), -Apply<"FloorDiv">({b.input(0), b.input(1)}));
+      .Gradient(kInputs | kOutputs, Upstream, [](Backward& b) {
+        // FloorDiv rounds x / y first, so it may count one y more than the remainder has lost.
+        const Expr count = (b.input(0) - b.output()) / b.input(1);
+        return Chain(b.upstream(), -(IsFloat(count.dtype()) ? Apply<"Round">({count}) : count));
       });
 }
 
