@@ -188,7 +188,8 @@ def floor_divide(x: ArrayLike, y: ArrayLike) -> Tensor:
     if x._dtype.kind != "f":
         return quotient
     rounded_up = (x / y == quotient) & (2 * abs(x % y) >= abs(y))
-    return where(rounded_up, quotient - 1, quotient)
+    # An infinity leaves no remainder, so it has no whole quotient either.
+    return where(isinf(x) & (y != 0), math.nan, where(rounded_up, quotient - 1, quotient))
 
 
 def arctan2(y: ArrayLike, x: ArrayLike) -> Tensor:
@@ -243,12 +244,13 @@ def exp2(x: ArrayLike) -> Tensor:
 
 
 def logaddexp(x: ArrayLike, y: ArrayLike) -> Tensor:
-    """log(exp(x) + exp(y)), without overflow."""
+    """log(exp(x) + exp(y)), without overflow. Where both are -inf it is -inf, with slope 0."""
     x, y = _floats(x, y)
     first = x >= y
     larger, smaller = where(first, x, y), where(first, y, x)
     # The difference of two equal infinities would be NaN.
-    return larger + softplus(where(isinf(larger) & (x == y), 0, smaller - larger))
+    result = larger + softplus(where(isinf(larger) & (x == y), 0, smaller - larger))
+    return where(result == -math.inf, -math.inf, result)
 
 
 def trunc(x: ArrayLike) -> Tensor:
@@ -262,7 +264,9 @@ def round(x: ArrayLike, decimals: int | None = 0) -> Tensor:
     if not decimals or (decimals > 0 and x.dtype.kind != "f"):
         return rint(x)
     if decimals > 0:
-        return rint(x * 10.0**decimals) / 10.0**decimals
+        # A number that overflows here has no digits that far down.
+        scaled = x * 10.0**decimals
+        return where(isfinite(scaled), rint(scaled) / 10.0**decimals, raw_ops.StopGradient(x))
     return cast(rint(x / 10.0**-decimals) * 10.0**-decimals, x.dtype, x.weak_type)
 
 

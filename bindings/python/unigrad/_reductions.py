@@ -1,13 +1,27 @@
 """Reductions, running totals and sorting, under NumPy's names."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from unigrad import raw_ops
 from unigrad._dtypes import DTypeLike, bool_, int64, uint8
-from unigrad._elementwise import exp, isclose, isfinite, log, sqrt, truth, where
+from unigrad._elementwise import (
+    clip,
+    exp,
+    isclose,
+    isinf,
+    log,
+    log1p,
+    maximum,
+    minimum,
+    sqrt,
+    square,
+    truth,
+    where,
+)
 from unigrad._indexing import take_along_axis
 from unigrad._operands import asarray, cast, floating, operand
 from unigrad._shapes import axes_of, flip, moveaxis, ravel, reshape, size_of
@@ -24,6 +38,11 @@ def _summand(x: ArrayLike, dtype: DTypeLike | None) -> Tensor:
 
 def _reduce(op: _Op, x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
     return op(x, axes_of(x, axis), keepdims)
+
+
+def as_reduced(x: Tensor, axes: Sequence[int], keepdims: bool) -> Tensor:
+    """Drops the reduced axes, which `x` has kept with size 1, unless `keepdims` is set."""
+    return x if keepdims or not axes else raw_ops.Squeeze(x, axes)
 
 
 def sum(
@@ -49,6 +68,36 @@ def mean(
     )
 
 
+def scale_for(size: Tensor) -> Tensor:
+    """A constant factor that keeps the squares of numbers of that size, and their sum, in range.
+
+    It is a power of two, which rounds nothing, and for ordinary sizes it is 1.
+    """
+    limits = np.finfo(size.dtype)
+    roundoff, tiny = float(limits.epsneg), float(limits.tiny)
+    ordinary = 2.0 ** (limits.maxexp // 4)
+    size = raw_ops.StopGradient(size)
+    excess = clip(size / clip(size, 1 / ordinary, ordinary), tiny / roundoff, 1 / tiny)
+    # The gap between a float and the one below it is a power of two.
+    return roundoff / (excess - excess * (1 - roundoff))
+
+
+def _scaled_variance(
+    x: Tensor, axis: Axes, ddof: int, keepdims: bool, least: float
+) -> tuple[Tensor, Tensor]:
+    """The variance of x * scale, and the scale, which suits deviations of at least `least`."""
+    axes = axes_of(x, axis)
+    fixed = raw_ops.StopGradient(x)
+    high, low = raw_ops.Max(fixed, axes, True), raw_ops.Min(fixed, axes, True)
+    # Subtracting this makes no element larger, and makes equal ones exactly 0.
+    origin = maximum(low, minimum(high, 0))
+    scale = scale_for(maximum(maximum(high - origin, origin - low), least))
+    scaled = (x - origin) * scale
+    squares = sum(square(scaled - mean(scaled, axes, keepdims=True)), axes, keepdims=keepdims)
+    count = math.prod(size_of(x, i) for i in axes)
+    return squares / raw_ops.Maximum(count - ddof, 0), as_reduced(scale, axes, keepdims)
+
+
 def var(
     x: ArrayLike,
     axis: Axes = None,
@@ -58,15 +107,9 @@ def var(
     keepdims: bool = False,
 ) -> Tensor:
     """The variance: the sum of squared deviations over their number less `ddof`."""
-    x = floating(asarray(x, dtype))
-    squares = raw_ops.SquaredDifference(x, mean(x, axis, keepdims=True))
-    count = math.prod(size_of(x, i) for i in axes_of(x, axis))
-    return sum(squares, axis, keepdims=keepdims) / raw_ops.Maximum(count - ddof, 0)
-
-
-def flat_at_zero(root: Tensor) -> Tensor:
-    """The root of a sum of powers, with the slope 0 where it is 0, as `abs` has, and not NaN."""
-    return where(root == 0, 0, root)
+    # Where the squares vanish the variance does too, and scaling up would only lose its gradient.
+    variance, scale = _scaled_variance(floating(asarray(x, dtype)), axis, ddof, keepdims, least=1)
+    return variance / scale / scale
 
 
 def std(
@@ -77,8 +120,14 @@ def std(
     ddof: int = 0,
     keepdims: bool = False,
 ) -> Tensor:
-    """The square root of `var`. Its slope is 0 where it is 0."""
-    return flat_at_zero(sqrt(var(x, axis, dtype, ddof=ddof, keepdims=keepdims)))
+    """The square root of `var`, also where that is out of range. Its slope is 0 where it is 0."""
+    variance, scale = _scaled_variance(floating(asarray(x, dtype)), axis, ddof, keepdims, least=0)
+    return flat_at_zero(sqrt(variance)) / scale
+
+
+def flat_at_zero(root: Tensor) -> Tensor:
+    """The root of a sum of powers, with the slope 0 where it is 0, as `abs` has, and not NaN."""
+    return where(root == 0, 0, root)
 
 
 def _extreme(op: _Op, on_booleans: _Op, x: ArrayLike, axis: Axes, keepdims: bool) -> Tensor:
@@ -126,13 +175,23 @@ def array_equal(x: ArrayLike, y: ArrayLike) -> Tensor:
 
 
 def logsumexp(x: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
-    """log(sum(exp(x))), without overflow."""
+    """log(sum(exp(x))), without overflow. Where every term is -inf it is -inf, with slope 0."""
     x = floating(x)
     axes = axes_of(x, axis)
-    peak = raw_ops.StopGradient(raw_ops.Max(x, axes, True))
-    peak = where(isfinite(peak), peak, 0)
-    result = log(sum(exp(x - peak), axes, keepdims=True)) + peak
-    return result if keepdims or not axes else raw_ops.Squeeze(result, axes)
+
+    def total(terms: Tensor) -> Tensor:
+        return raw_ops.Sum(terms, axes, True)
+
+    peak = raw_ops.Max(raw_ops.StopGradient(x), axes, True)
+    infinite, is_peak = isinf(peak), x == peak
+    shifted = x - where(infinite, 0, peak)
+    terms = exp(shifted)
+    whole = total(terms)
+    # One term that dominates would round the others away, so it is taken out of the logarithm.
+    # `lead` is 0 if the peak is finite, and carries its gradient.
+    lead, others = total(where(is_peak, shifted, 0)), total(where(is_peak, 0, terms))
+    finite = peak + where(whole < 2, lead + log1p(others * exp(-lead)), log(whole))
+    return as_reduced(where(infinite, where(peak > 0, lead, peak), finite), axes, keepdims)
 
 
 def _position(op: _Op, x: ArrayLike, axis: int | None, keepdims: bool) -> Tensor:
