@@ -68,6 +68,25 @@ def test_equal_elements_have_no_variance(dtype: Any) -> None:
         assert_close(hessian(ug.var), x[:2], [[0.5, -0.5], [-0.5, 0.5]])
 
 
+@pytest.mark.parametrize(
+    ("length", "curvature"),
+    [
+        (ug.linalg.norm, [[2, 0], [0, 2]]),
+        (ug.std, [[0.5, -0.5], [-0.5, 0.5]]),
+        (lambda x: ug.linalg.norm(x, 3), [[2, 0], [0, 2]]),
+    ],
+)
+def test_a_length_of_zero_has_slope_zero_and_no_wrong_curvature(
+    length: Any, curvature: Any
+) -> None:
+    x = np.zeros(2)
+    assert_close(ug.grad(length), x, 0)
+    for f, factor in ((lambda x: length(x) ** 2, 1), (lambda x: ug.cos(length(x)), -0.5)):
+        assert_close(ug.grad(f), x, 0)
+        second = ug.function(hessian(f))(x).numpy()
+        assert (np.isnan(second) | (second == factor * np.array(curvature))).all()
+
+
 def pairwise(x: Any) -> Any:
     return ug.logaddexp(x[0], x[1])
 

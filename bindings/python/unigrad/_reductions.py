@@ -122,12 +122,7 @@ def std(
 ) -> Tensor:
     """The square root of `var`, also where that is out of range. Its slope is 0 where it is 0."""
     variance, scale = _scaled_variance(floating(asarray(x, dtype)), axis, ddof, keepdims, least=0)
-    return flat_at_zero(sqrt(variance)) / scale
-
-
-def flat_at_zero(root: Tensor) -> Tensor:
-    """The root of a sum of powers, with the slope 0 where it is 0, as `abs` has, and not NaN."""
-    return where(root == 0, 0, root)
+    return sqrt(variance) / scale
 
 
 def _extreme(op: _Op, on_booleans: _Op, x: ArrayLike, axis: Axes, keepdims: bool) -> Tensor:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from unigrad import _reductions, raw_ops
 from unigrad._elementwise import isfinite, sqrt, where
 from unigrad._operands import cast, floating
-from unigrad._reductions import as_reduced, flat_at_zero, scale_for
+from unigrad._reductions import as_reduced, scale_for
 from unigrad._shapes import axes_of
 from unigrad._tensor import ArrayLike, Axes, Tensor
 
@@ -14,7 +14,7 @@ __all__ = ["norm"]
 
 
 def _length(x: Tensor, axes: Sequence[int]) -> Tensor:
-    return flat_at_zero(sqrt(raw_ops.Sum(x**2, axes, True)))
+    return sqrt(raw_ops.Sum(x**2, axes, True))
 
 
 def _euclidean(x: Tensor, axes: Sequence[int]) -> Tensor:
