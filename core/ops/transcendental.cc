@@ -17,8 +17,12 @@ constexpr Callable<"LessEqual"> LessEqual;
 constexpr Callable<"MulNoNan"> MulNoNan;
 constexpr Callable<"Polygamma"> Polygamma;
 constexpr Callable<"Reciprocal"> Reciprocal;
+constexpr Callable<"Sigmoid"> Sigmoid;
+constexpr Callable<"_SigmoidSlope"> SigmoidSlope;
 constexpr Callable<"Sin"> Sin;
 constexpr Callable<"Sinh"> Sinh;
+constexpr Callable<"Tanh"> Tanh;
+constexpr Callable<"_TanhSlope"> TanhSlope;
 
 // Its exponential is finite in float32.
 constexpr double kSafeExponent = 80;
@@ -26,8 +30,18 @@ constexpr double kSafeExponent = 80;
 // The gamma function has poles at 0, -1, -2, ...
 bool NearPole(Interval x) { return x.low < 1e-3; }
 
-// Factored, because 1 - x^2 cancels near the ends.
-Expr AsinSlope(const Expr& x) { return Rsqrt((1 - x) * (1 + x)); }
+// 1 - x^2 cancels near the ends, and the derivative of its factored form cancels near 0.
+Expr AsinSlope(const Expr& x) {
+  const Expr square = Square(x);
+  return Rsqrt(Select(Less(square, ScalarLike(x, 0.5)), 1 - square, (1 - x) * (1 + x)));
+}
+
+// 1 / (1 + x^2). For a large x it is written in 1 / x, or its own derivative would vanish early.
+Expr AtanSlope(const Expr& x) {
+  const Expr one = ScalarLike(x, 1), large = Greater(Abs(x), one);
+  const Expr top = Square(Reciprocal(Select(large, x, one)));
+  return top / (top + Square(Select(large, one, x)));
+}
 
 Expr ErfSlope(const Expr& x) { return 2 * std::numbers::inv_sqrtpi * Exp(-Square(x)); }
 
@@ -45,6 +59,37 @@ Expr XlogyFactorGradient(Backward& b) {
   const Expr x = b.input(0), y = b.input(1), zero = ScalarLike(x, 0);
   const Expr isolated = LogicalAnd(Equal(x, zero), LessEqual(y, zero));
   return Chain(b.upstream(), Log(Select(isolated, ScalarLike(y, 1), y)));
+}
+
+// x / y, but 0 wherever x is 0. The derivative of x * (1 / y) would need 1 / y^2 to be in range.
+Expr XlogyArgumentGradient(Backward& b) {
+  const Expr x = b.input(0), y = b.input(1);
+  return Chain(b.upstream(), Select(Equal(x, ScalarLike(x, 0)), MulNoNan(Reciprocal(y), x), x / y));
+}
+
+// In their tails these round to a constant, so their slopes come from the input. Each slope has a
+// kernel, which a fused loop runs together with the function's. The expansions serve exports.
+void AddSaturatingOps(OpList& ops) {
+  ops.Unary("Tanh", kFloats, "The hyperbolic tangent.").Gradient(kInputs, [](Backward& b) {
+    return Chain(b.upstream(), TanhSlope(b.input()));
+  });
+  ops.Unary("_TanhSlope", kFloats, "1 - tanh(x)^2.")
+      .Wrapper("-")
+      .Composite([](Expansion& e) { return 4 * SigmoidSlope(2 * e.input(0)); })
+      .Gradient(kInputs | kOutputs,
+                [](Backward& b) { return Chain(b.upstream(), -2 * Tanh(b.input()) * b.output()); });
+
+  ops.Unary("Sigmoid", kFloats, "1 / (1 + exp(-x)).")
+      .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), SigmoidSlope(b.input())); })
+      .Bounded([](const Bounds&) {
+        return Interval{0, 1};
+      });
+  ops.Unary("_SigmoidSlope", kFloats, "sigmoid(x) * sigmoid(-x).")
+      .Wrapper("-")
+      .Composite([](Expansion& e) { return Sigmoid(e.input(0)) * Sigmoid(-e.input(0)); })
+      .Gradient(kInputs | kOutputs, [](Backward& b) {
+        return Chain(b.upstream(), Tanh(-0.5 * b.input()) * b.output());
+      });
 }
 
 }  // namespace
@@ -68,10 +113,7 @@ void AddTranscendentalOps(OpList& ops) {
         return !(b.input(0) + Interval{1, 1}).AwayFromZero();
       });
   ops.Binary("Xlogy", kFloats, "x * log(y), but 0 wherever x is 0.")
-      .Gradient(kInputs, XlogyFactorGradient,
-                [](Backward& b) {
-                  return Chain(b.upstream(), MulNoNan(Reciprocal(b.input(1)), b.input(0)));
-                })
+      .Gradient(kInputs, XlogyFactorGradient, XlogyArgumentGradient)
       .Reach([](Backward& b, int i) { return i == 1 ? Masked(b.reach(), b.input(0)) : b.reach(); })
       .Steep([](const Bounds& b) { return !b.input(1).AwayFromZero(); });
 
@@ -91,7 +133,7 @@ void AddTranscendentalOps(OpList& ops) {
       .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), -AsinSlope(b.input())); })
       .Steep([](const Bounds& b) { return !b.input(0).Within(1); });
   ops.Unary("Atan", kFloats, "The inverse tangent.").Gradient(kInputs, [](Backward& b) {
-    return Chain(b.upstream(), Reciprocal(1 + Square(b.input())));
+    return Chain(b.upstream(), AtanSlope(b.input()));
   });
   ops.Binary("Atan2", kFloats, "The angle of the point (x, y), in [-pi, pi].", "y", "x")
       .Gradients(kInputs, Atan2Gradients)
@@ -104,15 +146,8 @@ void AddTranscendentalOps(OpList& ops) {
   ops.Unary("Cosh", kFloats, "The hyperbolic cosine.")
       .Gradient(kInputs, [](Backward& b) { return Chain(b.upstream(), Sinh(b.input())); })
       .Steep([](const Bounds& b) { return !b.input(0).Within(kSafeExponent); });
-  ops.Unary("Tanh", kFloats, "The hyperbolic tangent.").Gradient(kOutputs, [](Backward& b) {
-    return Chain(b.upstream(), 1 - Square(b.output()));
-  });
-  ops.Unary("Sigmoid", kFloats, "1 / (1 + exp(-x)).")
-      .Gradient(kOutputs,
-                [](Backward& b) { return Chain(b.upstream(), b.output() * (1 - b.output())); })
-      .Bounded([](const Bounds&) {
-        return Interval{0, 1};
-      });
+
+  AddSaturatingOps(ops);
 
   ops.Unary("Erf", kFloats, "The error function.").Gradient(kInputs, [](Backward& b) {
     return Chain(b.upstream(), ErfSlope(b.input()));
