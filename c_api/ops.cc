@@ -721,6 +721,12 @@ UG_Tensor* UG_TensorScatterAdd(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* in
                    One("updates", updates)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_TensorScatterUpdate(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                                  UG_Tensor* updates, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorScatterUpdate">, {One("tensor", tensor),
+                   One("indices", indices), One("updates", updates)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_TensorStridedSliceUpdate(UG_Context* ctx, UG_Tensor* input, const int64_t* begin,
                                        int32_t num_begin, const int64_t* end, int32_t num_end,
                                        const int64_t* strides, int32_t num_strides,

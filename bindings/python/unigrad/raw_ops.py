@@ -1093,6 +1093,15 @@ def TensorScatterAdd(tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike) 
     return apply(lib.UG_TensorScatterAdd, weak, tensor._handle, indices._handle, updates._handle)
 
 
+def TensorScatterUpdate(tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike) -> Tensor:
+    """A tensor with updates in place of the slices that GatherNd would read. Where an index
+    repeats, the last update wins.
+    """
+    tensor, updates, weak = unify(tensor, updates)
+    indices = operand(indices)
+    return apply(lib.UG_TensorScatterUpdate, weak, tensor._handle, indices._handle, updates._handle)
+
+
 def TensorStridedSliceUpdate(
     input: ArrayLike,
     begin: Sequence[int],

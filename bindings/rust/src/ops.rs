@@ -1096,6 +1096,19 @@ pub fn tensor_scatter_add(tensor: impl Operand, indices: &Tensor,
         updates.as_raw())).map(Tensor)
 }
 
+/// A tensor with updates in place of the slices that GatherNd would read. Where an index repeats,
+/// the last update wins.
+#[doc(alias = "TensorScatterUpdate")]
+pub fn tensor_scatter_update(tensor: impl Operand, indices: &Tensor,
+        updates: impl Operand) -> Result<Tensor> {
+    let imposed = [tensor.imposed_dtype(), updates.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let tensor = tensor.into_tensor(imposed)?;
+    let updates = updates.into_tensor(imposed)?;
+    make!(UG_TensorScatterUpdate(context()?, tensor.as_raw(), indices.as_raw(),
+        updates.as_raw())).map(Tensor)
+}
+
 /// The input with the part that StridedSlice selects replaced by value, which is broadcast.
 #[doc(alias = "TensorStridedSliceUpdate")]
 pub fn tensor_strided_slice_update(input: impl Operand, begin: &[i64], end: &[i64], strides: &[i64],

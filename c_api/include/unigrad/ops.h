@@ -569,6 +569,11 @@ UG_Tensor* UG_TensorListStack(UG_Context* ctx, UG_Tensor* input_handle, UG_Tenso
 UG_Tensor* UG_TensorScatterAdd(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
                                UG_Tensor* updates, UG_Status* status);
 
+/* A tensor with updates in place of the slices that GatherNd would read. Where an index repeats,
+ * the last update wins. */
+UG_Tensor* UG_TensorScatterUpdate(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                                  UG_Tensor* updates, UG_Status* status);
+
 /* The input with the part that StridedSlice selects replaced by value, which is broadcast.
  * `begin_mask` has the default 0. `end_mask` has the default 0. `ellipsis_mask` has the default 0.
  * `new_axis_mask` has the default 0. `shrink_axis_mask` has the default 0. */

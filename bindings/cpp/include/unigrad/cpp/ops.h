@@ -833,6 +833,15 @@ inline Tensor TensorScatterAdd(const Operand& tensor, const Tensor& indices,
       updates.As(imposed_by_tensor).get());
 }
 
+// A tensor with updates in place of the slices that GatherNd would read. Where an index repeats,
+// the last update wins.
+inline Tensor TensorScatterUpdate(const Operand& tensor, const Tensor& indices,
+    const Operand& updates) {
+  const DType imposed_by_tensor = detail::CommonDType({tensor, updates});
+  return detail::Run(UG_TensorScatterUpdate, tensor.As(imposed_by_tensor).get(), indices.get(),
+      updates.As(imposed_by_tensor).get());
+}
+
 // The input with the part that StridedSlice selects replaced by value, which is broadcast.
 inline Tensor TensorStridedSliceUpdate(const Operand& input, Ints begin, Ints end, Ints strides,
     const Operand& value, int64_t begin_mask = 0, int64_t end_mask = 0, int64_t ellipsis_mask = 0,
