@@ -1,5 +1,6 @@
 """NumPy's indexing, and JAX's `x.at[key]` for the changed copies that replace assignment."""
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -135,17 +136,78 @@ def _has_arrays(entries: list[Any]) -> bool:
     return any(type(entry) is Tensor and entry.ndim for entry in entries)
 
 
-def _advanced(x: Tensor, entries: list[Any]) -> Tensor:
+def _are_adjacent(entries: list[Any]) -> bool:
     """Index arrays broadcast together, and their axes replace those that they index if these are
     adjacent, or else come first. Integers then count as arrays."""
     chosen = [i for i, entry in enumerate(entries) if type(entry) in (int, Tensor)]
-    adjacent = chosen[-1] - chosen[0] == len(chosen) - 1
+    return chosen[-1] - chosen[0] == len(chosen) - 1
+
+
+class _Points:
+    """What a key with index arrays selects, as the index vectors that GatherNd and the scatter ops
+    take. They cost the size of the selection, whatever that of the tensor."""
+
+    def __init__(self, x: Tensor, entries: list[Any]) -> None:
+        adjacent, sizes = _are_adjacent(entries), known_shape(x)
+        entries = [entry for entry in entries if entry is not Ellipsis]
+        while type(entries[-1]) is slice and entries[-1] == _ALL:
+            entries.pop()
+        shapes = [known_shape(entry) for entry in entries if type(entry) is Tensor]
+        try:
+            common = np.broadcast_shapes(*shapes)
+        except ValueError as error:
+            raise IndexError(f"the index arrays do not broadcast: {error}") from None
+        first = next(i for i, entry in enumerate(entries) if type(entry) in (int, Tensor))
+        start = first if adjacent else 0
+        # For each axis that is indexed: its index, and where the index's own axes end in `grid`.
+        self._indices: list[tuple[Any, int]] = []
+        others: list[int] = []
+        for entry in entries:
+            if entry is None:
+                others.append(1)
+            elif type(entry) is slice:
+                bounds = (entry.start, entry.stop, entry.step)
+                plain = slice(*[None if bound is None else _bound(bound, 0) for bound in bounds])
+                steps = range(*plain.indices(sizes[len(self._indices)]))
+                others.append(len(steps))
+                self._indices.append((steps, len(others) + len(common) * (len(others) > start)))
+            else:
+                self._indices.append((entry, start + len(common)))
+        self._x, self.grid = x, (*others[:start], *common, *others[start:])
+        self.shape = (*self.grid, *sizes[len(self._indices) :])
+
+    def vectors(self) -> Tensor:
+        """A tensor of shape `grid`, and one more axis for the coordinates."""
+        columns = []
+        for axis, (index, end) in enumerate(self._indices):
+            if type(index) is range:
+                column = arange(len(index), dtype=int64) * index.step + index.start
+            else:
+                column = _from_start(index, self._x, axis)
+            column = column.reshape((*known_shape(column), *[1] * (len(self.grid) + 1 - end)))
+            if column.shape != (*self.grid, 1):
+                column = raw_ops.BroadcastTo(column, (*self.grid, 1))
+            columns.append(column)
+        return columns[0] if len(columns) == 1 else raw_ops.ConcatV2(columns, -1)
+
+
+def _advanced(x: Tensor, entries: list[Any]) -> Tensor:
+    """Reads what a key with index arrays selects."""
+    key, adjacent = entries, _are_adjacent(entries)
     entries = [entry for entry in entries if entry is not Ellipsis]
     indices = {i: entry for i, entry in enumerate(entries) if type(entry) in (int, Tensor)}
     basic = [_ALL if i in indices else entry for i, entry in enumerate(entries)]
-    if any(entry != _ALL for entry in basic):
+    axes, sliced = list(indices), any(entry != _ALL for entry in basic)
+    # Slicing or transposing x first may copy all of it, which a small selection does not repay.
+    if (sliced or 1 < len(axes) <= axes[-1]) and not any(
+        None in item.shape for item in (x, *indices.values()) if type(item) is Tensor
+    ):
+        points = _Points(x, key)
+        if 0 < math.prod(points.shape) <= x.size // 16:
+            return _gather(raw_ops.GatherNd, x, points.vectors())
+    if sliced:
         x = _strided(x, basic)
-    arrays, axes = [_from_start(index, x, axis) for axis, index in indices.items()], list(indices)
+    arrays = [_from_start(index, x, axis) for axis, index in indices.items()]
     if len(axes) == 1:
         return _gather(raw_ops.GatherV2, x, arrays[0], axes[0])
     if len({array.shape for array in arrays}) > 1:
@@ -166,31 +228,40 @@ def get(x: Tensor, key: Any) -> Tensor:
     return (_advanced if _has_arrays(entries) else _strided)(x, entries)
 
 
+def _along(x: Tensor, axis: int | None) -> tuple[Tensor, int]:
+    """With no axis, the one axis of the flattened tensor."""
+    return (x, axis) if axis is not None else (x if x.ndim == 1 else ravel(x), 0)
+
+
 def take(x: ArrayLike, indices: ArrayLike, axis: int | None = None) -> Tensor:
     """The slices at `indices` along an axis, or the elements of the flattened tensor."""
-    x, axis = (ravel(x), 0) if axis is None else (operand(x), axis)
+    x, axis = _along(operand(x), axis)
     axis = normalize_axis_index(axis, x.ndim)
     return _gather(raw_ops.GatherV2, x, _from_start(indices, x, axis), axis)
 
 
 def take_along_axis(x: ArrayLike, indices: ArrayLike, axis: int | None = -1) -> Tensor:
     """Picks from each line along an axis with the matching line of `indices`."""
-    x, axis = (ravel(x), 0) if axis is None else (operand(x), axis)
+    x, axis = _along(operand(x), axis)
     indices, axis = operand(indices), normalize_axis_index(axis, x.ndim)
     if indices.ndim != x.ndim:
         raise ValueError(f"take_along_axis: {describe(x)} and {describe(indices)} differ in rank")
-    key: list[Any] = list(np.ix_(*map(range, known_shape(x))))
+    sizes = [1 if i == axis else size for i, size in enumerate(known_shape(x))]
+    key: list[Any] = list(np.ix_(*map(range, sizes)))
     key[axis] = indices
+    if 0 in sizes:  # No line is left to pick from, so the indices are checked on their own.
+        lines = take(x, ravel(indices), axis)
+        return lines.reshape(np.broadcast_shapes(tuple(sizes), known_shape(indices)))
     return get(x, tuple(key))
 
 
-def _last_of_each(positions: Tensor, size: int) -> Tensor:
-    """For each of `size` places, 1 + where it last occurs in `positions`, or 0."""
-    count = len(positions)
-    # Sorted stably from the back, the last occurrence leads each run of equal positions.
-    ordered, from_back = raw_ops.TopKV2(positions[::-1], count)
-    leads = ordered != raw_ops.ConcatV2([[-1], ordered[:-1]], 0)
-    return raw_ops.ScatterNd(ordered[:, None], (count - from_back) * leads, [size])
+def _scatter(op: Callable[..., Tensor], x: Tensor, entries: list[Any], value: Tensor) -> Tensor:
+    points = _Points(x, entries)
+    if value.shape != points.shape:
+        value = raw_ops.BroadcastTo(value, points.shape)
+    if 0 in points.grid:  # No vector is left to check, but reading checks each index array.
+        value = _advanced(x, entries)
+    return _gather(op, x, points.vectors(), value)
 
 
 class Updater:
@@ -218,13 +289,7 @@ class Updater:
         entries = _parse(x, key)
         if not _has_arrays(entries):
             return _strided(x, entries, value)
-        positions, values = self._flat(entries, value)
-        if not len(positions):
-            return x
-        sources = _last_of_each(positions, x.size).reshape(x.shape)
-        return raw_ops.SelectV2(
-            sources > 0, raw_ops.GatherV2(values, raw_ops.Relu(sources - 1), 0), x
-        )
+        return _scatter(raw_ops.TensorScatterUpdate, x, entries, value)
 
     def add(self, value: ArrayLike) -> Tensor:
         """A copy with x[key] += value. Where an index repeats, every value is added."""
@@ -232,8 +297,7 @@ class Updater:
         entries = _parse(x, self._key)
         if not _has_arrays(entries):
             return _strided(x, entries, _strided(x, entries) + value)
-        positions, values = self._flat(entries, value)
-        return raw_ops.TensorScatterAdd(ravel(x), positions[:, None], values).reshape(x.shape)
+        return _scatter(raw_ops.TensorScatterAdd, x, entries, value)
 
     def subtract(self, value: ArrayLike) -> Tensor:
         """A copy with x[key] -= value. Where an index repeats, every value is subtracted."""
@@ -241,9 +305,3 @@ class Updater:
 
     def _convert(self, value: ArrayLike) -> Tensor:
         return with_weakness(asarray(value, self._x.dtype), self._x.weak_type)
-
-    def _flat(self, entries: list[Any], value: Tensor) -> tuple[Tensor, Tensor]:
-        """The positions in the flattened tensor that the key selects, and the value for each."""
-        everywhere = arange(asarray(self._x.size)).reshape(self._x.shape)
-        positions = _advanced(everywhere, entries)
-        return ravel(positions), ravel(raw_ops.BroadcastTo(value, known_shape(positions)))

@@ -185,6 +185,7 @@ TEST_P(Functions, CheckIndicesThoughTheResultIsEmpty) {
       {"GatherNd", {rows, place}},
       {"ScatterNd", {place, row, I32({2}, {2, 0})}},
       {"TensorScatterAdd", {rows, place, row}},
+      {"TensorScatterUpdate", {rows, place, row}},
       {"UnsortedSegmentSum", {row, bad, I32({}, {2})}}};
   for (const auto& test : cases) {
     Run(1, test.second, harness::OpModel(test.first, {}));
