@@ -29,7 +29,7 @@ class Reduce {
       V v = FoldRow(in + row * cols, cols, end);
 #pragma GCC unroll 6
       for (int width = N; width > 1; width /= 2) v = Merge(v, v);
-      out[row] = v[0];
+      out[row] = FromIdentity(v)[0];
     }
   }
 
@@ -56,6 +56,12 @@ class Reduce {
     if constexpr (kReduction == Reduction::kSum) return Add(a, b);
     if constexpr (kReduction == Reduction::kProd) return Mul(a, b);
     return kReduction == Reduction::kMax ? Maximum(a, b) : Minimum(a, b);
+  }
+
+  // A sum starts from +0, so that it is never -0, whether or not its vectors were padded.
+  UG_LANEWISE static V FromIdentity(V v) {
+    if constexpr (kReduction == Reduction::kSum) return Add(v, Splat<V>(kIdentity));
+    return v;
   }
 
   // Up to a vector of elements, filled out with the identity. Memory is readable up to `end`.
@@ -85,18 +91,19 @@ class Reduce {
     int64_t row = 0;
     for (; row + N <= rows; row += N, in += N * cols) {
       const auto packed = [in](int i) { return Load<V>(in + i * N); };
+      V results;
       if (cols == 2 || (cols == 4 && N >= 4)) {
-        Store(out + row, cols == 2 ? MergeAll<2>(packed) : MergeAll<4>(packed));
+        results = cols == 2 ? MergeAll<2>(packed) : MergeAll<4>(packed);
       } else if (cols <= N && end - in >= N * cols + N) {
         const Mask<V> used = FirstLanes<V>(cols);
-        Store(out + row, MergeAll<N>([&](int i) {
-                return used ? Load<V>(in + i * cols) : Splat<V>(kIdentity);
-              }));
+        results =
+            MergeAll<N>([&](int i) { return used ? Load<V>(in + i * cols) : Splat<V>(kIdentity); });
       } else {
         V folded[N];
         for (int i = 0; i < N; ++i) folded[i] = FoldRow(in + i * cols, cols, end);
-        Store(out + row, MergeAll<N>([&](int i) { return folded[i]; }));
+        results = MergeAll<N>([&](int i) { return folded[i]; });
       }
+      Store(out + row, FromIdentity(results));
     }
     return row;
   }
@@ -143,15 +150,15 @@ class Reduce {
         a = Combine(a, Load<V>(in + row * stride + col));
         b = Combine(b, Load<V>(in + row * stride + col + N));
       }
-      Store(out + col, a);
-      Store(out + col + N, b);
+      Store(out + col, FromIdentity(a));
+      Store(out + col + N, FromIdentity(b));
     }
     for (; col < cols; col += N) {
       V a = LoadUpTo<V>(in + col, cols - col);
       for (int64_t row = 1; row < rows; ++row) {
         a = Combine(a, LoadUpTo<V>(in + row * stride + col, cols - col));
       }
-      StoreUpTo(out + col, a, cols - col);
+      StoreUpTo(out + col, FromIdentity(a), cols - col);
     }
   }
 };

@@ -3,6 +3,8 @@
 #include <cstring>
 #include <new>
 
+#include "core/process/limits.h"
+
 namespace ug::scalar {
 namespace {
 
@@ -110,13 +112,19 @@ bool Machine::Step(Machine* machine, const Instruction* instruction) noexcept {
   return false;
 }
 
+int64_t Machine::MostCells(int stack) const {
+  return (kMaxListLength - stores_[stack].unread) * stores_[stack].element->shape.size();
+}
+
 void Machine::Grow(int stack, int64_t more) {
   constexpr int64_t kLeastCells = 1024;
   StackPointers& pointers = stacks[stack];
   const int64_t size = pointers.top - pointers.bottom;
   TensorRef buffer = Tensor::New(DType::kInt64, {std::max(4 * size, kLeastCells) + more});
   Cell* bottom = buffer->mutable_data<Cell>();
-  pointers = {bottom, std::copy_n(pointers.bottom, size, bottom), bottom + buffer->size()};
+  // A push past the longest list finds the buffer full.
+  const int64_t room = std::min(buffer->size(), MostCells(stack));
+  pointers = {bottom, std::copy_n(pointers.bottom, size, bottom), bottom + room};
   stores_[stack].buffer = std::move(buffer);
 }
 
@@ -128,6 +136,10 @@ Status Machine::MakeRoom(int stack) {
       return InvalidArgument("TensorListPushBack: the item is ", *store.element,
                              ", but the list is of ", declared);
     }
+  }
+  if (stacks[stack].top - stacks[stack].bottom >= MostCells(stack)) {
+    return InvalidArgument("TensorListPushBack: a list of ", kMaxListLength + 1,
+                           " elements is past the limit of ", kMaxListLength);
   }
   Grow(stack, 1);
   return OkStatus();
@@ -145,8 +157,8 @@ void Machine::Read(int stack, int64_t count) {
   Store& store = stores_[stack];
   StackPointers& pointers = stacks[stack];
   const int64_t width = store.element->shape.size();
-  if (!store.buffer || pointers.limit - pointers.top < count * width) Grow(stack, count * width);
   store.unread -= count;
+  if (!store.buffer || pointers.limit - pointers.top < count * width) Grow(stack, count * width);
   for (int64_t i = 0; i < count; ++i, pointers.top += width) {
     ToCells(store.below->Get(store.unread + i), *store.element, pointers.top);
   }

@@ -62,6 +62,8 @@ class Machine {
   Status Refill(int stack);
   // Moves the last `count` unread elements into the buffer, which is empty.
   void Read(int stack, int64_t count);
+  // What the buffer may hold before the list is too long.
+  int64_t MostCells(int stack) const;
   // Moves a stack to a buffer of its own with room for `more` cells.
   void Grow(int stack, int64_t more);
 

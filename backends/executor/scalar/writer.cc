@@ -143,7 +143,11 @@ bool Writer::Reduce(cpu::Reduction reduction, const Graph& graph, const Node& no
   Dims positions(Shape(kept).size());
   std::iota(positions.begin(), positions.end(), 0);
   const Dims destination = Spread(positions, kept, source.shape);
-  Dims& cells = outputs.emplace_back(Value{Dims(positions.size(), -1)}).cells;
+  // As in the kernel, a sum of several floats starts from +0, and so is never -0.
+  const bool from_zero = reduction == cpu::Reduction::kSum && IsFloat(source.dtype) &&
+                         destination.size() > positions.size();
+  Dims& cells =
+      outputs.emplace_back(Value{Dims(positions.size(), from_zero ? kZeroCell : -1)}).cells;
   for (size_t i = 0; i < destination.size(); ++i) {
     int64_t& sum = cells[destination[i]];
     sum = sum < 0 ? inputs[0].cells[i] : Apply(primitive, sum, inputs[0].cells[i]);
@@ -164,7 +168,7 @@ bool Writer::Product(const Graph& graph, const Node& node, const Values& inputs,
     for (int64_t p = 0, i = ij / n, j = ij % n; p < k; ++p) {
       const int term = Apply(multiply, inputs[0].cells[flip_a ? p * m + i : i * k + p],
                              inputs[1].cells[flip_b ? j * k + p : p * n + j]);
-      cells[ij] = p == 0 ? term : Apply(add, cells[ij], term);
+      cells[ij] = Apply(add, cells[ij], term);
     }
   }
   return true;

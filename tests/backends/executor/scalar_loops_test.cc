@@ -1,5 +1,6 @@
 // Loops on the register machine, which is generated code where the CPU has AVX2.
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <random>
@@ -106,6 +107,30 @@ TEST_P(ScalarLoops, ReduceInEveryWay) {
   }
 }
 
+TEST_P(ScalarLoops, SumNegativeZerosToPositiveZeroAsEveryModeDoes) {
+  const auto is_positive = [&](UG_Tensor* sums) {
+    const Values values = Read(sums).values;
+    return !values.empty() &&
+           std::ranges::none_of(values, [](double v) { return std::signbit(v); });
+  };
+  for (const Sizes& shape : {Sizes{2, 3}, Sizes{3, 2048}, Sizes{64, 64}, Sizes{32, 2}}) {
+    for (const int axis : {0, 1}) {
+      const Lang::Block sum = [&](Lang l, In in) {
+        return Tensors{l.Op("Sum", {l.Op("Neg", in), l.Int(axis)})};
+      };
+      const Tensors x = {Make(harness::Filled(GetParam(), shape, 0))};
+      EXPECT_TRUE(is_positive(sum({ctx, status}, x)[0]));
+      EXPECT_TRUE(is_positive(Run(1, x, Lang::AsModel(sum))[0]));
+      if (shape != Sizes{2, 3}) continue;
+      EXPECT_TRUE(is_positive(Compiled(2, x, [&](Lang l, In in) {
+        return l.For(l.Int(1), {in[0], sum(l, in)[0]}, [&](Lang body, In v) {
+          return Tensors{body.Op("Sin", {v[0]}), sum(body, {v[0]})[0]};
+        });
+      })[1]));
+    }
+  }
+}
+
 TEST_P(ScalarLoops, NameABadIndexAsTheKernelsDo) {
   const Tensors x = {Make(harness::Filled(GetParam(), {20}, 1))};
   Compiled(1, x, [](Lang l, In in) {
@@ -154,6 +179,24 @@ TEST_P(ScalarLoops, TouchOnlyTheEndOfAListFromAnOuterLoop) {
   });
   EXPECT_TRUE(Holds(out[0], {}, {3 * kTrips}));
   EXPECT_TRUE(Holds(out[1], {}, {(4 + 3) * kTrips}));
+}
+
+TEST_P(ScalarLoops, RefuseToPushOntoTheLongestList) {
+  const Lang::Block block = [](Lang l, In in) {
+    UG_Tensor* list =
+        l.Op("TensorListReserve", {l.Int(-1), in[0]}, {{"element_dtype", GetParam()}});
+    const Tensors last = Repeat(l, 3, {list}, [&](Lang b, In v) {
+      return Tensors{b.Op("TensorListPushBack", {v[0], in[1]})};
+    });
+    return Tensors{l.Op("TensorListLength", last)};
+  };
+  UG_Tensor* item = Make({GetParam(), {2}, {1, 2}});
+  EXPECT_TRUE(Holds(Compiled(1, {I32({}, {INT32_MAX - 3}), item}, block)[0], {}, {INT32_MAX}));
+  // The second item is too large for the register machine.
+  for (UG_Tensor* each : {item, Make(harness::Filled(GetParam(), {20}, 1))}) {
+    Run(1, {I32({}, {INT32_MAX - 2}), each}, Lang::AsModel(block));
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "2147483648 elements is past the limit"));
+  }
 }
 
 TEST_P(ScalarLoops, CheckWhatAListHoldsOnlyWhenTheyPush) {
