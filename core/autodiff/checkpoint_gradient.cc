@@ -1,6 +1,7 @@
 #include "core/autodiff/control_gradients.h"
 #include "core/autodiff/tape.h"
 #include "core/graph/replay.h"
+#include "core/graph/update_order.h"
 
 namespace ug {
 namespace {
@@ -9,18 +10,27 @@ Status Recompute(Backward& b) {
   const auto tape = New<Tape>(b.context(), TapeOptions{.provisional = b.provisional()});
   Outputs arguments;
   Outputs sources;
+  Outputs sums;
   for (int i = 0; i < b.num_inputs(); ++i) {
     arguments.push_back(b.input(i).ref());
     // One tensor may be several inputs.
-    UG_RETURN_IF_ERROR(Refresh(b.context(), arguments.back()));
+    if (tape->Tracks(*arguments.back())) UG_RETURN_IF_ERROR(Refresh(b.context(), arguments.back()));
     if (!b.wants(i)) continue;
     UG_RETURN_IF_ERROR(tape->Watch(*arguments.back()));
     sources.push_back(arguments.back());
+    sums.push_back(b.TakeSumIfAny(i).ref());
   }
   Outputs results;
-  UG_RETURN_IF_ERROR(Replay(b.op().attr("f").As<Graph>(), *tape, std::move(arguments), results));
+  const Ref<const Graph> graph = ArrangedForGradient(b.op().attr("f").As<Graph>());
+  UG_RETURN_IF_ERROR(Replay(*graph, *tape, std::move(arguments), results));
   TensorPointers targets;
   TensorPointers seeds;
+  // The sweep goes on from the sums so far, so a call that reads a slice costs only that.
+  for (int k = 0; k < sources.size(); ++k) {
+    if (!sums[k]) continue;
+    targets.push_back(sources[k].get());
+    seeds.push_back(sums[k].get());
+  }
   for (int i = 0; i < results.size(); ++i) {
     if (!b.upstream(i)) continue;
     targets.push_back(results[i].get());

@@ -106,15 +106,16 @@ void IfGradient(Backward& b) {
     seeds.push_back(b.UpstreamOrZeros(i).ref());
     flows.push_back(SeedFlow(static_cast<bool>(b.upstream(i))));
   }
-  flows.resize(flows.size() + memo.tracked_inputs.size(), SeedFlow(true));
+  for (const int i : memo.tracked_inputs) {
+    Expr sum = b.wants(i) ? b.TakeSumIfAny(i) : Expr();
+    flows.push_back(SeedFlow(static_cast<bool>(sum)));
+    seeds.push_back((sum ? std::move(sum) : ZerosLike(b.input(i))).ref());
+  }
   for (const BranchMemo& side : memo.branches) {
     const Flows inside = FollowSeeds(*side.backward, flows, Trips::kOne);
     for (int k = 0; k < memo.tracked_inputs.size(); ++k) {
       if (!RequireGradient(b, memo.tracked_inputs[k], inside[side.backward->results[k]])) return;
     }
-  }
-  for (const int i : memo.tracked_inputs) {
-    seeds.push_back((b.wants(i) ? b.TakeSum(i) : ZerosLike(b.input(i))).ref());
   }
   if (!b.ok()) return;
 

@@ -4,6 +4,7 @@
 
 #include "core/graph/extract.h"
 #include "core/graph/replay.h"
+#include "core/graph/update_order.h"
 
 namespace ug {
 namespace {
@@ -34,7 +35,8 @@ StatusOr<ForwardPass> TraceForward(Context& outer, const Graph& graph,
     for (int i = 0; i < parameters.size(); ++i) {
       if (active[i]) UG_RETURN_IF_ERROR(tape->Watch(*parameters[i]));
     }
-    return Replay(graph, *tape, Outputs(parameters.begin(), parameters.end()), results);
+    return Replay(*ArrangedForGradient(graph), *tape, Outputs(parameters.begin(), parameters.end()),
+                  results);
   };
   UG_ASSIGN_OR_RETURN(OpenTrace trace,
                       BeginTrace(outer, graph.name, ParameterSpecs(graph), replay));

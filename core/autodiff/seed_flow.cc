@@ -144,6 +144,16 @@ Status ReplayBackward(const Graph& backward, const Flows& seeds, Context& contex
   const Flows flows = FollowSeeds(backward, seeds, Trips::kOne);
   const auto rewrite = [&](const Node& node, Inputs inputs, Outputs& outputs) -> Status {
     Op op = node.op;
+    // Adding nothing to the gradient of a large array would take time for all of it.
+    for (int i = 0; i < 2 && op.Is("AddV2"); ++i) {
+      const TensorSpec& sum = backward.spec(node.outputs[0]);
+      if (flows[node.inputs[i]].kind == Flow::kAbsent &&
+          flows[node.inputs[1 - i]].kind >= Flow::kPresent && sum.is_static() &&
+          inputs[1 - i]->spec() == sum) {
+        outputs.emplace_back(inputs[1 - i]);
+        return OkStatus();
+      }
+    }
     if (op.Is("While")) {
       UG_RETURN_IF_ERROR(ZeroAbsentInside(op, "body", FlowsOf(flows, node.outputs), context));
     } else if (op.Is("If")) {

@@ -20,6 +20,11 @@ Expr Backward::UpstreamOrZeros(int i) {
   return gradient ? gradient : ZerosLike(output(i));
 }
 
+Expr Backward::TakeUpstream() {
+  GradientSlot& slot = slots_[outputs_[0].slot];
+  return slot.source ? upstream() : Expr(*this, std::move(slot.sum));
+}
+
 void Backward::Add(int i, Expr gradient) {
   if (wants(i)) Accumulate(*this, slots_[inputs_[i].slot].sum, std::move(gradient));
 }

@@ -59,6 +59,8 @@ class Backward : public Emitter {
     return {*this, slot < 0 ? nullptr : slots_[slot].sum.get()};
   }
   Expr UpstreamOrZeros(int i);
+  // The sole output's, for the rule's last use of it, which may then update it in place.
+  Expr TakeUpstream();
 
   bool wants(int i) const { return inputs_[i].slot >= 0 && slots_[inputs_[i].slot].wanted; }
   // Adds to the gradient of input i, if it is wanted and `gradient` is present.
@@ -66,6 +68,8 @@ class Backward : public Emitter {
   // Takes out the gradient gathered so far for wanted input i, or zeros. A rule that touches only
   // a slice updates this and adds it back, which costs O(slice) where a dense sum would not.
   Expr TakeSum(int i);
+  // The same, but absent in place of zeros.
+  Expr TakeSumIfAny(int i) { return {*this, std::move(slots_[inputs_[i].slot].sum)}; }
 
   template <typename... Parts>
   Expr Error(const Parts&... parts) {

@@ -111,7 +111,7 @@ void ScatterUpdateGradient(Backward& b) {
   // The read comes first, so that the update is the last use of the upstream gradient.
   if (b.wants(2)) b.Add(2, GatherLastWrites(b.upstream(), indices));
   if (b.wants(0)) {
-    b.Add(0, Scatter<"TensorScatterUpdate">(b.upstream(), indices, ZerosLike(b.input(2))));
+    b.Add(0, Scatter<"TensorScatterUpdate">(b.TakeUpstream(), indices, ZerosLike(b.input(2))));
   }
 }
 

@@ -86,6 +86,17 @@ void SliceGradient(Backward& b) {
   AddToSlice(b, begin, b.Ints(*end), b.Ints(Dims(g.rank(), 1)));
 }
 
+void SliceUpdateGradient(Backward& b) {
+  const Expr begin = b.input(1), end = b.input(2), strides = b.input(3), value = b.input(4);
+  // The read comes first, so that the update is the last use of the upstream gradient.
+  if (b.wants(4)) {
+    b.Add(4, SumLike(b.Apply(SliceOp(b.op()), {b.upstream(), begin, end, strides}), value));
+  }
+  if (b.wants(0)) {
+    b.Add(0, b.Apply(UpdateOp(b.op()), {b.TakeUpstream(), begin, end, strides, ZerosLike(value)}));
+  }
+}
+
 // Declares what follows the first input in StridedSlice and its kin.
 OpBuilder WithBounds(OpBuilder op) {
   op.Index("begin", "Index").Index("end", "Index").Index("strides", "Index").Output("output");
@@ -131,17 +142,7 @@ void AddSlicingOps(OpList& ops) {
           "input, begin[], end[], strides[], value, begin_mask, end_mask, ellipsis_mask, "
           "new_axis_mask, shrink_axis_mask")
       .Infer(InferSliceUpdate)
-      .Gradient(
-          kBounds,
-          [](Backward& b) {
-            return b.Apply(UpdateOp(b.op()), {b.upstream(), b.input(1), b.input(2), b.input(3),
-                                              ZerosLike(b.input(4))});
-          },
-          [](Backward& b) {
-            return SumLike(
-                b.Apply(SliceOp(b.op()), {b.upstream(), b.input(1), b.input(2), b.input(3)}),
-                b.input(4));
-          });
+      .Gradients(kBounds, SliceUpdateGradient);
 
   WithBounds(ops.Add("StridedSliceGrad",
                      "Zeros of the given shape, with dy in the part that StridedSlice selects.")

@@ -184,8 +184,11 @@ TensorRef ZerosLike(const Tensor& tensor) {
   const TensorList& list = TensorList::Of(tensor);
   Ref<TensorList> zeros = New<TensorList>(list.element_dtype(), list.element_shape());
   zeros->Resize(list.size());
+  // Unset elements read as zeros, if their shape is declared.
+  const bool unset = list.element_dtype() != DType::kVariant && list.element_shape().known();
   TensorRef last;
-  for (int64_t i = list.NextSet(0); i < list.size(); i = list.NextSet(i + 1)) {
+  for (int64_t i = unset ? list.size() : list.NextSet(0); i < list.size();
+       i = list.NextSet(i + 1)) {
     const Tensor& element = *list.Get(i);
     if (!last || !element.spec().is_static() || last->spec() != element.spec()) {
       last = ZerosLike(element);
@@ -193,6 +196,16 @@ TensorRef ZerosLike(const Tensor& tensor) {
     zeros->Set(i, last);
   }
   return TensorList::ToTensor(std::move(zeros), tensor.spec());
+}
+
+// Whether `x` has fewer set elements than `y`. It takes time only for the fewer.
+bool IsSparser(const TensorList& x, const TensorList& y) {
+  int64_t in_y = y.NextSet(0);
+  for (int64_t in_x = x.NextSet(0); in_x < x.size() && in_y < y.size();
+       in_x = x.NextSet(in_x + 1)) {
+    in_y = y.NextSet(in_y + 1);
+  }
+  return in_y < y.size();
 }
 
 // Elementwise, where an unset element is zero.
@@ -216,14 +229,25 @@ StatusOr<TensorRef> Sum(const Op& op, Tensor* a, Tensor* b, ThreadPool& pool) {
     return op.Error("lists differ: ", x.size(), " of ", x.element_dtype(), " and ", y.size(),
                     " of ", y.element_dtype());
   }
-  auto sum = New<TensorList>(x.element_dtype(), Relax(x.element_shape(), y.element_shape()));
-  sum->Resize(x.size());
-  for (int64_t in_x = x.NextSet(0), in_y = y.NextSet(0); std::min(in_x, in_y) < x.size();) {
-    const int64_t i = std::min(in_x, in_y);
-    UG_ASSIGN_OR_RETURN(TensorRef element, Sum(op, x.Get(i), y.Get(i), pool));
-    sum->Set(i, std::move(element));
-    if (in_x == i) in_x = x.NextSet(i + 1);
-    if (in_y == i) in_y = y.NextSet(i + 1);
+  Ref<TensorList> sum;
+  const auto add_set_of = [&](const TensorList& list) -> Status {
+    for (int64_t i = list.NextSet(0); i < list.size(); i = list.NextSet(i + 1)) {
+      UG_ASSIGN_OR_RETURN(TensorRef element, Sum(op, sum->Get(i), list.Get(i), pool));
+      sum->Set(i, std::move(element));
+    }
+    return OkStatus();
+  };
+  const Shape declared = Relax(x.element_shape(), y.element_shape());
+  const bool onto_y = IsSparser(x, y);
+  if ((onto_y ? y : x).element_shape() == declared) {
+    // The sum shares the structure of the fuller list.
+    sum = TensorList::Edit(*(onto_y ? b : a)->Alias());
+    UG_RETURN_IF_ERROR(add_set_of(onto_y ? x : y));
+  } else {
+    sum = New<TensorList>(x.element_dtype(), declared);
+    sum->Resize(x.size());
+    UG_RETURN_IF_ERROR(add_set_of(x));
+    UG_RETURN_IF_ERROR(add_set_of(y));
   }
   return TensorList::ToTensor(std::move(sum), Relax(a->spec(), b->spec()));
 }
