@@ -135,6 +135,66 @@ UG_Tensor* List(UG_Context* c, UG_Tensor* x, int n, UG_Status* s) {
   return UG_TensorListStack(c, list, any, UG_FLOAT32, -1, s);
 }
 
+// A matrix of n + 1 rows after `trip` has had it with each i below n.
+template <UG_Tensor* (*trip)(UG_Context*, UG_Tensor* matrix, UG_Tensor* i, UG_Status*)>
+UG_Tensor* Updated(UG_Context* c, UG_Tensor* x, int n, UG_Status* s) {
+  const int64_t dims[] = {n + 1, kWidth};
+  const auto step = [](UG_Context* inner, const Tensors& in, UG_Status* status) {
+    return Tensors{trip(inner, in[0], in[1], status),
+                   UG_AddV2(inner, in[1], Int(inner, 1, status), status)};
+  };
+  return Repeat(c, n, {UG_BroadcastTo(c, x, dims, 2, s), Int(c, 0, s)}, step, s)[0];
+}
+
+UG_Tensor* SetRow(UG_Context* c, UG_Tensor* matrix, UG_Tensor* i, UG_Tensor* row, UG_Status* s) {
+  return UG_TensorScatterUpdate(c, matrix, UG_Pack(c, &i, 1, 0, s), row, s);
+}
+
+UG_Tensor* FillRow(UG_Context* c, UG_Tensor* matrix, UG_Tensor* i, UG_Status* s) {
+  UG_Tensor* row = UG_Sin(c, UG_GatherV2(c, matrix, i, 0, 0, s), s);
+  return SetRow(c, matrix, UG_AddV2(c, i, Int(c, 1, s), s), row, s);
+}
+
+UG_Tensor* SwapRows(UG_Context* c, UG_Tensor* matrix, UG_Tensor* i, UG_Status* s) {
+  UG_Tensor* next = UG_AddV2(c, i, Int(c, 1, s), s);
+  UG_Tensor* once = SetRow(c, matrix, i, UG_GatherV2(c, matrix, next, 0, 0, s), s);
+  return SetRow(c, once, next, UG_GatherV2(c, matrix, i, 0, 0, s), s);
+}
+
+UG_Tensor* SwapInBranch(UG_Context* c, UG_Tensor* matrix, UG_Tensor* i, UG_Status* s) {
+  const auto swap = [](UG_Context* inner, const Tensors& in, UG_Status* status) {
+    return Tensors{SwapRows(inner, in[0], in[1], status)};
+  };
+  const auto keep = [](UG_Context*, const Tensors& in, UG_Status*) { return Tensors{in[0]}; };
+  UG_Tensor *inputs[] = {matrix, i}, *result = nullptr;
+  UG_If(c, UG_Less(c, Int(c, 0, s), i, s), harness::NewFunction("swap", 1, swap, s).get(),
+        harness::NewFunction("keep", 1, keep, s).get(), inputs, 2, &result, 1, s);
+  return result;
+}
+
+UG_Tensor* CheckpointedScan(UG_Context* c, UG_Tensor* x, int n, UG_Status* s) {
+  const int64_t dims[] = {n, kWidth};
+  const auto step = [](UG_Context* inner, const Tensors& in, UG_Status* status) {
+    return Tensors(2, UG_Sin(inner, UG_AddV2(inner, in[0], in[1], status), status));
+  };
+  UG_LoopOptions* options = UG_NewLoopOptions(s);
+  UG_SetCheckpointInterval(options, 10, s);
+  UG_Tensor *rows = UG_BroadcastTo(c, x, dims, 2, s), *outputs[2] = {};
+  UG_Scan(c, harness::NewFunction("step", 2, step, s).get(), &x, 1, &rows, 1, outputs, 2, options,
+          s);
+  UG_DeleteLoopOptions(options);
+  return UG_Square(c, outputs[1], s);
+}
+
+template <Body body>
+UG_Tensor* Slope(UG_Context* c, UG_Tensor* x, int n, UG_Status* s) {
+  const Owned<UG_Context> tape(UG_NewTape(c, 0, s));
+  UG_Watch(tape.get(), x, s);
+  UG_Tensor *y = body(tape.get(), x, n, s), *gradient = nullptr;
+  UG_Gradient(tape.get(), &y, nullptr, 1, &x, 1, &gradient, s);
+  return gradient;
+}
+
 Owned<UG_Function> GradientFunction(Body body, int n, UG_Status* s) {
   const auto model = [=](UG_Context* c, const Tensors& in, UG_Status* status) {
     const Owned<UG_Context> tape(UG_NewTape(c, 0, status));
@@ -216,6 +276,12 @@ std::vector<Case> Cases() {
   in_both_modes("loops", 100, Loops);
   in_both_modes("branches", 200, Branches);
   in_both_modes("list", 5000, List);
+  // Eagerly the caller still holds the old matrix, so each update copies it.
+  cases.push_back({"fill/traced", 5000, Gradient(Updated<FillRow>, "graphdef")});
+  cases.push_back({"swap/traced", 5000, Gradient(Updated<SwapRows>, "graphdef")});
+  cases.push_back({"swap_if/traced", 5000, Gradient(Updated<SwapInBranch>, "graphdef")});
+  cases.push_back({"fill_hvp/traced", 2000, Gradient(Slope<Updated<FillRow>>, "graphdef")});
+  cases.push_back({"scan_hvp/traced", 2000, Gradient(Slope<CheckpointedScan>, "graphdef")});
   cases.push_back({"parameters", 200, TrainParameters});
   cases.push_back({"binary_graph", 2000, ExportAndImport(Chain, 0)});
   cases.push_back({"text_graph", 2000, ExportAndImport(Chain, UG_EXPORT_TEXT)});

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/process/exhausted.h"
+#include "core/tensor/metering.h"
 #include "unigrad/status.h"
 
 namespace ug::c {
@@ -28,6 +29,7 @@ UG_Code ReportException(UG_Status* status) noexcept {
     UG_SetStatus(status, UG_RESOURCE_EXHAUSTED, exhausted.what());
     return UG_RESOURCE_EXHAUSTED;
   } catch (const std::bad_alloc&) {
+    ReleaseIdleMemory();  // `new` has failed, which unlike Allocate could not do this first.
     UG_SetStatus(status, UG_RESOURCE_EXHAUSTED, "out of memory");
     return UG_RESOURCE_EXHAUSTED;
   } catch (const std::length_error&) {

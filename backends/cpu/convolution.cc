@@ -10,6 +10,7 @@
 
 #include "backends/cpu/gemm.h"
 #include "backends/cpu/gemm_part.h"
+#include "backends/cpu/interruption.h"
 #include "backends/cpu/patches.h"
 #include "backends/cpu/window_routines.h"
 
@@ -34,6 +35,7 @@ struct Sizes {
         depthwise(g.groups > 1 && group_inputs == 1),
         pointwise(!depthwise && IsIdentity(g.rows) && IsIdentity(g.columns)),
         repeat(depthwise ? group_outputs : 1),
+        pixel_cycles(std::min((terms + 8.0) * (g.out_channels + 8) / 16, 1e9)),
         threads(pool.ThreadsFor(
             std::min(out_pixels * (terms + 8.0) * (g.out_channels + 8) / 16, 1e15))) {}
 
@@ -43,11 +45,15 @@ struct Sizes {
                         : std::min(most, std::max<int64_t>(DivideUp(out_pixels, 2 * threads), 24));
   }
 
+  // Counts the work on some pixels.
+  bool ShouldStopAt(PixelRange range) const { return ShouldStop(range.size() * pixel_cycles); }
+
   const int64_t in_pixels, out_pixels, group_inputs, group_outputs;
   const int64_t terms;  // Of each output's sum: the columns of P.
   const bool depthwise;
   const bool pointwise;  // P is the input itself.
   const int64_t repeat;  // How many channels of the canvas each input channel fills.
+  const int64_t pixel_cycles;
   const int threads;
 };
 
@@ -119,8 +125,9 @@ void Convolve(ThreadPool& pool, const WindowGeometry& geometry, const T* input, 
   RunParts(pool, patches.chunks(), parts, [&](int64_t /*part*/, int64_t begin, int64_t end) {
     const Block canvas(patches.canvas_size() * sizeof(T));
     for (int64_t chunk = begin; chunk < end; ++chunk) {
-      patches.Draw(chunk, input, canvas.data<T>());
       const PixelRange range = patches.Outputs(chunk);
+      if (sizes.ShouldStopAt(range)) return;
+      patches.Draw(chunk, input, canvas.data<T>());
       const Offsets pixels = patches.pixels(range.size());
       if (sizes.depthwise) {
         const GemmOutput<T> c = result(range.begin, 0);
@@ -215,6 +222,7 @@ void ConvolveInputGradient(ThreadPool& pool, const WindowGeometry& geometry, con
     for (int64_t chunk = 0; chunk < patches.chunks(); ++chunk) {
       const PixelRange under = patches.Inputs(chunk);
       if (under.end <= begin || under.begin >= end) continue;
+      if (sizes.ShouldStopAt(patches.Outputs(chunk))) return;
       std::fill_n(canvas.data<T>(), patches.canvas_size() + lanes, T{0});
       draw_gradient(patches.Outputs(chunk), canvas.data<T>(), patch_gradient.data<T>());
       clear_to(std::min(under.end, end));
@@ -259,8 +267,9 @@ void ConvolveFilterGradient(ThreadPool& pool, const WindowGeometry& geometry, co
     T* const sums = part == 0 ? filter_gradient : others.data<T>() + (part - 1) * size;
     const Block canvas(patches.canvas_size() * sizeof(T));
     for (int64_t chunk = begin; chunk < end; ++chunk) {
-      patches.Draw(chunk, input, canvas.data<T>());
       const PixelRange range = patches.Outputs(chunk);
+      if (sizes.ShouldStopAt(range)) return;
+      patches.Draw(chunk, input, canvas.data<T>());
       const Offsets pixels = patches.pixels(range.size());
       const T* upstream = output_gradient + range.begin * channels;
       if (sizes.depthwise) {

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "backends/cpu/copy.h"
+#include "backends/cpu/interruption.h"
 
 namespace ug::cpu {
 namespace {
@@ -13,6 +14,8 @@ using Value = FusedLoopBuilder::Value;
 
 // Threads take whole multiples of this, so they share no cache line and split no vector.
 constexpr int64_t kShare = 64;
+// The elements between two chances to stop.
+constexpr int64_t kStretch = 4096 * kShare;
 // Up to this many elements, copying an operand out in full is quicker than building a program.
 constexpr int64_t kOneTile = 2048;
 
@@ -29,24 +32,31 @@ DType OperandType(const Primitive& primitive, int operand) {
 // Where every operand is whole or a scalar, the primitive's own loop is the entire program.
 absl::Status RunFlat(ThreadPool& pool, const Primitive& primitive, int64_t size,
                      const void* const* operands, unsigned scalars, void* out) {
-  if (pool.ThreadsFor(primitive.Cycles(size)) == 1) {
+  const int64_t cycles = primitive.Cycles(size);
+  if (pool.ThreadsFor(cycles) == 1 && cycles < kCyclesBetweenPolls) {
     return primitive.loop(size, out, operands[0], operands[1], operands[2], scalars)
                ? absl::OkStatus()
                : primitive.Failure();
   }
   std::atomic<bool> ok = true;
-  pool.For((size + kShare - 1) / kShare, primitive.Cycles(kShare), [&](int64_t begin, int64_t end) {
-    const int64_t first = begin * kShare;
+  const auto run = [&](int64_t first, int64_t count) {
     const std::byte* at[3] = {};
     for (int i = 0; i < primitive.arity; ++i) {
       const int64_t skipped = (scalars >> i & 1) != 0 ? 0 : first;
       at[i] =
           static_cast<const std::byte*>(operands[i]) + skipped * SizeOf(OperandType(primitive, i));
     }
-    if (!primitive.loop(std::min(size, end * kShare) - first,
-                        static_cast<std::byte*>(out) + first * SizeOf(primitive.result), at[0],
-                        at[1], at[2], scalars)) {
+    if (!primitive.loop(count, static_cast<std::byte*>(out) + first * SizeOf(primitive.result),
+                        at[0], at[1], at[2], scalars)) {
       ok.store(false, std::memory_order_relaxed);
+    }
+  };
+  pool.For((size + kShare - 1) / kShare, primitive.Cycles(kShare), [&](int64_t begin, int64_t end) {
+    const int64_t last = std::min(size, end * kShare);
+    for (int64_t first = begin * kShare; first < last; first += kStretch) {
+      const int64_t count = std::min(kStretch, last - first);
+      if (ShouldStop(primitive.Cycles(count))) return;
+      run(first, count);
     }
   });
   return ok ? absl::OkStatus() : primitive.Failure();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backends/cpu/interruption.h"
+
 namespace ug::cpu {
 namespace {
 
@@ -122,6 +124,7 @@ class TiledProduct {
         job.prefetch_b = !IsSmall(job.k, job.n) && job.b.row_stride * sizeof(T) <= kNarrowBytes;
         for (int64_t i = part_.row; i < row_end; i += kBlockRows) {
           job.m = std::min(kBlockRows, row_end - i);
+          if (ShouldStop(job.m * job.n * (job.k + 4) / 16)) return;
           SetA(i, p, job);
           job.c = StepsFor(From(gemm_.c, i, j), p == first_term, last);
           routines_.multiply(job);
@@ -254,6 +257,7 @@ void MultiplyPart(const Gemm<T>& gemm, const GemmBlock& block, int64_t first_ter
     return TiledProduct<T>(product, block, 1).Run(0, 1);
   }
   if (IsPlain(gemm) && terms >= 16) {
+    if (ShouldStop((block.rows + block.columns) * terms / 16)) return;
     const MatrixView<T> a = From(gemm.a, block.row, first_term);
     const MatrixView<T> b = From(gemm.b, first_term, block.column);
     if (TryDots(gemm, block, a, b, terms) || TryTransposed(gemm, block, a, b, terms)) return;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/cpu/interruption.h"
 #include "backends/cpu/window_routines.h"
 
 namespace ug::cpu {
@@ -34,8 +35,9 @@ void Gather(ThreadPool& pool, const WindowGeometry& g, typename WindowRoutines<T
   const int64_t image_size = g.rows.input * g.columns.input * g.in_channels;
   const int64_t row_size = g.columns.output * g.in_channels;
   if (row_size == 0) return;
-  pool.For(g.batch * g.rows.output, CyclesPerOutputRow(g), [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) {
+  const int64_t row_cycles = CyclesPerOutputRow(g);
+  pool.For(g.batch * g.rows.output, row_cycles, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end && !ShouldStop(row_cycles); ++i) {
       PoolRow<T> row = RowOf<T>(g, i % g.rows.output);
       row.input = input + i / g.rows.output * image_size;
       if (values != nullptr) row.values = values + i / g.rows.output * image_size;
@@ -52,7 +54,8 @@ void Spread(ThreadPool& pool, const WindowGeometry& g, typename WindowRoutines<T
             const T* input, const T* output_gradient, T* input_gradient, bool relu) {
   const int64_t height = g.rows.input, row_size = g.columns.input * g.in_channels;
   if (height == 0 || row_size == 0) return;
-  const int64_t cycles = row_size / 4 + 2 * CyclesPerOutputRow(g) * g.rows.output / height;
+  const int64_t row_cycles = 2 * CyclesPerOutputRow(g);
+  const int64_t cycles = row_size / 4 + row_cycles * g.rows.output / height;
   pool.For(g.batch * height, cycles, [&](int64_t begin, int64_t end) {
     for (int64_t image = begin / height; image * height < end; ++image) {
       const int64_t top = std::max<int64_t>(begin - image * height, 0);
@@ -68,6 +71,7 @@ void Spread(ThreadPool& pool, const WindowGeometry& g, typename WindowRoutines<T
         row.own_top = std::max(row.top, top);
         row.own_bottom = std::min(row.bottom, bottom);
         if (row.own_top >= row.own_bottom) continue;
+        if (ShouldStop(row_cycles)) return;
         if (row.overwrite) cleared = row.own_bottom;
         clear_to(row.own_bottom);
         if (input != nullptr) row.input = input + image * height * row_size;

@@ -1,7 +1,5 @@
 #include "backends/cpu/thread_pool.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
@@ -14,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include "backends/cpu/interruption.h"
+#include "core/process/cpus.h"
 #include "core/process/fork.h"
 #include "core/process/thread.h"
 
@@ -33,19 +33,12 @@ constexpr microseconds kYieldAfter{100};   // The thread that we wait for may ne
 constexpr microseconds kWorkerSpin{400};   // Bridges the serial work between two jobs.
 constexpr microseconds kCallerSpin{2000};  // Past this, a nap is small beside the job.
 constexpr microseconds kCallerNap{50};
+constexpr int64_t kCyclesPerNap = 200'000;
 
 void Pause() {
 #ifdef __x86_64__
   _mm_pause();
 #endif
-}
-
-int AvailableCpus() {
-#ifdef __linux__
-  cpu_set_t cpus;
-  if (sched_getaffinity(0, sizeof(cpus), &cpus) == 0) return CPU_COUNT(&cpus);
-#endif
-  return std::max<int>(1, std::thread::hardware_concurrency());
 }
 
 // Polls `ready` for about `limit` and returns its last answer.
@@ -74,7 +67,8 @@ bool SpinUntil(const Predicate& ready, microseconds yield_after, microseconds li
 class ThreadPool::Crew {
  public:
   explicit Crew(int threads)
-      : shares_(threads), yield_after_(threads > AvailableCpus() ? microseconds{0} : kYieldAfter) {}
+      : shares_(threads),
+        yield_after_(threads > CpusInAffinityMask() ? microseconds{0} : kYieldAfter) {}
 
   ~Crew() {
     stopping_ = true;
@@ -91,10 +85,12 @@ class ThreadPool::Crew {
     if (!std::exchange(started_, true)) StartWorkers();
 
     const int64_t sharers = std::min<int64_t>(count, workers_.size() + 1);
+    const Interruption* const interruption = Interruption::Current();
     for (int64_t i = sharers - 1; i >= 0; --i) {
       Share& share = shares_[i];
       const int64_t begin = i == 0 ? 1 : count * i / sharers;  // Task 0 is claimed already.
       share.task.emplace(task);
+      share.interruption = interruption;
       share.sharers = sharers;
       share.end = count * (i + 1) / sharers;
       share.unclaimed = share.end - begin;
@@ -108,7 +104,10 @@ class ThreadPool::Crew {
     }
     const auto done = [&] { return finished_.load(std::memory_order_acquire) == expected_; };
     if (!SpinUntil(done, yield_after_, kCallerSpin)) {
-      while (!done()) std::this_thread::sleep_for(kCallerNap);
+      while (!done()) {
+        std::this_thread::sleep_for(kCallerNap);
+        ShouldStop(kCyclesPerNap);  // Only this thread can poll for the workers.
+      }
     }
 
     const std::exception_ptr error = std::exchange(error_, nullptr);
@@ -125,6 +124,7 @@ class ThreadPool::Crew {
     std::atomic<int64_t> unclaimed = 0;  // The tasks [end - unclaimed, end).
     std::atomic<bool> sleeping = false;
     std::optional<Task> task;
+    const Interruption* interruption = nullptr;
     int64_t end = 0;
     int64_t sharers = 0;
     alignas(kCacheLine) std::mutex mutex;
@@ -190,6 +190,7 @@ class ThreadPool::Crew {
     int64_t index;
     if (!Claim(share, index)) return 0;
     const int64_t sharers = share.sharers;
+    Interruption follower(share.interruption);
     int64_t ran = 0;
     do {
       RunTask(*share.task, index);

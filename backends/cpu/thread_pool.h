@@ -14,7 +14,7 @@ namespace ug::cpu {
 // starts its own. Any thread may call in: while the workers are busy, a job runs on its caller.
 class ThreadPool {
  public:
-  // `threads` counts the caller, so 1 never starts a thread. 0 means the CPUs of the affinity mask.
+  // `threads` counts the caller, so 1 never starts a thread. 0 means AvailableCpus().
   explicit ThreadPool(int threads);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
+#include <utility>
+
+#include "backends/cpu/interruption.h"
 
 namespace ug::cpu::tiles {
 namespace {
@@ -69,7 +71,9 @@ class Machine {
     Execute(program_.prologue);
     int64_t group = begin == 0 ? 0 : begin / tiling_.segments;
     int64_t segment = begin - group * tiling_.segments;
-    for (int64_t unit = begin; unit < end && failed_ == nullptr; ++unit) {
+    for (int64_t unit = begin, cycles = 0; unit < end && failed_ == nullptr; ++unit) {
+      if (cycles >= kCyclesBetweenPolls && ShouldStop(std::exchange(cycles, 0))) break;
+      cycles += tiling_.group_size * program_.tile_cycles;
       const int64_t first = group * tiling_.group_size;
       const int64_t last = std::min(first + tiling_.group_size, tiling_.bands);
       for (int64_t band = first; band < last; ++band) {
@@ -153,7 +157,7 @@ class Machine {
         return op.reducer->rows(1, n, in, out);
       default:
         if (starts_group_) {
-          std::memcpy(out, in, n * op.bytes);
+          op.reducer->columns(1, n, in, n, out);
         } else {
           op.loop(n, out, out, in, nullptr, 0);
         }
@@ -189,6 +193,7 @@ absl::Status Run(const Program& program, ThreadPool& pool, const void* const* in
     if (primitive.loop == failed) return primitive.Failure();
   }
   for (const Finish& finish : program.finishes) {
+    if (program.partial_bytes > kCyclesBetweenPolls && ShouldStop(0)) break;
     ReduceAxis(pool, finish.reduction, finish.dtype, finish.split, partials.data() + finish.offset,
                outputs[finish.output]);
   }

@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include "absl/cleanup/cleanup.h"
+#include "backends/eager/interruptible.h"
 #include "backends/executor/executor.h"
 #include "backends/kernels/kernel.h"
 #include "backends/kernels/small_elementwise.h"
@@ -142,7 +143,10 @@ Status EagerContext::Dispatch(const Op& op, Inputs inputs, Outputs& outputs) {
   }
   InferredOutputs inferred;
   UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));
-  if (kernel != nullptr) return RunKernel(*kernel, op, inputs, inferred, pool(), outputs);
+  if (kernel != nullptr) {
+    const auto run = [&] { return RunKernel(*kernel, op, inputs, inferred, pool(), outputs); };
+    return interruptible() ? RunInterruptibly(*this, run) : run();
+  }
   for (const InferredOutput& output : inferred) {
     if (!output.value) return absl::UnimplementedError(Message(op.type(), " has no kernel"));
     outputs.push_back(output.value->Alias());

@@ -3,10 +3,9 @@
 #include <algorithm>
 
 #include "backends/eager/eager_context.h"
+#include "backends/executor/compilation.h"
 #include "backends/executor/devices/partitioned_run.h"
 #include "backends/executor/devices/placement.h"
-#include "backends/executor/passes/passes.h"
-#include "backends/executor/plan.h"
 #include "core/context/expr.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/recent.h"
@@ -17,64 +16,28 @@ namespace {
 
 constexpr int kMaxPlans = 32;
 
-struct Compiled final : Object {
-  // An outline for each input, or the very tensor that the plan has as a constant.
-  Outputs signature;
-  StatusOr<Ref<const Plan>> plan;
-
-  bool Serves(Inputs inputs) const {
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      const Tensor* expected = signature[i].get();
-      if (expected != inputs[i] &&
-          (expected->value() != nullptr || !(expected->spec() == inputs[i]->spec())))
-        return false;
-    }
-    return true;
-  }
-};
-
 // What is kept with a graph.
 struct PlanCache final : Object {
-  Recent<Compiled, kMaxPlans> plans;
+  Recent<Compilation, kMaxPlans> plans;
   PartitionCache partitions;
 };
 
-Ref<const Compiled> Compile(EagerContext& host, const Graph& graph, Inputs inputs) {
-  Ref<Compiled> compiled = New<Compiled>();
-  for (int i = 0; i < inputs.size(); ++i) {
-    const bool captured = graph.values[graph.parameters[i]]->value() == inputs[i];
-    compiled->signature.push_back(captured ? TensorRef(inputs[i]) : inputs[i]->Outline());
-  }
-  if (NamedDevices(graph).reset(0).any()) {
-    compiled->plan = absl::FailedPreconditionError("a plan runs on one device");
-    return compiled;
-  }
-  // A failure is kept, so it must not be that this one run was cancelled.
-  const StatusOr<GraphRef> optimized = Optimize(graph, Borrow(compiled->signature), host.root());
-  compiled->plan =
-      optimized.ok() ? StatusOr<Ref<const Plan>>(Plan::Lower(*optimized)) : optimized.status();
-  return compiled;
-}
-
-// A loop is compiled as a graph of that one node, and its plans are kept with its body.
-StatusOr<Ref<const Compiled>> CompileLoop(EagerContext& host, const Op& op, Inputs inputs) {
-  const auto loop = [&](Context& builder, Inputs variables, Outputs& results) {
-    return builder.Execute(op, variables, results);
-  };
-  UG_ASSIGN_OR_RETURN(const Closure closure, TraceBody(host, "while", SpecsOf(inputs), loop));
-  return Compile(host, *closure.graph, inputs);
-}
-
-StatusOr<Ref<const Compiled>> PlanFor(EagerContext& host, const Op* loop, const Graph& graph,
-                                      Inputs inputs) {
+// The plans of a loop are kept with its body.
+StatusOr<Ref<const Compilation>> PlanFor(EagerContext& host, const Op* loop, const Graph& graph,
+                                         Inputs inputs) {
   if (inputs.size() != graph.parameters.size()) {
     return CheckArguments(graph.name, ParameterSpecs(graph), inputs);
   }
-  return graph.Attachment<PlanCache>().plans.FindOrMake(
-      [&](const Compiled& compiled) { return compiled.Serves(inputs); },
-      [&] {
-        return loop != nullptr ? CompileLoop(host, *loop, inputs) : Compile(host, graph, inputs);
+  StatusOr<Ref<const Compilation>> found = graph.Attachment<PlanCache>().plans.FindOrMake(
+      [&](const Compilation& compilation) { return compilation.Serves(inputs); },
+      [&]() -> StatusOr<Ref<const Compilation>> {
+        if (loop != nullptr) {
+          UG_RETURN_IF_ERROR(CheckArguments("While", ParameterSpecs(graph), inputs));
+        }
+        return Ref<const Compilation>(New<Compilation>(loop, graph, inputs));
       });
+  if (found.ok()) UG_RETURN_IF_ERROR((*found)->Finish(host, loop, graph));
+  return found;
 }
 
 // What a call, loop or branch runs: the called graph, the loop's body, or the branch that is taken.
@@ -104,11 +67,11 @@ bool IsCompilable(const Op& op) {
 
 Status RunCompiled(EagerContext& host, const Op& op, Inputs inputs, Outputs& outputs) {
   UG_ASSIGN_OR_RETURN(const Callee callee, CalleeOf(op, inputs));
-  UG_ASSIGN_OR_RETURN(const Ref<const Compiled> compiled,
+  UG_ASSIGN_OR_RETURN(const Ref<const Compilation> compiled,
                       PlanFor(host, callee.loop, *callee.graph, callee.arguments));
-  if (!compiled->plan.ok()) return RunUncompiled(host, op, inputs, outputs);
+  if (!compiled->plan().ok()) return RunUncompiled(host, op, inputs, outputs);
   Outputs taken = TakeArguments(callee.arguments);
-  UG_RETURN_IF_ERROR((*compiled->plan)->Run(host, absl::MakeSpan(taken), outputs));
+  UG_RETURN_IF_ERROR((*compiled->plan())->Run(host, absl::MakeSpan(taken), outputs));
   for (TensorRef& output : outputs) {
     if (output && (!output->unique() || output->literal() ||
                    output->identity().load(std::memory_order_relaxed) != 0)) {
@@ -148,9 +111,9 @@ StatusOr<std::string> DescribePlan(EagerContext& host, const Graph& graph, Input
     return text;
   }
   if (!host.options().optimize || host.options().check_numerics) return ToString(graph);
-  UG_ASSIGN_OR_RETURN(const Ref<const Compiled> compiled, PlanFor(host, nullptr, graph, inputs));
-  UG_RETURN_IF_ERROR(compiled->plan.status());
-  return (*compiled->plan)->ToString();
+  UG_ASSIGN_OR_RETURN(const Ref<const Compilation> compiled, PlanFor(host, nullptr, graph, inputs));
+  UG_RETURN_IF_ERROR(compiled->plan().status());
+  return (*compiled->plan())->ToString();
 }
 
 }  // namespace ug

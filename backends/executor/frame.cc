@@ -5,7 +5,9 @@
 
 #include "backends/cpu/copy.h"
 #include "backends/eager/eager_context.h"
+#include "backends/eager/interruptible.h"
 #include "core/graph/control_flow.h"
+#include "core/process/limits.h"
 #include "core/tensor/donation.h"
 #include "core/tensor/list.h"
 
@@ -14,13 +16,10 @@ namespace {
 
 using Kind = Instruction::Kind;
 
-// A smaller arena goes back to the allocator's free lists between runs, where other plans share it.
-constexpr size_t kLargestReturnedArena = size_t{64} << 20;
-
 }  // namespace
 
 Frame::Lease::Lease(const Plan& plan)
-    : frame_(plan.idle_.exchange(nullptr, std::memory_order_acquire)) {
+    : arena_(plan.arena_bytes_), frame_(plan.idle_.exchange(nullptr, std::memory_order_acquire)) {
   if (!frame_) {
     const std::lock_guard lock(plan.mutex_);
     if (plan.more_idle_.empty()) {
@@ -32,15 +31,12 @@ Frame::Lease::Lease(const Plan& plan)
       plan.more_idle_.pop_back();
     }
   }
-  if (frame_->arena_.bytes() == 0 && plan.arena_bytes_ > 0)
-    frame_->arena_ = Block(plan.arena_bytes_);
-  frame_->bases_[kArenaSlot] = frame_->arena_.data();
+  frame_->bases_[kArenaSlot] = arena_.data();
 }
 
 Frame::Lease::~Lease() {
   if (frame_->dirty_) return;
   const Plan& plan = frame_->plan_;
-  if (plan.arena_bytes_ <= kLargestReturnedArena) frame_->arena_ = Block();
   frame_.reset(plan.idle_.exchange(frame_.release(), std::memory_order_acq_rel));
   if (!frame_) return;
   const std::lock_guard lock(plan.mutex_);
@@ -76,8 +72,10 @@ Status Frame::Run(EagerContext& host, absl::Span<TensorRef> arguments, Arguments
   const bool interruptible = host.interruptible();
   for (const Instruction& instruction : plan_.instructions_) {
     if (interruptible) UG_RETURN_IF_ERROR(host.Poll());
-    UG_RETURN_IF_ERROR(instruction.kind <= Kind::kCopy ? RunOnElements(host, instruction)
-                                                       : RunOnTensors(host, instruction));
+    const auto run = [&] { return RunOnElements(host, instruction); };
+    UG_RETURN_IF_ERROR(instruction.kind > Kind::kCopy ? RunOnTensors(host, instruction)
+                       : interruptible                ? RunInterruptibly(host, run)
+                                                      : run());
     for (const int slot : instruction.releases) tensors_[slot] = nullptr;
   }
   results.clear();
@@ -163,7 +161,7 @@ bool Frame::TryStackInPlace(const Instruction& instruction) {
   if (push) {
     const TensorRef& item = tensors_[instruction.inputs[1].slot];
     if (item->spec() != spec.element->value || item->dtype() != list.element_dtype() ||
-        !list.element_shape().Covers(item->shape())) {
+        !list.element_shape().Covers(item->shape()) || list.size() == kMaxListLength) {
       return false;
     }
     list.Push(item);

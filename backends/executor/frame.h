@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "backends/executor/plan.h"
+#include "core/tensor/workspace.h"
 
 namespace ug {
 
 class Frame {
  public:
-  // Borrows an idle frame of the plan, or makes one, and leaves it idle and empty again.
+  // Borrows an idle frame of the plan, or makes one, and gives it an arena. It leaves the frame
+  // idle and empty again.
   class Lease {
    public:
     explicit Lease(const Plan& plan);
@@ -23,6 +25,7 @@ class Frame {
     Frame* operator->() const { return frame_.get(); }
 
    private:
+    const Workspace arena_;
     std::unique_ptr<Frame> frame_;
   };
 
@@ -48,7 +51,6 @@ class Frame {
   static Status RunWhile(EagerContext& host, const Instruction& instruction, Outputs& variables);
 
   const Plan& plan_;
-  Block arena_;
   std::vector<std::byte*> bases_;
   std::vector<TensorRef> tensors_;
   std::vector<int> reads_;  // Of each slot, by the instruction at hand.

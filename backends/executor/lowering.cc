@@ -102,7 +102,9 @@ class Lowering {
   // A tensor that is made by updating a value starts as that value, which saves copying it there.
   void BoxWhatIsUpdated() {
     for (auto at = plan_.instructions_.rbegin(); at != plan_.instructions_.rend(); ++at) {
-      if (at->kernel != nullptr && at->kernel->updates && values_[at->node->outputs[0]].boxed) {
+      const bool updates = (at->kernel != nullptr && at->kernel->updates) ||
+                           (at->step != nullptr && at->step->updates);
+      if (updates && values_[at->node->outputs[0]].boxed) {
         NeedTensor(values_[at->node->inputs[0]].root);
       }
     }

@@ -26,6 +26,8 @@ class Step : public Object {
   // Empty, or for each output -1 or an input of as many bytes. The plan gives the output that
   // input's very buffer if nothing else reads it any more; otherwise they do not overlap.
   std::vector<int> may_overwrite;
+  // Output 0 is input 0 with a part changed, which is all the work if the two share a buffer.
+  bool updates = false;
 };
 
 // Appends the node to a trace. The inputs must be static.

@@ -1,7 +1,7 @@
 // The one allocator behind every tensor, arena and scratch buffer.
 //
-// Freed blocks wait in free lists of the freeing thread, so a steady workload reuses its buffers
-// and takes neither a lock nor a trip to malloc.
+// Freed blocks wait for reuse, within one bound for the process, so a steady workload takes no trip
+// to the system, and for its small blocks no lock.
 
 #ifndef UNIGRAD_CORE_TENSOR_ALLOCATOR_H_
 #define UNIGRAD_CORE_TENSOR_ALLOCATOR_H_

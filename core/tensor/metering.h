@@ -15,6 +15,9 @@ size_t MemoryInUse();
 void SetMemoryLimit(size_t bytes);
 size_t MemoryLimit();
 
+// Gives every idle block of every thread back to the system.
+void ReleaseIdleMemory();
+
 // Of the next calls of Allocate, `skip` go as usual and then `count` throw.
 void FailAllocations(int64_t skip, int64_t count);
 // How often Allocate has thrown.

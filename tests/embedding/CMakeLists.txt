@@ -1,7 +1,8 @@
 add_library(unigrad_workloads OBJECT sweep.cc workloads.cc)
 unigrad_use_test_support(unigrad_workloads)
 
-unigrad_add_test(embedding_test SOURCES limits_test.cc memory_test.cc process_test.cc
+unigrad_add_test(embedding_test
+  SOURCES limits_test.cc memory_test.cc process_test.cc stopping_test.cc
   LIBRARIES unigrad_test_support unigrad_workloads)
 set_source_files_properties(process_test.cc PROPERTIES
   COMPILE_DEFINITIONS UNIGRAD_COMMAND="$<TARGET_FILE:unigrad_command>")

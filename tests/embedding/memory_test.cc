@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include <atomic>
 #include <thread>
 
 #include "tests/embedding/sweep.h"
@@ -66,6 +67,28 @@ TEST_F(Memory, ALimitBelowWhatIsInUseHoldsOnceThatIsReleased) {
   UG_ReleaseTensor(large);
   EXPECT_EQ(Take(12 * kMegabyte), nullptr);
   EXPECT_TRUE(Failed(UG_RESOURCE_EXHAUSTED, "limit"));
+}
+
+TEST_F(Memory, OneThreadMayEmptyTheListsOfThreadsThatAreUsingThem) {
+  const size_t before = UG_MemoryInUse();
+  std::atomic<int> running = 3;
+  const auto churn = [&] {
+    for (int i = 0; i < 5000; ++i) {
+      const int64_t size = 1 + i % 3000;
+      UG_Tensor* one = UG_NewScalar(eager, UG_FLOAT32, i, nullptr);
+      UG_ReleaseTensor(UG_Fill(eager, &size, 1, one, nullptr));
+      EXPECT_EQ(UG_ReadScalar(one, nullptr), i);
+      UG_ReleaseTensor(one);
+    }
+    --running;
+  };
+  std::thread threads[] = {std::thread(churn), std::thread(churn), std::thread(churn)};
+  for (int i = 0; running > 0; ++i) {
+    UG_SetMemoryLimit(i % 4 == 0 ? 1024 * kMegabyte : 0, status);
+    std::this_thread::yield();
+  }
+  for (std::thread& thread : threads) thread.join();
+  EXPECT_EQ(UG_MemoryInUse(), before);
 }
 
 class Training : public ModeTest {

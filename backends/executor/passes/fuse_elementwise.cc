@@ -7,8 +7,11 @@ namespace {
 
 Status EmitFused(GraphBuilder& builder, const Graph& graph, Inputs arguments, Outputs& results) {
   const fusion::Tasks tasks(graph);
+  UG_RETURN_IF_ERROR(builder.host().Poll());
   fusion::Schedule schedule = fusion::GroupTasks(tasks);
+  UG_RETURN_IF_ERROR(builder.host().Poll());
   fusion::RecomputeCheapValues(tasks, schedule);
+  UG_RETURN_IF_ERROR(builder.host().Poll());
   const std::vector<int> last_readers = fusion::LastReaders(tasks, schedule);
   std::vector<TensorRef> values(graph.values.size());
   for (int i = 0; i < arguments.size(); ++i) values[graph.parameters[i]] = TensorRef(arguments[i]);

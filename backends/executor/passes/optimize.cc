@@ -35,17 +35,12 @@ constexpr Pass kPasses[] = {
     Everywhere<DeferSums>,
     PackOperands,
     Everywhere<PrepareSliceUpdates>,
+    ReadBeforeUpdating,
     Everywhere<FuseElementwise>,
 };
 
 }  // namespace
 
-StatusOr<GraphRef> Optimize(const Graph& graph, Inputs arguments, Context& host) {
-  UG_ASSIGN_OR_RETURN(GraphRef current, Specialize(graph, arguments, host));
-  for (const Pass pass : kPasses) {
-    UG_ASSIGN_OR_RETURN(current, pass(*current, host));
-  }
-  return current;
-}
+absl::Span<const Pass> LaterPasses() { return kPasses; }
 
 }  // namespace ug

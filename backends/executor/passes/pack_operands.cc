@@ -2,13 +2,14 @@
 
 #include "backends/eager/eager_context.h"
 #include "backends/executor/passes/passes.h"
+#include "backends/executor/products/packed_constants.h"
 #include "backends/executor/products/steps.h"
 #include "core/tensor/hash_map.h"
 
 namespace ug {
 namespace {
 
-// A plan keeps its packed constants, and a function may have many plans.
+// The most that a plan may keep of packed constants.
 constexpr int64_t kMostConstantBytes = 16 << 20;
 // Products in one graph that must share an operand to repay a packed copy.
 constexpr int kFewestSharers = 4;
@@ -78,7 +79,7 @@ class Packing {
     if (constant) {
       TensorRef& packed = constants_[key];
       if (!packed) {
-        UG_ASSIGN_OR_RETURN(packed, PackNow(*step.Packer(), operand));
+        UG_ASSIGN_OR_RETURN(packed, PackNow(step, operand));
       }
       if (packed) return packed;
     }
@@ -97,16 +98,12 @@ class Packing {
   }
 
   // Null if the plan has no room left for it.
-  StatusOr<TensorRef> PackNow(const Step& packer, const Tensor& operand) {
-    const TensorSpec& spec = packer.outputs[0];
+  StatusOr<TensorRef> PackNow(const ProductStep& step, Tensor& operand) {
+    const TensorSpec spec = step.Packer()->outputs[0];
     const auto bytes = static_cast<int64_t>(spec.shape.size() * SizeOf(spec.dtype));
     if (bytes > room_) return TensorRef();
     room_ -= bytes;
-    const TensorRef packed = Tensor::New(spec.dtype, spec.shape);
-    const void* from = operand.data();
-    void* to = packed->mutable_data();
-    UG_RETURN_IF_ERROR(packer.Run(host_, &from, &to));
-    return Tensor::AsLiteral(*packed);
+    return PackedConstant(host_, step, operand);
   }
 
   EagerContext& host_;

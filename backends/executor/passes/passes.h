@@ -8,12 +8,13 @@
 
 namespace ug {
 
-// Runs them all. An argument stands for a parameter: an outline gives its spec, and a tensor with
-// elements is a constant. The result has the same parameters, and may still have dead nodes.
-StatusOr<GraphRef> Optimize(const Graph& graph, Inputs arguments, Context& host);
+// Those that follow Specialize, in their order. Each keeps the parameters, and may leave dead
+// nodes.
+absl::Span<const Pass> LaterPasses();
 
 // Replays the graph on exact specs, through every body. Composites and calls are expanded, and each
-// op is simplified and, if its result is small and known, folded to a constant.
+// op is simplified and, if its result is small and known, folded to a constant. An argument stands
+// for a parameter: an outline gives its spec, and a tensor with elements is a constant.
 StatusOr<GraphRef> Specialize(const Graph& graph, Inputs arguments, Context& host);
 
 // Emits `op`, or something cheaper with the same result.
@@ -35,6 +36,10 @@ StatusOr<GraphRef> PackOperands(const Graph& graph, Context& host);
 // Replaces, through every body, loops over scalars and tiny tensors with programs for the register
 // machine.
 StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Context& host);
+
+// Lets updates work in place, through every body: copies out the small views of an array that is
+// updated, and moves its reads in front of the update. Follows PrepareSliceUpdates.
+StatusOr<GraphRef> ReadBeforeUpdating(const Graph& graph, Context& host);
 
 // The passes below see one graph at a time, and optimize.cc applies them to each body.
 

@@ -28,7 +28,8 @@ class SliceUpdate final : public Step {
         value_strides_(cpu::BroadcastStrides(value_dims_, slice_.rank())) {
     description = adds ? "AddToSlice" : "SetSlice";
     outputs = {result.spec()};
-    if (!fills_) may_overwrite = {0};
+    updates = !fills_;
+    if (updates) may_overwrite = {0};
   }
 
   Status Run(EagerContext& host, const void* const* inputs, void* const* results) const override {

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "backends/cpu/copy.h"
+#include "backends/cpu/interruption.h"
 #include "backends/cpu/rows.h"
 #include "backends/kernels/kernel.h"
 #include "core/ops/geometry/sizes.h"
@@ -168,15 +169,20 @@ Status TopK(const KernelCall& call) {
   const int64_t width = input.shape()[-1];
   const int64_t k = indices.shape()[-1];
   const size_t bytes = SizeOf(input.dtype());
-  call.pool.For(input.size() / width, 4 * width + 50 * k, [&](int64_t first, int64_t last) {
+  const int64_t row_cycles = 4 * width + 50 * k;
+  call.pool.For(input.size() / width, row_cycles, [&](int64_t first, int64_t last) {
     const Block scratch(width * sizeof(Ranked));
     auto* ranked = scratch.data<Ranked>();
-    for (int64_t row = first; row < last; ++row) {
+    for (int64_t row = first; row < last && !cpu::ShouldStop(row_cycles); ++row) {
       VisitDType(input.dtype(), [&]<typename T>(T) {
         const T* elements = input.data<T>() + row * width;
         for (int64_t i = 0; i < width; ++i) ranked[i] = {RankingKey(elements[i]), i};
       });
-      std::partial_sort(ranked, ranked + k, ranked + width);
+      if (k == width) {
+        std::sort(ranked, ranked + width);  // Several times faster than the heap.
+      } else {
+        std::partial_sort(ranked, ranked + k, ranked + width);
+      }
       for (int64_t i = 0, at = row * k; i < k; ++i, ++at) {
         std::memcpy(call.out().mutable_data() + at * bytes,
                     input.data() + (row * width + ranked[i].index) * bytes, bytes);

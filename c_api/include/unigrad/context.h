@@ -19,8 +19,8 @@ UG_ContextOptions* UG_NewContextOptions(UG_Status* status);
 void UG_DeleteContextOptions(UG_ContextOptions* options);
 
 /* How many threads one op may use, counting the caller's. With 1 no thread is ever started. The
- * default, 0, is the number of CPUs in the affinity mask. Results repeat bit for bit at one count.
- */
+ * default, 0, is the number of CPUs in the affinity mask, or the CPU quota of the process's cgroup,
+ * rounded up, if that is less. Results repeat bit for bit at one count. */
 UG_Code UG_SetThreadCount(UG_ContextOptions* options, int32_t count, UG_Status* status);
 
 /* How many devices there are, "/cpu:0" and up. The default is 1. Device 0 is the calling thread;
@@ -59,15 +59,15 @@ void UG_Cancel(UG_Cancellation* cancellation);
 void UG_DeleteCancellation(UG_Cancellation* cancellation);
 
 /* Contexts in which ops fail with CANCELLED once UG_Cancel is called, or with DEADLINE_EXCEEDED
- * `seconds` from now. A run or trace in progress stops at its next op or trip of a loop.
- * `parent` is an eager context, a scope over one, or another of these: tapes and devices go on top.
- */
+ * `seconds` from now. A run, trace or compilation in progress stops at its next op or trip of a
+ * loop, or within a long op. `parent` is an eager context, a scope over one, or another of these:
+ * tapes and devices go on top. */
 UG_Context* UG_WithCancellation(UG_Context* parent, UG_Cancellation* cancellation,
                                 UG_Status* status);
 UG_Context* UG_WithDeadline(UG_Context* parent, double seconds, UG_Status* status);
 
-/* A context that calls `poll` between ops and between trips of a loop, on the thread that runs
- * them, once `seconds` have passed since it last succeeded; the clock ticks every few milliseconds.
+/* A context that calls `poll` wherever a deadline could stop a run, on the thread that runs the
+ * ops, once `seconds` have passed since it last succeeded; the clock ticks every few milliseconds.
  * If `poll` fails its status, the run stops with that. This is where an interpreter handles its
  * signals. It is not called again while it runs. `parent` is as for UG_WithCancellation. */
 typedef void (*UG_Poll)(void* user, UG_Status* status);

@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "backends/cpu/interruption.h"
 #include "gtest/gtest.h"
 
 namespace ug::cpu {
@@ -98,6 +99,24 @@ TEST(ThreadPool, AForkedChildStartsItsOwnWorkers) {
   ASSERT_EQ(waitpid(child, &status, 0), child);
   EXPECT_EQ(WEXITSTATUS(status), 7);
   EXPECT_TRUE(RunsEachTaskOnce(pool, 4));
+}
+
+TEST(ThreadPool, TheCallerPollsForAWorkerAndStopsIt) {
+  ThreadPool pool(2);
+  const std::thread::id caller = std::this_thread::get_id();
+  const auto poll = [&] {
+    EXPECT_EQ(std::this_thread::get_id(), caller);
+    EXPECT_FALSE(ShouldStop(kCyclesBetweenPolls));
+    return absl::CancelledError("");
+  };
+  {
+    Interruption interruption(poll);
+    RunOnWorker(pool, [] {
+      while (!ShouldStop(kCyclesBetweenPolls)) std::this_thread::yield();
+    });
+    EXPECT_TRUE(absl::IsCancelled(interruption.status()));
+  }
+  RunOnWorker(pool, [] { EXPECT_FALSE(ShouldStop(kCyclesBetweenPolls)); });
 }
 
 }  // namespace

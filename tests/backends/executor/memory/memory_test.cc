@@ -1,47 +1,142 @@
-// What a call takes from the heap. This program counts by standing in for the C library's
-// allocator, so it is a program of its own, and is left out of sanitizer builds.
-
-#include <malloc.h>
+// What a call takes from the heap, and what the process keeps afterwards.
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
+#include <latch>
+#include <thread>
 
 #include "benchmarks/workloads.h"
+#include "tests/backends/executor/memory/heap.h"
 #include "tests/core/graph/loop_language.h"
-
-namespace {
-
-std::atomic<int64_t> allocations = 0;
-
-}  // namespace
-
-extern "C" {
-void* __libc_malloc(size_t bytes);
-void* __libc_memalign(size_t alignment, size_t bytes);
-
-void* malloc(size_t bytes) noexcept {
-  ++allocations;
-  return __libc_malloc(bytes);
-}
-
-int posix_memalign(void** block, size_t alignment, size_t bytes) noexcept {
-  ++allocations;
-  *block = __libc_memalign(alignment, bytes);
-  return *block != nullptr ? 0 : ENOMEM;
-}
-}
 
 namespace ug::test {
 namespace {
 
 using In = const Tensors&;
 
-// Freed blocks wait in the library's free lists, so this is also about the peak since `Memory`
-// began.
-int64_t HeapBytes() { return mallinfo2().uordblks + mallinfo2().hblkhd; }
+constexpr int64_t kMegabyte = 1 << 20;
+constexpr int64_t kIdleBytes = 256 * kMegabyte;
 
-using Memory = ApiTest;
+class Memory : public ApiTest {
+ protected:
+  // Setting the limit releases all idle memory.
+  Memory() { UG_SetMemoryLimit(0, status); }
+  ~Memory() override {
+    system_memory = INT64_MAX;
+    UG_SetMemoryLimit(0, nullptr);
+  }
+
+  // Makes `count` tensors of about `bytes`, and then releases them.
+  void Churn(int count, int64_t bytes) {
+    Tensors tensors(count);
+    UG_Tensor* zero = UG_NewScalar(eager, UG_UINT8, 0, nullptr);
+    for (UG_Tensor*& tensor : tensors) {
+      tensor = UG_Fill(eager, &bytes, 1, zero, nullptr);
+      EXPECT_NE(tensor, nullptr);
+    }
+    std::ranges::for_each(tensors, UG_ReleaseTensor);
+    UG_ReleaseTensor(zero);
+  }
+
+  // Runs each job on a thread of its own, one after another, and then `check` while they all live.
+  static void WithIdleThreads(int count, const std::function<void(int)>& job,
+                              const std::function<void()>& check) {
+    std::latch leave(1);
+    std::vector<std::thread> threads;
+    for (int i = 0; i < count; ++i) {
+      std::atomic<bool> done = false;
+      threads.emplace_back([&, i] {
+        job(i);
+        done = true;
+        leave.wait();
+      });
+      while (!done) std::this_thread::yield();
+    }
+    check();
+    leave.count_down();
+    for (std::thread& thread : threads) thread.join();
+  }
+
+  // The sum of all products of two elements, through an arena of 4 n^2 bytes.
+  static Tensors AllPairs(Lang l, In in) {
+    return {l.Sum(UG_MatMul(l.c, in[0], in[0], 0, 1, l.s))};
+  }
+  UG_Tensor* Column(int64_t n) { return Make(harness::Filled(UG_FLOAT32, {n, 1}, 1)); }
+};
+
+TEST_F(Memory, IdleThreadsShareOneBound) {
+  const int64_t before = HeapBytes();
+  WithIdleThreads(
+      4,
+      [&](int i) {
+        Churn(200, 400'000);
+        Churn(8, (5 + i) * kMegabyte);
+      },
+      [&] { EXPECT_LT(HeapBytes() - before, kIdleBytes + 8 * kMegabyte); });
+}
+
+TEST_F(Memory, ABusyThreadGetsTheRoomThatAnIdleOneHolds) {
+  WithIdleThreads(
+      1, [&](int /*i*/) { Churn(256, kMegabyte); },
+      [&] {
+        for (int i = 0; i < 10; ++i) Churn(1, 32 * kMegabyte);
+        const int64_t before = bytes_ever_mapped;
+        Churn(1, 32 * kMegabyte);
+        EXPECT_EQ(bytes_ever_mapped, before);
+      });
+}
+
+TEST_F(Memory, AnotherThreadsIdleBlocksGoBeforeTheSystemRefuses) {
+  const int64_t before = HeapBytes();
+  WithIdleThreads(
+      1,
+      [&](int /*i*/) {
+        Churn(100, 400'000);
+        Churn(4, 10 * kMegabyte);
+      },
+      [&] {
+        system_memory = before + 70 * kMegabyte;
+        Churn(1, 60 * kMegabyte);
+      });
+}
+
+TEST_F(Memory, TheArenasOfManyShapesDoNotAddUp) {
+  UG_Function* function = Function(1, Lang::AsModel(AllPairs));
+  const int64_t before = HeapBytes();
+  for (const int64_t n : {2000, 4400, 3000, 4700, 4100, 5000}) Call(function, {Column(n)});
+  EXPECT_LT(HeapBytes() - before, 110 * kMegabyte);
+  UG_SetMemoryLimit(50 * kMegabyte, status);
+  EXPECT_LT(HeapBytes() - before, 8 * kMegabyte);
+  Churn(1, 40 * kMegabyte);
+}
+
+TEST_F(Memory, ARepeatedCallKeepsArenasOfAnySize) {
+  UG_Function* function = Function(1, Lang::AsModel([](Lang l, In in) {
+                                     UG_Tensor* outer = AllPairs(l, {in[0]})[0];
+                                     return Repeat(l, 1, {outer}, [&](Lang b, In v) {
+                                       return AllPairs(b, {b.Mul(in[1], v[0])});
+                                     });
+                                   }));
+  const Tensors inputs = {Column(6000), Column(8400)};
+  Call(function, inputs);
+  const int64_t before = bytes_ever_mapped;
+  Call(function, inputs);
+  EXPECT_EQ(bytes_ever_mapped, before);
+}
+
+TEST_F(Memory, PlansShareTheirPackedConstants) {
+  UG_Tensor* weights = Make(harness::Filled(UG_FLOAT32, {512, 1024}, 1));
+  UG_Function* function = Function(1, [&](UG_Context* c, In in, UG_Status* s) {
+    return Tensors{UG_MatMul(c, in[0], weights, 0, 0, s)};
+  });
+  const size_t before = UG_MemoryInUse();
+  for (int64_t rows = 2; rows < 8; ++rows) {
+    const Tensors y = Call(function, {Make(harness::Filled(UG_FLOAT32, {rows, 512}, 1))});
+    EXPECT_TRUE(Holds(y[0], {rows, 1024}, Values(rows * 1024, 512)));
+  }
+  EXPECT_GT(UG_MemoryInUse() - before, 2 * kMegabyte);
+  EXPECT_LT(UG_MemoryInUse() - before, 3 * kMegabyte);
+}
 
 TEST_F(Memory, ARepeatedCallAllocatesNothing) {
   // With more threads, which one first needs a scratch buffer is a matter of timing.
@@ -85,7 +180,7 @@ TEST_F(Memory, CheckpointingKeepsAMillionTripsUnder100Megabytes) {
   UG_LoopOptions* options = UG_NewLoopOptions(status);
   UG_SetCheckpointInterval(options, 1000, status);
   const int64_t before = HeapBytes();
-  // Stored, the trips would take 4 GB.
+  // Stored, the trips would take 4 GB. Freed blocks stay in the library, so this sees the peak.
   const Tensors gradients =
       Run(1, {Make(harness::Filled(UG_FLOAT32, {1000}, 1))},
           Lang::AsModel(Derivative([&](Lang l, In in) {
