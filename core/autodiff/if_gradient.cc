@@ -118,8 +118,11 @@ void IfGradient(Backward& b) {
     seeds.push_back(b.UpstreamOrZeros(i).ref());
     flows.push_back(SeedFlow(b.upstream_cotangent(i)));
   }
+  std::vector<Cotangent> gathered;
   for (const int i : memo.tracked_inputs) {
-    flows.push_back({.kind = Flow::kPresent, .sure = b.gathered(i).sure});
+    gathered.push_back(b.wants(i) ? b.TakeCotangent(i) : Cotangent());
+    flows.push_back(SeedFlow(gathered.back()));
+    seeds.push_back(gathered.back().sum ? gathered.back().sum : ZerosLike(b.input(i)).ref());
   }
   Flows results(memo.tracked_inputs.size(), {.kind = Flow::kPresent, .sure = true});
   for (const BranchMemo& side : memo.branches) {
@@ -130,14 +133,13 @@ void IfGradient(Backward& b) {
       results[k].sure = results[k].sure && flow.sure;
     }
   }
-  for (const int i : memo.tracked_inputs) {
-    seeds.push_back((b.wants(i) ? b.TakeSum(i) : ZerosLike(b.input(i))).ref());
-  }
   for (const int k : memo.outputs_with_reach) {
     seeds.push_back(b.ReachInFull(memo.active_outputs[k]).ref());
   }
-  for (const int k : memo.inputs_with_reach)
-    seeds.push_back(b.TakeReach(memo.tracked_inputs[k]).ref());
+  for (const int k : memo.inputs_with_reach) {
+    seeds.push_back(ReachOf(gathered[k], b.input(memo.tracked_inputs[k])).ref());
+  }
+  gathered.clear();
   if (!b.ok()) return;
 
   const auto branch = [&](const BranchMemo& side) {

@@ -5,6 +5,7 @@
 #include "core/context/algebra.h"
 #include "core/graph/extract.h"
 #include "core/graph/replay.h"
+#include "core/graph/update_order.h"
 
 namespace ug {
 namespace {
@@ -104,7 +105,8 @@ StatusOr<ForwardPass> TraceForward(Context& outer, const Graph& graph,
   const auto replay = [&](Context& builder, Inputs parameters, Outputs& results) -> Status {
     tape = New<Tape>(builder, TapeOptions{.provisional = true});
     UG_RETURN_IF_ERROR(WatchParameters(*tape, parameters, active, exposed));
-    return Replay(graph, *tape, Outputs(parameters.begin(), parameters.end()), results);
+    return Replay(*ArrangedForGradient(graph), *tape, Outputs(parameters.begin(), parameters.end()),
+                  results);
   };
   UG_ASSIGN_OR_RETURN(OpenTrace trace,
                       BeginTrace(outer, graph.name, ParameterSpecs(graph), replay));

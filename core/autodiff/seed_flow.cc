@@ -191,6 +191,16 @@ Status ReplayBackward(const Graph& backward, const Flows& seeds, Context& contex
   const Flows flows = FollowSeeds(backward, seeds, Trips::kOne);
   const auto rewrite = [&](const Node& node, Inputs inputs, Outputs& outputs) -> Status {
     Op op = node.op;
+    // Adding nothing to the gradient of a large array would take time for all of it.
+    for (int i = 0; i < 2 && op.Is("AddV2"); ++i) {
+      const TensorSpec& sum = backward.spec(node.outputs[0]);
+      if (flows[node.inputs[i]].kind == Flow::kAbsent &&
+          flows[node.inputs[1 - i]].kind >= Flow::kPresent && sum.is_static() &&
+          inputs[1 - i]->spec() == sum) {
+        outputs.emplace_back(inputs[1 - i]);
+        return OkStatus();
+      }
+    }
     if (op.Is("_Guard")) {
       const Flows upstreams = FlowsOf(flows, absl::MakeSpan(node.inputs).subspan(1));
       if (std::ranges::none_of(upstreams, &Flow::sure)) op.Set("armed", true);

@@ -151,14 +151,14 @@ Status Tape::Sweep(Context& into, int device, absl::Span<GradientSlot> slots) {
       return t.slot >= 0 && slots[t.slot].wanted;
     };
     if (std::any_of(outputs, end, has_sum) && std::any_of(inputs, outputs, wanted)) {
+      // A rule that delegates says for itself what is sure.
+      const bool sure = entry->op.def().routing != Routing::kDelegates &&
+                        std::any_of(outputs, end, [&](const RecordedTensor& t) {
+                          return has_sum(t) && slots[t.slot].sure;
+                        });
       UG_RETURN_IF_ERROR(ApplyRule(into, device, *entry, slots));
-      const auto is_sure = [&](const RecordedTensor& t) {
-        return has_sum(t) && slots[t.slot].sure;
-      };
-      if (entry->op.def().routing != Routing::kDelegates && std::any_of(outputs, end, is_sure)) {
-        for (const RecordedTensor* input = inputs; input != outputs; ++input) {
-          if (has_sum(*input)) slots[input->slot].sure = true;
-        }
+      for (const RecordedTensor* input = inputs; sure && input != outputs; ++input) {
+        if (has_sum(*input)) slots[input->slot].sure = true;
       }
     }
     for (const RecordedTensor* output = outputs; output != end; ++output) {

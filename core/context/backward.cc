@@ -47,6 +47,11 @@ Expr Backward::UpstreamOrZeros(int i) {
   return gradient ? gradient : ZerosLike(output(i));
 }
 
+Expr Backward::TakeUpstream() {
+  GradientSlot& slot = slots_[outputs_[0].slot];
+  return slot.source ? upstream() : Expr(*this, std::move(slot.sum));
+}
+
 void Backward::Add(int i, Expr gradient) {
   if (!wants(i)) return;
   if (gradient && MultipliesPlainly(op_.def())) gradient = Guarded(std::move(gradient));
@@ -105,6 +110,11 @@ const Cotangent& Backward::upstream_cotangent(int i) const {
 }
 
 const Cotangent& Backward::gathered(int i) const { return CotangentOf(inputs_[i], slots_); }
+
+Cotangent Backward::TakeCotangent(int i) {
+  GradientSlot& slot = slots_[inputs_[i].slot];
+  return {std::move(slot.sum), std::move(slot.reach), slot.sure};
+}
 
 void Backward::AddCotangent(int i, Cotangent term) {
   if (!wants(i) || !term.sum) return;

@@ -78,6 +78,8 @@ class Backward : public Emitter {
     return {*this, slot < 0 ? nullptr : slots_[slot].sum.get()};
   }
   Expr UpstreamOrZeros(int i);
+  // The sole output's, for the rule's last use of it, which may then update it in place.
+  Expr TakeUpstream();
 
   bool wants(int i) const { return inputs_[i].slot >= 0 && slots_[inputs_[i].slot].wanted; }
   // Adds to the gradient of input i, if it is wanted and `gradient` is present.
@@ -108,6 +110,7 @@ class Backward : public Emitter {
   // For the rules that delegate to another sweep, which pass on all that is known of a gradient.
   const Cotangent& upstream_cotangent(int i) const;
   const Cotangent& gathered(int i) const;
+  Cotangent TakeCotangent(int i);
   void AddCotangent(int i, Cotangent term);
 
   template <typename... Parts>

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "backends/cpu/copy.h"
+#include "backends/cpu/interruption.h"
 #include "backends/cpu/rows.h"
 #include "backends/kernels/kernel.h"
 #include "core/ops/geometry/sizes.h"
@@ -101,6 +102,16 @@ Status GatherNd(const KernelCall& call) {
   return OkStatus();
 }
 
+Status ScatterUpdate(const KernelCall& call) {
+  Tensor& out = call.out();
+  Rows rows = PointedAt(call.in(1), out);
+  UG_RETURN_IF_ERROR(rows.Read(call, 1));
+  if (out.size() == 0) return OkStatus();
+  const size_t bytes = Width(out, call.in(1).shape()[-1]) * SizeOf(out.dtype());
+  cpu::PutRows(call.pool, bytes, rows.numbers(), out.mutable_data(), call.in(2).data());
+  return OkStatus();
+}
+
 void Clear(const KernelCall& call) {
   const int64_t zero = 0;
   Tensor& out = call.out();
@@ -158,15 +169,20 @@ Status TopK(const KernelCall& call) {
   const int64_t width = input.shape()[-1];
   const int64_t k = indices.shape()[-1];
   const size_t bytes = SizeOf(input.dtype());
-  call.pool.For(input.size() / width, 4 * width + 50 * k, [&](int64_t first, int64_t last) {
+  const int64_t row_cycles = 4 * width + 50 * k;
+  call.pool.For(input.size() / width, row_cycles, [&](int64_t first, int64_t last) {
     const Block scratch(width * sizeof(Ranked));
     auto* ranked = scratch.data<Ranked>();
-    for (int64_t row = first; row < last; ++row) {
+    for (int64_t row = first; row < last && !cpu::ShouldStop(row_cycles); ++row) {
       VisitDType(input.dtype(), [&]<typename T>(T) {
         const T* elements = input.data<T>() + row * width;
         for (int64_t i = 0; i < width; ++i) ranked[i] = {RankingKey(elements[i]), i};
       });
-      std::partial_sort(ranked, ranked + k, ranked + width);
+      if (k == width) {
+        std::sort(ranked, ranked + width);  // Several times faster than the heap.
+      } else {
+        std::partial_sort(ranked, ranked + k, ranked + width);
+      }
       for (int64_t i = 0, at = row * k; i < k; ++i, ++at) {
         std::memcpy(call.out().mutable_data() + at * bytes,
                     input.data() + (row * width + ranked[i].index) * bytes, bytes);
@@ -187,6 +203,9 @@ void AddIndexingKernels(KernelTable& table) {
   table.Compute("GatherV2", Gather);
   table.Moves("GatherV2");
   table.Compute("GatherNd", GatherNd);
+  table.Update("TensorScatterUpdate", ScatterUpdate);
+  table.Indices("TensorScatterUpdate", 1);
+  table.Moves("TensorScatterUpdate");
   table.Compute("ScatterNd", [](const KernelCall& call) {
     Clear(call);
     return ScatterAdd(call, 0);
