@@ -65,7 +65,6 @@ void Start() {
   int level = MPI_THREAD_SINGLE;
   if (flag == 0) {
     Check("MPI_Init_thread", MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level));
-    Check("MPI_Comm_set_errhandler", MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
     TheState().starter = getpid();
     on_exit(FinalizeAtExit, nullptr);
   }

@@ -23,6 +23,6 @@ endfunction()
 set(test $<TARGET_FILE:mpi_test> --gtest_brief=1)
 mpi_job(collectives 3 ${test} --gtest_filter=Collectives.*)
 # MPI starts once in a process, and each of these jobs ends its use.
-mpi_job(large_then_early_exit 2 ${test} --gtest_filter=Large.*:EarlyExit.*)
+mpi_job(large_then_early_exit 2 ${test} --gtest_filter=Large.*:Start.*:EarlyExit.*)
 mpi_job(own_mpi 2 ${test} --gtest_filter=OwnMpi.*)
 mpi_job(failure 2 ${test} --gtest_filter=Failure.*)

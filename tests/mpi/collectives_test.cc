@@ -227,6 +227,16 @@ TEST_F(OwnMpi, TheProgramMayStartAndEndIt) {
   EXPECT_TRUE(Failed(UG_FAILED_PRECONDITION, "MPI has been finalised"));
 }
 
+using Start = ApiTest;
+
+TEST_F(Start, LeavesTheErrorHandlerOfTheWorldAlone) {
+  EXPECT_TRUE(Holds(Sums(ctx, {F32({}, {1})}, status)[0], {}, {2}));
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  MPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
+  EXPECT_EQ(handler, MPI_ERRORS_ARE_FATAL);
+  MPI_Errhandler_free(&handler);
+}
+
 using EarlyExit = ApiTest;
 
 TEST_F(EarlyExit, IsAnErrorOnTheOtherRanksAndNoHang) {

@@ -3,7 +3,8 @@
  *
  * MPI is started when it is first needed, unless the program has done so, and is then finalised
  * when the process exits with status 0. With any other status it is not, so the launcher ends the
- * job. Collectives use a communicator of their own. An error of MPI's is UNAVAILABLE.
+ * job. Collectives use a communicator of their own, on which an error of MPI's is UNAVAILABLE. The
+ * error handler of MPI_COMM_WORLD stays the program's.
  *
  * All ranks must run the same collectives in the same order, on the same dtypes and shapes. If they
  * do not, each gets INVALID_ARGUMENT. Any thread may call, one collective runs at a time, and one
