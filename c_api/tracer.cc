@@ -1,6 +1,8 @@
 // A runtime made of a table of C callbacks.
 
+#include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <memory>
 #include <optional>
 
@@ -15,6 +17,17 @@
 
 namespace ug::c {
 namespace {
+
+// The size of the table in 1.0, whatever is added to it.
+constexpr size_t kSmallestTable =
+    offsetof(UG_Tracer, delete_program) + sizeof(UG_Tracer::delete_program);
+
+// Reads no further than the caller's table goes. The members that it lacks are NULL.
+UG_Tracer CopyOf(const UG_Tracer* theirs) {
+  UG_Tracer table{};
+  std::memcpy(&table, theirs, std::min(theirs->struct_size, sizeof table));
+  return table;
+}
 
 class Tracer final : public Runtime {
  public:
@@ -130,14 +143,14 @@ UG_Code UG_RegisterTracer(const char* name, const UG_Tracer* tracer, void* user,
     constexpr char kName[] = "UG_RegisterTracer";
     UG_RETURN_IF_ERROR(NotNull(kName, {{"name", name}, {"tracer", tracer}}));
     if (name[0] == '\0') return InvalidArgument(kName, ": the name is empty");
-    if (tracer->struct_size < sizeof(UG_Tracer)) {
+    if (tracer->struct_size < kSmallestTable) {
       return InvalidArgument(kName, ": struct_size is ", tracer->struct_size,
-                             ", but the smallest table has ", sizeof(UG_Tracer), " bytes");
+                             ", but the smallest table has ", kSmallestTable, " bytes");
     }
     UG_RETURN_IF_ERROR(NotNull(kName, {{"compile", reinterpret_cast<void*>(tracer->compile)},
                                        {"run", reinterpret_cast<void*>(tracer->run)}}));
     Initialize();
-    auto runtime = std::make_unique<Tracer>(name, *tracer, std::move(pointer));
+    auto runtime = std::make_unique<Tracer>(name, CopyOf(tracer), std::move(pointer));
     if (!RegisterTracingImplementation(name, runtime->implementation)) {
       return absl::AlreadyExistsError(
           Message(kName, ": a tracing implementation is named '", name, "' already"));

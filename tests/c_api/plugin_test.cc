@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <thread>
 
@@ -289,6 +290,16 @@ TEST_F(Numbering, RegistrationChecksTheTableAndTakesALongerOne) {
   UG_RegisterTracer("idle", &longer.table, &destroyed, count, status);
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "run is NULL"));
   EXPECT_EQ(destroyed, 3);
+}
+
+TEST_F(Numbering, TheTableOfTheFirstReleaseIsTakenAndReadNoFurther) {
+  // A size and four functions, in a block of their own so that a sanitizer sees a read past it.
+  std::vector<uintptr_t> words(5);
+  std::memcpy(words.data(), &kTable, words.size() * sizeof words[0]);
+  words[0] = words.size() * sizeof words[0];
+  UG_RegisterTracer((name + "first").c_str(), reinterpret_cast<const UG_Tracer*>(words.data()),
+                    &state, nullptr, status);
+  EXPECT_TRUE(Ok());
 }
 
 class Loading : public ApiTest {
