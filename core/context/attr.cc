@@ -11,12 +11,11 @@ const char* NameOf(AttrKind kind) {
   return kNames[static_cast<int>(kind)];
 }
 
-Attr::Attr(double value)
-    : kind_(AttrKind::kFloat), bits_(std::bit_cast<int32_t>(static_cast<float>(value))) {}
+Attr::Attr(double value) : kind_(AttrKind::kFloat), bits_(std::bit_cast<int64_t>(value)) {}
 Attr::Attr(std::string value) : kind_(AttrKind::kString), object_(Share(std::move(value))) {}
 Attr::Attr(Dims values) : kind_(AttrKind::kInts), object_(Share(std::move(values))) {}
 
-double Attr::Float() const { return std::bit_cast<float>(static_cast<int32_t>(bits_)); }
+double Attr::Float() const { return std::bit_cast<double>(bits_); }
 
 bool operator==(const Attr& a, const Attr& b) {
   if (a.kind_ != b.kind_) return false;

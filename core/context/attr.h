@@ -37,7 +37,7 @@ class Attr {
   Attr(T value)
       : kind_(std::same_as<T, bool> ? AttrKind::kBool : AttrKind::kInt),
         bits_(static_cast<int64_t>(value)) {}
-  // Rounded to float32, as a GraphDef stores it.
+  // A built-in op rounds it to float32 when it is set, as a GraphDef stores it.
   Attr(double value);
   Attr(DType value) : kind_(AttrKind::kType), bits_(static_cast<int64_t>(value)) {}
   Attr(const char* value) : Attr(std::string(value)) {}

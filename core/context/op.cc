@@ -29,6 +29,8 @@ void Op::SetAt(int i, Attr value) {
     attrs_.reserve(def_->attrs.size());
     for (const AttrDef& attr : def_->attrs) attrs_.push_back(attr.default_value);
   }
+  // A built-in op computes what its export will, and a GraphDef stores float32.
+  if (value.kind() == AttrKind::kFloat && !def_->custom) value = static_cast<float>(value.Float());
   attrs_[i] = std::move(value);
 }
 

@@ -35,6 +35,9 @@ OpBuilder& OpBuilder::OutputList(const char* name, const char* count_attr) {
 
 OpBuilder& OpBuilder::Attribute(const char* name, Attr default_value) {
   Attribute(name, default_value.kind());
+  if (default_value.kind() == AttrKind::kFloat) {
+    default_value = static_cast<float>(default_value.Float());  // As Op::SetAt rounds it.
+  }
   def_.attrs.back().default_value = std::move(default_value);
   return *this;
 }

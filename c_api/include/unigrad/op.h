@@ -16,8 +16,9 @@ UG_Op* UG_NewOp(const char* type, UG_Status* status);
 void UG_DeleteOp(UG_Op* op);
 
 /* Each copies its value, and fails for an attribute that the op lacks or that is of another kind. A
- * float is rounded to float32, as in a GraphDef. Attributes such as T and N are inferred from the
- * inputs; where one is set all the same, UG_Execute checks it. */
+ * custom op keeps a float as the double that it is, and a built-in op as float32, as a GraphDef
+ * does. Attributes such as T and N are inferred from the inputs; where one is set all the same,
+ * UG_Execute checks it. */
 UG_Code UG_SetAttrBool(UG_Op* op, const char* name, int32_t value, UG_Status* status);
 UG_Code UG_SetAttrInt(UG_Op* op, const char* name, int64_t value, UG_Status* status);
 UG_Code UG_SetAttrFloat(UG_Op* op, const char* name, double value, UG_Status* status);

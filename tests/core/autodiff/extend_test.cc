@@ -110,6 +110,20 @@ TEST_P(Extension, AnOpHasAttributesAndGradientsOfAnyOrder) {
   EXPECT_EQ(UG_OpInfoFlags(UG_FindOpInfo(name.c_str())), UG_OP_CUSTOM | UG_OP_DIFFERENTIABLE);
 }
 
+TEST_P(Extension, AFloatAttributeStaysADouble) {
+  Define();
+  UG_DeclareAttrFloat(definition, "scale", 0.1, status);
+  Register();
+  const Owned<UG_Op> op(UG_NewOp(name.c_str(), status)), stock(UG_NewOp("LeakyRelu", status));
+  EXPECT_EQ(UG_GetAttrFloat(op.get(), "scale", status), 0.1);
+  EXPECT_EQ(UG_GetAttrFloat(stock.get(), "alpha", status), 0.2F);
+  for (UG_Op* each : {op.get(), stock.get()}) {
+    const char* attribute = each == op.get() ? "scale" : "alpha";
+    UG_SetAttrFloat(each, attribute, 0.3, status);
+    EXPECT_EQ(UG_GetAttrFloat(each, attribute, status), each == op.get() ? 0.3 : 0.3F);
+  }
+}
+
 TEST_P(Extension, AttributesOfEveryKindHaveDefaults) {
   Define();
   const int64_t list[] = {4, 5};
