@@ -7,7 +7,6 @@
 
 struct UG_Optimizer {
   ug::Optimizer optimizer;
-  double learning_rate;
 };
 UG_TRACK_HANDLES(UG_Optimizer);
 
@@ -21,11 +20,12 @@ Status CheckRange(const char* function, const char* name, double value, double l
   return InvalidArgument(function, ": ", name, " is ", value, ", outside [0, ", limit, ")");
 }
 
-UG_Optimizer* NewOptimizer(const char* function, const UpdateRule& rule, double learning_rate,
+UG_Optimizer* NewOptimizer(const char* function, UpdateRule rule, double learning_rate,
                            UG_Status* status) {
   return GuardNew<UG_Optimizer>(status, [&]() -> StatusOr<UG_Optimizer*> {
     UG_RETURN_IF_ERROR(CheckRange(function, "learning_rate", learning_rate));
-    return new UG_Optimizer{Optimizer(rule), learning_rate};
+    rule.learning_rate = learning_rate;
+    return new UG_Optimizer{Optimizer(rule)};
   });
 }
 
@@ -41,7 +41,7 @@ UG_Code ChangeRule(const char* function, UG_Optimizer* handle, Applies applies, 
       return InvalidArgument(function, ": does not apply to ", sgd ? "SGD" : "Adam");
     }
     UG_RETURN_IF_ERROR(change(rule));
-    handle->optimizer = Optimizer(rule);
+    handle->optimizer.SetRule(rule);
     return OkStatus();
   });
 }
@@ -79,12 +79,11 @@ UG_Optimizer* UG_NewAdamW(double learning_rate, UG_Status* status) {
 void UG_DeleteOptimizer(UG_Optimizer* optimizer) { Delete(__func__, optimizer); }
 
 UG_Code UG_SetLearningRate(UG_Optimizer* optimizer, double learning_rate, UG_Status* status) {
-  return Guard(status, [&]() -> Status {
-    UG_RETURN_IF_ERROR(NotNull("UG_SetLearningRate", {{"optimizer", optimizer}}));
-    UG_RETURN_IF_ERROR(CheckRange("UG_SetLearningRate", "learning_rate", learning_rate));
-    optimizer->learning_rate = learning_rate;
-    return OkStatus();
-  });
+  return ChangeRule("UG_SetLearningRate", optimizer, Applies::kAlways, status,
+                    [&](UpdateRule& rule) {
+                      rule.learning_rate = learning_rate;
+                      return CheckRange("UG_SetLearningRate", "learning_rate", learning_rate);
+                    });
 }
 
 UG_Code UG_SetWeightDecay(UG_Optimizer* optimizer, double decay, UG_Status* status) {
@@ -175,12 +174,9 @@ UG_Code UG_ApplyGradients(UG_Context* ctx, const UG_Optimizer* optimizer,
     UG_RETURN_IF_ERROR(CheckArray(function, "new_parameters", new_parameters, num_parameters));
     UG_RETURN_IF_ERROR(CheckArray(function, "new_state", new_state, state_size));
     UG_RETURN_IF_ERROR(CheckLive(function, "learning_rate", learning_rate_or_null));
-    const TensorRef rate = learning_rate_or_null != nullptr
-                               ? TensorRef(Unwrap(learning_rate_or_null))
-                               : Tensor::Literal(DType::kFloat64, optimizer->learning_rate);
     Outputs results;
-    UG_RETURN_IF_ERROR(
-        optimizer->optimizer.Apply(*ctx->context, *rate, weights, slopes, old_state, results));
+    UG_RETURN_IF_ERROR(optimizer->optimizer.Apply(*ctx->context, Unwrap(learning_rate_or_null),
+                                                  weights, slopes, old_state, results));
     std::vector<UG_Tensor*> handles(results.size());
     ctx->Give(results, handles.data());
     std::copy_n(handles.begin(), num_parameters, new_parameters);

@@ -5,6 +5,7 @@
 namespace ug {
 namespace {
 
+constexpr Callable<"MulNoNan"> MulNoNan;
 constexpr Callable<"Pow"> Pow;
 
 // A moment whose gradient stays zero decays into the denormals, where rounding holds it for good
@@ -21,67 +22,86 @@ Expr Flush(const Expr& moment, double headroom, bool is_signed) {
 Expr FlushMean(const Expr& mean) { return Flush(mean, 0x1p26, true); }
 Expr FlushSquare(const Expr& square) { return Flush(square, 0x1p25, false); }
 
-// One step. Its scalars are float64 until they meet a parameter.
+// One step. Its scalars are float64 until they meet a parameter. They are inputs, so a term is
+// there even if its factor is now 0.
 class Step {
  public:
-  Step(const UpdateRule& rule, Expr rate) : rule_(rule), rate_(std::move(rate)) {}
+  Step(const UpdateRule& rule, Emitter& e, Inputs hyperparameters)
+      : rule_(rule), e_(e), hyperparameters_(hyperparameters) {}
 
   // Adam's p -= rate * (m / c1) / (sqrt(v / c2) + epsilon), where c = 1 - beta^count, takes only
   // one division an element as p -= (rate * sqrt(c2) / c1) * m / (sqrt(v) + epsilon * sqrt(c2)).
   void CorrectBias(const Expr& count) {
     const Expr t = Cast(count, DType::kFloat64);
-    const Expr root = Sqrt(1 - Pow(ScalarLike(t, rule_.beta2), t));
-    corrected_rate_ = rate_ * root / (1 - Pow(ScalarLike(t, rule_.beta1), t));
-    corrected_epsilon_ = rule_.epsilon * root;
+    const Expr root = Sqrt(1 - Pow(beta2_, t));
+    corrected_rate_ = rate_ * root / (1 - Pow(beta1_, t));
+    corrected_epsilon_ = Read(UpdateRule::kEpsilon) * root;
   }
 
   // Returns the new parameter, and replaces its moments.
   Expr Update(Expr p, Expr g, Expr* moments) const {
-    if (rule_.weight_decay != 0 && rule_.kind == UpdateRule::Kind::kAdamW) {
-      p = p * Cast(1 - rate_ * rule_.weight_decay, p.dtype());
-    } else if (rule_.weight_decay != 0) {
-      g = g + rule_.weight_decay * p;
+    if (rule_.kind == UpdateRule::Kind::kAdamW) {
+      p = Times(1 - rate_ * decay_, p);
+    } else {
+      // A sum would be fused into the product that gives g, at the cost of one more pass over p.
+      g = g - MulNoNan(p, Cast(-decay_, p.dtype()));
     }
     return p - (rule_.kind == UpdateRule::Kind::kSgd ? Sgd(g, moments) : Adam(g, moments));
   }
 
  private:
+  static Expr Times(const Expr& factor, const Expr& x) { return Cast(factor, x.dtype()) * x; }
+
+  Expr Read(UpdateRule::Hyperparameter which) const {
+    return Cast({e_, hyperparameters_[which]}, DType::kFloat64);
+  }
+
   Expr Sgd(const Expr& g, Expr* moments) const {
-    const Expr rate = Cast(rate_, g.dtype());
-    if (rule_.momentum == 0) return rate * g;
-    const Expr velocity = rule_.momentum * moments[0] + g;
+    if (rule_.num_moments() == 0) return Times(rate_, g);
+    const Expr velocity = Times(momentum_, moments[0]) + g;
     moments[0] = FlushMean(velocity);
-    return rate * (rule_.nesterov ? g + rule_.momentum * velocity : velocity);
+    // The velocity, or with Nesterov's 1, g + momentum * velocity.
+    return Times(rate_, Times(nesterov_ * momentum_ + (1 - nesterov_), velocity) +
+                            MulNoNan(g, Cast(nesterov_, g.dtype())));
   }
 
   Expr Adam(const Expr& g, Expr* moments) const {
-    const Expr m = rule_.beta1 * moments[0] + (1 - rule_.beta1) * g;
-    const Expr v = rule_.beta2 * moments[1] + (1 - rule_.beta2) * g * g;
+    const Expr m = Times(beta1_, moments[0]) + Times(1 - beta1_, g);
+    const Expr v = Times(beta2_, moments[1]) + Times(1 - beta2_, g) * g;
     moments[0] = FlushMean(m);
     moments[1] = FlushSquare(v);
-    return Cast(corrected_rate_, g.dtype()) * (m / (Sqrt(v) + Cast(corrected_epsilon_, g.dtype())));
+    return Times(corrected_rate_, m / (Sqrt(v) + Cast(corrected_epsilon_, g.dtype())));
   }
 
   const UpdateRule& rule_;
-  const Expr rate_;
+  Emitter& e_;
+  const Inputs hyperparameters_;
+  const Expr rate_ = Read(UpdateRule::kLearningRate);
+  const Expr decay_ = Read(UpdateRule::kWeightDecay);
+  const Expr momentum_ = Read(UpdateRule::kMomentum);
+  const Expr nesterov_ = Read(UpdateRule::kNesterov);
+  const Expr beta1_ = Read(UpdateRule::kBeta1);
+  const Expr beta2_ = Read(UpdateRule::kBeta2);
   Expr corrected_rate_;
   Expr corrected_epsilon_;
 };
 
-// The inputs are the learning rate, the parameters, their gradients and the state.
+// The inputs are the hyperparameters, the parameters, their gradients and the state. Of `rule`,
+// only the kind and the size of the state count.
 Status EmitUpdate(const UpdateRule& rule, Context& context, Inputs inputs, Outputs& outputs) {
-  const size_t n = (inputs.size() - 1 - rule.StateSize(0)) / (2 + rule.num_moments());
   Emitter e(context);
+  Step step(rule, e, inputs.first(UpdateRule::kNumHyperparameters));
+  inputs.remove_prefix(UpdateRule::kNumHyperparameters);
+  const size_t n = (inputs.size() - rule.StateSize(0)) / (2 + rule.num_moments());
   std::vector<Expr> state;
-  for (Tensor* tensor : inputs.subspan(1 + 2 * n)) state.emplace_back(e, tensor);
-  Step step(rule, Cast({e, inputs[0]}, DType::kFloat64));
+  for (Tensor* tensor : inputs.subspan(2 * n)) state.emplace_back(e, tensor);
   if (rule.counts_steps()) {
     state[0] = state[0] + 1;
     step.CorrectBias(state[0]);
   }
   for (size_t i = 0; i < n; ++i) {
     Expr* moments = state.data() + rule.StateSize(static_cast<int64_t>(i));
-    outputs.push_back(step.Update({e, inputs[1 + i]}, {e, inputs[1 + n + i]}, moments).ref());
+    outputs.push_back(step.Update({e, inputs[i]}, {e, inputs[n + i]}, moments).ref());
   }
   for (Expr& tensor : state) outputs.push_back(std::move(tensor).ref());
   return e.status();
@@ -107,12 +127,27 @@ Status CheckSpec(const char* name, int64_t i, const Tensor& tensor, const Tensor
 
 }  // namespace
 
-Optimizer::Optimizer(const UpdateRule& rule) : rule_(rule) {
-  const auto update = [rule](Context& context, Inputs inputs, Outputs& outputs) {
-    return EmitUpdate(rule, context, inputs, outputs);
-  };
-  // The number of outputs follows from the signature.
-  update_ = New<Function>("apply_gradients", kUnknown, update, true);
+Outputs UpdateRule::Hyperparameters() const {
+  Outputs values;
+  for (const double value :
+       {learning_rate, weight_decay, momentum, nesterov ? 1.0 : 0.0, beta1, beta2, epsilon}) {
+    values.push_back(Tensor::Literal(DType::kFloat64, value));
+  }
+  return values;
+}
+
+Optimizer::Optimizer(const UpdateRule& rule) { SetRule(rule); }
+
+void Optimizer::SetRule(const UpdateRule& rule) {
+  if (!update_ || rule.num_moments() != rule_.num_moments()) {
+    const auto update = [rule](Context& context, Inputs inputs, Outputs& outputs) {
+      return EmitUpdate(rule, context, inputs, outputs);
+    };
+    // The number of outputs follows from the signature.
+    update_ = New<Function>("apply_gradients", kUnknown, update, true);
+  }
+  rule_ = rule;
+  live_->Set(rule);
 }
 
 Status Optimizer::InitState(Context& context, Inputs parameters, Outputs& state) const {
@@ -129,16 +164,26 @@ Status Optimizer::InitState(Context& context, Inputs parameters, Outputs& state)
   return OkStatus();
 }
 
-Status Optimizer::Apply(Context& context, Tensor& learning_rate, Inputs parameters,
+Status Optimizer::Apply(Context& context, Tensor* learning_rate, Inputs parameters,
                         Inputs gradients, Inputs state, Outputs& outputs) const {
   UG_RETURN_IF_ERROR(CheckParameters("ApplyGradients", parameters));
-  if (!IsFloat(learning_rate.dtype()) || !learning_rate.shape().MayHaveRank(0)) {
-    return InvalidArgument("ApplyGradients: the learning rate is ", learning_rate.spec(),
+  if (learning_rate != nullptr &&
+      (!IsFloat(learning_rate->dtype()) || !learning_rate->shape().MayHaveRank(0))) {
+    return InvalidArgument("ApplyGradients: the learning rate is ", learning_rate->spec(),
                            ", not a float scalar");
   }
   if (rule_.counts_steps()) UG_RETURN_IF_ERROR(CheckSpec("state", 0, *state[0], {DType::kInt64}));
 
-  TensorPointers inputs = {&learning_rate};
+  Outputs hyperparameters;
+  if (context.trace() == nullptr) {
+    hyperparameters = rule_.Hyperparameters();
+  } else {
+    const Op read(Def<"_Hyperparameters">(),
+                  {{"optimizer", live_}, {"num_moments", rule_.num_moments()}});
+    UG_RETURN_IF_ERROR(context.Execute(read, {}, hyperparameters));
+  }
+  TensorPointers inputs = Borrow(hyperparameters);
+  if (learning_rate != nullptr) inputs[UpdateRule::kLearningRate] = learning_rate;
   inputs.insert(inputs.end(), parameters.begin(), parameters.end());
   Outputs zeros;  // Scalars, which broadcast.
   for (int i = 0; i < parameters.size(); ++i) {

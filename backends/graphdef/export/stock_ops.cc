@@ -60,6 +60,7 @@ class StockOps final : public Wrapper {
     if (op.def().custom && op.def().expand && op.def().gradient) {
       losses_.custom_gradients.insert(op.type());
     }
+    if (op.Is("_Hyperparameters")) return Freeze(op, outputs);
     if (MustExpand(op)) return Expand(*this, op, inputs, outputs);
     if (op.def().custom) {
       losses_.custom_ops.insert(op.type());
@@ -78,6 +79,17 @@ class StockOps final : public Wrapper {
   }
 
  private:
+  // The values that the op has now, as constants.
+  Status Freeze(const Op& op, Outputs& outputs) {
+    Outputs values;
+    UG_RETURN_IF_ERROR(op.def().evaluate(host(), op, {}, values));
+    Emitter e(parent());
+    for (const TensorRef& value : values) {
+      outputs.push_back(e.Apply(Op(Def<"Const">(), {{"value", value}}), {}).ref());
+    }
+    return e.status();
+  }
+
   Losses& losses_;
 };
 

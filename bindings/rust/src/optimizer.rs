@@ -54,7 +54,7 @@ impl Optimizer {
         call!(UG_SetAdamEpsilon(self.0.as_ptr(), epsilon)).and(Ok(self))
     }
 
-    /// A function that has been traced keeps the old rate: see [`Optimizer::apply_at_rate`].
+    /// It reaches the functions that have been traced with this optimizer too.
     pub fn set_learning_rate(&mut self, learning_rate: f64) -> Result<()> {
         call!(UG_SetLearningRate(self.0.as_ptr(), learning_rate)).map(drop)
     }
@@ -86,8 +86,7 @@ impl Optimizer {
         self.step(ptr::null_mut(), &parameters, &gradients, state)
     }
 
-    /// The same at the rate of a float scalar, which as an input of a function lets a schedule run
-    /// without tracing again.
+    /// The same at the rate of a float scalar, such as a schedule that is made of ops.
     pub fn apply_at_rate<P: Tree>(
         &self,
         learning_rate: &Tensor,

@@ -12,7 +12,8 @@ extern "C" {
 #endif
 
 /* The caller deletes an optimizer. Any number of threads may use one while none is changing it. A
- * function that applies it reads its hyperparameters when it is traced. */
+ * function or graph that applies it reads its hyperparameters in each run, on any thread, so a
+ * setter needs no new trace. An export holds the values that they have then. */
 typedef struct UG_Optimizer UG_Optimizer;
 
 /* Gradient descent, at first with no momentum and no weight decay. */
@@ -29,7 +30,8 @@ UG_Code UG_SetLearningRate(UG_Optimizer* optimizer, double learning_rate, UG_Sta
 UG_Code UG_SetWeightDecay(UG_Optimizer* optimizer, double decay, UG_Status* status);
 
 /* For SGD: velocity = momentum * velocity + gradient. The step follows the velocity, or if
- * `nesterov` is nonzero, gradient + momentum * velocity. With a momentum of 0 there is no state. */
+ * `nesterov` is nonzero, gradient + momentum * velocity. With a momentum of 0 there is no state,
+ * so a step that was traced then fails with FAILED_PRECONDITION while there is a momentum. */
 UG_Code UG_SetMomentum(UG_Optimizer* optimizer, double momentum, int32_t nesterov,
                        UG_Status* status);
 
@@ -51,7 +53,7 @@ UG_Code UG_InitOptimizerState(UG_Context* ctx, const UG_Optimizer* optimizer,
 
 /* Takes one step. Parameters are float32 or float64, and a gradient has its parameter's dtype and
  * shape or is NULL, for zeros. `learning_rate_or_null` is a float scalar that replaces the
- * optimizer's own: as an input of a function, it lets a schedule run without tracing again.
+ * optimizer's own: a schedule that is made of ops, or one to differentiate by.
  *
  * The context's scope owns `new_parameters` and `new_state`, or else the caller. */
 UG_Code UG_ApplyGradients(UG_Context* ctx, const UG_Optimizer* optimizer,

@@ -45,7 +45,8 @@ int64_t UG_TraceListLength(const UG_Trace* trace, int32_t value);
 int32_t UG_TraceNumOps(const UG_Trace* trace);
 /* Stateful ops must all run, in this order. UG_Execute runs any op of a trace on the library's
  * kernels, which is how a tracer runs those that it does not know: custom ops, and the internal
- * ones of imported graphs, whose types begin with '_' and may change. */
+ * ones of imported graphs and optimizers, whose types begin with '_' and may change. The result of
+ * an internal op is not a constant, even if the op has no inputs. */
 const UG_Op* UG_TraceOp(const UG_Trace* trace, int32_t op);
 /* Lists of inputs and outputs are flattened. */
 int32_t UG_TraceOpInputs(const UG_Trace* trace, int32_t op, const int32_t** values);

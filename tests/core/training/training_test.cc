@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "tests/support/plugins.h"
+#include "tools/harness/graphs.h"
 
 namespace ug::test {
 namespace {
@@ -89,6 +90,71 @@ TEST_P(Training, AScheduleDoesNotRetrace) {
   for (const double rate : {0.5, 0.25}) w = Call(step, {w, F32({}, {rate})})[0];
   EXPECT_TRUE(Holds(w, {2}, {3, 6}));
   EXPECT_EQ(runs, traced() ? 1 : 2);
+}
+
+TEST_P(Training, ASetterReachesAStepThatHasBeenTraced) {
+  const auto follows = [&](const std::vector<std::function<void()>>& changes) {
+    Tensors carried = Start({F64({2}, {8, -16})});
+    int runs = 0;
+    UG_Function* step = Function(static_cast<int>(carried.size()),
+                                 [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+                                   ++runs;
+                                   return Apply(c, in, {in[0]}, s);
+                                 });
+    carried = Call(step, carried);
+    for (const auto& change : changes) {
+      const Values unchanged = Read(Call(step, carried)[0]).values;
+      change();
+      const Tensors expected = Apply(ctx, carried, {carried[0]}, status);
+      carried = Call(step, carried);
+      EXPECT_TRUE(Near(carried[0], expected[0], 1e-14)) << &change - changes.data();
+      EXPECT_NE(Read(carried[0]).values, unchanged);
+    }
+    if (traced()) {
+      EXPECT_EQ(runs, 1);
+    }
+  };
+  UG_Optimizer* it = Use(UG_NewSgd(0.5, status));
+  const auto rate = [&] { UG_SetLearningRate(it, 0.125, status); };
+  const auto decay = [&] { UG_SetWeightDecay(it, 0.25, status); };
+  follows({rate, decay});
+  UG_SetMomentum(it, 0.9, 0, status);
+  follows(
+      {[&] { UG_SetMomentum(it, 0.5, 0, status); }, [&] { UG_SetMomentum(it, 0.5, 1, status); }});
+  for (const auto make : {UG_NewAdam, UG_NewAdamW}) {
+    it = Use(make(0.5, status));
+    follows({rate, decay, [&] { UG_SetAdamBetas(it, 0.5, 0.6, status); },
+             [&] { UG_SetAdamEpsilon(it, 1, status); }});
+  }
+}
+
+TEST_P(Training, AStepWithoutVelocitiesFailsOnceThereIsMomentum) {
+  UG_Optimizer* sgd = Use(UG_NewSgd(0.5, status));
+  UG_Function* step = Function(
+      1, [&](UG_Context* c, const Tensors& in, UG_Status* s) { return Apply(c, in, in, s); });
+  EXPECT_TRUE(Holds(Call(step, {F64({}, {8})})[0], {}, {4}));
+  UG_SetMomentum(sgd, 0.9, 0, status);
+  Call(step, {F64({}, {8})});
+  EXPECT_TRUE(traced() ? Failed(UG_FAILED_PRECONDITION, "the momentum is now 0.9")
+                       : Failed(UG_INVALID_ARGUMENT, "state_size is 0"));
+}
+
+TEST_P(Training, AnExportedStepHoldsTheHyperparametersOfThatTime) {
+  UG_Optimizer* sgd = Use(UG_NewSgd(0.5, status));
+  UG_Function* step = Function(
+      1, [&](UG_Context* c, const Tensors& in, UG_Status* s) { return Apply(c, in, in, s); });
+  UG_Tensor* w = F64({}, {8});
+  Call(step, {w});
+  UG_SetLearningRate(sgd, 0.25, status);
+  const std::string graph = harness::Contents(UG_ExportFunction(step, &w, 1, 0, nullptr, status));
+  UG_SetLearningRate(sgd, 1, status);
+  EXPECT_TRUE(Holds(harness::RunExport(ctx, graph, {w}, {true}, status)[0], {}, {6}));
+}
+
+TEST_P(Training, WithoutDecayAnInfiniteParameterStaysSo) {
+  Use(UG_NewAdam(0.5, status));
+  EXPECT_TRUE(
+      Holds(Apply(ctx, Start({F32({}, {-INFINITY})}), {nullptr}, status)[0], {}, {-INFINITY}));
 }
 
 TEST_P(Training, DecayingMomentsReachZeroButNanStays) {
