@@ -81,7 +81,8 @@ Expr LayerNorm(Expansion& e) {
     return Apply<"Mean">({value, e.Int(-1)}, {{"keep_dims", true}});
   };
   const Expr centred = x - mean(x);
-  return centred * Rsqrt(mean(Square(centred)) + epsilon) * e.input(1) + e.input(2);
+  return centred * Rsqrt(mean(Square(centred)) + epsilon) * IfSpansAxis(e.input(1), x, -1) +
+         IfSpansAxis(e.input(2), x, -1);
 }
 
 OpBuilder Activation(OpList& ops, const char* name, DTypeSet dtypes, const char* summary) {
@@ -154,11 +155,14 @@ void AddActivationOps(OpList& ops) {
       .OneOf({"NHWC", "NCHW"})
       .Infer(InferBiasAdd)
       .Composite([](Expansion& e) {
-        const Expr value = e.input(0), bias = e.input(1);
+        const Expr value = e.input(0);
+        const Expr bias = IfSpansAxis(e.input(1), value, ChannelsFirst(e.op()) ? 1 : -1);
         return value + (ChannelsFirst(e.op()) ? AlignAt(bias, value, 1) : bias);
       })
       .Gradient(
-          kNothing, [](Backward& b) { return b.upstream(); }, BiasGradient);
+          kNothing, [](Backward& b) { return b.upstream(); },
+          // The gradient may be all that runs, so it checks the size too.
+          [](Backward& b) { return IfSpansAxis(BiasGradient(b), b.input(1), 0); });
 
   ops.Add("LayerNorm",
           "(x - mean) / sqrt(variance + epsilon) * scale + offset, with the mean and the biased "

@@ -160,6 +160,20 @@ Status InferClip(Inference& s) {
   return SameAsInput(s);
 }
 
+Expr Clip(Expansion& e) {
+  const Expr t = e.input(0);
+  const auto bound = [&](int i) {
+    Expr x = e.input(i);
+    if (x.rank() == 0) return x;
+    if (x.shape().ranked()) return IfSameSizes(x, ShapeOf(x), ShapeOf(t));
+    // All of t's sizes, or none if the bound turns out to be a scalar.
+    const Expr count = Minimum(RankOf(x), e.Ints({1})) * RankOf(t);
+    return IfSameSizes(x, ShapeOf(x), Apply<"Slice">({ShapeOf(t), e.Ints({0}), count}));
+  };
+  const Expr lowest = bound(1), highest = bound(2);
+  return Maximum(Minimum(t, highest), lowest);
+}
+
 void AddPiecewise(OpList& ops) {
   ops.Unary("Abs", kSigned, "|x|. Its slope at 0 is 0.").Gradient(kInputs, [](Backward& b) {
     return Chain(b.upstream(), Apply<"Sign">({b.input()}));
@@ -184,7 +198,7 @@ void AddPiecewise(OpList& ops) {
       .Input("clip_value_max", kNumbers)
       .Output("output")
       .Infer(InferClip)
-      .Composite([](Expansion& e) { return Maximum(Minimum(e.input(0), e.input(2)), e.input(1)); });
+      .Composite(Clip);
 }
 
 Status InferCast(Inference& s) {

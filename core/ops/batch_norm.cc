@@ -1,6 +1,7 @@
 // Batch normalisation, as the reductions and elementwise ops that it stands for.
 
 #include "core/context/op_builder.h"
+#include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/window.h"
 
 namespace ug {
@@ -42,6 +43,7 @@ void ExpandBatchNorm(Expansion& e) {
     if (axis != ChannelAxis(op)) others.push_back(axis);
   }
   const auto average = [&](const Expr& images) { return Apply<"Mean">({images, e.Ints(others)}); };
+  const auto given = [&](Input i) { return IfSpansAxis(e.input(i), x, ChannelAxis(op)); };
   const auto per_channel = [&](const Expr& vector) {
     if (!ChannelsFirst(op)) return vector;
     Dims column(ImageRank(op) - 1, 1);
@@ -50,16 +52,16 @@ void ExpandBatchNorm(Expansion& e) {
   };
 
   const bool training = op.Bool("is_training");
-  const Expr mean = training ? average(x) : e.input(kMean);
+  const Expr mean = training ? average(x) : given(kMean);
   const Expr centred = x - per_channel(mean);
-  const Expr variance = training ? average(Square(centred)) : e.input(kVariance);
-  const Expr gain = e.input(kScale) * Rsqrt(variance + op.Float("epsilon"));
-  e.Output(centred * per_channel(gain) + per_channel(e.input(kOffset)));
+  const Expr variance = training ? average(Square(centred)) : given(kVariance);
+  const Expr gain = given(kScale) * Rsqrt(variance + op.Float("epsilon"));
+  e.Output(centred * per_channel(gain) + per_channel(given(kOffset)));
 
   if (training) {
     const double factor = op.Float("exponential_avg_factor");
     const auto running = [&](Input old, const Expr& now) {
-      return ReadsStatistics(op) ? e.input(old) * (1 - factor) + now * factor : now;
+      return ReadsStatistics(op) ? given(old) * (1 - factor) + now * factor : now;
     };
     // The running variance is the unbiased estimate.
     const Expr one = ScalarLike(x, 1);

@@ -1,6 +1,7 @@
 // Ops that read or replace a regular part of a tensor.
 
 #include "core/context/op_builder.h"
+#include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/extents.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/strided_slice.h"
@@ -151,8 +152,15 @@ void AddSlicingOps(OpList& ops) {
       .Infer(InferStridedSliceGrad)
       .Composite([](Expansion& e) {
         const Expr dy = e.input(4);
-        return e.Apply(UpdateOp(e.op()), {Apply<"Fill">({e.input(0), ScalarLike(dy, 0)}),
-                                          e.input(1), e.input(2), e.input(3), dy});
+        Expr zeros = Apply<"Fill">({e.input(0), ScalarLike(dy, 0)});
+        // The update would broadcast a dy that is smaller than the slice.
+        const auto sizes = [&] {
+          return ShapeOf(e.Apply(SliceOp(e.op()), {zeros, e.input(1), e.input(2), e.input(3)}));
+        };
+        const Expr part =
+            e.context().trace() != nullptr ? IfSameSizes(dy, ShapeOf(dy), sizes()) : dy;
+        return e.Apply(UpdateOp(e.op()),
+                       {std::move(zeros), e.input(1), e.input(2), e.input(3), part});
       });
 }
 

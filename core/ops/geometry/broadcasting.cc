@@ -28,8 +28,9 @@ Expr AlignAt(const Expr& x, const Expr& like, int axis) {
 
 Expr IfSameSizes(const Expr& x, const Expr& a, const Expr& b) {
   if (a.Ints() && a.Ints() == b.Ints()) return x;
-  // Joining two empty tensors compares their other sizes. A plan that knows them keeps none of
-  // this.
+  // Joining two empty tensors compares their other sizes, and the product of no elements is 1. That
+  // has to reach x's elements: a shape rule would fold away what only its shape depended on. A plan
+  // that knows the sizes keeps none of this.
   Emitter& e = x.emitter();
   const Expr zero = e.Ints({0});
   const auto join = [&](const Expr& first, const Expr& second) {
@@ -38,8 +39,19 @@ Expr IfSameSizes(const Expr& x, const Expr& a, const Expr& b) {
   const auto empty = [&](const Expr& sizes) {
     return Apply<"Fill">({join(zero, sizes), e.Int(0)});
   };
-  const Expr nothing = Apply<"Slice">({ShapeOf(join(empty(a), empty(b))), zero, zero});
-  return Reshape(x, join(ShapeOf(x), nothing));
+  const Expr nothing = Reshape(join(empty(a), empty(b)), zero);
+  const Expr one = Cast(Apply<"Prod">({nothing, e.Int(0)}), x.dtype());
+  return x.dtype() == DType::kBool ? LogicalAnd(x, one) : x * one;
+}
+
+Expr IfSpansAxis(const Expr& vector, const Expr& like, int axis) {
+  Emitter& e = vector.emitter();
+  const int64_t size = like.shape()[axis];
+  if (size != kUnknown && vector.shape()[0] == size) return vector;
+  if (size != kUnknown) return IfSameSizes(vector, ShapeOf(vector), e.Ints({size}));
+  const Expr position = axis < 0 ? RankOf(like) + e.Ints({axis}) : e.Ints({axis});
+  return IfSameSizes(vector, ShapeOf(vector),
+                     Apply<"Slice">({ShapeOf(like), position, e.Ints({1})}));
 }
 
 Expr Iota(const Expr& count) {

@@ -17,6 +17,8 @@ Expr AlignAt(const Expr& x, const Expr& like, int axis);
 // `x`, computed so that the run fails unless the int64 vectors `a` and `b` hold the same sizes. For
 // an expansion whose ops would broadcast sizes that its shape rule could not yet compare.
 Expr IfSameSizes(const Expr& x, const Expr& a, const Expr& b);
+// The same for a vector that must be as long as `axis` of `like`.
+Expr IfSpansAxis(const Expr& vector, const Expr& like, int axis);
 
 // The vector 0, 1, ..., count - 1 for an int64 scalar.
 Expr Iota(const Expr& count);

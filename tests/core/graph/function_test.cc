@@ -256,6 +256,51 @@ TEST_P(UnknownSizes, ATapeDoesNotMakeAnOpBroadcastThatWouldNot) {
   }
 }
 
+TEST_P(UnknownSizes, NoCompositeBroadcastsASizeThatComesFromElements) {
+  // The inputs are given, but for one whose first axis is cut to a length that only the run knows.
+  const struct {
+    const char* op;
+    harness::Attributes attributes;
+    Tensors inputs;
+    int cut;
+  } rows[] = {
+      {"Einsum", {{"equation", "i,i->i"}}, {Ones({3}), Ones({3})}, 1},
+      {"Einsum", {{"equation", "ii->i"}}, {Ones({3, 3})}, 0},
+      {"Select", {}, {Ones({3}, UG_BOOL), Ones({3}), Ones({3})}, 2},
+      {"Select", {}, {Ones({3}, UG_BOOL), Ones({3, 2}), Ones({3, 2})}, 0},
+      {"ClipByValue", {}, {Ones({3}), Ones({}), Ones({3})}, 2},
+      {"LayerNorm", {}, {Ones({2, 3}), Ones({3}), Ones({3})}, 1},
+      {"LayerNorm", {}, {Ones({2, 3}), Ones({3}), Ones({3})}, 2},
+      {"FusedBatchNormV3", {}, {Ones({1, 1, 2, 3}), Ones({3}), Ones({3}), Ones({0}), Ones({0})}, 1},
+      {"BiasAdd", {}, {Ones({2, 3}), Ones({3})}, 1},
+      {"StridedSliceGrad",
+       {},
+       {I32({1}, {3}), I32({1}, {0}), I32({1}, {3}), I32({1}, {1}), Ones({3})},
+       4},
+  };
+  for (const auto& row : rows) {
+    for (const bool differentiated : {false, true}) {
+      const auto model = [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+        Tensors operands = row.inputs;
+        UG_Tensor* const positions = UG_Range(c, I32({}, {0}), in[0], I32({}, {1}), s);
+        operands[row.cut] = UG_GatherV2(c, operands[row.cut], positions, 0, 0, s);
+        if (!differentiated) return Execute(c, row.op, row.attributes, operands, s);
+        UG_Tensor* source = operands[UG_TensorType(operands[row.cut]) == UG_BOOL ? 1 : row.cut];
+        const Owned<UG_Context> tape(UG_NewTape(c, 0, s));
+        UG_Watch(tape.get(), source, s);
+        Tensors y = Execute(tape.get(), row.op, row.attributes, operands, s), gradient(1);
+        y.resize(1);
+        UG_Gradient(tape.get(), y.data(), nullptr, 1, &source, 1, gradient.data(), s);
+        return gradient;
+      };
+      SCOPED_TRACE(testing::Message() << row.op << " " << row.cut << " " << differentiated);
+      EXPECT_NE(RunVaguely({I32({}, {3})}, model), nullptr) << UG_GetMessage(status);
+      RunVaguely({I32({}, {1})}, model);
+      EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, ""));
+    }
+  }
+}
+
 TEST_P(UnknownSizes, AScanOfNoTripsKnowsTheShapeOfItsOutputs) {
   UG_Function* body = Function(1, harness::OpModel("Neg", {}));
   UG_Tensor* stacked =
