@@ -14,6 +14,10 @@ namespace {
 constexpr size_t kMostForFullJacobian = 256;
 // The units in the last place that a backward pass may lose.
 constexpr double kRoundingUnits = 16;
+// A derivative that the tape and the differences both put below this is zero to them.
+constexpr double kNegligibleSlope = 1e-9;
+// How far a point is moved to get it off a kink, as a share of each element.
+constexpr double kNudge = 1e-3;
 
 struct Range {
   size_t begin;
@@ -45,11 +49,20 @@ struct Stage {
   double largest_output = 0;  // Of the orders before.
 };
 
+// A comparison of one weighted sum of derivatives.
+struct Projection {
+  Finding finding;
+  // The difference, in multiples of what rounding can explain. A fault in one term of many can be
+  // far above that, and yet within the tolerance for the sum.
+  double surplus = 0;
+};
+
 // The first-order check of one function at one point.
 class Checker {
  public:
   Checker(Context& context, const Stage& stage, Probe probe, const CheckOptions& options)
       : context_(context),
+        stage_(stage),
         arguments_(stage.f.arguments),
         probe_(std::move(probe)),
         largest_output_(std::max(stage.largest_output, LargestFinite(probe_.center()))),
@@ -68,10 +81,12 @@ class Checker {
                           : options_.method == CheckOptions::Method::kFullJacobian;
     for (int a = 0; a < arguments_.size(); ++a) {
       if (argument(a).size() == 0) continue;
-      UG_RETURN_IF_ERROR(full ? CheckJacobian(a, report) : CheckProjections(a, report));
+      UG_RETURN_IF_ERROR(full ? CheckJacobian(a, report) : CheckByProjections(a, report));
     }
     return OkStatus();
   }
+
+  bool single() const { return probe_.epsilon() > std::numeric_limits<double>::epsilon(); }
 
   // The function (inputs, seeds) -> gradients, by the arguments and by the seeds.
   Stage Next() {
@@ -140,11 +155,16 @@ class Checker {
   }
 
   // The tape rounds too: a small derivative may be a difference of terms as large as `scale`.
-  Tolerance ToleranceAt(double scale) const {
-    const bool single = probe_.epsilon() > std::numeric_limits<double>::epsilon();
-    Tolerance tolerance = options_.tolerance.value_or(Tolerance{single ? 1e-3 : 1e-6, 0});
-    tolerance.absolute += kRoundingUnits * probe_.epsilon() * scale;
-    return tolerance;
+  double RoundingAt(double scale) const { return kRoundingUnits * probe_.epsilon() * scale; }
+
+  Standard StandardAt(double scale) const {
+    Tolerance tolerance =
+        options_.tolerance.value_or(single() ? kSingleTolerance : kDoubleTolerance);
+    const double negligible =
+        std::max({kNegligibleSlope, tolerance.absolute,
+                  std::max(tolerance.relative, kDoubleTolerance.relative) * scale});
+    tolerance.absolute += RoundingAt(scale);
+    return {tolerance, negligible, scale};
   }
 
   Finding Locate(Finding finding, int a, int64_t element, std::optional<size_t> output) const {
@@ -161,13 +181,13 @@ class Checker {
     return finding;
   }
 
-  Finding Compare(double analytic, const Slope& numerical, double scale,
-                  absl::FunctionRef<Section()> section) const {
-    const Finding finding = Judge(analytic, numerical, scale, ToleranceAt(scale));
+  static Finding Compare(double analytic, const Slope& numerical, const Standard& standard,
+                         absl::FunctionRef<Section()> section) {
+    const Finding finding = Judge(analytic, numerical, standard);
     if (finding.outcome != Outcome::kMismatch) return finding;
     std::vector<Slope> rivals;
     EstimateSlope(section(), &rivals);
-    return Appeal(finding, rivals, scale, ToleranceAt(scale));
+    return Appeal(finding, rivals, standard);
   }
 
   Finding CompareElement(double analytic, double scale, const Samples& samples, size_t i) const {
@@ -176,7 +196,7 @@ class Checker {
     // Beside outputs of ordinary size, a tiny derivative may be what is left of their rounding.
     slope.doubt += kRoundingUnits * probe_.epsilon() * std::min(largest_output_, 1.0) /
                    std::max(samples.magnitude, 1.0);
-    return Compare(analytic, slope, scale, section);
+    return Compare(analytic, slope, StandardAt(scale), section);
   }
 
   Status CheckJacobian(int a, CheckReport& report) const {
@@ -197,13 +217,17 @@ class Checker {
 
   // Compares weights . Jacobian . direction. An output that has no slope along the direction would
   // spoil the sum, so it is left out, and goes to `left_out` if that is given.
-  StatusOr<Finding> Project(int a, const Samples& samples, const Doubles& direction,
-                            Doubles weights, CheckReport* left_out = nullptr) const {
+  StatusOr<Projection> Project(int a, const Samples& samples, const Doubles& direction,
+                               Doubles weights, CheckReport* left_out = nullptr) const {
     Slope sum{0, 0};
     double scale = 0;
     for (size_t i = 0; i < weights.size(); ++i) {
       if (weights[i] == 0) continue;
-      const Slope slope = EstimateSlope(probe_.SectionOf(samples, i));
+      Slope slope = EstimateSlope(probe_.SectionOf(samples, i));
+      // Among very many units some kink is always near, but it bends the output very little.
+      if (slope.bend <= kSingleTolerance.relative * std::abs(slope.value)) {
+        slope.error += std::exchange(slope.bend, 0);
+      }
       if (std::isnan(slope.value) || slope.bend > 0) {
         const Outcome outcome = slope.bend > 0 ? Outcome::kKink : Outcome::kInconclusive;
         if (left_out != nullptr) left_out->Add(Locate({outcome, std::nan(""), slope, 0}, a, -1, i));
@@ -224,26 +248,36 @@ class Checker {
       if (std::isfinite(gradient[k])) scale = std::hypot(scale, gradient[k] * direction[k]);
     }
     const auto section = [&] { return probe_.SectionOf(samples, weights); };
-    return Locate(Compare(analytic, sum, scale, section), a, -1, std::nullopt);
+    Standard standard = StandardAt(scale);
+    // The sum may be small by chance, so it is the size of its terms that has to be resolved.
+    standard.negligible = std::max(standard.negligible, kResolution * scale);
+    Finding finding = Locate(Compare(analytic, sum, standard, section), a, -1, std::nullopt);
+    finding.resolved = false;
+    const double difference = std::abs(analytic - sum.value);
+    return Projection{finding, difference > 0 ? difference / (sum.error + RoundingAt(scale)) : 0};
   }
 
   // Halves [0, count) down to one index, always into the half whose finding is worse.
-  static StatusOr<size_t> Bisect(size_t count, absl::FunctionRef<StatusOr<Finding>(Range)> check) {
+  static StatusOr<size_t> Bisect(size_t count,
+                                 absl::FunctionRef<StatusOr<Projection>(Range)> check) {
     Range range{0, count};
     while (range.size() > 1) {
       const Range low{range.begin, range.begin + range.size() / 2};
       const Range high{low.end, range.end};
-      UG_ASSIGN_OR_RETURN(const Finding in_low, check(low));
-      UG_ASSIGN_OR_RETURN(const Finding in_high, check(high));
-      const bool both_pass = std::max(in_low.outcome, in_high.outcome) != Outcome::kMismatch;
-      range = (both_pass ? in_high.excess > in_low.excess : in_high.WorseThan(in_low)) ? high : low;
+      UG_ASSIGN_OR_RETURN(const Projection in_low, check(low));
+      UG_ASSIGN_OR_RETURN(const Projection in_high, check(high));
+      const bool differs =
+          std::max(in_low.finding.outcome, in_high.finding.outcome) == Outcome::kMismatch;
+      const bool worse =
+          differs ? in_high.finding.WorseThan(in_low.finding) : in_high.surplus > in_low.surplus;
+      range = worse ? high : low;
     }
     return range.begin;
   }
 
-  // The element of the Jacobian that is most to blame for a projection's mismatch.
+  // The element of the Jacobian that is most to blame for a projection's difference.
   StatusOr<Finding> Blame(int a, const Doubles& direction, const Doubles& weights) const {
-    const auto by_input = [&](Range range) -> StatusOr<Finding> {
+    const auto by_input = [&](Range range) -> StatusOr<Projection> {
       const Doubles part = Restrict(direction, range);
       UG_ASSIGN_OR_RETURN(const Samples samples, probe_.AlongDirection(arguments_[a], part));
       return Project(a, samples, part, weights);
@@ -261,23 +295,59 @@ class Checker {
     return Locate(CompareElement(row[k], LargestFinite(row), samples, i), a, element, i);
   }
 
-  Status CheckProjections(int a, CheckReport& report) {
+  enum class Place { kGiven, kNearby };
+
+  Status CheckProjections(int a, Place place, CheckReport& report) {
     for (int p = 0; p < options_.projections; ++p) {
       const Doubles direction = RandomDirection(a);
       const Doubles weights = RandomWeights(num_outputs());
       UG_ASSIGN_OR_RETURN(const Samples samples, probe_.AlongDirection(arguments_[a], direction));
-      UG_ASSIGN_OR_RETURN(const Finding finding, Project(a, samples, direction, weights, &report));
-      if (finding.outcome == Outcome::kMismatch) {
+      const int64_t kinks = report.count(Outcome::kKink);
+      UG_ASSIGN_OR_RETURN(Projection sum, Project(a, samples, direction, weights, &report));
+      if (sum.finding.outcome == Outcome::kMismatch || sum.surplus > 1) {
         UG_ASSIGN_OR_RETURN(const Finding element, Blame(a, direction, weights));
-        report.Add(element.outcome == Outcome::kMismatch ? element : finding);
-        break;
+        if (element.outcome == Outcome::kMismatch) {
+          sum.finding = element;
+        } else if (place == Place::kGiven && report.count(Outcome::kKink) > kinks) {
+          // Kinks that cancel along a direction go unseen, and spoil the sum. Nearby will tell.
+          sum.finding.outcome = Outcome::kKink;
+        }
       }
-      report.Add(finding);
+      report.Add(sum.finding);
+      if (sum.finding.outcome == Outcome::kMismatch) break;
     }
     return OkStatus();
   }
 
+  // A kink in one element of the input keeps a whole output out of the projections, and that may be
+  // the only one. So they are taken again nearby, where there should be no kink.
+  Status CheckByProjections(int a, CheckReport& report) {
+    const int64_t kinks = report.count(Outcome::kKink);
+    UG_RETURN_IF_ERROR(CheckProjections(a, Place::kGiven, report));
+    if (report.count(Outcome::kKink) == kinks || report.found_fault()) return OkStatus();
+
+    Doubles moved = ToDoubles(argument(a));
+    const Doubles direction = RandomDirection(a);
+    for (size_t k = 0; k < moved.size(); ++k) moved[k] += kNudge * direction[k];
+    Outputs point = probe_.inputs();
+    point[arguments_[a]] = FromDoubles(argument(a).spec(), moved);
+    UG_ASSIGN_OR_RETURN(Probe probe, Probe::At(context_, *stage_.f.function, Borrow(point)));
+    CheckReport nearby;
+    UG_RETURN_IF_ERROR(Checker(context_, stage_, std::move(probe), options_)
+                           .CheckProjections(a, Place::kNearby, nearby));
+    // An output that has a kink along fewer than all the directions has been compared.
+    if (nearby.worst.outcome == Outcome::kKink &&
+        nearby.count(Outcome::kKink) >= options_.projections) {
+      nearby.worst.outcome = Outcome::kInconclusive;
+    }
+    if (nearby.passed()) return OkStatus();
+    report.Add(nearby.worst);
+    report.remark = "That is just beside the given point, which is at a kink";
+    return OkStatus();
+  }
+
   Context& context_;
+  const Stage& stage_;
   const std::vector<int> arguments_;
   const Probe probe_;
   const double largest_output_;
@@ -304,18 +374,21 @@ StatusOr<std::vector<int>> CheckedInputs(Inputs inputs, const std::vector<int>& 
 
 }  // namespace
 
-StatusOr<CheckReport> CheckGradients(Context& context, const Function& function, Inputs inputs,
-                                     const CheckOptions& options) {
+StatusOr<CheckReport> CheckAsGiven(Context& context, const Function& function, Inputs inputs,
+                                   const CheckOptions& options) {
   Stage stage{.f = {Ref<const Function>(&function)},
               .point = Outputs(inputs.begin(), inputs.end())};
   UG_ASSIGN_OR_RETURN(stage.f.arguments, CheckedInputs(inputs, options.skipped));
-  for (int i = 0; i < function.num_outputs(); ++i) stage.labels.push_back(i);
 
   CheckReport report;
   // Second derivatives of a wrong gradient would only hide the first fault.
   while (stage.order <= options.order && report.passed()) {
     UG_ASSIGN_OR_RETURN(Probe probe, Probe::At(context, *stage.f.function, Borrow(stage.point)));
+    for (size_t i = stage.labels.size(); i < probe.outputs().size(); ++i) {
+      stage.labels.push_back(static_cast<int>(i));
+    }
     Checker checker(context, stage, std::move(probe), options);
+    report.single = report.single || checker.single();
     UG_RETURN_IF_ERROR(checker.Run(report));
     stage = checker.Next();
   }

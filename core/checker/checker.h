@@ -11,6 +11,10 @@
 
 namespace ug {
 
+// The defaults: if an input or an output is float32, and if all are float64.
+inline constexpr Tolerance kSingleTolerance = {1e-3, 0};
+inline constexpr Tolerance kDoubleTolerance = {1e-6, 0};
+
 struct CheckOptions {
   enum class Method { kAutomatic, kFullJacobian, kProjections };
 
@@ -23,6 +27,10 @@ struct CheckOptions {
 };
 
 // `context` is eager. The second order checks the function (inputs, seeds) -> gradients in turn.
+StatusOr<CheckReport> CheckAsGiven(Context& context, const Function& function, Inputs inputs,
+                                   const CheckOptions& options);
+
+// The same, and then again in float64 if float32 has left a doubt and the function can run in that.
 StatusOr<CheckReport> CheckGradients(Context& context, const Function& function, Inputs inputs,
                                      const CheckOptions& options);
 

@@ -10,8 +10,11 @@
 namespace ug {
 namespace {
 
-// An estimate confirms a derivative only if it would have exposed an error of this share.
-constexpr double kResolution = 0.01;
+// Outcomes from best to worst. What could not be checked is worse than a kink, which passes.
+int SeverityOf(Outcome outcome) {
+  constexpr std::array<int, kNumOutcomes> kSeverities = {0, 2, 1, 3, 4};
+  return kSeverities[static_cast<int>(outcome)];
+}
 
 // What the summary says of one derivative with each outcome, and of several.
 constexpr std::array<std::array<const char*, 2>, kNumOutcomes> kVerdicts = {{
@@ -35,15 +38,24 @@ std::string Rounded(double value, int digits) {
 
 }  // namespace
 
-Finding Judge(double analytic, const Slope& numerical, double scale, const Tolerance& tolerance) {
+bool Finding::WorseThan(const Finding& other) const {
+  if (outcome == other.outcome) return excess > other.excess;
+  return SeverityOf(outcome) > SeverityOf(other.outcome);
+}
+
+Finding Judge(double analytic, const Slope& numerical, const Standard& standard) {
+  const Tolerance& tolerance = standard.tolerance;
   Finding finding{Outcome::kInconclusive, analytic, numerical, 0};
   if (std::isnan(numerical.value)) return finding;
+  const double uncertainty = 2 * numerical.error;
   const bool sharp =
-      2 * numerical.error <= kResolution * std::max(std::abs(numerical.value), scale);
+      uncertainty <= std::max(kResolution, tolerance.relative) * std::abs(numerical.value);
   if (!std::isfinite(analytic)) {
     // A slope that no step pins down may well be infinite.
-    if (std::isnan(analytic) || (sharp && numerical.bend == 0))
+    const bool pinned = sharp || uncertainty <= kResolution * standard.scale;
+    if (std::isnan(analytic) || (pinned && numerical.bend == 0)) {
       finding.outcome = Outcome::kMismatch;
+    }
     finding.excess = std::numeric_limits<double>::infinity();
     return finding;
   }
@@ -54,24 +66,29 @@ Finding Judge(double analytic, const Slope& numerical, double scale, const Toler
   finding.excess = difference > 0 ? difference / allowed : 0;
   if (difference > allowed) {
     // The error is itself an estimate, so a near miss proves nothing.
-    if (difference > allowed + numerical.error + numerical.doubt)
+    if (difference > allowed + numerical.error + numerical.doubt) {
       finding.outcome = Outcome::kMismatch;
+    } else if (difference <= standard.negligible) {
+      finding.outcome = Outcome::kAgrees;
+    }
   } else if (numerical.bend > tolerance.relative * std::abs(numerical.value)) {
     finding.outcome = Outcome::kKink;
-  } else if (sharp || difference == 0) {
+  } else if (sharp || uncertainty <= standard.negligible ||
+             // A zero has no 1% of its own. It takes that of its neighbours, or of a slope of 1.
+             (analytic == 0 && uncertainty <= kResolution * std::max(standard.scale, 1.0))) {
     finding.outcome = Outcome::kAgrees;
+    finding.resolved = sharp && difference <= kResolution * std::abs(numerical.value);
   }
   return finding;
 }
 
-Finding Appeal(const Finding& mismatch, absl::Span<const Slope> rivals, double scale,
-               const Tolerance& tolerance) {
+Finding Appeal(const Finding& mismatch, absl::Span<const Slope> rivals, const Standard& standard) {
   Finding result = mismatch;
   const Slope& best = mismatch.numerical;
   for (const Slope& rival : rivals) {
     if (rival.bend > 0 || !(std::abs(rival.value - best.value) > rival.error + best.error))
       continue;
-    const Finding finding = Judge(mismatch.analytic, rival, scale, tolerance);
+    const Finding finding = Judge(mismatch.analytic, rival, standard);
     if (finding.excess <= 1 &&
         (result.outcome == Outcome::kMismatch || rival.error < result.numerical.error)) {
       result = finding;
@@ -82,6 +99,7 @@ Finding Appeal(const Finding& mismatch, absl::Span<const Slope> rivals, double s
 
 void CheckReport::Add(const Finding& finding) {
   ++counts[static_cast<int>(finding.outcome)];
+  resolved = resolved && finding.resolved;
   if (finding.WorseThan(worst)) worst = finding;
 }
 
@@ -100,7 +118,8 @@ std::string ToString(const CheckReport& report) {
                  Describe("input", worst.input), ") is ", Rounded(worst.analytic, 9),
                  " by the tape and ", Rounded(worst.numerical.value, 9), " +- ",
                  Rounded(worst.numerical.error, 2), " by differences, ",
-                 Rounded(std::abs(worst.analytic - worst.numerical.value), 3), " apart");
+                 Rounded(std::abs(worst.analytic - worst.numerical.value), 3), " apart",
+                 report.remark.empty() ? "" : ". ", report.remark);
 }
 
 }  // namespace ug

@@ -11,13 +11,24 @@
 
 namespace ug {
 
-// From best to worst.
 enum class Outcome { kAgrees, kInconclusive, kKink, kNan, kMismatch };
 inline constexpr int kNumOutcomes = 5;
+
+// An estimate confirms a derivative only if it would have exposed an error of this share.
+inline constexpr double kResolution = 0.01;
 
 struct Tolerance {
   double relative;
   double absolute;
+};
+
+// What one comparison is held to.
+struct Standard {
+  Tolerance tolerance;
+  // Differences that are uncertain by no more than this confirm a derivative, however small.
+  double negligible;
+  // The size of the derivatives that the tape computes along with this one.
+  double scale;
 };
 
 // An element of an input or output; -1 stands for a projection of many.
@@ -34,27 +45,34 @@ struct Finding {
   int order = 1;
   CheckedElement input;
   CheckedElement output;
+  // Whether it agrees to within 1% of this one derivative, so that more precision could add
+  // nothing.
+  bool resolved = false;
 
-  bool WorseThan(const Finding& other) const {
-    return outcome != other.outcome ? outcome > other.outcome : excess > other.excess;
-  }
+  bool WorseThan(const Finding& other) const;
 };
 
-// Compares the tape's derivative with a measured one. `scale` is the size of the derivatives that
-// the tape computes along with this one.
-Finding Judge(double analytic, const Slope& numerical, double scale, const Tolerance& tolerance);
+// Compares the tape's derivative with a measured one.
+Finding Judge(double analytic, const Slope& numerical, const Standard& standard);
 
 // The tightest of the rivals that contradict a mismatch's estimate and side with the tape, judged
 // in its place; or else the mismatch.
-Finding Appeal(const Finding& mismatch, absl::Span<const Slope> rivals, double scale,
-               const Tolerance& tolerance);
+Finding Appeal(const Finding& mismatch, absl::Span<const Slope> rivals, const Standard& standard);
 
 struct CheckReport {
   void Add(const Finding& finding);
-  bool passed() const { return worst.outcome < Outcome::kNan; }
+  int64_t count(Outcome outcome) const { return counts[static_cast<int>(outcome)]; }
+  // At a kink there is no derivative to get wrong.
+  bool passed() const {
+    return worst.outcome == Outcome::kAgrees || worst.outcome == Outcome::kKink;
+  }
+  bool found_fault() const { return worst.outcome >= Outcome::kNan; }
 
   std::array<int64_t, kNumOutcomes> counts = {};
   Finding worst;
+  bool resolved = true;  // Whether every finding is.
+  bool single = false;   // Whether an input or an output is float32.
+  std::string remark;    // A sentence for the end of the summary.
 };
 
 std::string ToString(const CheckReport& report);

@@ -1,14 +1,16 @@
 """Checking gradients against finite differences."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from unigrad._callbacks import NativeFunction, name_of, run_model
-from unigrad._context import current
+from unigrad._context import current, is_tracing
+from unigrad._dtypes import float32
+from unigrad._errors import DeadlineExceededError
 from unigrad._function import refreshed, separate
-from unigrad._library import ffi, lib
-from unigrad._operands import apply, handles
+from unigrad._library import Handle, ffi, lib
+from unigrad._operands import apply, asarray, handles
 from unigrad._status import call, create, decode
 from unigrad._tensor import Tensor
 
@@ -31,8 +33,9 @@ class CheckReport:
     """What `check_gradients` found. It is true if the check passed, and prints as its summary.
 
     `counts` has the number of comparisons that were "agrees", "inconclusive", "kink", "nan_output"
-    and "mismatch". The fields after it describe the worst one: inputs and outputs are numbered as
-    the arrays of their nests, elements in row-major order, and -1 stands for a projection.
+    and "mismatch"; only "agrees" and "kink" pass. The fields after it describe the worst one:
+    inputs and outputs are numbered as the arrays of their nests, elements in row-major order, and
+    -1 stands for a projection.
     """
 
     passed: bool
@@ -53,6 +56,38 @@ class CheckReport:
         return self.summary
 
 
+class _Retry:
+    """Keeps what a model raises in the checker's second try, in float64, from ending the check."""
+
+    def __init__(self, model: Callable[[list[Tensor]], list[Tensor]], num_outputs: int) -> None:
+        self._model, self._nothing = model, [None] * num_outputs
+        self._begun = self._given_up = False
+
+    def _excuses(self, error: Exception) -> bool:
+        return self._begun and not isinstance(error, DeadlineExceededError | MemoryError)
+
+    def run_model(self, tensors: list[Tensor]) -> Sequence[Tensor | None]:
+        """Without outputs, the checker tries another way or does without."""
+        # In that try the model is traced, or else nothing can be cast to float32.
+        self._begun = is_tracing() or asarray(0.0).astype(float32).dtype != float32
+        try:
+            return self._nothing if self._begun and self._given_up else self._model(tensors)
+        except Exception as error:
+            if self._excuses(error):
+                return self._nothing
+            raise
+
+    def check(self, run: Callable[[], Handle]) -> Handle:
+        """What a custom gradient's backward function raises passes the model by."""
+        try:
+            return run()
+        except Exception as error:
+            if not self._excuses(error):
+                raise
+        self._given_up = True
+        return run()
+
+
 def check_gradients(
     f: Callable[..., Any],
     *args: Any,
@@ -66,7 +101,8 @@ def check_gradients(
     """Compares the derivatives of `f`'s float outputs by its float arguments, up to order 1 or 2,
     with finite differences. A wrong one is reported, not raised: write `assert check_gradients(…)`.
 
-    `rtol` is by default 1e-3, or 1e-6 if all is float64.
+    What cannot be checked does not pass. What float32 leaves in doubt is checked again, with `f`
+    called on float64 or else traced. `rtol` is by default 1e-3, or 1e-6 if all is float64.
     """
     if method not in _METHODS:
         raise ValueError(f"check_gradients: method is {method!r}, not one of {list(_METHODS)}")
@@ -84,9 +120,10 @@ def check_gradients(
     if rtol is None:
         rtol = 1e-3 if any(x.dtype == "float32" for x in inputs + outputs) else 1e-6
     call(lib.UG_SetCheckTolerance, options, rtol, atol)
-    function = NativeFunction(name_of(f), model, len(outputs))
+    retry = _Retry(model, len(outputs))
+    function = NativeFunction(name_of(f), retry.run_model, len(outputs))
     subject = (current(), function.handle, *handles(inputs), options)
-    report = create(lib.UG_CheckGradients, lib.UG_DeleteCheckReport, *subject)
+    report = retry.check(lambda: create(lib.UG_CheckGradients, lib.UG_DeleteCheckReport, *subject))
     return CheckReport(
         passed=bool(lib.UG_CheckPassed(report)),
         summary=decode(lib.UG_CheckSummary(report)),

@@ -10,7 +10,8 @@ use crate::{Result, Tensor, Tree, current, sys};
 use std::fmt;
 
 /// Compares the derivatives of every float tensor that `f` returns, by every float tensor of `x`,
-/// with finite differences. A wrong gradient is told by the report, and is not an error.
+/// with finite differences. A wrong gradient is told by the report, and is not an error. What
+/// float32 leaves in doubt is checked again in float64, so `f` may be called on that.
 pub fn check_gradients<X: Tree, Y: Tree>(
     f: impl Fn(X::Owned) -> Result<Y>,
     x: X,
@@ -54,6 +55,7 @@ c_enum! {
         /// The two derivatives agree.
         Agrees = UG_CHECK_AGREES,
         /// Nothing contradicts the tape, but rounding or an infinity could hide an error of 1%.
+        /// This does not pass.
         Inconclusive = UG_CHECK_INCONCLUSIVE,
         /// The function has a kink or a jump, and so no derivative.
         Kink = UG_CHECK_KINK,
@@ -193,7 +195,7 @@ pub struct Comparison {
 }
 
 impl Report {
-    /// True unless there is a mismatch or a NaN output.
+    /// True if every comparison agrees or is at a kink.
     pub fn passed(&self) -> bool {
         get!(UG_CheckPassed(self.0.as_ptr())) != 0
     }

@@ -63,17 +63,22 @@ typedef struct UG_CheckReport UG_CheckReport;
 void UG_DeleteCheckReport(UG_CheckReport* report);
 
 /* Compares the tape's derivatives of every float output with finite differences. The backward pass
- * is traced if `function` is. A wrong gradient is told by the report, and leaves the status OK. */
+ * is traced if `function` is. A wrong gradient is told by the report, and leaves the status OK.
+ *
+ * What float32 leaves in doubt is checked again in float64. For that, the graph of a traced
+ * function is replayed with its floats widened. A model that runs op by op is called with float64
+ * inputs, in a context that widens the float32 tensors that meet them, and is traced if it fails on
+ * those. If it cannot run in float64 either way, the first result stands. */
 UG_CheckReport* UG_CheckGradients(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
                                   int32_t num_inputs, const UG_CheckOptions* options_or_null,
                                   UG_Status* status);
 
-/* What one comparison found, from best to worst. */
+/* What one comparison found. */
 typedef int32_t UG_CheckOutcome;
 enum {
   UG_CHECK_AGREES = 0,
   /* Nothing contradicts the tape, but rounding, an infinity or the edge of the function's domain
-   * could hide an error of 1%. */
+   * could hide an error of 1%. This does not pass, and is worse than a kink. */
   UG_CHECK_INCONCLUSIVE = 1,
   /* The function has a kink or a jump, and so no derivative. */
   UG_CHECK_KINK = 2,
@@ -82,7 +87,7 @@ enum {
   UG_CHECK_MISMATCH = 4
 };
 
-/* 1 unless there is a mismatch or a NaN output. */
+/* 1 if every comparison agrees or is at a kink. */
 int32_t UG_CheckPassed(const UG_CheckReport* report);
 /* How many comparisons had the outcome. */
 int64_t UG_CheckCount(const UG_CheckReport* report, UG_CheckOutcome outcome);

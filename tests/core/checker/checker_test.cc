@@ -193,15 +193,16 @@ TEST_P(Checker, RaisesNoFalseAlarmOnRandomCompositions) {
     UG_SetCheckMethod(options, i % 3 == 0 ? UG_CHECK_PROJECTIONS : UG_CHECK_FULL_JACOBIAN, status);
     UG_Tensor* x = Random({3}, std::pow(10, static_cast<int>(random() % 5) - 3),
                           i % 4 == 0 ? UG_FLOAT64 : UG_FLOAT32);
-    EXPECT_TRUE(Finds(UG_CHECK_AGREES, UG_CHECK_KINK, Function(1, Chain(chain)), {x}))
-        << text << testing::PrintToString(Read(x).values);
+    const Report report = Check(Function(1, Chain(chain)), {x});
+    EXPECT_EQ(UG_CheckPassed(report.get()), 1)
+        << UG_CheckSummary(report.get()) << ": " << text << testing::PrintToString(Read(x).values);
   }
 }
 
 TEST_P(Checker, ASaturatedSoftmaxRaisesNoFalseAlarm) {
   UG_SetCheckOrder(options, 2, status);
   UG_Function* f = Function(1, Chain({{"LogSoftmax"}, {"Mul", 7}, {"Softmax"}}));
-  EXPECT_TRUE(Finds(UG_CHECK_AGREES, UG_CHECK_INCONCLUSIVE, f, {F32({4}, {-3, 1, 9, 0.5})}));
+  EXPECT_TRUE(Finds(UG_CHECK_AGREES, f, {F32({4}, {-3, 1, 9, 0.5})}));
 }
 
 TEST_P(Checker, ReportsKinksAndJumpsAsKinks) {
@@ -272,8 +273,94 @@ TEST_P(Checker, PassesANetworkAndSkipsItsLabels) {
   for (const int64_t width : {3, 40}) {
     const Tensors inputs = {Random({4, width}), Random({width, width}, 0.3), Random({width, 3}),
                             I32({4}, {0, 2, 1, 1})};
-    EXPECT_TRUE(Finds(UG_CHECK_AGREES, UG_CHECK_INCONCLUSIVE, Function(2, Network), inputs));
+    EXPECT_TRUE(Finds(UG_CHECK_AGREES, Function(2, Network), inputs));
   }
+}
+
+TEST_P(Checker, WhatFloat32HidesIsCheckedInFloat64) {
+  const Case cases[] = {{{{"AddV2", 1e9}}, {1, 32, 0}},
+                        {{{"Mul", 1e-8}, {"AddV2", 1}}, {1}},
+                        {{{"Tanh"}}, {9}},
+                        {{{"Sigmoid"}}, {17}}};
+  for (const UG_CheckMethod method : {UG_CHECK_FULL_JACOBIAN, UG_CHECK_PROJECTIONS}) {
+    UG_SetCheckMethod(options, method, status);
+    for (const Case& c : cases) {
+      for (const double point : c.points) {
+        SCOPED_TRACE(testing::Message() << c.steps[0].op << " at " << point);
+        const Tensors x = {F32({}, {point})};
+        EXPECT_TRUE(Finds(UG_CHECK_AGREES, Function(1, Chain(c.steps)), x));
+        for (const double factor : {-5, 0}) {
+          EXPECT_TRUE(Finds(UG_CHECK_MISMATCH, Skewed(Chain(c.steps), F32({}, {factor})), x));
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Checker, WidensLoopsAndTheGraphsThatAModelCalls) {
+  UG_Tensor* const large = F32({}, {1e9});
+  UG_Function* const add = Function(2, [=](UG_Context* c, const Tensors& in, UG_Status* s) {
+    return Tensors{UG_AddV2(c, in[0], in[1], s), UG_AddV2(c, UG_Sin(c, in[0], s), large, s)};
+  });
+  UG_Context* const graph = Own(UG_NewTracingContext("fixed", nullptr, status));
+  UG_Context* const scope = Own(UG_NewScope(graph, status));
+  const int64_t three = 3;
+  UG_Tensor* const rows = UG_AddParameter(scope, "rows", UG_FLOAT32, &three, 1, status);
+  UG_Tensor* const first = UG_NewScalar(scope, UG_FLOAT32, 0.5, status);
+  Tensors scanned(2);
+  UG_Scan(scope, add, &first, 1, &rows, 1, scanned.data(), 2, nullptr, status);
+  UG_Function* const fixed = Own(UG_FinalizeFunction(graph, &scanned[1], 1, status));
+  UG_Function* const caller = Function(1, [=](UG_Context* c, const Tensors& in, UG_Status* s) {
+    return harness::Call(c, fixed, in, s);
+  });
+  UG_SetCheckOrder(options, 2, status);
+  const Report report = Check(caller, {F32({3}, {0.1, 0.2, 0.3})});
+  EXPECT_EQ(UG_CheckPassed(report.get()), 1) << UG_CheckSummary(report.get());
+  EXPECT_NE(std::string(UG_CheckSummary(report.get())).find("in float64"), std::string::npos);
+}
+
+TEST_P(Checker, WhatCannotBeCheckedDoesNotPass) {
+  const auto is_inconclusive = [&](UG_Function* f, UG_Tensor* x) {
+    const Report report = Check(f, {x});
+    return UG_CheckPassed(report.get()) == 0 &&
+           UG_CheckWorstOutcome(report.get()) == UG_CHECK_INCONCLUSIVE;
+  };
+  for (const double factor : {1, -5, 0}) {
+    EXPECT_TRUE(is_inconclusive(Skewed(Chain({{"AddV2", 1e20}}), F64({}, {factor})), F64({}, {1})));
+  }
+  // A kink does not hide the edge of the domain.
+  EXPECT_TRUE(is_inconclusive(Function(1, Chain({{"Abs"}, {"Asin"}})), F64({2}, {0, 1})));
+  const UG_Model on_the_host = [](UG_Context* c, UG_Tensor* const* in, int32_t, UG_Tensor** out,
+                                  int32_t, void*, UG_Status* s) {
+    out[0] = UG_NewScalar(c, UG_FLOAT32, UG_ReadScalar(in[0], s) + 1e9, s);
+  };
+  EXPECT_TRUE(is_inconclusive(Own(UG_NewFunctionWithImplementation("host", "eager", on_the_host, 1,
+                                                                   nullptr, nullptr, status)),
+                              F32({}, {1})));
+}
+
+TEST_P(Checker, ProjectionsFindASmallErrorInOneOfManyElements) {
+  constexpr int64_t kSize = 5000;
+  const Model total = [](UG_Context* c, const Tensors& in, UG_Status* s) {
+    const int64_t axis = 0;
+    return Tensors{UG_Sum(c, UG_Sin(c, in[0], s), &axis, 1, 0, s)};
+  };
+  Values factors(kSize, 1);
+  factors[1234] = 1.01;
+  const Report report = Check(Skewed(total, F32({kSize}, factors)), {Random({kSize}, 0.3)});
+  EXPECT_EQ(UG_CheckWorstOutcome(report.get()), UG_CHECK_MISMATCH);
+  EXPECT_EQ(UG_CheckWorstInputElement(report.get()), 1234);
+}
+
+TEST_P(Checker, AKinkInOneElementDoesNotExcuseAProjection) {
+  const Model total = [](UG_Context* c, const Tensors& in, UG_Status* s) {
+    const int64_t axis = 0;
+    return Tensors{UG_Sum(c, UG_Abs(c, in[0], s), &axis, 1, 0, s)};
+  };
+  Values point(300, 0.5);
+  point[7] = 0;
+  EXPECT_TRUE(Finds(UG_CHECK_KINK, Function(1, total), {F64({300}, point)}));
+  EXPECT_TRUE(Finds(UG_CHECK_MISMATCH, Skewed(total, F64({}, {2})), {F64({300}, point)}));
 }
 
 TEST_P(Checker, NanNeverPasses) {

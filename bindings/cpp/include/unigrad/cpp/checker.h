@@ -18,7 +18,7 @@ enum class CheckMethod : UG_CheckMethod {
   kProjections = UG_CHECK_PROJECTIONS,
 };
 
-// What one comparison found, from best to worst. unigrad/checker.h explains each.
+// What one comparison found. unigrad/checker.h explains each.
 enum class CheckOutcome : UG_CheckOutcome {
   kAgrees = UG_CHECK_AGREES,
   kInconclusive = UG_CHECK_INCONCLUSIVE,
@@ -53,7 +53,7 @@ class [[nodiscard]] CheckReport {
   explicit CheckReport(detail::Owned<UG_CheckReport> handle)
       : handle_(detail::Share(std::move(handle))) {}
 
-  // True unless there is a mismatch or a NaN output.
+  // True if every comparison agrees or is at a kink.
   bool passed() const { return UG_CheckPassed(handle_.get()) != 0; }
   // One line with the counts and the worst comparison.
   std::string summary() const { return UG_CheckSummary(handle_.get()); }
@@ -96,7 +96,8 @@ inline Owned<UG_CheckOptions> ToC(const CheckOptions& options) {
 }  // namespace detail
 
 // Compares the derivatives of every float tensor that `f` returns, by every float tensor of `x`,
-// with finite differences. A wrong gradient is told by the report, and is not an error.
+// with finite differences. A wrong gradient is told by the report, and is not an error. What
+// float32 leaves in doubt is checked again in float64, so `f` may be called on that.
 template <typename F, typename X = std::vector<Tensor>>
 CheckReport CheckGradients(F&& f, const X& x, const CheckOptions& options = {}) {
   const detail::Flat point = detail::Flat::Of(x);

@@ -1,0 +1,121 @@
+#include "core/checker/widening.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "core/context/algebra.h"
+#include "core/graph/callee.h"
+#include "core/graph/replay.h"
+
+namespace ug {
+namespace {
+
+bool IsNarrow(const Tensor* tensor) {
+  return tensor != nullptr && tensor->dtype() == DType::kFloat32;
+}
+
+Status RefuseNarrow(const std::string& name, Inputs results) {
+  if (std::ranges::none_of(results, IsNarrow)) return OkStatus();
+  return absl::UnimplementedError(Message(name, " gives float32 for float64"));
+}
+
+Status Widen(Context& context, Outputs& tensors) {
+  Emitter e(context);
+  for (TensorRef& tensor : tensors) {
+    if (IsNarrow(tensor.get())) tensor = Cast({e, tensor}, DType::kFloat64).ref();
+  }
+  return e.status();
+}
+
+bool HoldsGraph(const Op& op) {
+  for (int i = 0; i < op.def().attrs.size(); ++i) {
+    if (SubgraphAt(op, i) != nullptr) return true;
+  }
+  return false;
+}
+
+// The op with float64 for float32 in its attributes, and with its custom gradient widened.
+Op WidenAttrs(Op op) {
+  for (int i = 0; i < op.def().attrs.size() && !op.def().custom; ++i) {
+    const Attr& attr = op.attr_at(i);
+    if (attr.kind() == AttrKind::kType && attr.Type() == DType::kFloat32) {
+      op.SetAt(i, DType::kFloat64);
+    } else if (const auto* held = dynamic_cast<const Function*>(attr.object())) {
+      op.SetAt(i, held->traces() ? WidenedReplay(*held) : WidenedCall(*held));
+    }
+  }
+  return op;
+}
+
+class Widening final : public Wrapper {
+ public:
+  using Wrapper::Wrapper;
+
+  Status Execute(const Op& op, Inputs inputs, Outputs& outputs) override {
+    for (Tensor* input : inputs) {
+      if (input->donated()) input->set_donated(false);
+    }
+    if (HoldsGraph(op) || op.Is("_DelegatedCall")) return Inline(op, inputs, outputs);
+    const auto is_wide = [](const Tensor* input) { return input->dtype() == DType::kFloat64; };
+    // A list has one dtype for all that is ever put in it.
+    if (std::ranges::none_of(inputs, is_wide) && !absl::StrContains(op.type(), "TensorList")) {
+      return parent().Execute(op, inputs, outputs);
+    }
+    // What a user's code has rounded cannot be widened after the event.
+    if (op.Is("_CustomGradient")) {
+      UG_RETURN_IF_ERROR(
+          RefuseNarrow("a function with a custom gradient", inputs.subspan(op.Int("num_inputs"))));
+    }
+    Outputs operands(inputs.begin(), inputs.end());
+    UG_RETURN_IF_ERROR(Widen(parent(), operands));
+    UG_RETURN_IF_ERROR(parent().Execute(WidenAttrs(op), Borrow(operands), outputs));
+    return op.def().custom ? RefuseNarrow(op.type(), Borrow(outputs)) : OkStatus();
+  }
+
+ private:
+  // Without the op's shape rule, which would hold the operands to the dtypes of the graph.
+  Status Inline(const Op& op, Inputs inputs, Outputs& outputs) {
+    if (op.def().expand) {
+      Expansion expansion(*this, op, inputs, outputs);
+      op.def().expand(expansion);
+      UG_RETURN_IF_ERROR(expansion.status());
+    } else {
+      UG_RETURN_IF_ERROR(Replay(*op.attr("callee").As<GraphCallee>().graph(), *this,
+                                Outputs(inputs.begin(), inputs.end()), outputs));
+    }
+    for (TensorRef& output : outputs) UG_RETURN_IF_ERROR(Refresh(parent(), output));
+    return OkStatus();
+  }
+};
+
+}  // namespace
+
+Ref<Context> WithWidening(Context& parent) { return New<Widening>(parent); }
+
+Ref<Function> WidenedCall(const Function& function) {
+  const auto model = [narrow = Ref<const Function>(&function)](Context& context, Inputs inputs,
+                                                               Outputs& outputs) -> Status {
+    UG_RETURN_IF_ERROR(narrow->Call(*WithWidening(context), inputs, outputs));
+    return RefuseNarrow(narrow->name(), Borrow(outputs));
+  };
+  return New<Function>(function.name(), function.num_outputs(), model, /*traces=*/false);
+}
+
+Ref<Function> WidenedReplay(const Function& function, std::vector<DType> dtypes) {
+  const auto model = [narrow = Ref<const Function>(&function), dtypes = std::move(dtypes)](
+                         Context& context, Inputs inputs, Outputs& outputs) -> Status {
+    std::vector<TensorSpec> signature = SpecsOf(inputs);
+    for (size_t i = 0; i < signature.size(); ++i) {
+      if (!IsFloat(signature[i].dtype)) continue;
+      signature[i].dtype = dtypes.empty() ? DType::kFloat32 : dtypes[i];
+    }
+    UG_ASSIGN_OR_RETURN(const Closure closure, narrow->Trace(context, signature));
+    const TensorPointers arguments = WithCaptures(inputs, closure);
+    UG_RETURN_IF_ERROR(Replay(*closure.graph, *WithWidening(context),
+                              Outputs(arguments.begin(), arguments.end()), outputs));
+    return Widen(context, outputs);
+  };
+  return New<Function>(function.name(), function.num_outputs(), model, /*traces=*/false);
+}
+
+}  // namespace ug
