@@ -4,6 +4,7 @@
 #include <new>
 #include <stdexcept>
 
+#include "backends/files/system_error.h"
 #include "core/process/exhausted.h"
 #include "unigrad/status.h"
 
@@ -13,6 +14,7 @@ UG_Code Report(UG_Status* status, const Status& error) noexcept {
   const auto code = static_cast<UG_Code>(error.raw_code());
   if (status == nullptr || status->code != UG_OK) return code;
   status->code = code;
+  status->system_error = files::ErrnoOf(error);
   try {
     status->message.assign(error.message().data(), error.message().size());
   } catch (const std::bad_alloc&) {
@@ -42,7 +44,9 @@ UG_Code ReportException(UG_Status* status) noexcept {
 }
 
 Status FromC(const UG_Status& status) {
-  return {static_cast<absl::StatusCode>(status.code), status.message};
+  Status result(static_cast<absl::StatusCode>(status.code), status.message);
+  if (status.system_error == 0) return result;
+  return files::WithErrno(std::move(result), status.system_error);
 }
 
 Status NotNull(const char* function, std::initializer_list<Argument> arguments) {

@@ -18,6 +18,7 @@
 struct UG_Status {
   UG_Code code = UG_OK;
   std::string message;
+  int system_error = 0;
 };
 
 struct UG_Buffer {

@@ -6,9 +6,11 @@
 #include "c_api/callback.h"
 #include "c_api/checks.h"
 #include "c_api/handles.h"
+#include "core/autodiff/tape.h"
 #include "core/context/device.h"
 #include "core/graph/names.h"
 #include "core/process/limits.h"
+#include "unigrad/tape.h"
 
 struct UG_ContextOptions {
   ug::EagerOptions eager;
@@ -174,6 +176,20 @@ UG_Context* UG_WithPolling(UG_Context* parent, double seconds, UG_Poll poll, voi
 
 int32_t UG_IsTracing(const UG_Context* ctx) {
   return Live(__func__, ctx) != nullptr && ctx->context->trace() != nullptr;
+}
+
+int32_t UG_IsTracked(const UG_Context* ctx, const UG_Tensor* tensor) {
+  if (Live(__func__, ctx) == nullptr || Live(__func__, tensor) == nullptr) return 0;
+  auto* const value = const_cast<Tensor*>(Unwrap(tensor));
+  // No tape has seen a tensor that has no identity.
+  if (!IsFloat(value->dtype()) || value->identity().load(std::memory_order_relaxed) == 0) return 0;
+  const Op read(Def<"Identity">());
+  for (auto* wrapper = dynamic_cast<Wrapper*>(ctx->context.get()); wrapper != nullptr;
+       wrapper = dynamic_cast<Wrapper*>(&wrapper->parent())) {
+    const auto* tape = dynamic_cast<const Tape*>(wrapper);
+    if (tape != nullptr && tape->Records(read, {value})) return 1;
+  }
+  return 0;
 }
 
 void UG_DeleteContext(UG_Context* ctx) {

@@ -46,6 +46,7 @@ void UG_DeleteStatus(UG_Status* status) { Delete(__func__, status); }
 void UG_ResetStatus(UG_Status* status) {
   if (Live(__func__, status) == nullptr) return;
   status->code = UG_OK;
+  status->system_error = 0;
   status->message.clear();
 }
 
@@ -67,6 +68,10 @@ UG_Code UG_GetCode(const UG_Status* status) {
 const char* UG_GetMessage(const UG_Status* status) {
   if (status == nullptr) return "";
   return Live(__func__, status) != nullptr ? status->message.c_str() : "the status was deleted";
+}
+
+int32_t UG_GetErrno(const UG_Status* status) {
+  return Live(__func__, status) != nullptr ? status->system_error : 0;
 }
 
 const char* UG_BufferData(const UG_Buffer* buffer) {

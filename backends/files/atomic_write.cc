@@ -1,7 +1,10 @@
 #include "backends/files/atomic_write.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <poll.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 
 #include <atomic>
 #include <cerrno>
@@ -10,7 +13,10 @@
 #include <cstdio>
 
 #include "absl/functional/function_ref.h"
+#include "absl/strings/numbers.h"
+#include "backends/files/access.h"
 #include "backends/files/descriptor.h"
+#include "backends/files/system_error.h"
 
 // Functions here that return a bool leave the cause of a failure in errno.
 
@@ -25,13 +31,30 @@ std::string FolderOf(const std::string& path) {
   return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
 }
 
-// The end of a chain of symbolic links, which need not exist yet.
+// A link in /proc, such as the one that /dev/stdout leads to, stands for a file that is open. Its
+// text is only a name that the file may once have had.
+bool IsInProc(const std::string& path) {
+  struct statfs system {};
+  return statfs(FolderOf(path).c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+}
+
+// The descriptor of this process that a path in /proc stands for, or -1.
+int OwnDescriptor(const std::string& path, const struct stat& file) {
+  int number = -1;
+  struct stat own {};
+  const bool same = absl::SimpleAtoi(path.substr(path.rfind('/') + 1), &number) &&
+                    fstat(number, &own) == 0 && own.st_dev == file.st_dev &&
+                    own.st_ino == file.st_ino;
+  return same ? number : -1;
+}
+
+// The end of a chain of symbolic links, which need not exist yet, or the first of them in /proc.
 std::string FollowLinks(std::string path) {
   constexpr int kMostLinks = 40;
   for (int i = 0; i < kMostLinks; ++i) {
     std::string link(PATH_MAX, '\0');
     const ssize_t length = readlink(path.c_str(), link.data(), link.size());
-    if (length <= 0) break;
+    if (length <= 0 || IsInProc(path)) break;
     link.resize(length);
     path = link[0] == '/' ? link : FolderOf(path).append(link);
   }
@@ -69,12 +92,18 @@ class WriteSignalsHeld {
   sigset_t original_;
 };
 
-bool WriteAll(const Descriptor& file, Pieces pieces) {
+// For a descriptor that its owner has made non-blocking.
+bool AwaitRoom(int file) {
+  pollfd request = {.fd = file, .events = POLLOUT, .revents = 0};
+  return poll(&request, 1, -1) >= 0 || errno == EINTR;
+}
+
+bool WriteAll(int file, Pieces pieces) {
   const WriteSignalsHeld signals;
   for (std::string_view piece : pieces) {
     while (!piece.empty()) {
-      const ssize_t count = write(file.get(), piece.data(), piece.size());
-      if (count < 0 && errno != EINTR) {
+      const ssize_t count = write(file, piece.data(), piece.size());
+      if (count < 0 && errno != EINTR && !(errno == EAGAIN && AwaitRoom(file))) {
         signals.Discard();
         return false;
       }
@@ -82,6 +111,18 @@ bool WriteAll(const Descriptor& file, Pieces pieces) {
     }
   }
   return true;
+}
+
+// For what cannot be replaced: a pipe, a device, or a file that is named by its descriptor.
+bool WriteInPlace(const std::string& path, const struct stat& file, Pieces pieces) {
+  // Opening a stream again would write over what has gone to it so far, and fails for a socket.
+  if (const int own = IsInProc(path) ? OwnDescriptor(path, file) : -1;
+      own >= 0 && (own == STDOUT_FILENO || own == STDERR_FILENO || S_ISSOCK(file.st_mode) ||
+                   (fcntl(own, F_GETFL) & O_APPEND) != 0)) {
+    return WriteAll(own, pieces);
+  }
+  const Descriptor opened(open(path.c_str(), O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC));
+  return opened.valid() && WriteAll(opened.get(), pieces);
 }
 
 // EINVAL comes from a file system that has nothing to flush.
@@ -110,14 +151,6 @@ class Draft {
       if (number >= 0) file_ = Descriptor(number);
       return number >= 0;
     });
-  }
-
-  // Only the superuser may give a file away, and some file systems have no permissions; a draft
-  // that cannot inherit them stays private.
-  void Inherit(const struct stat& old) const {
-    const bool same_group = fchown(file_.get(), old.st_uid, old.st_gid) == 0 ||
-                            fchown(file_.get(), static_cast<uid_t>(-1), old.st_gid) == 0;
-    fchmod(file_.get(), old.st_mode & (S_IRWXU | (same_group ? S_IRWXG : 0) | S_IRWXO));
   }
 
   bool Commit() {
@@ -155,22 +188,23 @@ class Draft {
 
 Status WriteAtomically(const std::string& path, Pieces pieces) {
   const std::string refusal = path + ": cannot be written";
-  const auto outcome = [&](bool ok) {
-    return ok ? OkStatus() : absl::ErrnoToStatus(errno, refusal);
-  };
+  const auto outcome = [&](bool ok) { return ok ? OkStatus() : SystemError(errno, refusal); };
+  const std::string target = FollowLinks(path);
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) {
-    const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    return outcome(stream.valid() && WriteAll(stream, pieces));
+  if (exists && (!S_ISREG(old.st_mode) || IsInProc(target))) {
+    return outcome(WriteInPlace(target, old, pieces));
   }
   // A rename would replace a read-only file too.
   UG_RETURN_IF_ERROR(
       outcome(exists ? faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0 : errno == ENOENT));
-  Draft draft(FollowLinks(path));
+  Draft draft(target);
   UG_RETURN_IF_ERROR(outcome(draft.Create(exists ? 0600 : 0666)));
-  if (exists) draft.Inherit(old);
-  return outcome(WriteAll(draft.file(), pieces) && draft.Commit());
+  if (exists && !InheritAccess(draft.file(), target, old)) {
+    const int cause = errno;
+    return SystemError(cause, path + ": cannot be replaced without losing its ACL or attributes");
+  }
+  return outcome(WriteAll(draft.file().get(), pieces) && draft.Commit());
 }
 
 }  // namespace ug::files

@@ -12,8 +12,8 @@
 namespace ug::files {
 
 // Writes `pieces` to a new file in the folder of `path`, flushes it to the disk, and renames it to
-// `path`. Symbolic links are followed, and a file that is replaced passes on its permissions and,
-// where allowed, its owner. A pipe or device cannot be replaced, and is simply written to.
+// `path`. Symbolic links are followed, and a file that is replaced passes on who may use it. A
+// pipe, a device or a descriptor such as /dev/stdout cannot be replaced, and is simply written to.
 Status WriteAtomically(const std::string& path, absl::Span<const std::string_view> pieces);
 
 }  // namespace ug::files

@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "absl/strings/escaping.h"
+#include "backends/files/system_error.h"
 #include "core/process/limits.h"
 
 namespace ug::files {
@@ -35,14 +36,15 @@ StatusOr<InputFile> InputFile::Open(std::string path) {
   file.descriptor_ = Descriptor(open(file.path_.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat info {};
   if (!file.descriptor_.valid() || fstat(file.descriptor_.get(), &info) != 0) {
-    return absl::ErrnoToStatus(errno, file.path_);
+    return SystemError(errno, file.path_);
   }
   file.size_ = info.st_size;
   if (S_ISFIFO(info.st_mode)) {
     UG_RETURN_IF_ERROR(file.Drain());
+  } else if (S_ISDIR(info.st_mode)) {
+    return WithErrno(InvalidArgument(file.path_, ": is a folder, not a file"), EISDIR);
   } else if (!S_ISREG(info.st_mode)) {
-    return InvalidArgument(file.path_, ": is a ", S_ISDIR(info.st_mode) ? "folder" : "device",
-                           ", not a file");
+    return InvalidArgument(file.path_, ": is a device, not a file");
   }
   return file;
 }
@@ -50,7 +52,7 @@ StatusOr<InputFile> InputFile::Open(std::string path) {
 Status InputFile::Drain() {
   char chunk[16384];
   for (ssize_t count = 0; (count = read(descriptor_.get(), chunk, sizeof chunk)) != 0;) {
-    if (count < 0 && errno != EINTR) return absl::ErrnoToStatus(errno, path_);
+    if (count < 0 && errno != EINTR) return SystemError(errno, path_);
     if (count < 0) continue;
     if (drained_.size() + count > kMaxPipeBytes) {
       return absl::ResourceExhaustedError(
@@ -81,7 +83,7 @@ Status InputFile::Read(uint64_t offset, size_t bytes, std::string_view what, voi
         pread(descriptor_.get(), next + done, bytes - done, static_cast<off_t>(offset + done));
     if (count == 0)
       return Corrupt("has shrunk since it was opened, to before byte ", offset + done);
-    if (count < 0 && errno != EINTR) return absl::ErrnoToStatus(errno, path_);
+    if (count < 0 && errno != EINTR) return SystemError(errno, path_);
     if (count > 0) done += count;
   }
   return OkStatus();

@@ -206,10 +206,10 @@ CONTEXT_NEEDS = {
 # The tables below hold regular expressions for functions.
 
 # Their status is what they work on, and is not sticky.
-ABOUT_STATUS = r"(Delete|Reset|Set)Status|GetCode|GetMessage"
+ABOUT_STATUS = r"(Delete|Reset|Set)Status|GetCode|GetMessage|GetErrno"
 # What they give on failure, where their type does not tell.
 NEUTRAL = {
-    r".*Is[A-Z].*|CheckPassed|OpInfoInputAccepts|GetAttrBool|GetAttrInt|GetCode": "0",
+    r".*Is[A-Z].*|CheckPassed|OpInfoInputAccepts|GetAttrBool|GetAttrInt|GetCode|GetErrno": "0",
     r"BufferData|GetMessage": '""',
     r"CodeName": '"UNKNOWN"',
     r"DataTypeName": '"invalid"',

@@ -1,7 +1,9 @@
 /* Tensors in files: many by name as safetensors, or one as NumPy's .npy.
  *
  * A save is atomic and durable: whatever interrupts it, `path` holds either all of the old file or
- * all of the new one. It follows symbolic links and keeps the permissions of the file it replaces.
+ * all of the new one. It follows symbolic links, and keeps the permissions, ACL and extended
+ * attributes of the file it replaces. A pipe, a device or a descriptor such as /dev/stdout is
+ * written to directly. UG_GetErrno tells why a read or a write failed.
  *
  * A load widens the element types that have no dtype here, and never rounds: float16 and bfloat16
  * become float32; int8, int16 and uint16 become int32; uint32 and uint64 become int64. Any other

@@ -41,6 +41,10 @@ UG_Code UG_GetCode(const UG_Status* status);
  */
 const char* UG_GetMessage(const UG_Status* status);
 
+/* The errno of a failure to read or write a file, such as ENOSPC for a full disk, whose code is
+ * also that for no memory. 0 for any other status, and for NULL. */
+int32_t UG_GetErrno(const UG_Status* status);
+
 /* A buffer is immutable bytes or text that the library returns, for the caller to delete. Its data
  * lives as long as it does, and is followed by a NUL that its size does not count. For NULL these
  * give "" and 0. Any thread. */

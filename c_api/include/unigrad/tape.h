@@ -26,6 +26,12 @@ UG_Context* UG_NewTape(UG_Context* parent, uint32_t flags, UG_Status* status);
  * may be a scope or device over a tape. */
 UG_Code UG_Watch(UG_Context* tape, UG_Tensor* tensor, UG_Status* status);
 
+/* 1 if `tensor` holds floats, and a tape among `ctx` and its parents that is recording watches it
+ * or has recorded how it follows from a watched one. Its elements would then leave the library
+ * without their gradient. Otherwise 0, and for NULL. A tape is not recording while it computes a
+ * gradient, nor once it is used up or deleted. A tracing context has no parent. */
+int32_t UG_IsTracked(const UG_Context* ctx, const UG_Tensor* tensor);
+
 /* Sets gradients[j] to the gradient of the sum of all targets[i] * seeds[i] with respect to
  * sources[j]. A missing seed is ones. A source may be any tensor that the tape tracks, a target
  * too; an unconnected or unwatched one gets NULL, or zeros by flag.

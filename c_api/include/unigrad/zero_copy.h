@@ -20,8 +20,9 @@ UG_Tensor* UG_AdoptTensor(UG_Context* ctx, UG_DataType dtype, const int64_t* dim
 /* As declared by DLPack 1.x. Its header is needed only to look inside one. */
 struct DLManagedTensorVersioned;
 
-/* The tensor's elements, marked read-only. The caller, or whoever it passes the result to, calls
- * its deleter, on any thread. The tensor must be neither traced nor a list. */
+/* The tensor's own elements, shared and marked read-only. For a consumer that ignores the mark, as
+ * PyTorch does, export a copy from UG_NewTensor. The caller, or whoever it passes the result to,
+ * calls its deleter, on any thread. The tensor must be neither traced nor a list. */
 struct DLManagedTensorVersioned* UG_TensorToDLPack(UG_Tensor* tensor, UG_Status* status);
 
 /* A tensor over elements in CPU memory, which must be left unchanged until the library calls the

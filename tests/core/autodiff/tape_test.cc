@@ -41,6 +41,23 @@ TEST_P(Tapes, SumsSeveralTargetsWithTheirSeeds) {
   EXPECT_TRUE(Holds(out[1], {}, {30}));
 }
 
+TEST_P(Tapes, TellWhichFloatsTheyAreRecording) {
+  Watching(1, {x, I32({}, {1})}, [](UG_Context* t, const Tensors& in, UG_Status* s) {
+    const Owned<UG_Context> inner(UG_NewTape(t, 0, s));
+    const Owned<UG_Context> placed(UG_WithDevice(inner.get(), "/cpu:0", s));
+    UG_Tensor* square = UG_Square(t, in[0], s);
+    EXPECT_EQ(UG_IsTracked(placed.get(), square), 1);
+    EXPECT_EQ(UG_IsTracked(t, in[1]), 0);
+    EXPECT_EQ(UG_IsTracked(t, UG_StopGradient(t, square, s)), 0);
+    Tensors gradients = Gradient(t, {square}, {in[0]}, s);
+    EXPECT_EQ(UG_IsTracked(placed.get(), square), 0);
+    return gradients;
+  });
+  const Owned<UG_Context> tape(UG_NewTape(ctx, 0, status));
+  UG_Watch(tape.get(), x, status);
+  EXPECT_EQ(UG_IsTracked(ctx, x), 0);
+}
+
 TEST_P(Tapes, ATargetOrAnInnerTensorMayBeASource) {
   const Tensors out = Watching(3, {x}, [](UG_Context* t, const Tensors& in, UG_Status* s) {
     UG_Tensor* square = UG_Square(t, in[0], s);
