@@ -338,6 +338,40 @@ TEST_P(Binding, WeightsAreSavedByTheirPaths) {
   EXPECT_NEAR(Mean(Square(LoadNpy(folder_ + "/w.npy"))).item(), 2.0 / 50, 0.003);
 }
 
+TEST_P(Binding, KeysThatSpellOnePathAreSavedApart) {
+  using Nested = std::map<std::string, std::map<std::string, Tensor>>;
+  const Nested both = {{"a.b", {{"c", Scalar(1.0)}}}, {"a", {{"b.c", Scalar(2.0)}}}};
+  SaveTensors(folder_ + "/keys", both);
+  Nested loaded = TensorFile(folder_ + "/keys").LoadLike(both);
+  ExpectNear(loaded["a.b"]["c"], {1});
+  ExpectNear(loaded["a"]["b.c"], {2});
+  loaded.erase("a");
+  SaveTensors(folder_ + "/keys", loaded);
+  EXPECT_EQ(TensorFile(folder_ + "/keys").names(), std::vector<std::string>{"a.b.c"});
+  ExpectNear(TensorFile(folder_ + "/keys").LoadLike(loaded)["a.b"]["c"], {1});
+}
+
+TEST_P(Binding, AFullDiskIsToldFromALackOfMemory) {
+  try {
+    SaveNpy("/dev/full", Scalar(1.0));
+    ADD_FAILURE();
+  } catch (const Error& error) {
+    EXPECT_EQ(error.system_error(), ENOSPC);
+  }
+}
+
+TEST_P(Binding, TheCheckerTriesAFloat32FunctionInFloat64) {
+  const Tensor offset = Cast(Scalar(1e9), DType::kFloat32), x = Cast(Scalar(1.0), DType::kFloat32);
+  for (const double slope : {1.0, -5.0}) {
+    const Function f(
+        "f", [=](const Tensor& y) { return y + offset; },
+        [=](const Tensor&, const Tensor&, const Tensor& upstream) { return upstream * slope; });
+    const CheckReport report = CheckGradients(f, x);
+    EXPECT_EQ(report.worst().outcome, slope == 1 ? CheckOutcome::kAgrees : CheckOutcome::kMismatch)
+        << report.summary();
+  }
+}
+
 // An image's class is the position of its one bright pixel.
 TEST_P(Binding, TheExampleLearnsASyntheticSet) {
   std::string images("\0\0\10\3\0\0\0\310\0\0\0\4\0\0\0\4", 16), labels("\0\0\10\1\0\0\0\310", 8);

@@ -35,23 +35,34 @@ c_enum! {
 pub struct Error {
     code: Code,
     message: String,
+    errno: i32,
     custom: Option<Box<dyn error::Error + Send + Sync>>,
 }
 
 impl Error {
     /// An error like the library's own.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), custom: None }
+        Self { code, message: message.into(), errno: 0, custom: None }
     }
 
     /// Carries an error of any type, which [`Error::downcast`] gives back. Its code is `Unknown`.
     pub fn custom(error: impl Into<Box<dyn error::Error + Send + Sync>>) -> Self {
         let error = error.into();
-        Self { code: Code::Unknown, message: error.to_string(), custom: Some(error) }
+        Self { code: Code::Unknown, message: error.to_string(), errno: 0, custom: Some(error) }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::new(Code::InvalidArgument, message)
+    }
+
+    /// Notes the errno of a status, unless the error has one of its own.
+    pub(crate) fn or_errno(self, errno: i32) -> Self {
+        Self { errno: self.raw_os_error().unwrap_or(errno), ..self }
+    }
+
+    /// The errno of a failure to read or write a file, such as that of a full disk.
+    pub fn raw_os_error(&self) -> Option<i32> {
+        (self.errno != 0).then_some(self.errno)
     }
 
     /// The kind of error.
@@ -98,7 +109,7 @@ impl From<io::Error> for Error {
             io::ErrorKind::AlreadyExists => Code::AlreadyExists,
             _ => Code::Unknown,
         };
-        Self { code, ..Self::custom(error) }
+        Self { code, errno: error.raw_os_error().unwrap_or(0), ..Self::custom(error) }
     }
 }
 

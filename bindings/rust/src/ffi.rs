@@ -166,7 +166,8 @@ impl Status {
             return Ok(());
         }
         let message = get!(string UG_GetMessage(self.as_ptr()));
-        Err(failure::recover(Code::from_raw(code).unwrap_or(Code::Unknown), message))
+        let error = failure::recover(Code::from_raw(code).unwrap_or(Code::Unknown), message);
+        Err(error.or_errno(get!(UG_GetErrno(self.as_ptr()))))
     }
 }
 

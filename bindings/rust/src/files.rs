@@ -1,8 +1,9 @@
 //! Tensors in files: a tree as safetensors, or one as NumPy's `.npy`. A save is atomic and durable.
 
 use crate::ffi::{self, Owned, Strings, c_path, c_string, count};
+use crate::tree::Flat;
 use crate::{Error, Result, Tensor, Tree, current, sys};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 impl Tensor {
@@ -18,12 +19,17 @@ impl Tensor {
 }
 
 /// Writes a safetensors file, with the names of [`Tree::named_tensors`] and pairs of metadata.
+/// If two of those names are equal, each dot in a key gets a backslash.
 pub fn save_tensors(
     path: impl AsRef<Path>,
     tree: impl Tree,
     metadata: &[(&str, &str)],
 ) -> Result<()> {
-    let (names, tensors): (Vec<_>, Vec<_>) = tree.named_tensors().into_iter().unzip();
+    let mut named = tree.named_tensors();
+    if named.iter().map(|pair| &pair.0).collect::<BTreeSet<_>>().len() < named.len() {
+        named = Flat::named(&tree, true);
+    }
+    let (names, tensors): (Vec<_>, Vec<_>) = named.into_iter().unzip();
     call!(UG_SaveTensors(
         c_path(path)?.as_ptr(),
         Strings::new(names)?.as_ptr(),
@@ -87,6 +93,10 @@ impl TensorFile {
                 }
             }
         };
-        like.with_tensors(like.named_tensors().into_iter().map(load).collect::<Result<_>>()?)
+        let (stored, mut named) = (BTreeSet::from_iter(self.names()), Flat::named(&like, true));
+        if !named.iter().all(|pair| stored.contains(&pair.0)) {
+            named = like.named_tensors();
+        }
+        like.with_tensors(named.into_iter().map(load).collect::<Result<_>>()?)
     }
 }

@@ -28,9 +28,7 @@ pub trait Tree {
 
     /// The tensors with their paths, such as `layers.0.weight`.
     fn named_tensors(&self) -> Vec<(String, Tensor)> {
-        let mut flat = Flat { names: Some(Vec::new()), ..Flat::default() };
-        self.flatten(&mut flat);
-        flat.names.into_iter().flatten().zip(flat.tensors).collect()
+        Flat::named(self, false)
     }
 
     /// A tree of the same structure that holds `tensors`.
@@ -116,6 +114,7 @@ pub struct Flat {
     pub(crate) tensors: Vec<Tensor>,
     pub(crate) layout: Layout,
     names: Option<Vec<String>>,
+    escaped: bool,
     path: String,
 }
 
@@ -126,10 +125,23 @@ impl Flat {
         flat
     }
 
+    /// The tensors with their paths. `escaped` ones differ even where the plain ones do not, as
+    /// "a.b" then "c", and "a" then "b.c".
+    pub(crate) fn named(tree: &(impl Tree + ?Sized), escaped: bool) -> Vec<(String, Tensor)> {
+        let mut flat = Self { names: Some(Vec::new()), escaped, ..Self::default() };
+        tree.flatten(&mut flat);
+        flat.names.into_iter().flatten().zip(flat.tensors).collect()
+    }
+
     /// Adds a child, whose name becomes part of the paths of its tensors.
     pub fn child(&mut self, name: impl Display, child: &(impl Tree + ?Sized)) {
         let length = self.path.len();
         if self.names.is_some() {
+            let name = match name.to_string() {
+                plain if !self.escaped => plain,
+                plain if plain.is_empty() => r"\_".into(),
+                plain => plain.replace('\\', r"\\").replace('.', r"\."),
+            };
             let _ = write!(self.path, "{}{name}", if length == 0 { "" } else { "." });
         }
         child.flatten(self);

@@ -69,6 +69,28 @@ fn weights_are_saved_by_their_paths() {
 }
 
 #[test]
+fn keys_that_spell_one_path_are_saved_apart() {
+    in_both_modes(|_| {
+        let entry = |outer: &str, inner: &str, x| {
+            (outer.to_string(), std::collections::BTreeMap::from([(inner.to_string(), scalar(x))]))
+        };
+        let both =
+            std::collections::BTreeMap::from([entry("a.b", "c", 1.0), entry("a", "b.c", 2.0)]);
+        save_tensors(scratch("keys.safetensors"), &both, &[])?;
+        let loaded = TensorFile::open(scratch("keys.safetensors"))?.load_like(&both)?;
+        assert_near(&loaded["a.b"]["c"], &[1.0]);
+        assert_near(&loaded["a"]["b.c"], &[2.0]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_full_disk_has_its_errno() {
+    let expected = std::fs::write("/dev/full", "x").unwrap_err().raw_os_error();
+    assert_eq!(scalar(1.0).save_npy("/dev/full").unwrap_err().raw_os_error(), expected);
+}
+
+#[test]
 fn a_plugin_adds_an_op() {
     in_both_modes(|_| {
         // SAFETY: there is no such file.

@@ -42,12 +42,16 @@ enum class Code : UG_Code {
 // out as itself.
 class UNIGRAD_UNIQUE Error : public std::runtime_error {
  public:
-  Error(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  Error(Code code, const std::string& message, int system_error = 0)
+      : std::runtime_error(message), code_(code), system_error_(system_error) {}
 
   Code code() const noexcept { return code_; }
+  // The errno of a failure to read or write a file, such as ENOSPC; otherwise 0.
+  int system_error() const noexcept { return system_error_; }
 
  private:
   Code code_;
+  int system_error_;
 };
 
 namespace detail {
@@ -84,7 +88,7 @@ class UNIGRAD_UNIQUE Exceptions {
         std::rethrow_exception(entry.mapped());
       }
     }
-    throw Error(static_cast<Code>(UG_GetCode(status)), message);
+    throw Error(static_cast<Code>(UG_GetCode(status)), message, UG_GetErrno(status));
   }
 
  private:

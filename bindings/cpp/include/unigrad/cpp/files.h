@@ -4,7 +4,9 @@
 #ifndef UNIGRAD_CPP_FILES_H_
 #define UNIGRAD_CPP_FILES_H_
 
+#include <algorithm>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,16 +14,31 @@
 
 namespace unigrad {
 
+namespace detail {
+
+// Paths that differ even where the plain ones do not, as "a.b" then "c", and "a" then "b.c".
+template <typename Tree>
+std::vector<std::string> EscapedPaths(const Tree& tree) {
+  std::vector<std::string> names;
+  Flat::Of(tree, &names, /*escaped=*/true);
+  return names;
+}
+
+}  // namespace detail
+
 inline void SaveNpy(const std::string& path, const Tensor& tensor) {
   detail::Call(UG_SaveNpy, path.c_str(), tensor.get());
 }
 inline Tensor LoadNpy(const std::string& path) { return detail::Run(UG_LoadNpy, path.c_str()); }
 
-// Writes a safetensors file, with the names of TreePaths. A list in braces is a map.
+// Writes a safetensors file, with the names of TreePaths; if two of those are equal, each dot in a
+// key gets a backslash. A list in braces is a map.
 template <typename Tree = std::map<std::string, Tensor>>
 void SaveTensors(const std::string& path, const Tree& tree,
                  const std::map<std::string, std::string>& metadata = {}) {
-  const std::vector<std::string> paths = TreePaths(tree);
+  std::vector<std::string> paths = TreePaths(tree);
+  if (std::set(paths.begin(), paths.end()).size() < paths.size())
+    paths = detail::EscapedPaths(tree);
   std::vector<const char*> names(paths.size()), keys, values;
   for (size_t i = 0; i < names.size(); ++i) names[i] = paths[i].c_str();
   for (const auto& [key, value] : metadata) {
@@ -67,7 +84,12 @@ class TensorFile {
   // tensors that are defined.
   template <typename Tree>
   Tree LoadLike(const Tree& like) const {
-    const std::vector<std::string> paths = TreePaths(like);
+    std::vector<std::string> paths = detail::EscapedPaths(like), stored = names();
+    std::sort(stored.begin(), stored.end());
+    const auto is_stored = [&](const std::string& name) {
+      return std::binary_search(stored.begin(), stored.end(), name);
+    };
+    if (!std::all_of(paths.begin(), paths.end(), is_stored)) paths = TreePaths(like);
     auto name = paths.begin();
     return TreeMap([&](const Tensor& tensor) { return LoadAs(*name++, tensor); }, like);
   }

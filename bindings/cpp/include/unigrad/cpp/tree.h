@@ -66,8 +66,10 @@ constexpr bool ListsAll(const std::tuple<Members...>* /*members*/) {
 class Flat {
  public:
   template <typename Tree>
-  static Flat Of(const Tree& tree, std::vector<std::string>* names = nullptr) {
+  static Flat Of(const Tree& tree, std::vector<std::string>* names = nullptr,
+                 bool escaped = false) {
     Flat flat;
+    flat.escaped_ = escaped;
     flat.names_ = names;
     flat.Add(tree);
     flat.layout.size = flat.tensors.size();
@@ -103,7 +105,7 @@ class Flat {
     layout.lengths.push_back(children.size());
     for (const auto& [key, child] : children) {
       layout.keys.push_back(key);
-      Child(key, child);
+      Child(escaped_ ? Escaped(key) : key, child);
     }
   }
   template <typename T>
@@ -128,6 +130,16 @@ class Flat {
     path_.resize(length);
   }
 
+  // Keeps the dots in a key apart from those between keys.
+  static std::string Escaped(const std::string& key) {
+    std::string text = key.empty() ? "\\_" : "";
+    for (const char c : key) {
+      if (c == '.' || c == '\\') text += '\\';
+      text += c;
+    }
+    return text;
+  }
+
   // Word `index` of a list with commas, or without one the number itself.
   std::string Name(size_t index, const char* words = nullptr) const {
     if (names_ == nullptr) return {};
@@ -144,6 +156,7 @@ class Flat {
   }
 
   std::vector<std::string>* names_ = nullptr;
+  bool escaped_ = false;
   std::string path_;
 };
 
