@@ -242,3 +242,45 @@ def test_raw_ops_and_execute_run_the_registry() -> None:
     assert {name for name in vars(ug.raw_ops) if name[0].isupper()} - set(ug.list_ops()) == {
         *("ArrayLike", "DTypeLike", "Sequence", "Tensor")
     }
+
+
+@pytest.mark.parametrize(
+    ("subscripts", "shapes"),
+    [
+        ("ij,ij->ij", [(3, 2), (1, 2)]),
+        ("ij,jk", [(2, 1), (3, 4)]),
+        ("i...j,ij,j->...", [(1, 5, 2), (3, 1), (2,)]),
+        ("ii,i->i", [(1, 1), (3,)]),
+        ("i,i->", [(1,), (0,)]),
+    ],
+)
+def test_einsum_broadcasts_a_label_of_size_one(subscripts: str, shapes: Any) -> None:
+    arrays = [normal(*shape, seed=i) for i, shape in enumerate(shapes)]
+
+    def cut(arrays: Any, lengths: Any) -> Any:
+        """In a trace, only the run knows the first size of each operand."""
+        pairs = zip(arrays, lengths, strict=True)
+        return ug.einsum(subscripts, *[ug.take(x, ug.arange(n), 0) for x, n in pairs])
+
+    lengths = [len(x) for x in arrays]
+    expected = np.einsum(subscripts, *arrays)
+    assert_same(ug.function(lambda xs: ug.einsum(subscripts, *xs))(arrays), expected)
+    assert_same(ug.function(cut)(arrays, lengths), expected)
+    slopes = ug.function(ug.grad(lambda *args: cut(*args).sum()))(arrays, lengths)
+    for x, slope in zip(arrays, slopes, strict=True):  # It is linear in each operand.
+        assert_same((slope * x).sum(), expected.sum())
+
+
+def test_products_refuse_the_sizes_that_numpy_refuses() -> None:
+    def slope(n: int, m: int) -> Any:
+        product = ug.grad(lambda a, b: ug.einsum("i,i->", a, b), 1)
+        return product(ug.arange(n) * 1.0, ug.arange(m) * 1.0)
+
+    mistakes: list[Any] = [
+        lambda: ug.function(slope)(3, 2),
+        lambda: ug.einsum("ii,i", np.ones((1, 3)), np.ones(3)),
+        lambda: ug.tensordot(np.ones((2, 1)), np.ones((3, 2)), 1),
+    ]
+    for mistake in mistakes:
+        with pytest.raises(ug.InvalidArgumentError):
+            mistake()

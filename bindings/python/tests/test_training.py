@@ -52,6 +52,25 @@ def test_windows_follow_their_formulas() -> None:
     assert_same([ug.max_pool(x, 2), ug.avg_pool(x, 2)], [tiles.max((2, 4)), tiles.mean((2, 4))])
 
 
+@pytest.mark.parametrize("padding", [0, 1, (2, 0), ((0, 1), (2, 1))])
+def test_padding_by_numbers_does_not_count_in_a_mean(padding: Any) -> None:
+    x = normal(2, 5, 4, 3)
+    sides = np.broadcast_to(np.reshape(padding, (-1, np.ndim(padding) or 1)), (2, 2))
+    padded = np.pad(x, [(0, 0), *sides, (0, 0)], constant_values=np.nan)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (1, 3, 3, 1))[:, ::2, ::2]
+    pool = ug.function(lambda x: ug.avg_pool(x, 3, 2, padding))
+    assert_same(pool(x), np.nanmean(windows, (4, 5, 6, 7)))
+    assert ug.check_gradients(pool, x[:1, ..., :1])
+    assert pool(ug.ones(x.shape)).weak_type
+
+
+@pytest.mark.parametrize("pool", [ug.avg_pool, ug.max_pool])
+@pytest.mark.parametrize("padding", [3, -1, 0.5, (1, 1, 1, 1), "full"])
+def test_bad_padding_is_named(pool: Any, padding: Any) -> None:
+    with pytest.raises(ValueError, match="padding"):
+        pool(np.ones((1, 4, 4, 1)), 3, 1, padding)
+
+
 def test_random_numbers_follow_their_seed_and_distribution() -> None:
     draw = ug.function(lambda seed: [ug.random.normal(k, 4000) for k in ug.random.split(seed)])
     first, second = draw(1)

@@ -13,7 +13,7 @@ from unigrad._elementwise import sigmoid, softplus, tanh
 from unigrad._operands import asarray, floating, operand, unify
 from unigrad._reductions import logsumexp
 from unigrad._shapes import moveaxis
-from unigrad._tensor import ArrayLike, Tensor, describe, known_shape
+from unigrad._tensor import ArrayLike, Tensor, describe, known_shape, with_weakness
 
 __all__ = [
     "avg_pool", "conv2d", "depthwise_conv2d", "dropout", "elu", "gelu", "layer_norm", "leaky_relu",
@@ -156,6 +156,18 @@ def _padding(padding: _Padding) -> tuple[str, Any]:
     if isinstance(padding, str):
         return padding.upper(), ()
     widths = np.asarray(padding)
+    if widths.dtype.kind not in "iu" or widths.shape not in [
+        (),
+        (1,),
+        (2,),
+        (1, 2),
+        (2, 1),
+        (2, 2),
+    ]:
+        raise ValueError(
+            f'padding is {padding!r}, not "SAME", "VALID", an integer, (height, width) or '
+            "((top, bottom), (left, right))"
+        )
     sides = np.broadcast_to(widths if widths.ndim == 2 else widths.reshape(-1, 1), (2, 2))
     return "EXPLICIT", [0, 0, *sides.ravel().tolist(), 0, 0]
 
@@ -192,8 +204,25 @@ def max_pool(
 
 
 def avg_pool(
-    x: ArrayLike, window: _Pair, strides: _Pair | None = None, padding: str = "VALID"
+    x: ArrayLike, window: _Pair, strides: _Pair | None = None, padding: _Padding = "VALID"
 ) -> Tensor:
     """The mean of each window, in which padding does not count."""
-    steps = _per_axis(window if strides is None else strides)
-    return raw_ops.AvgPool(x, _per_axis(window), steps, padding.upper())
+    x, span, steps = (
+        floating(x),
+        _per_axis(window),
+        _per_axis(window if strides is None else strides),
+    )
+    scheme, widths = _padding(padding)
+    if not any(widths):
+        return raw_ops.AvgPool(x, span, steps, "VALID" if widths else scheme)
+    sides = np.reshape(widths, (4, 2))
+    if sides.min() < 0 or (sides.max(1) >= span).any():
+        raise ValueError(
+            f"avg_pool: padding, {padding}, must be from 0 to less than the window, {window}"
+        )
+
+    # The op, like TensorFlow's, takes no widths. So: the mean with zeros, over the share of pixels.
+    def mean(images: Tensor) -> Tensor:
+        return raw_ops.AvgPool(raw_ops.Pad(images, sides.tolist()), span, steps, "VALID")
+
+    return mean(x) / mean(with_weakness(raw_ops.OnesLike(x[:1, ..., :1]), x.weak_type))
