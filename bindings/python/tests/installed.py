@@ -52,7 +52,7 @@ def check_tensorflow(tf: Any, graph: bytes, expected: Any) -> None:
 def check_torch(torch: Any) -> None:
     theirs = torch.tensor(X)
     ours = ug.from_dlpack(theirs)
-    assert ours.numpy().ctypes.data == theirs.data_ptr() == torch.from_dlpack(ours).data_ptr()
+    assert ours.numpy().ctypes.data == theirs.data_ptr() != torch.from_dlpack(ours).data_ptr()
     assert np.array_equal(ug.from_dlpack(theirs.T), X.T)
     product = torch.from_dlpack(ours.T @ ours)
     assert torch.allclose(product, theirs.T @ theirs, 1e-4, 1e-4)

@@ -93,13 +93,6 @@ def test_the_functions_of_numpy_keep_the_gradient() -> None:
     assert type(np.stack([x, x])) is np.ndarray
 
 
-@pytest.mark.parametrize("f", [np.arctanh, np.median, lambda x: np.zeros(2).__iadd__(x)])
-def test_numpy_warns_where_it_loses_the_gradient(f: Any) -> None:
-    with pytest.warns(RuntimeWarning, match="no gradient") as caught:
-        ug.grad(lambda x: ug.sum(f(x)))(np.zeros(2))
-    assert [warning.filename for warning in caught] == [__file__]
-
-
 @pytest.mark.parametrize(
     ("f", "slope"),
     [
@@ -226,3 +219,37 @@ def test_the_checker_finds_a_wrong_gradient() -> None:
     assert report.numerical == pytest.approx(6)
     numerical = ug.numerical_gradient(lambda n, p: wrong(p["x"]) * n, 2, {"x": 3.0}, argnum=1)
     assert_same(numerical, {"x": 12.0}, 1e-6)
+
+
+@pytest.mark.parametrize("slope", [1, -5, 0])
+def test_the_checker_tries_again_in_float64(slope: float) -> None:
+    x = np.ones(2, np.float32)
+    graph = ug.import_graph(ug.export_graph(lambda x: x + 1e9, x))
+    forwards: list[Any] = [
+        lambda x: x + 1e9,
+        lambda x: x.numpy() + 1e9,
+        ug.function(lambda x: x.astype(ug.float32) + 1e9),
+    ]
+
+    def skewed(forward: Any) -> Any:
+        return ug.custom_gradient(lambda x: (forward(x), lambda upstream: slope * upstream))
+
+    for f in [*map(skewed, forwards), lambda x: graph(skewed(ug.copy)(x))]:
+        report = ug.check_gradients(f, x)
+        assert report.passed == (slope == 1) and "in float64" in report.summary, report
+        assert report.counts["mismatch"] == 2 * (slope != 1)
+
+
+def test_what_the_checker_cannot_check_does_not_pass() -> None:
+    def add(x: ug.Tensor, amount: float) -> Any:
+        assert x.dtype == np.float32
+        return x.numpy() + amount
+
+    for f in (
+        ug.custom_gradient(lambda x: (add(x, 1e9), ug.copy)),
+        ug.custom_gradient(lambda x: (x + 1e9, lambda upstream: add(upstream, 0))),
+    ):
+        report = ug.check_gradients(f, np.float32(1))
+        assert not report and report.counts["inconclusive"] == 1
+        assert "cannot be run in float64" in report.summary
+        assert ug.check_gradients(f, np.float32(1), atol=1e4)

@@ -256,10 +256,10 @@ class Legacy:
 def test_dlpack_shares_memory_both_ways(dtype: str) -> None:
     array = np.arange(6).reshape(2, 3).astype(dtype)
     x = ug.from_dlpack(array, copy=False)
-    view = np.from_dlpack(x)
+    view = np.from_dlpack(x, copy=False)  # type: ignore[arg-type]
     assert np.shares_memory(view, array) and not view.flags.writeable
     assert np.shares_memory(ug.from_dlpack(Legacy(array)), array)
-    for copied in (np.from_dlpack(Legacy(x)), ug.from_dlpack(array, copy=True)):
+    for copied in (np.from_dlpack(x), np.from_dlpack(Legacy(x)), ug.from_dlpack(array, copy=True)):
         assert np.array_equal(copied, array) and not np.shares_memory(copied, array)
     assert_same(
         [ug.from_dlpack(y) for y in (array.T, array[:0], x[0, 0])],

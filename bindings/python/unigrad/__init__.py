@@ -119,7 +119,9 @@ from unigrad._errors import (
     DeadlineExceededError,
     Error,
     FailedPreconditionError,
+    FileError,
     InvalidArgumentError,
+    LostGradientError,
     NotFoundError,
     OutOfRangeError,
     PermissionDeniedError,
@@ -245,7 +247,8 @@ true_divide = divide
 
 __all__ = [
     "Adam", "AdamW", "ArrayLike", "CheckReport", "DataLossError", "DeadlineExceededError", "Error",
-    "FailedPreconditionError", "Function", "Graph", "InvalidArgumentError", "NotFoundError",
+    "FailedPreconditionError", "FileError", "Function", "Graph", "InvalidArgumentError",
+    "LostGradientError", "NotFoundError",
     "Optimizer", "OutOfRangeError", "PermissionDeniedError", "ResourceExhaustedError", "SGD",
     "Tape", "Tensor", "TensorSpec", "TracedValueError", "UnimplementedError", "abs", "absolute",
     "acos", "add", "all", "allclose", "amax", "amin", "any", "arange", "arccos", "arcsin", "arctan",

@@ -95,6 +95,16 @@ def current_tape() -> Any:
     return entered.tape if entered is not None and entered.thread == get_ident() else None
 
 
+def is_tracked(tensor: Handle) -> bool:
+    """Whether a tape that is recording tracks a float tensor, be it a tape around this trace."""
+    entered = _innermost.get()
+    while entered is not None:
+        if entered.thread == get_ident() and lib.UG_IsTracked(entered.handle, tensor):
+            return True
+        entered = entered.outer
+    return False
+
+
 def is_tracing() -> bool:
     """Whether ops now go into a graph instead of running."""
     return _innermost.get() is not None and bool(lib.UG_IsTracing(current()))

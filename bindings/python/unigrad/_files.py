@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+from unigrad._checkpoint import RECORD_KEY, Checkpoint, take_apart
 from unigrad._library import Handle, ffi, lib
 from unigrad._operands import apply, handles, operand
 from unigrad._status import call, create, decode, encode
@@ -26,12 +27,16 @@ def load_npy(path: Path) -> Tensor:
     return apply(lib.UG_LoadNpy, False, encode(path))
 
 
-def save_safetensors(
-    path: Path, tensors: Mapping[str, ArrayLike], metadata: Mapping[str, str] | None = None
-) -> None:
-    """Writes tensors by name, and any metadata, as safetensors."""
-    values, notes = [operand(x) for x in tensors.values()], metadata or {}
-    named = (strings(tensors), *handles(values))
+def save_safetensors(path: Path, tensors: Any, metadata: Mapping[str, str] | None = None) -> None:
+    """Writes any nest of arrays, numbers and strings, and any metadata, as safetensors.
+
+    A tensor is named by its path, such as "layers.0.weight".
+    """
+    if RECORD_KEY in (metadata or {}):
+        raise ValueError(f"save_safetensors: the metadata key {RECORD_KEY!r} is reserved")
+    by_name, record = take_apart(tensors)
+    notes = {**(metadata or {}), **record}
+    named = (strings(by_name), *handles(by_name.values()))
     call(
         lib.UG_SaveTensors,
         encode(path),
@@ -46,17 +51,33 @@ def _open(path: Path) -> Handle:
     return create(lib.UG_OpenTensorFile, lib.UG_DeleteTensorFile, encode(path))
 
 
-def load_safetensors(path: Path, names: Iterable[str] | None = None) -> dict[str, Tensor]:
-    """Reads the tensors of a safetensors file, or only those with the given names."""
+def _metadata(file: Handle) -> dict[str, str]:
+    keys = [lib.UG_TensorFileKey(file, i) for i in range(lib.UG_TensorFileNumKeys(file))]
+    return {decode(key): decode(lib.UG_TensorFileValue(file, key)) for key in keys}
+
+
+def load_safetensors(path: Path, names: Iterable[str] | None = None, *, like: Any = None) -> Any:
+    """Reads the nest that was saved, or from another program's file a dict of its tensors.
+
+    Dataclasses and named tuples come back as dicts, unless the result is to be `like` an example,
+    whose shapes and dtypes must then match. With `names`, it is a dict of only those tensors.
+    """
+    if names is not None and like is not None:
+        raise TypeError("load_safetensors: pass `names` or `like`, not both")
     with _open(path) as file:
-        if names is None:
-            count = lib.UG_TensorFileNumTensors(file)
-            names = [decode(lib.UG_TensorFileTensorName(file, i)) for i in range(count)]
-        return {name: apply(lib.UG_LoadTensor, False, file, encode(name)) for name in names}
+        count = lib.UG_TensorFileNumTensors(file)
+        checkpoint = Checkpoint(
+            os.fsdecode(path),
+            [decode(lib.UG_TensorFileTensorName(file, i)) for i in range(count)],
+            lambda name: apply(lib.UG_LoadTensor, False, file, encode(name)),
+            _metadata(file).get(RECORD_KEY),
+        )
+        if names is not None:
+            return {name: checkpoint.leaf(name) for name in names}
+        return checkpoint.whole() if like is None else checkpoint.like(like)
 
 
 def load_safetensors_metadata(path: Path) -> dict[str, str]:
-    """Reads the metadata of a safetensors file."""
+    """Reads the metadata that a safetensors file was saved with."""
     with _open(path) as file:
-        keys = [lib.UG_TensorFileKey(file, i) for i in range(lib.UG_TensorFileNumKeys(file))]
-        return {decode(key): decode(lib.UG_TensorFileValue(file, key)) for key in keys}
+        return {key: value for key, value in _metadata(file).items() if key != RECORD_KEY}

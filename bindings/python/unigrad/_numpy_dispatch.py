@@ -1,36 +1,34 @@
 """What NumPy's functions do with a tensor. Converting it would cut it off from its gradient."""
 
+import contextlib
 import inspect
-import warnings
 from typing import Any
 
 import numpy as np
 
 import unigrad as ug
 from unigrad import tree
-from unigrad._context import current_tape, is_plain
-from unigrad._tensor import Tensor
+from unigrad._context import is_plain
+from unigrad._errors import LostGradientError
+from unigrad._tensor import Tensor, elements, is_differentiated, lost_gradient
 
 _ARRAY: Any = np.empty(0)
 
 
-def _holds_floats(nest: Any, kinds: Any) -> bool:
-    return any(isinstance(leaf, kinds) and leaf.dtype.kind == "f" for leaf in tree.leaves(nest))
+def _at_stake(nest: Any) -> Tensor | None:
+    """The first tensor that is being differentiated."""
+    tensors = (x for x in tree.leaves(nest) if isinstance(x, Tensor))
+    return next(filter(is_differentiated, tensors), None)
 
 
-def _from_numpy(name: str, arguments: Any, result: Any) -> Any:
-    """A result that NumPy has computed, with a warning if a tape should have seen that."""
-    if (
-        current_tape()
-        and _holds_floats(arguments, Tensor)
-        and _holds_floats(result, np.ndarray | np.generic)
-    ):
-        message = (
-            f"NumPy computed this {name} itself, so no gradient flows through it. Use unigrad's "
-            "functions, on tensors and not in place; or pass x.numpy() if a constant is meant"
-        )
-        warnings.warn(message, RuntimeWarning, stacklevel=4)
-    return result
+def _has_no_slope(result: Any) -> bool:
+    """Whether it is all truth values, integers or text. None means that the work went elsewhere."""
+    return result is not None and all(
+        leaf.dtype.kind in "biuSU"
+        if isinstance(leaf, np.ndarray | np.generic)
+        else isinstance(leaf, int | str | np.dtype)
+        for leaf in tree.leaves(result)
+    )
 
 
 def call_ufunc(ufunc: np.ufunc, method: str, inputs: Any, kwargs: dict[str, Any]) -> Any:
@@ -39,8 +37,15 @@ def call_ufunc(ufunc: np.ufunc, method: str, inputs: Any, kwargs: dict[str, Any]
         return getattr(ug, ufunc.__name__)(*inputs)
     if method == "at" and isinstance(inputs[0], Tensor):
         return NotImplemented  # It would write to the elements, read-only or not.
-    arrays, named = tree.map(lambda x: x.numpy() if isinstance(x, Tensor) else x, (inputs, kwargs))
-    return _from_numpy(ufunc.__name__, inputs, getattr(ufunc, method)(*arrays, **named))
+    tracked = None if is_plain() else _at_stake((inputs, kwargs))
+    written = inputs[0] if method == "at" else kwargs.get("out", ())
+    if tracked is not None and not _has_no_slope(written):
+        raise lost_gradient(tracked, f"NumPy's {ufunc.__name__} in place")
+    arrays, named = tree.map(lambda x: elements(x) if type(x) is Tensor else x, (inputs, kwargs))
+    result = getattr(ufunc, method)(*arrays, **named)
+    if tracked is not None and method != "at" and not _has_no_slope(result):
+        raise lost_gradient(tracked, f"NumPy's {ufunc.__name__}")
+    return result
 
 
 def _namesake(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
@@ -56,11 +61,34 @@ def _namesake(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     return ours
 
 
+def _read_only(leaf: Any) -> Any:
+    if isinstance(leaf, np.ndarray):
+        leaf = leaf.view()
+        leaf.flags.writeable = False
+    return elements(leaf) if isinstance(leaf, Tensor) else leaf
+
+
+def _by_numpy(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    return _ARRAY.__array_function__(function, (np.ndarray,), args, kwargs)
+
+
 def call_function(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """Outside tapes and traces nothing is lost, and the caller expects NumPy's result."""
-    # What `zeros_like` and its kin return has no gradient to lose, and is often written to.
-    at_stake = not is_plain() and not function.__name__.endswith("_like")
-    if at_stake and (ours := _namesake(function, args, kwargs)):
+    if is_plain():
+        return _by_numpy(function, args, kwargs)
+    # `zeros_like` and its kin read no elements of their example, and their result is written to.
+    if function.__name__.endswith("_like") and args and _at_stake((args[1:], kwargs)) is None:
+        return _by_numpy(function, (tree.map(_read_only, args[0]), *args[1:]), kwargs)
+    if ours := _namesake(function, args, kwargs):
         return ours(*args, **kwargs)
-    result = _ARRAY.__array_function__(function, (np.ndarray,), args, kwargs)
-    return _from_numpy(function.__name__, (args, kwargs), result) if at_stake else result
+    try:
+        return _by_numpy(function, args, kwargs)  # It may use only the tensor's own methods.
+    except LostGradientError:
+        if (tracked := _at_stake((args, kwargs))) is None:
+            raise
+    # A comparison or a search, such as `allclose` or `nonzero`, loses nothing.
+    with contextlib.suppress(ValueError, TypeError):
+        result = _by_numpy(function, *tree.map(_read_only, (args, kwargs)))
+        if _has_no_slope(result):
+            return result
+    raise lost_gradient(tracked, f"NumPy's {function.__name__}")

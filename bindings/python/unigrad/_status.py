@@ -48,7 +48,9 @@ def exception_of(status: Handle) -> BaseException:
     if _in_flight.exceptions:
         return _in_flight.exceptions.pop()
     code = lib.UG_GetCode(status)
-    error = _ERRORS.get(code, _errors.Error)(decode(lib.UG_GetMessage(status)))
+    kind, message = _ERRORS.get(code, _errors.Error), decode(lib.UG_GetMessage(status))
+    number = lib.UG_GetErrno(status)
+    error = _errors.file_error(kind, number, message) if number else kind(message)
     error.code = code
     return error
 

@@ -11,8 +11,9 @@ import numpy as np
 import numpy.typing as npt
 
 import unigrad as ug
+from unigrad._context import is_tracked
 from unigrad._dtypes import DTYPES, DType, DTypeLike, variant
-from unigrad._errors import TracedValueError
+from unigrad._errors import LostGradientError, TracedValueError
 from unigrad._library import Handle, ffi, lib, own
 from unigrad._status import call
 
@@ -122,21 +123,17 @@ class Tensor:
 
     def numpy(self) -> npt.NDArray[Any]:
         """The elements as a read-only array that shares the tensor's memory."""
-        data = call(lib.UG_TensorData, readable(self))
-        # The finaliser's only job is to keep the tensor's handle alive.
-        owner = ffi.gc(data, {data: self._handle}.get)
-        memory = memoryview(ffi.buffer(owner, self.nbytes)).toreadonly()
-        return np.frombuffer(memory, self._dtype).reshape(self.shape)
+        return elements(constant(self, "numpy()"))
 
     def item(self) -> Any:
-        """The one element, as a Python scalar."""
+        """The one element, as a Python scalar. Like printing, this works while differentiating."""
         if self._dtype.kind == "f":
             return call(lib.UG_ReadScalar, readable(self))
-        return self.numpy().item()
+        return elements(self).item()
 
     def tolist(self) -> Any:
         """The elements as nested lists."""
-        return self.numpy().tolist()
+        return elements(constant(self, "tolist()")).tolist()
 
     def reshape(self, *shape: Any, order: str = "C") -> Tensor:
         """See `unigrad.reshape`. The sizes may be separate arguments."""
@@ -212,7 +209,13 @@ class Tensor:
         return bool(call(lib.UG_ReadScalar, readable(self)))
 
     def __float__(self) -> float:
-        return float(self.item())
+        return float(constant(self, "a conversion to float").item())
+
+    def __floor__(self) -> int:
+        return int(math.floor(self.item()))
+
+    def __ceil__(self) -> int:
+        return int(math.ceil(self.item()))
 
     def __int__(self) -> int:
         return int(self.item())
@@ -225,22 +228,22 @@ class Tensor:
     def __repr__(self) -> str:
         if self.is_traced or self._dtype is variant:
             return f"Tensor(<{'traced ' if self.is_traced else ''}{describe(self)}>)"
-        elements = np.array2string(self.numpy(), separator=", ", prefix="Tensor(")
+        text = np.array2string(elements(self), separator=", ", prefix="Tensor(")
         shape = f", shape={self.shape}" if self.size == 0 else ""
-        return f"Tensor({elements}{shape}, dtype={self._dtype})"
+        return f"Tensor({text}{shape}, dtype={self._dtype})"
 
     def __str__(self) -> str:
-        return repr(self) if self.is_traced or self._dtype is variant else str(self.numpy())
+        return repr(self) if self.is_traced or self._dtype is variant else str(elements(self))
 
     def __format__(self, specification: str) -> str:
         return (
-            format(self.numpy(), specification)
+            format(elements(self), specification)
             if specification and not self.is_traced
             else str(self)
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self.numpy(), self._weak)
+        return _restore, (elements(constant(self, "pickling")), self._weak)
 
     def __copy__(self) -> Tensor:
         return ug.copy(self)
@@ -249,7 +252,7 @@ class Tensor:
         return ug.copy(self)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Any:
-        return np.array(self.numpy(), dtype, copy=copy)
+        return np.array(elements(constant(self, "a conversion to NumPy")), dtype, copy=copy)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
         return ug._numpy_dispatch.call_ufunc(ufunc, method, inputs, kwargs)
@@ -299,6 +302,38 @@ def readable(x: Tensor) -> Handle:
             'in `static_argnums`; or debug with ug.set_tracing_implementation("eager")'
         )
     return x._handle
+
+
+def elements(x: Tensor) -> npt.NDArray[Any]:
+    """A read-only view, for a use that no gradient could flow through."""
+    data = call(lib.UG_TensorData, readable(x))
+    # The finaliser's only job is to keep the tensor's handle alive.
+    owner = ffi.gc(data, {data: x._handle}.get)
+    memory = memoryview(ffi.buffer(owner, x.nbytes)).toreadonly()
+    return np.frombuffer(memory, x._dtype).reshape(x.shape)
+
+
+def is_differentiated(x: Tensor) -> bool:
+    return is_tracked(x._handle)
+
+
+def constant(x: Tensor, use: str) -> Tensor:
+    """`x`, unless that `use` of its elements would cut it off from its gradient."""
+    if is_tracked(x._handle):
+        raise lost_gradient(x, use)
+    return x
+
+
+def lost_gradient(x: Tensor, use: str) -> LostGradientError:
+    remedy = (
+        "ug.stop_gradient(x) makes a constant, but in a trace that has no value either"
+        if x.is_traced
+        else "if a constant is meant, use ug.stop_gradient(x), or x.item() for one number"
+    )
+    return LostGradientError(
+        f"this {describe(x)} tensor is being differentiated, and {use} would lose its gradient. "
+        f"Compute with unigrad's functions, or give the step a ug.custom_gradient; {remedy}"
+    )
 
 
 def known_shape(x: Tensor) -> tuple[int, ...]:

@@ -15,6 +15,7 @@ __all__ = [
     "Structure",
     "children",
     "flatten",
+    "items",
     "leaves",
     "leaves_like",
     "map",
@@ -80,14 +81,14 @@ def _build(structure: Structure, supply: Iterator[Any]) -> Any:
         return kind(children)
     if keys is None:
         return None if kind is _NONE else kind(*children)
-    items = dict(zip(keys[0], children, strict=True))
+    named = dict(zip(keys[0], children, strict=True))
     if kind in _DICTS:
         if keys[1] != keys[0]:
-            items = {key: items[key] for key in keys[1]}
-        return defaultdict(keys[2], items) if kind is defaultdict else kind(items)
+            named = {key: named[key] for key in keys[1]}
+        return defaultdict(keys[2], named) if kind is defaultdict else kind(named)
     # A dataclass's own initialiser may check or derive values, which stand-ins would not survive.
     instance: Any = object.__new__(kind)
-    for name, child in items.items():
+    for name, child in named.items():
         object.__setattr__(instance, name, child)
     return instance
 
@@ -111,10 +112,10 @@ def _sketch(structure: Structure) -> str:
     if structure is None:
         return "*"
     kind, keys, parts = structure
-    items = [_sketch(part) for part in parts]
+    texts = [_sketch(part) for part in parts]
     if keys is not None:
-        items = [f"{key!r}: {item}" for key, item in zip(keys[0], items, strict=True)]
-    return "None" if kind is _NONE else f"{kind.__name__}({', '.join(items)})"
+        texts = [f"{key!r}: {text}" for key, text in zip(keys[0], texts, strict=True)]
+    return "None" if kind is _NONE else f"{kind.__name__}({', '.join(texts)})"
 
 
 def flatten(nest: Any) -> tuple[list[Any], Structure]:
@@ -144,6 +145,13 @@ def children(nest: Any) -> list[Any]:
     """The nests and leaves directly inside a nest, in order. A leaf has none."""
     opened = _open(nest)
     return [] if opened is None else list(opened[1])
+
+
+def items(nest: Any) -> list[tuple[Any, Any]]:
+    """The same, each after its key, field name or position."""
+    keys, parts = _open(nest) or (None, ())
+    names = getattr(nest, "_fields", range(len(parts))) if keys is None else keys[0]
+    return list(zip(names, parts, strict=False))
 
 
 def structure(nest: Any) -> Structure:
