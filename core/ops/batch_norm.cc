@@ -1,6 +1,7 @@
 // Batch normalisation, as the reductions and elementwise ops that it stands for.
 
 #include "core/context/op_builder.h"
+#include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/moments.h"
 #include "core/ops/geometry/window.h"
 
@@ -42,6 +43,7 @@ void ExpandBatchNorm(Expansion& e) {
   for (int axis = 0; axis < ImageRank(op); ++axis) {
     if (axis != ChannelAxis(op)) others.push_back(axis);
   }
+  const auto given = [&](Input i) { return IfSpansAxis(e.input(i), x, ChannelAxis(op)); };
   const auto per_channel = [&](const Expr& vector) {
     if (!ChannelsFirst(op)) return vector;
     Dims column(ImageRank(op) - 1, 1);
@@ -51,7 +53,7 @@ void ExpandBatchNorm(Expansion& e) {
 
   const bool training = op.Bool("is_training");
   const double epsilon = op.Float("epsilon");
-  Expr mean = e.input(kMean), variance = e.input(kVariance), centred, normaliser;
+  Expr mean, variance, centred, normaliser;
   if (training) {
     const Moments moments(x, e.Ints(others), epsilon);
     const Expr flat = e.Ints({-1});
@@ -60,16 +62,18 @@ void ExpandBatchNorm(Expansion& e) {
     centred = moments.deviations();
     normaliser = Reshape(moments.Normaliser(), flat);
   } else {
+    mean = given(kMean);
+    variance = given(kVariance);
     centred = x - per_channel(mean);
     normaliser = Rsqrt(variance + epsilon);
   }
-  const Expr gain = e.input(kScale) * normaliser;
-  e.Output(centred * per_channel(gain) + per_channel(e.input(kOffset)));
+  const Expr gain = given(kScale) * normaliser;
+  e.Output(centred * per_channel(gain) + per_channel(given(kOffset)));
 
   if (training) {
     const double factor = op.Float("exponential_avg_factor");
     const auto running = [&](Input old, const Expr& now) {
-      return ReadsStatistics(op) ? e.input(old) * (1 - factor) + now * factor : now;
+      return ReadsStatistics(op) ? given(old) * (1 - factor) + now * factor : now;
     };
     // The running variance is the unbiased estimate.
     const Expr one = ScalarLike(x, 1);
