@@ -2,6 +2,7 @@
 
 #include "c_api/checks.h"
 #include "c_api/handles.h"
+#include "c_api/results.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/function.h"
 
@@ -17,6 +18,15 @@ auto Calling(UG_Function* function) {
   return [callee = Ref<const Function>(Unwrap(function))](Context& context, Inputs inputs,
                                                           Outputs& outputs) {
     return callee->Call(context, inputs, outputs);
+  };
+}
+
+// The same for a call that has room for exactly `count` outputs.
+auto Calling(const char* caller, const char* name, UG_Function* function, int32_t count) {
+  return [=, callee = Ref<const Function>(Unwrap(function))](Context& context, Inputs inputs,
+                                                             Outputs& outputs) -> Status {
+    UG_RETURN_IF_ERROR(callee->Call(context, inputs, outputs));
+    return CheckCount(caller, name, *callee, outputs.size(), count);
   };
 }
 
@@ -78,8 +88,26 @@ UG_Code UG_If(UG_Context* ctx, UG_Tensor* condition, UG_Function* then_branch,
     TensorPointers arguments;
     UG_RETURN_IF_ERROR(ReadTensors("UG_If", "inputs", inputs, num_inputs, arguments));
     return RunAndGive("UG_If", ctx, outputs, [&](Context& context, Outputs& results) {
+      return If(context, *Unwrap(condition),
+                Calling("UG_If", "then_branch", then_branch, num_outputs),
+                Calling("UG_If", "else_branch", else_branch, num_outputs), arguments, results);
+    });
+  });
+}
+
+UG_Results* UG_IfVariadic(UG_Context* ctx, UG_Tensor* condition, UG_Function* then_branch,
+                          UG_Function* else_branch, UG_Tensor* const* inputs, int32_t num_inputs,
+                          UG_Status* status) {
+  return GuardNew<UG_Results>(status, [&]() -> StatusOr<UG_Results*> {
+    UG_RETURN_IF_ERROR(CheckContext("UG_IfVariadic", ctx));
+    UG_RETURN_IF_ERROR(NotNull(
+        "UG_IfVariadic",
+        {{"condition", condition}, {"then_branch", then_branch}, {"else_branch", else_branch}}));
+    TensorPointers arguments;
+    UG_RETURN_IF_ERROR(ReadTensors("UG_IfVariadic", "inputs", inputs, num_inputs, arguments));
+    return RunForResults("UG_IfVariadic", ctx, [&](Context& context, UG_Results& results) {
       return If(context, *Unwrap(condition), Calling(then_branch), Calling(else_branch), arguments,
-                results);
+                results.tensors);
     });
   });
 }
@@ -99,7 +127,25 @@ UG_Code UG_Scan(UG_Context* ctx, UG_Function* body, UG_Tensor* const* carries, i
     UG_RETURN_IF_ERROR(ReadTensors("UG_Scan", "sequences", sequences, num_sequences, inputs));
     UG_ASSIGN_OR_RETURN(const LoopOptions options, OptionsOf("UG_Scan", options_or_null));
     return RunAndGive("UG_Scan", ctx, outputs, [&](Context& context, Outputs& results) {
-      return Scan(context, Calling(body), inputs, num_carries, options, results);
+      return Scan(context, Calling("UG_Scan", "body", body, num_outputs), inputs, num_carries,
+                  options, results);
+    });
+  });
+}
+
+UG_Results* UG_ScanVariadic(UG_Context* ctx, UG_Function* body, UG_Tensor* const* carries,
+                            int32_t num_carries, UG_Tensor* const* sequences, int32_t num_sequences,
+                            const UG_LoopOptions* options_or_null, UG_Status* status) {
+  return GuardNew<UG_Results>(status, [&]() -> StatusOr<UG_Results*> {
+    constexpr const char* kName = "UG_ScanVariadic";
+    UG_RETURN_IF_ERROR(CheckContext(kName, ctx));
+    UG_RETURN_IF_ERROR(NotNull(kName, {{"body", body}}));
+    TensorPointers inputs;
+    UG_RETURN_IF_ERROR(ReadTensors(kName, "carries", carries, num_carries, inputs));
+    UG_RETURN_IF_ERROR(ReadTensors(kName, "sequences", sequences, num_sequences, inputs));
+    UG_ASSIGN_OR_RETURN(const LoopOptions options, OptionsOf(kName, options_or_null));
+    return RunForResults(kName, ctx, [&](Context& context, UG_Results& results) {
+      return Scan(context, Calling(body), inputs, num_carries, options, results.tensors);
     });
   });
 }

@@ -1,6 +1,6 @@
 #include "c_api/custom_op.h"
 
-#include "core/autodiff/custom_gradient.h"
+#include "core/autodiff/user_rule.h"
 #include "core/context/inference.h"
 #include "core/process/stack.h"
 #include "unigrad/tensor.h"
@@ -70,7 +70,7 @@ Status RunGradientRule(const OpCallbacks& callbacks, Backward& b) {
   for (int i = 0; i < n; ++i) wanted[i] = b.wants(i) ? 1 : 0;
   const UG_Op op = HandleOf(b.op());
   return ApplyUserRule(
-      b, b.op().type(), n, [&](Context& context, Inputs inputs, Outputs& gradients) {
+      b, b.op().type(), n, m, [&](Context& context, Inputs inputs, Outputs& gradients) {
         Outputs arguments(inputs.begin(), inputs.end());
         for (TensorRef& argument : arguments) UG_RETURN_IF_ERROR(Refresh(context, argument));
         Lease lease;

@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "c_api/custom_op.h"
 #include "core/autodiff/custom_gradient.h"
+#include "core/context/registry.h"
 
 struct UG_OpDefinition {
   ug::OpDef def;

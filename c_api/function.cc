@@ -3,6 +3,8 @@
 #include "backends/eager/eager_context.h"
 #include "backends/executor/executor.h"
 #include "c_api/callback.h"
+#include "c_api/results.h"
+#include "core/autodiff/custom_gradient.h"
 #include "core/graph/function.h"
 #include "core/graph/names.h"
 #include "core/graph/tracing.h"
@@ -17,6 +19,13 @@ StatusOr<const TracingImplementation*> Choose(const char* name_or_null) {
   return FindTracingImplementation(name_or_null);
 }
 
+Function::Model ModelOf(UG_Model model, Shared<UserPointer> user, int num_outputs) {
+  return [model, num_outputs, user = std::move(user)](Context& context, Inputs inputs,
+                                                      Outputs& outputs) {
+    return RunModel(model, user->value.get(), context, inputs, num_outputs, outputs);
+  };
+}
+
 UG_Function* NewFunction(const char* caller, const char* name, const char* implementation_or_null,
                          UG_Model model, int32_t num_outputs, UserPointer pointer,
                          UG_Status* status) {
@@ -28,11 +37,67 @@ UG_Function* NewFunction(const char* caller, const char* name, const char* imple
                              kMaxGraphNodes, "]");
     }
     UG_ASSIGN_OR_RETURN(const TracingImplementation* const chosen, Choose(implementation_or_null));
-    const auto run = [model, num_outputs, kept = Share(std::move(pointer))](
-                         Context& context, Inputs inputs, Outputs& outputs) {
-      return RunModel(model, kept->value.get(), context, inputs, num_outputs, outputs);
-    };
+    const Function::Model run = ModelOf(model, Share(std::move(pointer)), num_outputs);
     return HandOver(New<Function>(name, num_outputs, run, chosen->traces, chosen->runtime).Leak());
+  });
+}
+
+// Runs a variadic model, and fails unless it has set all that its kind of function must.
+struct VariadicModel {
+  Status Run(Context& context, const std::string& key, Inputs inputs, UG_Results& results) const {
+    Lease lease;
+    const std::vector<UG_Tensor*> arguments = Lend(lease, Outputs(inputs.begin(), inputs.end()));
+    results.lent = true;
+    Outputs none;
+    UG_RETURN_IF_ERROR(
+        RunInScope(context, 0, none, [&](UG_Context* scope, UG_Tensor**, UG_Status* status) {
+          model(scope, arguments.data(), static_cast<int32_t>(arguments.size()), key.data(),
+                key.size(), &results, user->value.get(), status);
+        }));
+    if (!results.set) return InvalidArgument(name, ": the model has not called UG_SetResults");
+    if (has_gradient == (results.backward != nullptr)) return OkStatus();
+    return InvalidArgument(name, ": a model calls UG_SetResultsGradient if, and only if, its ",
+                           "function is from UG_NewCustomGradientFunction");
+  }
+
+  Status operator()(Context& context, const std::string& key, Inputs inputs, Outputs& outputs,
+                    Function::Note& note) const {
+    const auto forward = [&](Context& inner, Inputs arguments, Outputs& values,
+                             Ref<const Function>& backward) -> Status {
+      UG_Results results;
+      UG_RETURN_IF_ERROR(Run(inner, key, arguments, results));
+      values = std::move(results.tensors);
+      note = std::move(results.note);
+      if (!has_gradient) return OkStatus();
+      const auto count = static_cast<int>(arguments.size());
+      backward = New<Function>(name + "_gradient", count,
+                               ModelOf(results.backward, results.backward_user, count), false);
+      return OkStatus();
+    };
+    if (has_gradient) {
+      return CallWithCustomGradient(name, forward, Residuals::kAny, context, inputs, outputs);
+    }
+    Ref<const Function> none;
+    return forward(context, inputs, outputs, none);
+  }
+
+  std::string name;
+  UG_VariadicModel model;
+  Shared<UserPointer> user;
+  bool has_gradient;
+};
+
+UG_Function* NewVariadic(const char* caller, const char* name, const char* implementation_or_null,
+                         UG_VariadicModel model, UserPointer pointer, bool has_gradient,
+                         UG_Status* status) {
+  return GuardNew<UG_Function>(status, [&]() -> StatusOr<UG_Function*> {
+    UG_RETURN_IF_ERROR(
+        NotNull(caller, {{"name", name}, {"model", reinterpret_cast<void*>(model)}}));
+    UG_ASSIGN_OR_RETURN(const TracingImplementation* const chosen, Choose(implementation_or_null));
+    Function::KeyedModel run = VariadicModel{name, model, Share(std::move(pointer)), has_gradient};
+    return HandOver(
+        New<Function>(name, Function::kVariadic, std::move(run), chosen->traces, chosen->runtime)
+            .Leak());
   });
 }
 
@@ -67,6 +132,31 @@ UG_Function* UG_NewFunctionWithImplementation(const char* name, const char* impl
                      status);
 }
 
+UG_Function* UG_NewVariadicFunction(const char* name, const char* implementation_or_null,
+                                    UG_VariadicModel model, void* user, void (*destroy)(void*),
+                                    UG_Status* status) {
+  return NewVariadic(__func__, name, implementation_or_null, model, {user, destroy}, false, status);
+}
+
+UG_Function* UG_NewCustomGradientFunction(const char* name, const char* implementation_or_null,
+                                          UG_VariadicModel model, void* user,
+                                          void (*destroy)(void*), UG_Status* status) {
+  return NewVariadic(__func__, name, implementation_or_null, model, {user, destroy}, true, status);
+}
+
+UG_Function* UG_WithKey(UG_Function* function, const void* key, size_t key_bytes,
+                        UG_Status* status) {
+  return GuardNew<UG_Function>(status, [&]() -> StatusOr<UG_Function*> {
+    UG_RETURN_IF_ERROR(NotNull("UG_WithKey", {{"function", function}}));
+    if (key_bytes > 0) UG_RETURN_IF_ERROR(NotNull("UG_WithKey", {{"key", key}}));
+    if (key_bytes > INT32_MAX) {
+      return InvalidArgument("UG_WithKey: key_bytes is ", key_bytes, ", above ", INT32_MAX);
+    }
+    const auto* const bytes = static_cast<const char*>(key);
+    return HandOver(New<Function>(*Unwrap(function), std::string(bytes, bytes + key_bytes)).Leak());
+  });
+}
+
 UG_Code UG_Call(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
                 int32_t num_inputs, UG_Tensor** outputs, int32_t num_outputs, UG_Status* status) {
   Clear(outputs, num_outputs);
@@ -78,7 +168,23 @@ UG_Code UG_Call(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs
     TensorPointers arguments;
     UG_RETURN_IF_ERROR(ReadTensors("UG_Call", "inputs", inputs, num_inputs, arguments));
     return RunAndGive("UG_Call", ctx, outputs, [&](Context& context, Outputs& results) {
-      return Ref<const Function>(Unwrap(function))->Call(context, arguments, results);
+      const Ref<const Function> callee(Unwrap(function));
+      UG_RETURN_IF_ERROR(callee->Call(context, arguments, results));
+      return CheckCount("UG_Call", "function", *callee, results.size(), num_outputs);
+    });
+  });
+}
+
+UG_Results* UG_CallVariadic(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
+                            int32_t num_inputs, UG_Status* status) {
+  return GuardNew<UG_Results>(status, [&]() -> StatusOr<UG_Results*> {
+    UG_RETURN_IF_ERROR(CheckContext("UG_CallVariadic", ctx));
+    UG_RETURN_IF_ERROR(NotNull("UG_CallVariadic", {{"function", function}}));
+    TensorPointers arguments;
+    UG_RETURN_IF_ERROR(ReadTensors("UG_CallVariadic", "inputs", inputs, num_inputs, arguments));
+    return RunForResults("UG_CallVariadic", ctx, [&](Context& context, UG_Results& results) {
+      return Ref<const Function>(Unwrap(function))
+          ->Call(context, arguments, results.tensors, &results.note);
     });
   });
 }

@@ -101,12 +101,18 @@ UG_Context* NewChild(UG_Context* parent, Ref<Context> context, UG_Context::Kind 
   return New<UG_Context>(kind, std::move(context), parent).Leak();
 }
 
+Status CheckCount(const char* function, const char* name, const Function& callee, size_t returned,
+                  int32_t count) {
+  if (count >= 0 && returned == count) return OkStatus();
+  return InvalidArgument(function, ": ", name, " '", callee.name(), "' returns ", returned,
+                         " values, but ", count, " are expected");
+}
+
 Status CheckOutputs(const char* function, const char* name, const UG_Function* callee,
                     UG_Tensor* const* outputs, int32_t count) {
   UG_RETURN_IF_ERROR(NotNull(function, {{name, callee}}));
-  if (const Function& target = *Unwrap(callee); target.num_outputs() != count) {
-    return InvalidArgument(function, ": ", name, " '", target.name(), "' returns ",
-                           target.num_outputs(), " values, but ", count, " are expected");
+  if (const Function& target = *Unwrap(callee); target.num_outputs() != Function::kVariadic) {
+    UG_RETURN_IF_ERROR(CheckCount(function, name, target, target.num_outputs(), count));
   }
   return CheckArray(function, "outputs", outputs, count);
 }

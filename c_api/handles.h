@@ -103,8 +103,12 @@ UG_Context* NewChild(UG_Context* parent, Ref<Context> context,
 // A child of an eager context, or of a scope over one, that adds `control` to it.
 StatusOr<UG_Context*> NewControlled(const char* function, UG_Context* parent, RunControl control);
 
-// Fails unless `callee`, the argument called `name`, is a function with `count` outputs and there
-// is an array for them.
+// Fails unless `callee`, the argument called `name`, has returned `count` values.
+Status CheckCount(const char* function, const char* name, const Function& callee, size_t returned,
+                  int32_t count);
+
+// Fails unless `callee` is a function that may have `count` outputs, and there is an array for
+// them. For a variadic one, CheckCount has to follow the call.
 Status CheckOutputs(const char* function, const char* name, const UG_Function* callee,
                     UG_Tensor* const* outputs, int32_t count);
 

@@ -86,6 +86,14 @@ Status EagerContext::Poll() {
   return base_ ? base_->Poll() : OkStatus();
 }
 
+Ref<Context> EagerContext::WithoutDeadlines() {
+  if (!base_) return Ref<Context>(this);
+  RunControl control = control_;
+  control.deadline.reset();
+  return New<EagerContext>(static_cast<EagerContext&>(*base_->WithoutDeadlines()),
+                           std::move(control));
+}
+
 Status EagerContext::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
   for (const Tensor* input : inputs) {
     if (input->trace() != nullptr) return EscapedTensor(op.type(), *input);

@@ -12,6 +12,7 @@
 #include "backends/eager/device_threads.h"
 #include "backends/eager/run_metadata.h"
 #include "core/context/context.h"
+#include "core/context/deadlines.h"
 
 namespace ug {
 
@@ -52,7 +53,7 @@ struct RunControl {
   Rendezvous* rendezvous = nullptr;  // Of a run on several devices, for as long as that lasts.
 };
 
-class EagerContext final : public Context {
+class EagerContext final : public Context, public HasDeadlines {
  public:
   explicit EagerContext(const EagerOptions& options);
   // Shares the options and threads of `base`, and ends a run when `base` or `control` says so.
@@ -62,6 +63,7 @@ class EagerContext final : public Context {
   const Trace* trace() const override { return nullptr; }
   Context& host() override { return *this; }
   Status Poll() override;
+  Ref<Context> WithoutDeadlines() override;
 
   const EagerOptions& options() const { return options_; }
   cpu::ThreadPool& pool() const { return threads_->pool; }

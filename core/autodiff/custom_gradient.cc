@@ -1,77 +1,110 @@
+// Op by op, the residuals are live tensors that the backward function holds. For traces see
+// custom_call.h.
+
 #include "core/autodiff/custom_gradient.h"
 
-#include <algorithm>
+#include "core/autodiff/custom_call.h"
+#include "core/autodiff/tape_stack.h"
 
 namespace ug {
 namespace {
 
-// Tapes see no path from x to y = forward(_Detach(x)); _CustomGradient(x, y) then supplies one.
-Status CallWithRule(const Function& forward, const Ref<const Function>& backward, Context& context,
-                    Inputs inputs, Outputs& outputs) {
-  if (backward->num_outputs() != inputs.size()) {
-    return InvalidArgument(forward.name(), ": has ", inputs.size(), " inputs, but its gradient '",
-                           backward->name(), "' returns ", backward->num_outputs(), " values");
+// Forwards to a tape of its own, which it makes watch each tensor from outside that the tapes
+// around it track.
+class CaptureWatcher final : public Wrapper {
+ public:
+  CaptureWatcher(Tape& tape, const Outputs& arguments)
+      : Wrapper(static_cast<Context&>(tape)), tape_(tape), outer_(tape.parent()) {
+    NoteInside(arguments);
   }
-  Emitter e(context);
-  Outputs detached;
-  for (Tensor* input : inputs) detached.push_back(Apply<"_Detach">({Expr(e, input)}).ref());
-  UG_RETURN_IF_ERROR(e.status());
-  Outputs results;
-  UG_RETURN_IF_ERROR(forward.Call(context, Borrow(detached), results));
 
-  TensorPointers operands(inputs.begin(), inputs.end());
-  for (int i = 0; i < results.size(); ++i) {
-    if (!results[i]) {
-      return InvalidArgument(forward.name(), ": output ", i, " is NULL, which a function with a ",
-                             "custom gradient may not return");
+  Status Execute(const Op& op, Inputs inputs, Outputs& outputs) override {
+    for (Tensor* input : inputs) {
+      if (!outer_.Tracks(*input) || !seen_.try_emplace(input->identity().load()).second) continue;
+      UG_RETURN_IF_ERROR(tape_.Watch(*input));
+      captures_.emplace_back(input);
     }
-    operands.push_back(results[i].get());
+    UG_RETURN_IF_ERROR(tape_.Execute(op, inputs, outputs));
+    NoteInside(outputs);
+    return OkStatus();
   }
-  const Op op(Def<"_CustomGradient">(), {{"backward", backward}, {"num_inputs", inputs.size()}});
-  return context.Execute(op, operands, outputs);
+
+  const Outputs& captures() const { return captures_; }
+
+ private:
+  void NoteInside(const Outputs& tensors) {
+    for (const TensorRef& tensor : tensors) {
+      if (tensor && outer_.Tracks(*tensor)) seen_.try_emplace(tensor->identity().load());
+    }
+  }
+
+  Tape& tape_;
+  const TapeStack outer_;
+  HashMap<uint64_t, bool> seen_;  // By identity.
+  Outputs captures_;
+};
+
+// The backward function for the captures, from the tape that has watched them.
+Ref<const Function> SweepToCaptures(const std::string& name, Ref<Tape> tape, Outputs results,
+                                    Outputs captures) {
+  const auto count = static_cast<int>(captures.size());
+  const auto sweep = [tape = std::move(tape), results = std::move(results),
+                      captures = std::move(captures)](Context& context, Inputs arguments,
+                                                      Outputs& gradients) {
+    return tape->Gradient(context, Borrow(results), arguments.last(results.size()),
+                          Borrow(captures), gradients);
+  };
+  return New<Function>(name, count, sweep, /*traces=*/false);
 }
 
-// In a provisional sweep, what no seed reaches is no gradient, and what only absent seeds reach is
-// zero. A user's rule need not be linear, so one node makes each of `tensors` depend on all
-// `upstreams`.
-Status Tie(Backward& b, Outputs& tensors, const Outputs& upstreams) {
-  if (!b.provisional()) return OkStatus();
-  TensorPointers operands = Borrow(tensors);
-  operands.erase(std::remove(operands.begin(), operands.end(), nullptr), operands.end());
-  for (const TensorRef& upstream : upstreams) operands.push_back(upstream.get());
-  Outputs tied;
-  UG_RETURN_IF_ERROR(b.context().Execute(Op(Def<"IdentityN">()), operands, tied));
-  int next = 0;
-  for (TensorRef& tensor : tensors) {
-    if (tensor) tensor = std::move(tied[next++]);
+Status CallOpByOp(const std::string& name, CustomForward forward, Context& context, Inputs inputs,
+                  Outputs& outputs) {
+  const TapeStack tapes(context);
+  Ref<const Function> backward;
+  if (tapes.empty()) return forward(context, inputs, outputs, backward);
+
+  // A tape needs the derivatives of the residuals only if it records the backward pass of a tape
+  // inside it. So the innermost one is not shown where the arguments come from.
+  Outputs arguments(inputs.begin(), inputs.end());
+  for (TensorRef& argument : arguments) {
+    UG_RETURN_IF_ERROR(Refresh(tapes.innermost().parent(), argument));
   }
-  return OkStatus();
+  const auto tape = New<Tape>(context, TapeOptions{.persistent = true});
+  const auto watcher = New<CaptureWatcher>(*tape, arguments);
+  Outputs results;
+  UG_RETURN_IF_ERROR(forward(*watcher, Borrow(arguments), results, backward));
+
+  Emitter e(context);
+  for (const TensorRef& result : results) {
+    outputs.push_back(Apply<"_Detach">({Expr(e, result)}).ref());
+  }
+  UG_RETURN_IF_ERROR(e.status());
+  if (const Outputs& captures = watcher->captures(); !captures.empty()) {
+    UG_RETURN_IF_ERROR(AttachGradient(context, SweepToCaptures(name, tape, results, captures),
+                                      Borrow(captures), outputs));
+  }
+  return AttachGradient(context, backward, inputs, outputs);
 }
 
 }  // namespace
 
-Status ApplyUserRule(Backward& b, const std::string& name, int num_inputs, Body rule) {
-  Outputs arguments;
-  for (int i = 0; i < num_inputs; ++i) arguments.push_back(b.input(i).ref());
-  for (int i = 0; i < b.num_outputs(); ++i) arguments.push_back(b.output(i).ref());
-  Outputs upstreams;
-  for (int i = 0; i < b.num_outputs(); ++i) upstreams.push_back(b.UpstreamOrZeros(i).ref());
-  UG_RETURN_IF_ERROR(b.status());
-  UG_RETURN_IF_ERROR(Tie(b, upstreams, {}));
-  arguments.insert(arguments.end(), upstreams.begin(), upstreams.end());
-  Outputs gradients;
-  UG_RETURN_IF_ERROR(rule(b.context(), Borrow(arguments), gradients));
-  UG_RETURN_IF_ERROR(Tie(b, gradients, upstreams));
-  for (int i = 0; i < num_inputs; ++i) {
-    if (!gradients[i] || !b.wants(i)) continue;
-    const Expr input = b.input(i);
-    if (gradients[i]->dtype() != input.dtype() || !Unify(gradients[i]->shape(), input.shape())) {
-      return InvalidArgument(name, ": the gradient of input ", i, " is ", gradients[i]->spec(),
-                             ", but the input is ", input.spec());
+Status CallWithCustomGradient(const std::string& name, CustomForward forward, Residuals residuals,
+                              Context& context, Inputs inputs, Outputs& outputs) {
+  const auto checked = [&](Context& inner, Inputs arguments, Outputs& results,
+                           Ref<const Function>& backward) -> Status {
+    UG_RETURN_IF_ERROR(forward(inner, arguments, results, backward));
+    for (int i = 0; i < results.size(); ++i) {
+      if (!results[i]) {
+        return InvalidArgument(name, ": output ", i, " is NULL, which a function with a ",
+                               "custom gradient may not return");
+      }
+      // The result may be a captured tensor itself, which only an op reveals.
+      UG_RETURN_IF_ERROR(Refresh(inner, results[i]));
     }
-    b.Add(i, {b, std::move(gradients[i])});
-  }
-  return b.status();
+    return OkStatus();
+  };
+  if (context.trace() == nullptr) return CallOpByOp(name, checked, context, inputs, outputs);
+  return EmitCustomCall(name, checked, residuals, context, inputs, outputs);
 }
 
 Ref<Function> WithCustomGradient(Ref<const Function> forward, Ref<const Function> backward) {
@@ -79,11 +112,23 @@ Ref<Function> WithCustomGradient(Ref<const Function> forward, Ref<const Function
   const Function::Parts parts = {forward.get(), backward.get()};
   const auto model = [forward = std::move(forward),
                       use = Share(Function::UseAsGradient(std::move(backward)))](
-                         Context& context, Inputs inputs, Outputs& outputs) {
-    return CallWithRule(*forward, use->value.function(), context, inputs, outputs);
+                         Context& context, const std::string& /*key*/, Inputs inputs,
+                         Outputs& outputs, Function::Note& note) {
+    const Ref<const Function>& rule = use->value.function();
+    if (rule->num_outputs() != Function::kVariadic && rule->num_outputs() != inputs.size()) {
+      return InvalidArgument(forward->name(), ": has ", inputs.size(),
+                             " inputs, but its gradient '", rule->name(), "' returns ",
+                             rule->num_outputs(), " values");
+    }
+    const auto run = [&](Context& inner, Inputs arguments, Outputs& results,
+                         Ref<const Function>& chosen) {
+      chosen = rule;
+      return forward->Call(inner, arguments, results, &note);
+    };
+    return CallWithCustomGradient(forward->name(), run, Residuals::kNone, context, inputs, outputs);
   };
-  return New<Function>(original.name(), original.num_outputs(), model, original.traces(),
-                       original.runtime(), parts);
+  return New<Function>(original.name(), original.num_outputs(), Function::KeyedModel(model),
+                       original.traces(), original.runtime(), parts);
 }
 
 }  // namespace ug

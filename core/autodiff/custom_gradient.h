@@ -1,19 +1,28 @@
-// Gradients that a user supplies, for an op or for a function.
+// Functions whose gradient a user supplies. The forward function runs once, and the backward one
+// may read its residuals: any tensors that the forward one has used or computed.
+//
+//   the outputs, by the inputs            the backward function
+//   the outputs, by a captured tensor     the ordinary derivative
+//   a residual, by either                 the ordinary derivative, which higher orders need
 
 #ifndef UNIGRAD_CORE_AUTODIFF_CUSTOM_GRADIENT_H_
 #define UNIGRAD_CORE_AUTODIFF_CUSTOM_GRADIENT_H_
 
-#include "core/context/backward.h"
 #include "core/graph/function.h"
 
 namespace ug {
 
-// Calls rule(inputs..., outputs..., upstreams...) for the first `num_inputs` inputs of a recorded
-// op, with zeros for an absent upstream. Checks the gradients that it returns, and adds them.
-Status ApplyUserRule(Backward& b, const std::string& name, int num_inputs, Body rule);
+// Appends the outputs, and sets the backward function:
+// (inputs..., outputs..., upstreams...) -> a gradient like each input, or null.
+using CustomForward = absl::FunctionRef<Status(Context&, Inputs, Outputs&, Ref<const Function>&)>;
 
-// `forward`, with `backward` as the rule for its inputs. The tensors that `forward` captures keep
-// their ordinary gradient.
+// Whether the backward function may read residuals. A trace has to keep them if so.
+enum class Residuals { kNone, kAny };
+
+Status CallWithCustomGradient(const std::string& name, CustomForward forward, Residuals residuals,
+                              Context& context, Inputs inputs, Outputs& outputs);
+
+// `forward`, with `backward` as the rule for its inputs.
 Ref<Function> WithCustomGradient(Ref<const Function> forward, Ref<const Function> backward);
 
 }  // namespace ug

@@ -1,5 +1,7 @@
 #include "core/autodiff/transforms.h"
 
+#include <memory>
+
 #include "core/autodiff/tape.h"
 #include "core/context/algebra.h"
 #include "core/graph/control_flow.h"
@@ -17,14 +19,24 @@ struct Call {
   TensorPointers sources;  // The arguments among the inputs.
 };
 
+// A custom gradient that a tape has recorded may hold the tape, so each is closed when it is done.
+struct CloseTape {
+  void operator()(Tape* tape) const {
+    tape->Close();
+    tape->Release();
+  }
+};
+using OwnedTape = std::unique_ptr<Tape, CloseTape>;
+
 // A call of the function that a tape has recorded.
 struct Recorded {
-  Ref<Tape> tape;
+  OwnedTape tape;
   Outputs values;
 };
 
-StatusOr<Ref<Tape>> Watching(Context& context, Inputs sources, bool persistent = false) {
-  auto tape = New<Tape>(context, TapeOptions{.persistent = persistent, .zero_gradients = true});
+StatusOr<OwnedTape> Watching(Context& context, Inputs sources, bool persistent = false) {
+  OwnedTape tape(
+      New<Tape>(context, TapeOptions{.persistent = persistent, .zero_gradients = true}).Leak());
   for (Tensor* source : sources) UG_RETURN_IF_ERROR(tape->Watch(*source));
   return tape;
 }
@@ -52,6 +64,7 @@ Status CheckVectors(const Call& call) {
 // Appends the gradients, after the function's outputs if `with_values`.
 Status EmitGradient(const Call& call, Context& context, bool with_values, Outputs& outputs) {
   UG_ASSIGN_OR_RETURN(const Recorded forward, Record(call, context));
+  if (forward.values.empty()) return InvalidArgument(call.name, ": the function has no output");
   const TensorRef& target = forward.values[0];
   if (!IsFloatTensor(target)) {
     return InvalidArgument(call.name, ": the first output is ",
@@ -75,7 +88,7 @@ Status EmitJvp(const Call& call, Outputs& outputs) {
     seeds.push_back(Apply<"Identity">({ZerosLike({e, value})}).ref());
   }
   UG_RETURN_IF_ERROR(e.status());
-  UG_ASSIGN_OR_RETURN(const Ref<Tape> transpose, Watching(call.context, Borrow(seeds)));
+  UG_ASSIGN_OR_RETURN(const OwnedTape transpose, Watching(call.context, Borrow(seeds)));
   Outputs gradients;
   UG_RETURN_IF_ERROR(
       forward.tape->Gradient(*transpose, targets, Borrow(seeds), call.sources, gradients));
@@ -137,7 +150,7 @@ Status EmitJacobian(const Call& call, Outputs& outputs) {
 // The Hessian is symmetric, so Hv is the gradient of (gradient . v).
 Status EmitHvp(const Call& call, Outputs& outputs) {
   UG_RETURN_IF_ERROR(CheckVectors(call));
-  UG_ASSIGN_OR_RETURN(const Ref<Tape> outer, Watching(call.context, call.sources));
+  UG_ASSIGN_OR_RETURN(const OwnedTape outer, Watching(call.context, call.sources));
   Outputs gradients;
   UG_RETURN_IF_ERROR(EmitGradient(call, *outer, false, gradients));
   return outer->Gradient(call.context, Borrow(gradients), call.vectors, call.sources, outputs);
@@ -159,7 +172,7 @@ Status FindSources(Call& call) {
 }
 
 Ref<Function> Transform(const Differentiand& f, const char* suffix, size_t num_vectors,
-                        size_t num_outputs, std::function<Status(const Call&, Outputs&)> emit) {
+                        int num_outputs, std::function<Status(const Call&, Outputs&)> emit) {
   const std::string name = Message(f.function->name(), "_", suffix);
   const auto model = [f, name, num_vectors, emit = std::move(emit)](Context& context, Inputs inputs,
                                                                     Outputs& outputs) {
@@ -172,22 +185,28 @@ Ref<Function> Transform(const Differentiand& f, const char* suffix, size_t num_v
     UG_RETURN_IF_ERROR(FindSources(call));
     return emit(call, outputs);
   };
-  return New<Function>(name, static_cast<int>(num_outputs), model, f.function->traces(),
-                       f.function->runtime(), Function::Parts{f.function.get()});
+  return New<Function>(name, num_outputs, model, f.function->traces(), f.function->runtime(),
+                       Function::Parts{f.function.get()});
 }
 
-size_t NumOutputs(const Differentiand& f) { return f.function->num_outputs(); }
+int NumArguments(const Differentiand& f) { return static_cast<int>(f.arguments.size()); }
+
+// For a transform with `each` outputs for each of the function's, and `more`.
+int NumOutputs(const Differentiand& f, int each, int more = 0) {
+  const int count = f.function->num_outputs();
+  return count == Function::kVariadic ? count : count * each + more;
+}
 
 }  // namespace
 
 Ref<Function> GradientOf(const Differentiand& f) {
-  return Transform(f, "gradient", 0, f.arguments.size(), [](const Call& call, Outputs& outputs) {
+  return Transform(f, "gradient", 0, NumArguments(f), [](const Call& call, Outputs& outputs) {
     return EmitGradient(call, call.context, false, outputs);
   });
 }
 
 Ref<Function> ValueAndGradientOf(const Differentiand& f) {
-  return Transform(f, "value_and_gradient", 0, NumOutputs(f) + f.arguments.size(),
+  return Transform(f, "value_and_gradient", 0, NumOutputs(f, 1, NumArguments(f)),
                    [](const Call& call, Outputs& outputs) {
                      return EmitGradient(call, call.context, true, outputs);
                    });
@@ -198,24 +217,26 @@ Ref<Function> VjpOf(const Differentiand& f, const std::vector<int>& seeded) {
     UG_ASSIGN_OR_RETURN(const Recorded forward, Record(call, call.context));
     TensorPointers targets;
     for (const int i : seeded) {
-      if (!forward.values[i]) return InvalidArgument(call.name, ": output ", i, " is NULL");
+      if (i >= forward.values.size() || !forward.values[i]) {
+        return InvalidArgument(call.name, ": output ", i, " is NULL");
+      }
       targets.push_back(forward.values[i].get());
     }
     return forward.tape->Gradient(call.context, targets, call.vectors, call.sources, outputs);
   };
-  return Transform(f, "vjp", seeded.size(), f.arguments.size(), emit);
+  return Transform(f, "vjp", seeded.size(), NumArguments(f), emit);
 }
 
 Ref<Function> JvpOf(const Differentiand& f) {
-  return Transform(f, "jvp", f.arguments.size(), 2 * NumOutputs(f), EmitJvp);
+  return Transform(f, "jvp", f.arguments.size(), NumOutputs(f, 2), EmitJvp);
 }
 
 Ref<Function> JacobianOf(const Differentiand& f) {
-  return Transform(f, "jacobian", 0, NumOutputs(f) * f.arguments.size(), EmitJacobian);
+  return Transform(f, "jacobian", 0, NumOutputs(f, NumArguments(f)), EmitJacobian);
 }
 
 Ref<Function> HvpOf(const Differentiand& f) {
-  return Transform(f, "hvp", f.arguments.size(), f.arguments.size(), EmitHvp);
+  return Transform(f, "hvp", f.arguments.size(), NumArguments(f), EmitHvp);
 }
 
 }  // namespace ug

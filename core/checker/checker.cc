@@ -309,12 +309,14 @@ StatusOr<CheckReport> CheckGradients(Context& context, const Function& function,
   Stage stage{.f = {Ref<const Function>(&function)},
               .point = Outputs(inputs.begin(), inputs.end())};
   UG_ASSIGN_OR_RETURN(stage.f.arguments, CheckedInputs(inputs, options.skipped));
-  for (int i = 0; i < function.num_outputs(); ++i) stage.labels.push_back(i);
 
   CheckReport report;
   // Second derivatives of a wrong gradient would only hide the first fault.
   while (stage.order <= options.order && report.passed()) {
     UG_ASSIGN_OR_RETURN(Probe probe, Probe::At(context, *stage.f.function, Borrow(stage.point)));
+    for (int i = 0; stage.order == 1 && i <= probe.float_outputs().back(); ++i) {
+      stage.labels.push_back(i);
+    }
     Checker checker(context, stage, std::move(probe), options);
     UG_RETURN_IF_ERROR(checker.Run(report));
     stage = checker.Next();

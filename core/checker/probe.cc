@@ -72,7 +72,7 @@ StatusOr<Doubles> Probe::Evaluate(int input, const Doubles& values) const {
   Doubles elements;
   elements.reserve(center_.size());
   for (const int i : float_outputs_) {
-    if (outputs[i] && outputs[i]->spec() == outputs_[i]->spec()) {
+    if (i < outputs.size() && outputs[i] && outputs[i]->spec() == outputs_[i]->spec()) {
       Append(*outputs[i], elements);
     } else {  // There is nothing to take a difference with.
       elements.resize(elements.size() + outputs_[i]->size(), std::nan(""));

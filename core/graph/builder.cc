@@ -136,9 +136,8 @@ TensorRef GraphBuilder::AddParameter(const TensorSpec& spec, std::string name,
 StatusOr<int> GraphBuilder::Resolve(Tensor& tensor, const std::string& user) {
   const Trace* owner = tensor.trace();
   if (owner == trace_.get()) return tensor.index();
-  if (owner != nullptr && !(owner->open && owner->Encloses(trace_.get()))) {
-    return EscapedTensor(user, tensor);
-  }
+  // The owner may have ended: a custom gradient is traced inside the trace of its forward function.
+  if (owner != nullptr && !owner->Encloses(trace_.get())) return EscapedTensor(user, tensor);
   if (const auto found = outer_values_.find(&tensor); found != outer_values_.end()) {
     return found->second;
   }

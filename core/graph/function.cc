@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "core/context/deadlines.h"
 #include "core/context/expr.h"
 #include "core/graph/callee.h"
+#include "core/graph/surroundings.h"
 
 namespace ug {
 namespace {
@@ -48,9 +50,21 @@ struct Function::Traced final : Object {
   const Ref<const GraphCallee> callee;
   const ug::Trace* within = nullptr;  // The innermost trace that it captured a tensor of.
   std::vector<const Function*> held;  // By the graph.
+  std::string key;
+  Note note;
 };
 
 Function::Function(std::string name, int num_outputs, Model model, bool traces,
+                   const Runtime* runtime, Parts parts)
+    : Function(
+          std::move(name), num_outputs,
+          KeyedModel([model = std::move(model)](Context& context, const std::string& /*key*/,
+                                                Inputs inputs, Outputs& outputs, Note& /*note*/) {
+            return model(context, inputs, outputs);
+          }),
+          traces, runtime, parts) {}
+
+Function::Function(std::string name, int num_outputs, KeyedModel model, bool traces,
                    const Runtime* runtime, Parts parts)
     : name_(std::move(name)),
       num_outputs_(num_outputs),
@@ -58,6 +72,16 @@ Function::Function(std::string name, int num_outputs, Model model, bool traces,
       traces_(traces),
       runtime_(runtime),
       parts_(parts) {}
+
+Function::Function(const Function& function, std::string key)
+    : name_(function.name_),
+      num_outputs_(function.num_outputs_),
+      traces_(function.traces_),
+      runtime_(function.runtime_),
+      fixed_(function.fixed_),
+      base_(&function.base()),
+      key_(std::move(key)),
+      parts_{base_.get()} {}
 
 Function::Function(Closure closure, const Runtime* runtime)
     : name_(closure.graph->name),
@@ -104,22 +128,26 @@ void Function::BreakCycles(uint64_t walk, int depth) const {
 
 const Closure* Function::fixed() const { return fixed_ ? &fixed_->closure : nullptr; }
 
-Status Function::Call(Context& context, Inputs inputs, Outputs& outputs) const {
-  if (!traces_) return CallOpByOp(context, inputs, outputs);
+Status Function::Call(Context& context, Inputs inputs, Outputs& outputs, Note* note) const {
+  if (!traces_) {
+    Note unwanted;
+    return CallOpByOp(context, inputs, outputs, note != nullptr ? *note : unwanted);
+  }
   UG_ASSIGN_OR_RETURN(const Ref<const Traced> traced, TraceFor(context, inputs));
+  if (note != nullptr) *note = traced->note;
   return traced->callee->Call(context, WithCaptures(inputs, traced->closure), outputs);
 }
 
-Status Function::RunModel(Context& context, Inputs inputs, Outputs& outputs) const {
+Status Function::RunModel(Context& context, Inputs inputs, Outputs& outputs, Note& note) const {
   const CallLevel level;
   UG_RETURN_IF_ERROR(level.Check(name_));
-  return model_(context, inputs, outputs);
+  return base().model_(context, key_, inputs, outputs, note);
 }
 
-Status Function::CallOpByOp(Context& context, Inputs inputs, Outputs& outputs) const {
+Status Function::CallOpByOp(Context& context, Inputs inputs, Outputs& outputs, Note& note) const {
   Outputs arguments(inputs.begin(), inputs.end());
   for (TensorRef& argument : arguments) UG_RETURN_IF_ERROR(Refresh(context, argument));
-  UG_RETURN_IF_ERROR(RunModel(context, Borrow(arguments), outputs));
+  UG_RETURN_IF_ERROR(RunModel(context, Borrow(arguments), outputs, note));
   for (TensorRef& output : outputs) UG_RETURN_IF_ERROR(Refresh(context, output));
   return OkStatus();
 }
@@ -129,27 +157,42 @@ StatusOr<Ref<const Function::Traced>> Function::TraceFor(Context& outer, Inputs 
     UG_RETURN_IF_ERROR(CheckArguments(name_, fixed_->signature, inputs));
     return fixed_;
   }
-  {
-    const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find_if(
-        cache_, [&](const auto& entry) { return entry->Serves(outer, inputs); });
-    if (found != cache_.end()) {
-      std::rotate(cache_.begin(), found, found + 1);
-      return cache_.front();
-    }
-  }
-  const auto body = std::bind_front(&Function::RunModel, this);
-  UG_ASSIGN_OR_RETURN(Closure closure, TraceBody(outer, name_, SpecsOf(inputs), body));
-  Ref<const Traced> traced = New<Traced>(std::move(closure), runtime_);
+  if (Ref<const Traced> known = base().Find(outer, key_, inputs)) return known;
+
+  // A trace cannot be resumed. If a deadline ended it, no call with that deadline could succeed.
+  UG_RETURN_IF_ERROR(outer.host().Poll());
+  const auto surroundings = New<Surroundings>(outer.trace(), *HostWithoutDeadlines(outer));
+  Note note;
+  const auto body = [&](Context& builder, Inputs parameters, Outputs& results) {
+    return RunModel(builder, parameters, results, note);
+  };
+  UG_ASSIGN_OR_RETURN(Closure closure, TraceBody(*surroundings, name_, SpecsOf(inputs), body));
+  Ref<Traced> traced = New<Traced>(std::move(closure), runtime_);
+  traced->key = key_;
+  traced->note = std::move(note);
+  base().Keep(traced);
+  return Ref<const Traced>(std::move(traced));
+}
+
+Ref<const Function::Traced> Function::Find(const Context& outer, const std::string& key,
+                                           Inputs inputs) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::ranges::find_if(
+      cache_, [&](const auto& entry) { return entry->key == key && entry->Serves(outer, inputs); });
+  if (found == cache_.end()) return nullptr;
+  std::rotate(cache_.begin(), found, found + 1);
+  return cache_.front();
+}
+
+void Function::Keep(const Ref<const Traced>& traced) const {
   // Dropping a graph may run a user's destructor, so the old list dies after the lock is released.
   std::vector<Ref<const Traced>> kept = {traced};
   const std::lock_guard lock(mutex_);
-  if (last_walk_ != 0 && traced->HoldsRetired()) return traced;
+  if (last_walk_ != 0 && traced->HoldsRetired()) return;
   for (const Ref<const Traced>& entry : cache_) {
     if (kept.size() < kMaxTraces && !entry->Expired()) kept.push_back(entry);
   }
   cache_.swap(kept);
-  return traced;
 }
 
 StatusOr<Closure> Function::Trace(Context& outer, absl::Span<const TensorSpec> signature) const {

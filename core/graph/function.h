@@ -22,15 +22,25 @@ class Function final : public ChainedObject {
  public:
   // Appends exactly the function's number of outputs, which may be null.
   using Model = std::function<Status(Context&, Inputs, Outputs&)>;
+  // What a model says of its outputs. A trace keeps it.
+  using Note = Ref<const Object>;
+  // A model that is also told the key of the function that was called, and may leave a note.
+  using KeyedModel = std::function<Status(Context&, const std::string&, Inputs, Outputs&, Note&)>;
   // The functions that a model keeps alive, or nulls.
   using Parts = std::array<const Function*, 2>;
 
   // The most signatures whose traces are kept; the one unused for longest makes room.
   static constexpr int kMaxTraces = 64;
+  // In place of a number of outputs that only running the model can tell.
+  static constexpr int kVariadic = -1;
 
   // A `runtime` runs its graphs in place of the built-in executor.
   Function(std::string name, int num_outputs, Model model, bool traces,
            const Runtime* runtime = nullptr, Parts parts = {});
+  Function(std::string name, int num_outputs, KeyedModel model, bool traces,
+           const Runtime* runtime = nullptr, Parts parts = {});
+  // The model and the traces of `function`, with `key` as part of each signature.
+  Function(const Function& function, std::string key);
   // A function that was traced by hand, and takes whatever its parameters cover.
   Function(Closure closure, const Runtime* runtime);
   ~Function() override;
@@ -43,7 +53,7 @@ class Function final : public ChainedObject {
   // The graph of a function that was traced by hand; otherwise null.
   const Closure* fixed() const;
 
-  Status Call(Context& context, Inputs inputs, Outputs& outputs) const;
+  Status Call(Context& context, Inputs inputs, Outputs& outputs, Note* note = nullptr) const;
 
   // The graph for a signature, which may be partly unknown, whether or not calls go through one.
   StatusOr<Closure> Trace(Context& outer, absl::Span<const TensorSpec> signature) const;
@@ -70,18 +80,24 @@ class Function final : public ChainedObject {
  private:
   struct Traced;
 
+  // The function that has the model and the cache.
+  const Function& base() const { return base_ ? *base_ : *this; }
   StatusOr<Ref<const Traced>> TraceFor(Context& outer, Inputs inputs) const;
   // `walk` is unique to one retirement.
   void BreakCycles(uint64_t walk, int depth) const;
-  Status RunModel(Context& context, Inputs inputs, Outputs& outputs) const;
-  Status CallOpByOp(Context& context, Inputs inputs, Outputs& outputs) const;
+  Ref<const Traced> Find(const Context& outer, const std::string& key, Inputs inputs) const;
+  void Keep(const Ref<const Traced>& traced) const;
+  Status RunModel(Context& context, Inputs inputs, Outputs& outputs, Note& note) const;
+  Status CallOpByOp(Context& context, Inputs inputs, Outputs& outputs, Note& note) const;
 
   const std::string name_;
   const int num_outputs_;
-  const Model model_;
+  const KeyedModel model_;
   const bool traces_;
   const Runtime* const runtime_;
   const Ref<const Traced> fixed_;
+  const Ref<const Function> base_;
+  const std::string key_;
   const Parts parts_ = {};
   mutable std::atomic<int> uses_as_gradient_ = 0;
 

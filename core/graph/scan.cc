@@ -4,6 +4,7 @@
 
 #include "core/context/algebra.h"
 #include "core/graph/control_flow.h"
+#include "core/graph/replay.h"
 #include "core/ops/geometry/list_shape.h"
 
 namespace ug {
@@ -26,6 +27,17 @@ StatusOr<int64_t> CommonLength(Inputs sequences) {
   return length;
 }
 
+Status CheckCount(size_t first, size_t later) {
+  if (later == first) return OkStatus();
+  return InvalidArgument("Scan: the body returns ", first, " values, and then ", later);
+}
+
+// The graph of one trip: (carries, index) -> (carries, outputs).
+struct TracedStep {
+  Closure closure;
+  std::vector<TensorSpec> outputs;  // On the first trip.
+};
+
 class Scanner {
  public:
   Scanner(Body body, Inputs inputs, int num_carries)
@@ -47,18 +59,33 @@ class Scanner {
     for (int i = 0; i < results.size(); ++i) {
       if (!results[i]) return InvalidArgument("Scan: the body returns NULL for output ", i);
     }
-    return OkStatus();
+    return CheckBody("Scan", carries, Outputs(results.begin(), results.begin() + carries.size()));
   }
 
-  // The specs of one trip's outputs.
-  StatusOr<std::vector<TensorSpec>> OutputSpecs(Context& context) const {
+  // The body is traced once, unless it changes the shape of a carry.
+  StatusOr<TracedStep> TraceStep(Context& context) const {
+    const size_t n = carries_.size();
     std::vector<TensorSpec> specs = SpecsOf(carries_);
     specs.push_back({DType::kInt64});
     const auto step = [&](Context& inner, Inputs inputs, Outputs& results) {
-      return Step(inner, inputs.first(carries_.size()), inputs.back(), results);
+      return Step(inner, inputs.first(n), inputs.back(), results);
     };
-    UG_ASSIGN_OR_RETURN(const OpenTrace trace, BeginTrace(context, "scan_body", specs, step));
-    return SpecsOf(Inputs(Borrow(trace.results)).subspan(carries_.size()));
+    TracedStep traced;
+    for (bool settled = false; !settled;) {
+      const bool first = !traced.closure.graph;
+      UG_ASSIGN_OR_RETURN(traced.closure, TraceBody(context, "scan_body", specs, step));
+      const Graph& graph = *traced.closure.graph;
+      const std::vector<TensorSpec> results = SpecsOf(graph.Tensors(graph.results));
+      if (first) traced.outputs.assign(results.begin() + static_cast<int>(n), results.end());
+      UG_RETURN_IF_ERROR(CheckCount(n + traced.outputs.size(), results.size()));
+      settled = true;
+      for (size_t i = 0; i < n; ++i) {
+        if (specs[i].Covers(results[i])) continue;
+        specs[i] = Relax(specs[i], results[i]);
+        settled = false;
+      }
+    }
+    return traced;
   }
 
   Status RunOnHost(Context& context, int64_t length, Outputs& outputs) const {
@@ -70,11 +97,11 @@ class Scanner {
       UG_RETURN_IF_ERROR(context.host().Poll());
       Outputs results;
       UG_RETURN_IF_ERROR(Step(context, Borrow(outputs), e.Int(i).tensor(), results));
-      columns.resize(results.size() - n);
+      if (i == 0) columns.resize(results.size() - n);
+      UG_RETURN_IF_ERROR(CheckCount(n + columns.size(), results.size()));
       for (int j = 0; j < columns.size(); ++j)
         columns[j].emplace_back(e, std::move(results[n + j]));
       results.resize(n);
-      UG_RETURN_IF_ERROR(CheckBody("Scan", Borrow(outputs), results));
       outputs = std::move(results);
     }
     for (const std::vector<Expr>& column : columns) outputs.push_back(Apply<"Pack">(column).ref());
@@ -83,7 +110,8 @@ class Scanner {
 
   Status Emit(Context& context, int64_t length, const LoopOptions& options,
               Outputs& outputs) const {
-    UG_ASSIGN_OR_RETURN(const std::vector<TensorSpec> specs, OutputSpecs(context));
+    UG_ASSIGN_OR_RETURN(const TracedStep traced, TraceStep(context));
+    const std::vector<TensorSpec>& specs = traced.outputs;
     const size_t n = carries_.size();
     Emitter e(context);
     const Expr trips = TripCount(e, length, options.max_trips);
@@ -99,7 +127,11 @@ class Scanner {
       return test.status();
     };
     const auto body = [&](Context& inner, Inputs variables, Outputs& results) -> Status {
-      UG_RETURN_IF_ERROR(Step(inner, variables.first(n), variables.back(), results));
+      Outputs arguments(variables.begin(), variables.begin() + n);
+      arguments.emplace_back(variables.back());
+      arguments.insert(arguments.end(), traced.closure.captures.begin(),
+                       traced.closure.captures.end());
+      UG_RETURN_IF_ERROR(Replay(*traced.closure.graph, inner, std::move(arguments), results));
       Emitter step(inner);
       for (size_t j = n; j < results.size(); ++j) {
         results[j] =

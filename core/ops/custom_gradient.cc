@@ -1,8 +1,9 @@
-// The two marks that give a function a custom gradient. Only tapes tell them from Identity.
+// The ops that give a function a custom gradient. Only tapes tell them from what they stand for.
 
-#include "core/autodiff/custom_gradient.h"
-
+#include "core/autodiff/custom_call.h"
+#include "core/autodiff/user_rule.h"
 #include "core/context/op_builder.h"
+#include "core/graph/replay.h"
 
 namespace ug {
 namespace {
@@ -18,16 +19,38 @@ void CustomGradient(Backward& b) {
     const auto rule = [&](Context& context, Inputs arguments, Outputs& gradients) {
       return backward.Call(context, arguments, gradients);
     };
-    if (!b.Check(ApplyUserRule(b, backward.name(), n, rule))) return;
+    if (!b.Check(ApplyUserRule(b, backward.name(), n, b.num_outputs(), rule))) return;
   }
   // From the results on, only the tensors that the function captured can be reached.
   for (int i = 0; i < b.num_outputs(); ++i) b.Add(n + i, b.upstream(i));
 }
 
+// The marks stay, so that export can tell where a custom gradient was.
+Status ExpandCustomCall(Expansion& e) {
+  const int n = NumInputs(e.op());
+  Outputs arguments(e.inputs().begin(), e.inputs().end());
+  for (int i = 0; i < n; ++i) arguments[i] = Apply<"_Detach">({e.input(i)}).ref();
+  UG_RETURN_IF_ERROR(e.status());
+  Outputs& values = e.outputs();
+  UG_RETURN_IF_ERROR(
+      Replay(e.op().attr("f").As<Graph>(), e.context(), std::move(arguments), values));
+  Outputs results(values.begin(), values.begin() + e.op().Int("num_results"));
+  const Ref<const Function> backward(&e.op().attr("backward").As<Function>());
+  UG_RETURN_IF_ERROR(AttachGradient(e.context(), backward, e.inputs().first(n), results));
+  std::ranges::move(results, values.begin());
+  return OkStatus();
+}
+
+void RefuseDerivative(Backward& b) {
+  b.Check(absl::UnimplementedError(Message(
+      b.op().String("rule"), ": this gradient was not computed by ops from the rule's arguments, ",
+      "so its own derivative is unknown; forward mode and higher orders need that")));
+}
+
 }  // namespace
 
 void AddCustomGradientOps(OpList& ops) {
-  ops.Add("_Detach", "An input of a function whose gradient _CustomGradient supplies.")
+  ops.Add("_Detach", "Cuts the path whose gradient _CustomGradient supplies.")
       .Input("input", kAnyDType)
       .Output("output")
       .Wrapper("-")
@@ -53,6 +76,33 @@ void AddCustomGradientOps(OpList& ops) {
         }
       })
       .Gradients(kInputs | kOutputs, CustomGradient);
+
+  ops.Add("_CustomCall", "Calls a traced function with a custom gradient; gives its residuals too.")
+      .InputList("args", kAnyDType, "Tin", "")
+      .OutputList("output")
+      .Attribute("f", AttrKind::kObject)
+      .Attribute("backward", AttrKind::kObject)
+      .Attribute("forward_trace", AttrKind::kObject)
+      .Attribute("num_inputs", AttrKind::kInt)
+      .Attribute("num_results", AttrKind::kInt)
+      .Wrapper("-")
+      .Infer([](Inference& s) {
+        const auto& graph = s.op().attr("f").As<Graph>();
+        for (const int result : graph.results) UG_RETURN_IF_ERROR(s.Output(graph.spec(result)));
+        return OkStatus();
+      })
+      .Composite([](Expansion& e) { e.Check(ExpandCustomCall(e)); })
+      .Gradients(kInputs | kOutputs, CustomCallGradient);
+
+  ops.Add("_OpaqueGradient", "A gradient that depends on `arguments` in a way that no tape saw.")
+      .Input("gradient", kAnyDType)
+      .InputList("arguments", kAnyDType, "Targuments", "")
+      .Output("output")
+      .Attribute("rule", AttrKind::kString)
+      .Wrapper("-")
+      .Infer(SameAsInput)
+      .Composite([](Expansion& e) { return Apply<"Identity">({e.input(0)}); })
+      .Gradients(kNothing, RefuseDerivative);
 }
 
 }  // namespace ug

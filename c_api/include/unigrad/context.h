@@ -59,7 +59,8 @@ void UG_Cancel(UG_Cancellation* cancellation);
 void UG_DeleteCancellation(UG_Cancellation* cancellation);
 
 /* Contexts in which ops fail with CANCELLED once UG_Cancel is called, or with DEADLINE_EXCEEDED
- * `seconds` from now. A run or trace in progress stops at its next op or trip of a loop.
+ * `seconds` from now. A run in progress stops at its next op or trip of a loop. So does the trace
+ * of a function when it is cancelled; past a deadline that is finished and kept, for the next call.
  * `parent` is an eager context, a scope over one, or another of these: tapes and devices go on top.
  */
 UG_Context* UG_WithCancellation(UG_Context* parent, UG_Cancellation* cancellation,

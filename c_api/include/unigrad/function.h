@@ -51,7 +51,7 @@ UG_Buffer* UG_DescribePlan(UG_Context* ctx, UG_Function* function, UG_Tensor* co
 
 /* The function owns the string. NULL for NULL. */
 const char* UG_FunctionName(const UG_Function* function);
-/* -1 for NULL. */
+/* -1 for NULL, and where only a call can tell: see variadic.h. */
 int32_t UG_FunctionNumOutputs(const UG_Function* function);
 
 /* Adds a reference that is the caller's to delete, and returns `function`. */

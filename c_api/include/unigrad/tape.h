@@ -37,6 +37,15 @@ UG_Code UG_Gradient(UG_Context* tape, UG_Tensor* const* targets, UG_Tensor* cons
                     int32_t num_targets, UG_Tensor* const* sources, int32_t num_sources,
                     UG_Tensor** gradients, UG_Status* status);
 
+/* The same, with the backward ops emitted into `ctx`, whose scope owns the gradients, or else the
+ * caller. With a persistent tape this is a pullback, which another tape can differentiate and a
+ * trace or a loop's body can hold. `ctx` must not be on top of the tape, and must be able to use
+ * the tensors that it has recorded. A scope that the tape was made in may have been deleted. */
+UG_Code UG_GradientInto(UG_Context* ctx, UG_Context* tape, UG_Tensor* const* targets,
+                        UG_Tensor* const* seeds_or_null, int32_t num_targets,
+                        UG_Tensor* const* sources, int32_t num_sources, UG_Tensor** gradients,
+                        UG_Status* status);
+
 #ifdef __cplusplus
 }
 #endif

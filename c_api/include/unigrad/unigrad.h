@@ -26,6 +26,7 @@
 #include "unigrad/tensor.h"
 #include "unigrad/transforms.h"
 #include "unigrad/types.h"
+#include "unigrad/variadic.h"
 #include "unigrad/zero_copy.h"
 
 #endif /* UNIGRAD_UNIGRAD_H_ */
