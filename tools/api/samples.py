@@ -23,6 +23,7 @@ BY_TYPE: dict[str, Sample] = {
     "UG_Tensor*": MATRIX,
     "UG_Tensor* const*": [MATRIX],
     "UG_Function*": "w.Square()",
+    "UG_Results*": "w.Results()",
     "UG_Op*": "w.Op()",
     "UG_OpInfo*": 'UG_FindOpInfo("BiasAdd")',
     "UG_OpDefinition*": "w.Definition()",
@@ -42,6 +43,7 @@ BY_TYPE: dict[str, Sample] = {
     "UG_CheckOptions*": "w.Own(UG_NewCheckOptions(w.status), UG_DeleteCheckOptions)",
     "struct DLManagedTensorVersioned*": "w.DLPack()",
     "UG_Model": "World::SquareModel",
+    "UG_VariadicModel": "World::EchoModel",
     "UG_ShapeRule": "World::ShapeRule",
     "UG_Poll": "+[](void*, UG_Status*) {}",
     "UG_Kernel": "World::Kernel",
@@ -70,6 +72,7 @@ BY_NAME: dict[str, Sample] = {
     "user": "&w",
     "data": "w.elements",
     "out": "w.elements",
+    "key": "w.elements",
     "path": '"saved"',
     "device": '"/cpu:0"',
     "type": '"Neg"',
@@ -110,7 +113,7 @@ BY_FUNCTION: dict[str, dict[str, Sample]] = {
     "AddToScope": {"ctx": "w.Context(Kind::kScope)"},
     "ReadScalar": {"tensor": SCALAR},
     "Watch": {"tensor": "w.Source()"},
-    "Gradient": {"targets": ["w.Target()"], "sources": ["w.Source()"]},
+    "Gradient(Into)?": {"targets": ["w.Target()"], "sources": ["w.Source()"]},
     "AddParameter": _TRACING,
     "FinalizeFunction": {**_TRACING, "outputs": [_Y]},
     "Find(Tensor|Node)": {"name": '"x"'},
@@ -131,8 +134,8 @@ BY_FUNCTION: dict[str, dict[str, Sample]] = {
     "GetAttrTensor": {"op": "UG_NodeOp(w.Constant())", "name": '"value"'},
     "SetAttrTensor": {"op": 'w.Own(UG_NewOp("Const", w.status), UG_DeleteOp)', "name": '"value"'},
     "While": {"condition": "w.Never()"},
-    "If": {"condition": "w.Filled(UG_BOOL, {}, 1)"},
-    "Scan": {"body": "w.Sum()", "carries": [VECTOR]},
+    "If(Variadic)?": {"condition": "w.Filled(UG_BOOL, {}, 1)"},
+    "Scan(Variadic)?": {"body": "w.Sum()", "carries": [VECTOR]},
     "[GS]etAttrBool": {"name": '"flag"'},
     "[GS]etAttrInt": {"name": '"count"'},
     "[GS]etAttrFloat": {"name": '"scale"'},
@@ -182,7 +185,7 @@ BY_FUNCTION: dict[str, dict[str, Sample]] = {
 NULLABLE = r".*\.(.*or_null|user|destroy)|SetStatus\.message|BiasAdd\.data_format|Trace.*\.values"
 NULLABLE_ELEMENTS = (
     r".*\.seeds_or_null|FinalizeFunction\.outputs|ExtractFunction\.fetches"
-    r"|ApplyGradients\.gradients|Mpi.*\.inputs"
+    r"|ApplyGradients\.gradients|Mpi.*\.inputs|SetResults\.tensors"
 )
 # Counts and ranks for which -1 means "any".
 MAY_BE_UNKNOWN = r"NewOpDefinition\.num_\w+|(AddParameter|InferOutput)\.rank"
@@ -219,4 +222,4 @@ NEED_HANDLE_CHECKS = r"EnableHandleChecks|NumLiveHandles|DescribeLiveHandles"
 # If they succeed, their destructor never runs.
 KEEP_USER = r"RegisterTracer"
 # Their result is not const, and yet not the caller's.
-BORROWED = r"Node(Input|Output|AttrTensor)|GetAttrTensor"
+BORROWED = r"Node(Input|Output|AttrTensor)|GetAttrTensor|ResultsNote"

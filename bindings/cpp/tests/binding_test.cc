@@ -104,7 +104,7 @@ TEST_P(Binding, BadArgumentsThrow) {
   ExpectError(Code::kInvalidArgument, "", [&] { return x.item<int>(); });
   ExpectError(Code::kInvalidArgument, "Unpack", [&] { return Unpack(x, INT64_MAX); });
   ExpectError(Code::kInvalidArgument, "AddV2: x", [] { return Tensor() + 1; });
-  ExpectError(Code::kInvalidArgument, "not a float", [&] { return Grad(Square, x); });
+  ExpectError(Code::kInvalidArgument, "int32, not float", [&] { return Grad(Square, x); });
   ExpectError(Code::kInvalidArgument, "container of 2", [&] {
     return TreeMap(Mul, Tensors{x}, Tensors{x, x});
   });
@@ -136,6 +136,46 @@ TEST_P(Binding, AFunctionIsTracedOnceForEachSignatureAndReleasesItsLambda) {
 TEST_P(Binding, TheStructureOfResultsMayFollowFromShapes) {
   const Function f([](const Tensor& x) { return Unpack(x, x.dim(0)); });
   for (const int length : {2, 3, 2, 1}) EXPECT_EQ(f(Zeros({length})).size(), length);
+}
+
+TEST_P(Binding, ALambdaRunsOnceWhateverItReturns) {
+  int runs = 0;
+  const auto twice = [&](const Tensor& x) { return ++runs, Tensors{x, x * x}; };
+  const Function f([&](const Tensor& x) {
+    const auto step = [&](const Tensor& carry, const Tensor& y) {
+      return std::pair(carry, If(
+                                  y > 0, [&] { return Jvp(twice, y, y).second; },
+                                  [&] {
+                                    return Tensors{y, y};
+                                  }));
+    };
+    return Scan(step, x, x).second;
+  });
+  ExpectNear(f(Constant({3.0}))[1], {18});
+  EXPECT_EQ(runs, 1);
+}
+
+TEST_P(Binding, EachStructureOfTheArgumentsHasItsOwnTrace) {
+  using Named = std::map<std::string, Tensors>;
+  int runs = 0;
+  const Function f([&](const Named& named) { return ++runs, named; });
+  const Tensor x = Scalar(1.0);
+  const Named all[] = {{{"a", {x, x}}}, {{"b", {x, x}}}, {{"a", {x}}, {"", {x}}}, {{"a", {x, x}}}};
+  for (const Named& named : all) EXPECT_EQ(TreePaths(f(named)), TreePaths(named));
+  EXPECT_EQ(runs, Traced() ? 3 : 4);
+}
+
+TEST_P(Binding, ACustomGradientUsesItsResiduals) {
+  int runs = 0;
+  const auto exp = WithResiduals("exp", [&](const Tensor& x) {
+    ++runs;
+    const Tensor e = Exp(x);
+    return std::pair(e, [e](const Tensor& upstream) { return 2 * upstream * e; });
+  });
+  const auto slope = [&](const Tensor& x) { return Grad(exp, x); };
+  const auto [first, second] = ValueAndGrad(slope, Scalar(0.0));
+  ExpectNear(Pack({first, second}), {2, 2});
+  EXPECT_EQ(runs, 1);
 }
 
 Tensor Cube(const Tensor& x) { return Pow(x, 3); }

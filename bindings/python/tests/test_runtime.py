@@ -216,13 +216,13 @@ WORK = """
 @traced_only
 def test_nothing_leaks_and_exit_is_quiet(mode: str) -> None:
     check = """
-    from unigrad import _callbacks, _library, _status
+    from unigrad import _keeping, _library, _status
     def count():
         work()
         while gc.collect():
             pass
         return _library.lib.UG_NumLiveHandles() - len(_status.idle_statuses)
-    print(count() - count(), len(_callbacks._retained))
+    print(count() - count(), len(_keeping.by_token))
     _status.call(_library.lib.UG_TakeHandleError)
     ug.kept = np.kept = sys.kept = work()
     ug.Tape().__enter__()

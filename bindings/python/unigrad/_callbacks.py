@@ -2,31 +2,46 @@
 
 import contextvars
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
-from unigrad._context import Entered, current
-from unigrad._library import NULL, Handle, ffi, lib
+from unigrad._context import Entered, current, keepers
+from unigrad._keeping import Keeper, find, keep, release
+from unigrad._library import Handle, ffi, lib
 from unigrad._operands import handles, new_handles
 from unigrad._status import call, callback, create, encode
 from unigrad._tensor import Tensor, wrap
 
-Model: TypeAlias = Callable[[list[Tensor]], Sequence[Tensor | None]]
-_Result = TypeVar("_Result")
-
-# The models of the functions that the library may call after Python has let go of them.
-_retained: set[Handle] = set()
+Outputs: TypeAlias = Sequence[Tensor | None]
+Model: TypeAlias = Callable[[list[Tensor]], Outputs]
 
 
-class _Miscounted(Exception):
-    """A model returned `count` values, for which its function has no room."""
+class Answer(NamedTuple):
+    """What a model returns if it has more to say than its outputs."""
 
-    def __init__(self, count: int) -> None:
-        self.count = count
+    outputs: Outputs
+    note: Any = None  # Comes back with each call that runs this trace.
+    backward: Model | None = None  # From inputs, outputs and cotangents to gradients.
 
 
-def _emit(scope: Handle, model: Model, arguments: list[Tensor]) -> Sequence[Tensor | None]:
-    with Entered(create(lib.UG_NewUnscoped, lib.UG_DeleteContext, scope)):
-        return model(arguments)
+def _emit(
+    scope: Handle, model: Callable[..., Any], inputs: Handle, count: int, held: tuple[Keeper, ...]
+) -> Any:
+    arguments = [wrap(lib.UG_RetainTensor(inputs[i])) for i in range(count)]
+
+    def run() -> Any:
+        context = create(lib.UG_NewUnscoped, lib.UG_DeleteContext, scope)
+        with Entered(context, held, is_callback=True):
+            return model(arguments)
+
+    # In a copy of the variables, so that no interrupt can leave a closed scope current.
+    return contextvars.copy_context().run(run)
+
+
+def _hand_over(scope: Handle, results: Outputs, outputs: Handle, count: int) -> None:
+    for i, result in zip(range(count), results, strict=True):
+        if result is not None:
+            call(lib.UG_AddToScope, scope, result._handle)
+            outputs[i] = result._handle
 
 
 @callback("UG_Model")
@@ -39,61 +54,74 @@ def run_model(
     user: Handle,
     status: Handle,
 ) -> None:
-    arguments = [wrap(lib.UG_RetainTensor(inputs[i])) for i in range(num_inputs)]
-    # In a copy of the variables, so that no interrupt can leave a closed scope current.
-    results = contextvars.copy_context().run(_emit, scope, ffi.from_handle(user), arguments)
-    if len(results) != num_outputs:
-        raise _Miscounted(len(results))
-    for i, result in enumerate(results):
-        if result is not None:
-            call(lib.UG_AddToScope, scope, result._handle)
-            outputs[i] = result._handle
+    results = _emit(scope, ffi.from_handle(user), inputs, num_inputs, keepers())
+    _hand_over(scope, results, outputs, num_outputs)
 
 
-@callback("void(void*)")
-def _forget(user: Handle, discard: Callable[[Handle], None] = _retained.discard) -> None:
-    discard(user)  # Bound early, as the module's names may be gone by the time that this runs.
+@callback("UG_Model")
+def _run_backward(
+    scope: Handle,
+    inputs: Handle,
+    num_inputs: int,
+    outputs: Handle,
+    num_outputs: int,
+    user: Handle,
+    status: Handle,
+) -> None:
+    # The tapes that record this are current, or else were when the forward function ran.
+    kept = find(user)
+    held = tuple({id(keeper): keeper for keeper in kept.keepers + keepers()}.values())
+    _hand_over(scope, _emit(scope, kept.value, inputs, num_inputs, held), outputs, num_outputs)
+
+
+@callback("UG_VariadicModel")
+def _run_variadic(
+    scope: Handle,
+    inputs: Handle,
+    num_inputs: int,
+    key: Handle,
+    key_bytes: int,
+    results: Handle,
+    user: Handle,
+    status: Handle,
+) -> None:
+    model, keeper, traced = ffi.from_handle(user)
+    held = (keeper,) if traced else (*keepers(), keeper)
+    answer = _emit(scope, model, inputs, num_inputs, held)
+    outputs, note, backward = answer if type(answer) is Answer else Answer(answer)
+    call(lib.UG_SetResults, results, *handles(outputs))
+    if note is not None:
+        call(lib.UG_SetResultsNote, results, keep(note, (keeper,)), release)
+    if backward is not None:
+        call(lib.UG_SetResultsGradient, results, _run_backward, keep(backward, held), release)
 
 
 class NativeFunction:
     """A `UG_Function` that runs a model: by default in its caller's context, untraced.
 
-    The model lives as long as this object, which lets the collector see cycles through it. That is
-    too short only for a function that tapes and graphs keep, which must be `retained`.
+    The model lives as long as this object, which lets the collector see cycles through it.
     """
 
     def __init__(
-        self, name: str, model: Model, num_outputs: int, mode: str = "eager", retained: bool = False
+        self,
+        name: str,
+        model: Callable[[list[Tensor]], Outputs | Answer],
+        mode: str = "eager",
+        new: Any = lib.UG_NewVariadicFunction,
     ) -> None:
-        self._user = ffi.new_handle(model)
-        if retained:
-            _retained.add(self._user)
-        self.handle = create(
-            lib.UG_NewFunctionWithImplementation,
-            lib.UG_DeleteFunction,
-            *(encode(name), encode(mode), run_model, num_outputs),
-            *(self._user, _forget if retained else NULL),
-        )
+        self.keeper: Keeper = {}
+        self._user = ffi.new_handle((model, self.keeper, mode != "eager"))
+        description = (encode(name), encode(mode), _run_variadic, self._user, ffi.NULL)
+        self.handle = create(new, lib.UG_DeleteFunction, *description)
 
 
-def call_function(function: Handle, inputs: Sequence[Tensor], num_outputs: int) -> Handle:
-    """Calls a `UG_Function`, and returns an array of references that the caller must take over."""
-    outputs = new_handles(num_outputs)
-    call(lib.UG_Call, current(), function, *handles(inputs), outputs, num_outputs)
-    return outputs
-
-
-def with_output_count(attempt: Callable[[int], _Result], guess: int) -> _Result:
-    """A function declares how many outputs it has, and Python finds out by running it. So this
-    tries with a guess, and again if a model proves that wrong."""
-    try:
-        return attempt(guess)
-    except _Miscounted as wrong:
-        count = wrong.count
-    try:
-        return attempt(count)
-    except _Miscounted as wrong:
-        raise TypeError(f"a function returned {count} tensors, and then {wrong.count}") from None
+def outputs_of(variadic_call: Any, *arguments: Any) -> list[Any]:
+    """Makes a call that gives `UG_Results`, in the current context. An absent output is None."""
+    context = current()
+    results = create(variadic_call, lib.UG_DeleteResults, context, *arguments)
+    outputs = new_handles(lib.UG_NumResults(results))
+    call(lib.UG_GetResults, context, results, outputs, len(outputs))
+    return [wrap(output) if output else None for output in outputs]
 
 
 def name_of(function: Any) -> str:

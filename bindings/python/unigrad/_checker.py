@@ -84,7 +84,7 @@ def check_gradients(
     if rtol is None:
         rtol = 1e-3 if any(x.dtype == "float32" for x in inputs + outputs) else 1e-6
     call(lib.UG_SetCheckTolerance, options, rtol, atol)
-    function = NativeFunction(name_of(f), model, len(outputs))
+    function = NativeFunction(name_of(f), model)
     subject = (current(), function.handle, *handles(inputs), options)
     report = create(lib.UG_CheckGradients, lib.UG_DeleteCheckReport, *subject)
     return CheckReport(

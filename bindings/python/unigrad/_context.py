@@ -8,13 +8,14 @@ from contextvars import ContextVar
 from threading import get_ident
 from typing import Any
 
+from unigrad._keeping import Keeper
 from unigrad._library import NULL, Handle, lib
 from unigrad._status import call, callback, create, decode, encode, fail_if_raised
 
 _SECONDS_BETWEEN_POLLS = 0.05
 
 
-@callback("UG_Poll")
+@callback("UG_Poll", for_signals=True)
 def _handle_signals(user: Handle, status: Handle) -> None:
     """Python runs the handlers of pending signals on entering any function, so on entering this."""
     fail_if_raised(status)
@@ -38,12 +39,20 @@ class Entered:
 
     Tasks and threads that start inside the block may inherit the variable. They skip the context
     once the block has ended, and other threads always do, since it is for one thread at a time.
+
+    `keepers` are those of the tapes and traces that may hold what is made inside.
     """
 
-    __slots__ = ("handle", "outer", "tape", "thread")
+    __slots__ = ("handle", "is_callback", "keepers", "outer", "tape", "thread")
 
-    def __init__(self, handle: Handle, tape: Any = None) -> None:
-        self.handle, self.tape = handle, tape
+    def __init__(
+        self,
+        handle: Handle,
+        keepers: tuple[Keeper, ...] = (),
+        tape: Any = None,
+        is_callback: bool = False,
+    ) -> None:
+        self.handle, self.keepers, self.tape, self.is_callback = handle, keepers, tape, is_callback
         self.outer = _innermost.get()
         self.thread: int | None = None
 
@@ -53,6 +62,7 @@ class Entered:
 
     def __exit__(self, *_: object) -> None:
         self.thread = self.handle = self.tape = None
+        self.keepers = ()
         if _innermost.get() is self:  # A generator's block may end inside a later one.
             _innermost.set(self.outer)
 
@@ -77,6 +87,21 @@ def current() -> Handle:
             return entered.handle
         entered = entered.outer
     return _eager.polled if thread == _main_thread else _eager.plain
+
+
+def entered_contexts() -> Iterator[Entered]:
+    """Those that apply here, from the innermost outwards."""
+    entered, thread = _innermost.get(), get_ident()
+    while entered is not None:
+        if entered.thread == thread:
+            yield entered
+        entered = entered.outer
+
+
+def keepers() -> tuple[Keeper, ...]:
+    """Those of the tapes and traces that see the current context's ops."""
+    innermost = None if _innermost.get() is None else next(entered_contexts(), None)
+    return () if innermost is None else innermost.keepers
 
 
 def eager() -> Handle:

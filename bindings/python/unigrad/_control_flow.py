@@ -4,11 +4,12 @@ In a trace each is one node of the graph. Otherwise they are Python's own, which
 """
 
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from typing import Any, TypeAlias, TypeVar
 
 from unigrad import raw_ops, tree
-from unigrad._callbacks import NativeFunction, with_output_count
+from unigrad._callbacks import Model, NativeFunction, Outputs, outputs_of
 from unigrad._context import current, is_tracing
 from unigrad._creation import arange, zeros
 from unigrad._dtypes import Type, promote
@@ -35,37 +36,81 @@ def _until_settled(attempt: Callable[[], _Result]) -> _Result:
             pass
 
 
+class _Site:
+    """One loop or branch of a trace, with the dtypes that it last settled on.
+
+    When a body is traced again, the loops in it start from those. Otherwise each level of nesting
+    would double the work.
+    """
+
+    def __init__(self) -> None:
+        self.settled: tuple[tree.Structure, list[Type]] | None = None
+        self._inner: dict[tuple[str, int], _Site] = {}
+
+    @staticmethod
+    def next() -> "_Site":
+        if (place := _place.get()) is None:
+            return _Site()
+        outer, body, positions = place
+        return outer._inner.setdefault((body, next(positions)), _Site())
+
+    def function(self, name: str, model: Model) -> NativeFunction:
+        """A body, in which the loops and branches are told apart by their order."""
+
+        def placed(inputs: list[Tensor]) -> Outputs:
+            _place.set((self, name, itertools.count()))  # Until the callback ends.
+            return model(inputs)
+
+        return NativeFunction(name, placed)
+
+
+_place: ContextVar[tuple[_Site, str, Iterator[int]] | None] = ContextVar("place", default=None)
+
+
 class _Slots:
     """Values whose structure and dtypes must not change: loop variables, or a branch's results.
 
     The first nest sets them. Only a weak dtype, as of a sum that starts at 0.0, may yield later.
+    With a `site` they are traced, so that yielding calls for another trace.
     """
 
-    def __init__(self, what: str) -> None:
-        self._what = what
+    def __init__(self, what: str, site: _Site | None = None) -> None:
+        self._what, self._site = what, site
         self._structure: tree.Structure = None
-        self._types: list[Type] | None = None
+        self._seen: list[Type] | None = None  # What the nests so far have in common.
+        self._types: list[Type] = []  # That, or what it is expected to become.
 
-    def take(self, nest: Any, traced: bool = False) -> list[Tensor]:
-        if self._types is None:
-            leaves, self._structure = tree.flatten(nest)
-            tensors = [operand(leaf) for leaf in leaves]
-            self._types = [type_of(x) for x in tensors]
-            return tensors
+    def start(self, nest: Any) -> list[Tensor]:
+        """The tensors of the first nest, as they are."""
+        leaves, self._structure = tree.flatten(nest)
+        tensors = [operand(leaf) for leaf in leaves]
+        self._types = self._seen = [type_of(x) for x in tensors]
+        settled = None if self._site is None else self._site.settled
+        if settled is not None and settled[0] == self._structure:
+            pairs = zip(self._seen, settled[1], strict=True)
+            self._types = [promote((own, last)) if own[1] else own for own, last in pairs]
+        return tensors
+
+    def take(self, nest: Any) -> list[Tensor]:
+        if self._seen is None:
+            return self.convert(self.start(nest))
         tensors = [operand(x) for x in tree.leaves_like(self._structure, nest, self._what)]
-        before, after = self._types, [type_of(x) for x in tensors]
-        if after == before:
+        before, after = self._seen, [type_of(x) for x in tensors]
+        if after == before == self._types:
             return tensors
-        self._types = [promote(pair) for pair in zip(before, after, strict=True)]
-        for i, (old, new, common) in enumerate(zip(before, after, self._types, strict=True)):
+        self._seen = [promote(pair) for pair in zip(before, after, strict=True)]
+        for i, (old, new, common) in enumerate(zip(before, after, self._seen, strict=True)):
             if any(not weak and dtype is not common[0] for dtype, weak in (old, new)):
                 raise TypeError(f"{self._what} has {new[0]} as leaf {i}, but should have {old[0]}")
-        if traced and self._types != before:
-            raise _Promoted
+        expected, self._types = self._types, self._seen
+        if self._site is not None:
+            self._site.settled = self._structure, self._types
+            if self._types != expected:
+                raise _Promoted
         return self.convert(tensors)
 
     def convert(self, tensors: Iterable[Tensor]) -> list[Tensor]:
-        return [convert(x, *to) for x, to in zip(tensors, self._types or [], strict=True)]
+        return [convert(x, *to) for x, to in zip(tensors, self._types, strict=True)]
 
     def give(self, tensors: Iterable[Tensor]) -> Any:
         return tree.unflatten(self._structure, self.convert(tensors))
@@ -102,26 +147,25 @@ def while_loop(
     every so many trips, and recomputes the rest.
     """
     options = _loop_options(max_trips, checkpoint_every)
-    slots = _Slots("while_loop: the result of the body")
-    values = refreshed(slots.take(init_val))
-    traced = is_tracing() or bool(checkpoint_every)
+    site = _Site.next() if is_tracing() or checkpoint_every else None
+    slots = _Slots("while_loop: the result of the body", site)
+    values = refreshed(slots.start(init_val))
 
     def test(variables: list[Tensor]) -> list[Tensor]:
         return [_predicate("while_loop: the condition", cond_fun(slots.give(variables)))]
 
     def step(variables: list[Tensor]) -> list[Tensor]:
-        return slots.take(body_fun(slots.give(variables)), traced)
+        return slots.take(body_fun(slots.give(variables)))
 
-    def emit() -> list[Tensor]:
-        condition = NativeFunction("condition", test, 1)
-        body = NativeFunction("body", step, len(values))
+    def emit(condition: NativeFunction, body: NativeFunction) -> list[Tensor]:
         initial, outputs = slots.convert(values), new_handles(len(values))
         functions = (condition.handle, body.handle)
         call(lib.UG_While, current(), *functions, *handles(initial), outputs, options)
         return [wrap(output) for output in outputs]
 
-    if traced:
-        return slots.give(_until_settled(emit))
+    if site is not None:
+        parts = site.function("condition", test), site.function("body", step)
+        return slots.give(_until_settled(lambda: emit(*parts)))
     for _ in itertools.count() if max_trips is None else range(max_trips):
         if not test(values)[0]:
             break
@@ -170,30 +214,31 @@ def scan(
     `xs` may be None if there is a `length`. `checkpoint_every` is as for `while_loop`.
     """
     options = _loop_options(None, checkpoint_every)
-    carried, emitted = _Slots("scan: the new carry"), _Slots("scan: the output")
-    carries = refreshed(carried.take(init))
+    site = _Site.next() if is_tracing() or checkpoint_every else None
+    carried, emitted = _Slots("scan: the new carry", site), _Slots("scan: the output")
+    carries = refreshed(carried.start(init))
     leaves, structure = tree.flatten(xs)
     sequences = _sequences(leaves, length)
     if reverse:
         sequences = [raw_ops.ReverseV2(x, [0]) for x in sequences]
-    traced, split = is_tracing() or bool(checkpoint_every), len(carries)
+    split = len(carries)
 
     def step(inputs: list[Tensor]) -> list[Tensor]:
         slices = map(with_weakness, inputs[split:], [x._weak for x in sequences[: len(leaves)]])
         result = f(carried.give(inputs[:split]), tree.unflatten(structure, slices))
         if not isinstance(result, tuple | list) or len(result) != 2:
             raise TypeError("scan: the function must return a pair (carry, y)")
-        return carried.take(result[0], traced) + emitted.take(result[1], traced)
+        # A trace stands for all trips, so its outputs have no earlier ones to agree with.
+        return carried.take(result[0]) + (emitted.start if site else emitted.take)(result[1])
 
-    def emit(count: int) -> list[Tensor]:
-        body, outputs = NativeFunction("body", step, count), new_handles(count)
+    def emit(body: NativeFunction) -> list[Tensor]:
         initial = carried.convert(carries)
         inputs = (*handles(initial), *handles(sequences))
-        call(lib.UG_Scan, current(), body.handle, *inputs, outputs, count, options)
-        return [wrap(output) for output in outputs]
+        return outputs_of(lib.UG_ScanVariadic, body.handle, *inputs, options)
 
-    if traced:
-        results = _until_settled(lambda: with_output_count(emit, split + 1))
+    if site is not None:
+        body = site.function("body", step)
+        results = _until_settled(lambda: emit(body))
     else:
         results = _scan_in_python(step, carries, sequences)
     ys = [raw_ops.ReverseV2(y, [0]) if reverse else y for y in results[split:]]
@@ -221,20 +266,15 @@ def cond(pred: ArrayLike, true_fun: _Callable, false_fun: _Callable, *operands: 
     Only that branch runs, forward and backward. Both must return the same structure and dtypes.
     """
     condition = _predicate("cond: the predicate", pred)
-    slots = _Slots("cond: the result of one branch")
+    site = _Site.next() if is_tracing() else None
+    slots = _Slots("cond: the result of one branch", site)
     operands = refreshed(operands)
-    if not is_tracing():
+    if site is None:
         return slots.give(refreshed(slots.take((true_fun if condition else false_fun)(*operands))))
-
-    def emit(count: int) -> list[Tensor]:
-        def branch(name: str, f: _Callable) -> NativeFunction:
-            return NativeFunction(name, lambda _: slots.take(f(*operands), traced=True), count)
-
-        yes, no, outputs = branch("then", true_fun), branch("else", false_fun), new_handles(count)
-        call(lib.UG_If, current(), condition._handle, yes.handle, no.handle, [], 0, outputs, count)
-        return [wrap(output) for output in outputs]
-
-    return slots.give(_until_settled(lambda: with_output_count(emit, 1)))
+    yes = site.function("then", lambda _: slots.take(true_fun(*operands)))
+    no = site.function("else", lambda _: slots.take(false_fun(*operands)))
+    arguments = (condition._handle, yes.handle, no.handle, *handles([]))
+    return slots.give(_until_settled(lambda: outputs_of(lib.UG_IfVariadic, *arguments)))
 
 
 def switch(index: ArrayLike, branches: Sequence[_Callable], *operands: Any) -> Any:

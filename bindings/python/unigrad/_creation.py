@@ -79,7 +79,10 @@ def arange(
         start, stop = 0, start
     bounds: Any = (start, stop, step)
     if not any(isinstance(bound, Tensor) for bound in bounds):
-        return _constant(np.arange(*bounds), dtype)
+        values = np.arange(*bounds)
+        if dtype is not None and values.size and all(type(bound) is int for bound in bounds):
+            asarray([start, range(*bounds)[-1]], dtype)  # Raises unless both ends fit.
+        return _constant(values, dtype)
     (first, last, stride), _ = unify_all(bounds)
     # Range refuses to start beyond its limit, where NumPy gives nothing.
     last = raw_ops.SelectV2(stride > 0, raw_ops.Maximum(first, last), raw_ops.Minimum(first, last))

@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from unigrad import tree
-from unigrad._callbacks import NativeFunction, call_function, name_of, with_output_count
+from unigrad._callbacks import Answer, NativeFunction, name_of, outputs_of
 from unigrad._function import Template, separate
 from unigrad._library import lib
-from unigrad._operands import asarray
-from unigrad._status import create
-from unigrad._tensor import Tensor, wrap
+from unigrad._operands import asarray, handles
+from unigrad._tensor import Tensor
 
 
 def _gradients_of(args: Sequence[Any], returned: Any, name: str) -> list[Tensor | None]:
@@ -42,47 +41,31 @@ def custom_gradient(f: Callable[..., tuple[Any, Callable[..., Any]]]) -> Callabl
 
     The gradient function maps a cotangent like the output to a gradient, or None, for each
     positional argument; keyword arguments are passed as they are. Higher derivatives are those of
-    the gradient function. The backward pass calls `f` again to get it, so `f` must be pure.
+    the gradient function, which may use anything that `f` has computed. `f` runs once.
     """
     name = name_of(f)
-    count = 1
 
     @functools.wraps(f, updated=())
     def decorated(*args: Any, **kwargs: Any) -> Any:
-        nonlocal count
         inputs, arguments = separate(args)
-        split = len(inputs)
-        results: list[Template] = []
+        templates: list[Template] = []
 
-        def run(tensors: list[Tensor]) -> tuple[Any, Any, Callable[..., Any]]:
+        def forward(tensors: list[Tensor]) -> Answer:
             values = arguments.fill(tensors)
             pair = f(*values, **kwargs)
             if not (isinstance(pair, tuple) and len(pair) == 2 and callable(pair[1])):
                 raise TypeError(f"{name}: must return a pair (output, gradient function)")
-            return values, *pair
+            outputs, template = separate(pair[0])
+            templates.append(template)
+            gradient, first = pair[1], len(tensors) + len(outputs)
 
-        def forward(tensors: list[Tensor]) -> list[Tensor]:
-            outputs, template = separate(run(tensors)[1])
-            results[:] = [template]
-            return outputs
+            def backward(given: list[Tensor]) -> list[Tensor | None]:
+                return _gradients_of(values, gradient(template.fill(given[first:])), name)
 
-        def backward(tensors: list[Tensor]) -> list[Tensor | None]:
-            values, _, gradient = run(tensors[:split])
-            cotangent = results[0].fill(tensors[split + results[0].count :])
-            return _gradients_of(values, gradient(cotangent), name)
+            return Answer(outputs, backward=backward)
 
-        def attempt(num_outputs: int) -> list[Tensor]:
-            halves = (
-                NativeFunction(name, forward, num_outputs),
-                NativeFunction(f"{name}_gradient", backward, split, retained=True),
-            )
-            whole = create(
-                lib.UG_WithCustomGradient, lib.UG_DeleteFunction, *(h.handle for h in halves)
-            )
-            return [wrap(output) for output in call_function(whole, inputs, num_outputs)]
-
-        outputs = with_output_count(attempt, count)
-        count = len(outputs)
-        return results[0].fill(outputs)
+        native = NativeFunction(name, forward, new=lib.UG_NewCustomGradientFunction)
+        results = outputs_of(lib.UG_CallVariadic, native.handle, *handles(inputs))
+        return templates[0].fill(results)
 
     return decorated

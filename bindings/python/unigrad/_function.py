@@ -2,24 +2,22 @@
 
 import functools
 import inspect
-import threading
 import types
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
 from unigrad import raw_ops, tree
-from unigrad._callbacks import NativeFunction, call_function, name_of, with_output_count
-from unigrad._context import current, get_tracing_implementation, is_tracing
+from unigrad._callbacks import Answer, NativeFunction, name_of
+from unigrad._context import current, get_tracing_implementation, is_tracing, keepers
 from unigrad._library import lib
-from unigrad._operands import handles, operand
-from unigrad._status import call, take_bytes
+from unigrad._operands import handles, new_handles, operand
+from unigrad._status import call, exception_of, idle_statuses, new_status, take_bytes
 from unigrad._tensor import Tensor, traits, wrap
 
 _Result = TypeVar("_Result")
-_MAX_TRACES = 64
+_MAX_PROGRAMS = 64
 
 
 def is_array(leaf: Any) -> bool:
@@ -32,10 +30,10 @@ def is_array(leaf: Any) -> bool:
 class Template:
     """A nest without its arrays, which can be filled with other tensors."""
 
-    def __init__(self, leaves: list[Any], structure: tree.Structure) -> None:
+    def __init__(self, structure: tree.Structure, marks: Sequence[Any]) -> None:
         self._structure = structure
-        self._weak = [leaf._weak for leaf in leaves if type(leaf) is Tensor]
-        self._constants = [(i, leaf) for i, leaf in enumerate(leaves) if type(leaf) is not Tensor]
+        self._weak = [mark for mark in marks if type(mark) is bool]
+        self._constants = [(i, mark.value) for i, mark in enumerate(marks) if type(mark) is _Static]
         self.count = len(self._weak)
 
     def fill(self, tensors: Iterable[Tensor]) -> Any:
@@ -48,15 +46,25 @@ class Template:
         return tree.unflatten(self._structure, leaves)
 
 
-def _convert(nest: Any) -> tuple[list[Any], tree.Structure]:
+def _take_apart(nest: Any) -> tuple[list[Tensor], tree.Structure, list[Any]]:
+    """The arrays as tensors, the structure, and a mark for each leaf: its weakness, or itself."""
     leaves, structure = tree.flatten(nest)
-    return [x if type(x) is Tensor or not is_array(x) else operand(x) for x in leaves], structure
+    tensors: list[Tensor] = []
+    marks: list[Any] = []
+    for leaf in leaves:
+        if type(leaf) is Tensor or is_array(leaf):
+            x = leaf if type(leaf) is Tensor else operand(leaf)
+            tensors.append(x)
+            marks.append(x._weak)
+        else:
+            marks.append(_Static(leaf))
+    return tensors, structure, marks
 
 
 def separate(nest: Any) -> tuple[list[Tensor], Template]:
     """The arrays of a nest as tensors, and the rest of it."""
-    leaves, structure = _convert(nest)
-    return [leaf for leaf in leaves if type(leaf) is Tensor], Template(leaves, structure)
+    tensors, structure, marks = _take_apart(nest)
+    return tensors, Template(structure, marks)
 
 
 def refreshed(nest: Any) -> Any:
@@ -84,26 +92,40 @@ def _typed(value: Any) -> Any:
     return type(value), tuple(map(_typed, value)) if isinstance(value, tuple) else value
 
 
-class _Trace:
-    """The function for one signature. It has outputs to spare, which stay NULL, so that finding
-    out how many it needs seldom takes a second trace."""
+class _Program:
+    """The library's function for one structure and one value of each static argument. That has
+    the traces for the dtypes and shapes, each with a note of how its results nest."""
 
-    def __init__(self, body: Callable[..., Any], mode: str, arguments: Template, room: int) -> None:
-        # A list, so that the model does not refer to this object and form a cycle.
-        self._results: list[tuple[Template, list[Any]]] = []
-        results = self._results
+    def __init__(
+        self, body: Callable[..., Any], mode: str, structure: tree.Structure, *marks: Any
+    ) -> None:
+        arguments = Template(structure, marks)
 
-        def model(inputs: list[Tensor]) -> list[Tensor | None]:
+        def model(inputs: list[Tensor]) -> Answer:
             outputs, template = separate(_run(body, *arguments.fill(inputs)))
-            results[:] = [(template, [traits(output) for output in outputs])]
-            return [*outputs, *[None] * (room - len(outputs))]
+            return Answer(outputs, note=(template, [traits(output) for output in outputs]))
 
-        self._room = room
-        self._native = NativeFunction(name_of(body), model, room, mode)
+        self._native = NativeFunction(name_of(body), model, mode)
 
     def run(self, inputs: list[Tensor]) -> Any:
-        outputs = call_function(self._native.handle, inputs, self._room)
-        template, known = self._results[0]
+        native, context = self._native, current()
+        for keeper in keepers():  # A tape that records the call holds its custom gradients.
+            keeper[id(native.keeper)] = native.keeper
+        try:
+            status = idle_statuses.pop()
+        except IndexError:
+            status = new_status()
+        results = lib.UG_CallVariadic(context, native.handle, *handles(inputs), status)
+        if not results:
+            raise exception_of(status)
+        try:
+            template, known = native.keeper[lib.UG_ResultsNote(results)].value
+            outputs = new_handles(len(known))
+            if lib.UG_GetResults(context, results, outputs, len(known), status):
+                raise exception_of(status)
+        finally:
+            lib.UG_DeleteResults(results)
+        idle_statuses.append(status)
         return template.fill([wrap(outputs[i], *facts) for i, facts in enumerate(known)])
 
     def describe(self, inputs: list[Tensor]) -> str:
@@ -127,8 +149,7 @@ class Function(Generic[_Result]):
         functools.update_wrapper(self, body, updated=())
         self._body = body
         self._positions, self._names = set(positions), set(names)
-        self._traces: OrderedDict[Hashable, _Trace] = OrderedDict()
-        self._lock = threading.RLock()
+        self._programs = functools.lru_cache(_MAX_PROGRAMS)(functools.partial(_Program, body))
         if positions or names:
             self._resolve_static(inspect.signature(body).parameters)
 
@@ -149,7 +170,8 @@ class Function(Generic[_Result]):
         if mode == "eager" or is_tracing():  # In another trace it becomes part of that.
             result: _Result = refreshed(_run(self._body, *refreshed(arguments)))
         else:
-            result = self._with_trace(mode, arguments, _Trace.run)
+            program, inputs = self._program_for(mode, arguments)
+            result = program.run(inputs)
         return result
 
     def __get__(self, instance: object, owner: type | None = None) -> Callable[..., _Result]:
@@ -166,8 +188,8 @@ class Function(Generic[_Result]):
 
     def describe_plan(self, *args: Any, **kwargs: Any) -> str:
         """What a call with these arguments would run, an instruction a line, for people to read."""
-        arguments = self._mark_static(args, kwargs)
-        return str(self._with_trace("graphdef", arguments, _Trace.describe))
+        program, inputs = self._program_for("graphdef", self._mark_static(args, kwargs))
+        return program.describe(inputs)
 
     def _mark_static(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Any, Any]:
         """The positional arguments, and then the others. No keywords are None, a quicker nest."""
@@ -180,39 +202,15 @@ class Function(Generic[_Result]):
             name: _Static(value) if name in self._names else value for name, value in kwargs.items()
         }
 
-    def _with_trace(
-        self, mode: str, arguments: Any, use: Callable[[_Trace, list[Tensor]], Any]
-    ) -> Any:
-        leaves, structure = _convert(arguments)
-        inputs = [leaf for leaf in leaves if type(leaf) is Tensor]
-        key = (
-            mode,
-            structure,
-            *[(x._dtype, x.shape, x._weak) if type(x) is Tensor else _Static(x) for x in leaves],
-        )
-        with self._lock:
-            try:
-                known = self._traces.get(key)
-            except TypeError as error:
-                raise TypeError(
-                    f"{name_of(self._body)}: an argument that is static or no array must be "
-                    f"hashable: {error}"
-                ) from None
-            if known is not None:
-                self._traces.move_to_end(key)
-        if known is not None:
-            return use(known, inputs)
-
-        def attempt(room: int) -> Any:
-            trace = _Trace(self._body, mode, Template(leaves, structure), room)
-            result = use(trace, inputs)
-            with self._lock:
-                self._traces[key] = trace
-                if len(self._traces) > _MAX_TRACES:
-                    self._traces.popitem(last=False)
-            return result
-
-        return with_output_count(attempt, 2 * len(inputs) + 32)
+    def _program_for(self, mode: str, arguments: Any) -> tuple[_Program, list[Tensor]]:
+        inputs, structure, marks = _take_apart(arguments)
+        try:
+            return self._programs(mode, structure, *marks), inputs
+        except TypeError as error:
+            raise TypeError(
+                f"{name_of(self._body)}: an argument that is static or no array must be "
+                f"hashable: {error}"
+            ) from None
 
 
 @overload

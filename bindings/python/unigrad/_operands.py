@@ -156,16 +156,31 @@ def cast(x: Tensor, dtype: DType, weak: bool) -> Tensor:
 
 def convert(x: Tensor, dtype: DType, weak: bool) -> Tensor:
     """A cast in which a weak integer, like the number that it stands for, must fit the dtype."""
-    if x._weak and x._dtype is int64 and dtype is not int64 and dtype.kind in "iu":
-        if not x.is_traced:
-            values, limits = x.numpy(), np.iinfo(dtype)
-            outside = values[(values < limits.min) | (values > limits.max)]
-            if outside.size:
-                raise OverflowError(f"{outside[0]} does not fit in {dtype}")
-        elif dtype is uint8:  # Looking each value up fails the run if one is out of range.
-            table = _from_array(np.arange(256, dtype=uint8), weak)
-            return apply(lib.UG_GatherV2, weak, table._handle, x._handle, 0, 0)
+    if not (x._weak and x._dtype is int64 and dtype is not int64 and dtype.kind in "iu"):
+        return cast(x, dtype, weak)
+    if x.is_traced:
+        return _narrow_in_trace(x, dtype, weak)
+    values, limits = x.numpy(), np.iinfo(dtype)
+    outside = values[(values < limits.min) | (values > limits.max)]
+    if outside.size:
+        raise OverflowError(f"{outside[0]} does not fit in {dtype}")
     return cast(x, dtype, weak)
+
+
+def _narrow_in_trace(x: Tensor, dtype: DType, weak: bool) -> Tensor:
+    """A value that does not fit becomes an index that is out of range, and so fails the run.
+
+    These are stock ops, which compiled loops, plug-ins and exports all keep.
+    """
+    if dtype is uint8:
+        table = _from_array(np.arange(256, dtype=uint8), weak)
+        return apply(lib.UG_GatherV2, weak, table._handle, x._handle, 0, 0)
+    narrow, first = cast(x, dtype, weak), _scalar(0, int64, False)
+    restored, table = cast(narrow, int64, False), _from_array(np.zeros(1, dtype), weak)
+    fits = apply(lib.UG_Equal, False, restored._handle, x._handle)
+    index = apply(lib.UG_SelectV2, False, fits._handle, first._handle, x._handle)
+    zero = apply(lib.UG_GatherV2, weak, table._handle, index._handle, 0, 0)
+    return apply(lib.UG_AddV2, weak, narrow._handle, zero._handle)
 
 
 def type_of(value: Tensor | float) -> Type:

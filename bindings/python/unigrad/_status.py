@@ -1,8 +1,9 @@
 """Crossing the C boundary: statuses become exceptions, and exceptions travel through C and back."""
 
+import ctypes
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from types import TracebackType
 from typing import Any
 
@@ -105,16 +106,60 @@ def _hold(_: type, exception: BaseException, traceback: TracebackType | None) ->
         fail_if_raised(traceback.tb_frame.f_locals["status"])
 
 
-def callback(ctype: str) -> Callable[[Callable[..., None]], Handle]:
+def callback(ctype: str, for_signals: bool = False) -> Callable[[Callable[..., None]], Handle]:
     """Makes a C function. What it raises fails its `status`, and comes out of the enclosing call.
 
-    A `try` in its body would not do: a signal handler may raise before the first statement.
+    A `try` in its body would not do: a signal handler may raise before the first statement. One
+    that is `for_signals` is there to let them, and runs only on the main thread.
     """
 
     def decorate(function: Callable[..., None]) -> Handle:
-        pointer = ffi.callback(ctype, function, onerror=_hold)
+        try:
+            pointer = ffi.callback(ctype, function, onerror=_hold)
+        except MemoryError:  # cffi needs memory that is both writable and executable.
+            pointer = _through_ctypes(ffi.typeof(ctype), function, for_signals)
         # The library may call it while the interpreter is tearing this module down.
         keep_forever(pointer)
         return pointer
 
     return decorate
+
+
+def _through_ctypes(ctype: Any, function: Callable[..., None], for_signals: bool) -> Handle:
+    """The same with libffi's own trampolines, which a hardened process may use."""
+    cast, parameters = ffi.cast, ctype.args
+
+    def guarded(*words: int) -> None:
+        try:
+            typed = zip(parameters, words, strict=True)
+            function(*[cast(t, word) if t.kind == "pointer" else word for t, word in typed])
+        except BaseException as exception:
+            _in_flight.exceptions[:] = [exception]
+            if parameters[-1] is ffi.typeof("UG_Status*"):
+                fail_if_raised(cast(parameters[-1], words[-1]))
+
+    integers = {4: ctypes.c_int32, 8: ctypes.c_int64}
+    prototype = ctypes.CFUNCTYPE(None, *[integers[ffi.sizeof(t)] for t in parameters])
+    trampoline = prototype(_after_signals(guarded) if for_signals else guarded)
+    keep_forever(trampoline)
+    return cast(ctype, ctypes.cast(trampoline, ctypes.c_void_p).value)
+
+
+def _after_signals(function: Callable[..., None]) -> Any:
+    """`function`, with pending signals handled first, and what their handlers raise held.
+
+    ctypes would only print that. Only a generator can be entered inside a `try`, so looking up
+    `__call__` resumes one.
+    """
+
+    def gate() -> Generator[Callable[..., None], Any, None]:
+        while True:
+            try:
+                while True:
+                    yield function
+            except BaseException as exception:
+                _in_flight.exceptions[:] = [exception]
+
+    resumable = gate()
+    next(resumable)
+    return type("Gate", (), {"__call__": property(resumable.send)})()

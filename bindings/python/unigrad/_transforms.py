@@ -1,36 +1,85 @@
 """Functions of functions, as in JAX. They compose, with each other and with `function`."""
 
 import functools
-import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from unigrad import raw_ops, tree
-from unigrad._context import current
+from unigrad._callbacks import NativeFunction, name_of, outputs_of
 from unigrad._control_flow import scan
-from unigrad._creation import arange
+from unigrad._creation import zeros
 from unigrad._function import is_array
-from unigrad._operands import asarray, cast, operand
+from unigrad._library import lib
+from unigrad._operands import asarray, counted, handles, operand
 from unigrad._shapes import moveaxis
-from unigrad._tape import Tape, seeds_like
-from unigrad._tensor import Tensor, describe, known_shape
+from unigrad._status import create
+from unigrad._tape import Pullback, Tape, seeds_like
+from unigrad._tensor import Tensor, describe, known_shape, with_weakness
 
 _Callable: TypeAlias = Callable[..., Any]
 Argnums: TypeAlias = int | Sequence[int]
 
 
-def _watch(tape: Tape, nest: Any) -> Any:
-    """The nest as new tensors, so that other uses of the same ones do not count."""
+def _source(leaf: Any) -> Tensor:
+    x = operand(leaf) if is_array(leaf) else None
+    if x is None or x.dtype.kind != "f":
+        found = type(leaf).__name__ if x is None else describe(x)
+        raise TypeError(f"only floats can be differentiated by, not {found}")
+    return x
 
-    def source(leaf: Any) -> Tensor:
-        x = raw_ops.Identity(leaf) if is_array(leaf) else None
-        if x is None or x.dtype.kind != "f":
-            found = type(leaf).__name__ if x is None else describe(x)
-            raise TypeError(f"only floats can be differentiated by, not {found}")
-        tape.watch(x)
-        return x
 
-    return tree.map(source, nest)
+def _like(tensors: Sequence[Any], models: Sequence[Tensor]) -> list[Tensor]:
+    """The first of the tensors, each as weak as its model."""
+    return [with_weakness(x, model._weak) for x, model in zip(tensors, models, strict=False)]
+
+
+class _Subject:
+    """A function at a point, as the library takes it: from a list of tensors to another."""
+
+    def __init__(self, f: _Callable, primals: Sequence[Any], has_aux: bool) -> None:
+        self._f, self._has_aux = f, has_aux
+        leaves, self.structure = tree.flatten(primals)
+        self.xs = [_source(leaf) for leaf in leaves]
+        # These are known once it has run.
+        self.ys: list[Tensor] = []
+        self.output_structure: tree.Structure = None
+        self.aux: Any = None
+
+    def run(self, tensors: list[Tensor]) -> list[Tensor]:
+        output = self._f(*tree.unflatten(self.structure, _like(tensors, self.xs)))
+        if self._has_aux:
+            if not (isinstance(output, tuple | list) and len(output) == 2):
+                raise TypeError("with has_aux, the function must return a pair (output, aux)")
+            output, self.aux = output
+        leaves, self.output_structure = tree.flatten(output)
+        self.ys = [operand(leaf) for leaf in leaves]
+        return self.ys
+
+    def run_for_scalar(self, tensors: list[Tensor]) -> list[Tensor]:
+        ys = self.run(tensors)
+        y = tree.unflatten(self.output_structure, ys)
+        if not isinstance(y, Tensor) or y.shape or y.dtype.kind != "f":
+            found = describe(y) if isinstance(y, Tensor) else type(y).__name__
+            raise TypeError(f"a gradient needs an output that is a float scalar, not {found}")
+        return ys
+
+    def transformed(
+        self, transform: Any, model: _Callable, tangents: list[Tensor] | None = None
+    ) -> list[Any]:
+        """The outputs of one of the library's transforms of `model`, by all its arguments."""
+        inputs = self.xs + (tangents or [])
+        if not self.xs:  # A nest may be empty, but a transform needs an argument.
+            inputs = [asarray(0.0)] * (1 if tangents is None else 2)
+        native = NativeFunction(name_of(self._f), model)
+        arguments = counted(range(max(len(self.xs), 1)))
+        derivative = create(transform, lib.UG_DeleteFunction, native.handle, *arguments)
+        return outputs_of(lib.UG_CallVariadic, derivative, *handles(inputs))
+
+    def like_primals(self, tensors: Sequence[Any]) -> Any:
+        return tree.unflatten(self.structure, _like(tensors, self.xs))
+
+    def like_outputs(self, tensors: Sequence[Any]) -> Any:
+        return tree.unflatten(self.output_structure, _like(tensors, self.ys))
 
 
 def _select(
@@ -50,29 +99,8 @@ def _select(
             arguments[i] = value
         return f(*arguments, **kwargs)
 
+    partial.__name__ = name_of(f)
     return partial, args[chosen[0]] if single else tuple(args[i] for i in chosen)
-
-
-def _record(tape: Tape, f: _Callable, primals: Any, has_aux: bool) -> tuple[Any, Any, Any]:
-    """The watched arguments, the outputs as tensors, and the auxiliary data."""
-    with tape:
-        sources = _watch(tape, primals)
-        result = f(*sources)
-        if has_aux and not (isinstance(result, tuple | list) and len(result) == 2):
-            raise TypeError("with has_aux, the function must return a pair (output, aux)")
-        output, aux = result if has_aux else (result, None)
-        return sources, tree.map(operand, output), aux
-
-
-def _pull_back(tape: Tape, output: Any, sources: Any, cotangent: Any) -> Any:
-    """Outputs that are not floats have no derivative, and their cotangents are ignored."""
-    ys, structure = tree.flatten(output)
-    seeds = seeds_like(structure, cotangent, "the cotangent")
-    kept = [i for i, y in enumerate(ys) if y.dtype.kind == "f" and seeds[i] is not None]
-    if not kept:
-        return tree.map(raw_ops.ZerosLike, sources)
-    weights = [asarray(seeds[i], ys[i].dtype) for i in kept]
-    return tape.gradient([ys[i] for i in kept], sources, weights)
 
 
 def value_and_grad(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
@@ -86,12 +114,10 @@ def value_and_grad(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) ->
     @functools.wraps(f, updated=())
     def differentiated(*args: Any, **kwargs: Any) -> Any:
         partial, point = _select(f, argnums, args, kwargs)
-        tape = Tape(zero_gradients=True)
-        (source,), y, aux = _record(tape, partial, [point], has_aux)
-        if not isinstance(y, Tensor) or y.shape or y.dtype.kind != "f":
-            found = describe(y) if isinstance(y, Tensor) else type(y).__name__
-            raise TypeError(f"a gradient needs an output that is a float scalar, not {found}")
-        return (y, aux) if has_aux else y, tape.gradient(y, source)
+        subject = _Subject(partial, [point], has_aux)
+        results = subject.transformed(lib.UG_NewValueAndGradient, subject.run_for_scalar)
+        y = subject.like_outputs(results)
+        return (y, subject.aux) if has_aux else y, subject.like_primals(results[1:])[0]
 
     return differentiated
 
@@ -110,16 +136,23 @@ def grad(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable
 
 def vjp(f: _Callable, *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
     """`f(*primals)`, a function from a cotangent like it to a tuple like `primals`, and any aux."""
-    tape, context = Tape(persistent=True, zero_gradients=True), current()
-    sources, output, aux = _record(tape, f, primals, has_aux)
+    subject = _Subject(f, primals, has_aux)
+    with Tape(persistent=True, zero_gradients=True) as tape:
+        # As new tensors, so that other uses of the same ones do not count.
+        sources = [raw_ops.Identity(x) for x in subject.xs]
+        tape.watch(sources)
+        ys = subject.run(sources)
+    sweep, inputs, outputs = Pullback(tape, sources), subject.structure, subject.output_structure
 
     def pull_back(cotangent: Any) -> Any:
-        if current() is context:
-            return _pull_back(tape, output, sources, cotangent)
-        # A tape's backward ops go where its forward ops went, unseen by this other tape or trace.
-        return vjp(f, *sources, has_aux=has_aux)[1](cotangent)
+        # Outputs that are not floats have no derivative, and their cotangents are ignored.
+        pairs = zip(ys, seeds_like(outputs, cotangent, "the cotangent"), strict=True)
+        seeded = [(y, seed) for y, seed in pairs if y.dtype.kind == "f" and seed is not None]
+        seeds: list[Tensor | None] = [asarray(seed, y.dtype) for y, seed in seeded]
+        return tree.unflatten(inputs, sweep([y for y, _ in seeded], seeds))
 
-    return (output, pull_back, aux) if has_aux else (output, pull_back)
+    output = subject.like_outputs(ys)
+    return (output, pull_back, subject.aux) if has_aux else (output, pull_back)
 
 
 def jvp(
@@ -128,15 +161,14 @@ def jvp(
     """`f(*primals)`, its derivative along `tangents`, and any aux."""
     if not isinstance(primals, tuple | list) or not isinstance(tangents, tuple | list):
         raise TypeError("jvp: primals and tangents must be tuples or lists, of an item an argument")
-    # The backward pass u -> J'u is linear, so its own gradient with seed v is Jv whatever u is.
-    forward = Tape(zero_gradients=True)
-    with Tape(zero_gradients=True) as transpose:
-        sources, output, aux = _record(forward, f, primals, has_aux)
-        seeds = tree.map(lambda y: raw_ops.Identity(raw_ops.ZerosLike(y)), output)
-        transpose.watch(seeds)
-        cotangents = _pull_back(forward, output, sources, seeds)
-    tangent = _pull_back(transpose, cotangents, seeds, tangents)
-    return (output, tangent, aux) if has_aux else (output, tangent)
+    subject = _Subject(f, primals, has_aux)
+    given = zip(subject.xs, seeds_like(subject.structure, tangents, "the tangents"), strict=True)
+    vectors = [raw_ops.ZerosLike(x) if v is None else asarray(v, x.dtype) for x, v in given]
+    results = subject.transformed(lib.UG_NewJvp, subject.run, vectors)
+    found = zip(subject.ys, results[len(subject.ys) :], strict=True)
+    tangent = subject.like_outputs([raw_ops.ZerosLike(y) if v is None else v for y, v in found])
+    output = subject.like_outputs(results)
+    return (output, tangent, subject.aux) if has_aux else (output, tangent)
 
 
 def jacobian(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
@@ -149,22 +181,20 @@ def jacobian(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Call
     @functools.wraps(f, updated=())
     def derivative(*args: Any, **kwargs: Any) -> Any:
         partial, point = _select(f, argnums, args, kwargs)
-        output, pull_back, *aux = vjp(partial, point, has_aux=has_aux)
-        ys, structure = tree.flatten(output)
+        subject = _Subject(partial, [point], has_aux)
+        blocks = subject.transformed(lib.UG_NewJacobian, subject.run)
 
-        def blocks(y: Tensor, position: int) -> Any:
-            shape = known_shape(y)
-            elements = arange(math.prod(shape))
+        def row(i: int, y: Tensor) -> Any:
+            if y.dtype.kind == "f":
+                return subject.like_primals(
+                    blocks[i * len(subject.xs) : (i + 1) * len(subject.xs)]
+                )[0]
+            none = [zeros(known_shape(y) + known_shape(x), x.dtype) for x in subject.xs]
+            return subject.like_primals(none)[0]
 
-            def row(_: None, element: Tensor) -> tuple[None, Any]:
-                seeds: list[Tensor | None] = [None] * len(ys)
-                seeds[position] = cast(elements == element, y.dtype, False).reshape(shape)
-                return None, pull_back(tree.unflatten(structure, seeds))[0]
-
-            return tree.map(lambda m: m.reshape(shape + m.shape[1:]), scan(row, None, elements)[1])
-
-        result = tree.unflatten(structure, [blocks(y, i) for i, y in enumerate(ys)])
-        return (result, *aux) if has_aux else result
+        rows = [row(i, y) for i, y in enumerate(subject.ys)]
+        result = tree.unflatten(subject.output_structure, rows)
+        return (result, subject.aux) if has_aux else result
 
     return derivative
 

@@ -4,15 +4,27 @@ use crate::current::{self, Owner};
 use crate::ffi::{self, Owned, c_string, count};
 use crate::tree::{Flat, Layout};
 use crate::{Code, Error, Result, Tensor, Tree, failure, sys};
+use std::cell::OnceCell;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, ThreadId};
-use std::{error, fmt, mem, slice};
+use std::{mem, ptr, slice};
 
 pub(crate) type RawFunction = Owned<sys::UG_Function>;
 pub(crate) type Model<'a> = dyn Fn(Vec<Tensor>) -> Result<Vec<Tensor>> + 'a;
+/// From the inputs, the outputs and their upstream gradients to the gradients of the inputs.
+pub(crate) type Backward = Box<dyn Fn(Vec<Tensor>) -> Result<Vec<Tensor>> + Send + Sync>;
+
+/// What a variadic model returns.
+pub(crate) struct Reply {
+    pub outputs: Vec<Tensor>,
+    /// The library hands it back with each run of this trace.
+    pub layout: Option<Layout>,
+    /// Of a function with a custom gradient.
+    pub backward: Option<Backward>,
+}
 
 /// # Safety
 /// `array` holds `length` tensors, none of them NULL, which outlive the result.
@@ -73,25 +85,86 @@ pub(crate) unsafe extern "C" fn run_model<M: Fn(Vec<Tensor>) -> Result<Vec<Tenso
     }
 }
 
+/// A `UG_VariadicModel` whose `user` points to an `M`, which takes the key and the inputs.
+unsafe extern "C" fn run_variadic<M: Fn(&[u8], Vec<Tensor>) -> Result<Reply>>(
+    scope: *mut sys::UG_Context,
+    inputs: *const *mut sys::UG_Tensor,
+    num_inputs: i32,
+    key: *const c_void,
+    key_bytes: usize,
+    results: *mut sys::UG_Results,
+    user: *mut c_void,
+    status: *mut sys::UG_Status,
+) {
+    // SAFETY: the library calls a model like this.
+    let (model, inputs, key) = unsafe {
+        let key = if key_bytes == 0 { &[] } else { slice::from_raw_parts(key.cast(), key_bytes) };
+        (&*user.cast::<M>(), tensors(inputs, num_inputs), key)
+    };
+    let run = || {
+        let Reply { outputs, layout, backward } = model(key, inputs.to_vec())?;
+        call!(UG_SetResults(results, ffi::array(&outputs), count(outputs.len())))?;
+        if let Some(layout) = layout {
+            call!(UG_SetResultsNote(results, boxed(layout), Some(failure::destroy::<Layout>)))?;
+        }
+        if let Some(backward) = backward {
+            call!(UG_SetResultsGradient(
+                results,
+                Some(run_model::<Backward>),
+                boxed(backward),
+                Some(failure::destroy::<Backward>),
+            ))?;
+        }
+        Ok(Vec::<Tensor>::new())
+    };
+    // SAFETY: as above, and there is no output to write.
+    unsafe { answer(scope, ptr::null_mut(), 0, status, run) }
+}
+
+fn boxed<T>(value: T) -> *mut c_void {
+    Box::into_raw(Box::new(value)).cast()
+}
+
+/// Whether each reply of a model has a backward function.
+#[derive(Clone, Copy)]
+pub(crate) enum Gradient {
+    Ordinary,
+    Custom,
+}
+
 /// A function that owns its model, and runs it with the named tracing implementation.
 pub(crate) fn function<M>(
     name: &str,
     implementation: &str,
-    num_outputs: usize,
+    gradient: Gradient,
     model: M,
 ) -> Result<RawFunction>
 where
-    M: Fn(Vec<Tensor>) -> Result<Vec<Tensor>> + Send + Sync + 'static,
+    M: Fn(&[u8], Vec<Tensor>) -> Result<Reply> + Send + Sync + 'static,
 {
     let (name, implementation) = (c_string(name)?, c_string(implementation)?);
-    make!(UG_NewFunctionWithImplementation(
-        name.as_ptr(),
-        implementation.as_ptr(),
-        Some(run_model::<M>),
-        count(num_outputs),
-        Box::into_raw(Box::new(model)).cast(),
-        Some(failure::destroy::<M>),
-    ))
+    let (name, implementation) = (name.as_ptr(), implementation.as_ptr());
+    let (run, destroy) = (run_variadic::<M>, failure::destroy::<M>);
+    match gradient {
+        Gradient::Ordinary => {
+            make!(UG_NewVariadicFunction(
+                name,
+                implementation,
+                Some(run),
+                boxed(model),
+                Some(destroy)
+            ))
+        }
+        Gradient::Custom => {
+            make!(UG_NewCustomGradientFunction(
+                name,
+                implementation,
+                Some(run),
+                boxed(model),
+                Some(destroy)
+            ))
+        }
+    }
 }
 
 /// A function over a borrowed model, which need be neither `Send` nor `Sync`. The library may keep
@@ -125,14 +198,22 @@ impl Loan {
 }
 
 impl<'a> Lent<'a> {
-    pub fn new(name: &str, num_outputs: usize, model: &'a Model<'a>) -> Result<Self> {
+    pub fn new(name: &str, model: &'a Model<'a>) -> Result<Self> {
+        Self::with_implementation(name, &crate::tracing_implementation(), model)
+    }
+
+    pub fn with_implementation(
+        name: &str,
+        implementation: &str,
+        model: &'a Model<'a>,
+    ) -> Result<Self> {
         let open = Arc::new(AtomicBool::new(true));
         // SAFETY: only the lifetime changes, and `open` stands in for it.
         let model = unsafe { mem::transmute::<&'a Model<'a>, *const Model<'static>>(model) };
         let loan = Loan { model, thread: thread::current().id(), open: open.clone() };
-        let implementation = crate::tracing_implementation();
-        let function =
-            function(name, &implementation, num_outputs, move |inputs| loan.run(inputs))?;
+        let function = function(name, implementation, Gradient::Ordinary, move |_, inputs| {
+            Ok(Reply { outputs: loan.run(inputs)?, layout: None, backward: None })
+        })?;
         Ok(Self { function, open, model: PhantomData })
     }
 
@@ -148,65 +229,58 @@ impl Drop for Lent<'_> {
 }
 
 impl RawFunction {
-    pub fn num_outputs(&self) -> usize {
-        get!(UG_FunctionNumOutputs(self.as_ptr())).try_into().unwrap_or(0)
-    }
-
-    pub fn call_optional(&self, inputs: &[Tensor]) -> Result<Vec<Option<Tensor>>> {
-        ffi::optional_outputs(self.num_outputs(), |outputs| self.call_into(inputs, outputs))
-    }
-
-    pub fn call(&self, inputs: &[Tensor]) -> Result<Vec<Tensor>> {
-        ffi::outputs(self.num_outputs(), |outputs| self.call_into(inputs, outputs))
-    }
-
-    fn call_into(&self, inputs: &[Tensor], outputs: *mut *mut sys::UG_Tensor) -> Result<i32> {
+    pub fn call(&self, inputs: &[Tensor]) -> Result<Results> {
         let (array, length) = (ffi::array(inputs), count(inputs.len()));
-        call!(UG_Call(
-            current::context()?,
-            self.as_ptr(),
-            array,
-            length,
-            outputs,
-            count(self.num_outputs())
-        ))
+        make!(UG_CallVariadic(current::context()?, self.as_ptr(), array, length))
     }
 }
 
-/// A closure returned a tree of this layout, and not of the one that was expected.
-#[derive(Debug)]
-pub(crate) struct Unexpected(pub Layout);
+pub(crate) type Results = Owned<sys::UG_Results>;
 
-impl fmt::Display for Unexpected {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the closure returns {}", self.0)
+impl Results {
+    pub fn optional_tensors(&self) -> Result<Vec<Option<Tensor>>> {
+        ffi::optional_outputs(self.len(), |outputs| self.write(outputs))
+    }
+
+    pub fn tensors(&self) -> Result<Vec<Tensor>> {
+        ffi::outputs(self.len(), |outputs| self.write(outputs))
+    }
+
+    /// That of the model's [`Reply`], if it had one.
+    pub fn layout(&self) -> Option<&Layout> {
+        let note = get!(UG_ResultsNote(self.as_ptr()));
+        // SAFETY: the crate's functions leave no other note, and the results keep it.
+        unsafe { note.cast::<Layout>().as_ref() }
+    }
+
+    fn len(&self) -> usize {
+        get!(UG_NumResults(self.as_ptr())).try_into().unwrap_or(0)
+    }
+
+    fn write(&self, outputs: *mut *mut sys::UG_Tensor) -> Result<i32> {
+        call!(UG_GetResults(current::context()?, self.as_ptr(), outputs, count(self.len())))
     }
 }
 
-impl error::Error for Unexpected {}
+/// The layout that all results of some closures must share, which the first of them sets.
+#[derive(Default)]
+pub(crate) struct CommonLayout(OnceCell<Layout>);
 
-/// The tensors of a closure's result, for an attempt of [`learn`].
-pub(crate) fn returned(result: &impl Tree, expected: &Layout) -> Result<Vec<Tensor>> {
-    let flat = Flat::of(result);
-    if flat.layout == *expected {
-        Ok(flat.tensors)
-    } else {
-        Err(Error::custom(Unexpected(flat.layout)))
-    }
-}
-
-/// A C function must declare its number of outputs, which for a `Vec` only the closure knows. So
-/// `attempt` gets a guess at the layout, and then if the closure objects, the one that it returned.
-pub(crate) fn learn<R>(guess: Layout, mut attempt: impl FnMut(&Layout) -> Result<R>) -> Result<R> {
-    let learnt = match attempt(&guess).map_err(Error::downcast::<Unexpected>) {
-        Ok(result) => return Ok(result),
-        Err(Ok(Unexpected(layout))) => layout,
-        Err(Err(error)) => return Err(error),
-    };
-    attempt(&learnt).map_err(|error| match error.downcast::<Unexpected>() {
-        Ok(other) => {
-            Error::invalid(format!("results differ in structure: {learnt}, and {}", other.0))
+impl CommonLayout {
+    /// The tensors of one such result.
+    pub fn check(&self, result: &impl Tree) -> Result<Vec<Tensor>> {
+        let Flat { tensors, layout, .. } = Flat::of(result);
+        let first = self.0.get_or_init(|| layout.clone());
+        if *first != layout {
+            return Err(Error::invalid(format!(
+                "results differ in structure: {first}, and {layout}"
+            )));
         }
-        Err(error) => error,
-    })
+        Ok(tensors)
+    }
+
+    pub fn rebuild<T: Tree>(&self, tensors: Vec<Tensor>) -> Result<T::Owned> {
+        let unknown = || Error::new(Code::Internal, "the closure has not run");
+        self.0.get().ok_or_else(unknown)?.rebuild::<T>(tensors)
+    }
 }

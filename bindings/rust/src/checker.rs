@@ -3,9 +3,9 @@
 //! A closure runs many times, at points near the given one, so it must be pure. The current context
 //! must not be tracing.
 
-use crate::callback::{self, Lent, Model, learn, returned};
+use crate::callback::{self, CommonLayout, Lent, Model};
 use crate::ffi::{self, Owned, count};
-use crate::tree::{Flat, Layout};
+use crate::tree::Flat;
 use crate::{Result, Tensor, Tree, current, sys};
 use std::fmt;
 
@@ -123,18 +123,17 @@ impl Checker {
         let Flat { tensors, layout, .. } = Flat::of(&x);
         let (inputs, length, options) =
             (ffi::array(&tensors), count(tensors.len()), self.options()?);
-        learn(Layout::guess::<Y>(), |y| {
-            let model = |tensors| returned(&f(layout.rebuild::<X>(tensors)?)?, y);
-            let function = Lent::new("checked", y.len, &model)?;
-            make!(UG_CheckGradients(
-                current::context()?,
-                function.as_ptr(),
-                inputs,
-                length,
-                options.as_ptr()
-            ))
-            .map(Report)
-        })
+        let y = CommonLayout::default();
+        let model = |tensors| y.check(&f(layout.rebuild::<X>(tensors)?)?);
+        let function = Lent::new("checked", &model)?;
+        make!(UG_CheckGradients(
+            current::context()?,
+            function.as_ptr(),
+            inputs,
+            length,
+            options.as_ptr()
+        ))
+        .map(Report)
     }
 
     fn options(&self) -> Result<Owned<sys::UG_CheckOptions>> {

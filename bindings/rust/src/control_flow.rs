@@ -1,8 +1,8 @@
 //! Loops and branches that work alike eagerly and traced, with gradients of any order.
 
-use crate::callback::{Lent, learn, returned};
+use crate::callback::{CommonLayout, Lent};
 use crate::ffi::{self, Owned, count};
-use crate::tree::{Flat, Layout};
+use crate::tree::Flat;
 use crate::{DType, Result, Tensor, Tree, current, is_tracing, sys};
 
 /// `while condition(&state) { state = body(state) }`, and then the state.
@@ -38,25 +38,18 @@ pub fn cond<Y: Tree>(
         let result = if condition.item()? { then() } else { otherwise() };
         return result?.map_tensors(crate::ops::identity);
     }
-    learn(Layout::guess::<Y>(), |y| {
-        let (then, otherwise) = (|_| returned(&then()?, y), |_| returned(&otherwise()?, y));
-        let then = Lent::new("then", y.len, &then)?;
-        let otherwise = Lent::new("otherwise", y.len, &otherwise)?;
-        y.rebuild::<Y>(ffi::outputs(y.len, |outputs| {
-            let (context, condition, inputs) =
-                (current::context()?, condition.as_raw(), std::ptr::null());
-            call!(UG_If(
-                context,
-                condition,
-                then.as_ptr(),
-                otherwise.as_ptr(),
-                inputs,
-                0,
-                outputs,
-                count(y.len)
-            ))
-        })?)
-    })
+    let y = CommonLayout::default();
+    let (then, otherwise) = (|_| y.check(&then()?), |_| y.check(&otherwise()?));
+    let (then, otherwise) = (Lent::new("then", &then)?, Lent::new("otherwise", &otherwise)?);
+    let results = make!(UG_IfVariadic(
+        current::context()?,
+        condition.as_raw(),
+        then.as_ptr(),
+        otherwise.as_ptr(),
+        std::ptr::null(),
+        0,
+    ))?;
+    y.rebuild::<Y>(results.tensors()?)
 }
 
 /// A loop with options.
@@ -96,8 +89,7 @@ impl Loop {
         let body = |state| {
             layout.expect("while_loop: the body's result", &body(layout.rebuild::<S>(state)?)?)
         };
-        let (condition, body) =
-            (Lent::new("condition", 1, &condition)?, Lent::new("body", layout.len, &body)?);
+        let (condition, body) = (Lent::new("condition", &condition)?, Lent::new("body", &body)?);
         layout.rebuild::<S>(ffi::outputs(layout.len, |outputs| {
             call!(UG_While(
                 current::context()?,
@@ -119,30 +111,25 @@ impl Loop {
         body: impl Fn(C::Owned, X::Owned) -> Result<(C::Owned, Y)>,
     ) -> Result<(C::Owned, Y::Owned)> {
         let (carry, sequences) = (Flat::of(&carry), Flat::of(&sequences));
-        let c = &carry.layout;
-        learn(Layout::guess::<Y>(), |y| {
-            let model = |mut tensors: Vec<Tensor>| {
-                let slices = sequences.layout.rebuild::<X>(tensors.split_off(c.len))?;
-                let (next, result) = body(c.rebuild::<C>(tensors)?, slices)?;
-                Ok([c.expect("scan: the body's carry", &next)?, returned(&result, y)?].concat())
-            };
-            let body = Lent::new("body", c.len + y.len, &model)?;
-            let mut results = ffi::outputs(c.len + y.len, |outputs| {
-                call!(UG_Scan(
-                    current::context()?,
-                    body.as_ptr(),
-                    ffi::array(&carry.tensors),
-                    count(c.len),
-                    ffi::array(&sequences.tensors),
-                    count(sequences.tensors.len()),
-                    outputs,
-                    count(c.len + y.len),
-                    self.options()?.as_ptr(),
-                ))
-            })?;
-            let stacked = y.rebuild::<Y>(results.split_off(c.len))?;
-            Ok((c.rebuild::<C>(results)?, stacked))
-        })
+        let (c, y) = (&carry.layout, CommonLayout::default());
+        let model = |mut tensors: Vec<Tensor>| {
+            let slices = sequences.layout.rebuild::<X>(tensors.split_off(c.len))?;
+            let (next, result) = body(c.rebuild::<C>(tensors)?, slices)?;
+            Ok([c.expect("scan: the body's carry", &next)?, y.check(&result)?].concat())
+        };
+        let body = Lent::new("body", &model)?;
+        let mut results = make!(UG_ScanVariadic(
+            current::context()?,
+            body.as_ptr(),
+            ffi::array(&carry.tensors),
+            count(c.len),
+            ffi::array(&sequences.tensors),
+            count(sequences.tensors.len()),
+            self.options()?.as_ptr(),
+        ))?
+        .tensors()?;
+        let stacked = y.rebuild::<Y>(results.split_off(c.len))?;
+        Ok((c.rebuild::<C>(results)?, stacked))
     }
 
     fn options(self) -> Result<Owned<sys::UG_LoopOptions>> {

@@ -91,6 +91,7 @@ handles! {
     UG_Op, UG_DeleteOp;
     UG_OpDefinition, UG_DeleteOpDefinition;
     UG_Optimizer, UG_DeleteOptimizer, shared;
+    UG_Results, UG_DeleteResults;
     UG_RunMetadata, UG_DeleteRunMetadata, shared;
     UG_Session, UG_DeleteSession, shared;
     UG_Status, UG_DeleteStatus;

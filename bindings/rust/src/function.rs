@@ -1,14 +1,11 @@
 //! Functions: closures that are traced and compiled.
 
-use crate::callback::{self, RawFunction, Unexpected, learn, returned};
+use crate::callback::{self, Gradient, RawFunction, Reply};
 use crate::ffi::{self, Owned, count};
 use crate::tree::{Flat, Layout};
-use crate::{Error, Format, GraphDef, OwnedTree, Result, Tensor, Tree, current, ops};
+use crate::{Code, Error, Format, GraphDef, OwnedTree, Result, Tensor, Tree, current, ops};
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
-
-/// As many as a C function keeps traces.
-const MOST_INSTANCES: usize = 64;
+use std::sync::Arc;
 
 /// A closure from a tree of tensors to another, traced at its first call with each signature
 /// (structure, dtypes and shapes, never values) and then run as a compiled graph.
@@ -21,28 +18,23 @@ pub struct Function<I = Vec<Tensor>, O = Vec<Tensor>> {
     direct: Option<Arc<dyn Fn(I) -> Result<O> + Send + Sync>>,
 }
 
-/// Makes the C function for a layout of the inputs and one of the outputs.
-type Maker = dyn Fn(&Layout, &Layout) -> Result<Arc<RawFunction>> + Send + Sync;
-
 struct Shared {
     name: String,
-    make: Box<Maker>,
-    instances: Mutex<Vec<Arc<Instance>>>,
-}
-
-struct Instance {
-    key: (Layout, Vec<i64>),
-    outputs: Layout,
-    function: Arc<RawFunction>,
+    /// Making one cannot fail, so the code and message of an error wait for its first use.
+    function: std::result::Result<RawFunction, (Code, String)>,
 }
 
 impl<I: OwnedTree, O: OwnedTree> Function<I, O> {
     /// A function that runs as [`set_tracing_implementation`](crate::set_tracing_implementation)
-    /// now says. If `O` holds a `Vec`, an `Option` or a map, one more trace finds its structure.
+    /// now says.
     pub fn new(name: &str, model: impl Fn(I) -> Result<O> + Send + Sync + 'static) -> Self {
         let model = Arc::new(model);
-        let forward = Self::maker(name, model.clone());
-        let function = Self::from_maker(name, move |i, o| forward(i, o).map(Arc::new));
+        let shared = model.clone();
+        let function = Self::from_model(name, Gradient::Ordinary, move |key, tensors| {
+            let inputs = Layout::from_key(key, tensors.len()).rebuild::<I>(tensors)?;
+            let Flat { tensors, layout, .. } = Flat::of(&shared(inputs)?);
+            Ok(Reply { outputs: tensors, layout: Some(layout), backward: None })
+        });
         let op_by_op = crate::tracing_implementation() == "eager";
         Self { direct: op_by_op.then_some(model), ..function }
     }
@@ -55,18 +47,22 @@ impl<I: OwnedTree, O: OwnedTree> Function<I, O> {
         forward: impl Fn(I) -> Result<O> + Send + Sync + 'static,
         backward: impl Fn(I, O, O) -> Result<I> + Send + Sync + 'static,
     ) -> Self {
-        let (forward, backward) = (Self::maker(name, Arc::new(forward)), Arc::new(backward));
-        let (backward_name, mode) = (format!("{name}_gradient"), crate::tracing_implementation());
-        Self::from_maker(name, move |inputs, outputs| {
-            let (backward, i, o) = (backward.clone(), inputs.clone(), outputs.clone());
-            let model = move |mut tensors: Vec<Tensor>| {
-                let upstream = o.rebuild::<O>(tensors.split_off(i.len + o.len))?;
-                let results = o.rebuild::<O>(tensors.split_off(i.len))?;
-                i.expect("the gradient", &backward(i.rebuild::<I>(tensors)?, results, upstream)?)
-            };
-            let backward = callback::function(&backward_name, &mode, inputs.len, model)?;
-            let forward = forward(inputs, outputs)?;
-            make!(UG_WithCustomGradient(forward.as_ptr(), backward.as_ptr())).map(Arc::new)
+        let backward = Arc::new(backward);
+        Self::custom(name, move |inputs| {
+            let backward = backward.clone();
+            Ok((forward(inputs)?, move |i, o, upstream| backward(i, o, upstream)))
+        })
+    }
+
+    /// The same with a gradient that may use what the function has computed: `forward` returns its
+    /// outputs, and a closure from their upstream gradients to a gradient like each input.
+    pub fn with_residuals<B: Fn(O) -> Result<I> + Send + Sync + 'static>(
+        name: &str,
+        forward: impl Fn(I) -> Result<(O, B)> + Send + Sync + 'static,
+    ) -> Self {
+        Self::custom(name, move |inputs| {
+            let (outputs, backward) = forward(inputs)?;
+            Ok((outputs, move |_, _, upstream| backward(upstream)))
         })
     }
 
@@ -76,8 +72,13 @@ impl<I: OwnedTree, O: OwnedTree> Function<I, O> {
             // As in a trace, a tape tells each input and output from the tensor that it came from.
             return model(inputs.map_tensors(ops::identity)?)?.map_tensors(ops::identity);
         }
-        self.instance(&inputs, |function, inputs, outputs| {
-            outputs.rebuild::<O>(function.call(inputs)?)
+        self.using(&inputs, |function, inputs| {
+            let results = function.call(inputs)?;
+            let tensors = results.tensors()?;
+            match results.layout() {
+                Some(layout) => layout.rebuild::<O>(tensors),
+                None => Layout::list(tensors.len()).rebuild::<O>(tensors),
+            }
         })
     }
 
@@ -85,7 +86,7 @@ impl<I: OwnedTree, O: OwnedTree> Function<I, O> {
     /// [`Tree::tensors`]. Only the dtypes and shapes of `inputs` count; those of a
     /// [`Graph::parameter`](crate::Graph::parameter) may be unknown.
     pub fn export(&self, inputs: impl Tree<Owned = I>, format: Format) -> Result<GraphDef> {
-        self.instance(&inputs, |function, inputs, _| {
+        self.using(&inputs, |function, inputs| {
             let (array, length) = (ffi::array(inputs), count(inputs.len()));
             GraphDef::new(|notes| {
                 make!(UG_ExportFunction(function.as_ptr(), array, length, format.flags(), notes))
@@ -95,7 +96,7 @@ impl<I: OwnedTree, O: OwnedTree> Function<I, O> {
 
     /// The plan that a call with these inputs would run. The text is for people and may change.
     pub fn describe_plan(&self, inputs: impl Tree<Owned = I>) -> Result<String> {
-        self.instance(&inputs, |function, inputs, _| {
+        self.using(&inputs, |function, inputs| {
             let (array, length) = (ffi::array(inputs), count(inputs.len()));
             make!(UG_DescribePlan(current::context()?, function.as_ptr(), array, length))
                 .map(Owned::text)
@@ -107,92 +108,55 @@ impl<I: OwnedTree, O: OwnedTree> Function<I, O> {
         &self.shared.name
     }
 
-    fn maker<M>(
+    fn custom<B: Fn(I, O, O) -> Result<I> + Send + Sync + 'static>(
         name: &str,
-        model: Arc<M>,
-    ) -> impl Fn(&Layout, &Layout) -> Result<RawFunction> + use<M, I, O>
-    where
-        M: Fn(I) -> Result<O> + Send + Sync + 'static,
-    {
-        let (name, mode) = (name.to_owned(), crate::tracing_implementation());
-        move |inputs, outputs| {
-            let (model, i, o) = (model.clone(), inputs.clone(), outputs.clone());
-            let run = move |tensors| returned(&model(i.rebuild::<I>(tensors)?)?, &o);
-            callback::function(&name, &mode, outputs.len, run)
-        }
-    }
-
-    fn from_maker(
-        name: &str,
-        make: impl Fn(&Layout, &Layout) -> Result<Arc<RawFunction>> + Send + Sync + 'static,
+        forward: impl Fn(I) -> Result<(O, B)> + Send + Sync + 'static,
     ) -> Self {
-        let shared =
-            Shared { name: name.into(), make: Box::new(make), instances: Mutex::default() };
-        Self { shared: Arc::new(shared), direct: None }
+        Self::from_model(name, Gradient::Custom, move |key, tensors| {
+            let i = Layout::from_key(key, tensors.len());
+            let (outputs, rule) = forward(i.rebuild::<I>(tensors)?)?;
+            let Flat { tensors: outputs, layout: o, .. } = Flat::of(&outputs);
+            let layout = Some(o.clone());
+            let backward = move |mut tensors: Vec<Tensor>| {
+                let upstream = o.rebuild::<O>(tensors.split_off(i.len + o.len))?;
+                let results = o.rebuild::<O>(tensors.split_off(i.len))?;
+                i.expect("the gradient", &rule(i.rebuild::<I>(tensors)?, results, upstream)?)
+            };
+            Ok(Reply { outputs, layout, backward: Some(Box::new(backward)) })
+        })
     }
 
-    /// Applies `action` to the C function for these inputs, their tensors, and its outputs' layout.
-    fn instance<R>(
+    fn from_model(
+        name: &str,
+        gradient: Gradient,
+        model: impl Fn(&[u8], Vec<Tensor>) -> Result<Reply> + Send + Sync + 'static,
+    ) -> Self {
+        let function = callback::function(name, &crate::tracing_implementation(), gradient, model)
+            .map_err(|error| (error.code(), error.message().to_owned()));
+        Self { shared: Arc::new(Shared { name: name.into(), function }), direct: None }
+    }
+
+    /// Applies `action` to the C function for the structure of these inputs, and to their tensors.
+    fn using<R>(
         &self,
         inputs: &impl Tree,
-        action: impl Fn(&RawFunction, &[Tensor], &Layout) -> Result<R>,
+        action: impl FnOnce(&RawFunction, &[Tensor]) -> Result<R>,
     ) -> Result<R> {
+        let function = self.shared.function.as_ref();
+        let function = function.map_err(|(code, message)| Error::new(*code, message.clone()))?;
         let Flat { tensors, layout, .. } = Flat::of(inputs);
-        // The structure of the outputs may follow from dtypes and shapes, unless their type fixes it.
-        let key = (layout, if O::LEN.is_some() { Vec::new() } else { signature(&tensors) });
-        let known = self.shared.find(&key);
-        let guess = known.as_ref().map_or_else(Layout::guess::<O>, |known| known.outputs.clone());
-        learn(guess, |outputs| {
-            if let Some(known) = known.as_ref().filter(|known| known.outputs == *outputs) {
-                return action(&known.function, &tensors, outputs);
-            }
-            let function = (self.shared.make)(&key.0, outputs)?;
-            let result = action(&function, &tensors, outputs)?;
-            self.shared.keep(Instance { key: key.clone(), outputs: outputs.clone(), function });
-            Ok(result)
-        })
+        let key = layout.to_key();
+        if key.is_empty() {
+            return action(function, &tensors);
+        }
+        action(&make!(UG_WithKey(function.as_ptr(), key.as_ptr().cast(), key.len()))?, &tensors)
     }
 }
 
 impl Function {
     pub(crate) fn from_raw(function: RawFunction) -> Self {
-        let function = Arc::new(function);
-        Self::from_maker(&get!(string UG_FunctionName(function.as_ptr())), move |_, outputs| {
-            let layout = Layout::list(function.num_outputs());
-            if layout == *outputs {
-                Ok(function.clone())
-            } else {
-                Err(Error::custom(Unexpected(layout)))
-            }
-        })
-    }
-}
-
-fn signature(tensors: &[Tensor]) -> Vec<i64> {
-    let mut numbers = Vec::new();
-    for tensor in tensors.iter().map(Tensor::as_raw) {
-        let rank = get!(UG_TensorRank(tensor));
-        numbers.extend([get!(UG_TensorType(tensor)), rank].map(i64::from));
-        numbers.extend((0..rank).map(|axis| get!(UG_TensorDim(tensor, axis))));
-    }
-    numbers
-}
-
-impl Shared {
-    fn find(&self, key: &(Layout, Vec<i64>)) -> Option<Arc<Instance>> {
-        let mut instances = self.instances.lock().unwrap_or_else(PoisonError::into_inner);
-        let position = instances.iter().position(|instance| instance.key == *key)?;
-        instances[..=position].rotate_right(1);
-        instances.first().cloned()
-    }
-
-    fn keep(&self, instance: Instance) {
-        let mut instances = self.instances.lock().unwrap_or_else(PoisonError::into_inner);
-        instances.insert(0, Arc::new(instance));
-        let oldest = (instances.len() > MOST_INSTANCES).then(|| instances.pop());
-        // Dropping it may run a user's destructor, which must not find the lock held.
-        drop(instances);
-        drop(oldest);
+        let name = get!(string UG_FunctionName(function.as_ptr()));
+        Self { shared: Arc::new(Shared { name, function: Ok(function) }), direct: None }
     }
 }
 

@@ -1,11 +1,12 @@
 //! Derivatives of closures at a point. They nest, and inside a `Function` they are traced with it.
 //! The point is a tree of float tensors; whatever else a closure needs, it borrows.
 
-use crate::callback::{Lent, RawFunction, learn, returned};
+use crate::callback::{CommonLayout, Lent, RawFunction};
 use crate::ffi::{Owned, Status, count};
 use crate::tape::or_zeros;
-use crate::tree::{Flat, Layout};
-use crate::{Error, Result, Tape, Tensor, Tree, ops, sys};
+use crate::tree::Flat;
+use crate::{Code, Error, Result, Tensor, Tree, sys};
+use std::cell::Cell;
 
 /// The gradient at `x` of the sum of what `f` returns.
 pub fn grad<X: Tree>(f: impl FnOnce(X::Owned) -> Result<Tensor>, x: X) -> Result<X::Owned> {
@@ -26,17 +27,21 @@ pub fn value_and_grad_with_aux<X: Tree, A>(
     f: impl FnOnce(X::Owned) -> Result<(Tensor, A)>,
     x: X,
 ) -> Result<((Tensor, A), X::Owned)> {
-    // With identities of their own, the arguments are distinct from each other and from captures.
-    let x = x.map_tensors(|x| match x.dtype() {
-        dtype if dtype.is_float() => ops::identity(x),
-        dtype => Err(Error::invalid(format!("grad: an argument is {dtype}, not a float"))),
-    })?;
-    let tape = Tape::new()?;
-    tape.watch(&x)?;
-    let argument = x.with_tensors(x.tensors())?;
-    let (value, aux) = tape.record(|| f(argument))?;
-    let gradient = tape.gradient(&value, &x)?;
-    Ok(((value, aux), gradient))
+    let x = Flat::of(&x);
+    if x.tensors.is_empty() {
+        return Ok((f(x.layout.rebuild::<X>(Vec::new())?)?, x.layout.rebuild::<X>(Vec::new())?));
+    }
+    let not_once = || Error::new(Code::Internal, "grad: the closure has not run exactly once");
+    let (f, result) = (Cell::new(Some(f)), Cell::new(None));
+    let model = |tensors| {
+        let (value, aux) = f.take().ok_or_else(not_once)?(x.layout.rebuild::<X>(tensors)?)?;
+        result.set(Some((value.clone(), aux)));
+        Ok(vec![value])
+    };
+    // Op by op in the current context, where the result stays valid and outer tapes have seen it.
+    let function = Lent::with_implementation("closure", "eager", &model)?;
+    let gradients = transformed(sys::UG_NewGradientFunction, &function, &x)?.call(&x.tensors)?;
+    Ok((result.take().ok_or_else(not_once)?, x.layout.rebuild::<X>(gradients.tensors()?)?))
 }
 
 /// What `f` returns at `x`, and its derivative along `tangent`: the Jacobian-vector product.
@@ -47,13 +52,12 @@ pub fn jvp<X: Tree, Y: Tree>(
 ) -> Result<(Y::Owned, Y::Owned)> {
     let x = Flat::of(&x);
     let tangent = x.layout.expect("jvp: the tangent", &tangent)?;
-    learn(Layout::guess::<Y>(), |y| {
-        let mut values = apply::<X, Y>(sys::UG_NewJvp, &f, &x, &tangent, y)?;
-        let tangents = values.split_off(y.len);
-        let values: Vec<_> = values.into_iter().flatten().collect();
-        let tangents = or_zeros(tangents, &values)?;
-        Ok((y.rebuild::<Y>(values)?, y.rebuild::<Y>(tangents)?))
-    })
+    let y = CommonLayout::default();
+    let mut values = apply::<X, Y>(sys::UG_NewJvp, &f, &x, &tangent, &y)?;
+    let tangents = values.split_off(values.len() / 2);
+    let values: Vec<_> = values.into_iter().flatten().collect();
+    let tangents = or_zeros(tangents, &values)?;
+    Ok((y.rebuild::<Y>(values)?, y.rebuild::<Y>(tangents)?))
 }
 
 /// For each tensor of `x`, the derivative of what `f` returns, whose shape is the result's followed
@@ -91,7 +95,7 @@ fn per_argument<X: Tree>(
     x: &Flat,
     extra: &[Tensor],
 ) -> Result<X::Owned> {
-    let results = apply::<X, Tensor>(transform, f, x, extra, &Layout::guess::<Tensor>())?;
+    let results = apply::<X, Tensor>(transform, f, x, extra, &CommonLayout::default())?;
     let results = results.into_iter().collect::<Option<_>>();
     let not_float = || Error::invalid(format!("{name}: the result is not a float"));
     x.layout.rebuild::<X>(results.ok_or_else(not_float)?)
@@ -103,10 +107,14 @@ fn apply<X: Tree, Y: Tree>(
     f: &impl Fn(X::Owned) -> Result<Y>,
     x: &Flat,
     extra: &[Tensor],
-    y: &Layout,
+    y: &CommonLayout,
 ) -> Result<Vec<Option<Tensor>>> {
-    let model = |tensors| returned(&f(x.layout.rebuild::<X>(tensors)?)?, y);
-    let function = Lent::new("closure", y.len, &model)?;
+    let model = |tensors| y.check(&f(x.layout.rebuild::<X>(tensors)?)?);
+    let function = Lent::new("closure", &model)?;
+    transformed(transform, &function, x)?.call(&[&x.tensors, extra].concat())?.optional_tensors()
+}
+
+fn transformed(transform: Transform, function: &Lent, x: &Flat) -> Result<RawFunction> {
     let arguments = Vec::from_iter(0..count(x.tensors.len()));
     let status = Status::new()?;
     // SAFETY: each transform borrows a function and an array, and returns a new function.
@@ -118,5 +126,5 @@ fn apply<X: Tree, Y: Tree>(
             status.as_ptr(),
         ))
     };
-    status.check().and(derivative)?.call_optional(&[&x.tensors, extra].concat())
+    status.check().and(derivative)
 }

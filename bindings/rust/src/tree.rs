@@ -71,9 +71,31 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// The layout of every `T` if there is only one, and otherwise one that no `T` has.
-    pub fn guess<T: Tree>() -> Self {
-        Self { len: T::LEN.unwrap_or(1), ..Self::default() }
+    /// As a key for `UG_WithKey`: the number of lengths, the lengths, and each name after its size.
+    /// It is empty if the type alone tells the layout.
+    pub fn to_key(&self) -> Vec<u8> {
+        let count = (!self.lengths.is_empty()).then_some(self.lengths.len());
+        let mut key =
+            Vec::from_iter(count.iter().chain(&self.lengths).flat_map(|n| n.to_ne_bytes()));
+        for name in &self.keys {
+            key.extend(name.len().to_ne_bytes().into_iter().chain(name.bytes()));
+        }
+        key
+    }
+
+    pub fn from_key(mut key: &[u8], len: usize) -> Self {
+        fn take(key: &mut &[u8]) -> Option<usize> {
+            let (number, rest) = key.split_first_chunk()?;
+            *key = rest;
+            Some(usize::from_ne_bytes(*number))
+        }
+        let lengths = (0..take(&mut key).unwrap_or(0)).map_while(|_| take(&mut key)).collect();
+        let mut keys = Vec::new();
+        while let Some((name, rest)) = take(&mut key).and_then(|size| key.split_at_checked(size)) {
+            keys.push(String::from_utf8_lossy(name).into_owned());
+            key = rest;
+        }
+        Self { len, lengths, keys }
     }
 
     /// Of a `Vec<Tensor>`.

@@ -167,6 +167,21 @@ UG_Function* World::Sum() {
              UG_DeleteFunction);
 }
 
+UG_Results* World::Results() {
+  UG_Function* echo =
+      Own(UG_NewVariadicFunction("echo", "eager", EchoModel, nullptr, nullptr, status),
+          UG_DeleteFunction);
+  UG_Tensor* x = Floats({2});
+  return Own(UG_CallVariadic(eager(), echo, &x, 1, status), UG_DeleteResults);
+}
+
+void World::EchoModel(UG_Context* /*ctx*/, UG_Tensor* const* inputs, int32_t num_inputs,
+                      const void* /*key*/, size_t /*key_bytes*/, UG_Results* results,
+                      void* /*user*/, UG_Status* s) {
+  UG_SetResults(results, inputs, num_inputs, s);
+  UG_SetResultsNote(results, results, nullptr, s);
+}
+
 UG_Function* World::Never() {
   const auto never = [](UG_Context* c, const Tensors& /*inputs*/, UG_Status* s) {
     return Tensors{UG_NewScalar(c, UG_BOOL, 0, s)};

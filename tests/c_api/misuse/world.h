@@ -75,6 +75,8 @@ class World {
   UG_Function* Square();
   UG_Function* Sum();
   UG_Function* Never();
+  // Of one tensor.
+  UG_Results* Results();
   // A custom op of one input, with an attribute of each kind.
   UG_Op* Op();
   UG_OpDefinition* Definition();
@@ -106,6 +108,9 @@ class World {
   static void DeleteDLPack(void* managed);
   static void SquareModel(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
                           UG_Tensor** outputs, int32_t num_outputs, void* user, UG_Status* s);
+  static void EchoModel(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
+                        const void* key, size_t key_bytes, UG_Results* results, void* user,
+                        UG_Status* s);
   static void ShapeRule(UG_Inference* rule, const UG_Op* op, int32_t num_inputs, void* user,
                         UG_Status* s);
   static void Kernel(UG_Context* ctx, const UG_Op* op, UG_Tensor* const* inputs, int32_t num_inputs,

@@ -40,6 +40,66 @@ fn the_structure_of_results_may_follow_from_shapes() {
 }
 
 #[test]
+fn a_closure_runs_once_whatever_it_returns() {
+    in_both_modes(|_| {
+        let runs = Arc::new(AtomicUsize::new(0));
+        let counter = runs.clone();
+        let f = Function::new("f", move |x: Tensor| {
+            let twice = |y: Tensor| {
+                counter.fetch_add(1, Relaxed);
+                Ok(vec![y.square()?, y])
+            };
+            let step = |carry: Tensor, y: Tensor| {
+                let then = || Ok(jvp(twice, &y, &y)?.1);
+                Ok((carry, cond(&y.greater(0)?, then, || Ok(vec![y.clone(), y.clone()]))?))
+            };
+            Ok(scan(&x, &x, step)?.1)
+        });
+        assert_near(&f.call(vector(&[3.0]))?[0], &[18.0]);
+        assert_eq!(runs.load(Relaxed), 1);
+        Ok(())
+    });
+}
+
+#[test]
+fn each_structure_of_the_arguments_has_its_own_trace() {
+    type Named = std::collections::BTreeMap<String, Vec<Tensor>>;
+    in_both_modes(|traced| {
+        let runs = Arc::new(AtomicUsize::new(0));
+        let counter = runs.clone();
+        let f = Function::new("f", move |named: Named| {
+            counter.fetch_add(1, Relaxed);
+            Ok(named)
+        });
+        let paths = |named: &Named| Vec::from_iter(named.named_tensors().into_iter().map(|x| x.0));
+        for entries in [&[("a", 2)][..], &[("b", 2)], &[("a", 1), ("", 1)], &[("a", 2)]] {
+            let named: Named =
+                entries.iter().map(|&(key, n)| (key.into(), vec![scalar(1.0); n])).collect();
+            assert_eq!(paths(&f.call(&named)?), paths(&named));
+        }
+        assert_eq!(runs.load(Relaxed), if traced { 3 } else { 4 });
+        Ok(())
+    });
+}
+
+#[test]
+fn a_custom_gradient_uses_its_residuals() {
+    in_both_modes(|_| {
+        let runs = Arc::new(AtomicUsize::new(0));
+        let counter = runs.clone();
+        let exp = Function::with_residuals("exp", move |x: Tensor| {
+            counter.fetch_add(1, Relaxed);
+            let e = x.exp()?;
+            Ok((e.clone(), move |upstream: Tensor| (upstream * &e)? * 2))
+        });
+        let both = value_and_grad(|x| grad(|x| exp.call(x), x), scalar(0.0))?;
+        assert_near(&ops::pack(both, 0)?, &[2.0, 2.0]);
+        assert_eq!(runs.load(Relaxed), 1);
+        Ok(())
+    });
+}
+
+#[test]
 fn loops_branches_and_scans_have_gradients() {
     fn cube(options: Loop, x: Tensor) -> Result<Tensor> {
         let start = (Tensor::scalar(0)?, x.ones_like()?);

@@ -28,6 +28,7 @@ struct Deleter {
   void operator()(UG_Op* handle) const { UG_DeleteOp(handle); }
   void operator()(UG_OpDefinition* handle) const { UG_DeleteOpDefinition(handle); }
   void operator()(UG_Optimizer* handle) const { UG_DeleteOptimizer(handle); }
+  void operator()(UG_Results* handle) const { UG_DeleteResults(handle); }
   void operator()(UG_RunMetadata* handle) const { UG_DeleteRunMetadata(handle); }
   void operator()(UG_Session* handle) const { UG_DeleteSession(handle); }
   void operator()(UG_Status* handle) const { UG_DeleteStatus(handle); }

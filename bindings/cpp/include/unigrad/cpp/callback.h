@@ -4,7 +4,9 @@
 #define UNIGRAD_CPP_CALLBACK_H_
 
 #include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -49,18 +51,61 @@ inline void RunModel(UG_Context* scope, UG_Tensor* const* inputs, int32_t num_in
          [&] { return (*static_cast<const Model*>(user))(Retain(inputs, num_inputs)); });
 }
 
-inline Owned<UG_Function> NewFunction(const std::string& name, size_t num_outputs, Model model,
-                                      const char* implementation_or_null = nullptr) {
-  return Make(UG_NewFunctionWithImplementation, name.c_str(), implementation_or_null, RunModel,
-              static_cast<int32_t>(num_outputs), new Model(std::move(model)), Destroy<Model>);
+// What a model has returned. The library hands the layout back with each run of that trace.
+struct Reply {
+  Flat outputs;
+  Model backward;  // Of a function with a custom gradient.
+};
+
+// The key is that of UG_WithKey.
+using VariadicModel = std::function<Reply(std::string_view key, const std::vector<Tensor>&)>;
+
+// A UG_VariadicModel whose `user` points to a VariadicModel.
+inline void RunVariadicModel(UG_Context* scope, UG_Tensor* const* inputs, int32_t num_inputs,
+                             const void* key, size_t key_bytes, UG_Results* results, void* user,
+                             UG_Status* status) noexcept {
+  Answer(scope, nullptr, 0, status, [&] {
+    Reply reply = (*static_cast<const VariadicModel*>(user))(
+        {static_cast<const char*>(key), key_bytes}, Retain(inputs, num_inputs));
+    Flat& outputs = reply.outputs;
+    Call(UG_SetResults, results, Handles(outputs.tensors).data(), Count(outputs.tensors));
+    Call(UG_SetResultsNote, results, new Layout(std::move(outputs.layout)), Destroy<Layout>);
+    if (reply.backward) {
+      Call(UG_SetResultsGradient, results, RunModel, new Model(std::move(reply.backward)),
+           Destroy<Model>);
+    }
+    return std::vector<Tensor>();
+  });
 }
 
-inline std::vector<Tensor> CallFunction(UG_Function* function, Span<Tensor> inputs) {
-  const int32_t count = UG_FunctionNumOutputs(function);
+// `make` is UG_NewVariadicFunction or UG_NewCustomGradientFunction.
+inline Owned<UG_Function> NewFunction(decltype(UG_NewVariadicFunction)* make,
+                                      const std::string& name, VariadicModel model,
+                                      const char* implementation_or_null = nullptr) {
+  return Make(make, name.c_str(), implementation_or_null, RunVariadicModel,
+              new VariadicModel(std::move(model)), Destroy<VariadicModel>);
+}
+
+// A function over a lambda from a vector of tensors to a Flat, which it borrows. The library runs
+// the lambda only during the call that the function is made for.
+template <typename Run>
+Owned<UG_Function> Lend(const char* name, const Run& run,
+                        const char* implementation_or_null = nullptr) {
+  const auto model = [&](std::string_view /*key*/, const std::vector<Tensor>& inputs) {
+    return Reply{run(inputs), nullptr};
+  };
+  return NewFunction(UG_NewVariadicFunction, name, model, implementation_or_null);
+}
+
+inline std::vector<Tensor> TensorsOf(const Owned<UG_Results>& results) {
+  const int32_t count = UG_NumResults(results.get());
   return Outputs(static_cast<size_t>(count), [&](UG_Tensor** outputs) {
-    Call(UG_Call, CurrentContext(), function, Handles(inputs).data(), Count(inputs), outputs,
-         count);
+    Call(UG_GetResults, CurrentContext(), results.get(), outputs, count);
   });
+}
+
+inline Owned<UG_Results> CallFunction(UG_Function* function, Span<Tensor> inputs) {
+  return Make(UG_CallVariadic, CurrentContext(), function, Handles(inputs).data(), Count(inputs));
 }
 
 // A tensor with an identity of its own, which a tape tells from the one that it came from.
@@ -68,52 +113,27 @@ inline Tensor Refresh(const Tensor& tensor) {
   return tensor.defined() ? Run(UG_Identity, tensor.get()) : tensor;
 }
 
-// Thrown by a model whose result is laid out like this, and not as was expected.
-struct UNIGRAD_UNIQUE Unexpected {
-  Layout layout;
-};
-
-// The tensors of a model's result, in an attempt of Learn.
-inline std::vector<Tensor> Returned(Flat result, const Layout& expected) {
-  if (result.layout == expected) return std::move(result.tensors);
-  throw Unexpected{std::move(result.layout)};
-}
-
-// The layout of every Tree if there is only one, and otherwise one that no Tree has.
-template <typename Tree>
-Layout Guess() {
-  const Layout layout = Flat::Of(Tree{}).layout;
-  return layout.lengths.empty() ? layout : Layout{1, {}, {}};
-}
-
-// A C function must declare its number of outputs, which for a vector only the lambda knows. So
-// `attempt` gets a guess at the layout, and then if the lambda objects, the one that it returned.
-template <typename Attempt>
-auto Learn(Layout layout, Attempt attempt) {
-  for (bool guessed = true;; guessed = false) {
-    try {
-      return attempt(std::as_const(layout));
-    } catch (const Unexpected& other) {
-      if (!guessed) {
-        Refuse("results differ in structure: " + layout.ToString() + "; and " +
-               other.layout.ToString());
-      }
-      layout = other.layout;
-    }
+// The layout that all results of some lambdas must share, which the first of them sets.
+class CommonLayout {
+ public:
+  Flat Check(Flat result) {
+    if (!layout_) layout_ = result.layout;
+    if (*layout_ == result.layout) return result;
+    Refuse("results differ in structure: " + layout_->ToString() + "; and " +
+           result.layout.ToString());
   }
-}
+
+  template <typename Tree>
+  Tree Build(Span<Tensor> tensors, size_t first = 0) const {
+    return Builder::Build<Tree>(layout_.value(), tensors, first);
+  }
+
+ private:
+  std::optional<Layout> layout_;
+};
 
 template <typename F, typename... Arguments>
 using ResultOf = std::decay_t<std::invoke_result_t<F&, Arguments...>>;
-
-// A function from the tensors of an X to those of f(X), which borrows its arguments. The library
-// runs the model only during the call that such a function is made for.
-template <typename X, typename F>
-Owned<UG_Function> Lend(const char* name, F& f, const Layout& x, const Layout& y) {
-  return NewFunction(name, y.size, [&](const std::vector<Tensor>& inputs) {
-    return Returned(Flat::Of(f(Builder::Build<X>(x, inputs))), y);
-  });
-}
 
 }  // namespace detail
 

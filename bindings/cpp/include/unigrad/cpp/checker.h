@@ -100,12 +100,14 @@ inline Owned<UG_CheckOptions> ToC(const CheckOptions& options) {
 template <typename F, typename X = std::vector<Tensor>>
 CheckReport CheckGradients(F&& f, const X& x, const CheckOptions& options = {}) {
   const detail::Flat point = detail::Flat::Of(x);
-  return detail::Learn(detail::Guess<detail::ResultOf<F, X>>(), [&](const detail::Layout& y) {
-    return CheckReport(detail::Make(UG_CheckGradients, CurrentContext(),
-                                    detail::Lend<X>("checked", f, point.layout, y).get(),
-                                    detail::Handles(point.tensors).data(),
-                                    detail::Count(point.tensors), detail::ToC(options).get()));
-  });
+  detail::CommonLayout layout;
+  const auto run = [&](const std::vector<Tensor>& inputs) {
+    return layout.Check(detail::Flat::Of(f(detail::Builder::Build<X>(point.layout, inputs))));
+  };
+  return CheckReport(detail::Make(UG_CheckGradients, CurrentContext(),
+                                  detail::Lend("checked", run).get(),
+                                  detail::Handles(point.tensors).data(),
+                                  detail::Count(point.tensors), detail::ToC(options).get()));
 }
 
 // The gradient at `x` of the sum of the tensor that `f` returns, by central differences.

@@ -43,18 +43,17 @@ auto While(const LoopOptions& options, Condition&& condition, Body&& body,
   const auto unpack = [&](Span<Tensor> tensors) {
     return detail::Builder::Build<State>(start.layout, tensors);
   };
-  const auto test = detail::NewFunction("condition", 1, [&](const std::vector<Tensor>& inputs) {
-    return std::vector<Tensor>{std::apply(condition, unpack(inputs))};
-  });
-  const auto trip =
-      detail::NewFunction("body", start.layout.size, [&](const std::vector<Tensor>& inputs) {
-        return detail::Flat::Of(std::apply(body, unpack(inputs)))
-            .Expect(start.layout, "While: the body's result");
-      });
+  const auto test = [&](const std::vector<Tensor>& inputs) {
+    return detail::Flat::Of<Tensor>(std::apply(condition, unpack(inputs)));
+  };
+  const auto trip = [&](const std::vector<Tensor>& inputs) {
+    return detail::Flat::Of(detail::Flat::Of(std::apply(body, unpack(inputs)))
+                                .Expect(start.layout, "While: the body's result"));
+  };
   State end = unpack(detail::Outputs(start.layout.size, [&](UG_Tensor** outputs) {
-    detail::Call(UG_While, CurrentContext(), test.get(), trip.get(),
-                 detail::Handles(start.tensors).data(), detail::Count(start.tensors), outputs,
-                 detail::ToC(options).get());
+    detail::Call(UG_While, CurrentContext(), detail::Lend("condition", test).get(),
+                 detail::Lend("body", trip).get(), detail::Handles(start.tensors).data(),
+                 detail::Count(start.tensors), outputs, detail::ToC(options).get());
   }));
   if constexpr (sizeof...(Variables) == 1) {
     return std::get<0>(std::move(end));
@@ -77,19 +76,15 @@ Y If(const Tensor& condition, Then&& then, Otherwise&& otherwise) {
   if (!IsTracing() && condition.dtype() == DType::kBool && condition.rank() == 0) {
     return TreeMap(detail::Refresh, condition.item<bool>() ? then() : Y(otherwise()));
   }
-  return detail::Learn(detail::Guess<Y>(), [&](const detail::Layout& y) {
-    const auto branch = [&](const char* name, auto& run) {
-      return detail::NewFunction(name, y.size, [&](const std::vector<Tensor>&) {
-        return detail::Returned(detail::Flat::Of<Y>(run()), y);
-      });
-    };
-    return detail::Builder::Build<Y>(y, detail::Outputs(y.size, [&](UG_Tensor** outputs) {
-                                       detail::Call(UG_If, CurrentContext(), condition.get(),
-                                                    branch("then", then).get(),
-                                                    branch("otherwise", otherwise).get(), nullptr,
-                                                    0, outputs, static_cast<int32_t>(y.size));
-                                     }));
-  });
+  detail::CommonLayout y;
+  const auto yes = [&](const std::vector<Tensor>&) { return y.Check(detail::Flat::Of<Y>(then())); };
+  const auto no = [&](const std::vector<Tensor>&) {
+    return y.Check(detail::Flat::Of<Y>(otherwise()));
+  };
+  const auto results = detail::Make(UG_IfVariadic, CurrentContext(), condition.get(),
+                                    detail::Lend("then", yes).get(),
+                                    detail::Lend("otherwise", no).get(), nullptr, 0);
+  return y.Build<Y>(detail::TensorsOf(results));
 }
 
 // Loops over the first axis of `sequences` with [carry, y] = body(carry, slices). Returns the last
@@ -100,25 +95,18 @@ std::pair<C, Y> Scan(Body&& body, const C& carry, const X& sequences,
                      const LoopOptions& options = {}) {
   using detail::Builder, detail::Flat;
   const Flat c = Flat::Of(carry), x = Flat::Of(sequences);
-  return detail::Learn(detail::Guess<Y>(), [&](const detail::Layout& y) {
-    const size_t count = c.layout.size + y.size;
-    const auto trip = detail::NewFunction("body", count, [&](const std::vector<Tensor>& inputs) {
-      const auto [next, result] = body(Builder::Build<C>(c.layout, inputs),
-                                       Builder::Build<X>(x.layout, inputs, c.layout.size));
-      std::vector<Tensor> tensors = Flat::Of(next).Expect(c.layout, "Scan: the body's carry");
-      for (Tensor& tensor : detail::Returned(Flat::Of(result), y))
-        tensors.push_back(std::move(tensor));
-      return tensors;
-    });
-    const std::vector<Tensor> results = detail::Outputs(count, [&](UG_Tensor** outputs) {
-      detail::Call(UG_Scan, CurrentContext(), trip.get(), detail::Handles(c.tensors).data(),
-                   detail::Count(c.tensors), detail::Handles(x.tensors).data(),
-                   detail::Count(x.tensors), outputs, static_cast<int32_t>(count),
-                   detail::ToC(options).get());
-    });
-    return std::pair(Builder::Build<C>(c.layout, results),
-                     Builder::Build<Y>(y, results, c.layout.size));
-  });
+  detail::CommonLayout y;
+  const auto trip = [&](const std::vector<Tensor>& inputs) {
+    const auto [next, result] = body(Builder::Build<C>(c.layout, inputs),
+                                     Builder::Build<X>(x.layout, inputs, c.layout.size));
+    return Flat::Of(std::pair(Flat::Of(next).Expect(c.layout, "Scan: the body's carry"),
+                              y.Check(Flat::Of(result)).tensors));
+  };
+  const std::vector<Tensor> results = detail::TensorsOf(detail::Make(
+      UG_ScanVariadic, CurrentContext(), detail::Lend("body", trip).get(),
+      detail::Handles(c.tensors).data(), detail::Count(c.tensors),
+      detail::Handles(x.tensors).data(), detail::Count(x.tensors), detail::ToC(options).get()));
+  return {Builder::Build<C>(c.layout, results), y.Build<Y>(results, c.layout.size)};
 }
 
 }  // namespace unigrad

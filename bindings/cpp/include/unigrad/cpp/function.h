@@ -3,23 +3,81 @@
 #ifndef UNIGRAD_CPP_FUNCTION_H_
 #define UNIGRAD_CPP_FUNCTION_H_
 
+#include <cstring>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 
+#include "unigrad/cpp/callback.h"
 #include "unigrad/cpp/graph_def.h"
-#include "unigrad/cpp/instances.h"
 
 namespace unigrad {
+
+namespace detail {
+
+// The layout of a function's inputs as a key for UG_WithKey: the number of lengths, the lengths,
+// and each name after its size. It is empty if the type alone tells the layout.
+inline std::string KeyOf(const Layout& layout) {
+  std::string key;
+  const auto put = [&](size_t number) {
+    key.append(reinterpret_cast<const char*>(&number), sizeof number);
+  };
+  if (!layout.lengths.empty()) put(layout.lengths.size());
+  for (const size_t length : layout.lengths) put(length);
+  for (const std::string& name : layout.keys) {
+    put(name.size());
+    key += name;
+  }
+  return key;
+}
+
+inline Layout LayoutOf(std::string_view key, size_t num_tensors) {
+  const auto take = [&] {
+    size_t number = 0;
+    std::memcpy(&number, key.data(), sizeof number);
+    key.remove_prefix(sizeof number);
+    return number;
+  };
+  Layout layout{num_tensors, std::vector<size_t>(key.empty() ? 0 : take()), {}};
+  for (size_t& length : layout.lengths) length = take();
+  while (!key.empty()) {
+    const size_t size = take();
+    layout.keys.emplace_back(key.substr(0, size));
+    key.remove_prefix(size);
+  }
+  return layout;
+}
+
+// A function with a custom gradient, from a `forward` that maps a tuple of Inputs to a pair: the
+// result, and a lambda from the inputs, that result and its upstream gradient to the gradients.
+template <typename Inputs, typename Result, typename Forward>
+Owned<UG_Function> NewCustomGradient(const std::string& name, Forward forward) {
+  const auto model = [forward](std::string_view key, const std::vector<Tensor>& inputs) {
+    const Layout x = LayoutOf(key, inputs.size());
+    auto pair = forward(Builder::Build<Inputs>(x, inputs));
+    Reply reply{Flat::Of<Result>(pair.first), nullptr};
+    reply.backward = [x, y = reply.outputs.layout,
+                      rule = std::move(pair.second)](const std::vector<Tensor>& given) {
+      return Flat::Of(rule(Builder::Build<Inputs>(x, given),
+                           Builder::Build<Result>(y, given, x.size),
+                           Builder::Build<Result>(y, given, x.size + y.size)))
+          .Expect(x, "the gradient");
+    };
+    return reply;
+  };
+  return NewFunction(UG_NewCustomGradientFunction, name, model);
+}
+
+}  // namespace detail
 
 template <typename Signature>
 class Function;
 
 // A function of trees, traced at its first call with each signature (structure, dtypes and shapes,
 // never values) and then run as a compiled graph; or op by op, if SetTracingImplementation says so
-// when it is made. If Result holds a vector, map or optional, one more trace finds its structure.
+// when it is made.
 //
 // What the lambda captures is read when it is traced. A captured tensor is a hidden input, so a
 // tape that watches it differentiates through the call. Copies share their traces, and so may
@@ -31,7 +89,12 @@ class Function<Result(Arguments...)> {
 
   Function(const std::string& name, Model model) {
     const auto shared = std::make_shared<const Model>(std::move(model));
-    instances_ = Share(Forward(name, shared));
+    const auto run = [shared](std::string_view key, const std::vector<Tensor>& inputs) {
+      const Layout x = detail::LayoutOf(key, inputs.size());
+      return detail::Reply{Flat::Of(std::apply(*shared, Builder::Build<Inputs>(x, inputs))),
+                           nullptr};
+    };
+    handle_ = detail::Share(detail::NewFunction(UG_NewVariadicFunction, name, run));
     if (UG_GetTracingImplementation() == std::string("eager")) op_by_op_ = shared;
   }
   explicit Function(Model model) : Function("function", std::move(model)) {}
@@ -41,38 +104,30 @@ class Function<Result(Arguments...)> {
   // derivatives are those of `backward`.
   template <typename Backward>
   Function(const std::string& name, Model model, Backward backward)
-      : instances_(Share([forward = Forward(name, std::make_shared<const Model>(std::move(model))),
-                          backward, name,
-                          mode = UG_GetTracingImplementation()](const Layout& x, const Layout& y) {
-          const auto rule = [backward, x, y](const std::vector<Tensor>& inputs) {
-            auto results = std::make_tuple(Builder::Build<Result>(y, inputs, x.size),
-                                           Builder::Build<Result>(y, inputs, x.size + y.size));
-            auto all = std::tuple_cat(Builder::Build<Inputs>(x, inputs), std::move(results));
-            return Flat::Of(std::apply(backward, std::move(all))).Expect(x, "the gradient");
-          };
-          return detail::Make(UG_WithCustomGradient, forward(x, y).get(),
-                              detail::NewFunction(name + "_gradient", x.size, rule, mode).get());
-        })) {}
+      : Function(detail::NewCustomGradient<Inputs, Result>(
+            name, [model = std::move(model),
+                   shared = std::make_shared<const Backward>(std::move(backward))](Inputs point) {
+              const auto rule = [shared](Inputs inputs, Result result, Result upstream) {
+                auto rest = std::make_tuple(std::move(result), std::move(upstream));
+                return std::apply(*shared, std::tuple_cat(std::move(inputs), std::move(rest)));
+              };
+              return std::pair(std::apply(model, std::move(point)), rule);
+            })) {}
 
   // Takes over a C function, as a function from a vector of tensors to another.
   explicit Function(detail::Owned<UG_Function> handle)
-      : instances_(
-            Share([handle = detail::Share(std::move(handle))](const Layout&, const Layout& y) {
-              const auto count = static_cast<size_t>(UG_FunctionNumOutputs(handle.get()));
-              detail::Returned(Flat::Of(std::vector<Tensor>(count)), y);
-              return detail::Owned(UG_RetainFunction(handle.get()));
-            })) {}
+      : handle_(detail::Share(std::move(handle))) {}
 
   // Runs the function in the current context.
   Result operator()(const std::decay_t<Arguments>&... arguments) const {
     if (op_by_op_)
       return TreeMap(detail::Refresh, (*op_by_op_)(TreeMap(detail::Refresh, arguments)...));
     const Flat inputs = Flat::Of(std::tie(arguments...));
-    Result result{};
-    instances_->Use(inputs, [&](UG_Function* function, const Layout& y) {
-      result = Builder::Build<Result>(y, detail::CallFunction(function, inputs.tensors));
-    });
-    return result;
+    const auto results = detail::CallFunction(For(inputs).get(), inputs.tensors);
+    const std::vector<Tensor> tensors = detail::TensorsOf(results);
+    const auto* noted = static_cast<const Layout*>(UG_ResultsNote(results.get()));
+    if (noted != nullptr) return Builder::Build<Result>(*noted, tensors);
+    return Builder::Build<Result>(Flat::Of(tensors).layout, tensors);
   }
 
   // The function as a TensorFlow graph from "input_0", ... to "output_0", ..., in the order of
@@ -80,24 +135,16 @@ class Function<Result(Arguments...)> {
   GraphDef Export(const std::decay_t<Arguments>&... arguments,
                   Format format = Format::kBinary) const {
     const Flat inputs = Flat::Of(std::tie(arguments...));
-    std::optional<GraphDef> result;
-    instances_->Use(inputs, [&](UG_Function* function, const Layout&) {
-      result.emplace(format, UG_ExportFunction, function, detail::Handles(inputs.tensors).data(),
-                     detail::Count(inputs.tensors));
-    });
-    return std::move(*result);
+    return {format, UG_ExportFunction, For(inputs).get(), detail::Handles(inputs.tensors).data(),
+            detail::Count(inputs.tensors)};
   }
 
   // The plan that a call with these arguments would run. The text is for people and may change.
   std::string DescribePlan(const std::decay_t<Arguments>&... arguments) const {
     const Flat inputs = Flat::Of(std::tie(arguments...));
-    std::string text;
-    instances_->Use(inputs, [&](UG_Function* function, const Layout&) {
-      text = detail::Text(detail::Make(UG_DescribePlan, CurrentContext(), function,
-                                       detail::Handles(inputs.tensors).data(),
-                                       detail::Count(inputs.tensors)));
-    });
-    return text;
+    return detail::Text(detail::Make(UG_DescribePlan, CurrentContext(), For(inputs).get(),
+                                     detail::Handles(inputs.tensors).data(),
+                                     detail::Count(inputs.tensors)));
   }
 
  private:
@@ -106,22 +153,13 @@ class Function<Result(Arguments...)> {
   using Inputs = std::tuple<std::decay_t<Arguments>...>;
   using Layout = detail::Layout;
 
-  static detail::Instances::Maker Forward(const std::string& name,
-                                          const std::shared_ptr<const Model>& model) {
-    return [name, model, mode = UG_GetTracingImplementation()](const Layout& x, const Layout& y) {
-      const auto run = [model, x, y](const std::vector<Tensor>& inputs) {
-        return detail::Returned(Flat::Of(std::apply(*model, Builder::Build<Inputs>(x, inputs))), y);
-      };
-      return detail::NewFunction(name, y.size, run, mode);
-    };
+  detail::Owned<UG_Function> For(const Flat& inputs) const {
+    const std::string key = detail::KeyOf(inputs.layout);
+    if (key.empty()) return detail::Owned(UG_RetainFunction(handle_.get()));
+    return detail::Make(UG_WithKey, handle_.get(), key.data(), key.size());
   }
 
-  static std::shared_ptr<detail::Instances> Share(detail::Instances::Maker make) {
-    const bool fixed = Flat::Of(Result{}).layout.lengths.empty();
-    return std::make_shared<detail::Instances>(std::move(make), detail::Guess<Result>(), fixed);
-  }
-
-  std::shared_ptr<detail::Instances> instances_;
+  std::shared_ptr<UG_Function> handle_;
   std::shared_ptr<const Model> op_by_op_;
 };
 
@@ -139,12 +177,36 @@ inline constexpr bool kIsFunction<Function<Signature>> = true;
 template <typename F>
 using SignatureOf = std::remove_pointer_t<decltype(Decayed(std::function(std::declval<F>())))>;
 
+template <typename F, typename Result, typename Backward, typename... Arguments>
+Function<Result(Arguments...)> WithResiduals(
+    const std::string& name, F forward, std::pair<Result, Backward> (* /*like*/)(Arguments...)) {
+  using Inputs = std::tuple<Arguments...>;
+  return Function<Result(Arguments...)>(
+      NewCustomGradient<Inputs, Result>(name, [forward = std::move(forward)](Inputs point) {
+        auto pair = std::apply(forward, std::move(point));
+        const auto rule = [backward = std::move(pair.second)](const Inputs&, const Result&,
+                                                              Result upstream) {
+          return backward(std::move(upstream));
+        };
+        return std::pair(std::move(pair.first), rule);
+      }));
+}
+
 }  // namespace detail
 
 template <typename F, typename = std::enable_if_t<!detail::kIsFunction<F>>>
 Function(F) -> Function<detail::SignatureOf<F>>;
 template <typename F, typename... Backward>
 Function(const std::string&, F, Backward...) -> Function<detail::SignatureOf<F>>;
+
+// A function with a custom gradient that may use what the function has computed. `forward` returns
+// a pair: the result, and a lambda from its upstream gradient to a gradient like the argument, or a
+// tuple of them. That lambda runs later, so it captures by value.
+template <typename F>
+auto WithResiduals(const std::string& name, F forward) {
+  return detail::WithResiduals(name, std::move(forward),
+                               static_cast<detail::SignatureOf<F>*>(nullptr));
+}
 
 }  // namespace unigrad
 

@@ -5,33 +5,50 @@
 #define UNIGRAD_CPP_TRANSFORMS_H_
 
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "unigrad/cpp/callback.h"
-#include "unigrad/cpp/tape.h"
+#include "unigrad/cpp/ops.h"
 
 namespace unigrad {
 
 namespace detail {
 
-// Transforms `f` by all its arguments, and calls the result with `x` and `extra`.
+// Transforms `f`, which maps an X to a Flat, by all its arguments. Calls that with `x` and `extra`.
 template <typename X, typename F>
-std::vector<Tensor> Transformed(decltype(UG_NewJvp)* transform, F& f, const Flat& x,
-                                std::vector<Tensor> extra, const Layout& y) {
+std::vector<Tensor> Transformed(decltype(UG_NewJvp)* transform, const F& f, const Flat& x,
+                                std::vector<Tensor> extra,
+                                const char* implementation_or_null = nullptr) {
   std::vector<int32_t> arguments(x.tensors.size());
   std::iota(arguments.begin(), arguments.end(), 0);
-  const auto derivative =
-      Make(transform, Lend<X>("lambda", f, x.layout, y).get(), arguments.data(), Count(arguments));
+  const auto run = [&](const std::vector<Tensor>& inputs) {
+    return f(Builder::Build<X>(x.layout, inputs));
+  };
+  const auto derivative = Make(transform, Lend("lambda", run, implementation_or_null).get(),
+                               arguments.data(), Count(arguments));
   extra.insert(extra.begin(), x.tensors.begin(), x.tensors.end());
-  return CallFunction(derivative.get(), extra);
+  return TensorsOf(CallFunction(derivative.get(), extra));
 }
 
 template <typename X, typename F>
 X PerArgument(decltype(UG_NewJvp)* transform, F& f, const Flat& x, std::vector<Tensor> extra) {
   static_assert(std::is_same_v<ResultOf<F, X>, Tensor>, "the lambda must return one tensor");
-  return Builder::Build<X>(x.layout,
-                           Transformed<X>(transform, f, x, std::move(extra), Guess<Tensor>()));
+  const auto run = [&](X point) { return Flat::Of(f(std::move(point))); };
+  return Builder::Build<X>(x.layout, Transformed<X>(transform, run, x, std::move(extra)));
+}
+
+// A tensor whose elements have the same sum as those of the tree.
+template <typename Tree>
+Tensor Total(const Tree& tree) {
+  if constexpr (std::is_same_v<Tree, Tensor>) {
+    return tree;
+  } else {
+    Tensor total = Scalar(0.0);
+    for (const Tensor& part : Flatten(tree)) total = AddV2(total, Sum(Cast(part, DType::kFloat64)));
+    return total;
+  }
 }
 
 }  // namespace detail
@@ -40,21 +57,21 @@ X PerArgument(decltype(UG_NewJvp)* transform, F& f, const Flat& x, std::vector<T
 // first member is the one that is differentiated.
 template <typename F, typename X = std::vector<Tensor>>
 std::pair<detail::ResultOf<F, X>, X> ValueAndGrad(F&& f, const X& x) {
-  for (const Tensor& tensor : Flatten(x)) {
-    if (tensor.dtype() == DType::kFloat32 || tensor.dtype() == DType::kFloat64) continue;
-    detail::Refuse(std::string("Grad: an argument is ") + DTypeName(tensor.dtype()) +
-                   ", not a float");
-  }
-  const X point = TreeMap(detail::Refresh, x);
-  Tape tape;
-  tape.Watch(point);
-  auto value = f(X(point));
-  if constexpr (std::is_same_v<decltype(value), Tensor>) {
-    return {value, tape.Gradient(value, point)};
-  } else {
-    X gradient = tape.Gradient(std::get<0>(value), point);
-    return {std::move(value), std::move(gradient)};
-  }
+  const detail::Flat point = detail::Flat::Of(x);
+  if (point.tensors.empty()) return {f(X(x)), x};
+  std::optional<detail::ResultOf<F, X>> value;
+  const auto run = [&](X argument) {
+    value.emplace(f(std::move(argument)));
+    if constexpr (std::is_same_v<detail::ResultOf<F, X>, Tensor>) {
+      return detail::Flat::Of(*value);
+    } else {
+      return detail::Flat::Of(detail::Total(std::get<0>(*value)));
+    }
+  };
+  // Op by op in the current context, where the value stays valid and outer tapes have seen it.
+  const std::vector<Tensor> gradients =
+      detail::Transformed<X>(UG_NewGradientFunction, run, point, {}, "eager");
+  return {std::move(value).value(), detail::Builder::Build<X>(point.layout, gradients)};
 }
 
 template <typename F, typename X = std::vector<Tensor>>
@@ -67,11 +84,10 @@ template <typename F, typename X = std::vector<Tensor>, typename Y = detail::Res
 std::pair<Y, Y> Jvp(F&& f, const X& x, const X& tangent) {
   const detail::Flat point = detail::Flat::Of(x);
   const std::vector<Tensor> extra = detail::Flat::Of(tangent).Expect(point.layout, "the tangent");
-  return detail::Learn(detail::Guess<Y>(), [&](const detail::Layout& y) {
-    const std::vector<Tensor> results = detail::Transformed<X>(UG_NewJvp, f, point, extra, y);
-    return std::pair(detail::Builder::Build<Y>(y, results),
-                     detail::Builder::Build<Y>(y, results, y.size));
-  });
+  detail::CommonLayout y;
+  const auto run = [&](X argument) { return y.Check(detail::Flat::Of(f(std::move(argument)))); };
+  const std::vector<Tensor> results = detail::Transformed<X>(UG_NewJvp, run, point, extra);
+  return {y.Build<Y>(results), y.Build<Y>(results, results.size() / 2)};
 }
 
 // For each tensor of `x`, the derivative of the tensor that `f` returns, whose shape is the
