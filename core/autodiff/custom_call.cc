@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/autodiff/tape.h"
+#include "core/autodiff/tape_stack.h"
 #include "core/autodiff/user_rule.h"
 #include "core/graph/replay.h"
 #include "core/graph/surroundings.h"
@@ -17,6 +17,104 @@ struct ForwardTrace final : Object {
   std::vector<int> outputs;  // For each value of the graph, the node's output or kNoValue.
 };
 
+// The attributes of a _CustomCall node.
+struct CustomCall {
+  explicit CustomCall(const Op& op)
+      : graph(op.attr("f").As<Graph>()),
+        backward(op.attr("backward").As<Function>()),
+        forward(op.attr("forward_trace").As<ForwardTrace>()),
+        num_inputs(static_cast<int>(op.Int("num_inputs"))),
+        num_results(static_cast<int>(op.Int("num_results"))) {}
+
+  // Runs the backward function for one run of the node, which had these `inputs` and `outputs`.
+  // Traced inside the forward trace, it captures exactly the residuals that it reads.
+  Status CallBackward(Inputs inputs, Inputs outputs, Context& context, Inputs arguments,
+                      Outputs& gradients) const {
+    const auto call = [&](Context& inner, Inputs parameters, Outputs& results) {
+      return backward.Call(inner, parameters, results);
+    };
+    if (!forward.trace) return call(context, arguments, gradients);
+    // It has to agree with the residuals, even where a context replays graphs in other dtypes.
+    std::vector<TensorSpec> specs = SpecsOf(arguments);
+    for (int i = 0; i < specs.size(); ++i) {
+      const int id =
+          i < num_inputs ? graph.parameters[i] : graph.results[(i - num_inputs) % num_results];
+      specs[i].dtype = graph.spec(id).dtype;
+    }
+    UG_ASSIGN_OR_RETURN(const Closure closure,
+                        TraceBody(*New<Surroundings>(forward.trace.get(), context.host()),
+                                  backward.name(), specs, call));
+    Outputs operands(arguments.begin(), arguments.end());
+    for (const TensorRef& residual : closure.captures) {
+      operands.push_back(ValueOf(residual, inputs, outputs));
+    }
+    return Replay(*closure.graph, context, std::move(operands), gradients);
+  }
+
+  TensorRef ValueOf(const TensorRef& residual, Inputs inputs, Inputs outputs) const {
+    if (residual->trace() != forward.trace.get()) {
+      const auto found = std::ranges::find(forward.captures, residual);
+      if (found == forward.captures.end()) return residual;
+      return TensorRef(inputs[num_inputs + (found - forward.captures.begin())]);
+    }
+    const int id = residual->index();
+    if (const Tensor* constant = graph.constant(id)) return Tensor::AsLiteral(*constant);
+    if (forward.outputs[id] != kNoValue) return TensorRef(outputs[forward.outputs[id]]);
+    return TensorRef(inputs[std::ranges::find(graph.parameters, id) - graph.parameters.begin()]);
+  }
+
+  const Graph& graph;
+  const Function& backward;
+  const ForwardTrace& forward;
+  const int num_inputs;
+  const int num_results;
+};
+
+// In a trace the expansion is for a compiler or for export, which the marks tell where a custom
+// gradient was. No tape sees it, since a tape records the node itself.
+Status ExpandIntoTrace(const CustomCall& call, Expansion& e) {
+  Outputs arguments(e.inputs().begin(), e.inputs().end());
+  for (int i = 0; i < call.num_inputs; ++i) arguments[i] = Apply<"_Detach">({e.input(i)}).ref();
+  UG_RETURN_IF_ERROR(e.status());
+  Outputs& values = e.outputs();
+  UG_RETURN_IF_ERROR(Replay(call.graph, e.context(), std::move(arguments), values));
+  Outputs results(values.begin(), values.begin() + call.num_results);
+  UG_RETURN_IF_ERROR(AttachGradient(e.context(), Ref<const Function>(&call.backward),
+                                    e.inputs().first(call.num_inputs), results));
+  std::ranges::move(results, values.begin());
+  return OkStatus();
+}
+
+// A context that inlines graphs may have tapes below it, which then see a call op by op.
+Status ExpandEagerly(const CustomCall& call, Expansion& e) {
+  if (TapeStack(e.context()).empty()) {
+    return Replay(call.graph, e.context(), TakeArguments(e.inputs()), e.outputs());
+  }
+  const Inputs inputs = e.inputs().first(call.num_inputs);
+  Outputs arguments(inputs.begin(), inputs.end());
+  for (TensorRef& argument : arguments) UG_RETURN_IF_ERROR(Refresh(e.context(), argument));
+  Outputs& values = e.outputs();
+  const auto forward = [&](Context& context, Inputs given, Outputs& results,
+                           Ref<const Function>& backward) -> Status {
+    Outputs operands(given.begin(), given.end());
+    for (Tensor* capture : e.inputs().subspan(call.num_inputs)) operands.emplace_back(capture);
+    UG_RETURN_IF_ERROR(Replay(call.graph, context, operands, values));
+    results.assign(values.begin(), values.begin() + call.num_results);
+    for (TensorRef& result : results) UG_RETURN_IF_ERROR(Refresh(context, result));
+    const auto model = [op = e.op(), operands, values](Context& inner, Inputs all,
+                                                       Outputs& gradients) {
+      return CustomCall(op).CallBackward(Borrow(operands), Borrow(values), inner, all, gradients);
+    };
+    backward = New<Function>(call.backward.name(), call.num_inputs, model, /*traces=*/false);
+    return OkStatus();
+  };
+  Outputs results;
+  UG_RETURN_IF_ERROR(
+      RecordCustomGradient(call.graph.name, forward, e.context(), inputs, arguments, results));
+  std::ranges::move(results, values.begin());
+  return OkStatus();
+}
+
 // The node's inputs or outputs from `first` up to `end`.
 struct Positions {
   int first;
@@ -25,21 +123,17 @@ struct Positions {
 
 class CustomCallRule {
  public:
-  explicit CustomCallRule(Backward& b)
-      : b_(b),
-        graph_(b.op().attr("f").As<Graph>()),
-        backward_(b.op().attr("backward").As<Function>()),
-        forward_(b.op().attr("forward_trace").As<ForwardTrace>()),
-        num_inputs_(static_cast<int>(b.op().Int("num_inputs"))),
-        num_results_(static_cast<int>(b.op().Int("num_results"))) {}
+  explicit CustomCallRule(Backward& b) : b_(b), call_(b.op()) {}
 
   Status Apply() {
-    if (Connects({0, num_results_}, {0, num_inputs_})) {
-      UG_RETURN_IF_ERROR(ApplyUserRule(b_, backward_.name(), num_inputs_, num_results_,
+    if (Connects({0, call_.num_results}, {0, call_.num_inputs})) {
+      UG_RETURN_IF_ERROR(ApplyUserRule(b_, call_.backward.name(), call_.num_inputs,
+                                       call_.num_results,
                                        std::bind_front(&CustomCallRule::CallBackward, this)));
     }
-    UG_RETURN_IF_ERROR(AddOrdinaryGradient({0, num_results_}, {num_inputs_, b_.num_inputs()}));
-    return AddOrdinaryGradient({num_results_, b_.num_outputs()}, {0, b_.num_inputs()});
+    UG_RETURN_IF_ERROR(
+        AddOrdinaryGradient({0, call_.num_results}, {call_.num_inputs, b_.num_inputs()}));
+    return AddOrdinaryGradient({call_.num_results, b_.num_outputs()}, {0, b_.num_inputs()});
   }
 
  private:
@@ -52,32 +146,12 @@ class CustomCallRule {
     return present && wanted;
   }
 
-  // Traced inside the forward trace, the backward function captures exactly the residuals that it
-  // reads. Its graph then runs on what those are in this call.
   Status CallBackward(Context& context, Inputs arguments, Outputs& gradients) const {
-    const auto call = [&](Context& inner, Inputs parameters, Outputs& results) {
-      return backward_.Call(inner, parameters, results);
-    };
-    if (!forward_.trace) return call(context, arguments, gradients);
-    UG_ASSIGN_OR_RETURN(const Closure closure,
-                        TraceBody(*New<Surroundings>(forward_.trace.get(), context.host()),
-                                  backward_.name(), SpecsOf(arguments), call));
-    Outputs operands(arguments.begin(), arguments.end());
-    for (const TensorRef& residual : closure.captures) operands.push_back(Current(residual));
-    return Replay(*closure.graph, context, std::move(operands), gradients);
-  }
-
-  TensorRef Current(const TensorRef& residual) const {
-    if (residual->trace() != forward_.trace.get()) {
-      const auto found = std::ranges::find(forward_.captures, residual);
-      if (found == forward_.captures.end()) return residual;
-      return b_.input(num_inputs_ + static_cast<int>(found - forward_.captures.begin())).ref();
-    }
-    const int id = residual->index();
-    if (const Tensor* constant = graph_.constant(id)) return Tensor::AsLiteral(*constant);
-    if (forward_.outputs[id] != kNoValue) return b_.output(forward_.outputs[id]).ref();
-    const auto parameter = std::ranges::find(graph_.parameters, id);
-    return b_.input(static_cast<int>(parameter - graph_.parameters.begin())).ref();
+    TensorPointers inputs;
+    TensorPointers outputs;
+    for (int i = 0; i < b_.num_inputs(); ++i) inputs.push_back(b_.input(i).tensor());
+    for (int i = 0; i < b_.num_outputs(); ++i) outputs.push_back(b_.output(i).tensor());
+    return call_.CallBackward(inputs, outputs, context, arguments, gradients);
   }
 
   // Replays under a tape the part of the graph that `outputs` need, and sweeps back to `inputs`.
@@ -99,17 +173,17 @@ class CustomCallRule {
     TensorPointers seeds;
     for (int i = outputs.first; i < outputs.end; ++i) {
       if (!b_.upstream(i)) continue;
-      fetches.push_back(graph_.results[i]);
+      fetches.push_back(call_.graph.results[i]);
       seeds.push_back(b_.upstream(i).tensor());
     }
-    const std::vector<bool> needed = NeededNodes(graph_, {}, fetches, false);
+    const std::vector<bool> needed = NeededNodes(call_.graph, {}, fetches, false);
     const auto run = [&](const Node& node, Inputs operands, Outputs& values) {
-      if (!needed[&node - graph_.nodes.data()]) return OkStatus();
+      if (!needed[&node - call_.graph.nodes.data()]) return OkStatus();
       if (IsStateful(node.op)) return RecordWithoutRunning(*tape, node, operands, values);
       return tape->Execute(node.op, operands, values);
     };
     Outputs results;
-    UG_RETURN_IF_ERROR(Replay(graph_, run, std::move(arguments), results));
+    UG_RETURN_IF_ERROR(Replay(call_.graph, run, std::move(arguments), results));
     TensorPointers targets;
     for (int i = outputs.first; i < outputs.end; ++i) {
       if (b_.upstream(i)) targets.push_back(results[i].get());
@@ -126,25 +200,21 @@ class CustomCallRule {
   Status RecordWithoutRunning(Tape& tape, const Node& node, Inputs operands,
                               Outputs& values) const {
     for (const int id : node.outputs) {
-      values.push_back(b_.output(forward_.outputs[id]).ref());
+      values.push_back(b_.output(call_.forward.outputs[id]).ref());
       UG_RETURN_IF_ERROR(Refresh(b_.context(), values.back()));
     }
     if (!tape.Records(node.op, operands)) return OkStatus();
     if (const OpDef& def = node.op.def(); def.record || (def.expand && !def.gradient)) {
-      return absl::UnimplementedError(
-          Message(graph_.name, ": a derivative by a captured tensor, or of a residual, would run ",
-                  "a stateful ", node.op.type(), " again"));
+      return absl::UnimplementedError(Message(
+          call_.graph.name, ": a derivative by a captured tensor, or of a residual, would run ",
+          "a stateful ", node.op.type(), " again"));
     }
     tape.Record(node.op, operands, Borrow(values));
     return OkStatus();
   }
 
   Backward& b_;
-  const Graph& graph_;
-  const Function& backward_;
-  const ForwardTrace& forward_;
-  const int num_inputs_;
-  const int num_results_;
+  const CustomCall call_;
 };
 
 }  // namespace
@@ -187,6 +257,11 @@ Status EmitCustomCall(const std::string& name, CustomForward forward, Residuals 
   UG_RETURN_IF_ERROR(context.Execute(op, WithCaptures(inputs, closure), outputs));
   outputs.resize(num_results);
   return OkStatus();
+}
+
+void ExpandCustomCall(Expansion& e) {
+  const CustomCall call(e.op());
+  e.Check(e.context().trace() != nullptr ? ExpandIntoTrace(call, e) : ExpandEagerly(call, e));
 }
 
 void CustomCallGradient(Backward& b) { b.Check(CustomCallRule(b).Apply()); }

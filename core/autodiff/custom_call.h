@@ -16,6 +16,7 @@ namespace ug {
 
 Status EmitCustomCall(const std::string& name, CustomForward forward, Residuals residuals,
                       Context& context, Inputs inputs, Outputs& outputs);
+void ExpandCustomCall(Expansion& e);
 void CustomCallGradient(Backward& b);
 
 // Replaces `results` with equal tensors, whose gradient by `inputs` is that of `backward`.

@@ -57,21 +57,14 @@ Ref<const Function> SweepToCaptures(const std::string& name, Ref<Tape> tape, Out
   return New<Function>(name, count, sweep, /*traces=*/false);
 }
 
-Status CallOpByOp(const std::string& name, CustomForward forward, Context& context, Inputs inputs,
-                  Outputs& outputs) {
-  const TapeStack tapes(context);
-  Ref<const Function> backward;
-  if (tapes.empty()) return forward(context, inputs, outputs, backward);
+}  // namespace
 
-  // A tape needs the derivatives of the residuals only if it records the backward pass of a tape
-  // inside it. So the innermost one is not shown where the arguments come from.
-  Outputs arguments(inputs.begin(), inputs.end());
-  for (TensorRef& argument : arguments) {
-    UG_RETURN_IF_ERROR(Refresh(tapes.innermost().parent(), argument));
-  }
+Status RecordCustomGradient(const std::string& name, CustomForward forward, Context& context,
+                            Inputs inputs, const Outputs& arguments, Outputs& outputs) {
   const auto tape = New<Tape>(context, TapeOptions{.persistent = true});
   const auto watcher = New<CaptureWatcher>(*tape, arguments);
   Outputs results;
+  Ref<const Function> backward;
   UG_RETURN_IF_ERROR(forward(*watcher, Borrow(arguments), results, backward));
 
   Emitter e(context);
@@ -85,8 +78,6 @@ Status CallOpByOp(const std::string& name, CustomForward forward, Context& conte
   }
   return AttachGradient(context, backward, inputs, outputs);
 }
-
-}  // namespace
 
 Status CallWithCustomGradient(const std::string& name, CustomForward forward, Residuals residuals,
                               Context& context, Inputs inputs, Outputs& outputs) {
@@ -103,8 +94,18 @@ Status CallWithCustomGradient(const std::string& name, CustomForward forward, Re
     }
     return OkStatus();
   };
-  if (context.trace() == nullptr) return CallOpByOp(name, checked, context, inputs, outputs);
-  return EmitCustomCall(name, checked, residuals, context, inputs, outputs);
+  if (context.trace() != nullptr) {
+    return EmitCustomCall(name, checked, residuals, context, inputs, outputs);
+  }
+  const TapeStack tapes(context);
+  if (Ref<const Function> unused; tapes.empty()) return checked(context, inputs, outputs, unused);
+  // A tape needs the derivatives of the residuals only if it records the backward pass of a tape
+  // inside it. So the innermost one is not shown where the arguments come from.
+  Outputs arguments(inputs.begin(), inputs.end());
+  for (TensorRef& argument : arguments) {
+    UG_RETURN_IF_ERROR(Refresh(tapes.innermost().parent(), argument));
+  }
+  return RecordCustomGradient(name, checked, context, inputs, arguments, outputs);
 }
 
 Ref<Function> WithCustomGradient(Ref<const Function> forward, Ref<const Function> backward) {

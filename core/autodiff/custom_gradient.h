@@ -22,6 +22,11 @@ enum class Residuals { kNone, kAny };
 Status CallWithCustomGradient(const std::string& name, CustomForward forward, Residuals residuals,
                               Context& context, Inputs inputs, Outputs& outputs);
 
+// The part of that for an eager context with tapes. `forward` gets `arguments`, which are new
+// tensors equal to the inputs.
+Status RecordCustomGradient(const std::string& name, CustomForward forward, Context& context,
+                            Inputs inputs, const Outputs& arguments, Outputs& outputs);
+
 // `forward`, with `backward` as the rule for its inputs.
 Ref<Function> WithCustomGradient(Ref<const Function> forward, Ref<const Function> backward);
 

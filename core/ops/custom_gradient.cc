@@ -3,7 +3,6 @@
 #include "core/autodiff/custom_call.h"
 #include "core/autodiff/user_rule.h"
 #include "core/context/op_builder.h"
-#include "core/graph/replay.h"
 
 namespace ug {
 namespace {
@@ -23,22 +22,6 @@ void CustomGradient(Backward& b) {
   }
   // From the results on, only the tensors that the function captured can be reached.
   for (int i = 0; i < b.num_outputs(); ++i) b.Add(n + i, b.upstream(i));
-}
-
-// The marks stay, so that export can tell where a custom gradient was.
-Status ExpandCustomCall(Expansion& e) {
-  const int n = NumInputs(e.op());
-  Outputs arguments(e.inputs().begin(), e.inputs().end());
-  for (int i = 0; i < n; ++i) arguments[i] = Apply<"_Detach">({e.input(i)}).ref();
-  UG_RETURN_IF_ERROR(e.status());
-  Outputs& values = e.outputs();
-  UG_RETURN_IF_ERROR(
-      Replay(e.op().attr("f").As<Graph>(), e.context(), std::move(arguments), values));
-  Outputs results(values.begin(), values.begin() + e.op().Int("num_results"));
-  const Ref<const Function> backward(&e.op().attr("backward").As<Function>());
-  UG_RETURN_IF_ERROR(AttachGradient(e.context(), backward, e.inputs().first(n), results));
-  std::ranges::move(results, values.begin());
-  return OkStatus();
 }
 
 void RefuseDerivative(Backward& b) {
@@ -91,7 +74,7 @@ void AddCustomGradientOps(OpList& ops) {
         for (const int result : graph.results) UG_RETURN_IF_ERROR(s.Output(graph.spec(result)));
         return OkStatus();
       })
-      .Composite([](Expansion& e) { e.Check(ExpandCustomCall(e)); })
+      .Composite(ExpandCustomCall)
       .Gradients(kInputs | kOutputs, CustomCallGradient);
 
   ops.Add("_OpaqueGradient", "A gradient that depends on `arguments` in a way that no tape saw.")
