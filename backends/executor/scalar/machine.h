@@ -30,7 +30,11 @@ class Machine {
         stores_(program.num_stacks),
         arrays_(program.num_arrays),
         program_(program),
-        host_(host) {}
+        host_(host) {
+    for (const Variable& variable : program.variables) {
+      if (variable.constant) arrays_[variable.first] = variable.constant;
+    }
+  }
 
   // These give a variable its first value, and take its last, which has the spec `result`. Either
   // may be a list that is packed: the int64 vector of its cells. Any other list costs time only for

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "backends/cpu/elementwise.h"
-#include "core/tensor/shape.h"
+#include "core/tensor/tensor.h"
 
 namespace ug::scalar {
 
@@ -54,6 +54,7 @@ struct Variable {
   TensorSpec spec;       // For a stack, of one element.
   int first = 0;         // Its first cell, or the number of its stack or array.
   bool written = false;  // Whether the program pushes onto the stack, or adds to the array.
+  TensorRef constant;    // Of an array that is a table in the body. These follow the loop's own.
 };
 
 struct Program {

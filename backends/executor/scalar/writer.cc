@@ -94,6 +94,9 @@ bool Writer::Write(const Graph& graph, const Node& node, const Values& inputs, b
   }
   if (!inputs.empty() && inputs[0].variable >= 0)
     return Access(graph, node, inputs, writable, outputs);
+  if (op.Is("Const") && !IsTiny(graph.spec(node.outputs[0]))) {
+    return Table(*graph.constant(node.outputs[0]), outputs);
+  }
   if (op.def().stateful || op.CallsOut() ||
       !std::ranges::all_of(node.outputs, [&](int id) { return IsTiny(graph.spec(id)); })) {
     return false;
@@ -113,6 +116,16 @@ bool Writer::Constant(const Tensor& value, Values& outputs) {
   for (int64_t i = 0; i < value.size(); ++i) {
     std::memcpy(&program_.cells[outputs[0].cells[i]], value.data() + i * bytes, bytes);
   }
+  return true;
+}
+
+bool Writer::Table(const Tensor& value, Values& outputs) {
+  if (value.rank() == 0) return false;  // A list.
+  outputs.push_back({{}, static_cast<int>(program_.variables.size())});
+  program_.variables.push_back({.kind = Kind::kArray,
+                                .spec = value.spec(),
+                                .first = program_.num_arrays++,
+                                .constant = value.Alias()});
   return true;
 }
 
@@ -218,7 +231,8 @@ bool Writer::Access(const Graph& graph, const Node& node, const Values& inputs, 
   const Tensor* axis = graph.constant(node.inputs[2]);
   const bool reads =
       op.Is("GatherV2") && op.Int("batch_dims") == 0 && axis != nullptr && axis->IntAt(0) == 0;
-  const bool adds = writable && op.Is("TensorScatterAdd") && inputs[2].cells.size() == width;
+  const bool adds = writable && !variable.constant && op.Is("TensorScatterAdd") &&
+                    inputs[2].cells.size() == width;
   if (!reads && !adds) return false;
   const int row =
       Apply(cpu::FindCast(graph.spec(node.inputs[1]).dtype, DType::kInt64), inputs[1].cells[0]);

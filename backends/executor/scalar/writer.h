@@ -42,6 +42,8 @@ class Writer {
   int Apply(const cpu::Primitive& primitive, int a, int b = 0, int c = 0);
 
   bool Constant(const Tensor& value, Values& outputs);
+  // A constant that is too large for cells, whose rows may be read.
+  bool Table(const Tensor& value, Values& outputs);
   bool Elementwise(const Graph& graph, const Node& node, const Values& inputs, Values& outputs);
   bool Reduce(cpu::Reduction reduction, const Graph& graph, const Node& node, const Values& inputs,
               Values& outputs);

@@ -276,6 +276,14 @@ def test_an_inner_loop_follows_the_dtype_that_the_outer_one_settles_on() -> None
 
 
 @traced_only
+@pytest.mark.parametrize("dtype", [np.uint8, np.int32])
+def test_a_loop_that_checks_its_integers_stays_in_registers(dtype: Any) -> None:
+    f = ug.function(lambda x, n: ug.fori_loop(0, n, lambda i, total: total + i, x))
+    assert_same(f(dtype(0), 10), dtype(45))
+    assert "ScalarLoop" in f.describe_plan(dtype(0), 10)
+
+
+@traced_only
 def test_a_trace_outlasts_a_deadline_and_is_kept() -> None:
     def slow(x: ug.Tensor) -> Any:
         time.sleep(0.6)

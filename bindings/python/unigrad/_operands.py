@@ -170,13 +170,14 @@ def convert(x: Tensor, dtype: DType, weak: bool) -> Tensor:
 def _narrow_in_trace(x: Tensor, dtype: DType, weak: bool) -> Tensor:
     """A value that does not fit becomes an index that is out of range, and so fails the run.
 
-    These are stock ops, which compiled loops, plug-ins and exports all keep.
+    These are stock ops, which plug-ins and exports keep. A loop over scalars stays in registers
+    only if the table is too large for them.
     """
     if dtype is uint8:
         table = _from_array(np.arange(256, dtype=uint8), weak)
         return apply(lib.UG_GatherV2, weak, table._handle, x._handle, 0, 0)
     narrow, first = cast(x, dtype, weak), _scalar(0, int64, False)
-    restored, table = cast(narrow, int64, False), _from_array(np.zeros(1, dtype), weak)
+    restored, table = cast(narrow, int64, False), _from_array(np.zeros(256, dtype), weak)
     fits = apply(lib.UG_Equal, False, restored._handle, x._handle)
     index = apply(lib.UG_SelectV2, False, fits._handle, first._handle, x._handle)
     zero = apply(lib.UG_GatherV2, weak, table._handle, index._handle, 0, 0)
