@@ -1,7 +1,7 @@
-// The two marks that give a function a custom gradient. Only tapes tell them from Identity.
+// The ops that give a function a custom gradient. Only tapes tell them from what they stand for.
 
-#include "core/autodiff/custom_gradient.h"
-
+#include "core/autodiff/custom_call.h"
+#include "core/autodiff/user_rule.h"
 #include "core/context/op_builder.h"
 
 namespace ug {
@@ -18,16 +18,22 @@ void CustomGradient(Backward& b) {
     const auto rule = [&](Context& context, Inputs arguments, Outputs& gradients) {
       return backward.Call(context, arguments, gradients);
     };
-    if (!b.Check(ApplyUserRule(b, backward.name(), n, rule))) return;
+    if (!b.Check(ApplyUserRule(b, backward.name(), n, b.num_outputs(), rule))) return;
   }
   // From the results on, only the tensors that the function captured can be reached.
   for (int i = 0; i < b.num_outputs(); ++i) b.Add(n + i, b.upstream(i));
 }
 
+void RefuseDerivative(Backward& b) {
+  b.Check(absl::UnimplementedError(Message(
+      b.op().String("rule"), ": this gradient was not computed by ops from the rule's arguments, ",
+      "so its own derivative is unknown; forward mode and higher orders need that")));
+}
+
 }  // namespace
 
 void AddCustomGradientOps(OpList& ops) {
-  ops.Add("_Detach", "An input of a function whose gradient _CustomGradient supplies.")
+  ops.Add("_Detach", "Cuts the path whose gradient _CustomGradient supplies.")
       .Input("input", kAnyDType)
       .Output("output")
       .Wrapper("-")
@@ -53,6 +59,33 @@ void AddCustomGradientOps(OpList& ops) {
         }
       })
       .Gradients(kInputs | kOutputs, CustomGradient);
+
+  ops.Add("_CustomCall", "Calls a traced function with a custom gradient; gives its residuals too.")
+      .InputList("args", kAnyDType, "Tin", "")
+      .OutputList("output")
+      .Attribute("f", AttrKind::kObject)
+      .Attribute("backward", AttrKind::kObject)
+      .Attribute("forward_trace", AttrKind::kObject)
+      .Attribute("num_inputs", AttrKind::kInt)
+      .Attribute("num_results", AttrKind::kInt)
+      .Wrapper("-")
+      .Infer([](Inference& s) {
+        const auto& graph = s.op().attr("f").As<Graph>();
+        for (const int result : graph.results) UG_RETURN_IF_ERROR(s.Output(graph.spec(result)));
+        return OkStatus();
+      })
+      .Composite(ExpandCustomCall)
+      .Gradients(kInputs | kOutputs, CustomCallGradient);
+
+  ops.Add("_OpaqueGradient", "A gradient that depends on `arguments` in a way that no tape saw.")
+      .Input("gradient", kAnyDType)
+      .InputList("arguments", kAnyDType, "Targuments", "")
+      .Output("output")
+      .Attribute("rule", AttrKind::kString)
+      .Wrapper("-")
+      .Infer(SameAsInput)
+      .Composite([](Expansion& e) { return Apply<"Identity">({e.input(0)}); })
+      .Gradients(kNothing, RefuseDerivative);
 }
 
 }  // namespace ug

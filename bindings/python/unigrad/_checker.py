@@ -121,7 +121,7 @@ def check_gradients(
         rtol = 1e-3 if any(x.dtype == "float32" for x in inputs + outputs) else 1e-6
     call(lib.UG_SetCheckTolerance, options, rtol, atol)
     retry = _Retry(model, len(outputs))
-    function = NativeFunction(name_of(f), retry.run_model, len(outputs))
+    function = NativeFunction(name_of(f), retry.run_model)
     subject = (current(), function.handle, *handles(inputs), options)
     report = retry.check(lambda: create(lib.UG_CheckGradients, lib.UG_DeleteCheckReport, *subject))
     return CheckReport(
