@@ -114,20 +114,11 @@ def is_plain() -> bool:
     return current() in (_eager.plain, _eager.polled)
 
 
-def current_tape() -> Any:
-    """The `Tape` that ops now go straight to, or None."""
-    entered = _innermost.get()
-    return entered.tape if entered is not None and entered.thread == get_ident() else None
-
-
 def is_tracked(tensor: Handle) -> bool:
     """Whether a tape that is recording tracks a float tensor, be it a tape around this trace."""
-    entered = _innermost.get()
-    while entered is not None:
-        if entered.thread == get_ident() and lib.UG_IsTracked(entered.handle, tensor):
-            return True
-        entered = entered.outer
-    return False
+    return _innermost.get() is not None and any(
+        lib.UG_IsTracked(entered.handle, tensor) for entered in entered_contexts()
+    )
 
 
 def is_tracing() -> bool:
