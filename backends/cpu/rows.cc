@@ -1,5 +1,6 @@
 #include "backends/cpu/rows.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "backends/cpu/elementwise.h"
@@ -27,6 +28,23 @@ void AddNarrowRows(int64_t width, absl::Span<const int64_t> rows, std::byte* to,
 }
 
 }  // namespace
+
+void PutRows(ThreadPool& pool, size_t row_bytes, absl::Span<const int64_t> rows, std::byte* to,
+             const std::byte* from) {
+  const auto put = [&](auto bytes, size_t begin, size_t length) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      std::memcpy(to + rows[i] * bytes + begin, from + i * bytes + begin, length);
+    }
+  };
+  if (row_bytes == 4) return put(std::integral_constant<size_t, 4>(), 0, 4);
+  if (row_bytes == 8) return put(std::integral_constant<size_t, 8>(), 0, 8);
+  // Threads share out the columns, which keeps the order of the writes to each element.
+  constexpr size_t kBand = 1024;
+  pool.For((row_bytes + kBand - 1) / kBand, rows.size() * CyclesFor(kBand),
+           [&](int64_t first, int64_t last) {
+             put(row_bytes, first * kBand, std::min(last * kBand, row_bytes) - first * kBand);
+           });
+}
 
 void GatherRows(ThreadPool& pool, int64_t matrices, int64_t height, size_t row_bytes,
                 absl::Span<const int64_t> rows, std::byte* to, const std::byte* from) {

@@ -1,4 +1,4 @@
-// Reading and adding to rows of a matrix by number: gathers, scatters and embeddings.
+// Reading, replacing and adding to rows of a matrix by number: gathers, scatters and embeddings.
 
 #ifndef UNIGRAD_BACKENDS_CPU_ROWS_H_
 #define UNIGRAD_BACKENDS_CPU_ROWS_H_
@@ -11,6 +11,10 @@
 #include "core/tensor/dtype.h"
 
 namespace ug::cpu {
+
+// to[rows[i]] = from[i] in the order of i, so that the last of a repeated row wins.
+void PutRows(ThreadPool& pool, size_t row_bytes, absl::Span<const int64_t> rows, std::byte* to,
+             const std::byte* from);
 
 // to[m][i] = from[m][rows[i]], for a stack of `matrices` that have `height` rows each.
 void GatherRows(ThreadPool& pool, int64_t matrices, int64_t height, size_t row_bytes,

@@ -1,4 +1,4 @@
-// Ops that read or add to the parts of a tensor that other tensors point at.
+// Ops that read, replace or add to the parts of a tensor that other tensors point at.
 
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
@@ -59,12 +59,60 @@ Status InferScatter(Inference& s, int i, const Shape& target) {
   return s.Output(s.dtype(i + 1), target);
 }
 
-Expr ScatterAdd(Expr sum, const Expr& indices, const Expr& updates) {
-  if (indices.rank() > 1) return Apply<"TensorScatterAdd">({std::move(sum), indices, updates});
+template <OpName name>
+Expr Scatter(Expr target, const Expr& indices, const Expr& updates) {
+  if (indices.rank() > 1) return Apply<name>({std::move(target), indices, updates});
   // TensorFlow's kernel wants a list of index vectors, never a lone one.
-  const Expr front = sum.emitter().Int(0);
-  return Apply<"TensorScatterAdd">({std::move(sum), Apply<"ExpandDims">({indices, front}),
-                                    Apply<"ExpandDims">({updates, front})});
+  const Expr front = target.emitter().Int(0);
+  return Apply<name>({std::move(target), Apply<"ExpandDims">({indices, front}),
+                      Apply<"ExpandDims">({updates, front})});
+}
+
+Expr ScatterAdd(Expr sum, const Expr& indices, const Expr& updates) {
+  return Scatter<"TensorScatterAdd">(std::move(sum), indices, updates);
+}
+
+// For each of `count` numbers, none of them negative, whether no later one equals it.
+Expr IsLastOfItsValue(const Expr& numbers, const Expr& count) {
+  Emitter& e = numbers.emitter();
+  // The sort is stable, so the last occurrence ends each run of equal numbers.
+  const std::vector<Expr> sorted =
+      ApplyN<"TopKV2">(2, {numbers, count}, {{"index_type", DType::kInt64}});
+  const Expr padded = Apply<"ConcatV2">({sorted[0], e.Ints({-1}), e.Int(0)});
+  const Expr next = Apply<"Slice">({padded, e.Ints({1}), Vector({count})});
+  return Apply<"TensorScatterUpdate">({Apply<"Fill">({Vector({count}), e.Scalar(0, DType::kBool)}),
+                                       Reshape(sorted[1], Vector({count, e.Int(1)})),
+                                       Greater(sorted[0], next)});
+}
+
+// The slices of `g` that `indices` point at, with zeros for each that a later index repeats.
+Expr GatherLastWrites(const Expr& g, const Expr& indices) {
+  Emitter& e = g.emitter();
+  Expr slices = Apply<"GatherNd">({g, indices});
+  const Expr zero = e.Int(0);
+  const Expr one = e.Int(1);
+  const Expr last_axis = Plus(RankOf(indices), -1);
+  const Expr count = Extent(indices, zero, last_axis);
+  if (count.Ints() == Dims{0} || count.Ints() == Dims{1}) return slices;
+  const Expr depth = Extent(indices, last_axis, RankOf(indices));
+  Expr rows = Cast(indices, DType::kInt64);
+  if (depth.Ints() != Dims{1}) {
+    const Expr bounds = Apply<"Slice">({ShapeOf(g), e.Ints({0}), Vector({depth})});
+    const Expr strides = Apply<"Cumprod">({bounds, zero}, {{"exclusive", true}, {"reverse", true}});
+    rows = Sum(rows * strides, e.Int(-1));
+  }
+  const Expr kept = IsLastOfItsValue(Reshape(rows, Vector({count})), count);
+  const Expr matrix = Reshape(slices, Vector({count, Extent(g, depth, RankOf(g))}));
+  return ReshapeLike(Select(Reshape(kept, Vector({count, one})), matrix, ScalarLike(g, 0)), slices);
+}
+
+void ScatterUpdateGradient(Backward& b) {
+  const Expr indices = b.input(1);
+  // The read comes first, so that the update is the last use of the upstream gradient.
+  if (b.wants(2)) b.Add(2, GatherLastWrites(b.upstream(), indices));
+  if (b.wants(0)) {
+    b.Add(0, Scatter<"TensorScatterUpdate">(b.upstream(), indices, ZerosLike(b.input(2))));
+  }
 }
 
 // Adds the gradient of GatherV2(input 0, indices, axis, batch_dims) to input 0's, in place.
@@ -201,6 +249,16 @@ void AddIndexingOps(OpList& ops) {
           [](Backward& b) {
             return Apply<"GatherNd">({b.upstream(), b.input(1)});
           });
+
+  ops.Add("TensorScatterUpdate",
+          "A tensor with updates in place of the slices that GatherNd would read. Where an index "
+          "repeats, the last update wins.")
+      .Input("tensor", kDense)
+      .Index("indices", "Tindices")
+      .Input("updates", kDense)
+      .Output("output")
+      .Infer([](Inference& s) { return InferScatter(s, 1, s.shape(0)); })
+      .Gradients(InputAt(1), ScatterUpdateGradient);
 
   ops.Add("UnsortedSegmentSum",
           "Sums the slices of data that have the same segment id. A negative id drops its slice.")

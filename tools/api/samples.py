@@ -157,7 +157,7 @@ BY_FUNCTION: dict[str, dict[str, Sample]] = {
     "Fill|PadV2": {"value": SCALAR},
     "FusedBatchNormV3": {"x": "w.Floats({1, 2, 2, 2})", "mean": VECTOR, "variance": VECTOR},
     "Gather.*": {"indices": POINTS},
-    "ScatterNd|TensorScatterAdd": {"indices": POINTS, "updates": VECTOR},
+    "ScatterNd|TensorScatter.*": {"indices": POINTS, "updates": VECTOR},
     "InvertPermutation": {"x": "w.Filled(UG_INT32, {1}, 0)"},
     "OneHot": {"indices": ZEROS, "on_value": SCALAR, "off_value": SCALAR},
     "Range": {"start": SCALAR, "limit": SCALAR, "delta": SCALAR},

@@ -101,6 +101,16 @@ Status GatherNd(const KernelCall& call) {
   return OkStatus();
 }
 
+Status ScatterUpdate(const KernelCall& call) {
+  Tensor& out = call.out();
+  Rows rows = PointedAt(call.in(1), out);
+  UG_RETURN_IF_ERROR(rows.Read(call, 1));
+  if (out.size() == 0) return OkStatus();
+  const size_t bytes = Width(out, call.in(1).shape()[-1]) * SizeOf(out.dtype());
+  cpu::PutRows(call.pool, bytes, rows.numbers(), out.mutable_data(), call.in(2).data());
+  return OkStatus();
+}
+
 void Clear(const KernelCall& call) {
   const int64_t zero = 0;
   Tensor& out = call.out();
@@ -187,6 +197,9 @@ void AddIndexingKernels(KernelTable& table) {
   table.Compute("GatherV2", Gather);
   table.Moves("GatherV2");
   table.Compute("GatherNd", GatherNd);
+  table.Update("TensorScatterUpdate", ScatterUpdate);
+  table.Indices("TensorScatterUpdate", 1);
+  table.Moves("TensorScatterUpdate");
   table.Compute("ScatterNd", [](const KernelCall& call) {
     Clear(call);
     return ScatterAdd(call, 0);

@@ -208,6 +208,33 @@ void AddIndexingRows(Rows& rows) {
       .Gives(F64({2, 3}, {0, 3, 2, 3, 4, 10}));
   rows.Add("TensorScatterAdd", {Ints({1, 2}), I32({1, 1}, {1}), Ints({5})}).Gives(Ints({1, 7}));
   rows.Add("TensorScatterAdd", {x, places, Counting({2})}).Fails("updates is [2]");
+  rows.Add("TensorScatterUpdate", {x, places, F64({3}, {7, 8, 9})})
+      .Gives(F64({2, 3}, {0, 8, 2, 3, 4, 9}));
+  rows.Add("TensorScatterUpdate", {x, I64({2, 2, 1}, {1, 1, 0, 1}), Counting({2, 2, 3})})
+      .Gives(F64({2, 3}, {6, 7, 8, 9, 10, 11}));
+  rows.Add("TensorScatterUpdate", {x, Ints({0}), F64({3}, {7, 8, 9})})
+      .Gives(F64({2, 3}, {7, 8, 9, 3, 4, 5}))
+      .NotInTensorFlow();
+  rows.Add("TensorScatterUpdate", {F64({1}, {5}), I32({2, 0}, {}), F64({2, 1}, {7, 8})})
+      .Gives(F64({1}, {8}))
+      .NotInTensorFlow();
+  rows.Add("TensorScatterUpdate", {x, I32({0, 1}, {}), Counting({0, 3})}).Gives(x);
+  rows.Add("TensorScatterUpdate",
+           {Bools({3}, {1, 1, 0}), I32({3, 1}, {0, 2, 0}), Bools({3}, {1, 1, 0})})
+      .Gives(Bools({3}, {0, 1, 1}));
+  rows.Add("TensorScatterUpdate",
+           {Floats({40, 600}), Drawn(UG_INT64, {90, 1}, 0, 40), Floats({90, 600})})
+      .Reference(ByPosition({40, 600}, [](const Arrays& in, const Sizes& p) {
+        for (int64_t i = 89; i >= 0; --i) {
+          if (std::lround(in[1].values[i]) == p[0]) return At(in[2], {i, p[1]});
+        }
+        return At(in[0], p);
+      }));
+  rows.Add("TensorScatterUpdate", {x, places, Counting({2})}).Fails("updates is [2]");
+  rows.Add("TensorScatterUpdate", {x, I32({1, 1}, {2}), Counting({1, 3})})
+      .Fails("indices[0,0] is 2, outside [0, 2)");
+  rows.Add("TensorScatterUpdate", {Counting({3, 0}), I32({1, 1}, {7}), Counting({1, 0})})
+      .Fails("indices[0,0] is 7, outside [0, 3)");
   rows.Add("UnsortedSegmentSum", {x, I64({2, 3}, {2, 0, 2, -1, 0, -9}), I32(3)})
       .Gives(F64({3}, {5, 0, 2}));
   rows.Add("UnsortedSegmentSum", {x, Ints({-1, -1}), I32(0)}).Gives(Counting({0, 3}));

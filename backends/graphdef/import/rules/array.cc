@@ -103,16 +103,6 @@ Expr Roll(Translation& t) {
   return x;
 }
 
-// TensorFlow leaves the order of updates to one element open; here they are averaged.
-Expr TensorScatterUpdate(Translation& t) {
-  const Expr sizes = Cast(Sizes(t.input(0)), t.input(1).dtype());
-  const Expr updates = t.input(2).dtype() == DType::kBool ? Cast(t.input(2), kInt32) : t.input(2);
-  const Expr writes = Apply<"ScatterNd">({t.input(1), Apply<"OnesLike">({updates}), sizes});
-  const Expr written =
-      Apply<"ScatterNd">({t.input(1), updates, sizes}) / Maximum(writes, ScalarLike(writes, 1));
-  return Select(Cast(writes, DType::kBool), Cast(written, t.input(0).dtype()), t.input(0));
-}
-
 Expr BroadcastArgs(Translation& t) {
   const Expr rank = Maximum(SizeAt(t.input(0), 0), SizeAt(t.input(1), 0));
   const auto padded = [&](const Expr& sizes) {
@@ -161,7 +151,6 @@ void AddArrayRules(Rules& rules) {
   rules.Add("TensorScatterSub", [](Translation& t) {
     return Apply<"TensorScatterAdd">({t.input(0), t.input(1), -t.input(2)});
   });
-  rules.Add("TensorScatterUpdate", TensorScatterUpdate);
   rules.Add("BroadcastArgs", BroadcastArgs);
   rules.Add("DynamicStitch ParallelDynamicStitch", DynamicStitch);
   rules.Add("ListDiff", "out idx", ListDiff);
