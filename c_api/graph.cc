@@ -106,7 +106,7 @@ UG_Function* UG_ExtractFunction(UG_Context* graph, UG_Tensor* const* feeds, int3
   return GuardNew<UG_Function>(status, [&]() -> StatusOr<UG_Function*> {
     constexpr char kName[] = "UG_ExtractFunction";
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf(kName, graph));
-    Selection selection;
+    Selection selection{.assumptions = builder->assumptions()};
     UG_ASSIGN_OR_RETURN(selection.feeds,
                         ReadValues(kName, "feeds", *builder, feeds, num_feeds, Nulls::kRefused));
     UG_ASSIGN_OR_RETURN(selection.fetches, ReadValues(kName, "fetches", *builder, fetches,

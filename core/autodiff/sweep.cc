@@ -7,6 +7,7 @@
 #include "core/autodiff/seed_flow.h"
 #include "core/autodiff/tape.h"
 #include "core/context/algebra.h"
+#include "core/context/assumptions.h"
 
 namespace ug {
 
@@ -52,6 +53,7 @@ Status Tape::Gradient(Context& into, Inputs targets, Inputs seeds, Inputs source
       UG_RETURN_IF_ERROR(Refresh(*placed, gradient));
     }
   }
+  NoteDerivation(into, absl::MakeSpan(gradients).subspan(first), targets);
   return OkStatus();
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/context/assumptions.h"
 #include "core/context/inference.h"
 #include "core/tensor/donation.h"
 #include "core/tensor/hash_map.h"
@@ -12,6 +13,7 @@ std::optional<Dims> Expr::Ints() const {
   if (shape().size() == 0) return Dims();
   const Tensor* value = tensor_->value();
   if (value == nullptr) return std::nullopt;
+  NoteValueRead(emitter_->context(), *tensor_);
   return value->Ints();
 }
 
@@ -95,6 +97,7 @@ Status Expand(Context& context, const Op& op, Inputs inputs, Outputs& outputs) {
       UG_RETURN_IF_ERROR(Refresh(*target, *output));
     }
   }
+  NoteDerivation(context, outputs, inputs);
   return OkStatus();
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/context/assumptions.h"
 #include "core/context/context.h"
 #include "core/context/inference.h"
 #include "core/graph/graph.h"
@@ -15,7 +16,7 @@
 
 namespace ug {
 
-class GraphBuilder final : public Context {
+class GraphBuilder final : public Context, public AssumptionKeeper {
  public:
   // The trace is nested in that of `outer`, if it has one, and may use its tensors.
   GraphBuilder(std::string name, Context& outer);
@@ -24,6 +25,7 @@ class GraphBuilder final : public Context {
   Status Execute(const Op& op, Inputs inputs, Outputs& outputs) override;
   const Trace* trace() const override { return trace_.get(); }
   Context& host() override { return *host_; }
+  Assumptions* assumptions() override { return names_nodes_ ? &assumptions_ : nullptr; }
 
   // Gives each node, those to come too, a name that is unique in the graph. Call it once. Of the
   // nodes so far, those with a full name choose first.
@@ -70,6 +72,7 @@ class GraphBuilder final : public Context {
   bool names_nodes_ = false;
   HashMap<std::string, int> name_counts_;
   NameIndex names_{*graph_};
+  Assumptions assumptions_;
 };
 
 }  // namespace ug

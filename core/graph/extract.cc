@@ -1,5 +1,6 @@
 #include "core/graph/extract.h"
 
+#include "core/graph/assumed_feeds.h"
 #include "core/graph/builder.h"
 #include "core/graph/lookup.h"
 #include "core/graph/replay.h"
@@ -41,6 +42,10 @@ StatusOr<Closure> Extract(const std::string& user, const Graph& graph, const Sel
   }
   const std::vector<bool> needed = SelectedNodes(graph, selection);
   UG_RETURN_IF_ERROR(RefuseUnsupported(FindUnsupported(graph, needed)));
+  if (selection.assumptions != nullptr) {
+    UG_RETURN_IF_ERROR(
+        RefuseAssumedFeeds(user, graph, *selection.assumptions, selection.feeds, needed));
+  }
   for (int n = 0; n < graph.nodes.size(); ++n) {
     const Node& node = graph.nodes[n];
     if (!needed[n]) continue;

@@ -5,15 +5,17 @@
 
 #include <vector>
 
+#include "core/context/assumptions.h"
 #include "core/context/context.h"
 #include "core/graph/graph.h"
 
 namespace ug {
 
 struct Selection {
-  std::vector<int> feeds;    // Values, which become the parameters.
-  std::vector<int> fetches;  // Values or kNoValue, which become the results.
-  std::vector<int> targets;  // Nodes that are wanted for their effects.
+  std::vector<int> feeds;                    // Values, which become the parameters.
+  std::vector<int> fetches;                  // Values or kNoValue, which become the results.
+  std::vector<int> targets;                  // Nodes that are wanted for their effects.
+  const Assumptions* assumptions = nullptr;  // Those that no feed may undo.
 };
 
 // The nodes keep their names. A captured tensor that is needed and not fed is captured again; any

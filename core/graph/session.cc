@@ -34,6 +34,7 @@ Session::Session(GraphBuilder& builder, const Runtime* runtime)
   graph_->nodes = builder.graph().nodes;
   graph_->values = builder.graph().values;
   graph_->producers = builder.graph().producers;
+  if (const Assumptions* kept = builder.assumptions()) assumptions_ = *kept;
 }
 
 Session::~Session() = default;
@@ -56,7 +57,7 @@ Status Session::Run(Context& context, Names feed_names, Inputs feeds, Names fetc
 
 StatusOr<Ref<const Session::Part>> Session::NewPart(Names feed_names, Names fetch_names) const {
   NameIndex names(*graph_);
-  Selection selection;
+  Selection selection{.assumptions = &assumptions_};
   for (const std::string_view name : feed_names) {
     UG_ASSIGN_OR_RETURN(selection.feeds.emplace_back(), names.FindValue(kUser, name));
   }

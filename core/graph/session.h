@@ -32,6 +32,7 @@ class Session {
   StatusOr<Ref<const Part>> NewPart(Names feed_names, Names fetch_names) const;
 
   const Ref<Graph> graph_;
+  Assumptions assumptions_;
   const Ref<Context> host_;
   const Runtime* const runtime_;
   mutable Recent<Part, kMaxParts> parts_;

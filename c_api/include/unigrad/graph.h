@@ -42,7 +42,8 @@ UG_Code UG_AddGradients(UG_Context* graph, UG_Tensor* const* ys, UG_Tensor* cons
 
 /* A function that computes `fetches` from `feeds`, with only the nodes that those need. Any tensor
  * can be a feed, and its node then does not run for it. A fetch may be NULL. A placeholder that is
- * needed and not fed is an error. The trace goes on. The caller deletes the function. */
+ * needed and not fed is an error, and so is a feed that a needed gradient has read as a constant,
+ * such as the axes of a sum. The trace goes on. The caller deletes the function. */
 UG_Function* UG_ExtractFunction(UG_Context* graph, UG_Tensor* const* feeds, int32_t num_feeds,
                                 UG_Tensor* const* fetches, int32_t num_fetches, UG_Status* status);
 

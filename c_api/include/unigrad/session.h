@@ -18,8 +18,9 @@ void UG_DeleteSession(UG_Session* session);
 
 /* Sets outputs[j] to the tensor named fetch_names[j], with feeds[i] in place of the tensor named
  * feed_names[i]. Only the nodes that the fetches need run, stateful ones too. Any tensor can be
- * fed, with a value of its dtype and shape. A fetch of "^node" runs the node for its effect, and
- * its output is NULL.
+ * fed, with a value of its dtype and shape, except one that a needed gradient has read as a
+ * constant, such as the axes of a sum. A fetch of "^node" runs the node for its effect, and its
+ * output is NULL.
  *
  * The run is a function call in `ctx`, which supplies the threads, devices and deadline, and may
  * be a tape or a trace. Its scope owns the outputs, or else the caller. The session keeps the plans

@@ -6,9 +6,9 @@ namespace ug {
 namespace {
 
 std::optional<int64_t> Known(const Expr& scalar) {
-  const Tensor* value = scalar.tensor()->value();
-  if (value == nullptr) return std::nullopt;
-  return value->IntAt(0);
+  const std::optional<Dims> value = scalar.Ints();
+  if (!value || value->empty()) return std::nullopt;
+  return value->front();
 }
 
 }  // namespace
