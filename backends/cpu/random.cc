@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 
 #include "backends/cpu/philox.h"
@@ -96,5 +97,19 @@ void FillRandom(ThreadPool& pool, Distribution distribution, Seed seed, int64_t 
 
 template void FillRandom(ThreadPool&, Distribution, Seed, int64_t, float*);
 template void FillRandom(ThreadPool&, Distribution, Seed, int64_t, double*);
+
+void FillRandomBits(ThreadPool& pool, Seed seed, int64_t bytes, std::byte* out) {
+  using Tile = uint32_t[kTileBlocks * kWordsPerBlock];
+  constexpr int64_t kTileBytes = sizeof(Tile);
+  const PhiloxStream stream = StreamOf(seed);
+  const int64_t tiles = (bytes + kTileBytes - 1) / kTileBytes;
+  pool.For(tiles, kTileBlocks * kCyclesPerUniformBlock, [&](int64_t first, int64_t last) {
+    for (int64_t i = first; i < last; ++i) {
+      Tile words;
+      UG_ACTIVE_TABLE(kPhilox).blocks(stream, i * kTileBlocks, kTileBlocks, words);
+      std::memcpy(out + i * kTileBytes, words, std::min(kTileBytes, bytes - i * kTileBytes));
+    }
+  });
+}
 
 }  // namespace ug::cpu

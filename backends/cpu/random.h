@@ -4,6 +4,7 @@
 #ifndef UNIGRAD_BACKENDS_CPU_RANDOM_H_
 #define UNIGRAD_BACKENDS_CPU_RANDOM_H_
 
+#include <cstddef>
 #include <cstdint>
 
 #include "backends/cpu/thread_pool.h"
@@ -24,6 +25,9 @@ struct Seed {
 // For float and double.
 template <typename T>
 void FillRandom(ThreadPool& pool, Distribution distribution, Seed seed, int64_t count, T* out);
+
+// The first `bytes` bytes of the seed's stream, which are a multiple of 4.
+void FillRandomBits(ThreadPool& pool, Seed seed, int64_t bytes, std::byte* out);
 
 }  // namespace ug::cpu
 

@@ -58,10 +58,37 @@ Status OneHot(const KernelCall& call) {
   return OkStatus();
 }
 
+cpu::Seed SeedOf(const KernelCall& call) {
+  return {static_cast<uint64_t>(call.in(1).IntAt(0)), static_cast<uint64_t>(call.in(1).IntAt(1))};
+}
+
+Status RandomBits(const KernelCall& call) {
+  cpu::FillRandomBits(call.pool, SeedOf(call), call.out().bytes(), call.out().mutable_data());
+  return OkStatus();
+}
+
+// Unsigned, because the width of the range may not fit in the signed type.
+template <typename Unsigned>
+void FoldIntoRange(const KernelCall& call) {
+  const auto low = static_cast<Unsigned>(call.in(2).IntAt(0));
+  const Unsigned width = static_cast<Unsigned>(call.in(3).IntAt(0)) - low;
+  Unsigned* out = call.out().mutable_data<Unsigned>();
+  for (int64_t i = 0; i < call.out().size(); ++i) out[i] = low + out[i] % width;
+}
+
+Status RandomInts(const KernelCall& call) {
+  UG_RETURN_IF_ERROR(RandomBits(call));
+  if (call.out().dtype() == DType::kInt32) {
+    FoldIntoRange<uint32_t>(call);
+  } else {
+    FoldIntoRange<uint64_t>(call);
+  }
+  return OkStatus();
+}
+
 template <cpu::Distribution kDistribution>
 Status Random(const KernelCall& call) {
-  const cpu::Seed seed = {static_cast<uint64_t>(call.in(1).IntAt(0)),
-                          static_cast<uint64_t>(call.in(1).IntAt(1))};
+  const cpu::Seed seed = SeedOf(call);
   Tensor& out = call.out();
   if (out.dtype() == DType::kFloat32) {
     cpu::FillRandom(call.pool, kDistribution, seed, out.size(), out.mutable_data<float>());
@@ -85,6 +112,8 @@ void AddCreationKernels(KernelTable& table) {
   table.Compute("StatelessRandomUniform", Random<cpu::Distribution::kUniform>);
   table.Compute("StatelessRandomNormal", Random<cpu::Distribution::kNormal>);
   table.Compute("StatelessTruncatedNormal", Random<cpu::Distribution::kTruncatedNormal>);
+  table.Compute("StatelessRandomUniformInt", RandomInts);
+  table.Compute("StatelessRandomUniformFullInt", RandomBits);
 }
 
 }  // namespace ug

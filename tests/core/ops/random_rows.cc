@@ -66,6 +66,19 @@ UG_OP_ROWS(rows) {
   rows.Add("StatelessRandomUniform", {Ints({2}), Ints({1})}).Fails("seed must have shape [2]");
   rows.Add("StatelessRandomNormal", {Ints({-2}), seed}).Fails("negative");
 
+  // These are for the seed (1, 2).
+  const Array three = Ints({3}), other = Ints({1, 2});
+  rows.Add("StatelessRandomUniformInt", {three, other, I32(-3), I32(1000)})
+      .Gives(I32({3}, {97, 284, 647}));
+  rows.Add("StatelessRandomUniformInt", {three, other, I64({}, {-3}), I64({}, {1000})})
+      .Gives(I64({3}, {928, 223, 146}));
+  rows.Add("StatelessRandomUniformInt", {three, other, I32(INT32_MIN), I32(INT32_MAX)})
+      .Gives(I32({3}, {-1041495508, -409430799, 1811907646}));
+  rows.Add("StatelessRandomUniformInt", {Ints({0}), other, I32(5), I32(5)}).Gives(I32({0}, {}));
+  rows.Add("StatelessRandomUniformInt", {three, other, I32(5), I32(5)}).Fails("minval is 5");
+  rows.Add("StatelessRandomUniformFullInt", {three, other}, {{"dtype", UG_INT32}})
+      .Gives(I32({3}, {1105988140, 1738052849, -335576002}));
+
   const Array x = F64({2}, {3, 5});
   rows.Add("Dropout", {x, seed}, {{"rate", 0.25}}).Gives(F64({2}, {4, 0}));
   rows.Add("Dropout", {x, seed}, {{"rate", 0}}).Gives(x);
