@@ -10,6 +10,7 @@
 #include "backends/graphdef/format/codec.h"
 #include "backends/graphdef/format/other_formats.h"
 #include "backends/graphdef/import/import.h"
+#include "backends/graphdef/weights.h"
 #include "c_api/handles.h"
 #include "core/graph/function.h"
 #include "core/graph/unsupported.h"
@@ -118,6 +119,17 @@ UG_Buffer* UG_ListUnsupported(const UG_Context* graph, UG_Status* status) {
     for (const Unsupported* node : FindUnsupported(builder->graph(), {})) {
       absl::StrAppend(&lines, Field(node->op), "\t", Field(node->name), "\t",
                       Field(node->reason.message()), "\n");
+    }
+    return new UG_Buffer{std::move(lines)};
+  });
+}
+
+UG_Buffer* UG_ListWeights(const UG_Context* graph, UG_Status* status) {
+  return GuardNew<UG_Buffer>(status, [&]() -> StatusOr<UG_Buffer*> {
+    UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_ListWeights", graph));
+    std::string lines;
+    for (const Node* node : graphdef::FindWeights(builder->graph())) {
+      absl::StrAppend(&lines, Field(std::string(node->op.name())), "\n");
     }
     return new UG_Buffer{std::move(lines)};
   });

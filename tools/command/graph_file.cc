@@ -25,6 +25,8 @@ GraphFile::GraphFile(const std::string& path, UG_Status* status)
     std::getline(std::getline(lines, node.name, '\t'), node.reason);
     unsupported_.push_back(node);
   }
+  std::istringstream names(harness::Contents(UG_ListWeights(graph_.get(), status)));
+  for (std::string name; std::getline(names, name);) weights_.insert(name);
 }
 
 void GraphFile::AddInnerNodes(const UG_Node* node, UG_Status* status) {

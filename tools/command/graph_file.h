@@ -5,6 +5,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "tools/command/handles.h"
@@ -35,6 +36,9 @@ class GraphFile {
   };
   const std::vector<Unsupported>& unsupported() const { return unsupported_; }
 
+  // The names of the constants that can be trained.
+  const std::unordered_set<std::string>& weights() const { return weights_; }
+
   // The graph owns the tensor, and a tensor has one address.
   UG_Tensor* Find(const std::string& name, UG_Status* status) const;
   Owned<UG_Function> Extract(const Tensors& feeds, const Tensors& fetches, UG_Status* status) const;
@@ -48,6 +52,7 @@ class GraphFile {
   std::vector<Held<UG_Node>> inner_nodes_;
   std::unordered_map<const UG_Tensor*, int> producers_;
   std::vector<Unsupported> unsupported_;
+  std::unordered_set<std::string> weights_;
 };
 
 // "float32[?,3]".

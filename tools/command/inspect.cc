@@ -87,11 +87,8 @@ void Summarize(const GraphFile& graph) {
       AddOutputs(node, inputs);
       if (!read.contains(n)) inputs.back().second += ", unused";
     } else if (Is(node, "Const")) {
-      const UG_Tensor* value = UG_NodeOutput(node, 0);
-      constants += UG_TensorSize(value);
-      const bool is_float =
-          UG_TensorType(value) == UG_FLOAT32 || UG_TensorType(value) == UG_FLOAT64;
-      if (is_float && UG_TensorRank(value) > 0) AddOutputs(node, weights);
+      constants += UG_TensorSize(UG_NodeOutput(node, 0));
+      if (graph.weights().contains(UG_NodeName(node))) AddOutputs(node, weights);
     } else if (!read.contains(n)) {
       AddOutputs(node, outputs);
     }

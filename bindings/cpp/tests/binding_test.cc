@@ -296,6 +296,7 @@ TEST_P(Binding, ANamedGraphSurvivesAFileAndRunsInASession) {
 
   const Graph imported = Graph::ImportFile(folder_ + "/g.pbtxt");
   EXPECT_EQ(imported.Unsupported(), "");
+  EXPECT_EQ(imported.Weights(), "");
   EXPECT_EQ(imported.TensorName(imported.FindNode("net/Square").inputs().at(0)), "x:0");
   const Tensor input = Constant({1.0, 3.0});
   ExpectNear(ConcatV2(Session(imported).Run({{"x", input}}, {"net/y", "slope"}), 0), {1, 9, 2, 6});

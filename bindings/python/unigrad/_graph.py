@@ -49,7 +49,8 @@ def export_graph(
 
     The arrays and TensorSpecs in `args` become the placeholders "input_0", "input_1", ..., unless
     they have names, and those in the result "output_0", .... Tensors that `f` closes over become
-    constants. A custom gradient is dropped, with a warning.
+    constants. A custom gradient cannot be exported: there is a warning, and a gradient through that
+    part of the graph is an error.
     """
     trace = create(lib.UG_NewTracingContext, lib.UG_DeleteContext, encode(name_of(f)), b"graphdef")
     with Entered(trace):
@@ -70,7 +71,8 @@ class Graph:
 
     `nodes` maps each node's name to its op, and `inputs` lists the placeholders. `outputs` lists
     the nodes "output_0", "output_1", ... if there are any, or else those that nothing uses.
-    `unsupported` has the op, name and reason of each node that cannot run.
+    `unsupported` has the op, name and reason of each node that cannot run. `weights` names the
+    constants that can be trained, by feeding them to `run`.
     """
 
     def __init__(self, source: bytes | Path) -> None:
@@ -83,6 +85,7 @@ class Graph:
         self._description = take_bytes(call(lib.UG_DescribeGraph, graph)).decode()
         refusals = take_bytes(call(lib.UG_ListUnsupported, graph)).decode()
         self.unsupported = [tuple(line.split("\t", 2)) for line in refusals.splitlines()]
+        self.weights = take_bytes(call(lib.UG_ListWeights, graph)).decode().splitlines()
         self.nodes: dict[str, str] = {}
         self._dtypes: dict[str, Any] = {}
         used = set()

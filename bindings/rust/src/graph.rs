@@ -120,6 +120,11 @@ impl Graph {
         Ok(make!(UG_ListUnsupported(self.0.context()?))?.text().lines().map(String::from).collect())
     }
 
+    /// The names of the constants of a frozen graph that can be trained.
+    pub fn weights(&self) -> Result<Vec<String>> {
+        Ok(make!(UG_ListWeights(self.0.context()?))?.text().lines().map(String::from).collect())
+    }
+
     /// One node a line. The text is for people and may change.
     pub fn describe(&self) -> Result<String> {
         make!(UG_DescribeGraph(self.0.context()?)).map(Owned::text)

@@ -24,9 +24,10 @@ enum {
  * Input i is the placeholder "input_i", unless its parameter has a name. Output i is the node
  * "output_i"; a NULL output has no node. Outer tensors that the function uses become constants.
  *
- * Custom ops are UNIMPLEMENTED, and the message names them. A custom gradient is dropped. Unless it
- * is NULL, `notes_or_null` gets a buffer, for the caller to delete, with a line for each such loss.
- */
+ * Custom ops are UNIMPLEMENTED, and the message names them. A function with a custom gradient is
+ * exported without it: it runs, and a gradient through it is an error, both in TensorFlow and after
+ * an import. Unless it is NULL, `notes_or_null` gets a buffer, for the caller to delete, with a
+ * line for each such function. */
 UG_Buffer* UG_ExportFunction(UG_Function* function, UG_Tensor* const* inputs, int32_t num_inputs,
                              uint32_t flags, UG_Buffer** notes_or_null, UG_Status* status);
 
@@ -49,6 +50,11 @@ UG_Context* UG_ImportGraphFile(const char* path, UG_Status* status);
 /* A line for each node of an imported graph that cannot run, those in loops and branches too: its
  * op, its name and the reason, with tabs between them. The caller deletes the buffer. */
 UG_Buffer* UG_ListUnsupported(const UG_Context* graph, UG_Status* status);
+
+/* The name of each Const of a frozen graph that can be trained, one a line. Those are the floats
+ * other than scalars, without the stored means and variances of batch norms and other
+ * normalisations, which are known by the ops that read them. The caller deletes the buffer. */
+UG_Buffer* UG_ListWeights(const UG_Context* graph, UG_Status* status);
 
 #ifdef __cplusplus
 }

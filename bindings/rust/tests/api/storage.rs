@@ -15,6 +15,7 @@ fn a_named_graph_survives_a_file_and_runs_in_a_session() {
 
         let imported = Graph::import_file(scratch("g.pbtxt"))?;
         assert!(imported.unsupported()?.is_empty());
+        assert!(imported.weights()?.is_empty());
         assert_eq!(imported.find_node("net/Square")?.inputs()[0].shape(), [-1]);
         let (session, input) = (Session::new(&imported)?, vector(&[1.0, 3.0]));
         let results = session.run(&[("x", &input)], &["net/y", "^slope", "slope:0"])?;

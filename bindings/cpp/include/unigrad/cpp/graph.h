@@ -106,6 +106,8 @@ class Graph {
 
   // A line for each node of an imported graph that cannot run: op, name and reason, between tabs.
   std::string Unsupported() const { return detail::Text(detail::Make(UG_ListUnsupported, get())); }
+  // The name of each Const of a frozen graph that can be trained, one a line.
+  std::string Weights() const { return detail::Text(detail::Make(UG_ListWeights, get())); }
   // One node a line. The text is for people and may change.
   std::string Describe() const { return detail::Text(detail::Make(UG_DescribeGraph, get())); }
 
