@@ -13,7 +13,8 @@ namespace {
 
 constexpr size_t kMostSuggestions = 3;
 
-// Levenshtein's, ignoring case.
+}  // namespace
+
 size_t EditDistance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -26,8 +27,6 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   }
   return row.back();
 }
-
-}  // namespace
 
 std::string NearestNames(absl::Span<const std::string_view> names, std::string_view wanted) {
   std::vector<std::pair<size_t, std::string_view>> ranked;

@@ -10,6 +10,9 @@
 
 namespace ug {
 
+// Levenshtein's, ignoring case.
+size_t EditDistance(std::string_view a, std::string_view b);
+
 // The end of a message: "; the nearest are 'a', 'b', 'c'". Empty if there are no names.
 std::string NearestNames(absl::Span<const std::string_view> names, std::string_view wanted);
 

@@ -241,6 +241,10 @@ def discrete(x: tf.Tensor) -> Any:
         tf.broadcast_dynamic_shape(tf.shape(x[:, :1]), [4, 1, 4]),
         raw.Reverse(tensor=x, dims=[False, True, False, True]),
         tf.random.stateless_normal([5], [3, 4]),
+        tf.random.stateless_uniform([5], [3, 4], -7, 1000, tf.int32),
+        tf.random.stateless_normal([5], tf.random.experimental.stateless_split([3, 4])[1]),
+        tf.dynamic_stitch([[1, 1]], [x]),
+        tf.tensor_scatter_nd_update(x, [[0], [0]], x),
         tf.cast(tf.constant([0.1, -6e4, 1e-7], tf.float16), tf.float32) * x[0, 0, 0, 0],
     )
 

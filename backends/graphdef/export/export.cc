@@ -127,7 +127,7 @@ class Exporter {
     for (const std::string& name : losses_.custom_gradients) {
       exported_.notes.push_back(
           Message("The custom gradient '", name,
-                  "' is dropped: TensorFlow will differentiate the forward ops."));
+                  "' is not exported, so a gradient through its function is an error."));
     }
     exported_.graph.producer = kProducer;
     return std::move(exported_);

@@ -73,6 +73,20 @@ void AddOutputAttrs(const Graph& graph, const Node& node, NodeDef& def) {
   }
 }
 
+// TensorFlow's op has one input. For several there is what tf.custom_gradient writes, with the name
+// of a gradient that nobody has registered.
+void WritePreventGradient(const Graph& graph, const Node& node, NodeDef& def) {
+  if (node.inputs.size() == 1) {
+    def.op = "PreventGradient";
+    def.attrs = {{"T", TypeValue(graph.spec(node.inputs[0]).dtype)},
+                 {"message", ValueOf(node.op.attr("message"))}};
+  } else {
+    def.op = "IdentityN";
+    def.attrs = {{"T", TypeList(graph, node.inputs)},
+                 {"_gradient_op_type", ValueOf("UnigradGradientNotExported")}};
+  }
+}
+
 // Gives `def` the stock op that stands for an internal one, and adds the nodes that this needs.
 // Their names end in '/', which ours never do.
 void WriteInternal(const Graph& graph, const Node& node, Level level, NodeDef& def,
@@ -97,15 +111,19 @@ void WriteInternal(const Graph& graph, const Node& node, Level level, NodeDef& d
                  {"seed", IntValue(node.op.attr("stream").As<SeedStream>().key)}};
     return;
   }
+  if (node.op.Is("_PreventGradient")) return WritePreventGradient(graph, node, def);
   def.op = "Identity";
   def.attrs = {{"T", TypeValue(graph.spec(node.inputs[0]).dtype)}};
   if (node.op.Is("_Assert")) {
+    // TensorFlow's shows at least one tensor, so the condition goes among them.
     nodes.push_back({def.name + "/Assert/",
                      "Assert",
-                     {def.inputs[0], def.inputs[0]},
+                     def.inputs,
                      def.device,
                      {{"T", TypeList(graph, node.inputs)}}});
-    def.inputs.push_back("^" + nodes.back().name);
+    nodes.back().inputs.insert(nodes.back().inputs.begin(), def.inputs[0]);
+    def.inputs = {def.inputs[0], "^" + nodes.back().name};
+    return;
   }
   for (int i = 1; i < node.inputs.size(); ++i) {
     def.inputs[i] = "^" + std::string(graph.producer(node.inputs[i]).op.name());
@@ -134,7 +152,7 @@ StatusOr<std::vector<NodeDef>> WriteNodes(const Graph& graph, Level level,
     NodeDef def{std::string(op.name()), op.type()};
     if (op.device() != kAnyDevice) def.device = Message("/device:CPU:", op.device());
     for (const int id : node.inputs) def.inputs.push_back(Reference(graph, id, level));
-    if (op.Is("_NextSeed") || op.Is("_Assert") || op.Is("_After")) {
+    if (op.type().starts_with('_')) {
       WriteInternal(graph, node, level, def, nodes);
     } else {
       for (int i = 0; i < op.def().attrs.size(); ++i) {

@@ -1,10 +1,15 @@
 #include "backends/graphdef/export/stock_ops.h"
 
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 
+#include "backends/graphdef/prevent_gradient.h"
 #include "core/context/algebra.h"
+#include "core/context/inference.h"
 #include "core/graph/function.h"
 #include "core/ops/geometry/list_shape.h"
+#include "core/ops/imported.h"
 #include "core/tensor/list.h"
 
 namespace ug::graphdef {
@@ -24,10 +29,74 @@ Expr BuildList(Emitter& e, const TensorList& list) {
   return built;
 }
 
-// The op's one result by other ops, or absent if it stays.
+// TensorFlow leaves it undefined what becomes of NaN, and of a float that the integer cannot hold.
+Expr SaturatingCast(Expansion& e, Emitter& as_is) {
+  const Expr x = e.input(0);
+  const DType to = e.op().Type("DstT");
+  const int bits = to == DType::kUint8 ? 8 : to == DType::kInt32 ? 31 : 63;
+  const Expr beyond = ScalarLike(x, std::ldexp(1.0, bits));
+  const Expr lowest = ScalarLike(x, to == DType::kUint8 ? 0 : -std::ldexp(1.0, bits));
+  const Expr held = Select(Less(x, beyond), Maximum(x, lowest), ScalarLike(x, 0));
+  return Select(Apply<"GreaterEqual">({x, beyond}), e.Int(INT64_MAX >> (63 - bits), to),
+                as_is.Apply(Op(Def<"Cast">(), {{"DstT", to}}), {held}));
+}
+
+// In ArgMax and ArgMin the first NaN wins, which TensorFlow's kernels pass over.
+Expr ArgExtremeWithNan(Expansion& e, Emitter& as_is) {
+  const Expr x = e.input(0), axis = e.input(1), is_nan = Apply<"IsNan">({x});
+  const Expr first_nan = e.Apply(Op(Def<"ArgMax">()).CopyAttrs(e.op()), {is_nan, axis});
+  return Select(Apply<"Any">({is_nan, axis}), first_nan,
+                as_is.Apply(Op(e.op().def()).CopyAttrs(e.op()), {x, axis}));
+}
+
+// In TopKV2 NaN is the largest. So a row that has one is ranked with infinity in its place, and the
+// largest finite number in place of infinity. Outputs the values, and returns the indices.
+Expr TopKWithNan(Expansion& e, Emitter& as_is) {
+  const Expr x = e.input(0), last = e.Int(-1), is_nan = Apply<"IsNan">({x});
+  const Expr infinity = ScalarLike(x, INFINITY);
+  const Expr finite = ScalarLike(x, x.dtype() == DType::kFloat32 ? FLT_MAX : DBL_MAX);
+  const Expr most = Select(Apply<"Any">({is_nan, last}, {{"keep_dims", true}}), finite, infinity);
+  const Expr keys = Select(is_nan, infinity, Minimum(x, most));
+  Expr indices = as_is.ApplyN(Op(e.op().def()).CopyAttrs(e.op()), {keys, e.input(1)}, 2)[1];
+  e.Output(Apply<"GatherV2">({x, indices, last}, {{"batch_dims", -1}}));
+  return indices;
+}
+
+// TensorFlow refuses a scatter, convolution or pool whose result has no elements.
+Expr EmptyResult(Expansion& e) {
+  InferredOutputs inferred;
+  if (!e.Check(Infer(e.op(), e.inputs(), inferred))) return {};
+  const TensorSpec& result = inferred[0].spec;
+  if (result.shape.size() != 0) return {};
+  return Apply<"Fill">({e.Ints(result.shape.dims()), e.Scalar(0, result.dtype)});
+}
+
+// The op's last result by other ops, or absent if it stays.
 Expr Rewrite(Expansion& e, Emitter& as_is) {
   const Op& op = e.op();
-  if (op.attr("padding").kind() == AttrKind::kString) return RewriteWindowOp(e, as_is);
+  const bool has_window = op.attr("padding").kind() == AttrKind::kString;
+  if (Expr empty = has_window || Scatters(op) ? EmptyResult(e) : Expr()) return empty;
+  if (has_window) return RewriteWindowOp(e, as_is);
+  if (Expr lower = RewriteHighRank(e)) return lower;
+  if ((op.Is("ArgMax") || op.Is("ArgMin")) && IsFloat(e.input(0).dtype())) {
+    return ArgExtremeWithNan(e, as_is);
+  }
+  if (op.Is("TopKV2") && IsFloat(e.input(0).dtype())) return TopKWithNan(e, as_is);
+  // TensorFlow takes no scalar for a shape.
+  if (op.Is("Reshape") && e.input(1).rank() == 0) {
+    return Reshape(e.input(0), Reshape(e.input(1), e.Ints({1})));
+  }
+  if (op.Is("Cast") && IsFloat(e.input(0).dtype()) && !IsFloat(op.Type("DstT")) &&
+      op.Type("DstT") != DType::kBool) {
+    return SaturatingCast(e, as_is);
+  }
+  // TensorFlow's kernel rounds every integer to 0.
+  if (op.Is("Round") && !IsFloat(e.input(0).dtype())) return Apply<"Identity">({e.input(0)});
+  // TensorFlow's does not broadcast, and multiplies where ours selects.
+  if (op.Is("ReluGrad")) {
+    const Expr zero = ScalarLike(e.input(0), 0);
+    return Select(Greater(e.input(1), zero), e.input(0), zero);
+  }
   if (op.Is("Const") && op.attr("value").As<Tensor>().dtype() == DType::kVariant) {
     return BuildList(e, TensorList::Of(op.attr("value").As<Tensor>()));
   }
@@ -41,13 +110,28 @@ Expr Rewrite(Expansion& e, Emitter& as_is) {
   return {};
 }
 
-bool MustExpand(const Op& op) {
+bool MustExpand(const Op& op, Inputs inputs) {
   // TensorFlow's batch normalisation lacks float64 and leaves its last outputs undefined, its
   // cross-entropy is NaN for a logit of minus infinity, and its NCHW wants a rank of 3 or more.
   if (op.Is("FusedBatchNormV3") || op.Is("SoftmaxCrossEntropyWithLogits")) return true;
   if (op.Is("BiasAdd")) return op.String("data_format") == "NCHW";
+  // Its mean of integers wraps in the sum.
+  if (op.Is("Mean")) return !IsFloat(inputs[0]->dtype());
+  // Its Einsum takes diagonals of few axes only, and broadcasts no labelled axis.
+  if (op.Is("Einsum")) {
+    return std::ranges::all_of(inputs, [](const Tensor* x) { return x->shape().ranked(); });
+  }
   const OpDef& def = op.def();
-  return def.expand && !op.Is("_After") && (def.name.starts_with('_') || def.custom || !def.infer);
+  if (!def.expand || op.Is("_After") || op.Is("_PreventGradient")) return false;
+  return def.name.starts_with('_') || def.custom || !def.infer;
+}
+
+// The name of the custom gradient that the op has and its expansion lacks, if there is one.
+std::optional<std::string> CustomGradientOf(const Op& op) {
+  if (op.Is("_CustomGradient")) return op.attr("backward").As<Function>().name();
+  if (op.Is("_WithGradient")) return op.attr("override").As<Box<GradientOverride>>().value.name;
+  if (op.def().custom && op.def().expand && op.def().gradient) return op.type();
+  return std::nullopt;
 }
 
 class StockOps final : public Wrapper {
@@ -55,12 +139,10 @@ class StockOps final : public Wrapper {
   StockOps(Context& parent, Losses& losses) : Wrapper(parent), losses_(losses) {}
 
   Status Execute(const Op& op, Inputs inputs, Outputs& outputs) override {
-    if (op.Is("_CustomGradient"))
-      losses_.custom_gradients.insert(op.attr("backward").As<Function>().name());
-    if (op.def().custom && op.def().expand && op.def().gradient) {
-      losses_.custom_gradients.insert(op.type());
+    if (const std::optional<std::string> name = CustomGradientOf(op)) {
+      return ExecuteWithoutGradient(op, *name, inputs, outputs);
     }
-    if (MustExpand(op)) return Expand(*this, op, inputs, outputs);
+    if (MustExpand(op, inputs)) return Expand(*this, op, inputs, outputs);
     if (op.def().custom) {
       losses_.custom_ops.insert(op.type());
       return parent().Execute(op, inputs, outputs);
@@ -78,6 +160,22 @@ class StockOps final : public Wrapper {
   }
 
  private:
+  Status ExecuteWithoutGradient(const Op& op, const std::string& name, Inputs inputs,
+                                Outputs& outputs) {
+    losses_.custom_gradients.insert(name);
+    UG_RETURN_IF_ERROR(Expand(*this, op, inputs, outputs));
+    const Ref<Context> placed = WithDevice(parent(), op.device());
+    const std::string message = Message("the custom gradient '", name, "' was not exported");
+    UG_RETURN_IF_ERROR(PreventGradient(*placed, message, inputs, outputs));
+    // In a file only a mark on one tensor keeps its message.
+    for (TensorRef& output : outputs) {
+      Outputs one = {std::move(output)};
+      UG_RETURN_IF_ERROR(PreventGradient(*placed, message, {}, one));
+      output = std::move(one[0]);
+    }
+    return OkStatus();
+  }
+
   Losses& losses_;
 };
 

@@ -52,7 +52,6 @@ Status ParseText(std::string_view text, pb::GraphDef& graph) {
   FirstError errors;
   protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&errors);
-  parser.AllowUnknownField(true);
   parser.SetRecursionLimit(kMaxDepth);
   protobuf::io::ArrayInputStream stream(text.data(), static_cast<int>(text.size()));
   if (parser.Parse(&stream, &graph)) return errors.status();
@@ -340,6 +339,9 @@ StatusOr<GraphDef> Decode(std::string_view bytes) {
   UG_RETURN_IF_ERROR(Read(message.node(), graph.nodes));
   for (const pb::FunctionDef& function : message.library().function()) {
     UG_RETURN_IF_ERROR(Read(function, graph.functions.emplace_back()));
+  }
+  for (const auto& entry : message.library().gradient()) {
+    graph.gradients.emplace_back(entry.function_name(), entry.gradient_func());
   }
   return graph;
 }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "backends/files/half_floats.h"
+#include "backends/graphdef/format/codec.h"
 
 namespace ug::graphdef {
 namespace {
@@ -31,6 +32,12 @@ StatusOr<TensorRef> Read(
   if (listed.size() > count) {
     return InvalidArgument("a constant of shape ", stored.shape, " lists ", listed.size(),
                            " values");
+  }
+  const size_t in_all_lists = stored.floats.size() + stored.doubles.size() + stored.ints.size() +
+                              stored.longs.size() + stored.bools.size() + stored.halves.size();
+  if (stored.content.empty() && listed.empty() && in_all_lists > 0) {
+    return InvalidArgument("a constant of ", TensorFlowName(stored.dtype),
+                           " has its values in the field for another dtype");
   }
   const TensorRef tensor = Tensor::New(kDTypeOf<T>, stored.shape);
   T* const elements = tensor->mutable_data<T>();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/tensor/tensor.h"
@@ -71,6 +72,8 @@ struct FunctionDef {
 struct GraphDef {
   std::vector<NodeDef> nodes;
   std::vector<FunctionDef> functions;
+  // The names of functions, each with that of the function that computes its gradient.
+  std::vector<std::pair<std::string, std::string>> gradients;
   int producer = 0;  // The version of the format that it was written in.
 };
 

@@ -5,7 +5,8 @@ namespace ug::graphdef {
 Port Source(const Block& block, Port port) {
   while (true) {
     const Vertex& vertex = block.vertices[port.vertex];
-    if (vertex.op != "Identity" || vertex.inputs.size() != 1) return port;
+    if (vertex.op != "Identity" || vertex.inputs.size() != 1 || !vertex.gradient.empty())
+      return port;
     port = vertex.inputs[0];
   }
 }

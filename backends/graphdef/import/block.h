@@ -40,13 +40,16 @@ struct Vertex {
   std::vector<int> controls;
   // While: the condition and the body. If: then and else. Case: the branches. A call: the function.
   std::vector<Region> regions;
+  // What the file names as its gradient, in place of the op's own; or empty. If that is a function
+  // of the library, it is a call's second region.
+  std::string gradient;
   // For each output up to the last that is read: the dtype that a reader expects, if one says.
   std::vector<DType> expected;
 
   Status problem;          // Why it cannot be imported.
   bool inner = false;      // Whether it is inside a loop or branch of its own block.
   bool synthetic = false;  // Whether it is such a loop or branch. `def` is then one of its nodes.
-  bool checks = false;     // Whether it is, holds or depends on an Assert.
+  bool checks = false;     // Whether it is, holds or depends on a check, such as an Assert.
 };
 
 struct Block {
@@ -60,7 +63,7 @@ struct Block {
   }
 };
 
-// Where the tensor at `port` comes from, looking through Identity.
+// Where the tensor at `port` comes from, looking through Identity that has its own gradient.
 Port Source(const Block& block, Port port);
 
 // The vertices, each after its inputs except where a loop's Merge reads its NextIteration. Any

@@ -4,6 +4,7 @@
 
 #include "backends/graphdef/format/codec.h"
 #include "backends/graphdef/import/control.h"
+#include "backends/graphdef/import/gradient_override.h"
 #include "backends/graphdef/import/linker.h"
 #include "backends/graphdef/import/translation.h"
 #include "backends/graphdef/naming.h"
@@ -207,15 +208,19 @@ class Importer {
       bound = WithParameters(*vertex.def, *scope.caller);
     }
     const NodeDef& node = bound ? *bound : *vertex.def;
-    if (!vertex.regions.empty()) {
-      const auto emit = [&](const Region& region, Context& context, Inputs arguments,
-                            Outputs& results) {
-        Scope inner{*region.block, context, vertex.synthetic ? scope.caller : &node,
-                    scope.depth + 1};
-        return EmitRegion(inner, region, arguments, results);
-      };
-      return EmitControlFlow(scope.context, vertex, inputs, emit, outputs);
-    }
+    const auto emit = [&](const Region& region, Context& context, Inputs arguments,
+                          Outputs& results) {
+      Scope inner{*region.block, context, vertex.synthetic ? scope.caller : &node, scope.depth + 1};
+      return EmitRegion(inner, region, arguments, results);
+    };
+    UG_RETURN_IF_ERROR(vertex.regions.empty()
+                           ? EmitSimpleOp(scope, vertex, node, inputs, outputs)
+                           : EmitControlFlow(scope.context, vertex, inputs, emit, outputs));
+    return OverrideGradient(scope.context, scope.block, vertex, inputs, emit, outputs);
+  }
+
+  Status EmitSimpleOp(const Scope& scope, const Vertex& vertex, const NodeDef& node, Inputs inputs,
+                      Outputs& outputs) {
     if (vertex.op == "NoOp") return OkStatus();
     if (vertex.op == "Switch" || vertex.op == "_SwitchN") {
       outputs.resize(std::max<size_t>(vertex.expected.size(), 1), TensorRef(inputs[0]));

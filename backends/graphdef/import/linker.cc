@@ -5,6 +5,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "backends/graphdef/import/gradient_override.h"
 #include "backends/graphdef/import/translation.h"
 #include "core/graph/trace.h"
 #include "core/process/limits.h"
@@ -151,18 +152,28 @@ class Resolver {
   std::map<int, std::map<std::string, int>> unknown_outputs_;
 };
 
-// Marks the vertices that are, hold or depend on an Assert, and returns the first two kinds.
+// Whether the op runs in a function although no result needs it.
+bool HasEffect(std::string_view op) {
+  const OpDef* def = RecordOf(op);
+  return op == "Assert" || op == "CheckNumerics" || (def != nullptr && def->stateful);
+}
+
+// Marks the vertices that are, hold or depend on a check, and returns those that are or hold one
+// with an effect.
 std::vector<int> MarkChecks(Block& block) {
   std::vector<std::vector<int>> readers(block.vertices.size());
   std::vector<int> own;
+  std::vector<int> stack;
   for (int v = 0; v < block.vertices.size(); ++v) {
     const Vertex& vertex = block.vertices[v];
     for (const Port& input : vertex.inputs) readers[input.vertex].push_back(v);
     for (const int control : vertex.controls) readers[control].push_back(v);
     const auto has_checks = [](const Region& region) { return !region.checks.empty(); };
-    if (vertex.op == "Assert" || std::ranges::any_of(vertex.regions, has_checks)) own.push_back(v);
+    const bool runs = HasEffect(vertex.op) || std::ranges::any_of(vertex.regions, has_checks);
+    if (runs) own.push_back(v);
+    if (runs || vertex.op == "EnsureShape") stack.push_back(v);
   }
-  for (std::vector<int> stack = own; !stack.empty();) {
+  while (!stack.empty()) {
     const int v = stack.back();
     stack.pop_back();
     if (!std::exchange(block.vertices[v].checks, true))
@@ -175,6 +186,7 @@ class Linker {
  public:
   explicit Linker(const GraphDef& graph) {
     for (const FunctionDef& function : graph.functions) library_[function.name].def = &function;
+    gradients_.insert(graph.gradients.begin(), graph.gradients.end());
   }
 
   std::deque<Block> TakeBlocks() && { return std::move(blocks_); }
@@ -199,6 +211,7 @@ class Linker {
       callees.push_back(called != library_.end() ? called->second.def : nullptr);
       block.vertices.push_back(
           {&node, callees.back() != nullptr ? "PartitionedCall" : CurrentName(node.op)});
+      block.vertices.back().gradient = OverridingGradient(node);
       UG_RETURN_IF_ERROR(AddRegions(block, callees.back(), depth));
     }
 
@@ -254,10 +267,27 @@ class Linker {
       }
       vertex.regions.push_back(*function.region);
     }
+    if (vertex.op == "PartitionedCall") AddGradientFunction(vertex, names[0], depth);
     return OkStatus();
   }
 
+  // A gradient function that is absent or faulty leaves the call without a gradient, and no more.
+  void AddGradientFunction(Vertex& call, const std::string& callee, int depth) {
+    const auto named = gradients_.find(callee);
+    if (named == gradients_.end() || !call.gradient.empty()) return;
+    call.gradient = named->second;
+    const auto found = library_.find(call.gradient);
+    if (found == library_.end() || depth == kMaxNesting) return;
+    Function& function = found->second;
+    if (!std::exchange(function.begun, true)) {
+      StatusOr<Region> region = LinkBlock(function.def->nodes, function.def, depth + 1);
+      if (region.ok()) function.region = *std::move(region);
+    }
+    if (function.region) call.regions.push_back(*function.region);
+  }
+
   std::map<std::string, Function> library_;
+  std::map<std::string, std::string> gradients_;
   std::deque<Block> blocks_;
 };
 

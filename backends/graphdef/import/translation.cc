@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_split.h"
 #include "backends/graphdef/format/codec.h"
+#include "core/graph/nearest_names.h"
 
 namespace ug::graphdef {
 namespace {
@@ -12,20 +13,16 @@ constexpr std::pair<std::string_view, std::string_view> kRenamings[] = {
     {"AccumulateNV2", "AddN"},
     {"Add", "AddV2"},
     {"BatchMatMul", "BatchMatMulV2"},
-    {"BatchMatMulV3", "BatchMatMulV2"},
     {"BiasAddV1", "BiasAdd"},
-    {"CheckNumerics", "Identity"},
-    {"CheckNumericsV2", "Identity"},
+    {"CheckNumericsV2", "CheckNumerics"},
     {"ControlTrigger", "NoOp"},
     {"DebugGradientIdentity", "Identity"},
     {"DeepCopy", "Identity"},
-    {"EnsureShape", "Identity"},
     {"FusedBatchNorm", "FusedBatchNormV3"},
     {"FusedBatchNormV2", "FusedBatchNormV3"},
     {"GuaranteeConst", "Identity"},
     {"Inv", "Reciprocal"},
     {"PlaceholderV2", "Placeholder"},
-    {"PreventGradient", "Identity"},
     {"RefEnter", "Enter"},
     {"RefExit", "Exit"},
     {"RefIdentity", "Identity"},
@@ -68,7 +65,8 @@ Attr ToAttr(const AttrValue& value) {
 // output of a node that is unsupported itself.
 bool Tolerates(std::string_view op, const Attribute& attribute) {
   if (op == "Cast") return attribute.first != "DstT";
-  return op == "Identity" || op == "IdentityN" || op == "Assert" || op == "Print";
+  return op == "Identity" || op == "IdentityN" || op == "Assert" || op == "Print" ||
+         op == "CheckNumerics" || op == "EnsureShape" || op == "PreventGradient";
 }
 
 Status CheckDTypes(std::string_view op, const NodeDef& node) {
@@ -78,6 +76,24 @@ Status CheckDTypes(std::string_view op, const NodeDef& node) {
       if (kAnyDType.contains(static_cast<DType>(dtype)) || Tolerates(op, attribute)) continue;
       return absl::UnimplementedError(Message("unigrad has no dtype ", TensorFlowName(dtype)));
     }
+  }
+  return OkStatus();
+}
+
+// TensorFlow has attributes that mean nothing to us, and later versions will have more. So one that
+// we do not know is a mistake only if it is a slip away from one that the node leaves out.
+Status RefuseMisspelling(const NodeDef& node, const Attribute& unknown, const OpDef& def) {
+  constexpr size_t kShortestWithTwoSlips = 8;
+  if (unknown.first.starts_with('_') || unknown.second.kind == Kind::kType) return OkStatus();
+  for (const AttrDef& known : def.attrs) {
+    const size_t slips = known.name.size() >= kShortestWithTwoSlips ? 2 : 1;
+    if (unknown.first.size() > known.name.size() + slips ||
+        EditDistance(unknown.first, known.name) > slips ||
+        std::ranges::count(node.attrs, known.name, &Attribute::first) > 0) {
+      continue;
+    }
+    return InvalidArgument("there is no attribute '", unknown.first, "'; the nearest is '",
+                           known.name, "'");
   }
   return OkStatus();
 }
@@ -104,25 +120,34 @@ std::vector<const NodeDef*> Translation::Producers() const {
   return nodes;
 }
 
-int64_t Translation::IntAttr(std::string_view name, int64_t otherwise) const {
-  for (const Kind kind : {Kind::kInt, Kind::kBool, Kind::kType}) {
-    if (const AttrValue* value = node_.Find(name, kind)) return value->ints[0];
-  }
-  return otherwise;
+const AttrValue* Translation::Find(std::string_view name, std::initializer_list<Kind> kinds,
+                                   const char* wanted) {
+  const auto found = std::ranges::find(node_.attrs, name, &Attribute::first);
+  if (found == node_.attrs.end()) return nullptr;
+  const AttrValue& value = found->second;
+  if (!value.list && std::ranges::count(kinds, value.kind) > 0) return &value;
+  Fail(InvalidArgument("attribute '", std::string(name), "' must be ", wanted));
+  return nullptr;
 }
 
-double Translation::FloatAttr(std::string_view name, double otherwise) const {
-  const AttrValue* value = node_.Find(name, Kind::kFloat);
+int64_t Translation::IntAttr(std::string_view name, int64_t otherwise) {
+  const AttrValue* value =
+      Find(name, {Kind::kInt, Kind::kBool, Kind::kType}, "an integer, a bool or a dtype");
+  return value != nullptr ? value->ints[0] : otherwise;
+}
+
+double Translation::FloatAttr(std::string_view name, double otherwise) {
+  const AttrValue* value = Find(name, {Kind::kFloat}, "a float");
   return value != nullptr ? value->real : otherwise;
 }
 
-std::string Translation::StringAttr(std::string_view name, const char* otherwise) const {
-  const AttrValue* value = node_.Find(name, Kind::kString);
+std::string Translation::StringAttr(std::string_view name, const char* otherwise) {
+  const AttrValue* value = Find(name, {Kind::kString}, "a string");
   return value != nullptr ? value->strings[0] : otherwise;
 }
 
-Shape Translation::ShapeAttr(std::string_view name) const {
-  const AttrValue* value = node_.Find(name, Kind::kShape);
+Shape Translation::ShapeAttr(std::string_view name) {
+  const AttrValue* value = Find(name, {Kind::kShape}, "a shape");
   return value != nullptr ? value->shapes[0] : Shape::Unknown();
 }
 
@@ -135,17 +160,33 @@ DType Translation::TypeAttr(std::string_view name) {
 Op Translation::OpLikeNode(const OpDef& def) {
   Op op(def);
   for (const Attribute& attribute : node_.attrs) {
-    if (std::ranges::count(def.attrs, attribute.first, &AttrDef::name) == 0) continue;
-    Check(op.SetChecked(attribute.first, ToAttr(attribute.second)));
+    const bool known = std::ranges::count(def.attrs, attribute.first, &AttrDef::name) > 0;
+    Check(known ? op.SetChecked(attribute.first, ToAttr(attribute.second))
+                : RefuseMisspelling(node_, attribute, def));
   }
   return op;
+}
+
+Expr Translation::Require(const Expr& value, const Expr& conditions, const std::string& complaint,
+                          const std::vector<Expr>& shown) {
+  std::vector<Expr> operands = {value, conditions};
+  operands.insert(operands.end(), shown.begin(), shown.end());
+  return ug::Apply<"_Require">(
+      operands, {{"message", Message(node_.op, ": node '", node_.name, "': ", complaint)}});
+}
+
+Expr Translation::RequireUnchanged(const Expr& value, int i, const char* name) {
+  const Expr operand = input(i);
+  const Dims read = operand.Ints().value_or(Dims());
+  return Require(value, Equal(operand, Ints(read, operand.dtype())),
+                 Message(name, " was read as the constant ", read, ", but is fed"), {operand});
 }
 
 const Rules& Rules::Get() {
   static const Rules& all = *[] {
     auto rules = std::make_unique<Rules>();
     for (const auto add : {AddArrayRules, AddGradientRules, AddImageRules, AddListRules,
-                           AddMathRules, AddStateRules}) {
+                           AddMathRules, AddRandomRules, AddStateRules}) {
       add(*rules);
     }
     return rules.release();
@@ -231,6 +272,10 @@ Expr Joined(const std::vector<Expr>& parts) {
 
 Expr Count(const Expr& count) {
   return Apply<"Range">({ScalarLike(count, 0), count, ScalarLike(count, 1)});
+}
+
+Expr Within(const Expr& x, double low, const Expr& high) {
+  return LogicalAnd(Apply<"LessEqual">({ScalarLike(x, low), x}), Apply<"LessEqual">({x, high}));
 }
 
 }  // namespace ug::graphdef

@@ -38,15 +38,16 @@ class Translation : public Emitter {
   // The nodes that compute the inputs, looking through Identity.
   std::vector<const NodeDef*> Producers() const;
 
-  // An attribute, or `otherwise`. Bools and dtypes count as integers.
-  int64_t IntAttr(std::string_view name, int64_t otherwise) const;
-  double FloatAttr(std::string_view name, double otherwise) const;
-  std::string StringAttr(std::string_view name, const char* otherwise) const;
+  // An attribute, or `otherwise`. Bools and dtypes count as integers. Each of these fails on a
+  // value of another kind.
+  int64_t IntAttr(std::string_view name, int64_t otherwise);
+  double FloatAttr(std::string_view name, double otherwise);
+  std::string StringAttr(std::string_view name, const char* otherwise);
   // Unknown if absent.
-  Shape ShapeAttr(std::string_view name) const;
+  Shape ShapeAttr(std::string_view name);
   // Fails if absent.
   DType TypeAttr(std::string_view name);
-  bool channels_first() const { return StringAttr("data_format", "NHWC").starts_with("NC"); }
+  bool channels_first() { return StringAttr("data_format", "NHWC").starts_with("NC"); }
 
   // One of our ops, with those of the node's attributes that it has.
   Op OpLikeNode(const OpDef& def);
@@ -58,7 +59,18 @@ class Translation : public Emitter {
   void Output(Expr value) { outputs_.push_back(std::move(value).ref()); }
   Expr Refuse(const std::string& why) { return Fail(absl::UnimplementedError(why)); }
 
+  // `value`, computed so that the run fails unless all the `conditions` hold. The message has the
+  // op, the node, `complaint` and the elements of what is `shown`.
+  Expr Require(const Expr& value, const Expr& conditions, const std::string& complaint,
+               const std::vector<Expr>& shown = {});
+  // `value`, for a rule that has read the integers in input i after all: feeding others fails.
+  Expr RequireUnchanged(const Expr& value, int i, const char* name);
+
  private:
+  // Null if it is absent, or if it is none of `kinds`, which fails.
+  const AttrValue* Find(std::string_view name, std::initializer_list<AttrValue::Kind> kinds,
+                        const char* wanted);
+
   const Block& block_;
   const Vertex& vertex_;
   const NodeDef& node_;
@@ -90,6 +102,7 @@ void AddGradientRules(Rules& rules);
 void AddImageRules(Rules& rules);
 void AddListRules(Rules& rules);
 void AddMathRules(Rules& rules);
+void AddRandomRules(Rules& rules);
 void AddStateRules(Rules& rules);
 
 // TensorFlow writes x[i] as a StridedSlice. If `slice` is that, with an i that only the run can
@@ -118,6 +131,11 @@ Expr From(const Expr& vector, const Expr& first);
 Expr Joined(const std::vector<Expr>& parts);
 // 0, 1, ..., count - 1.
 Expr Count(const Expr& count);
+// Whether low <= x <= high, where `low` is a number.
+Expr Within(const Expr& x, double low, const Expr& high);
+
+// x / y, but 0 wherever x is 0. It has the quotient's slopes wherever that is defined.
+Expr Xdivy(const Expr& x, const Expr& y);
 
 }  // namespace ug::graphdef
 

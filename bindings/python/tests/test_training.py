@@ -118,6 +118,7 @@ def test_graphs_round_trip(tmp_path: Path, text: bool) -> None:
     )
     graph = ug.import_graph(data if text else tmp_path / "g")
     assert (graph.inputs, graph.unsupported) == (["input_0", "input_1"], [])
+    assert_same(graph.run(graph.weights), [w.numpy()])
     assert_same(ug.function(graph)(x, 2), (np.tanh(np.tanh(x @ w.numpy())), x.var(0)))
     assert_same(graph.run({"v": "output_1:0"}, {"input_0": x.tolist()}), {"v": x.var(0)})
     assert ug.check_gradients(graph, x, 2)
@@ -125,9 +126,13 @@ def test_graphs_round_trip(tmp_path: Path, text: bool) -> None:
         graph.run("output_9")
 
 
-def test_export_warns_of_a_dropped_gradient() -> None:
+def test_an_exported_custom_gradient_runs_and_is_not_differentiated() -> None:
     with pytest.warns(UserWarning, match="gradient"):
-        ug.export_graph(ug.custom_gradient(lambda x: (x + 1, ug.negative)), 1.0)
+        data = ug.export_graph(ug.custom_gradient(lambda x: (x + 1, ug.negative)), 1.0)
+    graph = ug.import_graph(data)
+    assert graph(2.0) == 3
+    with pytest.raises(ug.Error, match="was not exported"):
+        ug.grad(graph)(2.0)
 
 
 @pytest.mark.parametrize("model", ["mlp", "cnn"])

@@ -73,14 +73,14 @@ TEST_F(Export, NamesACustomOp) {
   EXPECT_TRUE(Failed(UG_UNIMPLEMENTED, "Probe"));
 }
 
-TEST_F(Export, ReportsACustomGradientThatItDrops) {
+TEST_F(Export, ReportsACustomGradientThatItCannotKeep) {
   UG_Function* function =
       Own(UG_WithCustomGradient(Function(1, Negate), Function(1, Negate, "rule"), status));
   const Tensors x = {F64({}, {2})};
   UG_Buffer* notes = nullptr;
   EXPECT_TRUE(
       Holds(harness::RunExport(ctx, TextOf(function, x, &notes), x, {true}, status)[0], {}, {-2}));
-  EXPECT_NE(Contents(notes).find("custom gradient 'rule' is dropped"), std::string::npos);
+  EXPECT_NE(Contents(notes).find("custom gradient 'rule' is not exported"), std::string::npos);
 }
 
 TEST_F(Export, RefusesBadArguments) {

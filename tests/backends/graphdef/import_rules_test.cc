@@ -1,5 +1,8 @@
 // The ops of TensorFlow that the importer rewrites. The results are TensorFlow 2.19's, to six
-// digits.
+// digits, unless a comment says otherwise. The slopes are derivatives, worked out by hand.
+
+#include <algorithm>
+#include <set>
 
 #include "tests/support/fixture.h"
 #include "tests/support/program.h"
@@ -34,7 +37,31 @@ const Rule kRules[] = {
     {"SegmentMean float32[4](1,2,4,8) int32[4](0,0,1,3)", "float32[4](1.5,4,0,8)"},
     {"InTopK k=1 float32[3,2](1,2,2,2,nan,0) int32[3](0,1,0)", "bool[3](0,1,0)"},
     {"InTopKV2 float32[2,3](1,2,3) int32[2](0,1) int32[](2)", "bool[2](0,1)"},
+    {"Asinh float32[4](3e38,-inf,nan,2e9)", "float32[4](89.28999,-inf,nan,22.10956)"},
+    {"Acosh float32[4](3e38,inf,0.5,-2e9)", "float32[4](89.28999,inf,nan,nan)"},
+    {"TruncateMod int32[3](-2147483648,-2147483648,5) int32[3](7,-1,-2147483648)",
+     "int32[3](-2,0,5)"},
+    {"Mod float32[3](-1,inf,1) float32[3](inf,1,0)", "float32[3](-1,nan,nan)"},
+    {"Xdivy float32[3](0,0,1) float32[3](nan,-2,0)", "float32[3](0,0,inf)"},
+    {"Xlog1py float32[3](0) float32[3](nan,-2,inf)", "float32[3](0)"},
+    {"InTopKV2 float32[4,3](1,nan,3,1,-inf,3,1,2,3,1,2,3) int32[4](2,2,3,-1) int32[](2)",
+     "bool[4](0)"},
+    {"LinSpace float32[](1) float32[](inf) int32[](3)", "float32[3](1,inf,inf)"},
+    {"BatchMatMulV3 Tout=int32 uint8[1,1](200) uint8[1,1](200)", "int32[1,1](40000)"},
+    // TensorFlow overflows on these, or gives NaN.
+    {"Softsign float32[2](inf,-inf)", "float32[2](1,-1)"},
+    {"L2Loss float32[2](2e19,1e19)", "float32[](2.5e38)"},
+    {"EuclideanNorm float32[3,2](3e30,4e30,3e-30,4e-30,inf,1) int32[](1)",
+     "float32[3](5e30,5e-30,inf)"},
+    {"EuclideanNorm float64[2,2](3e300,4e300,3e-300,4e-300) int32[](1)",
+     "float64[2](5e300,5e-300)"},
+    {"LinSpace float32[](-3e38) float32[](3e38) int32[](3)", "float32[3](-3e38,0,3e38)"},
+    {"SegmentMean uint8[256](200) int32[256](0)", "uint8[1](200)"},
+    {"RsqrtGrad float32[1](1e20) float32[1](1e-30)", "float32[1](-5e29)"},
+    {"LRN depth_radius=1 float32[1,1,1,4](inf,1,2,2)", "float32[1,1,1,4](nan,0,0.632456,0.666667)"},
     // Gradients.
+    {"SqrtGrad float32[2](0,nan) float32[2](0)", "float32[2](0)"},
+    {"ReciprocalGrad float32[1](inf) float32[1](0)", "float32[1](0)"},
     {"TanhGrad float32[2](0.5,-1) float32[2](2)", "float32[2](1.5,0)"},
     {"SigmoidGrad float32[2](0.5,0.25) float32[2](2)", "float32[2](0.5,0.375)"},
     {"SqrtGrad float32[2](0.5,4) float32[2](2)", "float32[2](2,0.25)"},
@@ -68,6 +95,14 @@ const Rule kRules[] = {
     {"BroadcastArgs int32[3](2,1,0) int32[2](3,1)", "int32[3](2,3,0)"},
     {"DynamicStitch int32[2](0,2) int32[2](1,2) float32[2](1,2) float32[2](3,4)",
      "float32[3](1,3,4)"},
+    {"DynamicStitch int32[3](0,0,1) float32[3](1,3,5)", "float32[2](3,5)"},
+    {"ParallelDynamicStitch int32[](0) int32[1,2](1,1) uint8[2](9) uint8[1,2,2](255,254,253,252)",
+     "uint8[2,2](9,9,253,252)"},
+    {"TensorScatterUpdate uint8[2](0) int32[2,1](1) uint8[2](255)", "uint8[2](0,255)"},
+    {"TensorScatterSub uint8[2](3) int32[1,1](1) uint8[1](4)", "uint8[2](3,255)"},
+    {"Roll float32[3](1,2,3) int32[1](-2147483648) int32[1](0)", "float32[3](3,1,2)"},
+    // TensorFlow cuts this shift to 32 bits.
+    {"Roll float32[3](1,2,3) int64[1](4294967297) int32[1](0)", "float32[3](2,3,1)"},
     {"ListDiff int32[4](1,2,3,1) int32[2](2,4)", "int32[3](1,3,1) int32[3](0,2,3)"},
     {"MirrorPad mode=REFLECT float32[1,3](1,2,3) int32[2,2](0,0,2,1)", "float32[1,6](3,2,1,2,3,2)"},
     {"MirrorPad mode=SYMMETRIC float32[3](1,2,3) int64[1,2](1,3)", "float32[7](1,1,2,3,3,2,1)"},
@@ -100,9 +135,16 @@ const Rule kRules[] = {
      "float32[1,2,1,1](1,3)"},
     {"LRN depth_radius=1 bias=2.0 alpha=0.5 beta=1.0 float32[1,1,1,3](1,2,3)",
      "float32[1,1,1,3](0.222222,0.222222,0.352941)"},
+    {"ResizeBilinear float32[1,1,3,1](1,inf,2) int32[2](1,3)", "float32[1,1,3,1](1,inf,2)"},
     {"MaxPoolV2 padding=SAME float32[1,1,3,1](1,3,2) int32[4](1,1,2,1) int32[4](1,1,2,1)",
      "float32[1,1,2,1](3,2)"},
     // Lists.
+    {"TensorListScatter float32[3](1,2,3) int32[3](0,0,1) int32[0]\n"
+     "TensorListStack element_dtype=float32 $0 int32[0]",
+     "float32[2](2,3)"},
+    {"TensorListReserve element_dtype=float32 int32[1](-1) int32[](2)\n"
+     "TensorListConcatV2 element_dtype=float32 $0 int32[1](-1) int64[2](1,2)",
+     "float32[3](0) int64[2](1,2)"},
     {"TensorListScatterV2 float32[2](1,2) int32[2](2,0) int32[0] int32[](4)\n"
      "TensorListStack element_dtype=float32 $0 int32[0]",
      "float32[4](2,0,1,0)"},
@@ -150,36 +192,137 @@ const Rule kRules[] = {
      "StatelessTruncatedNormalV2 int32[1](2) $0 $0:1 int32[](1)",
      "float32[2](0.54411,0.20738)"},
     {"RandomUniformInt int32[1](2) int32[](4) int32[](5)", "int32[2](4,4)"},
+    {"StatelessRandomGetKeyCounter int32[2](1,2)\n"
+     "StatelessRandomUniformIntV2 int32[1](3) $0 $0:1 int32[](3) int32[](-3) int32[](1000)",
+     "int32[3](97,284,647)"},
+    {"StatelessRandomGetKeyCounterAlg int32[2](1,2)\n"
+     "StatelessRandomUniformFullIntV2 dtype=int32 int32[1](3) $0 $0:1 $0:2",
+     "int32[3](1105988140,1738052849,-335576002)"},
 };
 
-class ImportRule : public ApiTest {
+// The results are the gradients of the sum of the first output, for the float inputs.
+const Rule kSlopes[] = {
+    {"Softsign float32[4](0,-1,1e4,inf)", "float32[4](1,0.25,9.998e-9,0)"},
+    {"Asinh float32[5](0,-2,1e8,-1e30,inf)", "float32[5](1,0.447214,1e-8,1e-30,0)"},
+    {"Acosh float32[3](1,2,1e30)", "float32[3](inf,0.57735,1e-30)"},
+    {"TruncateMod float32[3](0,7,-7) float32[3](2,-2,2)", "float32[3](1) float32[3](0,3,3)"},
+    {"Xdivy float32[3](0,0,3) float32[3](2,0,2)", "float32[3](0.5,0,0.5) float32[3](0,0,-0.75)"},
+    {"Xlog1py float32[2](0) float32[2](1,-1)", "float32[2](0.693147,0) float32[2](0)"},
+    {"EuclideanNorm float32[2,2](3e30,4e30,3e-30,4e-30) int32[](1)", "float32[2,2](0.6,0.8)"},
+    {"LinSpace float32[](1) float32[](2) int32[](4)", "float32[](2) float32[](2)"},
+    {"SegmentMean float32[3,1] int32[3](0,0,2)", "float32[3,1](0.5,0.5,1)"},
+    {"SqrtGrad float32[1](2) float32[1](0)", "float32[1](0) float32[1](0.25)"},
+    {"DynamicStitch int32[3](0,0,1) int32[1](1) float32[3] float32[1]",
+     "float32[3](0,1,0) float32[1](1)"},
+    {"TensorListScatter float32[3] int32[3](0,0,1) int32[0]\n"
+     "TensorListStack element_dtype=float32 $0 int32[0]",
+     "float32[3](0,1,1)"},
+    {"FusedBatchNorm is_training=false epsilon=1.0 float32[1,1,1,1](5) float32[1](2) float32[1](0) "
+     "float32[1](1) float32[1](3)",
+     "float32[1,1,1,1](1) float32[1](2) float32[1](1) float32[1](-1) float32[1](-0.5)"},
+};
+
+// Each fails, with the text in its message.
+const Rule kRefusals[] = {
+    {"CheckNumerics message=why float32[2](1,nan)", "node 'n0' has a NaN or an infinity: why"},
+    {"CheckNumericsV2 float64[1](-inf)", "a NaN or an infinity"},
+    {"RandomUniformInt int32[1](4) int32[](5) int32[](2)", "minval is 5"},
+    {"StatelessRandomUniformV2 int32[1](2) int32[2] int32[2] int32[](2)", "but is 2"},
+    {"LinSpace float32[] float32[] int32[](0)", "num must be positive, but is 0"},
+    {"SegmentSum float32[2] int32[2](-1,0)", "not negative, but is [-1, 0]"},
+    {"SegmentMean float32[2] int32[2](1,0)", "must be sorted"},
+    {"InTopKV2 float32[2,3] int32[1](0) int32[](1)", "a target for each row"},
+    {"DynamicStitch int32[2](-1,1) float32[2]", "is -1, outside [0, 2)"},
+    {"BroadcastArgs int32[1](2) int32[1](3)", "do not broadcast: [2] and [3]"},
+    {"MirrorPad mode=REFLECT float32[3] int32[1,2](-1,0)", "paddings must fit"},
+    {"MirrorPad mode=SYMMETRIC float32[3] int32[1,2](4,0)", "are [[4, 0]] and [3]"},
+    {"MirrorPad mode=WRAP float32[3] int32[1,2](1,0)", "mode is 'WRAP'"},
+    {"ReverseSequence seq_dim=1 float32[1,3] int32[1](-1)", "seq_lengths must be from 0"},
+    {"Roll float32[3] int32[1](1) int32[1](1)", "each shift needs an axis"},
+    {"BatchToSpaceND float32[2,2,1] int32[1](2) int32[1,2](2,3)", "crops must lie within"},
+    {"TensorListScatterV2 float32[2] int32[2](0,3) int32[0] int32[](2)", "is 3, outside [0, 2)"},
+    {"TensorListSplit float32[3] int32[1](-1) int64[2](1,1)", "lengths must add up"},
+    {"TensorArrayV3 dtype=float32 int32[](1)\n"
+     "TensorArrayWriteV3 $0 int32[](0) float32[] $0:1\n"
+     "TensorArrayScatterV3 $0 int32[1](2) float32[1] $1",
+     "index 2 is outside"},
+};
+
+Arrays ResultsOf(const Rule& rule) {
+  return ParseProgram(std::string("Results ") + rule.results).value().inputs;
+}
+
+class ImportRule : public ModeTest {
  protected:
-  Tensors RunImported(const Program& program, size_t num_results) {
+  // From the float inputs to the first outputs of the last call.
+  Model Imported(const Program& program, size_t num_results) {
     std::vector<std::string> names;
-    Tensors feeds;
     for (size_t i = 0; i < program.inputs.size(); ++i) {
-      if (!program.inputs[i].is_float()) continue;
-      names.push_back("x" + std::to_string(i));
-      feeds.push_back(Make(program.inputs[i]));
+      if (program.inputs[i].is_float()) names.push_back("x" + std::to_string(i));
     }
     std::vector<std::string> fetches(num_results, "n" + std::to_string(program.calls.size() - 1));
     for (size_t i = 0; i < num_results; ++i) fetches[i] += ":" + std::to_string(i);
     const std::string text = program.AsGraphDef();
     UG_Context* graph = Own(UG_ImportGraph(text.data(), text.size(), status));
-    return harness::RunGraph(ctx, graph, names, feeds, fetches, status);
+    return [=](UG_Context* c, const Tensors& feeds, UG_Status* s) {
+      return harness::RunGraph(c, graph, names, feeds, fetches, s);
+    };
   }
-};
 
-TEST_F(ImportRule, EachGivesWhatTensorFlowGives) {
-  for (const Rule& rule : kRules) {
-    const Arrays expected = ParseProgram(std::string("Results ") + rule.results).value().inputs;
-    const Tensors results = RunImported(ParseProgram(rule.program).value(), expected.size());
+  Tensors FloatInputs(const Program& program) {
+    Tensors feeds;
+    for (const Array& input : program.inputs) {
+      if (input.is_float()) feeds.push_back(Make(input));
+    }
+    return feeds;
+  }
+
+  void Expect(const Rule& rule, const Tensors& results) {
+    const Arrays expected = ResultsOf(rule);
     EXPECT_TRUE(Ok()) << rule.program;
     UG_ResetStatus(status);
     for (size_t i = 0; i < expected.size(); ++i) {
       EXPECT_EQ(Difference(Read(results[i]), expected[i], {.relative = 1e-5}), "") << rule.program;
     }
   }
+};
+UG_TEST_IN_BOTH_MODES(ImportRule);
+
+TEST_P(ImportRule, EachGivesWhatTensorFlowGives) {
+  for (const Rule& rule : kRules) {
+    const Program program = ParseProgram(rule.program).value();
+    const size_t count = ResultsOf(rule).size();
+    Expect(rule, Run(count, FloatInputs(program), Imported(program, count)));
+  }
+}
+
+TEST_P(ImportRule, HasItsSlopeAtSpecialPoints) {
+  for (const Rule& rule : kSlopes) {
+    const Program program = ParseProgram(rule.program).value();
+    const Model model = Imported(program, 1);
+    Tensors arguments = FloatInputs(program);
+    const int count = static_cast<int>(arguments.size());
+    arguments.push_back(UG_OnesLike(ctx, model(ctx, arguments, status)[0], status));
+    Expect(rule, Run(count, arguments, harness::GradientOf(model, count)));
+  }
+}
+
+TEST_P(ImportRule, RefusesWhatTensorFlowRefuses) {
+  for (const Rule& rule : kRefusals) {
+    const Program program = ParseProgram(rule.program).value();
+    Run(1, FloatInputs(program), Imported(program, 1));
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, rule.results)) << rule.program;
+  }
+}
+
+TEST_P(ImportRule, RandomIntegersFillTheWidestRange) {
+  const Program program =
+      ParseProgram("RandomUniformInt seed=1 int32[1](64) int32[](-2147483648) int32[](2147483647)")
+          .value();
+  const Values draws = Read(Run(1, {}, Imported(program, 1))[0]).values;
+  EXPECT_EQ(std::set<double>(draws.begin(), draws.end()).size(), 64);
+  EXPECT_LT(std::ranges::min(draws), -1e9);
+  EXPECT_GT(std::ranges::max(draws), 1e9);
 }
 
 }  // namespace

@@ -1,83 +1,12 @@
 #include <cmath>
 
+#include "tests/backends/graphdef/import_fixture.h"
 #include "tests/support/folder.h"
-#include "tests/support/graph_fixture.h"
-#include "tools/harness/graphs.h"
 
 namespace ug::test {
 namespace {
 
-using harness::Contents;
 using std::string;
-
-// Pieces of a GraphDef's text.
-string Attr(const string& key, const string& value) {
-  return "attr { key: '" + key + "' value { " + value + " } } ";
-}
-
-string Node(const string& name, const string& op, const Names& inputs = {},
-            const string& attrs = "") {
-  string text = "node { name: '" + name + "' op: '" + op + "' ";
-  for (const string& input : inputs) text += "input: '" + input + "' ";
-  return text + attrs + "}\n";
-}
-
-string Input(const string& name, const string& dtype = "DT_FLOAT") {
-  return Node(name, "Placeholder", {}, Attr("dtype", "type: " + dtype));
-}
-
-string Const(const string& name, const string& tensor, const Names& controls = {}) {
-  return Node(name, "Const", controls, Attr("value", "tensor { " + tensor + " }"));
-}
-
-string Scalar(const string& name, int value, const Names& controls = {}) {
-  return Const(name, "dtype: DT_FLOAT float_val: " + std::to_string(value), controls);
-}
-
-string Sized(int64_t size) {
-  return " tensor_shape { dim { size: " + std::to_string(size) + " } } ";
-}
-
-// A function from the float "a" to `result`.
-string Library(const string& name, string nodes, const string& result) {
-  for (size_t at = 0; (at = nodes.find("node {", at)) != string::npos;)
-    nodes.replace(at, 4, "node_def");
-  return "library { function { signature { name: '" + name +
-         "' input_arg { name: 'a' type: DT_FLOAT } "
-         "output_arg { name: 'r' type: DT_FLOAT } } " +
-         nodes + "ret { key: 'r' value: '" + result + "' } } }\n";
-}
-
-// The library is one message, however many functions it has.
-string Libraries(const Names& functions) {
-  string text;
-  for (const string& function : functions) text += function.substr(9, function.size() - 11);
-  return "library {" + text + "}\n";
-}
-
-class Import : public ApiTest {
- protected:
-  UG_Context* Load(const string& bytes) {
-    return Own(UG_ImportGraph(bytes.data(), bytes.size(), status));
-  }
-
-  UG_Tensor* Fetch(UG_Context* graph, const string& name, const Names& feeds = {},
-                   const Tensors& values = {}) {
-    return harness::RunGraph(ctx, graph, feeds, values, {name}, status)[0];
-  }
-
-  // The value of "y" and its slope, at "x".
-  void ExpectAt(UG_Context* graph, double x, double y, double slope) {
-    UG_Context* tape = Own(UG_NewTape(ctx, UG_TAPE_ZERO_GRADIENTS, status));
-    UG_Tensor* source = F32({}, {x});
-    UG_Watch(tape, source, status);
-    const Tensors target = harness::RunGraph(tape, graph, {"x"}, {source}, {"y"}, status);
-    UG_Tensor* gradient = nullptr;
-    UG_Gradient(tape, target.data(), nullptr, 1, &source, 1, &gradient, status);
-    EXPECT_TRUE(Holds(target[0], {}, {y}));
-    EXPECT_TRUE(Holds(gradient, {}, {slope}));
-  }
-};
 
 TEST_F(Import, TakesTextAsItComes) {
   ExpectAt(
@@ -87,6 +16,34 @@ TEST_F(Import, TakesTextAsItComes) {
            "\r\n" + Node("square", "Softsign", {"x"}, "experimental_type { type_id: TFT_ANY }") +
            Node("nothing", "NoOp") + Scalar("Const", 5) + Input("x") + "versions { producer: 9 }"),
       1, 5.5, 0.25);
+}
+
+TEST_F(Import, SkipsTheFieldsThatOnlyTensorFlowReads) {
+  string function = Library("f", Node("n", "Neg", {"a"}), "n:y:0");
+  function.insert(function.find("input_arg"),
+                  "control_output: 'n' attr { name: 'T' type: 'type' } ");
+  function.insert(function.find("ret {"),
+                  "control_ret { key: 'n' value: 'n' } arg_attr { key: 0 value { " +
+                      Attr("_output_shapes", "list { shape {} }") + "} } ");
+  ExpectAt(Load(Input("x") + function +
+                Node("y", "f", {"x"},
+                     "experimental_debug_info { original_node_names: ['a', 'b'] } " +
+                         Attr("_scales", "list { f: [-1.5, inf] b: true }")) +
+                Const("z", "dtype: DT_COMPLEX64 version_number: 0 scomplex_val: [1, -2]") +
+                "versions { min_consumer: 12 bad_consumers: 3 } debug_info { files: 'a.py' }"),
+           2, -2, -1);
+}
+
+TEST_F(Import, RefusesAMistypedAttribute) {
+  const std::pair<string, const char*> rows[] = {
+      {Node("y", "Sum", {"x", "axis"}, Attr("keepdims", "b: true")), "the nearest is 'keep_dims'"},
+      {Node("y", "LRN", {"x"}, Attr("alpha", "i: 2")), "attribute 'alpha' must be a float"},
+  };
+  for (const auto& [node, part] : rows) {
+    Fetch(Load(Input("x") + Const("axis", "dtype: DT_INT32") + node), "y", {"x"}, {F32({1}, {1})});
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, part));
+  }
+  ExpectAt(Load(Input("x") + Node("y", "LeakyRelu", {"x"}, Attr("newer", "b: true"))), 2, 2, 1);
 }
 
 TEST_F(Import, ReadsEveryEncodingOfAConstant) {
@@ -124,6 +81,8 @@ TEST_F(Import, ReadsARowWhoseIndexIsFed) {
     Fetch(graph, "row", {"at"}, {I32({2}, {outside, 0})});
     EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "outside [0, 3)"));
   }
+  Fetch(graph, "row", {"at", "ones"}, {I32({2}, {1, 1}), I32({2}, {1, -1})});
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "strides was read as the constant [1,1], but is fed"));
 }
 
 TEST_F(Import, KeepsNamesAndOutputNumbersOfRewrittenOps) {
@@ -233,6 +192,56 @@ TEST_F(Import, RunsTheAssertsThatAFetchDependsOn) {
   EXPECT_EQ(Contents(UG_ListUnsupported(graph, status)), "");
 }
 
+TEST_F(Import, RunsACheckThatOnlyAControlInputOrAFunctionHolds) {
+  const string shape = Attr("shape", "shape { dim { size: 2 } }");
+  const std::pair<string, const char*> rows[] = {
+      {Node("c", "CheckNumerics", {"x"}) + Node("y", "Neg", {"x", "^c"}), "a NaN or an infinity"},
+      {Node("y", "f", {"x"}) + Library("f", Node("c", "CheckNumericsV2", {"a"}), "a"), "a NaN"},
+      {Node("c", "EnsureShape", {"x"}, shape) + Node("y", "Neg", {"x", "^c"}), "but is [1]"},
+  };
+  for (const auto& [nodes, part] : rows) {
+    UG_Context* graph = Load(Input("x") + nodes);
+    Fetch(graph, "y", {"x"}, {F32({2}, {1, 2})});
+    EXPECT_TRUE(Ok());
+    Fetch(graph, "y", {"x"}, {F32({1}, {NAN})});
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, part));
+    Fetch(Load(Contents(UG_ExportGraph(graph, 0, nullptr, status))), "y", {"x"}, {F32({1}, {NAN})});
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "Assert"));
+  }
+}
+
+TEST_F(Import, ListsTheWeightsWithoutTheStatisticsOfNormalisations) {
+  string common = Input("x") + Scalar("epsilon", 1);
+  for (const char* name : {"scale", "offset", "mean", "variance"})
+    common += Const(name, "dtype: DT_FLOAT float_val: 1" + Sized(2));
+  const string root =
+      Node("read", "Identity", {"variance"}) + Node("padded", "AddV2", {"read", "epsilon"});
+  const string inverse = root + Node("inverse", "Rsqrt", {"padded"});
+  const auto folded = [](const string& gain) {
+    return Node("scaled", "Mul", {"x", gain}) + Node("shift", "Mul", {"mean", gain}) +
+           Node("bias", "Sub", {"offset", "shift"}) + Node("y", "AddV2", {"scaled", "bias"});
+  };
+  const string fused = Node("y", "FusedBatchNorm", {"x", "scale", "offset", "mean", "variance"});
+  const string in_branch =
+      Node("s", "Switch", {"x", "x"}) +
+      Node("n", "FusedBatchNorm", {"s:1", "scale", "offset", "mean", "variance"}) +
+      Node("y", "Merge", {"s", "n"});
+  for (const string& nodes :
+       {fused, in_branch, inverse + Node("gain", "Mul", {"inverse", "scale"}) + folded("gain"),
+        inverse + folded("inverse"),
+        root + Node("deviation", "Sqrt", {"padded"}) + Node("centred", "Sub", {"x", "mean"}) +
+            Node("normal", "RealDiv", {"centred", "deviation"}) +
+            Node("scaled", "Mul", {"normal", "scale"}) +
+            Node("y", "AddV2", {"scaled", "offset"})}) {
+    EXPECT_EQ(Contents(UG_ListWeights(Load(common + nodes), status)), "scale\noffset\n") << nodes;
+  }
+  // The root of a weight's own squares is no stored statistic.
+  const string normalised = Node("squares", "Square", {"variance"}) +
+                            Node("inverse", "Rsqrt", {"squares"}) + folded("inverse");
+  EXPECT_EQ(Contents(UG_ListWeights(Load(common + normalised), status)),
+            "scale\noffset\nmean\nvariance\n");
+}
+
 TEST_F(Import, APlaceholderWithADefaultTakesOtherShapes) {
   UG_Context* graph =
       Load(Const("c", "dtype: DT_FLOAT float_val: 3" + Sized(1)) +
@@ -268,12 +277,16 @@ TEST_F(Import, NamesThePlaceOfAFault) {
     doubling.push_back(Library("f" + std::to_string(i),
                                Node("m", inner, {"a"}) + Node("n", inner, {"m:r:0"}), "n:r:0"));
   }
-  string deep;
+  string deep = "debug_info {";
   for (int i = 0; i < 100'000; ++i) deep += "a{";
   const std::pair<string, const char*> rows[] = {
       {"", "no nodes"},
       {"node { name: 'x'\n op: ", "line 2"},
       {deep, "line 1"},
+      {Const("c", "dtype: DT_FLOAT float_vals: 1.5"), "no field named \"float_vals\""},
+      {Input("x") + "node { name: 'y' op: 'Neg' inputs: 'x' }", "line 2"},
+      {Const("c", "dtype: DT_FLOAT tensor_shape { dims { size: 2 } }"), "\"dims\""},
+      {Const("c", "dtype: DT_FLOAT double_val: 1.5"), "DT_FLOAT has its values in the field for"},
       {string("\x0a\x06\x0a\x01x\x12\x01X\x0a\x09\x0a", 11),
        "cut off: what begins at byte 8, after node 'x'"},
       {string("\x0a\x02\x0a\x05\x01", 5), "corrupt from byte 0"},

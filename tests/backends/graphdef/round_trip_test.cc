@@ -9,6 +9,7 @@
 
 #include "tests/core/ops/rows.h"
 #include "tests/support/graph_fixture.h"
+#include "tests/support/program.h"
 #include "tests/support/stride.h"
 #include "tools/harness/graphs.h"
 #include "tools/harness/modes.h"
@@ -86,7 +87,7 @@ class RoundTrip : public ApiTest {
     // The modes take turns, which keeps the test quick. TensorFlow gets all of them.
     const Mode* turn = &kExportModes[checked_++ % std::size(kExportModes)];
     for (const Mode& mode : kExportModes) {
-      if (folder_ == nullptr && &mode != turn) continue;
+      if (needs_shapes ? &mode != kExportModes : folder_ == nullptr && &mode != turn) continue;
       CheckIn(mode, name + "." + mode.name, model, inputs, expected.results);
       UG_ResetStatus(status);
     }
@@ -111,6 +112,7 @@ class RoundTrip : public ApiTest {
   }
 
   bool for_tensorflow = true;
+  bool needs_shapes = false;  // Only the first mode, which knows them, is exported.
 
  private:
   void CheckIn(const Mode& mode, const std::string& name, const Model& model, const Arrays& inputs,
@@ -169,6 +171,66 @@ TEST_F(RoundTrip, KeepsEveryOpAndItsGradients) {
     } else {
       Check(name, model, inputs);
     }
+  }
+}
+
+// Each is past a limit of TensorFlow's kernel, so the export must not hold the op as it is.
+TEST_F(RoundTrip, RewritesWhatHasTooManyAxesForTensorFlow) {
+  const std::string x = " float64[2,1,2,1,2,1,2,1,2] ", across = " float64[2,1,2,1,2,1] ";
+  const std::string bounds = "int32[4](1,0,0,1) int32[4](0) int32[4](-1,1,1,1) ";
+  const std::string masks = " end_mask=1 ellipsis_mask=2 new_axis_mask=4 shrink_axis_mask=8";
+  const std::string points = "int32[3,8](1,0,1,0,0,0,1,0,0,0,1,0,0,0,1,0) ";
+  const std::string programs[] = {
+      "Mul float64[2,1,2,1,2,1] float64[2,1,2,1,2]",
+      "SelectV2 bool[2](1,0)" + x + across,
+      "BroadcastTo" + across + "int32[6](2)",
+      "Pad float64[1,1,1,1,1,1,2] int32[7,2](1,0)",
+      "PadV2" + x + "int64[9,2](0,0,0,1,0,0) float64[]",
+      "ReverseV2" + x + "int32[3](0,4,-1)",
+      "Slice" + x + "int32[9](1,0,0,0) int32[9](-1,1)",
+      "StridedSlice" + masks + x + bounds,
+      "TensorStridedSliceUpdate" + masks + x + bounds + "float64[2,1,1]",
+      "StridedSliceGrad int32[9](2,1) int32[1](1) int32[1](2) int32[1](1) "
+      "float64[1,1,2,1,2,1,2,1,2]",
+      "ArgMax" + x + "int32[](-3)",
+      "GatherNd" + x + points,
+      "TensorScatterUpdate" + x + points + "float64[3,2]",
+      "ScatterNd " + points + "float64[3,2] int32[9](2,1)",
+      "TensorScatterAdd float64[2,3] int32[1](1) float64[3]",
+  };
+  needs_shapes = true;
+  for (const std::string& text : programs) {
+    const Program program = ParseProgram(text).value();
+    const std::string& op = program.calls[0].op;
+    CheckWithGradients("axes." + op, program.AsModel(), program.inputs);
+
+    const std::string original = program.AsGraphDef();
+    UG_Context* graph = Own(UG_ImportGraph(original.data(), original.size(), status));
+    const std::string bytes = Contents(UG_ExportGraph(graph, 0, nullptr, status));
+    UG_Node* node =
+        UG_FindNode(Own(UG_ImportGraph(bytes.data(), bytes.size(), status)), "n0", status);
+    EXPECT_STRNE(UG_NodeOpType(node), op.c_str());
+    UG_DeleteNode(node);
+  }
+}
+
+TEST_F(RoundTrip, KeepsWhatTensorFlowsKernelsComputeOtherwise) {
+  const char* const programs[] = {
+      "ArgMax float32[2,3](1,nan,nan,1,3,2) int32[](1)",
+      "ArgMin float64[3](-inf,nan,1) int32[](0)",
+      "TopKV2 float32[2,4](inf,1,nan,2,1,inf,3,2) int32[](3)",
+      "Cast DstT=int32 float32[5](nan,inf,-inf,2147483648,-2.5)",
+      "Cast DstT=uint8 float64[4](nan,256,-1,255.5)",
+      "Round int32[2](3,-4)",
+      "Mean uint8[2](200,210) int32[](0)",
+      "ReluGrad float32[2,1](inf,2) float32[2](-1,1)",
+      "Reshape float32[2,2] int32[](-1)",
+  };
+  int number = 0;
+  for (const char* text : programs) {
+    const Program program = ParseProgram(text).value();
+    needs_shapes = program.calls[0].op == "Reshape";
+    Check("otherwise." + std::to_string(number++), program.AsModel(), program.inputs);
   }
 }
 

@@ -239,8 +239,7 @@ UG_OP_ROWS(rows) {
       .AsWritten();
   rows.Add("Cast", {x}, {{"DstT", UG_INT32}})
       .Gives(I32({4}, {-1, 0, 2, INT32_MAX}))
-      .Gradient({F64({4}, {0, 0, 0, 0})})
-      .NotInTensorFlow();
+      .Gradient({F64({4}, {0, 0, 0, 0})});
   rows.Add("Cast", {x}, {{"DstT", UG_BOOL}}).Gives(Bools({4}, {1, 0, 1, 1}));
   rows.Add("Cast", {U8({2}, {0, 255})}, {{"DstT", UG_FLOAT32}}).Gives(F32({2}, {0, 255}));
   rows.Add("Cast", {x}).Fails("DstT");

@@ -6,6 +6,7 @@ namespace ug::graphdef {
 namespace {
 
 constexpr DType kInt32 = DType::kInt32;
+constexpr DType kInt64 = DType::kInt64;
 constexpr Callable<"ExpandDims"> ExpandDims;
 constexpr Callable<"GatherV2"> Gather;
 constexpr Callable<"Rank"> Rank;
@@ -42,33 +43,38 @@ void ListDiff(Translation& t) {
   t.Output(Cast(kept, static_cast<DType>(t.IntAttr("out_idx", static_cast<int>(kInt32)))));
 }
 
-// A later part overwrites an earlier one. What one part writes twice is averaged.
+// The last write to a row wins, and a row with none is zeros.
 Expr DynamicStitch(Translation& t) {
   const int parts = t.num_inputs() / 2;
   Expr count = t.I32(0);
   for (int i = 0; i < parts; ++i)
     count = Maximum(count, Apply<"Max">({Flat(t.input(i)), t.I32(0)}) + 1);
-  Expr merged;
-  for (int i = 0; i < std::max(parts, 1); ++i) {
-    const Expr& indices = t.input(i);
-    const Expr data = t.input(parts + i);
-    const Expr part = Apply<"UnsortedSegmentSum">({data, indices, count});
-    const Expr writes = Apply<"UnsortedSegmentSum">({Apply<"OnesLike">({data}), indices, count});
-    const Expr zero = ScalarLike(data, 0);
-    merged = Select(Greater(writes, zero), part / Maximum(writes, ScalarLike(data, 1)),
-                    merged ? merged : zero);
+  const Expr row = From(Sizes(t.input(parts)), Rank(t.input(0)));
+  Expr merged = Apply<"Fill">({Joined({count, row}), ScalarLike(t.input(parts), 0)});
+  for (int i = 0; i < parts; ++i) {
+    merged = Apply<"TensorScatterUpdate">(
+        {std::move(merged), ExpandDims(t.input(i), t.I32(-1)), t.input(parts + i)});
   }
   return merged;
 }
 
 Expr MirrorPad(Translation& t) {
+  const std::string mode = t.StringAttr("mode", "REFLECT");
+  if (mode != "REFLECT" && mode != "SYMMETRIC") {
+    return t.Fail(InvalidArgument("mode is '", mode, "', not REFLECT or SYMMETRIC"));
+  }
   // REFLECT leaves the edge out of the mirror image.
-  const int edge = t.StringAttr("mode", "REFLECT") == "REFLECT" ? 0 : 1;
-  const Expr paddings = Cast(t.input(1), kInt32);
+  const int edge = mode == "REFLECT" ? 0 : 1;
   Expr x = t.input(0);
+  const Expr sizes = Cast(Sizes(x), kInt64), given = Cast(t.input(1), kInt64);
+  const Expr most = ExpandDims(Maximum(sizes - (1 - edge), t.Int(0)), t.I32(1));
+  const Expr paddings =
+      t.Require(given, LogicalAnd(Equal(SizeAt(given, 0), Rank(x)), Within(given, 0, most)),
+                "paddings must fit in the mirror image of each axis, but they and the shape are",
+                {given, sizes});
   for (int64_t axis = FixedLength(t, paddings) - 1; axis >= 0; --axis) {
     const Expr pair = Element(paddings, axis);
-    const Expr size = SizeAt(x, axis);
+    const Expr size = Element(sizes, axis);
     const Expr at = Count(size + Sum(pair, t.I32(0))) - Element(pair, 0);
     x = Gather(x, Minimum(Maximum(at, -at - edge), size * 2 - (2 - edge) - at), t.I32(axis));
   }
@@ -84,21 +90,32 @@ Expr ReverseSequence(Translation& t) {
                       Cast(Apply<"GreaterEqual">({axes + 1, Maximum(batch, time)}), kInt32);
   const Expr order = Joined({batch, time, others});
   const Expr front = Transpose(x, order);
-  const Expr lengths = ExpandDims(Cast(t.input(1), kInt32), t.I32(1));
-  const Expr steps = Count(SizeAt(front, 1));
+  const Expr longest = Cast(SizeAt(front, 1), t.input(1).dtype());
+  const Expr lengths = ExpandDims(
+      t.Require(t.input(1), Within(t.input(1), 0, longest),
+                "seq_lengths must be from 0 to the size of seq_dim, but they and that size are",
+                {t.input(1), longest}),
+      t.I32(1));
+  const Expr steps = Count(longest);
   const Expr from = Select(Less(steps, lengths), lengths - 1 - steps, steps);
   return Transpose(Apply<"GatherV2">({front, from, t.I32(1)}, {{"batch_dims", 1}}),
                    Apply<"InvertPermutation">({order}));
 }
 
 Expr Roll(Translation& t) {
-  const Expr shifts = Flat(Cast(t.input(1), kInt32));
-  const Expr axes = Flat(Cast(t.input(2), kInt32));
   Expr x = t.input(0);
+  const Expr rank = Cast(Rank(x), kInt64);
+  const Expr shifts = Flat(Cast(t.input(1), kInt64)), given = Flat(Cast(t.input(2), kInt64));
+  const Expr valid =
+      LogicalAnd(Equal(Sizes(shifts), Sizes(given)), Within(given + rank, 0, 2 * rank - 1));
+  const Expr axes = t.Require(
+      given, valid, "each shift needs an axis of the input, but shift, axis and the rank are",
+      {shifts, given, rank});
   for (int64_t i = FixedLength(t, axes) - 1; i >= 0; --i) {
-    const Expr axis = Apply<"FloorMod">({Element(axes, i), Rank(x)});
-    const Expr size = Gather(Sizes(x), axis, t.I32(0));
-    x = Gather(x, Apply<"FloorMod">({Count(size) - Element(shifts, i), size}), axis);
+    const Expr axis = Apply<"FloorMod">({Element(axes, i), rank});
+    const Expr size = Cast(Gather(Sizes(x), axis, t.I32(0)), kInt64);
+    const Expr shift = Apply<"FloorMod">({Element(shifts, i), Maximum(size, t.Int(1))});
+    x = Gather(x, Apply<"FloorMod">({Count(size) - shift, size}), axis);
   }
   return x;
 }
@@ -109,8 +126,13 @@ Expr BroadcastArgs(Translation& t) {
     const Expr paddings = Reshape(Joined({rank - SizeAt(sizes, 0), t.I32(0)}), t.I32s({1, 2}));
     return Apply<"PadV2">({sizes, paddings, ScalarLike(sizes, 1)});
   };
-  const Expr first = padded(t.input(0));
-  return Select(Equal(first, ScalarLike(first, 1)), padded(t.input(1)), first);
+  const auto either = [](const Expr& a, const Expr& b) {
+    return Select(Equal(a, ScalarLike(a, 1)), b, a);
+  };
+  const Expr first = padded(t.input(0)), second = padded(t.input(1));
+  const Expr both = either(first, second);
+  return t.Require(both, Equal(both, either(second, first)),
+                   "the shapes do not broadcast:", {t.input(0), t.input(1)});
 }
 
 }  // namespace
@@ -132,7 +154,8 @@ Expr RowAsGather(Translation& t, const Op& slice) {
   }
   const Expr i = Element(begin, 0);
   const Expr from_end = i + Cast(SizeAt(x, 0), i.dtype());
-  return Gather(x, Select(Less(i, ScalarLike(i, 0)), from_end, i), t.I32(0));
+  const Expr row = Select(Less(i, ScalarLike(i, 0)), from_end, i);
+  return Gather(x, t.RequireUnchanged(row, 3, "strides"), t.I32(0));
 }
 
 void AddArrayRules(Rules& rules) {
@@ -149,7 +172,9 @@ void AddArrayRules(Rules& rules) {
     return Apply<"Fill">({t.input(), t.Scalar(0, t.TypeAttr("dtype"))});
   });
   rules.Add("TensorScatterSub", [](Translation& t) {
-    return Apply<"TensorScatterAdd">({t.input(0), t.input(1), -t.input(2)});
+    const Expr updates = t.input(2);
+    const Expr negated = updates.dtype() == DType::kUint8 ? 0 - updates : -updates;
+    return Apply<"TensorScatterAdd">({t.input(0), t.input(1), negated});
   });
   rules.Add("BroadcastArgs", BroadcastArgs);
   rules.Add("DynamicStitch ParallelDynamicStitch", DynamicStitch);

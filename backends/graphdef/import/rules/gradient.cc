@@ -8,6 +8,16 @@ namespace {
 
 Expr IsNegative(const Expr& x) { return Less(x, ScalarLike(x, 0)); }
 
+// factor * dy * y^power, but 0 wherever dy is 0. One y at a time, since the power may overflow.
+Expr TimesPowerOfOutput(Translation& t, double factor, int power) {
+  const Expr dy = t.input(1), zero = ScalarLike(dy, 0);
+  const Expr unbounded = Apply<"LogicalNot">({Apply<"IsFinite">({t.input(0)})});
+  const Expr y = Select(LogicalAnd(Equal(dy, zero), unbounded), zero, t.input(0));
+  Expr product = factor * dy;
+  for (int i = 0; i < power; ++i) product = product * y;
+  return product;
+}
+
 // Every axis of `x` but that of the channels.
 Expr OtherAxes(Translation& t, const Expr& x) {
   const Expr axes = Count(Apply<"Rank">({x}) - 1);
@@ -50,14 +60,13 @@ void ConcatOffset(Translation& t) {
 
 void AddGradientRules(Rules& rules) {
   // These take the forward op's output, then the gradient.
-  rules.Add("TanhGrad", [](Translation& t) { return t.input(1) * (1 - Square(t.input(0))); });
+  rules.Add("TanhGrad",
+            [](Translation& t) { return t.input(1) * (1 - t.input(0)) * (1 + t.input(0)); });
   rules.Add("SigmoidGrad",
             [](Translation& t) { return t.input(1) * t.input(0) * (1 - t.input(0)); });
-  rules.Add("SqrtGrad", [](Translation& t) { return 0.5 * t.input(1) / t.input(0); });
-  rules.Add("RsqrtGrad",
-            [](Translation& t) { return -0.5 * t.input(1) * t.input(0) * Square(t.input(0)); });
-  rules.Add("ReciprocalGrad InvGrad",
-            [](Translation& t) { return -t.input(1) * Square(t.input(0)); });
+  rules.Add("SqrtGrad", [](Translation& t) { return Xdivy(0.5 * t.input(1), t.input(0)); });
+  rules.Add("RsqrtGrad", [](Translation& t) { return TimesPowerOfOutput(t, -0.5, 3); });
+  rules.Add("ReciprocalGrad InvGrad", [](Translation& t) { return TimesPowerOfOutput(t, -1, 2); });
 
   // These take the gradient first.
   rules.Add("EluGrad", [](Translation& t) {
@@ -76,8 +85,10 @@ void AddGradientRules(Rules& rules) {
   });
   rules.Add("SoftplusGrad",
             [](Translation& t) { return t.input(0) * Apply<"Sigmoid">({t.input(1)}); });
-  rules.Add("SoftsignGrad",
-            [](Translation& t) { return t.input(0) / Square(1 + Apply<"Abs">({t.input(1)})); });
+  rules.Add("SoftsignGrad", [](Translation& t) {
+    const Expr divisor = 1 + Apply<"Abs">({t.input(1)});
+    return t.input(0) / divisor / divisor;
+  });
   rules.Add("BiasAddGrad", [](Translation& t) { return Sum(t.input(), OtherAxes(t, t.input())); });
 
   rules.Add("FusedBatchNormGrad FusedBatchNormGradV2",

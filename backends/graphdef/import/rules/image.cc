@@ -74,8 +74,12 @@ Expr BatchToSpace(Translation& t) {
   const Expr order = Apply<"InvertPermutation">({BlocksFirst(t, count, rest)});
   const Expr whole = Reshape(Transpose(Reshape(x, Joined(split)), order), Joined(merged));
   const Expr crops = Margins(t, rest);
-  return Apply<"Slice">(
-      {whole, Gather(crops, t.I32(0), t.I32(1)), Sizes(whole) - Sum(crops, t.I32(1))});
+  const Expr before = Gather(crops, t.I32(0), t.I32(1));
+  const Expr kept = Sizes(whole) - Sum(crops, t.I32(1));
+  return Apply<"Slice">({whole, before,
+                         t.Require(kept, Within(kept, 0, Sizes(whole) - before),
+                                   "crops must lie within the result, but they and its shape are",
+                                   {t.input(t.num_inputs() - 1), Sizes(whole)})});
 }
 
 Expr MoveBetweenDepthAndSpace(Translation& t) {
@@ -113,21 +117,48 @@ Expr ResizeAxis(Translation& t, const Expr& x, int axis) {
   const Expr weights =
       Reshape(positions - centre - below, axis == 1 ? t.I32s({-1, 1, 1}) : t.I32s({-1, 1}));
   const Expr low = pixels(below);
-  return low + (pixels(below + 1) - low) * weights;
+  // A pixel that is hit exactly owes nothing to its neighbour, which may be infinite.
+  return Select(Greater(weights, ScalarLike(weights, 0)), low + (pixels(below + 1) - low) * weights,
+                low);
 }
 
 Expr Resize(Translation& t, const Expr& images) {
+  if (t.IntAttr("align_corners", 0) != 0 && t.IntAttr("half_pixel_centers", 0) != 0) {
+    return t.Fail(InvalidArgument("align_corners and half_pixel_centers exclude each other"));
+  }
   return ResizeAxis(t, ResizeAxis(t, images, 2), 1);
 }
 
+// For each channel, the sum over those within `radius` of it. The window is made up of runs whose
+// lengths are powers of two. Nothing outside a window enters its sum, not even times zero.
+Expr SumOverNeighbours(Translation& t, const Expr& x, int64_t radius) {
+  const auto channels = [&](const Expr& images, int64_t first, const Expr& count) {
+    return Apply<"Slice">(
+        {images, t.I32s({0, 0, 0, first}), Joined({t.I32s({-1, -1, -1}), count})});
+  };
+  const int64_t width = 2 * radius + 1;
+  Expr runs = Apply<"Pad">({x, t.Ints({0, 0, 0, 0, 0, 0, radius, radius}, {4, 2})});
+  Expr sum = channels(runs, 0, SizeAt(x, 3));
+  for (int64_t length = 2, covered = 1; length <= width; length *= 2) {
+    const Expr count = SizeAt(runs, 3) - static_cast<double>(length >> 1);
+    runs = channels(runs, 0, count) + channels(runs, length >> 1, count);
+    if ((width & length) == 0) continue;
+    sum = sum + channels(runs, covered, SizeAt(x, 3));
+    covered += length;
+  }
+  return sum;
+}
+
 Expr LocalResponseNormalization(Translation& t) {
+  constexpr int64_t kLargestRadius = 1 << 29;
   const Expr x = t.input();
-  const Expr channels = Count(SizeAt(x, 3));
-  const Expr distances = Apply<"Abs">({Apply<"ExpandDims">({channels, t.I32(1)}) - channels});
-  const Expr near =
-      Cast(Apply<"LessEqual">({distances, t.I32(t.IntAttr("depth_radius", 5))}), x.dtype());
+  const int64_t radius = t.IntAttr("depth_radius", 5);
+  if (radius < 0 || radius > kLargestRadius) {
+    return t.Fail(
+        InvalidArgument("depth_radius is ", radius, ", outside [0, ", kLargestRadius, "]"));
+  }
   const Expr base =
-      t.FloatAttr("bias", 1) + t.FloatAttr("alpha", 1) * Apply<"BatchMatMulV2">({Square(x), near});
+      t.FloatAttr("bias", 1) + t.FloatAttr("alpha", 1) * SumOverNeighbours(t, Square(x), radius);
   return x * Apply<"Pow">({base, ScalarLike(x, -t.FloatAttr("beta", 0.5))});
 }
 
@@ -140,8 +171,9 @@ Expr MaxPoolV2(Translation& t) {
   const std::optional<Dims> window = known(1);
   const std::optional<Dims> strides = known(2);
   if (!window || !strides) return t.Refuse("ksize and strides must be constants");
+  const Expr x = t.RequireUnchanged(t.RequireUnchanged(t.input(0), 1, "ksize"), 2, "strides");
   return t.Apply(t.OpLikeNode(Def<"MaxPool">()).Set("ksize", *window).Set("strides", *strides),
-                 {t.input(0)});
+                 {x});
 }
 
 }  // namespace

@@ -66,43 +66,61 @@ std::vector<Expr> Loop(
 
 Expr Into(const Expr& inner, const Expr& outer) { return {inner.emitter(), outer.ref()}; }
 
-Expr Scattered(Translation& t, const Expr& list, const Expr& indices, const Expr& rows) {
+Expr Scattered(Translation& t, const Expr& list, const Expr& indices, const Expr& rows,
+               bool grows) {
   return Loop(t, 0, SizeAt(indices, 0), {list}, [&](const Expr& i, const std::vector<Expr>& state) {
-    return std::vector{WithItem(state[0], Row(Into(i, indices), i), Row(Into(i, rows), i), true)};
+    return std::vector{WithItem(state[0], Row(Into(i, indices), i), Row(Into(i, rows), i), grows)};
   })[0];
 }
 
 // The same without a loop, for a list of `length` unset elements.
 Expr ScatteredAnew(const Expr& length, const Expr& indices, const Expr& rows) {
   Emitter& e = rows.emitter();
-  const Expr order = Apply<"UnsortedSegmentSum">({Count(SizeAt(indices, 0)) + 1, indices, length});
   const Expr zeros =
-      Apply<"Fill">({Joined({e.Int(1), From(Sizes(rows), e.Int(1))}), ScalarLike(rows, 0)});
+      Apply<"Fill">({Joined({length, From(Sizes(rows), e.Int(1))}), ScalarLike(rows, 0)});
+  const Expr places = Apply<"ExpandDims">({indices, e.Int(1)});
   return Apply<"TensorListFromTensor">(
-      {Row(Apply<"ConcatV2">({zeros, rows, e.Int(0)}), order), AnyShape(e)});
+      {Apply<"TensorScatterUpdate">({zeros, places, rows}), AnyShape(e)});
 }
 
 Expr PastLast(const Expr& indices) {
   return Maximum(Apply<"Max">({indices, indices.emitter().Int(0)}) + 1, ScalarLike(indices, 0));
 }
 
+// The shape of element i if it was never set. TensorListConcatV2 may state the length of each.
+Expr UnsetShape(Translation& t, const Expr& i) {
+  if (t.node().op != "TensorListConcatV2" || t.input(1).rank() != 1) return AnyShape(i.emitter());
+  const Expr stated = Into(i, t.input(1));
+  const Expr lengths = Joined({Into(i, t.input(2)), Element(stated, 0)});
+  const Expr length = Row(lengths, Minimum(i, SizeAt(lengths, 0) - 1));
+  return Joined({length, From(stated, i.emitter().Int(1))});
+}
+
 // Outputs the elements joined along their first axis, and the length of each.
 void Concatenate(Translation& t, const Expr& list, DType dtype) {
+  const auto item_at = [&](const Expr& i) {
+    return Apply<"TensorListGetItem">({Into(i, list), i, UnsetShape(t, i)},
+                                      {{"element_dtype", dtype}});
+  };
   const auto length = [](const Expr& item) {
     return Cast(Joined({SizeAt(item, 0)}), DType::kInt64);
   };
   const auto append = [&](const Expr& i, const std::vector<Expr>& state) {
-    const Expr item = Item(Into(i, list), i, dtype);
+    const Expr item = item_at(i);
     const Expr axis = i.emitter().Int(0);
     return std::vector{Apply<"ConcatV2">({state[0], item, axis}),
                        Apply<"ConcatV2">({state[1], length(item), axis})};
   };
-  const Expr first = Item(list, t.I32(0), dtype);
+  const Expr first = item_at(t.I32(0));
   for (const Expr& output : Loop(t, 1, Length(list), {first, length(first)}, append))
     t.Output(output);
 }
 
-Expr SplitUp(Translation& t, const Expr& x, const Expr& lengths) {
+Expr SplitUp(Translation& t, const Expr& x, const Expr& given) {
+  const Expr total = Cast(SizeAt(x, 0), given.dtype());
+  const Expr lengths = t.Require(
+      given, Equal(Sum(given, t.I32(0)), total),
+      "lengths must add up to the number of rows, but they and that number are", {given, total});
   const Expr ends = Apply<"Cumsum">({lengths, t.I32(0)});
   const Expr empty = EmptyList(t, {x.dtype(), Shape::Unknown()});
   return Loop(t, 0, SizeAt(lengths, 0), {empty},
@@ -136,7 +154,7 @@ void AddTensorArrayRules(Rules& rules) {
   });
   rules.Add("TensorArrayScatterV3", [](Translation& t) {
     if (t.num_inputs() != 4 || t.Producers()[3]->op != "TensorArrayV3")
-      return Scattered(t, t.input(3), t.input(1), t.input(2));
+      return Scattered(t, t.input(3), t.input(1), t.input(2), Grows(t.input(0)));
     const Expr length = Length(t.input(3));
     return ScatteredAnew(Grows(t.input(0)) ? Maximum(length, PastLast(t.input(1))) : length,
                          t.input(1), t.input(2));
@@ -188,11 +206,11 @@ void AddListRules(Rules& rules) {
   });
   rules.Add("TensorListScatter TensorListScatterV2", [](Translation& t) {
     const Expr least = PastLast(t.input(1));
-    return ScatteredAnew(t.num_inputs() > 3 ? Maximum(least, t.input(3)) : least, t.input(1),
-                         t.input(0));
+    const Expr stated = t.num_inputs() > 3 ? t.input(3) : t.I32(-1);
+    return ScatteredAnew(Select(Less(stated, t.I32(0)), least, stated), t.input(1), t.input(0));
   });
   rules.Add("TensorListScatterIntoExistingList",
-            [](Translation& t) { return Scattered(t, t.input(0), t.input(2), t.input(1)); });
+            [](Translation& t) { return Scattered(t, t.input(0), t.input(2), t.input(1), true); });
   rules.Add("TensorListConcat TensorListConcatV2", "tensor lengths",
             [](Translation& t) { Concatenate(t, t.input(0), t.TypeAttr("element_dtype")); });
   rules.Add("TensorListSplit", [](Translation& t) { return SplitUp(t, t.input(0), t.input(2)); });

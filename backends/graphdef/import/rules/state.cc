@@ -1,9 +1,6 @@
-// Ops with effects, hidden state or a default, and the random ops.
-
-#include <random>
+// Ops that check their operands, or have effects or a default.
 
 #include "backends/graphdef/import/translation.h"
-#include "core/ops/imported.h"
 
 namespace ug::graphdef {
 namespace {
@@ -19,54 +16,42 @@ Expr Assert(Translation& t) {
   return Apply<"_Assert">({Reshape(t.input(), t.I32s({}))}, {{"message", message}});
 }
 
-// As in TensorFlow, a node with seeds draws the same sequence in every process.
-Expr NextSeed(Translation& t) {
-  constexpr uint64_t kOddMultiplier = 0x9e3779b97f4a7c15;
-  uint64_t key =
-      static_cast<uint64_t>(t.IntAttr("seed", 0)) + kOddMultiplier * t.IntAttr("seed2", 0);
-  if (key == 0) key = kOddMultiplier * std::random_device()() + 1;
-  return t.Apply(Op(Def<"_NextSeed">(), {{"stream", New<SeedStream>(static_cast<int64_t>(key))}}),
-                 {});
+// `what`, and the node's own message if it has one.
+std::string Complaint(Translation& t, const char* what) {
+  const std::string own = t.StringAttr("message", "");
+  return Message(t.node().op, ": node '", t.node().name, "' ", what, own.empty() ? "" : ": ", own);
 }
 
-template <OpName stateless>
-Expr Draw(Translation& t) {
-  const Expr seed = t.node().op.starts_with("Stateless") ? t.input(1) : NextSeed(t);
-  return t.Apply(t.OpLikeNode(Def<stateless>()), {t.input(0), seed});
-}
-
-Expr RandomUniformInt(Translation& t) {
-  const Expr low = t.input(1);
-  const Expr draws =
-      Apply<"StatelessRandomUniform">({t.input(0), NextSeed(t)}, {{"dtype", DType::kFloat64}});
-  return low + Cast(draws * Cast(t.input(2) - low, DType::kFloat64), low.dtype());
-}
-
-// The key and counter that TensorFlow derives from a seed only ever go to these ops, so the seed
-// can stand for both.
-void AddKeyedRules(Rules& rules) {
-  rules.Add("StatelessRandomGetKeyCounter", "key counter", [](Translation& t) {
-    t.Output(t.input());
-    t.Output(t.input());
-  });
-  rules.Add("StatelessRandomUniformV2", Draw<"StatelessRandomUniform">);
-  rules.Add("StatelessRandomNormalV2", Draw<"StatelessRandomNormal">);
-  rules.Add("StatelessTruncatedNormalV2", Draw<"StatelessTruncatedNormal">);
+Expr EnsureShape(Translation& t) {
+  const Shape wanted = t.ShapeAttr("shape");
+  if (!wanted.ranked()) return t.input();
+  const Expr sizes = Apply<"Shape">({t.input()}, {{"out_type", DType::kInt64}});
+  // Padded, so that there are sizes to compare whatever the rank.
+  const Expr leading = Apply<"Slice">({Apply<"Pad">({sizes, t.Ints({0, wanted.rank()}, {1, 2})}),
+                                       t.Ints({0}), t.Ints({wanted.rank()})});
+  const Expr stated = t.Ints(wanted.dims());
+  const Expr fits = Apply<"LogicalOr">({Equal(leading, stated), Equal(stated, t.Int(kUnknown))});
+  const Expr same_rank = Equal(Apply<"Size">({sizes}), t.I32(wanted.rank()));
+  return t.Require(t.input(), LogicalAnd(same_rank, Apply<"All">({fits, t.Int(0)})),
+                   Message("the shape must be ", wanted, ", but is"), {sizes});
 }
 
 }  // namespace
 
 void AddStateRules(Rules& rules) {
   rules.Add("Assert", Assert);
+  rules.Add("CheckNumerics", [](Translation& t) {
+    return Apply<"_CheckNumerics">({t.input()},
+                                   {{"message", Complaint(t, "has a NaN or an infinity")}});
+  });
+  rules.Add("EnsureShape", EnsureShape);
+  rules.Add("PreventGradient", [](Translation& t) {
+    return Apply<"_PreventGradient">({t.input()}, {{"message", Complaint(t, "has no gradient")}});
+  });
   rules.Add("Print", [](Translation& t) { return t.input(); });
   rules.Add("PlaceholderWithDefault", [](Translation& t) {
     return Apply<"_Default">({t.input()}, {{"shape", Share(t.ShapeAttr("shape"))}});
   });
-  rules.Add("RandomUniform", Draw<"StatelessRandomUniform">);
-  rules.Add("RandomStandardNormal", Draw<"StatelessRandomNormal">);
-  rules.Add("TruncatedNormal", Draw<"StatelessTruncatedNormal">);
-  rules.Add("RandomUniformInt", RandomUniformInt);
-  AddKeyedRules(rules);
   rules.Add("Variable VariableV2",
             [](Translation& t) { return t.Refuse("the graph is not frozen"); });
 }
