@@ -147,6 +147,15 @@ TEST_F(Command, GradIsByFeedsConstantsAndInnerTensorsAtOnce) {
   EXPECT_TRUE(Holds(Load("dw"), {}, {33}));
 }
 
+TEST_F(Command, GradDrawsARandomOpOnceWhateverItIsBy) {
+  folder.Write("noisy.pbtxt", Node("x", "Placeholder", {}) + Node("size", "Shape", {"x"}) +
+                                  Node("r", "RandomStandardNormal", {"size"}) +
+                                  Node("noisy", "Mul", {"x", "r"}) +
+                                  Node("y", "RealDiv", {"noisy", "r"}));
+  Output("grad noisy.pbtxt --feed x=x.npy --of y --wrt x=dx noisy=dn r=dr");
+  EXPECT_TRUE(Holds(Load("dx"), {2}, {1, 1}));
+}
+
 TEST_F(Command, GradTakesASeedAndStopsAtAFedTensor) {
   EXPECT_EQ(Output("grad g.pbtxt --feed x=x.npy --of y --seed seed.npy --wrt x"),
             "x = float32[2] [210, 0]\n");

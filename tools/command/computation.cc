@@ -38,51 +38,40 @@ Tensors FindAll(const GraphFile& graph, const std::vector<Binding>& bindings, UG
   return tensors;
 }
 
-// The model of `grad`. Its inputs are the feeds' values, and then the seed if there is one.
-//
-// A gradient by an inner tensor needs that tensor on the tape. So the graph is cut at each of them
-// into stages, and a stage takes the feeds and the results of all stages before it.
-struct GradientModel {
-  std::vector<Shared> stages;  // The last gives --of.
-  std::vector<int> sources;    // For each --wrt, its position among the feeds and those results.
-  size_t num_feeds = 0;
-  Options options;
+UG_Tensor* AddParameterLike(UG_Context* trace, const UG_Tensor* value, UG_Status* status) {
+  return UG_AddParameter(trace, nullptr, UG_TensorType(value), UG_TensorDims(value),
+                         UG_TensorRank(value), status);
+}
 
-  Tensors operator()(UG_Context* ctx, const Tensors& inputs, UG_Status* status) const {
-    const Owned<UG_Context> tape(UG_NewTape(ctx, 0, status));
-    Tensors values = inputs;
-    values.resize(num_feeds);
-    for (const int source : sources) {
-      if (source < num_feeds) UG_Watch(tape.get(), values[source], status);
-    }
-    for (const Shared& stage : stages) {
-      values.push_back(harness::Call(tape.get(), stage.get(), values, status)[0]);
-      if (&stage != &stages.back()) UG_Watch(tape.get(), values.back(), status);
-    }
-    Tensors wrt;
-    for (const int source : sources) wrt.push_back(values[source]);
-    Tensors results(wrt.size());
-    UG_Gradient(tape.get(), &values.back(), inputs.size() > num_feeds ? &inputs.back() : nullptr, 1,
-                wrt.data(), static_cast<int32_t>(wrt.size()), results.data(), status);
-    for (size_t i = 0; Ok(status) && i < results.size(); ++i) {
-      if (results[i] != nullptr) continue;
-      std::fprintf(stderr,
-                   "unigrad: warning: no gradient flows from '%s' to '%s', so it is zeros\n",
-                   options.of.c_str(), options.wrt[i].name.c_str());
-      results[i] = UG_ZerosLike(ctx, wrt[i], status);
-    }
-    results.push_back(values.back());
-    return results;
+// Inlines into `trace`, once, all that `wanted` need, with `parameters` for the tensors that are
+// fed. Returns the tensors of the trace that stand for `wanted`.
+Tensors Inline(UG_Context* trace, const GraphFile& graph, const Feeds& parameters,
+               const Tensors& wanted, UG_Status* status) {
+  // A call would return a copy of an argument or of an earlier result, which nothing else reads.
+  Feeds known = parameters;
+  for (UG_Tensor* tensor : wanted) {
+    if (known.IndexOf(tensor) < 0) known.tensors.push_back(tensor);
   }
-};
+  const Tensors inner(known.tensors.begin() + std::ssize(parameters.tensors), known.tensors.end());
+  const Owned<UG_Function> part = graph.Extract(parameters.tensors, inner, status);
+  for (UG_Tensor* result : harness::Call(trace, part.get(), parameters.values, status)) {
+    known.values.push_back(result);
+  }
+  Tensors results(wanted.size());
+  for (size_t i = 0; Ok(status) && i < wanted.size(); ++i) {
+    results[i] = known.values[known.IndexOf(wanted[i])];
+  }
+  return results;
+}
 
+// Its arguments are the feeds' values, and then the seed if there is one.
 Computation PrepareGradients(UG_Context* ctx, const GraphFile& graph, const Options& options,
                              Feeds feeds, UG_Status* status) {
   UG_Tensor* const target = graph.Find(options.of, status);
-  const Tensors wrt = FindAll(graph, options.wrt, status);
+  Tensors wanted = FindAll(graph, options.wrt, status);
   if (!Ok(status)) return {};
   // A weight becomes an argument, as it is in training.
-  for (UG_Tensor* tensor : wrt) {
+  for (UG_Tensor* tensor : wanted) {
     const UG_Node* node = graph.nodes()[graph.ProducerOf(tensor)].get();
     if (UG_NodeOpType(node) == std::string_view("Const"))
       FeedItsOwnValue(ctx, graph, tensor, feeds, status);
@@ -92,18 +81,26 @@ Computation PrepareGradients(UG_Context* ctx, const GraphFile& graph, const Opti
     arguments.push_back(LoadFor(ctx, target, {options.of, options.seed}, "--seed", status));
   }
 
-  GradientModel model{.num_feeds = feeds.values.size(), .options = options};
-  Tensors in_order = wrt;
-  std::ranges::stable_sort(in_order, {},
-                           [&](UG_Tensor* tensor) { return graph.ProducerOf(tensor); });
-  for (UG_Tensor* tensor : in_order) {
-    if (feeds.IndexOf(tensor) >= 0) continue;
-    model.stages.emplace_back(graph.Extract(feeds.tensors, {tensor}, status));
-    feeds.tensors.push_back(tensor);
+  const Owned<UG_Context> owner(UG_NewTracingContext("grad", nullptr, status));
+  const Owned<UG_Context> scope(UG_NewScope(owner.get(), status));
+  UG_Context* const trace = scope.get();
+  for (UG_Tensor*& value : feeds.values) value = AddParameterLike(trace, value, status);
+  UG_Tensor* const seed =
+      options.seed.empty() ? nullptr : AddParameterLike(trace, arguments.back(), status);
+  wanted.push_back(target);
+  const Tensors traced = Inline(trace, graph, feeds, wanted, status);
+
+  const auto count = static_cast<int32_t>(options.wrt.size());
+  Tensors results(count);
+  UG_AddGradients(trace, &traced.back(), &seed, 1, traced.data(), count, results.data(), status);
+  for (int i = 0; Ok(status) && i < count; ++i) {
+    if (results[i] != nullptr) continue;
+    std::fprintf(stderr, "unigrad: warning: no gradient flows from '%s' to '%s', so it is zeros\n",
+                 options.of.c_str(), options.wrt[i].name.c_str());
+    results[i] = UG_ZerosLike(trace, traced[i], status);
   }
-  model.stages.emplace_back(graph.Extract(feeds.tensors, {target}, status));
-  for (UG_Tensor* tensor : wrt) model.sources.push_back(feeds.IndexOf(tensor));
-  return {harness::NewFunction("grad", static_cast<int>(wrt.size()) + 1, std::move(model), status),
+  results.push_back(traced.back());
+  return {Owned<UG_Function>(UG_FinalizeFunction(owner.get(), results.data(), count + 1, status)),
           arguments};
 }
 

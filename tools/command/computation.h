@@ -37,8 +37,8 @@ struct Computation {
 };
 
 // The function gives each --fetch; or else the gradient for each --wrt, and then --of. It is traced
-// for the arguments' exact shapes and compiled as a whole at its first call, which also warns of
-// any --wrt that is unconnected.
+// for the arguments' exact shapes and compiled as a whole at its first call. Each node runs once in
+// a call. Warns of any --wrt that is unconnected.
 Computation Prepare(UG_Context* ctx, const GraphFile& graph, const Options& options,
                     UG_Status* status);
 
