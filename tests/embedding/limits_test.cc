@@ -218,7 +218,7 @@ TEST_F(Limit, OnWhatASmallGraphDefExpandsTo) {
       {CallChain(60, 2), "expand to too many nodes"},
       {zeros("1000000000000"), "past the 2 GiB"},
       {Repeated(zeros("100000000"), 1000), "past the 2 GiB"},
-      {Repeated("unknown {", 100000), "too deep"},
+      {Repeated("debug_info {", 100000), "too deep"},
       {Repeated({"\n\0", 2}, 2'000'001), "more than 2000000 nodes"},
   };
   for (const auto& test : cases) {
