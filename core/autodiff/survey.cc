@@ -20,7 +20,9 @@ class RecordedBounds final : public Bounds {
 
  private:
   Interval Of(const RecordedTensor& recorded) const {
-    const bool traced = recorded.slot >= 0 && recorded.tensor->value() == nullptr;
+    // The elements of a tracked constant are known, but in a graph others may be fed in their
+    // place.
+    const bool traced = recorded.slot >= 0 && recorded.tensor->trace() != nullptr;
     return traced ? terrain_[recorded.slot].bounds : Summarize(*recorded.tensor).bounds;
   }
 

@@ -87,7 +87,8 @@ Expr Backward::Chain(const Expr& upstream, const Expr& slope) {
 Expr Backward::ChainUnless(const Expr& stops, const Expr& slope) {
   const Expr strict =
       facts_.steep && reach() ? IsNonzero(reach()) : Scalar(facts_.steep ? 1 : 0, DType::kBool);
-  return ug::Apply<"_Chain">({slope, upstream(), strict, stops}, {{"steep", facts_.steep}});
+  return ug::Apply<"_Chain">({slope, upstream(), strict, stops},
+                             {{"steep", facts_.steep}, {"exact_stops", true}});
 }
 
 Expr Backward::ReachInFull(int i) { return ReachOf(upstream_cotangent(i), output(i)); }

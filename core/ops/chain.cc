@@ -32,10 +32,12 @@ Expr SlopeGradient(Backward& b) {
 }
 
 // With a constant slope the op is a linear map, whose transpose is forward mode. The zeros that
-// `stops` makes are exact there.
+// a square or a mask has made through `stops` are exact there.
 Expr ChainReach(Backward& b, int i) {
   if (i == kSlope) return Masked(b.reach(), b.input(kUpstream));
-  if (b.tracked(kSlope) || IsLiteral(b.input(kStops), false)) return b.reach();
+  if (b.tracked(kSlope) || !b.op().Bool("exact_stops") || IsLiteral(b.input(kStops), false)) {
+    return b.reach();
+  }
   return Masked(b.reach(), Cast(Apply<"LogicalNot">({b.input(kStops)}), b.output().dtype()));
 }
 
@@ -61,6 +63,7 @@ void AddChainOps(OpList& ops) {
       .Index("stops", "", DType::kBool)
       .Output("output")
       .Attribute("steep", false)
+      .Attribute("exact_stops", false)
       .Wrapper("-")
       .Infer([](Inference& s) -> Status {
         UG_ASSIGN_OR_RETURN(Shape shape, BroadcastInputs(s));

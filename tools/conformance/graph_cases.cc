@@ -149,7 +149,12 @@ class GraphCheck {
 void AddGraphCases(const std::string& folder, std::vector<Case>& cases) {
   std::vector<std::filesystem::path> folders;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-    if (entry.path().filename() == "case.json") folders.push_back(entry.path().parent_path());
+    if (entry.path().filename() != "case.json") continue;
+    // Cases for other model formats have such a file too.
+    const std::string graph = Json::parse(std::ifstream(entry.path())).value("graph", "");
+    if (graph.ends_with(".pb") || graph.ends_with(".pbtxt")) {
+      folders.push_back(entry.path().parent_path());
+    }
   }
   std::ranges::sort(folders);
   for (const std::filesystem::path& path : folders) {

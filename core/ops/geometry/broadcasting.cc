@@ -10,8 +10,9 @@ namespace ug {
 Expr AbsorbingProduct(const Expr& x, const Expr& y) {
   if (!IsFloat(x.dtype())) return x * y;
   if (Summarize(*y.tensor()).bounds.Within(INFINITY)) return Apply<"MulNoNan">({x, y});
-  // A select on a factor being zero would lose the derivative with respect to that factor.
-  return Select(Apply<"IsFinite">({y}), Apply<"MulNoNan">({x, y}), Apply<"MulNoNan">({y, x}));
+  // A plain select on a factor being zero would lose the derivative with respect to that factor.
+  const Expr never = x.emitter().Scalar(0, DType::kBool);
+  return Apply<"_Chain">({x, y, never, Equal(x, ScalarLike(x, 0))});
 }
 
 bool MayHoldZero(const Expr& x) {
