@@ -33,13 +33,15 @@ struct CustomCall {
     const auto call = [&](Context& inner, Inputs parameters, Outputs& results) {
       return backward.Call(inner, parameters, results);
     };
-    if (!forward.trace) return call(context, arguments, gradients);
-    // It has to agree with the residuals, even where a context replays graphs in other dtypes.
+    // It has to agree with what it captures, even where a context replays graphs in other dtypes.
     std::vector<TensorSpec> specs = SpecsOf(arguments);
     for (int i = 0; i < specs.size(); ++i) {
       const int id =
           i < num_inputs ? graph.parameters[i] : graph.results[(i - num_inputs) % num_results];
       specs[i].dtype = graph.spec(id).dtype;
+    }
+    if (!forward.trace && (!backward.traces() || specs == SpecsOf(arguments))) {
+      return call(context, arguments, gradients);
     }
     UG_ASSIGN_OR_RETURN(const Closure closure,
                         TraceBody(*New<Surroundings>(forward.trace.get(), context.host()),

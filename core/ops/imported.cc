@@ -92,7 +92,9 @@ void AddChecks(OpList& ops) {
       .Wrapper("-")
       .Infer([](Inference& s) { return PassOn(s, 0); })
       .Composite(Require)
-      .Gradients(kNothing, [](Backward& b) { b.Add(0, b.upstream()); });
+      .Gradients(kNothing, [](Backward& b) { b.Add(0, b.upstream()); })
+      .Routes(Routing::kMoves)
+      .Bounded(BoundsOfInput);
 
   ops.Add("_CheckNumerics", "Identity that fails on a NaN or an infinity, also in its gradient.")
       .Input("input", kFloats)
@@ -102,10 +104,13 @@ void AddChecks(OpList& ops) {
       .Stateful()
       .Infer(SameAsInput)
       .Composite([](Expansion& e) { return Asserted(e, Apply<"IsFinite">({e.input(0)}), {}); })
-      .Gradient(kNothing, [](Backward& b) {
-        return Apply<"_CheckNumerics">(
-            {b.upstream()}, {{"message", b.op().String("message") + " (in its gradient)"}});
-      });
+      .Gradient(kNothing,
+                [](Backward& b) {
+                  return Apply<"_CheckNumerics">(
+                      {b.upstream()},
+                      {{"message", b.op().String("message") + " (in its gradient)"}});
+                })
+      .Reach([](Backward& b, int /*i*/) { return b.reach(); });
 }
 
 void AddGradientMarks(OpList& ops) {
