@@ -1,5 +1,6 @@
 #include "unigrad/status.h"
 
+#include <cerrno>
 #include <iterator>
 #include <new>
 
@@ -71,7 +72,8 @@ const char* UG_GetMessage(const UG_Status* status) {
 }
 
 int32_t UG_GetErrno(const UG_Status* status) {
-  return Live(__func__, status) != nullptr ? status->system_error : 0;
+  if (status == nullptr) return 0;
+  return Live(__func__, status) != nullptr ? status->system_error : EINVAL;
 }
 
 const char* UG_BufferData(const UG_Buffer* buffer) {

@@ -23,6 +23,7 @@ set_source_files_properties(
   core/context/backward.cc
   core/context/expr.cc
   core/context/op_builder.cc
+  core/ops/arithmetic.cc
   core/tensor/allocator.cc
   core/tensor/tensor.cc
   TARGET_DIRECTORY unigrad unigrad_core unigrad_runtime

@@ -40,6 +40,7 @@ class Lowering {
   }
 
  private:
+  static constexpr size_t kSmallBytes = 1024;
   static constexpr int kNever = -1;
   static constexpr int kResult = INT32_MAX;
 
@@ -102,8 +103,10 @@ class Lowering {
   // A tensor that is made by updating a value starts as that value, which saves copying it there.
   void BoxWhatIsUpdated() {
     for (auto at = plan_.instructions_.rbegin(); at != plan_.instructions_.rend(); ++at) {
-      const bool updates = (at->kernel != nullptr && at->kernel->updates) ||
-                           (at->step != nullptr && at->step->updates);
+      // A small array is copied sooner than a tensor is handed from step to step.
+      const bool updates =
+          (at->kernel != nullptr && at->kernel->updates) ||
+          (at->step != nullptr && at->step->updates && Bytes(at->node->outputs[0]) > kSmallBytes);
       if (updates && values_[at->node->outputs[0]].boxed) {
         NeedTensor(values_[at->node->inputs[0]].root);
       }

@@ -43,9 +43,9 @@ struct CustomCall {
     if (!forward.trace && (!backward.traces() || specs == SpecsOf(arguments))) {
       return call(context, arguments, gradients);
     }
-    UG_ASSIGN_OR_RETURN(const Closure closure,
-                        TraceBody(*New<Surroundings>(forward.trace.get(), context.host()),
-                                  backward.name(), specs, call));
+    const Trace* around = forward.trace ? forward.trace.get() : context.trace();
+    UG_ASSIGN_OR_RETURN(const Closure closure, TraceBody(*New<Surroundings>(around, context.host()),
+                                                         backward.name(), specs, call));
     Outputs operands(arguments.begin(), arguments.end());
     for (const TensorRef& residual : closure.captures) {
       operands.push_back(ValueOf(residual, inputs, outputs));
@@ -54,7 +54,7 @@ struct CustomCall {
   }
 
   TensorRef ValueOf(const TensorRef& residual, Inputs inputs, Inputs outputs) const {
-    if (residual->trace() != forward.trace.get()) {
+    if (!forward.trace || residual->trace() != forward.trace.get()) {
       const auto found = std::ranges::find(forward.captures, residual);
       if (found == forward.captures.end()) return residual;
       return TensorRef(inputs[num_inputs + (found - forward.captures.begin())]);

@@ -152,12 +152,15 @@ Status Tape::Sweep(Context& into, int device, absl::Span<GradientSlot> slots) {
     const auto wanted = [&](const RecordedTensor& t) {
       return t.slot >= 0 && slots[t.slot].wanted;
     };
-    if (std::any_of(outputs, end, has_sum) && std::any_of(inputs, outputs, wanted)) {
+    bool present = false;
+    bool sure = false;
+    for (const RecordedTensor* output = outputs; output != end; ++output) {
+      if (!has_sum(*output)) continue;
+      present = true;
       // A rule that delegates says for itself what is sure.
-      const bool sure = entry->op.def().routing != Routing::kDelegates &&
-                        std::any_of(outputs, end, [&](const RecordedTensor& t) {
-                          return has_sum(t) && slots[t.slot].sure;
-                        });
+      sure = sure || (slots[output->slot].sure && entry->op.def().routing != Routing::kDelegates);
+    }
+    if (present && std::any_of(inputs, outputs, wanted)) {
       UG_RETURN_IF_ERROR(ApplyRule(into, device, *entry, slots));
       for (const RecordedTensor* input = inputs; sure && input != outputs; ++input) {
         if (has_sum(*input)) slots[input->slot].sure = true;

@@ -141,6 +141,7 @@ void Tape::RecordInputs(const Op& op, Inputs inputs) {
 bool Tape::Differentiates(const Entry& entry, DType output) const {
   if (!kDifferentiable.contains(output)) return false;
   const RecordedTensor* inputs = tensors_.data() + entry.first;
+  if (inputs->slot >= 0 && inputs->tensor->dtype() == output) return true;
   return std::any_of(inputs, inputs + entry.num_inputs, [&](const RecordedTensor& input) {
     const DType dtype = input.tensor->dtype();
     return input.slot >= 0 && (IsFloat(dtype) == IsFloat(output) || dtype == DType::kVariant ||

@@ -25,7 +25,7 @@ void Accumulate(Emitter& emitter, TensorRef& sum, Expr term) {
   } else if (term.dtype() == DType::kVariant) {
     sum = Apply<"AddN">({Expr(emitter, std::move(sum)), std::move(term)}).ref();
   } else {
-    sum = Apply<"AddV2">({Expr(emitter, std::move(sum)), std::move(term)}).ref();
+    sum = emitter.Apply(Op(Def<"AddV2">()), {Expr(emitter, std::move(sum)), std::move(term)}).ref();
   }
 }
 
@@ -54,11 +54,17 @@ Expr Backward::TakeUpstream() {
 
 void Backward::Add(int i, Expr gradient) {
   if (!wants(i)) return;
-  if (gradient && MultipliesPlainly(op_.def())) gradient = Guarded(std::move(gradient));
-  Accumulate(*this, slots_[inputs_[i].slot].sum, std::move(gradient));
+  TensorRef& sum = slots_[inputs_[i].slot].sum;
+  if (gradient && MultipliesPlainly(op_.def())) {
+    Accumulate(*this, sum, Guarded(std::move(gradient)));
+  } else if (sum) {
+    Accumulate(*this, sum, std::move(gradient));
+  } else {
+    sum = std::move(gradient).ref();
+  }
 }
 
-Expr Backward::Guarded(Expr gradient) {
+[[gnu::noinline]] Expr Backward::Guarded(Expr gradient) {
   bool sure = false;
   for (int k = 0; k < num_outputs(); ++k) sure = sure || upstream_cotangent(k).sure;
   // What is sure in a provisional sweep may turn out not to be: ReplayBackward arms the guard then.
@@ -84,7 +90,7 @@ Expr Backward::Chain(const Expr& upstream, const Expr& slope) {
   return ChainUnless(Scalar(0, DType::kBool), slope);
 }
 
-Expr Backward::ChainUnless(const Expr& stops, const Expr& slope) {
+[[gnu::noinline]] Expr Backward::ChainUnless(const Expr& stops, const Expr& slope) {
   const Expr strict =
       facts_.steep && reach() ? IsNonzero(reach()) : Scalar(facts_.steep ? 1 : 0, DType::kBool);
   return ug::Apply<"_Chain">({slope, upstream(), strict, stops},

@@ -60,8 +60,7 @@ std::vector<Expr> Emitter::ApplyN(const Op& op, absl::Span<const Operand> inputs
 }
 
 Expr Emitter::Chain(const Expr& upstream, const Expr& slope) {
-  return IsFloat(upstream.dtype()) ? ug::Apply<"MulNoNan">({slope, upstream})
-                                   : ug::Apply<"Mul">({slope, upstream});
+  return Apply(Op(IsFloat(upstream.dtype()) ? Def<"MulNoNan">() : Def<"Mul">()), {slope, upstream});
 }
 
 Expr Emitter::Int(int64_t value, DType dtype) { return Ints({value}, Shape(), dtype); }

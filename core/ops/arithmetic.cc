@@ -53,8 +53,10 @@ Expr FactorGradient(Backward& b, int other) {
 
 void MulGradients(Backward& b) {
   if (b.same_inputs()) return b.Add(0, EvenChain(b, b.input() + b.input()));
-  for (const int i : {0, 1}) {
-    if (b.wants(i)) b.Add(i, SumLike(FactorGradient(b, 1 - i), b.input(i)));
+  const bool broadcasts = b.output().rank() != 0;
+  for (int i = 0; i < 2; ++i) {
+    if (!b.wants(i)) continue;
+    b.Add(i, broadcasts ? SumLike(FactorGradient(b, 1 - i), b.input(i)) : FactorGradient(b, 1 - i));
   }
 }
 

@@ -1,4 +1,4 @@
-// Local rewrites that change no result, apart from the sign of a zero out of MulNoNan.
+// Local rewrites that change no result, apart from the sign of a zero out of MulNoNan or a select.
 
 #include <cmath>
 
@@ -133,9 +133,16 @@ class Rewrites : public Emitter {
   }
 
   Expr Chosen() {
-    const Tensor* condition = inputs_[0]->value();
-    if (condition == nullptr || condition->size() != 1) return {};
-    return Spread(in(*condition->data<bool>() ? 1 : 2));
+    if (const Tensor* condition = inputs_[0]->value(); condition && condition->size() == 1) {
+      return Spread(in(*condition->data<bool>() ? 1 : 2));
+    }
+    // Select(x == 0, 0, x * c) needs no select if c is finite.
+    const Expr x = Behind(in(0), "Equal"), zero = Behind(in(0), "Equal", 1);
+    const Expr first = Behind(in(2), "Mul"), second = Behind(in(2), "Mul", 1);
+    const auto number = [](const Expr& e) { return FloatOrNan(e ? e.tensor()->value() : nullptr); };
+    const bool idle = x && first && x.tensor() == first.tensor() && number(zero) == 0 &&
+                      Constant(1) == 0 && std::isfinite(number(second));
+    return idle ? Spread(in(2)) : Expr();
   }
 
   Expr SmallPower(double exponent) {
