@@ -335,6 +335,12 @@ UG_Tensor* UG_LogSoftmax(UG_Context* ctx, UG_Tensor* logits, UG_Status* status) 
   return RunForOne(ctx, {Def<"LogSoftmax">, {One("logits", logits)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_LogSumExp(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                        int32_t keep_dims, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LogSumExp">, {One("x", x), Array("axes", axes, num_axes)},
+                   {{"keep_dims", keep_dims}}}, 0, status);
+}
+
 UG_Tensor* UG_LogicalAnd(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
   return RunForOne(ctx, {Def<"LogicalAnd">, {One("x", x), One("y", y)}, {}}, 0, status);
 }

@@ -24,6 +24,7 @@ enum class LinkOp : uint8_t {
   kDivInto,             // x / a
   kMulNoNan,            // MulNoNan(a, x)
   kMulNoNanSwapped,     // MulNoNan(x, a)
+  kMulAbsorbing,        // a * x, but 0 where either is
   kReluGrad,            // ReluGrad(a, x)
   kReluGradSwapped,     // ReluGrad(x, a)
   kAddProduct,          // a + x * y

@@ -234,6 +234,21 @@ class Generator final : public NativeChains, private Xbyak::CodeGenerator {
     }
   }
 
+  // out = a * b where neither is 0, and 0 elsewhere.
+  void Absorbing(const Xmm& out, const Xmm& a, const Xmm& b) {
+    const Xmm zero = Vector(kZero, 0), spare = Vector(kSpare, 0);
+    if (wide_) {
+      UG_FLOAT(vcmpp, k1, a, zero, kNotEqual);
+      UG_FLOAT(vmovap, spare | k1 | T_z, b);
+      return Masked(/*multiplies=*/true, out, a, spare);
+    }
+    UG_FLOAT(vcmpp, spare, a, zero, kNotEqual);
+    vandps(spare, spare, b);
+    UG_FLOAT(vmulp, out, a, spare);
+    UG_FLOAT(vcmpp, spare, spare, zero, kNotEqual);
+    vandps(out, out, spare);
+  }
+
   void Compute(LinkOp op, const Xmm& out, const Xmm& a, const Xmm& b) {
     switch (op) {
       case LinkOp::kAdd:
@@ -245,6 +260,8 @@ class Generator final : public NativeChains, private Xbyak::CodeGenerator {
       case LinkOp::kMulNoNan:
       case LinkOp::kReluGrad:
         return Masked(op == LinkOp::kMulNoNan, out, a, b);
+      case LinkOp::kMulAbsorbing:
+        return Absorbing(out, a, b);
       case LinkOp::kRelu:  // The second operand is the result for NaN and for -0.
         return UG_FLOAT(vmaxp, out, Vector(kZero, 0), a);
       case LinkOp::kSqrt:

@@ -29,6 +29,7 @@ constexpr Rule kRules[] = {
     {"Sub", LinkOp::kSub, LinkOp::kSubFrom},
     {"RealDiv", LinkOp::kDiv, LinkOp::kDivInto},
     {"MulNoNan", LinkOp::kMulNoNan, LinkOp::kMulNoNanSwapped},
+    {"_MulAbsorbing", LinkOp::kMulAbsorbing},
     {"ReluGrad", LinkOp::kReluGrad, LinkOp::kReluGradSwapped},
     {"Neg", LinkOp::kNeg},
     {"Square", LinkOp::kSquare},

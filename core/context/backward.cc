@@ -10,10 +10,11 @@ const Cotangent& CotangentOf(const RecordedTensor& tensor, absl::Span<const Grad
   return tensor.slot < 0 ? kAbsent : slots[tensor.slot];
 }
 
-// Whether zeros upstream may give NaN. The products of elementwise rules absorb instead.
-bool MultipliesPlainly(const OpDef& def) {
+// Whether zeros upstream may give NaN, as in a matrix product or a user's rule. Chain absorbs.
+bool MultipliesPlainly(const Op& op) {
+  const OpDef& def = op.def();
   return def.routing == Routing::kMultiplies ||
-         (def.routing == Routing::kScales && !def.elementwise);
+         (def.routing == Routing::kScales && !def.elementwise && op.CallsOut());
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ Expr Backward::TakeUpstream() {
 void Backward::Add(int i, Expr gradient) {
   if (!wants(i)) return;
   TensorRef& sum = slots_[inputs_[i].slot].sum;
-  if (gradient && MultipliesPlainly(op_.def())) {
+  if (gradient && MultipliesPlainly(op_)) {
     Accumulate(*this, sum, Guarded(std::move(gradient)));
   } else if (sum) {
     Accumulate(*this, sum, std::move(gradient));

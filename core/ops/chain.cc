@@ -76,6 +76,11 @@ void AddChainOps(OpList& ops) {
       .Reach(ChainReach)
       .Steep([](const Bounds& b) { return b.op().Bool("steep"); });
 
+  ops.Binary("_MulAbsorbing", kFloats,
+             "x * y, but 0 wherever either is. The compiler makes it of what _Chain expands to.")
+      .Wrapper("-")
+      .NotDifferentiable();
+
   OpBuilder guard =
       ops.Add("_Guard",
               "A gradient. If `armed`, and the upstream gradients that it came from are all zeros, "

@@ -1,22 +1,25 @@
-// Softmax over the last axis, and the cross-entropies built on it.
+// Softmax, the cross-entropies built on it, and the logarithm of a sum of exponentials.
+
+#include <limits>
 
 #include "core/context/op_builder.h"
 
 namespace ug {
 namespace {
 
-Expr RowSums(const Expr& x) { return Sum(x, x.emitter().Int(-1), /*keep_dims=*/true); }
+Expr SumsOver(const Expr& x, const Expr& axes) { return Sum(x, axes, /*keep_dims=*/true); }
+Expr RowSums(const Expr& x) { return SumsOver(x, x.emitter().Int(-1)); }
 
 // g - p * sum(g) for probabilities p. Where one p is nearly 1, its own term cancels. Each row of
 // the result should sum to 0, so its sum is what was lost, and a second round puts that back.
-Expr Balanced(const Expr& gradient, const Expr& probabilities) {
-  return gradient - Chain(RowSums(gradient), probabilities);
+Expr Balanced(const Expr& gradient, const Expr& probabilities, const Expr& axes) {
+  return gradient - Chain(SumsOver(gradient, axes), probabilities);
 }
 
 // p * (g - <g, p>), which is a first round of Balanced(p * g).
-Expr SoftmaxGradient(const Expr& upstream, const Expr& probabilities) {
-  const Expr centred = upstream - RowSums(Chain(upstream, probabilities));
-  return Balanced(Chain(centred, probabilities), probabilities);
+Expr SoftmaxGradient(const Expr& upstream, const Expr& probabilities, const Expr& axes) {
+  const Expr centred = upstream - SumsOver(Chain(upstream, probabilities), axes);
+  return Balanced(Chain(centred, probabilities), probabilities, axes);
 }
 
 Expr WholeRows(Backward& b, int /*i*/) {
@@ -69,7 +72,7 @@ void SparseCrossEntropyGradients(Backward& b) {
     b.Add(0, Chain(Reshape(of_loss, b.Ints({of_loss.shape()[0], 1})), b.output(1)));
   }
   if (const Expr of_backprop = b.upstream(1)) {
-    b.Add(0, SoftmaxGradient(of_backprop, Apply<"Softmax">({b.input(0)})));
+    b.Add(0, SoftmaxGradient(of_backprop, Apply<"Softmax">({b.input(0)}), b.Int(-1)));
   }
 }
 
@@ -79,14 +82,75 @@ Expr SparseCrossEntropyReach(Backward& b, int /*i*/) {
   return b.upstream(1) ? rows + RowSums(b.ReachInFull(1)) : rows;
 }
 
+Expr LogSumExp(Expansion& e) {
+  const Expr x = e.input(0), axes = e.input(1);
+  const Expr peak = Apply<"Max">({Apply<"StopGradient">({x}), axes}, {{"keep_dims", true}});
+  const Expr result = Apply<"_LogSumExp">({x, axes, peak});
+  return e.op().Bool("keep_dims") ? result : Sum(result, axes);
+}
+
+void LogSumExpAndShares(Expansion& e) {
+  const Expr x = e.input(0), axes = e.input(1), peak = e.input(2), zero = ScalarLike(x, 0);
+  const double largest = x.dtype() == DType::kFloat32 ? std::numeric_limits<float>::max()
+                                                      : std::numeric_limits<double>::max();
+  // With a finite shift, a term is 0 for every -inf and 1 for an inf.
+  const Expr shift = Minimum(Maximum(peak, ScalarLike(x, -largest)), ScalarLike(x, largest));
+  const Expr terms = Exp(Minimum(x - shift, zero));
+  // The largest term is 1 and would round the others away, so it is left to Log1p.
+  const Expr ones = Apply<"Floor">({terms});
+  const Expr rest = SumsOver(terms - ones, axes) + Maximum(SumsOver(ones, axes) - 1, zero);
+  e.Output(peak + Apply<"Log1p">({rest}));
+  e.Output(terms * Apply<"Reciprocal">({1 + rest}));
+}
+
+void LogSumExpGradients(Backward& b) {
+  if (b.upstream(0)) b.Add(0, Chain(b.upstream(0), b.output(1)));
+  if (b.upstream(1)) b.Add(0, SoftmaxGradient(b.upstream(1), b.output(1), b.input(1)));
+}
+
+Expr LogSumExpReach(Backward& b, int /*i*/) {
+  if (b.upstream(0) && !b.reach(0)) return {};
+  return b.upstream(1) ? b.ReachInFull(0) + SumsOver(b.ReachInFull(1), b.input(1)) : b.reach(0);
+}
+
+void AddLogSumExp(OpList& ops) {
+  ops.Add("LogSumExp",
+          "log(sum(exp(input))) over the given axes, without overflow. Where every term is -inf "
+          "it is -inf, with slope 0.")
+      .Input("input", kFloats)
+      .Index("reduction_indices", "Tidx")
+      .Output("output")
+      .Attribute("keep_dims", false)
+      .Wrapper("x=input, axes=reduction_indices[], keep_dims")
+      .Composite(LogSumExp);
+
+  ops.Add("_LogSumExp", "LogSumExp in the shape of the maxima `peak`, and each term's share.")
+      .Input("input", kFloats)
+      .Index("reduction_indices", "Tidx")
+      .Index("peak", "T", kFloats)
+      .Output("output")
+      .Output("shares")
+      .Wrapper("-")
+      .Infer([](Inference& s) -> Status {
+        UG_RETURN_IF_ERROR(s.Output(s.spec(2)));
+        return s.Output(s.spec(0));
+      })
+      .Composite(LogSumExpAndShares)
+      .Gradients(InputAt(1) | OutputAt(1), LogSumExpGradients)
+      .Reach(LogSumExpReach);
+}
+
 }  // namespace
 
 void AddSoftmaxOps(OpList& ops) {
+  AddLogSumExp(ops);
+
   ops.Add("Softmax", "exp(logits), scaled to sum to 1 along the last axis.")
       .Input("logits", kFloats)
       .Output("softmax")
       .Infer(InferSoftmax)
-      .Gradient(kOutputs, [](Backward& b) { return SoftmaxGradient(b.upstream(), b.output()); })
+      .Gradient(kOutputs,
+                [](Backward& b) { return SoftmaxGradient(b.upstream(), b.output(), b.Int(-1)); })
       .Reach(WholeRows);
 
   ops.Add("LogSoftmax", "The logarithm of Softmax, without underflow.")
@@ -95,8 +159,8 @@ void AddSoftmaxOps(OpList& ops) {
       .Infer(InferSoftmax)
       .Gradient(kOutputs,
                 [](Backward& b) {
-                  const Expr probabilities = Exp(b.output());
-                  return Balanced(Balanced(b.upstream(), probabilities), probabilities);
+                  const Expr probabilities = Exp(b.output()), last = b.Int(-1);
+                  return Balanced(Balanced(b.upstream(), probabilities, last), probabilities, last);
                 })
       .Reach(WholeRows);
 

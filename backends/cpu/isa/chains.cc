@@ -50,6 +50,7 @@ class Accumulator {
         UG_BINARY(kDivInto, x / a)
         UG_BINARY(kMulNoNan, MulNoNan(a, x))
         UG_BINARY(kMulNoNanSwapped, MulNoNan(x, a))
+        UG_BINARY(kMulAbsorbing, MulAbsorbing(a, x))
         UG_BINARY(kReluGrad, ReluGrad(a, x))
         UG_BINARY(kReluGradSwapped, ReluGrad(x, a))
         UG_BINARY(kAddProduct, a + x * y(i))

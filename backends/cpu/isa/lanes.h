@@ -254,6 +254,11 @@ UG_LANEWISE V MulNoNan(V x, V y) {
 }
 
 template <typename V>
+UG_LANEWISE V MulAbsorbing(V x, V y) {
+  return x != 0 ? MulNoNan(x, y) : V{};
+}
+
+template <typename V>
 UG_LANEWISE V ReluGrad(V gradients, V features) {
   return features > 0 ? gradients : V{};
 }

@@ -201,6 +201,7 @@ constexpr PrimitiveRow kRows[] = {
     Binary<kNumbers>("Maximum", 2, [](auto x, auto y) { return Maximum(x, y); }),
     Binary<kNumbers>("Minimum", 2, [](auto x, auto y) { return Minimum(x, y); }),
     Binary<kNumbers>("ReluGrad", 2, [](auto x, auto y) { return ReluGrad(x, y); }),
+    Binary<kFloats>("_MulAbsorbing", 2, [](auto x, auto y) { return MulAbsorbing(x, y); }),
     Binary<kFloats>("MulNoNan", 2, [](auto x, auto y) { return MulNoNan(x, y); }),
     Binary<kFloats>("DivNoNan", 11, [](auto x, auto y) { return y == 0 ? decltype(x){} : x / y; }),
     Binary<kFloats>("RealDiv", 11, [](auto x, auto y) { return x / y; }),

@@ -122,6 +122,9 @@ class Rewrites : public Emitter {
   Expr Arithmetic() {
     if (op_.Is("Cast")) return in(0).dtype() == result_.dtype ? in(0) : Expr();
     if (op_.Is("SelectV2")) return Chosen();
+    if (op_.Is("LogicalAnd")) return Both();
+    if (op_.Is("Sign") && Flags(in(0))) return in(0);
+    if (op_.Is("NotEqual") && Constant(1) == 0 && Flags(in(0))) return Spread(Flags(in(0)));
     if (op_.Is("Neg")) return Behind(in(0), "Neg");
     if (op_.Is("MulNoNan") && (std::isfinite(Constant(0)) || std::abs(Constant(1)) > 0))
       return in(0) * in(1);
@@ -136,13 +139,30 @@ class Rewrites : public Emitter {
     if (const Tensor* condition = inputs_[0]->value(); condition && condition->size() == 1) {
       return Spread(in(*condition->data<bool>() ? 1 : 2));
     }
-    // Select(x == 0, 0, x * c) needs no select if c is finite.
-    const Expr x = Behind(in(0), "Equal"), zero = Behind(in(0), "Equal", 1);
-    const Expr first = Behind(in(2), "Mul"), second = Behind(in(2), "Mul", 1);
+    // Select(x == 0, 0, x * y) is one op, and for a finite constant y it is the product.
     const auto number = [](const Expr& e) { return FloatOrNan(e ? e.tensor()->value() : nullptr); };
-    const bool idle = x && first && x.tensor() == first.tensor() && number(zero) == 0 &&
-                      Constant(1) == 0 && std::isfinite(number(second));
-    return idle ? Spread(in(2)) : Expr();
+    const Expr x = Behind(in(0), "Equal");
+    if (!x || number(Behind(in(0), "Equal", 1)) != 0 || Constant(1) != 0) return {};
+    if (Behind(in(2), "Mul").tensor() == x.tensor() &&
+        std::isfinite(number(Behind(in(2), "Mul", 1)))) {
+      return Spread(in(2));
+    }
+    const Expr y = Behind(in(2), "MulNoNan", 1);
+    if (!y || Behind(in(2), "MulNoNan").tensor() != x.tensor()) return {};
+    return Spread(ug::Apply<"_MulAbsorbing">({x, y}));
+  }
+
+  // The bools that `x` is a cast of.
+  Expr Flags(const Expr& x) {
+    const Expr source = Behind(x, "Cast");
+    return source && source.dtype() == DType::kBool ? source : Expr();
+  }
+
+  // A conjunction with a constant.
+  Expr Both() {
+    const Tensor* first = inputs_[0]->value();
+    if (first == nullptr || first->size() != 1) return {};
+    return Spread(in(*first->data<bool>() ? 1 : 0));
   }
 
   Expr SmallPower(double exponent) {

@@ -226,7 +226,8 @@ class Generator final : public NativeCode, private Xbyak::CodeGenerator {
       return true;
     }
     const bool unary = name == "Square" || name == "Sqrt" || name == "Neg" || name == "Abs";
-    if (!unary && name != "AddV2" && name != "Sub" && name != "Mul" && name != "MulNoNan" &&
+    const bool absorbs = name == "MulNoNan" || name == "_MulAbsorbing";
+    if (!unary && !absorbs && name != "AddV2" && name != "Sub" && name != "Mul" &&
         name != "RealDiv")
       return false;
     const Xmm a = Read(instruction.a, wide, xmm12);
@@ -244,9 +245,13 @@ class Generator final : public NativeCode, private Xbyak::CodeGenerator {
       mov(rax, uint64_t{1} << (wide ? 63 : 31));
       vmovq(xmm15, rax);
       name == "Neg" ? vxorps(out, xmm15, a) : vandnps(out, xmm15, a);
-    } else if (name == "MulNoNan") {
+    } else if (absorbs) {
       vxorps(xmm14, xmm14, xmm14);
       UG_SCALAR(vcmps, xmm15, b, xmm14, kNotEqual);
+      if (name == "_MulAbsorbing") {
+        UG_SCALAR(vcmps, xmm14, a, xmm14, kNotEqual);
+        vandps(xmm15, xmm15, xmm14);
+      }
       UG_SCALAR(vmuls, out, a, b);
       vandps(out, out, xmm15);
     } else {

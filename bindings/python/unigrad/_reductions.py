@@ -10,17 +10,12 @@ from unigrad import raw_ops
 from unigrad._dtypes import DTypeLike, bool_, int64, uint8
 from unigrad._elementwise import (
     clip,
-    exp,
     isclose,
-    isinf,
-    log,
-    log1p,
     maximum,
     minimum,
     sqrt,
     square,
     truth,
-    where,
 )
 from unigrad._indexing import take_along_axis
 from unigrad._operands import asarray, cast, floating, operand
@@ -171,22 +166,7 @@ def array_equal(x: ArrayLike, y: ArrayLike) -> Tensor:
 
 def logsumexp(x: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """log(sum(exp(x))), without overflow. Where every term is -inf it is -inf, with slope 0."""
-    x = floating(x)
-    axes = axes_of(x, axis)
-
-    def total(terms: Tensor) -> Tensor:
-        return raw_ops.Sum(terms, axes, True)
-
-    peak = raw_ops.Max(raw_ops.StopGradient(x), axes, True)
-    infinite, is_peak = isinf(peak), x == peak
-    shifted = x - where(infinite, 0, peak)
-    terms = exp(shifted)
-    whole = total(terms)
-    # One term that dominates would round the others away, so it is taken out of the logarithm.
-    # `lead` is 0 if the peak is finite, and carries its gradient.
-    lead, others = total(where(is_peak, shifted, 0)), total(where(is_peak, 0, terms))
-    finite = peak + where(whole < 2, lead + log1p(others * exp(-lead)), log(whole))
-    return as_reduced(where(infinite, where(peak > 0, lead, peak), finite), axes, keepdims)
+    return _reduce(raw_ops.LogSumExp, floating(x), axis, keepdims)
 
 
 def _position(op: _Op, x: ArrayLike, axis: int | None, keepdims: bool) -> Tensor:

@@ -516,6 +516,14 @@ def LogSoftmax(logits: ArrayLike) -> Tensor:
     return apply(lib.UG_LogSoftmax, logits._weak, logits._handle)
 
 
+def LogSumExp(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
+    """log(sum(exp(input))) over the given axes, without overflow. Where every term is -inf it is
+    -inf, with slope 0.
+    """
+    x = operand(x)
+    return apply(lib.UG_LogSumExp, x._weak, x._handle, *counted(axes), bool(keep_dims))
+
+
 def LogicalAnd(x: ArrayLike, y: ArrayLike) -> Tensor:
     """x and y."""
     x = operand(x)

@@ -529,6 +529,14 @@ pub fn log_softmax(logits: &Tensor) -> Result<Tensor> {
     make!(UG_LogSoftmax(context()?, logits.as_raw())).map(Tensor)
 }
 
+/// log(sum(exp(input))) over the given axes, without overflow. Where every term is -inf it is -inf,
+/// with slope 0.
+#[doc(alias = "LogSumExp")]
+pub fn log_sum_exp(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
+    make!(UG_LogSumExp(context()?, x.as_raw(), axes.as_ptr(), count(axes.len()),
+        keep_dims.into())).map(Tensor)
+}
+
 /// x and y.
 #[doc(alias = "LogicalAnd")]
 pub fn logical_and(x: &Tensor, y: &Tensor) -> Result<Tensor> {

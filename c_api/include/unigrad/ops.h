@@ -277,6 +277,11 @@ UG_Tensor* UG_Log1p(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 /* The logarithm of Softmax, without underflow. */
 UG_Tensor* UG_LogSoftmax(UG_Context* ctx, UG_Tensor* logits, UG_Status* status);
 
+/* log(sum(exp(input))) over the given axes, without overflow. Where every term is -inf it is -inf,
+ * with slope 0. `x` is the op's `input`. `axes` is the op's `reduction_indices`. */
+UG_Tensor* UG_LogSumExp(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                        int32_t keep_dims, UG_Status* status);
+
 /* x and y. */
 UG_Tensor* UG_LogicalAnd(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
 

@@ -105,6 +105,12 @@ void AddReductionRows(Rows& rows) {
     const Operand mask = Drawn(UG_BOOL, shape, 0, 2);
     rows.Add("Sum", {Floats(shape, 0, 2), axes}, keep).Reference(Reducing(kSum, keep_dims));
     rows.Add("Mean", {Floats(shape), axes}, keep).Reference(Averaging(keep_dims));
+    rows.Add("LogSumExp", {Floats(shape), axes}, keep).Reference([=](Arrays in) {
+      for (double& x : in[0].values) x = std::exp(x);
+      Arrays sums = Reducing(kSum, keep_dims)(in);
+      for (double& sum : sums[0].values) sum = std::log(sum);
+      return sums;
+    });
     rows.Add("Prod", {Floats(shape, 0.9, 1.1), axes}, keep).Reference(Reducing(kProd, keep_dims));
     rows.Add("Max", {Floats(shape), axes}, keep).Reference(Reducing(kMax, keep_dims));
     rows.Add("Min", {Floats(shape), axes}, keep).Reference(Reducing(kMin, keep_dims));
@@ -123,6 +129,10 @@ void AddReductionRows(Rows& rows) {
   for (const Array& axes : {Ints({2}), Ints({0}), Ints({1, 2}), Ints({0, 2})}) {
     rows.Add("Prod", {WithZeros(), axes}).Reference(Reducing(kProd));
   }
+  rows.Add("LogSumExp", {F64({4, 2}, {-kInf, -kInf, -kInf, 2, kInf, 1000, 1e300, 1e300}), I32(1)})
+      .Gives(F64({4}, {-kInf, 2, kInf, 1e300}))
+      .Gradient({F64({4, 2}, {0, 0, 0, 1, 1, 0, 0.5, 0.5})});
+  rows.Add("LogSumExp", {Floats({0}), I32(0)}).Gives(F64(-kInf)).Gradient({F64({0}, {})});
   rows.Add("Max", {F64({3}, {3, 3, 1}), I32(0)}).Gives(F64(3)).Gradient({F64({3}, {0.5, 0.5, 0})});
   rows.Add("Mean", {Floats({0}), I32(0)}).Gives(F64(kNan)).Gradient({F64({0}, {})});
   rows.Add("Mean", {I32({2, 2}, {INT32_MAX, INT32_MAX, -3, 0}), I32(1)})

@@ -214,6 +214,7 @@ TEST(Elementwise, GivesTensorFlowsValuesAtTheEdges) {
       {"FloorMod", kSigned, -7, 2, 1}, {"FloorMod", kSigned, 7, -2, -1},
       {"FloorMod", kInt32, INT32_MIN, -1, 0}, {"FloorMod", kFloats, 1, 0, kNan},
       {"DivNoNan", kFloats, kNan, 0, 0}, {"DivNoNan", kFloats, 1, 4, 0.25},
+      {"_MulAbsorbing", kFloats, kInf, 0, 0}, {"_MulAbsorbing", kFloats, 0, kNan, 0}, {"_MulAbsorbing", kFloats, -2, 3, -6},
       {"MulNoNan", kFloats, kInf, 0, 0}, {"MulNoNan", kFloats, 0, kInf, kNan},
       {"Xlogy", kFloats, 0, 0, 0}, {"Xlogy", kFloats, 2, 0, -kInf},
       {"Pow", kSigned, -2, 3, -8}, {"Pow", kNumbers, 0, 0, 1}, {"Pow", kNumbers, 5, 2, 25},

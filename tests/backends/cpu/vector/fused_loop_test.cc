@@ -110,9 +110,10 @@ class RandomProgram {
   }
 
   void AddStep() {
-    constexpr const char* kNames[] = {"AddV2", "Sub",  "Mul",     "Mul",      "Neg",  "Square",
-                                      "Relu",  "Tanh", "RealDiv", "MulNoNan", "Sqrt", "ReluGrad",
-                                      "Exp",   "Abs",  "Maximum", "Sigmoid"};
+    constexpr const char* kNames[] = {"AddV2",   "Sub",          "Mul",  "Mul",     "Neg",
+                                      "Square",  "Relu",         "Tanh", "RealDiv", "MulNoNan",
+                                      "Sqrt",    "ReluGrad",     "Exp",  "Abs",     "Maximum",
+                                      "Sigmoid", "_MulAbsorbing"};
     const int style = Below(12);
     if (style == 0) {
       const T value = Below(5);

@@ -401,6 +401,12 @@ inline Tensor LogSoftmax(const Tensor& logits) {
   return detail::Run(UG_LogSoftmax, logits.get());
 }
 
+// log(sum(exp(input))) over the given axes, without overflow. Where every term is -inf it is -inf,
+// with slope 0.
+inline Tensor LogSumExp(const Tensor& x, Ints axes, bool keep_dims = false) {
+  return detail::Run(UG_LogSumExp, x.get(), axes.data(), detail::Count(axes), keep_dims);
+}
+
 // x and y.
 inline Tensor LogicalAnd(const Tensor& x, const Tensor& y) {
   return detail::Run(UG_LogicalAnd, x.get(), y.get());
