@@ -17,7 +17,7 @@ Status Recompute(Backward& b) {
     if (tape->Tracks(*arguments.back())) UG_RETURN_IF_ERROR(Refresh(b.context(), arguments.back()));
     if (!b.wants(i)) continue;
     UG_RETURN_IF_ERROR(tape->Watch(*arguments.back()));
-    if (b.wants_reach(i)) tape->Expose(*arguments.back());
+    if (!b.smooth(i)) tape->Expose(*arguments.back());
     sources.push_back(arguments.back());
     // The sweep goes on from the sums so far, so a call that reads a slice costs only that.
     seeds.push_back(b.TakeCotangent(i));

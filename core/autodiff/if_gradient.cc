@@ -133,11 +133,15 @@ void IfGradient(Backward& b) {
       results[k].sure = results[k].sure && flow.sure;
     }
   }
+  // What each reach is of. A branch makes the zeros for an absent one, and so can leave them out.
+  std::vector<std::pair<Cotangent, Tensor*>> reaches;
   for (const int k : memo.outputs_with_reach) {
-    seeds.push_back(b.ReachInFull(memo.active_outputs[k]).ref());
+    const int i = memo.active_outputs[k];
+    reaches.emplace_back(b.upstream_cotangent(i), b.output(i).tensor());
   }
   for (const int k : memo.inputs_with_reach) {
-    seeds.push_back(ReachOf(gathered[k], b.input(memo.tracked_inputs[k])).ref());
+    const int i = memo.tracked_inputs[k];
+    reaches.emplace_back(b.wants_reach(i) ? gathered[k] : Cotangent(), b.input(i).tensor());
   }
   gathered.clear();
   if (!b.ok()) return;
@@ -146,6 +150,8 @@ void IfGradient(Backward& b) {
     return [&](Context& inner, Inputs inner_seeds, Outputs& gradients) -> Status {
       Emitter e(inner);
       Outputs arguments(inner_seeds.begin(), inner_seeds.end());
+      for (const auto& [gradient, like] : reaches)
+        arguments.push_back(ReachOf(gradient, {e, like}).ref());
       for (int j = 0; j < side.residuals.size(); ++j) {
         const Expr kept(e, b.output(side.first_residual + j).tensor());
         const TensorSpec& spec = side.residuals[j];

@@ -20,8 +20,9 @@
 
 namespace ug {
 
-// Carries the reach of an op's upstream gradients to the inputs that want it, as its record says.
-void SpreadReach(Backward& b);
+// Runs an op's gradient rule, and carries the reach of its upstream gradients to the inputs that
+// want it, as its record says.
+void ApplyRuleWithReach(Backward& b);
 
 }  // namespace ug
 

@@ -21,7 +21,7 @@ void Gather(Emitter& emitter, GradientSlot& slot, Cotangent seed) {
   if (slot.everywhere) {
     slot.reach = nullptr;
   } else if (slot.exposed) {
-    Widen(emitter, slot.reach, {emitter, std::move(seed.reach)});
+    Accumulate(emitter, slot.reach, {emitter, std::move(seed.reach)});
   }
 }
 
@@ -95,7 +95,10 @@ Status Tape::RequireSweepable(const Context& into, std::initializer_list<Inputs>
 Tape::Vector<GradientSlot> Tape::NewSlots(Inputs sources) {
   Survey();
   Vector<GradientSlot> slots(num_slots_);
-  for (int slot = 0; slot < terrain_.size(); ++slot) slots[slot].exposed = terrain_[slot].exposed;
+  for (int slot = 0; slot < terrain_.size(); ++slot) {
+    slots[slot].exposed = terrain_[slot].exposed;
+    slots[slot].rough = terrain_[slot].rough;
+  }
   for (const Tensor* source : sources) {
     if (const int32_t slot = SlotOf(*source); slot >= 0)
       slots[slot].wanted = slots[slot].source = true;
@@ -196,10 +199,7 @@ Status Tape::ApplyRule(Context& into, int device, const Entry& entry,
   for (int i = 0; options_.provisional && i < entry.num_inputs; ++i) {
     sums.push_back(backward.wants(i) ? slots[inputs[i].slot].sum : nullptr);
   }
-  if (op.def().gradient) {
-    if (may_be_steep_) SpreadReach(backward);
-    op.def().gradient(backward);
-  }
+  if (op.def().gradient) may_be_steep_ ? ApplyRuleWithReach(backward) : op.def().gradient(backward);
   if (!op.def().gradient || absl::IsUnimplemented(backward.status())) {
     Status missing =
         op.def().gradient

@@ -2,7 +2,10 @@
 
 #include "core/autodiff/tape.h"
 
+#include <algorithm>
 #include <atomic>
+
+#include "core/graph/graph.h"
 
 namespace ug {
 namespace {
@@ -14,6 +17,18 @@ constexpr DTypeSet kDifferentiable = kSigned | DType::kVariant;
 uint64_t ReserveIdentities(uint64_t count) {
   static constinit std::atomic<uint64_t> next = 1;
   return next.fetch_add(count, std::memory_order_relaxed);
+}
+
+// Whether the op is or holds one with a rule for steepness, or a composite that could expand to
+// one.
+bool MayHoldSteepOp(const Op& op) {
+  const OpDef& def = op.def();
+  for (int i = 0; i < def.attrs.size(); ++i) {
+    const Graph* graph = SubgraphAt(op, i);
+    if (graph != nullptr && std::ranges::any_of(graph->nodes, MayHoldSteepOp, &Node::op))
+      return true;
+  }
+  return def.steep != nullptr || (def.expand && !def.gradient && !def.not_differentiable);
 }
 
 // An outline would take as much room as a tiny tensor, a stand-in or a list's handle.
@@ -132,7 +147,7 @@ void Tape::RecordInputs(const Op& op, Inputs inputs) {
          def.InputFor(i, count).differentiable ? SlotOf(*inputs[i]) : RecordedTensor::kUntracked});
   }
   // What a rule will trace only when it runs may turn out to be steep.
-  const bool opaque = def.routing == Routing::kDelegates && !def.record;
+  const bool opaque = def.routing == Routing::kDelegates && !def.record && MayHoldSteepOp(op);
   entries_.push_back({op, nullptr, first, count, 0, opaque});
   may_be_steep_ = may_be_steep_ || opaque || def.steep != nullptr;
 }

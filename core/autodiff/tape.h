@@ -27,6 +27,7 @@ class Tape final : public Wrapper {
   struct Terrain {
     Interval bounds;  // In a trace.
     bool exposed = false;
+    bool rough = false;  // Whether a trace would take it for exposed.
   };
 
   explicit Tape(Context& parent, TapeOptions options = {});

@@ -25,17 +25,15 @@ StatusOr<ForwardPass> TraceToFixedPoint(Context& outer, const Graph& body,
     UG_ASSIGN_OR_RETURN(ForwardPass forward, TraceForward(outer, body, active, exposed));
     bool settled = true;
     for (int i = 0; i < active.size(); ++i) {
-      if (active[i] || !forward.tape->Tracks(*forward.trace.results[i])) continue;
-      active[i] = true;
-      settled = false;
-    }
-    // Exposing all at once saves a trace for each.
-    const auto is_exposed = [&](const TensorRef& result) { return forward.tape->Exposed(*result); };
-    const bool any = std::ranges::any_of(forward.trace.results, is_exposed);
-    for (int i = 0; any && i < active.size(); ++i) {
-      if (exposed[i] || !active[i] || IsInvariant(body, i)) continue;
-      exposed[i] = true;
-      settled = false;
+      const Tensor& result = *forward.trace.results[i];
+      if (!active[i] && forward.tape->Tracks(result)) {
+        active[i] = true;
+        settled = false;
+      }
+      if (!exposed[i] && forward.tape->Exposed(result)) {
+        exposed[i] = true;
+        settled = false;
+      }
     }
     if (settled) return forward;
   }
@@ -64,6 +62,13 @@ Flows VariableFlows(Backward& b, const LoopMemo& memo) {
   const Flows flows = FollowSeeds(*memo.backward, variables, Trips::kMany);
   for (int k = 0; k < variables.size(); ++k) variables[k] = flows[memo.backward->parameters[k]];
   return variables;
+}
+
+// Added up trip by trip, a float32 sum of a million terms is off by a percent. A small one can be
+// carried in float64 at little cost.
+bool SumsInFloat64(const TensorSpec& spec) {
+  constexpr int64_t kMostElements = 256;
+  return spec.dtype == DType::kFloat32 && spec.is_static() && spec.shape.size() <= kMostElements;
 }
 
 }  // namespace
@@ -131,10 +136,18 @@ void WhileGradient(Backward& b) {
     return present(k) && IsInvariant(forward_body, memo.active[k]) && b.wants(memo.active[k]);
   };
   Outputs initial;
+  std::vector<int> wide;  // Each trip finds its own term of these, from an absent seed.
+  Flows trip_flows = flows;
   for (int k = 0; k < num_gradients; ++k) {
     const int i = memo.active[k];
     if (accumulates(k)) b.AddCotangent(i, b.upstream_cotangent(i));
-    initial.push_back((accumulates(k) ? b.TakeSum(i) : b.UpstreamOrZeros(i)).ref());
+    Expr gradient = accumulates(k) ? b.TakeSum(i) : b.UpstreamOrZeros(i);
+    if (accumulates(k) && SumsInFloat64(b.input(i).spec())) {
+      gradient = Cast(gradient, DType::kFloat64);
+      wide.push_back(k);
+      trip_flows[k] = SeedFlow({});
+    }
+    initial.push_back(std::move(gradient).ref());
   }
   for (const int k : memo.with_reach) {
     const int i = memo.active[k];
@@ -153,6 +166,7 @@ void WhileGradient(Backward& b) {
   const auto body = [&](Context& inner, Inputs variables, Outputs& results) -> Status {
     Emitter e(inner);
     Outputs arguments(variables.begin(), variables.begin() + num_carried);
+    for (const int k : wide) arguments[k] = ZerosLike({e, b.input(memo.active[k]).tensor()}).ref();
     Outputs lists;
     for (int j = 0; j < memo.residuals.size(); ++j) {
       std::vector<Expr> popped = PopBack({e, variables[num_carried + j]}, memo.residuals[j].dtype);
@@ -161,7 +175,11 @@ void WhileGradient(Backward& b) {
     }
     for (const int i : memo.invariants) arguments.push_back(b.input(i).ref());
     UG_RETURN_IF_ERROR(e.status());
-    UG_RETURN_IF_ERROR(ReplayBackward(*memo.backward, flows, inner, std::move(arguments), results));
+    UG_RETURN_IF_ERROR(
+        ReplayBackward(*memo.backward, trip_flows, inner, std::move(arguments), results));
+    for (const int k : wide) {
+      results[k] = (Expr(e, variables[k]) + Cast({e, results[k]}, DType::kFloat64)).ref();
+    }
     results.insert(results.end(), lists.begin(), lists.end());
     results.push_back((Expr(e, variables.back()) - 1).ref());
     return e.status();
@@ -169,12 +187,14 @@ void WhileGradient(Backward& b) {
   // After no trips the gradients have the initial shapes, which the body may never produce.
   std::vector<TensorSpec> specs = SpecsOf(Borrow(initial));
   for (int k = 0; k < num_carried; ++k) {
+    if (std::ranges::binary_search(wide, k)) continue;
     specs[k] = Relax(specs[k], memo.backward->spec(memo.backward->parameters[k]));
   }
   Donation donation;
   for (const TensorRef& variable : initial) donation.Offer(variable.get());
   Outputs final;
   if (!b.Check(EmitWhileFrom(b.context(), condition, body, Borrow(initial), specs, final))) return;
+  for (const int k : wide) final[k] = Cast({b, final[k]}, DType::kFloat32).ref();
   AddResults(b, memo.active, memo.with_reach, flows, std::move(final));
 }
 

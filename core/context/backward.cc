@@ -31,16 +31,15 @@ void Accumulate(Emitter& emitter, TensorRef& sum, Expr term) {
 }
 
 Expr ReachOf(const Cotangent& gradient, const Expr& like) {
-  if (!gradient.sum) return ZerosLike(like);
+  if (!gradient.sum) {
+    // The compiler drops an addition of -0, which changes no bit.
+    return IsFloat(like.dtype()) ? Apply<"Fill">({ShapeOf(like), ScalarLike(like, -0.0)})
+                                 : ZerosLike(like);
+  }
   if (gradient.reach) return {like.emitter(), gradient.reach};
   const Expr sum(like.emitter(), gradient.sum);
   // A list cannot be filled with ones, so its elements' own zeros count as exact.
   return sum.dtype() == DType::kVariant ? sum : OnesLike(sum);
-}
-
-void Widen(Emitter& emitter, TensorRef& reach, Expr more) {
-  if (!reach || more.dtype() == DType::kVariant) return Accumulate(emitter, reach, std::move(more));
-  reach = Maximum(Expr(emitter, std::move(reach)), std::move(more)).ref();
 }
 
 Expr Backward::UpstreamOrZeros(int i) {
@@ -103,13 +102,13 @@ Expr Backward::ReachInFull(int i) { return ReachOf(upstream_cotangent(i), output
 void Backward::AddReach(int i, Expr reach) {
   if (!wants_reach(i)) return;
   GradientSlot& slot = slots_[inputs_[i].slot];
-  if (reach) return Widen(*this, slot.reach, std::move(reach));
+  if (reach) return Accumulate(*this, slot.reach, std::move(reach));
   slot.everywhere = true;
   slot.reach = nullptr;
 }
 
 Expr Backward::TakeReach(int i) {
-  if (!wants_reach(i) || !gathered(i).reach) return ZerosLike(input(i));
+  if (!wants_reach(i) || !gathered(i).reach) return ReachOf({}, input(i));
   return {*this, std::move(slots_[inputs_[i].slot].reach)};
 }
 

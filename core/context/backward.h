@@ -37,6 +37,7 @@ struct GradientSlot : Cotangent {
   bool wanted = false;  // Whether it depends on a source.
   bool source = false;
   bool exposed = false;     // Whether it depends on a steep op, and so needs its reach.
+  bool rough = false;       // The same, had the tape not seen the elements.
   bool everywhere = false;  // Whether the reach is known to be all of it.
 };
 
@@ -69,6 +70,8 @@ class Backward : public Emitter {
   bool provisional() const { return facts_.provisional; }
   // An input that is not tracked is a constant.
   bool tracked(int i) const { return inputs_[i].slot >= 0; }
+  // Whether input i has a finite derivative for certain.
+  bool smooth(int i) const { return !tracked(i) || !slots_[inputs_[i].slot].rough; }
   // Whether the first two inputs are one tracked tensor.
   bool same_inputs() const { return tracked(0) && inputs_[0].slot == inputs_[1].slot; }
 
@@ -137,9 +140,6 @@ void Accumulate(Emitter& emitter, TensorRef& sum, Expr term);
 
 // The reach of a gradient for `like`, as a tensor in any case: zeros if the gradient is absent.
 Expr ReachOf(const Cotangent& gradient, const Expr& like);
-
-// The union of two reaches, of which the first may be null for nowhere.
-void Widen(Emitter& emitter, TensorRef& reach, Expr more);
 
 // What an op's `record` hook sees: it runs in place of the op when a tape tracks an input.
 struct Recording {

@@ -44,11 +44,13 @@ Expr EvenChain(Backward& b, const Expr& slope) {
   return b.ChainUnless(IsZero(slope), slope);
 }
 
-// A constant's zeros stop what comes from above, too.
+// Where y is 0 and has a finite derivative, that of x * y is x * y', whatever x's own is. So such a
+// factor's zeros are exact, as a constant's are, and they stop what comes from above too.
 Expr FactorGradient(Backward& b, int other) {
   const Expr factor = b.input(other);
-  const bool masks = !b.tracked(other) && MayHoldZero(factor);
-  return masks ? AbsorbingProduct(b.upstream(), factor) : Chain(b.upstream(), factor);
+  const bool masks = !b.tracked(other) || (b.smooth(other) && !b.smooth(1 - other));
+  return masks && MayHoldZero(factor) ? AbsorbingProduct(b.upstream(), factor)
+                                      : Chain(b.upstream(), factor);
 }
 
 void MulGradients(Backward& b) {
@@ -97,7 +99,7 @@ void AddSumsAndProducts(OpList& ops) {
   ops.Binary("Mul", kNumbers, "x * y.")
       .Gradients(kInputs, MulGradients)
       .Reach([](Backward& b, int i) {
-        return b.tracked(1 - i) ? b.reach() : Masked(b.reach(), b.input(1 - i));
+        return b.smooth(1 - i) ? Masked(b.reach(), b.input(1 - i)) : b.reach();
       })
       .Bounded([](const Bounds& b) {
         return b.same_inputs() ? SquareOf(b.input(0)) : b.input(0) * b.input(1);

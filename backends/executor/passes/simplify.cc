@@ -128,6 +128,9 @@ class Rewrites : public Emitter {
     if (op_.Is("Neg")) return Behind(in(0), "Neg");
     if (op_.Is("MulNoNan") && (std::isfinite(Constant(0)) || std::abs(Constant(1)) > 0))
       return in(0) * in(1);
+    for (int i = 0; i < 2 && op_.Is("AddV2"); ++i) {
+      if (Constant(i) == 0 && std::signbit(Constant(i))) return Spread(in(1 - i));
+    }
     if (op_.Is("Mul") && Constant(0) == 1 && in(1).shape() == result_.shape) return in(1);
     if ((op_.Is("Mul") || op_.Is("RealDiv")) && Constant(1) == 1 && in(0).shape() == result_.shape)
       return in(0);

@@ -23,6 +23,7 @@ T Shaped(Lang l, T x, const Sizes& shape) {
 }
 T Last(Lang l, T x) { return l.Op("GatherV2", {x, l.Int(1), l.Int(0)}); }
 
+T Reversed(Lang l, T x) { return l.Op("ReverseV2", {x, Constant(l, {1}, {0}, UG_INT32)}); }
 T Same(Lang, T x) { return x; }
 T Root(Lang l, T x) { return l.Op("Sqrt", {x}); }
 T Log(Lang l, T x) { return l.Op("Log", {x}); }
@@ -267,6 +268,18 @@ TEST_P(ExactZeros, OnlyASelectionStopsAnInfiniteSlope) {
   }
 }
 
+TEST_P(ExactZeros, SoDoesAFactorThatIsZeroAndHasAFiniteDerivative) {
+  const auto times_root = [](Stage factor) {
+    return Derivative([=](Lang l, In x) { return Tensors{l.Mul(factor(l, x[0]), Root(l, x[0]))}; });
+  };
+  ExpectGives(times_root([](Lang l, T x) { return Selected(l, Cos(l, x)); }), {F64({2}, {0, 0})},
+              {0, INFINITY});
+  ExpectGives(times_root(Same), {F64({2}, {0, 4})}, {0, 3});
+  ExpectGives(Derivative(times_root(Same)), {F64({2}, {0, 4})}, {INFINITY, 0.375});
+  EXPECT_TRUE(Holds(Tangent([](Lang l, T x) { return l.Mul(x, Root(l, x)); }, {0, 4}, {1, 1}), {2},
+                    {0, 3}));
+}
+
 TEST_P(ExactZeros, ATangentFollowsTheSameRule) {
   const Stage square_of_root = [](Lang l, T x) { return Squared(l, Root(l, x)); };
   EXPECT_TRUE(Holds(Tangent(square_of_root, {0, 4}, {1, 1}), {2}, {NAN, 1}));
@@ -276,6 +289,31 @@ TEST_P(ExactZeros, ATangentFollowsTheSameRule) {
   EXPECT_TRUE(Holds(Tangent([](Lang l, T x) { return Root(l, Masked(l, x)); }, {3, 4}, {1, 1}), {2},
                     {0, 0.25}));
   EXPECT_TRUE(Holds(Tangent(Norm, {0, 0}, {1, 1}), {}, {0}));
+}
+
+TEST_P(ExactZeros, AReachFollowsTheOpsOfACustomGradient) {
+  using Rule = T (*)(Lang, T x, T upstream);
+  const auto with_rule = [&](Stage forward, Rule rule) {
+    const auto backward = [=](Lang l, In in) { return Tensors{rule(l, in[0], in[2])}; };
+    const auto whole = [=](Lang l, In in) { return Tensors{forward(l, in[0])}; };
+    return Own(UG_WithCustomGradient(Function(1, Lang::AsModel(whole)),
+                                     Function(1, Lang::AsModel(backward)), status));
+  };
+  UG_Function* reversed = with_rule(Reversed, [](Lang l, T, T u) { return Reversed(l, u); });
+  UG_Function* squared = with_rule(Squared, [](Lang l, T x, T u) { return l.Mul(u, l.Add(x, x)); });
+  const auto of_root = [](UG_Function* f, Stage above) -> Lang::Block {
+    return [=](Lang l, In x) {
+      return Tensors{above(l, harness::Call(l.c, f, {Root(l, x[0])}, l.s)[0])};
+    };
+  };
+  const Tensors zeros = {F64({2}, {0, 0})};
+  const Stage square_of_last = [](Lang l, T y) { return Squared(l, Last(l, y)); };
+  ExpectGives(Derivative(of_root(reversed, square_of_last)), zeros, {NAN, 0});
+  ExpectGives(Derivative(of_root(squared, Last)), zeros, {0, NAN});
+  const int32_t first = 0;
+  UG_Function* jvp =
+      Own(UG_NewJvp(Function(1, Lang::AsModel(of_root(squared, Same))), &first, 1, status));
+  EXPECT_TRUE(Holds(Call(jvp, {zeros[0], F64({2}, {1, 0})})[1], {2}, {NAN, 0}));
 }
 
 TEST_P(ExactZeros, AJacobianHasZerosBesideAnInfinity) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <random>
+#include <string_view>
 
 #include "tests/core/graph/loop_language.h"
 #include "tests/support/stride.h"
@@ -71,6 +72,7 @@ class Composer {
         return Shaped(l, product, {kLength});
       };
     }
+    has_product_ = has_product_ || binary == std::string_view("Mul");
     return Pick<Term>({
         [=](Lang l, In s) { return l.Op(unary, {a(l, s)}); },
         [=](Lang l, In s) { return l.Op(unary, {a(l, s)}); },
@@ -133,7 +135,7 @@ class Composer {
 };
 
 // A trace may find a derivative where op by op there is NaN. The reverse happens only at second
-// order, to a matrix product whose gradient is absent.
+// order, to a product whose gradient is absent or whose factor is watched in only some trips.
 std::string Difference(Array traced, const Array& eager, int order, bool has_product) {
   for (size_t i = 0; order > 0 && i < traced.values.size() && i < eager.values.size(); ++i) {
     if (std::isnan(eager.values[i]) ||

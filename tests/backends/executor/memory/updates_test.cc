@@ -60,6 +60,14 @@ constexpr Update kUpdates[] = {
        const auto swap = [&](Lang b, In v) { return Tensors{Swap(b, v[0], i)}; };
        return l.If(l.Less(l.Int(0), i), 1, {x}, swap, [](Lang /*b*/, In v) { return v; })[0];
      }},
+    // The gradient of a steep op has a reach, which is as large as the array.
+    {"SteepInABranch",
+     [](Lang l, T x, T i) {
+       const auto fill = [&](Lang b, In v) {
+         return Tensors{Set(b, v[0], Next(b, i), b.Op("Exp", {b.Op("Neg", {Gather(b, v[0], i)})}))};
+       };
+       return l.If(l.Less(l.Int(0), i), 1, {x}, fill, [](Lang /*b*/, In v) { return v; })[0];
+     }},
     {"ReadInALaterBranch",
      [](Lang l, T x, T i) {
        T once = Fill(l, x, i);
