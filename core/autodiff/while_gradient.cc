@@ -1,4 +1,5 @@
 #include "core/autodiff/control_gradients.h"
+#include "core/autodiff/full_reach.h"
 #include "core/autodiff/linearize.h"
 #include "core/autodiff/seed_flow.h"
 #include "core/context/algebra.h"
@@ -154,6 +155,12 @@ void WhileGradient(Backward& b) {
     initial.push_back((accumulates(k) ? b.TakeReach(i) : b.ReachInFull(i)).ref());
   }
   const size_t num_carried = initial.size();
+  std::vector<bool> full(num_gradients);
+  for (const int k : memo.with_reach) {
+    full.push_back(!accumulates(k) && b.upstream(memo.active[k]) && !b.reach(memo.active[k]));
+  }
+  const StatusOr<Ref<const Graph>> backward = WithoutFullReaches(b.context(), *memo.backward, full);
+  if (!b.Check(backward.status())) return;
   for (int j = 0; j < memo.residuals.size(); ++j) initial.push_back(b.output(n + 1 + j).ref());
   initial.push_back(b.output(n).ref());
   if (!b.ok()) return;
@@ -176,7 +183,7 @@ void WhileGradient(Backward& b) {
     for (const int i : memo.invariants) arguments.push_back(b.input(i).ref());
     UG_RETURN_IF_ERROR(e.status());
     UG_RETURN_IF_ERROR(
-        ReplayBackward(*memo.backward, trip_flows, inner, std::move(arguments), results));
+        ReplayBackward(**backward, trip_flows, inner, std::move(arguments), results));
     for (const int k : wide) {
       results[k] = (Expr(e, variables[k]) + Cast({e, results[k]}, DType::kFloat64)).ref();
     }

@@ -87,6 +87,19 @@ void SliceGradient(Backward& b) {
   AddToSlice(b, begin, b.Ints(*end), b.Ints(Dims(g.rank(), 1)));
 }
 
+void StridedSliceGradient(Backward& b) {
+  if (!b.wants(0)) return;
+  const Expr x = b.input(), g = b.upstream();
+  // A slice that only adds or drops axes of size 1 is a reshape.
+  if (x.shape().known() && g.shape().known() && g.shape().size() == x.shape().size()) {
+    const std::optional<Dims> strides = b.input(3).Ints();
+    if (strides && std::ranges::all_of(*strides, [](int64_t stride) { return stride > 0; })) {
+      return b.Add(0, ReshapeLike(g, x));
+    }
+  }
+  AddToSlice(b, b.input(1), b.input(2), b.input(3));
+}
+
 void SliceUpdateGradient(Backward& b) {
   const Expr begin = b.input(1), end = b.input(2), strides = b.input(3), value = b.input(4);
   // The read comes first, so that the update is the last use of the upstream gradient.
@@ -132,10 +145,7 @@ void AddSlicingOps(OpList& ops) {
           "input, begin[], end[], strides[], begin_mask, end_mask, ellipsis_mask, new_axis_mask, "
           "shrink_axis_mask")
       .Infer(InferStridedSlice)
-      .Gradients(kBounds,
-                 [](Backward& b) {
-                   if (b.wants(0)) AddToSlice(b, b.input(1), b.input(2), b.input(3));
-                 })
+      .Gradients(kBounds, StridedSliceGradient)
       .Routes(Routing::kSelects)
       .Bounded(BoundsOfInput);
 

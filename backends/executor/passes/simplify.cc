@@ -123,8 +123,11 @@ class Rewrites : public Emitter {
     if (op_.Is("Cast")) return in(0).dtype() == result_.dtype ? in(0) : Expr();
     if (op_.Is("SelectV2")) return Chosen();
     if (op_.Is("LogicalAnd")) return Both();
-    if (op_.Is("Sign") && Flags(in(0))) return in(0);
+    if (op_.Is("Sign") && (Flags(in(0)) || Behind(in(0), "Sign"))) return in(0);
     if (op_.Is("NotEqual") && Constant(1) == 0 && Flags(in(0))) return Spread(Flags(in(0)));
+    if (op_.Is("NotEqual") && Constant(1) == 0 && Behind(in(0), "Sign")) {
+      return Apply(op_, {Behind(in(0), "Sign"), in(1)});
+    }
     if (op_.Is("Neg")) return Behind(in(0), "Neg");
     if (op_.Is("MulNoNan") && (std::isfinite(Constant(0)) || std::abs(Constant(1)) > 0))
       return in(0) * in(1);
@@ -146,6 +149,7 @@ class Rewrites : public Emitter {
     const auto number = [](const Expr& e) { return FloatOrNan(e ? e.tensor()->value() : nullptr); };
     const Expr x = Behind(in(0), "Equal");
     if (!x || number(Behind(in(0), "Equal", 1)) != 0 || Constant(1) != 0) return {};
+    if (in(2).tensor() == x.tensor()) return Spread(x);
     if (Behind(in(2), "Mul").tensor() == x.tensor() &&
         std::isfinite(number(Behind(in(2), "Mul", 1)))) {
       return Spread(in(2));

@@ -7,6 +7,7 @@
 
 #include <xbyak/xbyak.h>
 
+#include <bit>
 #include <cstddef>
 #include <deque>
 #include <functional>
@@ -23,6 +24,7 @@ using Xbyak::Xmm;
 // Predicates of vcmpss: ordered and quiet, except that "not equal" holds for NaN.
 constexpr uint8_t kEqual = 0x00, kNotEqual = 0x04, kLess = 0x11, kLessEqual = 0x12,
                   kGreaterEqual = 0x1d, kGreater = 0x1e;
+constexpr uint8_t kDiffers = 0x0c;  // As kNotEqual, but false for NaN.
 
 // The instruction for the operands' dtype: vaddss or vaddsd.
 #define UG_SCALAR(name, ...) (wide ? name##d(__VA_ARGS__) : name##s(__VA_ARGS__))
@@ -212,6 +214,7 @@ class Generator final : public NativeCode, private Xbyak::CodeGenerator {
     const std::string_view name = instruction.primitive.name;
     const bool wide = instruction.primitive.operand == DType::kFloat64;
     if (name == "SelectV2") return EmitSelect(instruction);
+    if (name == "Cast") return EmitFloatCast(instruction);
     static constexpr std::pair<std::string_view, uint8_t> kComparisons[] = {
         {"Less", kLess},       {"LessEqual", kLessEqual},
         {"Greater", kGreater}, {"GreaterEqual", kGreaterEqual},
@@ -225,7 +228,8 @@ class Generator final : public NativeCode, private Xbyak::CodeGenerator {
       SetBits(instruction.out);
       return true;
     }
-    const bool unary = name == "Square" || name == "Sqrt" || name == "Neg" || name == "Abs";
+    const bool unary = name == "Square" || name == "Sqrt" || name == "Neg" || name == "Abs" ||
+                       name == "Sign" || name == "Reciprocal";
     const bool absorbs = name == "MulNoNan" || name == "_MulAbsorbing";
     if (!unary && !absorbs && name != "AddV2" && name != "Sub" && name != "Mul" &&
         name != "RealDiv")
@@ -245,6 +249,10 @@ class Generator final : public NativeCode, private Xbyak::CodeGenerator {
       mov(rax, uint64_t{1} << (wide ? 63 : 31));
       vmovq(xmm15, rax);
       name == "Neg" ? vxorps(out, xmm15, a) : vandnps(out, xmm15, a);
+    } else if (name == "Reciprocal") {
+      UG_SCALAR(vdivs, out, One(wide), a);
+    } else if (name == "Sign") {
+      EmitSign(out, a, wide);
     } else if (absorbs) {
       vxorps(xmm14, xmm14, xmm14);
       UG_SCALAR(vcmps, xmm15, b, xmm14, kNotEqual);
@@ -256,6 +264,42 @@ class Generator final : public NativeCode, private Xbyak::CodeGenerator {
       vandps(out, out, xmm15);
     } else {
       UG_SCALAR(vmuls, out, a, b);
+    }
+    Commit(instruction.out, out);
+    return true;
+  }
+
+  // In xmm15.
+  Xmm One(bool wide) {
+    mov(rax, wide ? std::bit_cast<uint64_t>(1.0) : std::bit_cast<uint32_t>(1.0F));
+    vmovq(xmm15, rax);
+    return xmm15;
+  }
+
+  // A zero and NaN stay as they are; otherwise all but the sign bit become those of 1.
+  void EmitSign(const Xmm& out, const Xmm& a, bool wide) {
+    mov(rax, uint64_t{1} << (wide ? 63 : 31));
+    vmovq(xmm13, rax);
+    vandps(xmm13, xmm13, a);
+    vorps(xmm13, xmm13, One(wide));
+    vxorps(xmm14, xmm14, xmm14);
+    UG_SCALAR(vcmps, xmm14, a, xmm14, kDiffers);
+    wide ? vblendvpd(out, a, xmm13, xmm14) : vblendvps(out, a, xmm13, xmm14);
+  }
+
+  // From one float to the other, or from a bool.
+  bool EmitFloatCast(const Instruction& instruction) {
+    const DType from = instruction.primitive.operand, to = instruction.primitive.result;
+    if (!IsFloat(to) || from == to) return false;
+    const bool wide = to == DType::kFloat64;
+    const Xmm out = Target(instruction.out);
+    vxorps(xmm14, xmm14, xmm14);
+    if (from == DType::kBool) {
+      movzx(eax, byte[At(instruction.a)]);
+      wide ? vcvtsi2sd(out, xmm14, eax) : vcvtsi2ss(out, xmm14, eax);
+    } else {
+      const Xmm a = Read(instruction.a, !wide, xmm12);
+      wide ? vcvtss2sd(out, xmm14, a) : vcvtsd2ss(out, xmm14, a);
     }
     Commit(instruction.out, out);
     return true;
@@ -274,6 +318,7 @@ class Generator final : public NativeCode, private Xbyak::CodeGenerator {
     const std::string_view name = instruction.primitive.name;
     const DType dtype = instruction.primitive.operand;
     if (name == "SelectV2") return EmitSelect(instruction);
+    if (name == "Cast" && dtype == DType::kBool) return EmitFloatCast(instruction);
     // The bytes of a cell beyond its element's are of no account, so arithmetic takes all eight.
     const Xbyak::Address b = ptr[At(instruction.b)];
     mov(rax, ptr[At(instruction.a)]);

@@ -57,6 +57,15 @@ TEST_P(ScalarLoops, SineAndCosineAreWithinThreeUlp) {
   }
 }
 
+TEST_P(ScalarLoops, SignAndReciprocalAreTheKernels) {
+  Values values = {0, -1e-40, INFINITY, -INFINITY, NAN};
+  while (values.size() < 100) values.push_back(values.size() * 0.25 - 12);
+  UG_Tensor* x = Make({GetParam(), {100}, values});
+  for (const char* op : {"Sign", "Reciprocal"}) {
+    EXPECT_TRUE(Holds(Lang{ctx, status}.Op(op, {x}), {100}, InALoop(op, x), 0)) << op;
+  }
+}
+
 TEST_P(ScalarLoops, SineKeepsTheSignOfZero) {
   const Tensors out = Compiled(1, {Make({GetParam(), {}, {-0.0}})}, [](Lang l, In in) {
     return l.For(l.Int(3), in, [](Lang body, In v) { return Tensors{body.Op("Sin", {v[0]})}; });
