@@ -158,13 +158,12 @@ class Checker {
   double RoundingAt(double scale) const { return kRoundingUnits * probe_.epsilon() * scale; }
 
   Standard StandardAt(double scale) const {
-    Tolerance tolerance =
+    const Tolerance tolerance =
         options_.tolerance.value_or(single() ? kSingleTolerance : kDoubleTolerance);
     const double negligible =
         std::max({kNegligibleSlope, tolerance.absolute,
-                  std::max(tolerance.relative, kDoubleTolerance.relative) * scale});
-    tolerance.absolute += RoundingAt(scale);
-    return {tolerance, negligible, scale};
+                  std::max(tolerance.relative, kDoubleTolerance.relative) * std::min(scale, 1.0)});
+    return {tolerance, negligible, scale, RoundingAt(scale)};
   }
 
   Finding Locate(Finding finding, int a, int64_t element, std::optional<size_t> output) const {

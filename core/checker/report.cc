@@ -36,6 +36,17 @@ std::string Rounded(double value, int digits) {
   return {text, std::to_chars(text, std::end(text), value, std::chars_format::general, digits).ptr};
 }
 
+// The uncertainty of the differences that still confirms `analytic`, whatever its share of that.
+double Leeway(double analytic, const Standard& standard) {
+  // A zero has no 1% of its own. It takes that of its neighbours, or of a slope of 1.
+  if (analytic == 0) {
+    return std::max(standard.negligible, kResolution * std::max(standard.scale, 1.0));
+  }
+  // Large neighbours excuse only what is next to zero itself.
+  if (std::abs(analytic) > standard.negligible) return standard.negligible;
+  return std::max(standard.negligible, standard.tolerance.relative * standard.scale);
+}
+
 }  // namespace
 
 bool Finding::WorseThan(const Finding& other) const {
@@ -60,8 +71,9 @@ Finding Judge(double analytic, const Slope& numerical, const Standard& standard)
     return finding;
   }
   // At a kink the tape follows a convention, which may put it a little past either side's slope.
-  const double allowed = numerical.error + 3 * numerical.bend + tolerance.absolute +
-                         tolerance.relative * std::abs(numerical.value);
+  const double measured = numerical.error + 3 * numerical.bend + tolerance.absolute +
+                          tolerance.relative * std::abs(numerical.value);
+  const double allowed = measured + standard.rounding;
   const double difference = std::abs(analytic - numerical.value);
   finding.excess = difference > 0 ? difference / allowed : 0;
   if (difference > allowed) {
@@ -73,9 +85,11 @@ Finding Judge(double analytic, const Slope& numerical, const Standard& standard)
     }
   } else if (numerical.bend > tolerance.relative * std::abs(numerical.value)) {
     finding.outcome = Outcome::kKink;
-  } else if (sharp || uncertainty <= standard.negligible ||
-             // A zero has no 1% of its own. It takes that of its neighbours, or of a slope of 1.
-             (analytic == 0 && uncertainty <= kResolution * std::max(standard.scale, 1.0))) {
+  } else if (difference >
+             std::max({measured, standard.negligible, kResolution * std::abs(numerical.value)})) {
+    // The tape's rounding could explain the difference, but so could a fault.
+    finding.outcome = Outcome::kInconclusive;
+  } else if (sharp || uncertainty <= Leeway(analytic, standard)) {
     finding.outcome = Outcome::kAgrees;
     finding.resolved = sharp && difference <= kResolution * std::abs(numerical.value);
   }
@@ -84,16 +98,20 @@ Finding Judge(double analytic, const Slope& numerical, const Standard& standard)
 
 Finding Appeal(const Finding& mismatch, absl::Span<const Slope> rivals, const Standard& standard) {
   Finding result = mismatch;
+  bool in_doubt = false;
   const Slope& best = mismatch.numerical;
   for (const Slope& rival : rivals) {
     if (rival.bend > 0 || !(std::abs(rival.value - best.value) > rival.error + best.error))
       continue;
     const Finding finding = Judge(mismatch.analytic, rival, standard);
-    if (finding.excess <= 1 &&
-        (result.outcome == Outcome::kMismatch || rival.error < result.numerical.error)) {
+    if (!(finding.excess <= 1)) continue;
+    if (rival.strides) {
+      in_doubt = true;
+    } else if (result.outcome == Outcome::kMismatch || rival.error < result.numerical.error) {
       result = finding;
     }
   }
+  if (in_doubt && result.outcome == Outcome::kMismatch) result.outcome = Outcome::kInconclusive;
   return result;
 }
 

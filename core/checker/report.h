@@ -29,6 +29,8 @@ struct Standard {
   double negligible;
   // The size of the derivatives that the tape computes along with this one.
   double scale;
+  // What the tape may have lost by rounding terms of that size.
+  double rounding;
 };
 
 // An element of an input or output; -1 stands for a projection of many.
@@ -56,7 +58,7 @@ struct Finding {
 Finding Judge(double analytic, const Slope& numerical, const Standard& standard);
 
 // The tightest of the rivals that contradict a mismatch's estimate and side with the tape, judged
-// in its place; or else the mismatch.
+// in its place; or else the mismatch, which a rival that strides only makes inconclusive.
 Finding Appeal(const Finding& mismatch, absl::Span<const Slope> rivals, const Standard& standard);
 
 struct CheckReport {

@@ -14,6 +14,10 @@ constexpr double kSafety = 3;
 constexpr double kAbrupt = 300;
 // The most units in the last place that a rounding error is taken to be amplified to.
 constexpr double kMostRoundingUnits = 1000;
+// Jumps that are closer together than this are put down to rounding, however high they are.
+constexpr double kWidestTread = 1e-3;
+// An estimate resolves a difference in slope that is this many times its error.
+constexpr double kResolved = 100;
 
 // Two neighbouring rungs, extrapolated to a step of zero.
 struct Limit {
@@ -61,10 +65,34 @@ bool Tighter(const Slope& a, const Slope& b) {
          (!contradict || a.error * std::abs(b.value) <= b.error * std::abs(a.value));
 }
 
+double HighestRounding(const Section& s) {
+  return kMostRoundingUnits * s.epsilon * std::max(std::abs(s.center), 1.0);
+}
+
+// Why a longer step finds another slope than a shorter one.
+enum class Cause { kRounding, kJumps, kCurve };
+
+// The slope at step `used` is `gap` away from that at step `longer`. Rounding ends the first within
+// a few units in the last place, or else suddenly. A curve ends it gradually.
+Cause CauseOfGap(const Section& s, absl::Span<const double> noise, size_t used, size_t longer,
+                 double gap) {
+  bool abrupt = false;
+  size_t end = used;
+  while (end < longer && noise[end] < gap * s.rungs[end].step / 2) {
+    const double before = std::max(noise[end], LeastNoise(s, s.rungs[end], gap));
+    ++end;
+    abrupt = abrupt || noise[end] > kAbrupt * before;
+  }
+  const double reach = s.rungs[end].step;
+  if (gap * reach <= HighestRounding(s)) return Cause::kRounding;
+  if (!abrupt) return Cause::kCurve;
+  return reach <= kWidestTread ? Cause::kRounding : Cause::kJumps;
+}
+
 // A term that is rounded moves in small sudden steps. One that shows only past the step `used`
 // hides a slope of up to its height over its distance.
 double HiddenSlope(const Section& s, absl::Span<const double> noise, size_t used) {
-  const double highest = kMostRoundingUnits * s.epsilon * std::max(std::abs(s.center), 1.0);
+  const double highest = HighestRounding(s);
   double slope = 0;
   for (size_t j = used + 1; j + 1 < noise.size() && noise[j] <= highest; ++j) {
     const double before = std::max(noise[j - 1], s.epsilon * std::abs(s.center));
@@ -119,12 +147,17 @@ Slope EstimateSlope(const Section& section, std::vector<Slope>* rivals) {
       noise.resize(j - std::min<size_t>(j, kNoiseSteps));  // The rest is the kink's doing.
       break;
     }
-    if (Tighter(slope, best)) {
+    const double gap = std::abs(slope.value - best.value);
+    const bool contradicts = gap > std::max(slope.error + best.error, kResolved * best.error);
+    const Cause cause = contradicts ? CauseOfGap(section, noise, used, j, gap) : Cause::kRounding;
+    if (cause == Cause::kCurve) continue;
+    if (cause == Cause::kRounding && Tighter(slope, best)) {
       best = slope;
       used = j;
     }
     if (rivals != nullptr) {
       rivals->push_back(Bound(limits[j], std::max(noise[j], least) / rungs[j].step));
+      rivals->back().strides = cause == Cause::kJumps;
     }
   }
   best.doubt = HiddenSlope(section, noise, used);

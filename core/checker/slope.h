@@ -43,10 +43,14 @@ struct Slope {
   double bend = 0;
   // How much slope may be in a term that rounding holds still at the steps that were used.
   double doubt = 0;
+  // Whether the steps stride over jumps, between which the slope is another, and which are so far
+  // apart that they may be the function's own as well as rounding's.
+  bool strides = false;
 };
 
 // The tightest estimate. `rivals` gets one for each step: where one contradicts the tightest, the
-// function has different slopes at different scales, as when it rounds a term away.
+// function has different slopes at different scales, as when it rounds a term away. Steps that
+// only pass over a curve, which shorter ones have resolved, give no estimate.
 Slope EstimateSlope(const Section& section, std::vector<Slope>* rivals = nullptr);
 
 }  // namespace ug

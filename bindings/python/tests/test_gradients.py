@@ -240,6 +240,41 @@ def test_the_checker_tries_again_in_float64(slope: float) -> None:
         assert report.counts["mismatch"] == 2 * (slope != 1)
 
 
+@pytest.mark.parametrize(
+    ("large", "at"),
+    [(ug.exp, 40.0), (lambda x: 1e15 * x, 40.0), (lambda x: 1e17 * x, 0.0)],
+)
+def test_a_large_derivative_does_not_excuse_a_wrong_one(large: Any, at: float) -> None:
+    wrong = ug.custom_gradient(lambda y: (y, lambda upstream: -5 * upstream))
+    report = ug.check_gradients(lambda x: large(x[0]) + wrong(x[1]), np.array([at, 1]))
+    assert not report and report.counts["inconclusive"] == 1, report
+    assert ug.check_gradients(large, np.array([at, 1]))
+
+
+@pytest.mark.parametrize("trend", [0, 1])
+@pytest.mark.parametrize(
+    ("f", "at", "outcome"),
+    [
+        (lambda t: 1e-4 * ug.tanh(1e4 * t), 0.0, "mismatch"),
+        (lambda t: ug.exp(-((t - 1e4) ** 2)), 1e4 + 0.5, "mismatch"),
+        (ug.sin, 1e5, "mismatch"),
+        (ug.sin, 1e9, "mismatch"),
+        (lambda t: t % 1, 1e5 + 0.3, "inconclusive"),
+    ],
+)
+def test_long_steps_do_not_excuse_a_lost_gradient(
+    f: Any, at: float, outcome: str, trend: int
+) -> None:
+    report = ug.check_gradients(lambda t: trend * t + f(ug.stop_gradient(t)), at)
+    assert not report and report.counts[outcome] == 1, report
+    assert ug.check_gradients(lambda t: trend * t + f(t), at)
+
+
+def test_long_steps_confirm_a_term_that_short_ones_round_away() -> None:
+    for f in (lambda t: t + 1e12 - 1e12, lambda t: ug.sin(t) + (t + 1e10 - 1e10)):
+        assert ug.check_gradients(f, 1.0)
+
+
 def test_what_the_checker_cannot_check_does_not_pass() -> None:
     def add(x: ug.Tensor, amount: float) -> Any:
         assert x.dtype == np.float32
