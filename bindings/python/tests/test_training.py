@@ -178,3 +178,28 @@ def test_the_documentation_runs(tmp_path: Path, monkeypatch: Any) -> None:
     assert blocks
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks), {})
+
+
+@pytest.mark.parametrize("traced", [False, True])
+@pytest.mark.parametrize(
+    ("low", "high"),
+    [(0, 2**62), (-(2**62), 2**62), (-(2**63), 2**63 - 1), (-(2**63), 2**62), (7, 2**52 + 8)],
+)
+def test_randint_is_even_over_a_wide_range(low: int, high: int, traced: bool) -> None:
+    def draw(low: Any, high: Any) -> ug.Tensor:
+        return ug.random.randint(1, 6000, low, high)
+
+    drawn = (ug.function(draw) if traced else draw)(low, high).tolist()
+    assert low <= min(drawn) and max(drawn) < high
+    thirds = np.bincount([3 * (n - low) // (high - low) for n in drawn])
+    assert thirds / 6000 == pytest.approx([1 / 3] * 3, abs=0.03)
+    for bit in range(50):
+        assert np.mean([n >> bit & 1 for n in drawn]) == pytest.approx(0.5, abs=0.03)
+
+
+def test_randint_scales_a_uniform_number_wherever_that_is_exact() -> None:
+    widths = np.array([10, 2**52, 2**60])
+    drawn = ug.random.randint(3, (5, 3), 0, widths).numpy()
+    scaled = (ug.random.uniform(3, (5, 3), ug.float64).numpy() * widths).astype(np.int64)
+    assert drawn[:, :2].tolist() == scaled[:, :2].tolist()
+    assert (drawn[:, 2] % 256).any()
