@@ -16,13 +16,21 @@ constexpr size_t kMostSuggestions = 3;
 }  // namespace
 
 size_t EditDistance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
+  const auto same = [&](size_t i, size_t j) {
+    return absl::ascii_tolower(a[i]) == absl::ascii_tolower(b[j]);
+  };
+  // The distances to each prefix of b, from the last three prefixes of a.
+  std::vector<size_t> row(b.size() + 1), last(row.size()), before_last(row.size());
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    size_t diagonal = row[0]++;
+  for (size_t i = 0; i < a.size(); ++i) {
+    std::swap(before_last, last);
+    std::swap(last, row);
+    row[0] = i + 1;
     for (size_t j = 0; j < b.size(); ++j) {
-      const size_t cost = absl::ascii_tolower(letter) == absl::ascii_tolower(b[j]) ? 0 : 1;
-      diagonal = std::exchange(row[j + 1], std::min({diagonal + cost, row[j] + 1, row[j + 1] + 1}));
+      row[j + 1] = std::min({last[j] + (same(i, j) ? 0 : 1), row[j] + 1, last[j + 1] + 1});
+      if (i > 0 && j > 0 && same(i, j - 1) && same(i - 1, j)) {
+        row[j + 1] = std::min(row[j + 1], before_last[j - 1] + 1);
+      }
     }
   }
   return row.back();

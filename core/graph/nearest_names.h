@@ -10,7 +10,7 @@
 
 namespace ug {
 
-// Levenshtein's, ignoring case.
+// How many letters are added, dropped, changed or swapped with a neighbour, ignoring case.
 size_t EditDistance(std::string_view a, std::string_view b);
 
 // The end of a message: "; the nearest are 'a', 'b', 'c'". Empty if there are no names.

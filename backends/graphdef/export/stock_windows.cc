@@ -1,6 +1,8 @@
 // TensorFlow's CPU kernels take NHWC only. Its convolution gradients know neither dilations nor
 // groups, and its depthwise kernels neither dilations nor unequal strides.
 
+#include <cmath>
+
 #include "backends/graphdef/export/stock_ops.h"
 #include "core/context/algebra.h"
 #include "core/ops/geometry/extents.h"
@@ -136,6 +138,15 @@ Expr SafeMaxPoolGradGrad(Emitter& e, Call call) {
                  ShapeOf(result));
 }
 
+// TensorFlow's MaxPool passes over a NaN. Subtracting 0 changes neither a value nor its gradient.
+Expr MaxPoolWithNan(Emitter& e, Call call) {
+  const Expr x(e, call.inputs[0].ref());
+  const Expr largest = call.Emit(e);
+  call.inputs[0] = Cast(Apply<"IsNan">({x}), x.dtype());
+  const Expr zero = ScalarLike(x, 0);
+  return largest - Select(Greater(call.Emit(e), zero), ScalarLike(x, NAN), zero);
+}
+
 // Entry i of a vector of sizes, as far as it is known now.
 int64_t Known(const Expr& sizes, int i) {
   const Tensor& tensor = *sizes.tensor();
@@ -157,6 +168,7 @@ Expr RewriteWindowOp(Expansion& e, Emitter& as_is) {
   const Call call(e);
   if (call.for_images() && call.inputs[0].shape() != Shape{4}) return WithAllSizes(e, call);
   if (ChannelsFirst(op)) return ChannelsLast(e, call);
+  if (op.Is("MaxPool") && IsFloat(e.input(0).dtype())) return MaxPoolWithNan(as_is, call);
   if (op.Is("MaxPoolGradGrad")) return SafeMaxPoolGradGrad(as_is, call);
   if (op.attr("dilations").kind() == AttrKind::kUnset || op.Is("Conv2D")) return {};
   if (op.Ints("dilations") != Dims{1, 1, 1, 1}) return Undilated(e, call);

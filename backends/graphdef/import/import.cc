@@ -238,7 +238,7 @@ class Importer {
           builder_.AddParameter(PlaceholderSpec(node, static_cast<DType>(type->ints[0]))));
       return OkStatus();
     }
-    return Translate(scope.context, scope.block, vertex, node, inputs, outputs);
+    return Translate(scope.context, scope.block, vertex, node, producer_, inputs, outputs);
   }
 
   TensorSpec PlaceholderSpec(const NodeDef& node, DType dtype) const {

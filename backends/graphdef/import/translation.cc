@@ -2,7 +2,6 @@
 
 #include "absl/strings/str_split.h"
 #include "backends/graphdef/format/codec.h"
-#include "core/graph/nearest_names.h"
 
 namespace ug::graphdef {
 namespace {
@@ -80,22 +79,23 @@ Status CheckDTypes(std::string_view op, const NodeDef& node) {
   return OkStatus();
 }
 
-// TensorFlow has attributes that mean nothing to us, and later versions will have more. So one that
-// we do not know is a mistake only if it is a slip away from one that the node leaves out.
-Status RefuseMisspelling(const NodeDef& node, const Attribute& unknown, const OpDef& def) {
-  constexpr size_t kShortestWithTwoSlips = 8;
-  if (unknown.first.starts_with('_') || unknown.second.kind == Kind::kType) return OkStatus();
-  for (const AttrDef& known : def.attrs) {
-    const size_t slips = known.name.size() >= kShortestWithTwoSlips ? 2 : 1;
-    if (unknown.first.size() > known.name.size() + slips ||
-        EditDistance(unknown.first, known.name) > slips ||
-        std::ranges::count(node.attrs, known.name, &Attribute::first) > 0) {
-      continue;
-    }
-    return InvalidArgument("there is no attribute '", unknown.first, "'; the nearest is '",
-                           known.name, "'");
+// How a file holds an attribute of ours.
+Kind StoredKind(AttrKind kind) {
+  switch (kind) {
+    case AttrKind::kBool:
+      return Kind::kBool;
+    case AttrKind::kInt:
+    case AttrKind::kInts:
+      return Kind::kInt;
+    case AttrKind::kFloat:
+      return Kind::kFloat;
+    case AttrKind::kString:
+      return Kind::kString;
+    case AttrKind::kType:
+      return Kind::kType;
+    default:
+      return Kind::kTensor;
   }
-  return OkStatus();
 }
 
 }  // namespace
@@ -122,6 +122,7 @@ std::vector<const NodeDef*> Translation::Producers() const {
 
 const AttrValue* Translation::Find(std::string_view name, std::initializer_list<Kind> kinds,
                                    const char* wanted) {
+  for (const Kind kind : kinds) sought_.push_back({std::string(name), kind});
   const auto found = std::ranges::find(node_.attrs, name, &Attribute::first);
   if (found == node_.attrs.end()) return nullptr;
   const AttrValue& value = found->second;
@@ -152,6 +153,7 @@ Shape Translation::ShapeAttr(std::string_view name) {
 }
 
 DType Translation::TypeAttr(std::string_view name) {
+  sought_.push_back({std::string(name), Kind::kType});
   const AttrValue* value = node_.Find(name, Kind::kType);
   if (value != nullptr) return static_cast<DType>(value->ints[0]);
   return Fail(InvalidArgument("attribute '", std::string(name), "' is required")).dtype();
@@ -159,10 +161,10 @@ DType Translation::TypeAttr(std::string_view name) {
 
 Op Translation::OpLikeNode(const OpDef& def) {
   Op op(def);
+  for (const AttrDef& known : def.attrs) sought_.push_back({known.name, StoredKind(known.kind)});
   for (const Attribute& attribute : node_.attrs) {
-    const bool known = std::ranges::count(def.attrs, attribute.first, &AttrDef::name) > 0;
-    Check(known ? op.SetChecked(attribute.first, ToAttr(attribute.second))
-                : RefuseMisspelling(node_, attribute, def));
+    if (std::ranges::count(def.attrs, attribute.first, &AttrDef::name) == 0) continue;
+    Check(op.SetChecked(attribute.first, ToAttr(attribute.second)));
   }
   return op;
 }
@@ -229,7 +231,7 @@ std::vector<std::string> OutputNames(std::string_view op) {
 }
 
 Status Translate(Context& context, const Block& block, const Vertex& vertex, const NodeDef& node,
-                 Inputs inputs, Outputs& outputs) {
+                 int producer, Inputs inputs, Outputs& outputs) {
   const Rules::Rule* rule = Rules::Get().Find(vertex.op);
   const OpDef* def = RecordOf(vertex.op);
   if (rule == nullptr && def == nullptr) return absl::UnimplementedError("unigrad has no such op");
@@ -237,10 +239,11 @@ Status Translate(Context& context, const Block& block, const Vertex& vertex, con
   Translation t(context, block, vertex, node, inputs, outputs);
   if (rule != nullptr) {
     rule->translate(t);
-    return t.status();
+    return t.ok() ? RefuseMisspellings(node, t.sought(), producer) : t.status();
   }
   Op op = t.OpLikeNode(*def);
   UG_RETURN_IF_ERROR(t.status());
+  UG_RETURN_IF_ERROR(RefuseMisspellings(node, t.sought(), producer));
   if (const Expr row = op.Is("StridedSlice") ? RowAsGather(t, op) : Expr()) {
     t.Output(row);
     return t.status();

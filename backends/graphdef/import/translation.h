@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "backends/graphdef/import/block.h"
+#include "backends/graphdef/import/unknown_attributes.h"
 #include "core/context/algebra.h"
 #include "core/tensor/hash_map.h"
 
@@ -51,6 +52,8 @@ class Translation : public Emitter {
 
   // One of our ops, with those of the node's attributes that it has.
   Op OpLikeNode(const OpDef& def);
+  // The attributes that any of the above have looked for.
+  const std::vector<SoughtAttribute>& sought() const { return sought_; }
 
   // Sizes and indices are int32 in TensorFlow's graphs.
   Expr I32(int64_t value) { return Int(value, DType::kInt32); }
@@ -76,6 +79,7 @@ class Translation : public Emitter {
   const NodeDef& node_;
   Inputs inputs_;
   Outputs& outputs_;
+  std::vector<SoughtAttribute> sought_;
 };
 
 class Rules {
@@ -116,9 +120,10 @@ const OpDef* RecordOf(std::string_view op);
 // Empty for an unknown op. The name of a sole output means nothing.
 std::vector<std::string> OutputNames(std::string_view op);
 
-// Emits what the vertex stands for. `node` is its definition, with any parameters filled in.
+// Emits what the vertex stands for. `node` is its definition, with any parameters filled in, and
+// `producer` is the graph's version.
 Status Translate(Context& context, const Block& block, const Vertex& vertex, const NodeDef& node,
-                 Inputs inputs, Outputs& outputs);
+                 int producer, Inputs inputs, Outputs& outputs);
 
 // Shape arithmetic for rules, in int32 and at run time.
 inline Expr Sizes(const Expr& x) { return Apply<"Shape">({x}); }

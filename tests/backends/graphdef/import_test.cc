@@ -38,12 +38,26 @@ TEST_F(Import, RefusesAMistypedAttribute) {
   const std::pair<string, const char*> rows[] = {
       {Node("y", "Sum", {"x", "axis"}, Attr("keepdims", "b: true")), "the nearest is 'keep_dims'"},
       {Node("y", "LRN", {"x"}, Attr("alpha", "i: 2")), "attribute 'alpha' must be a float"},
+      {Node("y", "LeakyRelu", {"x"}, Attr("alpah", "i: 2")), "the nearest is 'alpha'"},
+      {Node("y", "LRN", {"x"}, Attr("bais", "f: 2")), "the nearest is 'bias'"},
+      {Node("y", "LRN", {"x"}, Attr("radius", "i: 2")), "the nearest are 'depth_radius'"},
+      {Node("y", "MatMul", {"x", "x"}, Attr("trans_a", "b: true")), "are 'transpose_a'"},
+      {Node("y", "MatMul", {"x", "x"}, Attr("adj_x", "b: true")), "no attribute 'adj_x'"},
+      {Node("y", "Shape", {"x"}, Attr("out_typ", "type: DT_INT64")), "the nearest is 'out_type'"},
   };
   for (const auto& [node, part] : rows) {
     Fetch(Load(Input("x") + Const("axis", "dtype: DT_INT32") + node), "y", {"x"}, {F32({1}, {1})});
     EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, part));
   }
   ExpectAt(Load(Input("x") + Node("y", "LeakyRelu", {"x"}, Attr("newer", "b: true"))), 2, 2, 1);
+}
+
+TEST_F(Import, IgnoresTheAttributesThatOnlyTensorFlowReads) {
+  for (const auto& [name, producer] : {std::pair{"grad_a", "2129"}, {"newer", "2130"}}) {
+    const string text = Input("x") + Node("y", "MatMul", {"x", "x"}, Attr(name, "b: true")) +
+                        "versions { producer: " + producer + " }";
+    EXPECT_TRUE(Holds(Fetch(Load(text), "y", {"x"}, {F32({1, 1}, {3})}), {1, 1}, {9})) << name;
+  }
 }
 
 TEST_F(Import, ReadsEveryEncodingOfAConstant) {

@@ -219,6 +219,7 @@ TEST_F(RoundTrip, KeepsWhatTensorFlowsKernelsComputeOtherwise) {
       "ArgMax float32[2,3](1,nan,nan,1,3,2) int32[](1)",
       "ArgMin float64[3](-inf,nan,1) int32[](0)",
       "TopKV2 float32[2,4](inf,1,nan,2,1,inf,3,2) int32[](3)",
+      "MaxPool ksize=[1,1,2,1] strides=[1,1,2,1] padding=VALID float32[1,1,6,1](nan,1,2,nan,-0,-1)",
       "Cast DstT=int32 float32[5](nan,inf,-inf,2147483648,-2.5)",
       "Cast DstT=uint8 float64[4](nan,256,-1,255.5)",
       "Round int32[2](3,-4)",
