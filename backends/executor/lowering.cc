@@ -8,6 +8,7 @@
 #include "backends/executor/plan.h"
 #include "backends/executor/rewrite.h"
 #include "core/graph/replay.h"
+#include "core/tensor/workspace_claims.h"
 
 namespace ug {
 
@@ -37,6 +38,7 @@ class Lowering {
     for (int i = 0; i < plan_.instructions_.size(); ++i) PlaceOperands(i);
     PlaceResults();
     plan_.arena_bytes_ = arena_.size();
+    ClaimWorkspace(plan_.arena_bytes_);
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "backends/executor/plan.h"
 
 #include "backends/executor/frame.h"
+#include "core/tensor/workspace_claims.h"
 
 namespace ug {
 namespace {
@@ -20,7 +21,10 @@ std::string Places(const std::vector<Place>& places) {
 
 Plan::Plan() = default;
 
-Plan::~Plan() { delete idle_.load(); }
+Plan::~Plan() {
+  delete idle_.load();
+  DropWorkspaceClaim(arena_bytes_);
+}
 
 Status Plan::Run(EagerContext& host, absl::Span<TensorRef> arguments, Outputs& results) const {
   return Frame::Lease(*this)->Run(host, arguments, Frame::Arguments::kTake, results);

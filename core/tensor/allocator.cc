@@ -6,7 +6,9 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <thread>
@@ -17,6 +19,7 @@
 #include "core/tensor/free_lists.h"
 #include "core/tensor/metering.h"
 #include "core/tensor/workspace.h"
+#include "core/tensor/workspace_claims.h"
 
 namespace ug {
 namespace heap {
@@ -202,7 +205,21 @@ struct Pool {
       const Shelf::Item smallest = workspaces.RemoveFit(0, SIZE_MAX);
       Deallocate(smallest.block, smallest.bytes);
     }
+    DropUnclaimedWorkspaces();
   }
+
+  void DropUnclaimedWorkspaces() {
+    size_t width = claims.size() - 1;
+    while (width > 0 && claims[width] == 0) --width;
+    while (true) {
+      const Shelf::Item item = workspaces.RemoveFit(size_t{1} << width, SIZE_MAX);
+      if (item.block == nullptr) return;
+      Deallocate(item.block, item.bytes);
+      workspace_allowance = workspaces.bytes();
+    }
+  }
+
+  int64_t& ClaimsTo(size_t bytes) { return claims[std::bit_width(Rounded(bytes))]; }
 
   static constexpr size_t kLeastGrant = 64 << 10, kLargestGrant = 1 << 20;
   // A workspace goes once runs that had no need of it have used this many times its size.
@@ -219,7 +236,8 @@ struct Pool {
   Shelf large;
   size_t turned_away = 0;  // The bytes that the budget has had no room for.
   Shelf workspaces;
-  size_t workspace_allowance = 0;  // The most that one thread has used at once.
+  size_t workspace_allowance = 0;       // The most that one thread has used at once.
+  std::array<int64_t, 64> claims = {};  // By the number of bits in the size.
 };
 constinit Pool pool;
 
@@ -319,6 +337,18 @@ void Workspace::Return() noexcept {
   if (!heap::IsLargeWorkspace(bytes_)) return Deallocate(data_, bytes_);
   const std::lock_guard lock(pool.mutex);
   pool.ReturnWorkspace({data_, bytes_, neglect_});
+}
+
+void ClaimWorkspace(size_t bytes) noexcept {
+  if (!heap::IsLargeWorkspace(bytes)) return;
+  const std::lock_guard lock(pool.mutex);
+  ++pool.ClaimsTo(bytes);
+}
+
+void DropWorkspaceClaim(size_t bytes) noexcept {
+  if (!heap::IsLargeWorkspace(bytes)) return;
+  const std::lock_guard lock(pool.mutex);
+  if (--pool.ClaimsTo(bytes) == 0) pool.DropUnclaimedWorkspaces();
 }
 
 size_t MemoryInUse() {

@@ -110,6 +110,30 @@ TEST_F(Memory, TheArenasOfManyShapesDoNotAddUp) {
   Churn(1, 40 * kMegabyte);
 }
 
+TEST_F(Memory, AnArenaGoesWithTheLastFunctionThatNeedsIt) {
+  const auto called = [&](int64_t n) {
+    const auto all_pairs = [](UG_Context* c, UG_Tensor* const* in, int32_t, UG_Tensor** out,
+                              int32_t, void*, UG_Status* s) {
+      const int64_t axes[] = {0, 1};
+      out[0] = UG_Sum(c, UG_MatMul(c, in[0], in[0], 0, 1, s), axes, 2, 0, s);
+    };
+    UG_Function* function = UG_NewFunction("all_pairs", all_pairs, 1, nullptr, nullptr, status);
+    Call(function, {Column(n)});
+    return function;
+  };
+  const int64_t before = HeapBytes();
+  UG_Function* small = called(1000);
+  UG_Function* first = called(6000);
+  UG_Function* second = called(6000);
+  UG_DeleteFunction(first);
+  const int64_t mapped = bytes_ever_mapped;
+  Call(second, {Column(6000)});
+  EXPECT_EQ(bytes_ever_mapped, mapped);
+  UG_DeleteFunction(second);
+  EXPECT_LT(HeapBytes() - before, 16 * kMegabyte);
+  UG_DeleteFunction(small);
+}
+
 TEST_F(Memory, ARepeatedCallKeepsArenasOfAnySize) {
   UG_Function* function = Function(1, Lang::AsModel([](Lang l, In in) {
                                      UG_Tensor* outer = AllPairs(l, {in[0]})[0];
