@@ -6,6 +6,7 @@
 #include <cstring>
 #include <numbers>
 
+#include "backends/cpu/interruption.h"
 #include "backends/cpu/philox.h"
 
 namespace ug::cpu {
@@ -82,6 +83,7 @@ void FillRandom(ThreadPool& pool, Distribution distribution, Seed seed, int64_t 
       distribution == Distribution::kUniform ? kCyclesPerUniformBlock : kCyclesPerNormalBlock;
   pool.For((count + kTile - 1) / kTile, kTileBlocks * cycles, [&](int64_t first, int64_t last) {
     for (int64_t begin = first * kTile; begin < last * kTile; begin += kTile) {
+      if (ShouldStop(kTileBlocks * cycles)) return;
       const int64_t size = std::min(kTile, count - begin);
       if (distribution == Distribution::kTruncatedNormal) {
         DrawTruncated(stream, begin, size, out + begin);
@@ -104,7 +106,7 @@ void FillRandomBits(ThreadPool& pool, Seed seed, int64_t bytes, std::byte* out) 
   const PhiloxStream stream = StreamOf(seed);
   const int64_t tiles = (bytes + kTileBytes - 1) / kTileBytes;
   pool.For(tiles, kTileBlocks * kCyclesPerUniformBlock, [&](int64_t first, int64_t last) {
-    for (int64_t i = first; i < last; ++i) {
+    for (int64_t i = first; i < last && !ShouldStop(kTileBlocks * kCyclesPerUniformBlock); ++i) {
       Tile words;
       UG_ACTIVE_TABLE(kPhilox).blocks(stream, i * kTileBlocks, kTileBlocks, words);
       std::memcpy(out + i * kTileBytes, words, std::min(kTileBytes, bytes - i * kTileBytes));

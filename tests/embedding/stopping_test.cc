@@ -34,6 +34,7 @@ TEST_P(Stopping, ReachesIntoALongOp) {
   harness::Attributes pooling = window;
   pooling.push_back({"ksize", {1, 64, 64, 1}});
   UG_Tensor *image = Ones({1, 128, 128, 32}), *filter = Ones({15, 15, 32, 32});
+  UG_Tensor* seed = I32({2}, {1, 2});
   const struct {
     const char* op;
     Tensors inputs;
@@ -45,9 +46,14 @@ TEST_P(Stopping, ReachesIntoALongOp) {
       {"Conv2DBackpropInput", {I32({4}, {1, 128, 128, 32}), filter, image}, window},
       {"Conv2DBackpropFilter", {image, I32({4}, {15, 15, 32, 32}), image}, window},
       {"AvgPool", {image}, pooling},
+      {"TopKV2", {Ones({2'000'000}), I32({}, {2'000'000})}, {}},
+      {"TopKV2", {Ones({2'000'000}), I32({}, {1'000'000})}, {}},
+      {"StatelessRandomNormal", {I32({1}, {10'000'000}), seed}, {{"dtype", UG_FLOAT32}}},
+      {"StatelessRandomUniformInt", {I32({1}, {10'000'000}), seed, I32({}, {0}), I32({}, {9})}, {}},
   };
   for (const auto& test : cases) {
-    UG_Function* function = Function(1, harness::OpModel(test.op, test.attributes));
+    UG_Function* function = Function(std::string_view(test.op) == "TopKV2" ? 2 : 1,
+                                     harness::OpModel(test.op, test.attributes));
     if (traced()) {
       UG_DeleteBuffer(
           UG_DescribePlan(ctx, function, test.inputs.data(), test.inputs.size(), status));

@@ -1,8 +1,10 @@
 // Tensors made from a few numbers, random ones included.
 
+#include <algorithm>
 #include <cstring>
 
 #include "backends/cpu/copy.h"
+#include "backends/cpu/interruption.h"
 #include "backends/cpu/random.h"
 #include "backends/kernels/kernel.h"
 #include "core/ops/geometry/sizes.h"
@@ -73,7 +75,13 @@ void FoldIntoRange(const KernelCall& call) {
   const auto low = static_cast<Unsigned>(call.in(2).IntAt(0));
   const Unsigned width = static_cast<Unsigned>(call.in(3).IntAt(0)) - low;
   Unsigned* out = call.out().mutable_data<Unsigned>();
-  for (int64_t i = 0; i < call.out().size(); ++i) out[i] = low + out[i] % width;
+  constexpr int64_t kRun = 4096, kCyclesPerDivision = 20;
+  const int64_t size = call.out().size();
+  for (int64_t begin = 0; begin < size; begin += kRun) {
+    const int64_t end = std::min(begin + kRun, size);
+    if (cpu::ShouldStop((end - begin) * kCyclesPerDivision)) return;
+    for (int64_t i = begin; i < end; ++i) out[i] = low + out[i] % width;
+  }
 }
 
 Status RandomInts(const KernelCall& call) {

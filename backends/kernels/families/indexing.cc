@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <exception>
+#include <functional>
 
 #include "backends/cpu/copy.h"
 #include "backends/cpu/interruption.h"
@@ -163,6 +165,39 @@ struct Ranked {
   }
 };
 
+template <typename Less>
+void SortFirst(Ranked* ranked, int64_t k, int64_t width, Less less) {
+  if (k == width) {
+    std::sort(ranked, ranked + width, less);  // Several times faster than the heap.
+  } else {
+    std::partial_sort(ranked, ranked + k, ranked + width, less);
+  }
+}
+
+// Puts the first `k` in order, unless it is told to stop, and then returns false.
+bool RankRow(Ranked* ranked, int64_t k, int64_t width) {
+  constexpr int64_t kComparisonsPerPoll = 1 << 16, kCyclesPerComparison = 10;
+  if (width < kComparisonsPerPoll) {
+    SortFirst(ranked, k, width, std::less<>());
+    return true;
+  }
+  // Only an exception gets out of a standard sort.
+  struct Stopped : std::exception {};
+  int64_t comparisons = 0;
+  try {
+    SortFirst(ranked, k, width, [&comparisons](const Ranked& a, const Ranked& b) {
+      if (++comparisons % kComparisonsPerPoll == 0 &&
+          cpu::ShouldStop(kComparisonsPerPoll * kCyclesPerComparison)) {
+        throw Stopped();
+      }
+      return a < b;
+    });
+  } catch (const Stopped&) {
+    return false;
+  }
+  return true;
+}
+
 Status TopK(const KernelCall& call) {
   const Tensor& input = call.in(0);
   Tensor& indices = call.out(1);
@@ -178,11 +213,7 @@ Status TopK(const KernelCall& call) {
         const T* elements = input.data<T>() + row * width;
         for (int64_t i = 0; i < width; ++i) ranked[i] = {RankingKey(elements[i]), i};
       });
-      if (k == width) {
-        std::sort(ranked, ranked + width);  // Several times faster than the heap.
-      } else {
-        std::partial_sort(ranked, ranked + k, ranked + width);
-      }
+      if (!RankRow(ranked, k, width)) return;
       for (int64_t i = 0, at = row * k; i < k; ++i, ++at) {
         std::memcpy(call.out().mutable_data() + at * bytes,
                     input.data() + (row * width + ranked[i].index) * bytes, bytes);
