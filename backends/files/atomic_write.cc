@@ -115,10 +115,9 @@ bool WriteAll(int file, Pieces pieces) {
 
 // For what cannot be replaced: a pipe, a device, or a file that is named by its descriptor.
 bool WriteInPlace(const std::string& path, const struct stat& file, Pieces pieces) {
-  // Opening a stream again would write over what has gone to it so far, and fails for a socket.
+  // Opening a descriptor again would write over what has gone to it so far, and fails for a socket.
   if (const int own = IsInProc(path) ? OwnDescriptor(path, file) : -1;
-      own >= 0 && (own == STDOUT_FILENO || own == STDERR_FILENO || S_ISSOCK(file.st_mode) ||
-                   (fcntl(own, F_GETFL) & O_APPEND) != 0)) {
+      own >= 0 && (fcntl(own, F_GETFL) & O_ACCMODE) != O_RDONLY) {
     return WriteAll(own, pieces);
   }
   const Descriptor opened(open(path.c_str(), O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC));

@@ -141,13 +141,15 @@ TEST_F(Saving, ToStandardOutputGoesBetweenWhatElseIsWrittenThere) {
   EXPECT_EQ(folder.Names(), std::vector<std::string>{"expected"});
 }
 
-TEST_F(Saving, ToAnotherDescriptorReplacesItsContentUnlessItAppends) {
+TEST_F(Saving, ToAnotherDescriptorKeepsWhatWasWrittenBefore) {
   for (const int append : {0, O_APPEND}) {
     const std::string old(1000, 'x');
-    const int file = open(folder.Write("f", old).c_str(), O_RDWR | append);
+    const int file = open(folder.Write("f", "").c_str(), O_RDWR | append);
     unlink(path.c_str());
+    EXPECT_EQ(write(file, old.data(), old.size()), old.size());
     EXPECT_EQ(Save(file), UG_OK);
-    EXPECT_EQ(ReadAll(file, 0), (append != 0 ? old : "") + Expected());
+    EXPECT_EQ(write(file, ">", 1), 1);
+    EXPECT_EQ(ReadAll(file, 0), old + Expected() + ">");
     close(file);
   }
 }

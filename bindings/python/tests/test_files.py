@@ -69,6 +69,22 @@ def test_classes_come_back_like_an_example(tmp_path: Path) -> None:
             ug.load_safetensors(tmp_path / "f", like={"layers": [Layer(other, "")]})
 
 
+def test_an_example_may_leave_out_keys_but_not_elements(tmp_path: Path) -> None:
+    path = tmp_path / "f"
+    cases: list[tuple[Any, Any]] = [
+        ([A, A, A], [A, A]),
+        ({"layers": ({"w": A}, {"w": A})}, {"layers": ({"w": A},)}),
+        ({"state": [A]}, {"state": []}),
+    ]
+    for saved, example in cases:
+        ug.save_safetensors(path, saved)
+        with pytest.raises(ug.InvalidArgumentError, match="past the end"):
+            ug.load_safetensors(path, like=example)
+    ug.save_safetensors(path, {"a": [A, {"w": A, "b": B}], "b": [B, B, B]})
+    part = {"a": [A, {"w": A}]}
+    assert_same(ug.load_safetensors(path, like=part), part)
+
+
 def test_training_resumes_in_the_same_dtypes(tmp_path: Path) -> None:
     optimizer, x = ug.Adam(0.1), normal(4, 3, dtype=np.float32)
 

@@ -50,6 +50,15 @@ def _entries(node: Any, path: _Path = ()) -> Iterator[tuple[_Path, Any]]:
             yield from _entries(child, (*path, key))
 
 
+def _sequences(node: Any, path: _Path = ()) -> Iterator[tuple[_Path, int]]:
+    """The path and the length of each list and tuple."""
+    if type(node) in (list, tuple):
+        yield path, len(node)
+    if tree.structure(node) is not None:
+        for key, child in tree.items(node):
+            yield from _sequences(child, (*path, key))
+
+
 def _plain_name(path: _Path) -> str:
     return ".".join(map(str, path))
 
@@ -169,11 +178,28 @@ class Checkpoint:
             parts = [_entries(x, (*path, i)) for i, x in enumerate(example)] if apart else []
             entries += itertools.chain(*parts) if apart else [(path, example)]
         escaped = {_escaped_name(path) for path, _ in entries}.issubset(self._names)
+        name_of = _escaped_name if escaped else _plain_name
+        self._refuse_longer_sequences(nest, name_of, {name_of(path) for path, _ in entries})
         leaves = []
         for path, example in entries:
-            leaf = self._leaf_like((_escaped_name if escaped else _plain_name)(path), example)
+            leaf = self._leaf_like(name_of(path), example)
             leaves += list(leaf.reshape(-1)) if type(example) is list else [leaf]
         return tree.unflatten(tree.structure(nest), leaves)
+
+    def _refuse_longer_sequences(
+        self, nest: Any, name_of: Callable[[_Path], str], wanted: set[str]
+    ) -> None:
+        """An example may leave out what has a name, but not the end of a list or a tuple."""
+        left_out = [name for name in self._names if name not in wanted]
+        for path, length in _sequences(nest) if left_out else ():
+            prefix = name_of((*path, ""))
+            for name in left_out:
+                index = name.removeprefix(prefix).partition(".")[0]
+                if name.startswith(prefix) and index.isdecimal() and int(index) >= length:
+                    raise InvalidArgumentError(
+                        f"{self._path}: {name!r} is past the end of the example's sequence, "
+                        f"whose length is {length}"
+                    )
 
     def _leaf_like(self, name: str, example: Any) -> Any:
         found = self.leaf(name)

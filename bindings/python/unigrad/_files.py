@@ -60,7 +60,8 @@ def load_safetensors(path: Path, names: Iterable[str] | None = None, *, like: An
     """Reads the nest that was saved, or from another program's file a dict of its tensors.
 
     Dataclasses and named tuples come back as dicts, unless the result is to be `like` an example,
-    whose shapes and dtypes must then match. With `names`, it is a dict of only those tensors.
+    whose shapes and dtypes must then match. It may leave out keys, but not the end of a list or a
+    tuple. With `names`, the result is a dict of only those tensors.
     """
     if names is not None and like is not None:
         raise TypeError("load_safetensors: pass `names` or `like`, not both")
