@@ -24,21 +24,20 @@ HERE = Path(__file__).parent
 PEERS = ("jax", "torch", "tensorflow")
 DATA = "/usr/share/datasets/fashion-mnist"
 EPOCH = "mnist_epoch"
-# The speed-up over the fastest peer that each is meant to reach.
-TARGETS = {
-    "add": 8,
-    "taped_mul": 15,
-    "rosenbrock_100": 5,
-    "mlp_small": 2.5,
-    "gelu_1m": 2.5,
-    "rnn_100": 2.5,
-    "pendulum_10k": 1,
-    "cnn": 1.3,
-    "transformer_block": 1.3,
-    "mlp_large": 1.2,
-    "matmul_1024": 1,
-    EPOCH: 3,
-}
+WORKLOADS = (
+    "add",
+    "taped_mul",
+    "rosenbrock_100",
+    "mlp_small",
+    "gelu_1m",
+    "rnn_100",
+    "pendulum_10k",
+    "cnn",
+    "transformer_block",
+    "mlp_large",
+    "matmul_1024",
+    EPOCH,
+)
 # Relative to the norm. Sums in float32 differ in order, which can also flip a Relu near zero.
 LARGEST_ERROR = 2e-3
 # Long enough for the threads of the library that ran last to stop spinning.
@@ -186,16 +185,15 @@ def figure(us: float | None) -> str:
 
 def table_line(row: Row, peak: float) -> str:
     share = f"{row.flops / row.us['unigrad'] / 1e3 / peak:.0%}" if row.flops else ""
-    target = f"{TARGETS[row.name]}x" + ("" if row.speedup >= TARGETS[row.name] else ", missed")
     times = [figure(row.us.get(who)) for who in ("unigrad", *PEERS)]
-    cells = [row.name, *times, f"{row.speedup:.2f}x", target, share, *row.notes]
+    cells = [row.name, *times, f"{row.speedup:.2f}x", share, *row.notes]
     return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bin", type=Path, help="the folder with unigrad_bench and mnist")
-    parser.add_argument("--only", nargs="+", choices=TARGETS, default=list(TARGETS))
+    parser.add_argument("--only", nargs="+", choices=WORKLOADS, default=WORKLOADS)
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=0.4, help="for each library in a round")
@@ -210,8 +208,8 @@ def main() -> None:
         comparison = Comparison(arguments, scratch)
         print(", ".join(f"{who} {peer.about['version']}" for who, peer in comparison.peers.items()))
         print(
-            "\n| Workload | unigrad, µs | JAX | PyTorch | TensorFlow | Speed-up | Target | Of peak "
-            "| Compile, ms | MB, ours / PyTorch | Error |\n|---" + "|--:" * 10 + "|"
+            "\n| Workload | unigrad, µs | JAX | PyTorch | TensorFlow | Speed-up | Of peak "
+            "| Compile, ms | MB, ours / PyTorch | Error |\n|---" + "|--:" * 9 + "|"
         )
         rows, peaks = [], []
         for name in names:
@@ -222,7 +220,7 @@ def main() -> None:
         print(f"\nPeak: {min(peaks):.0f} to {max(peaks):.0f} GFLOP/s during the run.")
         print(f"From start to the first gradient: {comparison.start_up()}.")
     if arguments.chart:
-        draw_chart(arguments.chart, [(row.name, row.speedup, TARGETS[row.name]) for row in rows])
+        draw_chart(arguments.chart, [(row.name, row.speedup) for row in rows])
     if comparison.disagreements:
         sys.exit("\n".join(comparison.disagreements))
 
