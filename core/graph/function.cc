@@ -1,6 +1,7 @@
 #include "core/graph/function.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "core/context/deadlines.h"
 #include "core/context/expr.h"
@@ -45,6 +46,7 @@ struct Function::Traced final : Object {
            (within == nullptr || (within->open && within->Encloses(context.trace())));
   }
 
+  const std::thread::id thread = std::this_thread::get_id();  // That traced it.
   const Closure closure;
   std::vector<TensorSpec> signature;
   const Ref<const GraphCallee> callee;
@@ -170,8 +172,7 @@ StatusOr<Ref<const Function::Traced>> Function::TraceFor(Context& outer, Inputs 
   Ref<Traced> traced = New<Traced>(std::move(closure), runtime_);
   traced->key = key_;
   traced->note = std::move(note);
-  base().Keep(traced);
-  return Ref<const Traced>(std::move(traced));
+  return base().Keep(traced, outer, inputs);
 }
 
 Ref<const Function::Traced> Function::Find(const Context& outer, const std::string& key,
@@ -184,15 +185,21 @@ Ref<const Function::Traced> Function::Find(const Context& outer, const std::stri
   return cache_.front();
 }
 
-void Function::Keep(const Ref<const Traced>& traced) const {
+Ref<const Function::Traced> Function::Keep(const Ref<const Traced>& traced, const Context& outer,
+                                           Inputs inputs) const {
   // Dropping a graph may run a user's destructor, so the old list dies after the lock is released.
   std::vector<Ref<const Traced>> kept = {traced};
   const std::lock_guard lock(mutex_);
-  if (last_walk_ != 0 && traced->HoldsRetired()) return;
+  if (last_walk_ != 0 && traced->HoldsRetired()) return traced;
   for (const Ref<const Traced>& entry : cache_) {
+    // Threads that traced at once share the first trace, and so what is compiled from it. One of
+    // this thread is from a call within the model, which may have computed something else.
+    const bool rival = entry->thread != traced->thread && entry->key == traced->key;
+    if (rival && entry->Serves(outer, inputs)) return entry;
     if (kept.size() < kMaxTraces && !entry->Expired()) kept.push_back(entry);
   }
   cache_.swap(kept);
+  return traced;
 }
 
 StatusOr<Closure> Function::Trace(Context& outer, absl::Span<const TensorSpec> signature) const {

@@ -86,7 +86,9 @@ class Function final : public ChainedObject {
   // `walk` is unique to one retirement.
   void BreakCycles(uint64_t walk, int depth) const;
   Ref<const Traced> Find(const Context& outer, const std::string& key, Inputs inputs) const;
-  void Keep(const Ref<const Traced>& traced) const;
+  // Returns the trace to use for `inputs`, which `traced` was made for.
+  Ref<const Traced> Keep(const Ref<const Traced>& traced, const Context& outer,
+                         Inputs inputs) const;
   Status RunModel(Context& context, Inputs inputs, Outputs& outputs, Note& note) const;
   Status CallOpByOp(Context& context, Inputs inputs, Outputs& outputs, Note& note) const;
 

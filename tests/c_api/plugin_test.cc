@@ -135,6 +135,27 @@ TEST_F(Numbering, ThreadsShareAProgram) {
   EXPECT_EQ(state.deleted, state.compiled);
 }
 
+TEST_F(Numbering, ThreadsThatTraceAtOnceShareTheFirstTrace) {
+  Owned<UG_Function> f;
+  UG_Tensor* x = F32({2}, {0, 0});
+  const auto program = [&] {
+    UG_Tensor* y = harness::Call(eager, f.get(), {x}, nullptr)[0];
+    const double number = UG_ReadScalar(y, nullptr);
+    UG_ReleaseTensor(y);
+    return number;
+  };
+  // Another thread makes its whole first call while this one traces.
+  int traces = 0;
+  const auto model = [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+    if (++traces == 1) std::thread([&] { EXPECT_EQ(program(), 1); }).join();
+    return SumOfSines(c, in, s);
+  };
+  f = harness::NewFunction("f", 1, model, status);
+  EXPECT_EQ(program(), 1);
+  EXPECT_EQ(traces, 2);
+  EXPECT_EQ(state.compiled, 1);
+}
+
 TEST_F(Numbering, RunsBothPassesUnderATape) {
   UG_Function* f = Function(1, SumOfSines);
   for (int round = 0; round < 2; ++round) {
