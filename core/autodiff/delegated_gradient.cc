@@ -147,6 +147,7 @@ StatusOr<Ref<Pullback>> TracePullback(Context& host, const GraphCallee& callee,
   Ref<Pullback> pullback = New<Pullback>();
   const auto sweep = [&](Context& inner, Inputs given, Outputs& results) -> Status {
     std::vector<Cotangent> seeds;
+    seeds.reserve(forms.size());
     int next = 0;
     const auto take = [&](bool there) { return TensorRef(there ? given[next++] : nullptr); };
     for (const SeedForm& form : forms) {

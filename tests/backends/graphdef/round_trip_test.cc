@@ -190,8 +190,8 @@ TEST_F(RoundTrip, RewritesWhatHasTooManyAxesForTensorFlow) {
       "Slice" + x + "int32[9](1,0,0,0) int32[9](-1,1)",
       "StridedSlice" + masks + x + bounds,
       "TensorStridedSliceUpdate" + masks + x + bounds + "float64[2,1,1]",
-      "StridedSliceGrad int32[9](2,1) int32[1](1) int32[1](2) int32[1](1) "
-      "float64[1,1,2,1,2,1,2,1,2]",
+      ("StridedSliceGrad int32[9](2,1) int32[1](1) int32[1](2) int32[1](1) "
+       "float64[1,1,2,1,2,1,2,1,2]"),
       "ArgMax" + x + "int32[](-3)",
       "GatherNd" + x + points,
       "TensorScatterUpdate" + x + points + "float64[3,2]",

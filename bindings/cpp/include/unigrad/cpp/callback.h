@@ -4,6 +4,7 @@
 #define UNIGRAD_CPP_CALLBACK_H_
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -69,10 +70,11 @@ inline void RunVariadicModel(UG_Context* scope, UG_Tensor* const* inputs, int32_
         {static_cast<const char*>(key), key_bytes}, Retain(inputs, num_inputs));
     Flat& outputs = reply.outputs;
     Call(UG_SetResults, results, Handles(outputs.tensors).data(), Count(outputs.tensors));
-    Call(UG_SetResultsNote, results, new Layout(std::move(outputs.layout)), Destroy<Layout>);
+    Call(UG_SetResultsNote, results, std::make_unique<Layout>(std::move(outputs.layout)).release(),
+         Destroy<Layout>);
     if (reply.backward) {
-      Call(UG_SetResultsGradient, results, RunModel, new Model(std::move(reply.backward)),
-           Destroy<Model>);
+      Call(UG_SetResultsGradient, results, RunModel,
+           std::make_unique<Model>(std::move(reply.backward)).release(), Destroy<Model>);
     }
     return std::vector<Tensor>();
   });

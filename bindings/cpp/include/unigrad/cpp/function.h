@@ -54,7 +54,8 @@ inline Layout LayoutOf(std::string_view key, size_t num_tensors) {
 // result, and a lambda from the inputs, that result and its upstream gradient to the gradients.
 template <typename Inputs, typename Result, typename Forward>
 Owned<UG_Function> NewCustomGradient(const std::string& name, Forward forward) {
-  const auto model = [forward](std::string_view key, const std::vector<Tensor>& inputs) {
+  const auto model = [forward = std::move(forward)](std::string_view key,
+                                                    const std::vector<Tensor>& inputs) {
     const Layout x = LayoutOf(key, inputs.size());
     auto pair = forward(Builder::Build<Inputs>(x, inputs));
     Reply reply{Flat::Of<Result>(pair.first), nullptr};
@@ -185,7 +186,7 @@ Function<Result(Arguments...)> WithResiduals(
       NewCustomGradient<Inputs, Result>(name, [forward = std::move(forward)](Inputs point) {
         auto pair = std::apply(forward, std::move(point));
         const auto rule = [backward = std::move(pair.second)](const Inputs&, const Result&,
-                                                              Result upstream) {
+                                                              Result&& upstream) {
           return backward(std::move(upstream));
         };
         return std::pair(std::move(pair.first), rule);

@@ -35,7 +35,7 @@ std::vector<Tensor> Transformed(decltype(UG_NewJvp)* transform, const F& f, cons
 template <typename X, typename F>
 X PerArgument(decltype(UG_NewJvp)* transform, F& f, const Flat& x, std::vector<Tensor> extra) {
   static_assert(std::is_same_v<ResultOf<F, X>, Tensor>, "the lambda must return one tensor");
-  const auto run = [&](X point) { return Flat::Of(f(std::move(point))); };
+  const auto run = [&](X&& point) { return Flat::Of(f(std::move(point))); };
   return Builder::Build<X>(x.layout, Transformed<X>(transform, run, x, std::move(extra)));
 }
 
@@ -60,7 +60,7 @@ std::pair<detail::ResultOf<F, X>, X> ValueAndGrad(F&& f, const X& x) {
   const detail::Flat point = detail::Flat::Of(x);
   if (point.tensors.empty()) return {f(X(x)), x};
   std::optional<detail::ResultOf<F, X>> value;
-  const auto run = [&](X argument) {
+  const auto run = [&](X&& argument) {
     value.emplace(f(std::move(argument)));
     if constexpr (std::is_same_v<detail::ResultOf<F, X>, Tensor>) {
       return detail::Flat::Of(*value);
@@ -85,7 +85,7 @@ std::pair<Y, Y> Jvp(F&& f, const X& x, const X& tangent) {
   const detail::Flat point = detail::Flat::Of(x);
   const std::vector<Tensor> extra = detail::Flat::Of(tangent).Expect(point.layout, "the tangent");
   detail::CommonLayout y;
-  const auto run = [&](X argument) { return y.Check(detail::Flat::Of(f(std::move(argument)))); };
+  const auto run = [&](X&& argument) { return y.Check(detail::Flat::Of(f(std::move(argument)))); };
   const std::vector<Tensor> results = detail::Transformed<X>(UG_NewJvp, run, point, extra);
   return {y.Build<Y>(results), y.Build<Y>(results, results.size() / 2)};
 }
