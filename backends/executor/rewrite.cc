@@ -38,14 +38,9 @@ void CloseOverUses(const Graph& cond, const Graph& body, std::vector<bool>& live
 // The graph with only the results that are `kept`.
 GraphRef Narrowed(const Graph& graph, const std::vector<bool>& kept) {
   if (std::ranges::count(kept, false) == 0) return GraphRef(&graph);
-  Ref<Graph> copy = New<Graph>(graph.name);
+  Ref<Graph> copy = graph.WithoutNodes();
   copy->nodes = graph.nodes;
-  copy->values = graph.values;
-  copy->producers = graph.producers;
-  copy->parameters = graph.parameters;
-  copy->stateful = graph.stateful;
-  copy->nesting = graph.nesting;
-  copy->nested_nodes = graph.nested_nodes;
+  copy->results.clear();
   for (int i = 0; i < kept.size(); ++i) {
     if (kept[i]) copy->results.push_back(graph.results[i]);
   }

@@ -64,6 +64,18 @@ const Tensor* Graph::constant(int value) const {
   return op.Is("Const") ? &op.attr("value").As<Tensor>() : nullptr;
 }
 
+Ref<Graph> Graph::WithoutNodes() const {
+  Ref<Graph> copy = New<Graph>(name);
+  copy->values = values;
+  copy->producers = producers;
+  copy->parameters = parameters;
+  copy->results = results;
+  copy->stateful = stateful;
+  copy->nesting = nesting;
+  copy->nested_nodes = nested_nodes;
+  return copy;
+}
+
 TensorPointers Graph::Tensors(absl::Span<const int> ids) const {
   TensorPointers tensors;
   for (const int id : ids) tensors.push_back(id == kNoValue ? nullptr : values[id].get());

@@ -42,6 +42,8 @@ class Graph final : public Object {
   const Tensor* constant(int value) const;
   // The stand-ins of some values, as a shape rule or a kernel's `locate` takes them.
   TensorPointers Tensors(absl::Span<const int> ids) const;
+  // A copy of all but the nodes, which the caller supplies.
+  Ref<Graph> WithoutNodes() const;
 
   // After this, adding `count` values cannot fail.
   void ReserveValues(size_t count) {

@@ -49,22 +49,9 @@ class Scheduler {
   std::vector<int> order_;
 };
 
-// A copy that has no nodes yet.
-Ref<Graph> WithSameValues(const Graph& graph) {
-  Ref<Graph> copy = New<Graph>(graph.name);
-  copy->values = graph.values;
-  copy->producers = graph.producers;
-  copy->parameters = graph.parameters;
-  copy->results = graph.results;
-  copy->stateful = graph.stateful;
-  copy->nesting = graph.nesting;
-  copy->nested_nodes = graph.nested_nodes;
-  return copy;
-}
-
 Ref<const Graph> InOrder(const Graph& graph, const std::vector<int>& order) {
   if (std::ranges::is_sorted(order)) return Ref<const Graph>(&graph);
-  Ref<Graph> copy = WithSameValues(graph);
+  Ref<Graph> copy = graph.WithoutNodes();
   for (const int n : order) {
     for (const int id : graph.nodes[n].outputs) {
       copy->producers[id] = static_cast<int>(copy->nodes.size());
@@ -81,7 +68,7 @@ Ref<const Graph> PastIdentities(const Graph& graph) {
            IsWorthUpdatingInPlace(graph.spec(node.inputs[0]));
   };
   if (std::ranges::none_of(graph.nodes, is_skipped)) return Ref<const Graph>(&graph);
-  Ref<Graph> copy = WithSameValues(graph);
+  Ref<Graph> copy = graph.WithoutNodes();
   copy->nodes = graph.nodes;
   for (Node& node : copy->nodes) {
     for (int& id : node.inputs) {
