@@ -3,7 +3,7 @@ add_library(unigrad SHARED ${sources})
 add_library(unigrad::unigrad ALIAS unigrad)
 target_include_directories(unigrad PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
-target_link_libraries(unigrad PRIVATE unigrad_graphdef unigrad_runtime ${CMAKE_DL_LIBS})
+target_link_libraries(unigrad PRIVATE unigrad_files unigrad_graphdef unigrad_runtime ${CMAKE_DL_LIBS})
 set_source_files_properties(status.cc PROPERTIES
   COMPILE_DEFINITIONS UNIGRAD_VERSION="${PROJECT_VERSION}")
 

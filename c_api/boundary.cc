@@ -4,9 +4,9 @@
 #include <new>
 #include <stdexcept>
 
-#include "backends/files/system_error.h"
-#include "core/process/exhausted.h"
+#include "core/base/exhausted.h"
 #include "core/tensor/metering.h"
+#include "formats/io/system_error.h"
 #include "unigrad/status.h"
 
 namespace ug::c {

@@ -10,8 +10,8 @@
 #include <type_traits>
 
 #include "c_api/ownership.h"
-#include "core/process/float_mode.h"
-#include "core/tensor/status.h"
+#include "core/base/status.h"
+#include "core/platform/float_mode.h"
 #include "core/tensor/tensor.h"
 #include "unigrad/types.h"
 

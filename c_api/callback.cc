@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "absl/cleanup/cleanup.h"
-#include "core/process/float_mode.h"
+#include "core/platform/float_mode.h"
 
 namespace ug::c {
 namespace {

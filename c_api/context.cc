@@ -6,10 +6,10 @@
 #include "c_api/callback.h"
 #include "c_api/checks.h"
 #include "c_api/handles.h"
-#include "core/autodiff/tape.h"
+#include "core/base/limits.h"
 #include "core/context/device.h"
 #include "core/graph/names.h"
-#include "core/process/limits.h"
+#include "core/transforms/reverse/tape.h"
 #include "unigrad/tape.h"
 
 struct UG_ContextOptions {

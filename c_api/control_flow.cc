@@ -3,8 +3,8 @@
 #include "c_api/checks.h"
 #include "c_api/handles.h"
 #include "c_api/results.h"
+#include "core/function/function.h"
 #include "core/graph/control_flow.h"
-#include "core/graph/function.h"
 
 struct UG_LoopOptions {
   ug::LoopOptions loop;

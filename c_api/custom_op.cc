@@ -1,8 +1,8 @@
 #include "c_api/custom_op.h"
 
-#include "core/autodiff/user_rule.h"
 #include "core/context/inference.h"
-#include "core/process/stack.h"
+#include "core/platform/stack.h"
+#include "core/transforms/reverse/user_rule.h"
 #include "unigrad/tensor.h"
 
 namespace ug::c {

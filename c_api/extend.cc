@@ -4,8 +4,8 @@
 
 #include "absl/strings/ascii.h"
 #include "c_api/custom_op.h"
-#include "core/autodiff/custom_gradient.h"
 #include "core/context/registry.h"
+#include "core/transforms/reverse/custom_gradient.h"
 
 struct UG_OpDefinition {
   ug::OpDef def;

@@ -1,10 +1,10 @@
 #include "unigrad/files.h"
 
-#include "backends/files/atomic_write.h"
-#include "backends/files/npy.h"
-#include "backends/files/safetensors.h"
 #include "c_api/checks.h"
 #include "c_api/handles.h"
+#include "formats/io/atomic_write.h"
+#include "formats/npy/npy.h"
+#include "formats/safetensors/safetensors.h"
 
 struct UG_TensorFile {
   ug::files::SafetensorsFile file;

@@ -1,14 +1,14 @@
 #include "unigrad/function.h"
 
+#include "backends/cpu/compiler/executor.h"
 #include "backends/eager/eager_context.h"
-#include "backends/executor/executor.h"
 #include "c_api/callback.h"
 #include "c_api/results.h"
-#include "core/autodiff/custom_gradient.h"
-#include "core/graph/function.h"
+#include "core/base/limits.h"
+#include "core/function/function.h"
+#include "core/function/tracing.h"
 #include "core/graph/names.h"
-#include "core/graph/tracing.h"
-#include "core/process/limits.h"
+#include "core/transforms/reverse/custom_gradient.h"
 
 namespace ug::c {
 namespace {

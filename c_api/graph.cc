@@ -1,12 +1,12 @@
 #include "unigrad/graph.h"
 
 #include "c_api/handles.h"
-#include "core/autodiff/graph_gradients.h"
 #include "core/context/registry.h"
+#include "core/function/function.h"
 #include "core/graph/extract.h"
-#include "core/graph/function.h"
 #include "core/graph/lookup.h"
 #include "core/graph/names.h"
+#include "core/transforms/reverse/graph_gradients.h"
 
 namespace ug::c {
 namespace {

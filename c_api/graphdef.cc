@@ -5,15 +5,15 @@
 
 #include "absl/strings/str_replace.h"
 #include "backends/eager/eager_context.h"
-#include "backends/files/input_file.h"
-#include "backends/graphdef/export/export.h"
-#include "backends/graphdef/format/codec.h"
-#include "backends/graphdef/format/other_formats.h"
-#include "backends/graphdef/import/import.h"
-#include "backends/graphdef/weights.h"
 #include "c_api/handles.h"
-#include "core/graph/function.h"
+#include "core/function/function.h"
 #include "core/graph/unsupported.h"
+#include "formats/graphdef/export/export.h"
+#include "formats/graphdef/format/codec.h"
+#include "formats/graphdef/format/other_formats.h"
+#include "formats/graphdef/import/import.h"
+#include "formats/graphdef/weights.h"
+#include "formats/io/input_file.h"
 
 namespace ug::c {
 namespace {

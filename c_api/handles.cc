@@ -1,11 +1,11 @@
 #include "c_api/handles.h"
 
 #include "backends/eager/eager_context.h"
-#include "core/autodiff/tape.h"
-#include "core/graph/function.h"
-#include "core/graph/tracing.h"
-#include "core/process/exhausted.h"
-#include "core/process/limits.h"
+#include "core/base/exhausted.h"
+#include "core/base/limits.h"
+#include "core/function/function.h"
+#include "core/function/tracing.h"
+#include "core/transforms/reverse/tape.h"
 
 UG_Context::UG_Context(Kind handle_kind, ug::Ref<ug::Context> wrapped, UG_Context* parent_handle)
     : kind(handle_kind), context(std::move(wrapped)), parent(parent_handle) {

@@ -14,7 +14,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/tensor/status.h"
+#include "core/base/status.h"
 
 namespace ug::c::ledger {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "c_api/boundary.h"
+#include "core/base/limits.h"
 #include "core/context/device.h"
-#include "core/process/limits.h"
 #include "core/tensor/metering.h"
 
 namespace ug::c {

@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "c_api/callback.h"
-#include "core/process/fork.h"
+#include "core/platform/fork.h"
 
 namespace ug::c {
 namespace {

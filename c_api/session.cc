@@ -2,7 +2,7 @@
 
 #include "c_api/checks.h"
 #include "c_api/handles.h"
-#include "core/graph/session.h"
+#include "core/function/session.h"
 
 struct UG_Session : ug::Session {
   using Session::Session;

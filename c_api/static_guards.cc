@@ -4,7 +4,7 @@
 
 #include <cxxabi.h>
 
-#include "core/process/fork.h"
+#include "core/platform/fork.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker's names.
 extern "C" {

@@ -1,8 +1,8 @@
 #include "unigrad/tape.h"
 
 #include "c_api/handles.h"
-#include "core/autodiff/tape.h"
-#include "core/autodiff/tape_stack.h"
+#include "core/transforms/reverse/tape.h"
+#include "core/transforms/reverse/tape_stack.h"
 
 namespace ug::c {
 namespace {

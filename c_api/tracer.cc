@@ -10,9 +10,9 @@
 #include "backends/plugin/portable_graph.h"
 #include "c_api/callback.h"
 #include "c_api/trace.h"
-#include "core/graph/callee.h"
-#include "core/graph/tracing.h"
-#include "core/process/stack.h"
+#include "core/function/callee.h"
+#include "core/function/tracing.h"
+#include "core/platform/stack.h"
 #include "unigrad/plugin.h"
 
 namespace ug::c {

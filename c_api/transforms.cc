@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "c_api/handles.h"
-#include "core/autodiff/transforms.h"
+#include "core/transforms/derivatives.h"
 
 namespace ug::c {
 namespace {

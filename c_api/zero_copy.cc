@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/cpu/copy.h"
+#include "backends/cpu/routines/copy.h"
 #include "c_api/callback.h"
 #include "c_api/checks.h"
 #include "c_api/dlpack.h"

@@ -15,10 +15,10 @@ target_link_options(unigrad PRIVATE -flto=auto)
 
 set_source_files_properties(
   backends/eager/eager_context.cc
-  backends/kernels/families/elementwise.cc
+  backends/cpu/kernels/families/elementwise.cc
   c_api/wrapper.cc
-  core/autodiff/sweep.cc
-  core/autodiff/tape.cc
+  core/transforms/reverse/sweep.cc
+  core/transforms/reverse/tape.cc
   core/context/algebra.cc
   core/context/backward.cc
   core/context/expr.cc

@@ -1,10 +1,11 @@
-# unigrad_collect_families(TARGET FOLDER SUFFIX TEMPLATE)
+# unigrad_collect_families(TARGET SUFFIX TEMPLATE FOLDER...)
 #
 # Each FOLDER/some_name.cc defines AddSomeName<SUFFIX>. Configures TEMPLATE, in which @FAMILIES@
 # becomes one `FAMILY(AddSomeName<SUFFIX>)` for each, and adds it to TARGET. A new family is then
 # one new file, with no list to keep and no static constructor.
-function(unigrad_collect_families target folder suffix template)
-  file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cc)
+function(unigrad_collect_families target suffix template)
+  list(TRANSFORM ARGN APPEND /*.cc OUTPUT_VARIABLE patterns)
+  file(GLOB files CONFIGURE_DEPENDS ${patterns})
   set(FAMILIES "")
   foreach(file IN LISTS files)
     get_filename_component(stem ${file} NAME_WE)

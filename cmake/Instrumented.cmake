@@ -1,16 +1,17 @@
-# Builds with sanitizers or coverage counters, made cheap enough to run on every change: only what is
+# Builds for debugging, sanitizers or coverage, made cheap enough to run on every change: only what is
 # fuzzed is optimised, one instruction set is compiled, and each inline function that most files
 # share is compiled once.
 # Included before the targets exist; unigrad_finish_instrumenting() follows them.
 
+option(UNIGRAD_DEBUG "Build as for a sanitizer, but without one" OFF)
 set(UNIGRAD_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 option(UNIGRAD_COVERAGE "Count the lines of the library that run" OFF)
 option(UNIGRAD_FUZZ "Optimise a sanitized library, and have it guide libFuzzer" OFF)
-if(NOT UNIGRAD_SANITIZE AND NOT UNIGRAD_COVERAGE)
+if(NOT UNIGRAD_DEBUG AND NOT UNIGRAD_SANITIZE AND NOT UNIGRAD_COVERAGE)
   return()
 endif()
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  message(FATAL_ERROR "UNIGRAD_SANITIZE and UNIGRAD_COVERAGE need clang; see CMakePresets.json")
+  message(FATAL_ERROR "An instrumented build needs clang; see CMakePresets.json")
 endif()
 
 set(UNIGRAD_INSTRUMENTED ON)
@@ -52,7 +53,7 @@ function(unigrad_compile_inline_code_once target)
 endfunction()
 
 function(unigrad_finish_instrumenting)
-  set(users unigrad unigrad_cpu unigrad_graphdef unigrad_runtime)
+  set(users unigrad unigrad_cpu unigrad_files unigrad_graphdef unigrad_runtime)
   target_precompile_headers(unigrad_core PRIVATE
     <cmath> <deque> <map> <numeric> <absl/container/flat_hash_set.h> <absl/strings/str_join.h>
     <core/context/expr.h> <core/graph/graph.h>)
@@ -63,7 +64,8 @@ function(unigrad_finish_instrumenting)
   endforeach()
 
   if(UNIGRAD_SANITIZE MATCHES "undefined")
-    file(GLOB readers backends/files/*.cc backends/graphdef/format/*.cc c_api/zero_copy.cc)
+    file(GLOB readers formats/io/*.cc formats/npy/*.cc formats/safetensors/*.cc
+         formats/graphdef/format/*.cc c_api/zero_copy.cc)
     set_property(SOURCE ${readers} TARGET_DIRECTORY ${users}
                  APPEND PROPERTY COMPILE_OPTIONS -fsanitize=alignment)
   endif()

@@ -60,8 +60,8 @@ unigrad_add_test(cpu_dense_test SOURCES backends/cpu/dense/*.cc LIBRARIES unigra
 unigrad_add_test(cpu_vector_test SOURCES backends/cpu/vector/*.cc LIBRARIES unigrad_cpu EACH_ISA)
 
 # Through the public header. A folder is one program, so a new test is only a new file.
-foreach(folder c_api core/autodiff core/checker core/graph core/tensor core/training
-        backends/eager backends/graphdef tools)
+foreach(folder c_api core/transforms core/checker core/graph core/tensor core/training
+        backends/eager formats/graphdef tools)
   get_filename_component(name ${folder} NAME)
   unigrad_add_test(${name}_test SOURCES ${folder}/*.cc LIBRARIES unigrad_test_support)
 endforeach()
@@ -82,7 +82,7 @@ target_link_libraries(graphdef_test PRIVATE unigrad_op_rows)
 # These two do loop over every element of every row.
 set_source_files_properties(core/ops/rows.cc core/ops/table_test.cc
   PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
-unigrad_add_test(executor_test SOURCES backends/executor/*.cc LIBRARIES unigrad_test_support EACH_ISA)
+unigrad_add_test(compiler_test SOURCES backends/cpu/compiler/*.cc LIBRARIES unigrad_test_support EACH_ISA)
 
 add_subdirectory(embedding)
 add_subdirectory(fuzz)
@@ -103,7 +103,7 @@ if(UNIGRAD_SANITIZE)
 endif()
 
 if(TARGET unigrad_mpi)
-  add_subdirectory(mpi)
+  add_subdirectory(extensions/mpi)
   set_property(SOURCE examples/mnist_test.cc APPEND PROPERTY
     COMPILE_DEFINITIONS UNIGRAD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
   set_property(TEST mnist_test APPEND PROPERTY ENVIRONMENT ${mpi_environment})
@@ -111,7 +111,7 @@ endif()
 
 if(NOT UNIGRAD_INSTRUMENTED)
   unigrad_add_test(memory_test
-    SOURCES backends/executor/memory/*.cc ${PROJECT_SOURCE_DIR}/benchmarks/workloads.cc
+    SOURCES backends/cpu/compiler/memory/*.cc ${PROJECT_SOURCE_DIR}/benchmarks/workloads.cc
     LIBRARIES unigrad_test_support)
 endif()
 
@@ -119,7 +119,7 @@ endif()
 # ThreadSanitizer refuses new threads after a fork.
 if(UNIGRAD_SANITIZE MATCHES "thread")
   add_custom_target(threaded_tests)
-  foreach(name c_api cpu_dense eager embedding executor graph)
+  foreach(name c_api compiler cpu_dense eager embedding graph)
     add_dependencies(threaded_tests ${name}_test)
     add_test(NAME ${name}_test.threads
              COMMAND ${name}_test --gtest_brief=1 --gtest_filter=*Thread*:Devices.*-*Fork*)

@@ -1,11 +1,12 @@
 # The routines over raw pointers.
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
+file(GLOB sources CONFIGURE_DEPENDS
+  fusion/*.cc jit/*.cc routines/*.cc scalar/*.cc simd/*.cc threads/*.cc)
 add_library(unigrad_cpu STATIC ${sources})
 target_link_libraries(unigrad_cpu PUBLIC unigrad_core PRIVATE Eigen3::Eigen)
 
-# Everything in isa/ is compiled once for each instruction set, in a namespace of its own. Eigen
+# Everything in simd/per_isa/ is compiled once for each instruction set, in a namespace of its own. Eigen
 # is renamed too: the linker keeps one copy of a weak symbol, whichever set it was compiled for.
-file(GLOB isa_sources CONFIGURE_DEPENDS isa/*.cc)
+file(GLOB isa_sources CONFIGURE_DEPENDS simd/per_isa/*.cc)
 function(unigrad_add_isa name)
   add_library(unigrad_${name} OBJECT ${isa_sources})
   target_include_directories(unigrad_${name} PRIVATE ${PROJECT_SOURCE_DIR})
@@ -17,7 +18,7 @@ function(unigrad_add_isa name)
 endfunction()
 
 # An element's bits must not depend on which copy of a loop the compiler has fused a multiply in.
-set_source_files_properties(isa/chains.cc isa/pairs.cc isa/primitives.cc
+set_source_files_properties(simd/per_isa/chains.cc simd/per_isa/pairs.cc simd/per_isa/primitives.cc
   PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 if(UNIGRAD_INSTRUMENTED)
@@ -28,7 +29,7 @@ else()
   unigrad_add_isa(baseline)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # Skylake decodes a loop slowly if its branch crosses a 32-byte boundary.
-    set_source_files_properties(isa/gemm.cc PROPERTIES COMPILE_OPTIONS
+    set_source_files_properties(simd/per_isa/gemm.cc PROPERTIES COMPILE_OPTIONS
       "$<$<CXX_COMPILER_ID:GNU>:-Wa$<COMMA>>-mbranches-within-32B-boundaries")
     unigrad_add_isa(avx2 -mavx2 -mfma)
     unigrad_add_isa(avx512 -mavx2 -mfma -mavx512f -mavx512dq -mavx512bw -mavx512vl)

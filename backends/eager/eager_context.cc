@@ -5,10 +5,10 @@
 #include <ctime>
 
 #include "absl/cleanup/cleanup.h"
+#include "backends/cpu/compiler/executor.h"
+#include "backends/cpu/kernels/kernel.h"
+#include "backends/cpu/kernels/small_elementwise.h"
 #include "backends/eager/interruptible.h"
-#include "backends/executor/executor.h"
-#include "backends/kernels/kernel.h"
-#include "backends/kernels/small_elementwise.h"
 #include "core/context/device.h"
 #include "core/context/expr.h"
 

@@ -8,8 +8,8 @@
 #include <functional>
 #include <optional>
 
-#include "backends/cpu/thread_pool.h"
-#include "backends/eager/device_threads.h"
+#include "backends/cpu/threads/thread_pool.h"
+#include "backends/eager/devices/threads.h"
 #include "backends/eager/run_metadata.h"
 #include "core/context/context.h"
 #include "core/context/deadlines.h"

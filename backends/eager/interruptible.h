@@ -3,7 +3,7 @@
 #ifndef UNIGRAD_BACKENDS_EAGER_INTERRUPTIBLE_H_
 #define UNIGRAD_BACKENDS_EAGER_INTERRUPTIBLE_H_
 
-#include "backends/cpu/interruption.h"
+#include "backends/cpu/threads/interruption.h"
 #include "backends/eager/eager_context.h"
 
 namespace ug {

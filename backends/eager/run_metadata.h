@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "core/graph/graph.h"
-#include "core/process/fork.h"
+#include "core/platform/fork.h"
 
 namespace ug {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "backends/executor/list_stack.h"
 #include "core/context/expr.h"
+#include "core/passes/list_stack.h"
 
 namespace ug {
 namespace {

@@ -3,7 +3,7 @@
 #ifndef UNIGRAD_BACKENDS_PLUGIN_PORTABLE_GRAPH_H_
 #define UNIGRAD_BACKENDS_PLUGIN_PORTABLE_GRAPH_H_
 
-#include "backends/executor/rewrite.h"
+#include "core/passes/rewrite.h"
 
 namespace ug {
 

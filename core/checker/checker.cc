@@ -4,8 +4,8 @@
 #include <cmath>
 #include <random>
 
-#include "core/autodiff/transforms.h"
 #include "core/checker/probe.h"
+#include "core/transforms/derivatives.h"
 
 namespace ug {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/checker/report.h"
-#include "core/graph/function.h"
+#include "core/function/function.h"
 
 namespace ug {
 

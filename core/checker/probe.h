@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/checker/slope.h"
-#include "core/graph/function.h"
+#include "core/function/function.h"
 
 namespace ug {
 

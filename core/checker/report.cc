@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/tensor/status.h"
+#include "core/base/status.h"
 
 namespace ug {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "core/context/algebra.h"
-#include "core/graph/callee.h"
+#include "core/function/callee.h"
 #include "core/graph/replay.h"
 
 namespace ug {

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "core/graph/function.h"
+#include "core/function/function.h"
 
 namespace ug {
 

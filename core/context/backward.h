@@ -26,8 +26,8 @@ struct RecordedTensor {
 // The gradient gathered so far for one tracked tensor.
 struct Cotangent {
   TensorRef sum;
-  // Like `sum`, and zero where that is an exact zero: see core/autodiff/reach.h. Null if it has
-  // none, or if nothing needs to know.
+  // Like `sum`, and zero where that is an exact zero: see core/transforms/reverse/reach.h. Null if
+  // it has none, or if nothing needs to know.
   TensorRef reach;
   // Whether it is more than zeros that stand for an absent gradient, as those of a branch may be.
   bool sure = false;

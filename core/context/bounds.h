@@ -1,5 +1,5 @@
 // What can be told of the size of a tensor's elements before they are computed. A tape asks, to
-// learn whether an op's slope may be infinite: see core/autodiff/reach.h.
+// learn whether an op's slope may be infinite: see core/transforms/reverse/reach.h.
 
 #ifndef UNIGRAD_CORE_CONTEXT_BOUNDS_H_
 #define UNIGRAD_CORE_CONTEXT_BOUNDS_H_

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/process/limits.h"
+#include "core/base/limits.h"
 
 namespace ug {
 namespace {

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/status.h"
 #include "core/context/attr.h"
-#include "core/tensor/status.h"
 #include "core/tensor/tensor.h"
 
 namespace ug {
@@ -74,7 +74,7 @@ constexpr Reads InputAt(int i) { return {1U << i, 0}; }
 constexpr Reads OutputAt(int i) { return {0, 1U << i}; }
 
 // What a gradient rule does with the elements of its upstream gradient. From this a sweep tells
-// which zeros of a gradient are exact: see core/autodiff/reach.h.
+// which zeros of a gradient are exact: see core/transforms/reverse/reach.h.
 enum class Routing {
   kScales,      // Multiplies them by slopes.
   kMoves,       // Only copies and adds them, and every element of an input gets some.

@@ -3,8 +3,7 @@
 #include <deque>
 
 #include "core/context/inference.h"
-#include "core/ops/families.h"
-#include "core/process/fork.h"
+#include "core/platform/fork.h"
 #include "core/tensor/hash_map.h"
 
 namespace ug {

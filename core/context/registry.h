@@ -4,12 +4,17 @@
 #define UNIGRAD_CORE_CONTEXT_REGISTRY_H_
 
 #include <algorithm>
+#include <deque>
 #include <string_view>
 #include <vector>
 
 #include "core/context/op.h"
 
 namespace ug {
+
+// Each file NAME.cc in a folder of `core` that is called `ops` is one family: it defines
+// `void AddNameOps(OpList&)`. The build finds them by their names, and writes this function.
+std::deque<OpDef> BuiltinOps();
 
 // Fills in the derived fields of `def` and adds it. Fails if the name is taken.
 StatusOr<const OpDef*> RegisterOp(OpDef def);

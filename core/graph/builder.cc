@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/limits.h"
 #include "core/context/expr.h"
 #include "core/graph/known_values.h"
-#include "core/process/limits.h"
 
 namespace ug {
 namespace {

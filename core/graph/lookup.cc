@@ -4,7 +4,7 @@
 #include <charconv>
 #include <vector>
 
-#include "core/graph/nearest_names.h"
+#include "core/base/nearest_names.h"
 
 namespace ug {
 

@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-#include "core/tensor/status.h"
+#include "core/base/status.h"
 
 namespace ug {
 

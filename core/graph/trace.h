@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "core/base/limits.h"
 #include "core/graph/builder.h"
-#include "core/process/limits.h"
 
 namespace ug {
 

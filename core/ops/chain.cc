@@ -1,4 +1,5 @@
-// The products that the chain rule needs where zeros meet infinities: see core/autodiff/reach.h.
+// The products that the chain rule needs where zeros meet infinities: see
+// core/transforms/reverse/reach.h.
 
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"

@@ -13,9 +13,9 @@
 #include <optional>
 #include <thread>
 
-#include "core/process/barrier.h"
-#include "core/process/exhausted.h"
-#include "core/process/fork.h"
+#include "core/base/exhausted.h"
+#include "core/platform/barrier.h"
+#include "core/platform/fork.h"
 #include "core/tensor/free_lists.h"
 #include "core/tensor/metering.h"
 #include "core/tensor/workspace.h"

@@ -7,15 +7,6 @@
 namespace ug {
 namespace {
 
-std::string Bracketed(const Dims& values, bool mark_unknown) {
-  std::string text = "[";
-  for (const int64_t value : values) {
-    if (text.size() > 1) text += ',';
-    text += mark_unknown && value == kUnknown ? "?" : std::to_string(value);
-  }
-  return text + "]";
-}
-
 bool HoldsNothing(const TensorSpec& list) {
   return list.element && list.element->value.dtype == DType::kInvalid;
 }
@@ -121,10 +112,14 @@ TensorSpec Relax(const TensorSpec& a, const TensorSpec& b) {
 std::string ToString(DType dtype) { return NameOf(dtype); }
 
 std::string ToString(const Shape& shape) {
-  return shape.ranked() ? Bracketed(shape.dims(), true) : "[*]";
+  if (!shape.ranked()) return "[*]";
+  std::string text = "[";
+  for (const int64_t size : shape.dims()) {
+    if (text.size() > 1) text += ',';
+    text += size == kUnknown ? "?" : std::to_string(size);
+  }
+  return text + "]";
 }
-
-std::string ToString(const Dims& values) { return Bracketed(values, false); }
 
 std::string ToString(const TensorSpec& spec) {
   if (spec.dtype != DType::kVariant) return NameOf(spec.dtype) + ToString(spec.shape);

@@ -8,16 +8,11 @@
 #include <optional>
 #include <string>
 
-#include "absl/container/inlined_vector.h"
-#include "absl/types/span.h"
+#include "core/base/dims.h"
 #include "core/tensor/dtype.h"
 #include "core/tensor/ref.h"
 
 namespace ug {
-
-// A short list of sizes, axes or strides.
-using Dims = absl::InlinedVector<int64_t, 6>;
-using DimSpan = absl::Span<const int64_t>;
 
 inline constexpr int64_t kUnknown = -1;
 inline constexpr int kMaxRank = 32;
@@ -110,10 +105,9 @@ struct TensorSpec {
 // The most exact spec that covers both, which must agree on the dtype.
 TensorSpec Relax(const TensorSpec& a, const TensorSpec& b);
 
-// "float32", "[2,?]" ("[*]" for an unknown rank), "[0,-1]" and "float32[2,?]".
+// "float32", "[2,?]" ("[*]" for an unknown rank) and "float32[2,?]".
 std::string ToString(DType dtype);
 std::string ToString(const Shape& shape);
-std::string ToString(const Dims& values);
 std::string ToString(const TensorSpec& spec);
 
 }  // namespace ug

@@ -3,7 +3,7 @@
 #ifndef UNIGRAD_CORE_TRAINING_OPTIMIZER_H_
 #define UNIGRAD_CORE_TRAINING_OPTIMIZER_H_
 
-#include "core/graph/function.h"
+#include "core/function/function.h"
 
 namespace ug {
 

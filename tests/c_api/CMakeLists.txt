@@ -4,7 +4,7 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 set(tools ${PROJECT_SOURCE_DIR}/tools/api)
 set(python ${Python3_EXECUTABLE} -B)
 file(GLOB inputs CONFIGURE_DEPENDS ${tools}/*.py
-  ${PROJECT_SOURCE_DIR}/c_api/include/unigrad/*.h ${PROJECT_SOURCE_DIR}/mpi/include/unigrad/*.h)
+  ${PROJECT_SOURCE_DIR}/c_api/include/unigrad/*.h ${PROJECT_SOURCE_DIR}/extensions/mpi/include/unigrad/*.h)
 set(mpi_library $<TARGET_NAME_IF_EXISTS:unigrad_mpi>)
 
 add_library(hooked SHARED plugins/hooked.c)

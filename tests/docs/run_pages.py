@@ -42,7 +42,7 @@ UG_Tensor *loss, **weights, **own, **gradients, **state, **new_weights, **new_st
 int32_t n, state_size;
 """
 }
-INCLUDES = [ROOT / "c_api" / "include", ROOT / "mpi" / "include"]
+INCLUDES = [ROOT / "c_api" / "include", ROOT / "extensions" / "mpi" / "include"]
 MODES = ("graphdef", "eager")
 # A callback's signature is fixed, whatever it uses of it.
 FLAGS = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter"]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 INCLUDE = ROOT / "c_api" / "include" / "unigrad"
-MPI_INCLUDE = ROOT / "mpi" / "include" / "unigrad"
+MPI_INCLUDE = ROOT / "extensions" / "mpi" / "include" / "unigrad"
 
 
 @dataclass(frozen=True)

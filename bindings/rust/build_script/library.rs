@@ -40,7 +40,7 @@ fn installed() -> Option<PathBuf> {
 /// the user's cache, under a hash of the sources, where it also outlives `cargo install`.
 fn build(root: &Path, out: &Path) -> Result<PathBuf> {
     let mut sources = BTreeMap::new();
-    for name in ["CMakeLists.txt", "LICENSE", "cmake", "core", "backends", "c_api"] {
+    for name in ["CMakeLists.txt", "LICENSE", "cmake", "core", "backends", "formats", "c_api"] {
         println!("cargo::rerun-if-changed={}", root.join(name).display());
         read_all(root, Path::new(name), &mut sources)?;
     }
@@ -53,7 +53,7 @@ fn build(root: &Path, out: &Path) -> Result<PathBuf> {
 
     // Cargo allows writing only under `out`, and ccache hits only where the build directory is in
     // its usual place among the sources. So they are copied, with the folders that CMake visits.
-    for name in ["bindings", "mpi", "tools"] {
+    for name in ["bindings", "extensions", "tools"] {
         read_all(root, Path::new(name), &mut sources)?;
     }
     let copy = out.join("source");

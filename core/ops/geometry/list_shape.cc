@@ -1,6 +1,6 @@
 #include "core/ops/geometry/list_shape.h"
 
-#include "core/process/limits.h"
+#include "core/base/limits.h"
 
 namespace ug {
 

@@ -1,4 +1,4 @@
-#include "core/process/cpus.h"
+#include "core/platform/cpus.h"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "backends/cpu/gemm.h"
+#include "backends/cpu/routines/gemm.h"
 
 #include <cmath>
 #include <limits>

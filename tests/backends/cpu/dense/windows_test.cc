@@ -4,8 +4,8 @@
 #include <random>
 #include <vector>
 
-#include "backends/cpu/convolution.h"
-#include "backends/cpu/pooling.h"
+#include "backends/cpu/routines/convolution.h"
+#include "backends/cpu/routines/pooling.h"
 #include "gtest/gtest.h"
 #include "tests/backends/cpu/dense/samples.h"
 

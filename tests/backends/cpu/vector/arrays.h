@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "backends/cpu/thread_pool.h"
+#include "backends/cpu/threads/thread_pool.h"
 
 namespace ug::cpu {
 

@@ -7,10 +7,10 @@
 #include <limits>
 #include <numeric>
 
-#include "backends/cpu/copy.h"
-#include "backends/cpu/reduce.h"
-#include "backends/cpu/scan.h"
-#include "backends/cpu/softmax.h"
+#include "backends/cpu/routines/copy.h"
+#include "backends/cpu/routines/reduce.h"
+#include "backends/cpu/routines/scan.h"
+#include "backends/cpu/routines/softmax.h"
 #include "tests/backends/cpu/vector/arrays.h"
 
 namespace ug::cpu {

@@ -1,4 +1,4 @@
-#include "backends/cpu/elementwise.h"
+#include "backends/cpu/routines/elementwise.h"
 
 #include <gtest/gtest.h>
 

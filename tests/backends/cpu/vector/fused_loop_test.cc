@@ -1,4 +1,4 @@
-#include "backends/cpu/fused_loop.h"
+#include "backends/cpu/fusion/fused_loop.h"
 
 #include <gtest/gtest.h>
 

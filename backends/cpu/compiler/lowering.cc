@@ -1,0 +1,243 @@
+// Turns an optimised graph into a plan: picks an instruction for each node and a place for each
+// value.
+
+#include <algorithm>
+
+#include "backends/cpu/compiler/arena.h"
+#include "backends/cpu/compiler/node_facts.h"
+#include "backends/cpu/compiler/plan.h"
+#include "core/graph/replay.h"
+#include "core/passes/rewrite.h"
+#include "core/tensor/workspace_claims.h"
+
+namespace ug {
+
+using Kind = Instruction::Kind;
+
+class Lowering {
+ public:
+  explicit Lowering(Plan& plan)
+      : plan_(plan), graph_(*plan.graph_), values_(graph_.values.size()) {}
+
+  void Run() {
+    for (int id = 0; id < values_.size(); ++id) values_[id].root = id;
+    const std::vector<bool> needed = NeededNodes(graph_, {}, graph_.results, true);
+    for (int n = 0; n < graph_.nodes.size(); ++n) {
+      if (needed[n]) Select(graph_.nodes[n]);
+    }
+    for (const int id : graph_.results) {
+      if (id != kNoValue) NeedTensor(id);
+    }
+    BoxWhatIsUpdated();
+    // A view that nobody needs as a tensor is no instruction.
+    std::erase_if(plan_.instructions_, [&](const Instruction& instruction) {
+      return instruction.kind == Kind::kView && !values_[instruction.node->outputs[0]].boxed;
+    });
+    FindLastUses();
+    PlaceSources();
+    for (int i = 0; i < plan_.instructions_.size(); ++i) PlaceOperands(i);
+    PlaceResults();
+    plan_.arena_bytes_ = arena_.size();
+    ClaimWorkspace(plan_.arena_bytes_);
+  }
+
+ private:
+  static constexpr size_t kSmallBytes = 1024;
+  static constexpr int kNever = -1;
+  static constexpr int kResult = INT32_MAX;
+
+  struct Value {
+    int root = 0;  // The value whose elements it is a view of, or itself.
+    int64_t offset = 0;
+    bool boxed = false;     // It is a tensor in a slot.
+    int last_use = kNever;  // Of its slot, or of its room in the arena.
+    Place place;
+  };
+
+  static bool WorksOnElements(const Instruction& instruction) {
+    return instruction.kind <= Kind::kCopy;
+  }
+
+  size_t Bytes(int id) const { return graph_.values[id]->bytes(); }
+
+  void NeedTensor(int id) { values_[id].boxed = values_[values_[id].root].boxed = true; }
+
+  void Select(const Node& node) {
+    if (node.op.Is("Placeholder") || node.op.Is("Const")) return NeedTensor(node.outputs[0]);
+    Instruction& instruction = plan_.instructions_.emplace_back(Instruction{Kind::kEager, &node});
+    const Kernel* kernel =
+        IsStatic(graph_, node) ? KernelTable::Get().Find(node.op.def()) : nullptr;
+    if ((instruction.step = StepOf(node.op)) != nullptr) {
+      instruction.kind = Kind::kStep;
+    } else if (IsControlFlow(node.op)) {
+      instruction.kind = node.op.Is("While") ? Kind::kWhile : Kind::kIf;
+      instruction.first = Plan::Lower(Ref<const Graph>(SubgraphAt(node.op, 0)));
+      instruction.second = Plan::Lower(Ref<const Graph>(SubgraphAt(node.op, 1)));
+    } else if (kernel != nullptr && kernel->compute != nullptr) {
+      instruction.kind = Kind::kKernel;
+      instruction.kernel = kernel;
+      instruction.revalidate = !HasConstantIndices(graph_, node);
+      instruction.first_header = plan_.num_headers_;
+      plan_.num_headers_ += static_cast<int>(node.inputs.size() + node.outputs.size());
+    } else if (std::optional<Layout> layout = StaticLayout(graph_, node)) {
+      instruction.layout = *std::move(layout);
+      SelectView(instruction);
+    }
+    if (WorksOnElements(instruction) || instruction.kind == Kind::kView) return;
+    for (const int id : node.inputs) NeedTensor(id);
+    for (const int id : node.outputs) NeedTensor(id);
+  }
+
+  void SelectView(Instruction& instruction) {
+    const Node& node = *instruction.node;
+    const TensorSpec& spec = graph_.spec(node.outputs[0]);
+    if (!IsContiguous(instruction.layout, spec.shape)) {
+      instruction.kind = Kind::kCopy;
+      return;
+    }
+    instruction.kind = Kind::kView;
+    const Value& source = values_[node.inputs[0]];
+    Value& view = values_[node.outputs[0]];
+    view.root = source.root;
+    view.offset = source.offset + instruction.layout.offset * SizeOf(spec.dtype);
+  }
+
+  // A tensor that is made by updating a value starts as that value, which saves copying it there.
+  void BoxWhatIsUpdated() {
+    for (auto at = plan_.instructions_.rbegin(); at != plan_.instructions_.rend(); ++at) {
+      // A small array is copied sooner than a tensor is handed from step to step.
+      const bool updates =
+          (at->kernel != nullptr && at->kernel->updates) ||
+          (at->step != nullptr && at->step->updates && Bytes(at->node->outputs[0]) > kSmallBytes);
+      if (updates && values_[at->node->outputs[0]].boxed) {
+        NeedTensor(values_[at->node->inputs[0]].root);
+      }
+    }
+  }
+
+  // The value whose storage an instruction reads for input i.
+  int StorageRead(const Instruction& instruction, int i) const {
+    const int id = instruction.node->inputs[i];
+    return WorksOnElements(instruction) || instruction.kind == Kind::kView ? values_[id].root : id;
+  }
+
+  void FindLastUses() {
+    for (int i = 0; i < plan_.instructions_.size(); ++i) {
+      const Instruction& instruction = plan_.instructions_[i];
+      for (int j = 0; j < instruction.node->inputs.size(); ++j)
+        values_[StorageRead(instruction, j)].last_use = i;
+      for (const int id : instruction.node->outputs) values_[id].last_use = i;
+    }
+    for (const int id : graph_.results) {
+      if (id != kNoValue) values_[id].last_use = kResult;
+    }
+  }
+
+  void PlaceSources() {
+    for (const int id : graph_.parameters) {
+      if (values_[id].last_use != kNever) values_[id].place.slot = plan_.num_slots_++;
+      plan_.parameters_.push_back(values_[id].place.slot);
+    }
+    for (int id = 0; id < values_.size(); ++id) {
+      if (values_[id].last_use == kNever || graph_.constant(id) == nullptr) continue;
+      values_[id].place.slot = plan_.num_slots_++;
+      values_[id].last_use = kResult;
+      plan_.constants_.emplace_back(values_[id].place.slot,
+                                    const_cast<Tensor*>(graph_.constant(id)));
+    }
+  }
+
+  // The storage that output `o` of instruction `i` may take over; otherwise kNoValue.
+  int Overwritable(int i, int o) const {
+    const Instruction& instruction = plan_.instructions_[i];
+    const Node& node = *instruction.node;
+    int input = -1;
+    if (instruction.step != nullptr && !instruction.step->may_overwrite.empty()) {
+      input = instruction.step->may_overwrite[o];
+    } else if (instruction.kernel != nullptr && instruction.kernel->updates && o == 0) {
+      input = 0;
+    }
+    if (input < 0) return kNoValue;
+    const int root = values_[node.inputs[input]].root;
+    if (values_[root].last_use != i || Bytes(root) != Bytes(node.outputs[o])) return kNoValue;
+    for (int j = 0; j < node.inputs.size(); ++j) {
+      if (j != input && values_[node.inputs[j]].root == root) return kNoValue;
+    }
+    return root;
+  }
+
+  void PlaceOperands(int i) {
+    Instruction& instruction = plan_.instructions_[i];
+    const Node& node = *instruction.node;
+    std::vector<int> touched;
+    for (int j = 0; j < node.inputs.size(); ++j) {
+      const int storage = StorageRead(instruction, j);
+      Place place = values_[storage].place;
+      if (storage != node.inputs[j]) place.offset += values_[node.inputs[j]].offset;
+      instruction.inputs.push_back(place);
+      touched.push_back(storage);
+    }
+    std::vector<int> taken;
+    for (int o = 0; o < node.outputs.size(); ++o) {
+      const int id = node.outputs[o];
+      Value& value = values_[id];
+      int donor = Overwritable(i, o);
+      if (donor != kNoValue &&
+          (values_[donor].boxed != value.boxed || std::ranges::count(taken, donor) > 0)) {
+        donor = kNoValue;
+      }
+      if (donor != kNoValue) taken.push_back(donor);
+      if (value.boxed) {
+        value.place.slot = plan_.num_slots_++;
+        if (WorksOnElements(instruction)) {
+          instruction.allocations.push_back(
+              {o, donor != kNoValue ? values_[donor].place.slot : kNoSlot});
+        }
+      } else if (donor != kNoValue) {
+        value.place = values_[donor].place;
+        values_[donor].last_use = kNever;
+      } else {
+        value.place = {kArenaSlot, static_cast<int64_t>(arena_.Take(Bytes(id)))};
+      }
+      instruction.outputs.push_back(value.place);
+      touched.push_back(id);
+    }
+    for (const int id : touched) {
+      Value& value = values_[id];
+      if (value.last_use != i) continue;
+      value.last_use = kNever;
+      if (value.boxed) {
+        instruction.releases.push_back(value.place.slot);
+      } else {
+        arena_.Return(value.place.offset, Bytes(id));
+      }
+    }
+    plan_.most_operands_ = std::max(plan_.most_operands_, node.inputs.size() + node.outputs.size());
+  }
+
+  void PlaceResults() {
+    std::vector<bool> needed_later(plan_.num_slots_);
+    for (const auto& constant : plan_.constants_) needed_later[constant.first] = true;
+    plan_.results_.resize(graph_.results.size(), {kNoSlot, false});
+    for (int r = static_cast<int>(graph_.results.size()) - 1; r >= 0; --r) {
+      if (graph_.results[r] == kNoValue) continue;
+      const int slot = values_[graph_.results[r]].place.slot;
+      plan_.results_[r] = {slot, !needed_later[slot]};
+      needed_later[slot] = true;
+    }
+  }
+
+  Plan& plan_;
+  const Graph& graph_;
+  std::vector<Value> values_;
+  ArenaPlanner arena_;
+};
+
+Ref<const Plan> Plan::Lower(Ref<const Graph> graph) {
+  Ref<Plan> plan = New<Plan>();
+  plan->graph_ = std::move(graph);
+  Lowering(*plan).Run();
+  return plan;
+}
+
+}  // namespace ug

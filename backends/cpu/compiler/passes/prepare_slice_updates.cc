@@ -1,0 +1,128 @@
+#include "backends/cpu/compiler/node_facts.h"
+#include "backends/cpu/compiler/passes/passes.h"
+#include "backends/cpu/compiler/step.h"
+#include "backends/cpu/fusion/fused_loop.h"
+#include "backends/cpu/routines/copy.h"
+#include "backends/eager/eager_context.h"
+#include "core/ops/geometry/strided_slice.h"
+
+namespace ug {
+namespace {
+
+// Replaces a slice of input 0 by input 1, or adds input 1 to it. Either may be broadcast, input 0
+// only from one element.
+class SliceUpdate final : public Step {
+ public:
+  SliceUpdate(const Tensor& result, const SliceView& view, const Tensor& base, const Tensor& value,
+              bool adds)
+      : size_(result.size()),
+        bytes_(SizeOf(result.dtype())),
+        fills_(base.size() != size_),
+        copy_(cpu::FindCast(result.dtype(), result.dtype())),
+        add_(adds ? cpu::FindPrimitive("AddV2", result.dtype()) : cpu::Primitive()),
+        slice_(view.shape),
+        layout_{view.offset, view.strides},
+        contiguous_(IsContiguous(layout_, slice_)),
+        dense_strides_(StridesOf(slice_.dims())),
+        value_dims_(value.dims()),
+        value_strides_(cpu::BroadcastStrides(value_dims_, slice_.rank())) {
+    description = adds ? "AddToSlice" : "SetSlice";
+    outputs = {result.spec()};
+    updates = !fills_;
+    if (updates) may_overwrite = {0};
+  }
+
+  Status Run(EagerContext& host, const void* const* inputs, void* const* results) const override {
+    cpu::ThreadPool& pool = host.pool();
+    if (results[0] != inputs[0]) {
+      const cpu::DenseOperand base = {inputs[0], {&size_, fills_ ? 0U : 1U}};
+      UG_RETURN_IF_ERROR(cpu::Broadcast(pool, copy_, {size_}, {base}, results[0]));
+    }
+    const Dims& dims = slice_.dims();
+    std::byte* const slice = static_cast<std::byte*>(results[0]) + layout_.offset * bytes_;
+    const cpu::DenseOperand value = {inputs[1], value_dims_};
+    if (contiguous_) {
+      return add_ ? cpu::Broadcast(pool, add_, dims, {{slice, dims}, value}, slice)
+                  : cpu::Broadcast(pool, copy_, dims, {value}, slice);
+    }
+    if (!add_) {
+      cpu::StridedCopy(pool, bytes_, dims, slice, layout_.strides, inputs[1], value_strides_);
+      return OkStatus();
+    }
+    const Block sum(slice_.size() * bytes_);
+    cpu::StridedCopy(pool, bytes_, dims, sum.data(), dense_strides_, slice, layout_.strides);
+    UG_RETURN_IF_ERROR(cpu::Broadcast(pool, add_, dims, {{sum.data(), dims}, value}, sum.data()));
+    cpu::StridedCopy(pool, bytes_, dims, slice, layout_.strides, sum.data(), dense_strides_);
+    return OkStatus();
+  }
+
+ private:
+  const int64_t size_;
+  const size_t bytes_;
+  const bool fills_;
+  const cpu::Primitive copy_, add_;
+  const Shape slice_;
+  const Layout layout_;
+  const bool contiguous_;
+  const Dims dense_strides_, value_dims_, value_strides_;
+};
+
+bool IsSliceUpdate(const Node& node) { return node.op.Is("TensorStridedSliceUpdate"); }
+
+// The value g, if `value` is base[view] + g; otherwise kNoValue.
+int Addend(const GraphBuilder& builder, const Tensor& value, const Tensor& base,
+           const SliceView& view) {
+  const Graph& graph = builder.graph();
+  const Node* sum = ProducerIn(builder, value);
+  if (sum == nullptr || !sum->op.Is("AddV2") || !IsStatic(graph, *sum)) return kNoValue;
+  for (const int i : {0, 1}) {
+    const Node& slice = graph.producer(sum->inputs[i]);
+    if (!slice.op.Is("StridedSlice") || graph.values[slice.inputs[0]].get() != &base ||
+        graph.spec(sum->inputs[i]).shape != view.shape) {
+      continue;
+    }
+    const std::optional<Layout> layout = StaticLayout(graph, slice);
+    if (layout && layout->offset == view.offset && layout->strides == view.strides) {
+      return sum->inputs[1 - i];
+    }
+  }
+  return kNoValue;
+}
+
+Status Prepare(GraphBuilder& builder, const Op& op, Inputs inputs, Outputs& outputs) {
+  const auto is_constant = [](const Tensor* t) { return t->trace() == nullptr; };
+  if (!std::ranges::all_of(inputs.subspan(1, 3), is_constant)) {
+    return builder.Execute(op, inputs, outputs);
+  }
+  const Graph& graph = builder.graph();
+  Tensor *base = inputs[0], *value = inputs[4];
+  UG_ASSIGN_OR_RETURN(const SliceView view,
+                      ResolveStridedSlice(op, base->shape(), inputs, inputs[1]->size()));
+  if (view.shape.size() == 0) {
+    outputs.emplace_back(base);
+    return OkStatus();
+  }
+  const int addend = Addend(builder, *value, *base, view);
+  if (addend != kNoValue) value = graph.values[addend].get();
+  if (const Node* spread = ProducerIn(builder, *base);
+      spread != nullptr && spread->op.Is("BroadcastTo") && StaticLayout(graph, *spread) &&
+      graph.values[spread->inputs[0]]->size() == 1) {
+    base = graph.values[spread->inputs[0]].get();
+  }
+  return EmitStep(builder, New<SliceUpdate>(*inputs[0], view, *base, *value, addend != kNoValue),
+                  {base, value}, outputs);
+}
+
+}  // namespace
+
+StatusOr<GraphRef> PrepareSliceUpdates(const Graph& graph, Context& host) {
+  if (std::ranges::none_of(graph.nodes, IsSliceUpdate)) return GraphRef(&graph);
+  const auto rewrite = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
+                           Outputs& outputs) {
+    return IsSliceUpdate(node) && IsStatic(graph, node) ? Prepare(builder, node.op, inputs, outputs)
+                                                        : builder.Execute(node.op, inputs, outputs);
+  };
+  return Rewrite(graph, host, rewrite);
+}
+
+}  // namespace ug

@@ -1,0 +1,102 @@
+// Replaces loops over scalars and tiny tensors with programs for the register machine.
+
+#include "backends/cpu/compiler/passes/passes.h"
+#include "backends/cpu/compiler/prepared_op.h"
+#include "backends/cpu/compiler/scalar/translate.h"
+#include "backends/cpu/jit/native.h"
+#include "core/graph/control_flow.h"
+#include "core/graph/replay.h"
+
+namespace ug {
+namespace {
+
+class ScalarLoop final : public Object {
+ public:
+  ScalarLoop(scalar::Program program, std::vector<TensorSpec> specs)
+      : outputs(std::move(specs)),
+        program_(std::move(program)),
+        native_(scalar::NativeCode::Generate(program_)) {}
+
+  Status Run(Context& host, Inputs inputs, Outputs& results) const {
+    scalar::Machine machine(program_, host);
+    for (int i = 0; i < inputs.size(); ++i)
+      machine.Load(program_.variables[i], *inputs[i], outputs[i]);
+    native_ ? native_->Run(machine) : machine.Run();
+    if (absl::IsResourceExhausted(machine.status)) throw std::bad_alloc();
+    UG_RETURN_IF_ERROR(machine.status);
+    for (int i = 0; i < inputs.size(); ++i) {
+      results.push_back(machine.Unload(program_.variables[i], outputs[i]));
+    }
+    return OkStatus();
+  }
+
+  const std::vector<TensorSpec> outputs;
+
+ private:
+  const scalar::Program program_;
+  const std::unique_ptr<scalar::NativeCode> native_;
+};
+
+const OpDef& ScalarLoopDef() {
+  static const OpDef& def = []() -> const OpDef& {
+    OpDef record =
+        PreparedOp<ScalarLoop>("_ScalarLoop", "A loop on the register machine.", kAnyDType);
+    record.evaluate = [](Context& host, const Op& op, Inputs inputs, Outputs& outputs) {
+      return op.attr("work").As<ScalarLoop>().Run(host, inputs, outputs);
+    };
+    return **RegisterOp(std::move(record));
+  }();
+  return def;
+}
+
+// For each value, whether it is a list that derives from a parameter. Packing one would take time
+// for all its elements, on every trip of a loop around the graph.
+std::vector<bool> ListsFromOutside(const Graph& graph) {
+  std::vector<bool> outside(graph.values.size());
+  const auto is_outside = [&](int id) -> bool { return outside[id]; };
+  for (const Node& node : graph.nodes) {
+    const bool any = node.op.Is("Placeholder") || std::ranges::any_of(node.inputs, is_outside);
+    for (int i = 0; i < node.outputs.size(); ++i) {
+      outside[node.outputs[i]] = graph.spec(node.outputs[i]).dtype == DType::kVariant &&
+                                 (node.op.Is("While") ? is_outside(node.inputs[i]) : any);
+    }
+  }
+  return outside;
+}
+
+}  // namespace
+
+// A list that goes from one of these loops to another, as a forward loop's does to its backward
+// loop, travels packed.
+StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Context& host) {
+  const std::vector<bool> needed = NeededNodes(graph, {}, graph.results, true);
+  std::vector<std::optional<scalar::Program>> programs(graph.nodes.size());
+  std::vector<bool> stays_list = ListsFromOutside(graph);
+  for (int n = 0; n < graph.nodes.size(); ++n) {
+    const Node& node = graph.nodes[n];
+    if (needed[n] && node.op.Is("While")) programs[n] = scalar::Translate(node.op, host);
+    for (const int id : node.inputs) stays_list[id] = stays_list[id] || (needed[n] && !programs[n]);
+  }
+  for (const int id : graph.results) {
+    if (id != kNoValue) stays_list[id] = true;
+  }
+  const auto rewrite = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
+                           Outputs& outputs) -> Status {
+    std::optional<scalar::Program>& program = programs[&node - graph.nodes.data()];
+    if (!program) {
+      // An outer loop that stays may hold inner ones that need not.
+      UG_ASSIGN_OR_RETURN(const Op op, MapSubgraphs(node.op, host, CompileScalarLoops));
+      return builder.Execute(op, inputs, outputs);
+    }
+    std::vector<TensorSpec> specs;
+    for (const int id : node.outputs) {
+      const bool packed = graph.spec(id).dtype == DType::kVariant && !stays_list[id];
+      specs.push_back(packed ? TensorSpec{DType::kInt64, Shape::Unknown(1)} : graph.spec(id));
+    }
+    const auto loop = New<ScalarLoop>(*std::move(program), std::move(specs));
+    return builder.Execute(Op(ScalarLoopDef(), {{"work", loop}}), inputs, outputs);
+  };
+  return Rewrite(graph, host, rewrite);
+}
+
+}  // namespace ug

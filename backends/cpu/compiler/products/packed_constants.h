@@ -1,0 +1,16 @@
+// Packed copies of constant operands. All plans of the process share them, so a function that is
+// compiled for many shapes does not keep its weights once for each.
+
+#ifndef UNIGRAD_BACKENDS_CPU_COMPILER_PRODUCTS_PACKED_CONSTANTS_H_
+#define UNIGRAD_BACKENDS_CPU_COMPILER_PRODUCTS_PACKED_CONSTANTS_H_
+
+#include "backends/cpu/compiler/products/steps.h"
+
+namespace ug {
+
+// What the step's packer makes of `operand`, as a literal. It lasts while any plan holds it.
+StatusOr<TensorRef> PackedConstant(EagerContext& host, const ProductStep& step, Tensor& operand);
+
+}  // namespace ug
+
+#endif  // UNIGRAD_BACKENDS_CPU_COMPILER_PRODUCTS_PACKED_CONSTANTS_H_

@@ -1,0 +1,41 @@
+// Work that a pass has prepared for fixed shapes, such as a fused loop. It is a node of op type
+// _Step, which exists only between the passes and the plan.
+
+#ifndef UNIGRAD_BACKENDS_CPU_COMPILER_STEP_H_
+#define UNIGRAD_BACKENDS_CPU_COMPILER_STEP_H_
+
+#include <string>
+#include <vector>
+
+#include "core/context/context.h"
+
+namespace ug {
+
+class EagerContext;
+
+// Immutable once emitted: any number of threads may run it at once.
+class Step : public Object {
+ public:
+  // Takes the elements of each input and output, all dense. It keeps no pointer, and takes scratch
+  // memory from ug::Block alone. It is called even if its operands are empty.
+  virtual Status Run(EagerContext& host, const void* const* inputs, void* const* outputs) const = 0;
+
+  // For the printed plan and for profiles: "Fused(Mul, Tanh, Sum)".
+  std::string description;
+  std::vector<TensorSpec> outputs;  // All static.
+  // Empty, or for each output -1 or an input of as many bytes. The plan gives the output that
+  // input's very buffer if nothing else reads it any more; otherwise they do not overlap.
+  std::vector<int> may_overwrite;
+  // Output 0 is input 0 with a part changed, which is all the work if the two share a buffer.
+  bool updates = false;
+};
+
+// Appends the node to a trace. The inputs must be static.
+Status EmitStep(Context& builder, Ref<const Step> step, Inputs inputs, Outputs& outputs);
+
+// Null unless `op` is a _Step.
+const Step* StepOf(const Op& op);
+
+}  // namespace ug
+
+#endif  // UNIGRAD_BACKENDS_CPU_COMPILER_STEP_H_

@@ -1,0 +1,127 @@
+// Tensors made from a few numbers, random ones included.
+
+#include <algorithm>
+#include <cstring>
+
+#include "backends/cpu/kernels/kernel.h"
+#include "backends/cpu/routines/copy.h"
+#include "backends/cpu/routines/random.h"
+#include "backends/cpu/threads/interruption.h"
+#include "core/ops/geometry/sizes.h"
+
+namespace ug {
+namespace {
+
+void FillWith(const KernelCall& call, const void* value) {
+  Tensor& out = call.out();
+  cpu::Fill(call.pool, SizeOf(out.dtype()), out.size(), out.mutable_data(), value);
+}
+
+template <int kValue>
+Status FillLike(const KernelCall& call) {
+  VisitDType(call.out().dtype(), [&]<typename T>(T) {
+    const auto value = static_cast<T>(kValue);
+    FillWith(call, &value);
+  });
+  return OkStatus();
+}
+
+Status Range(const KernelCall& call) {
+  VisitDType(call.out().dtype(), [&]<typename T>(T) {
+    // Integers go through uint64: every element fits in T, but i * delta may not.
+    using Wide = std::conditional_t<std::is_floating_point_v<T>, T, uint64_t>;
+    const auto start = static_cast<Wide>(*call.in(0).data<T>());
+    const auto delta = static_cast<Wide>(*call.in(2).data<T>());
+    T* out = call.out().mutable_data<T>();
+    const int64_t size = call.out().size();
+    out[0] = static_cast<T>(start);
+    for (int64_t i = 1; i < size; ++i)
+      out[i] = static_cast<T>(start + static_cast<Wide>(i) * delta);
+  });
+  return OkStatus();
+}
+
+Status OneHot(const KernelCall& call) {
+  const Tensor& indices = call.in(0);
+  Tensor& out = call.out();
+  const int axis = WrapAxis(call.op.Int("axis"), out.rank());
+  const int64_t depth = out.dims()[axis];
+  const int64_t inner = Product(DimSpan(out.dims()).subspan(axis + 1));
+  const size_t bytes = SizeOf(out.dtype());
+  FillWith(call, call.in(3).data());
+  for (int64_t row = 0; row < indices.size(); row += inner) {
+    for (int64_t i = 0; i < inner; ++i) {
+      const int64_t hot = indices.IntAt(row + i);
+      if (hot < 0 || hot >= depth) continue;
+      std::memcpy(out.mutable_data() + (row * depth + hot * inner + i) * bytes, call.in(2).data(),
+                  bytes);
+    }
+  }
+  return OkStatus();
+}
+
+cpu::Seed SeedOf(const KernelCall& call) {
+  return {static_cast<uint64_t>(call.in(1).IntAt(0)), static_cast<uint64_t>(call.in(1).IntAt(1))};
+}
+
+Status RandomBits(const KernelCall& call) {
+  cpu::FillRandomBits(call.pool, SeedOf(call), call.out().bytes(), call.out().mutable_data());
+  return OkStatus();
+}
+
+// Unsigned, because the width of the range may not fit in the signed type.
+template <typename Unsigned>
+void FoldIntoRange(const KernelCall& call) {
+  const auto low = static_cast<Unsigned>(call.in(2).IntAt(0));
+  const Unsigned width = static_cast<Unsigned>(call.in(3).IntAt(0)) - low;
+  Unsigned* out = call.out().mutable_data<Unsigned>();
+  constexpr int64_t kRun = 4096, kCyclesPerDivision = 20;
+  const int64_t size = call.out().size();
+  for (int64_t begin = 0; begin < size; begin += kRun) {
+    const int64_t end = std::min(begin + kRun, size);
+    if (cpu::ShouldStop((end - begin) * kCyclesPerDivision)) return;
+    for (int64_t i = begin; i < end; ++i) out[i] = low + out[i] % width;
+  }
+}
+
+Status RandomInts(const KernelCall& call) {
+  UG_RETURN_IF_ERROR(RandomBits(call));
+  if (call.out().dtype() == DType::kInt32) {
+    FoldIntoRange<uint32_t>(call);
+  } else {
+    FoldIntoRange<uint64_t>(call);
+  }
+  return OkStatus();
+}
+
+template <cpu::Distribution kDistribution>
+Status Random(const KernelCall& call) {
+  const cpu::Seed seed = SeedOf(call);
+  Tensor& out = call.out();
+  if (out.dtype() == DType::kFloat32) {
+    cpu::FillRandom(call.pool, kDistribution, seed, out.size(), out.mutable_data<float>());
+  } else {
+    cpu::FillRandom(call.pool, kDistribution, seed, out.size(), out.mutable_data<double>());
+  }
+  return OkStatus();
+}
+
+}  // namespace
+
+void AddCreationKernels(KernelTable& table) {
+  table.Compute("Fill", [](const KernelCall& call) {
+    FillWith(call, call.in(1).data());
+    return OkStatus();
+  });
+  table.Compute("ZerosLike", FillLike<0>);
+  table.Compute("OnesLike", FillLike<1>);
+  table.Compute("Range", Range);
+  table.Compute("OneHot", OneHot);
+  table.Compute("StatelessRandomUniform", Random<cpu::Distribution::kUniform>);
+  table.Compute("StatelessRandomNormal", Random<cpu::Distribution::kNormal>);
+  table.Compute("StatelessTruncatedNormal", Random<cpu::Distribution::kTruncatedNormal>);
+  table.Compute("StatelessRandomUniformInt", RandomInts);
+  table.Compute("StatelessRandomUniformFullInt", RandomBits);
+}
+
+}  // namespace ug

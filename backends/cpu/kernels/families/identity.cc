@@ -1,0 +1,10 @@
+#include "backends/cpu/kernels/kernel.h"
+
+namespace ug {
+
+void AddIdentityKernels(KernelTable& kernels) {
+  kernels.Reshape("Identity");
+  kernels.Reshape("StopGradient");
+}
+
+}  // namespace ug

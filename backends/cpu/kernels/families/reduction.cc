@@ -1,0 +1,66 @@
+// Reductions, scans and the positions of extremes.
+
+#include "backends/cpu/kernels/kernel.h"
+#include "backends/cpu/routines/scan.h"
+#include "core/ops/geometry/reduced_axes.h"
+
+namespace ug {
+namespace {
+
+using cpu::Reduction;
+
+// Input 0 around the axis that input 1 names.
+cpu::AxisSplit SplitAtAxis(const KernelCall& k) {
+  const Tensor& x = k.in(0);
+  const int64_t named = k.in(1).IntAt(0), axis = named < 0 ? named + x.rank() : named;
+  cpu::AxisSplit split{1, x.dims()[axis], 1};
+  for (int i = 0; i < axis; ++i) split.outer *= x.dims()[i];
+  for (int i = x.rank() - 1; i > axis; --i) split.inner *= x.dims()[i];
+  return split;
+}
+
+template <Reduction kReduction>
+Status Reduce(const KernelCall& k) {
+  const Tensor& x = k.in(0);
+  cpu::Reduce(k.pool, kReduction, x.dtype(), x.dims(),
+              AxisSetOf(k.in(1).Ints(), x.rank()).to_ullong(), x.data(), k.out().mutable_data());
+  return OkStatus();
+}
+
+template <Reduction kReduction>
+Status ArgReduce(const KernelCall& k) {
+  cpu::ArgReduce(k.pool, kReduction, k.in(0).dtype(), SplitAtAxis(k), k.in(0).data(),
+                 k.out().dtype(), k.out().mutable_data());
+  return OkStatus();
+}
+
+template <Reduction kReduction>
+Status Scan(const KernelCall& k) {
+  cpu::Scan(k.pool, kReduction, k.in(0).dtype(), SplitAtAxis(k),
+            {.exclusive = k.op.Bool("exclusive"), .reverse = k.op.Bool("reverse")}, k.in(0).data(),
+            k.out().mutable_data());
+  return OkStatus();
+}
+
+template <Reduction kReduction>
+void AddReduction(KernelTable& kernels, const char* op) {
+  kernels.Compute(op, Reduce<kReduction>);
+  kernels.Reduces(op, kReduction);
+}
+
+}  // namespace
+
+void AddReductionKernels(KernelTable& kernels) {
+  AddReduction<Reduction::kSum>(kernels, "Sum");
+  AddReduction<Reduction::kProd>(kernels, "Prod");
+  AddReduction<Reduction::kMax>(kernels, "Max");
+  AddReduction<Reduction::kMin>(kernels, "Min");
+  AddReduction<Reduction::kMax>(kernels, "Any");
+  AddReduction<Reduction::kMin>(kernels, "All");
+  kernels.Compute("ArgMax", ArgReduce<Reduction::kMax>);
+  kernels.Compute("ArgMin", ArgReduce<Reduction::kMin>);
+  kernels.Compute("Cumsum", Scan<Reduction::kSum>);
+  kernels.Compute("Cumprod", Scan<Reduction::kProd>);
+}
+
+}  // namespace ug

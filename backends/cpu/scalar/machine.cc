@@ -1,0 +1,221 @@
+#include "backends/cpu/scalar/machine.h"
+
+#include <cstring>
+#include <new>
+
+#include "core/base/limits.h"
+
+namespace ug::scalar {
+namespace {
+
+using Code = Instruction::Code;
+
+template <typename T>
+void Call(T (*function)(T), const Cell& operand, Cell& result) {
+  T value;
+  std::memcpy(&value, &operand, sizeof(T));
+  value = function(value);
+  std::memcpy(&result, &value, sizeof(T));
+}
+
+void ToCells(const Tensor* tensor, const TensorSpec& spec, Cell* cells) {
+  const size_t bytes = SizeOf(spec.dtype);
+  for (int64_t i = 0; i < spec.shape.size(); ++i) {
+    cells[i] = 0;
+    if (tensor != nullptr) std::memcpy(&cells[i], tensor->data() + i * bytes, bytes);
+  }
+}
+
+TensorRef FromCells(const Cell* cells, const TensorSpec& spec) {
+  TensorRef tensor = Tensor::New(spec.dtype, spec.shape);
+  const size_t bytes = SizeOf(spec.dtype);
+  for (int64_t i = 0; i < tensor->size(); ++i)
+    std::memcpy(tensor->mutable_data() + i * bytes, &cells[i], bytes);
+  return tensor;
+}
+
+}  // namespace
+
+void Machine::Load(const Variable& variable, Tensor& input, const TensorSpec& result) {
+  if (variable.kind == Variable::Kind::kCells) {
+    return ToCells(&input, variable.spec, cells.data() + variable.first);
+  }
+  if (variable.kind == Variable::Kind::kArray) {
+    TensorRef& array = arrays_[variable.first];
+    array = variable.written ? input.Steal() : input.Alias();
+    if (array) return;
+    array = Tensor::New(input.dtype(), input.shape());
+    std::memcpy(array->mutable_data(), input.data(), input.bytes());
+    return;
+  }
+  StackPointers& stack = stacks[variable.first];
+  Store& store = stores_[variable.first];
+  store.element = &variable.spec;
+  if (input.dtype() != DType::kVariant) {
+    Cell* bottom = input.mutable_data<Cell>();
+    stack = {bottom, bottom + input.size(), bottom + input.size()};
+    store.buffer = TensorRef(&input);
+    if (variable.written) Grow(variable.first, 0);
+    return;
+  }
+  store.below = TensorList::Edit(input);
+  store.unread = store.below->size();
+  if (result.dtype != DType::kVariant) Read(variable.first, store.unread);
+}
+
+TensorRef Machine::Unload(const Variable& variable, const TensorSpec& result) {
+  if (variable.kind == Variable::Kind::kCells) {
+    return FromCells(cells.data() + variable.first, variable.spec);
+  }
+  if (variable.kind == Variable::Kind::kArray) return std::move(arrays_[variable.first]);
+  const StackPointers& stack = stacks[variable.first];
+  Store& store = stores_[variable.first];
+  if (result.dtype != DType::kVariant) return store.buffer->Alias({stack.top - stack.bottom});
+  if (!store.below) {
+    store.below = New<TensorList>(variable.spec.dtype, Shape::Unknown());
+  } else if (store.unread == 0) {
+    store.below = New<TensorList>(store.below->element_dtype(), store.below->element_shape());
+  }
+  store.below->Resize(store.unread);
+  for (const Cell* cell = stack.bottom; cell != stack.top; cell += variable.spec.shape.size()) {
+    store.below->Push(FromCells(cell, variable.spec));
+  }
+  return TensorList::ToTensor(std::move(store.below), result);
+}
+
+void Machine::Run() {
+  const std::vector<Instruction>& code = program_.instructions;
+  int64_t until_poll = kPollInterval;
+  for (size_t next = 0; next < code.size();) {
+    const Instruction& instruction = code[next++];
+    if (instruction.code == Code::kJump) {
+      next = instruction.target;
+    } else if (instruction.code == Code::kJumpUnless) {
+      if (*reinterpret_cast<const uint8_t*>(&cells[instruction.a]) == 0) next = instruction.target;
+    } else if (instruction.code == Code::kPoll && --until_poll % kPollInterval != 0) {
+      continue;
+    } else if (!Step(this, &instruction)) {
+      return;
+    }
+  }
+}
+
+bool Machine::Step(Machine* machine, const Instruction* instruction) noexcept {
+  // No exception may pass through generated code.
+  try {
+    const Status status = machine->Execute(*instruction);
+    if (status.ok()) return true;
+    machine->status = status;
+  } catch (const std::bad_alloc&) {
+    machine->status = absl::ResourceExhaustedError("");
+  }
+  return false;
+}
+
+int64_t Machine::MostCells(int stack) const {
+  return (kMaxListLength - stores_[stack].unread) * stores_[stack].element->shape.size();
+}
+
+void Machine::Grow(int stack, int64_t more) {
+  constexpr int64_t kLeastCells = 1024;
+  StackPointers& pointers = stacks[stack];
+  const int64_t size = pointers.top - pointers.bottom;
+  TensorRef buffer = Tensor::New(DType::kInt64, {std::max(4 * size, kLeastCells) + more});
+  Cell* bottom = buffer->mutable_data<Cell>();
+  // A push past the longest list finds the buffer full.
+  const int64_t room = std::min(buffer->size(), MostCells(stack));
+  pointers = {bottom, std::copy_n(pointers.bottom, size, bottom), bottom + room};
+  stores_[stack].buffer = std::move(buffer);
+}
+
+Status Machine::MakeRoom(int stack) {
+  // What an empty list was declared to hold is not known until the run.
+  if (const Store& store = stores_[stack]; store.below) {
+    const TensorSpec declared{store.below->element_dtype(), store.below->element_shape()};
+    if (!declared.Covers(*store.element)) {
+      return InvalidArgument("TensorListPushBack: the item is ", *store.element,
+                             ", but the list is of ", declared);
+    }
+  }
+  if (stacks[stack].top - stacks[stack].bottom >= MostCells(stack)) {
+    return InvalidArgument("TensorListPushBack: a list of ", kMaxListLength + 1,
+                           " elements is past the limit of ", kMaxListLength);
+  }
+  Grow(stack, 1);
+  return OkStatus();
+}
+
+Status Machine::Refill(int stack) {
+  const Store& store = stores_[stack];
+  if (store.unread == 0) return InvalidArgument("TensorListPopBack: the list is empty");
+  // The batches double, so less than half of what is read has to be put back.
+  Read(stack, std::min(store.unread, store.below->size() - store.unread + 1));
+  return OkStatus();
+}
+
+void Machine::Read(int stack, int64_t count) {
+  Store& store = stores_[stack];
+  StackPointers& pointers = stacks[stack];
+  const int64_t width = store.element->shape.size();
+  store.unread -= count;
+  if (!store.buffer || pointers.limit - pointers.top < count * width) Grow(stack, count * width);
+  for (int64_t i = 0; i < count; ++i, pointers.top += width) {
+    ToCells(store.below->Get(store.unread + i), *store.element, pointers.top);
+  }
+}
+
+inline Status Machine::Execute(const Instruction& instruction) {
+  Cell& out = cells[instruction.out];
+  const Cell& a = cells[instruction.a];
+  const cpu::Primitive& primitive = instruction.primitive;
+  switch (instruction.code) {
+    case Code::kPrimitive:
+      return primitive.loop(1, &out, &a, &cells[instruction.b], &cells[instruction.c], 0)
+                 ? OkStatus()
+                 : primitive.Failure();
+    case Code::kCall:
+      instruction.function32 != nullptr ? Call(instruction.function32, a, out)
+                                        : Call(instruction.function64, a, out);
+      return OkStatus();
+    case Code::kMove:
+      out = a;
+      return OkStatus();
+    case Code::kPush:
+      if (stacks[instruction.target].top == stacks[instruction.target].limit) {
+        UG_RETURN_IF_ERROR(MakeRoom(instruction.target));
+      }
+      *stacks[instruction.target].top++ = a;
+      return OkStatus();
+    case Code::kPop:
+      if (stacks[instruction.target].top == stacks[instruction.target].bottom) {
+        UG_RETURN_IF_ERROR(Refill(instruction.target));
+      }
+      out = *--stacks[instruction.target].top;
+      return OkStatus();
+    case Code::kLoad:
+    case Code::kAddTo: {
+      Tensor& array = *arrays_[instruction.target];
+      const bool load = instruction.code == Code::kLoad;
+      const int64_t rows = array.shape()[0];
+      if (a < 0 || a >= rows) {
+        const Dims place(instruction.index_rank, 0);
+        return InvalidArgument(load ? "GatherV2" : "TensorScatterAdd", ": indices",
+                               place.empty() ? "" : ToString(place), " is ", a, ", outside [0, ",
+                               rows, ")");
+      }
+      const size_t bytes = SizeOf(array.dtype());
+      std::byte* element =
+          array.mutable_data() + (a * (array.size() / rows) + instruction.column) * bytes;
+      if (load) {
+        std::memcpy(&out, element, bytes);
+      } else {
+        primitive.loop(1, element, element, &cells[instruction.b], nullptr, 0);
+      }
+      return OkStatus();
+    }
+    default:
+      return host_.Poll();
+  }
+}
+
+}  // namespace ug::scalar

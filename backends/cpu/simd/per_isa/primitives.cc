@@ -1,0 +1,245 @@
+// The list of elementwise primitives.
+
+// Unless asked, GCC does not interleave independent vectors on x86, and long functions then wait on
+// their own latency.
+#ifndef __clang__
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
+#include <math.h>
+
+#include "backends/cpu/simd/per_isa/lane_math.h"
+#include "backends/cpu/simd/per_isa/map.h"
+#include "backends/cpu/simd/per_isa/widened_math.h"
+#include "backends/cpu/simd/special_functions.h"
+
+namespace ug::cpu::UG_ISA {
+namespace lanes {
+namespace {
+
+enum class Style {
+  kCheap,      // A few instructions on vectors of any length.
+  kPredicate,  // The same, giving bools.
+  kCostly,     // On whole vectors.
+  kScalar,     // On elements.
+};
+
+template <Style kStyle, DTypeSet kTypes, int kOperands, typename F, int kColumn>
+constexpr Loop LoopFor() {
+  using T = ColumnType<kColumn>;
+  using Out = std::conditional_t<kStyle == Style::kPredicate, uint8_t, T>;
+  constexpr bool kCheap = kStyle != Style::kCostly;
+  if constexpr (!kTypes.contains(kDTypes[kColumn])) {
+    return nullptr;
+  } else if constexpr (kStyle == Style::kScalar) {
+    return ElementMap<F, T>;
+  } else if constexpr (kOperands == 1) {
+    return VectorMap<F, kCheap, Out, T>::Run;
+  } else if constexpr (kOperands == 2) {
+    return VectorMap<F, kCheap, Out, T, T>::Run;
+  } else {
+    return VectorMap<F, kCheap, Out, uint8_t, T, T>::Run;
+  }
+}
+
+template <Style kStyle, DTypeSet kTypes, int kOperands, typename F, int... kColumn>
+constexpr PrimitiveRow MakeRow(const char* name, int cost, const char* failure,
+                               std::integer_sequence<int, kColumn...> /*columns*/) {
+  return {name,    kOperands,
+          cost,    kStyle == Style::kPredicate,
+          failure, {LoopFor<kStyle, kTypes, kOperands, F, kColumn>()...}};
+}
+
+template <DTypeSet kTypes, Style kStyle = Style::kCheap, typename F>
+constexpr PrimitiveRow Unary(const char* name, int cost, F /*function*/) {
+  return MakeRow<kStyle, kTypes, 1, F>(name, cost, nullptr, kColumns);
+}
+
+template <DTypeSet kTypes, Style kStyle = Style::kCheap, typename F>
+constexpr PrimitiveRow Binary(const char* name, int cost, F /*function*/,
+                              const char* failure = nullptr) {
+  return MakeRow<kStyle, kTypes, 2, F>(name, cost, failure, kColumns);
+}
+
+template <DTypeSet kTypes, typename F>
+constexpr PrimitiveRow Ternary(const char* name, int cost, F /*function*/) {
+  return MakeRow<Style::kCheap, kTypes, 3, F>(name, cost, nullptr, kColumns);
+}
+
+template <typename V>
+UG_LANEWISE V Sign(V x) {
+  const V not_positive = x < 0 ? Splat<V>(-1) : x;
+  return x > 0 ? Splat<V>(1) : not_positive;
+}
+
+template <typename V>
+UG_LANEWISE V Square(V x) {
+  return Mul(x, x);
+}
+
+template <typename B, typename V>
+UG_LANEWISE V Select(B condition, V a, V b) {
+  return Convert<Lane<Mask<V>>>(condition) != 0 ? a : b;
+}
+
+template <typename T>
+struct Division {
+  T quotient;
+  T remainder;
+};
+
+// Rounds towards zero, or with kFloor downwards.
+template <bool kFloor, typename T>
+Division<T> Divide(T x, T y, bool& ok) {
+  if (y == 0) {
+    ok = false;
+    return {};
+  }
+  if constexpr (std::is_signed_v<T>) {
+    // The lowest integer over -1 would trap.
+    if (y == -1) return {static_cast<T>(-static_cast<std::make_unsigned_t<T>>(x)), 0};
+    if (kFloor && x % y != 0 && (x < 0) != (y < 0)) return {x / y - 1, x % y + y};
+  }
+  return {static_cast<T>(x / y), static_cast<T>(x % y)};
+}
+
+template <typename T>
+T FloorMod(T x, T y) {
+  const T remainder = fmod(static_cast<double>(x), static_cast<double>(y));
+  return remainder != 0 && (remainder < 0) != (y < 0) ? remainder + y : remainder;
+}
+
+[[gnu::noinline]] Vec<float> AnyPower(Vec<float> x, Vec<float> y) {
+  return widened::Apply(widened::Pow, x, y);
+}
+
+[[gnu::noinline]] Vec<double> AnyPower(Vec<double> x, Vec<double> y) {
+  // A single element arrives in every lane.
+  const bool alike = !AnyLane((Bits(x) != Bits(x)[0]) | (Bits(y) != Bits(y)[0]));
+  if (alike) return Splat<Vec<double>>(pow(x[0], y[0]));
+  for (int i = 0; i < kLanes<double>; ++i) x[i] = pow(x[i], y[i]);
+  return x;
+}
+
+// The first three powers are products, as the compiler's rewrites make them.
+template <typename V>
+UG_LANEWISE V Pow(V x, V y) {
+  const V square = x * x;
+  const V product = y == 1 ? x : (y == 2 ? square : square * x);
+  const Mask<V> other = (y != 1) & (y != 2) & (y != 3);
+  if (!AnyLane(other)) return product;
+  return other ? AnyPower(x, y) : product;
+}
+
+template <typename T>
+T IntegerPow(T x, T y, bool& ok) {
+  if constexpr (std::is_signed_v<T>) ok = ok && y >= 0;
+  uint64_t result = 1;
+  for (uint64_t base = x; y > 0; y >>= 1, base *= base) result *= (y & 1) != 0 ? base : 1;
+  return static_cast<T>(result);
+}
+
+constexpr Style kPredicate = Style::kPredicate, kCostly = Style::kCostly, kScalar = Style::kScalar;
+constexpr DTypeSet kFloat32 = DType::kFloat32, kFloat64 = DType::kFloat64, kBool = DType::kBool;
+constexpr DTypeSet kIntegers = kIndices | DType::kUint8;
+constexpr char kByZero[] = "integer division by zero";
+
+// The rarest functions go to the C library, in float64 for both floats.
+// clang-format off
+constexpr PrimitiveRow kRows[] = {
+    Unary<kSigned>("Abs", 2, [](auto x) { return Abs(x); }),
+    Unary<kSigned>("Neg", 2, [](auto x) { return -Wrapping(x); }),
+    Unary<kSigned>("Sign", 2, [](auto x) { return Sign(x); }),
+    Unary<kNumbers>("Square", 2, [](auto x) { return Square(x); }),
+    Unary<kNumbers>("Relu", 2, [](auto x) { return AtLeast(x, 0); }),
+    Unary<kFloats>("Reciprocal", 11, [](auto x) { return 1 / x; }),
+    Unary<kFloats, kCostly>("Floor", 5, [](auto x) { return Floor(x); }),
+    Unary<kFloats, kCostly>("Ceil", 5, [](auto x) { return -Floor(-x); }),
+    Unary<kFloats, kCostly>("Round", 4, [](auto x) { return Round(x); }),
+    Unary<kIndices>("Round", 2, [](auto x) { return x; }),
+    Unary<kFloats, kCostly>("Sqrt", 19, [](auto x) { return Sqrt(x); }),
+    Unary<kFloats, kCostly>("Rsqrt", 30, [](auto x) { return 1 / Sqrt(x); }),
+    Unary<kFloats, kCostly>("Exp", 12, [](auto x) { return Exp(x); }),
+    Unary<kFloats, kCostly>("Expm1", 16, [](auto x) { return Expm1(x); }),
+    Unary<kFloats, kCostly>("Elu", 18, [](auto x) { return x < 0 ? Expm1(x) : x; }),
+    Unary<kFloats, kCostly>("Log", 22, [](auto x) { return Log(x); }),
+    Unary<kFloats, kCostly>("Log1p", 28, [](auto x) { return Log1p(x); }),
+    Unary<kFloats, kCostly>("Tanh", 18, [](auto x) { return Tanh(x).value; }),
+    Unary<kFloats, kCostly>("_TanhSlope", 19, [](auto x) { return Tanh(x).slope; }),
+    Unary<kFloats, kCostly>("Sigmoid", 18, [](auto x) { return Sigmoid(x).value; }),
+    Unary<kFloats, kCostly>("_SigmoidSlope", 20, [](auto x) { return Sigmoid(x).slope; }),
+    Unary<kFloats, kCostly>("Softplus", 50, [](auto x) { return Softplus(x); }),
+    Unary<kFloats, kCostly>("Sin", 20, [](auto x) { return ShiftedSin<0>(x, sin); }),
+    Unary<kFloats, kCostly>("Cos", 20, [](auto x) { return ShiftedSin<1>(x, cos); }),
+    Unary<kFloat32, kCostly>("Erf", 28, [](auto x) { return Erf(x); }),
+    Unary<kFloat64, kScalar>("Erf", 400, [](double x) { return erf(x); }),
+    Unary<kFloat32, kCostly>("Erfc", 30, [](auto x) { return Erfc(x); }),
+    Unary<kFloat64, kScalar>("Erfc", 800, [](double x) { return erfc(x); }),
+    Unary<kFloat32, kCostly>("Tan", 110, [](auto x) { return widened::Apply(widened::Tan, x); }),
+    Unary<kFloat64, kScalar>("Tan", 800, [](double x) { return tan(x); }),
+    Unary<kFloat32, kCostly>("Asin", 130, [](auto x) { return widened::Apply(widened::Asin, x); }),
+    Unary<kFloat64, kScalar>("Asin", 600, [](double x) { return asin(x); }),
+    Unary<kFloat32, kCostly>("Acos", 150, [](auto x) { return widened::Apply(widened::Acos, x); }),
+    Unary<kFloat64, kScalar>("Acos", 600, [](double x) { return acos(x); }),
+    Unary<kFloat32, kCostly>("Atan", 60, [](auto x) { return widened::Apply(widened::Atan, x); }),
+    Unary<kFloat64, kScalar>("Atan", 600, [](double x) { return atan(x); }),
+    Unary<kFloat32, kCostly>("Sinh", 70, [](auto x) { return widened::Apply(widened::Sinh, x); }),
+    Unary<kFloat64, kScalar>("Sinh", 800, [](double x) { return sinh(x); }),
+    Unary<kFloat32, kCostly>("Cosh", 60, [](auto x) { return widened::Apply(widened::Cosh, x); }),
+    Unary<kFloat64, kScalar>("Cosh", 600, [](double x) { return cosh(x); }),
+    Unary<kFloats, kScalar>("Lgamma", 1200, [](double x) { return Lgamma(x); }),
+    Unary<kFloats, kScalar>("Digamma", 1600, [](double x) { return Digamma(x); }),
+    Unary<kFloats, kPredicate>("IsNan", 3, [](auto x) { return Bools(IsNan(x)); }),
+    Unary<kFloats, kPredicate>("IsInf", 3, [](auto x) { return Bools(Abs(x) == INFINITY); }),
+    Unary<kFloats, kPredicate>("IsFinite", 3, [](auto x) { return Bools(Abs(x) < INFINITY); }),
+    Unary<kBool>("LogicalNot", 1, [](auto x) { return x ^ 1; }),
+
+    Binary<kNumbers>("AddV2", 2, [](auto x, auto y) { return Add(x, y); }),
+    Binary<kNumbers>("Sub", 2, [](auto x, auto y) { return Sub(x, y); }),
+    Binary<kNumbers>("Mul", 2, [](auto x, auto y) { return Mul(x, y); }),
+    Binary<kNumbers>("SquaredDifference", 2, [](auto x, auto y) { return Square(Sub(x, y)); }),
+    Binary<kNumbers>("Maximum", 2, [](auto x, auto y) { return Maximum(x, y); }),
+    Binary<kNumbers>("Minimum", 2, [](auto x, auto y) { return Minimum(x, y); }),
+    Binary<kNumbers>("ReluGrad", 2, [](auto x, auto y) { return ReluGrad(x, y); }),
+    Binary<kFloats>("_MulAbsorbing", 2, [](auto x, auto y) { return MulAbsorbing(x, y); }),
+    Binary<kFloats>("MulNoNan", 2, [](auto x, auto y) { return MulNoNan(x, y); }),
+    Binary<kFloats>("DivNoNan", 11, [](auto x, auto y) { return y == 0 ? decltype(x){} : x / y; }),
+    Binary<kFloats>("RealDiv", 11, [](auto x, auto y) { return x / y; }),
+    Binary<kFloats>("Div", 11, [](auto x, auto y) { return x / y; }),
+    Binary<kFloats, kCostly>("FloorDiv", 12, [](auto x, auto y) { return Floor(x / y); }),
+    Binary<kFloats, kCostly>("Xlogy", 24,
+        [](auto x, auto y) { return x == 0 ? decltype(x){} : x * Log(y); }),
+    Binary<kFloats, kScalar>("FloorMod", 600, [](auto x, auto y) { return FloorMod(x, y); }),
+    Binary<kFloat32, kCostly>("Pow", 150, [](auto x, auto y) { return Pow(x, y); }),
+    Binary<kFloat64, kCostly>("Pow", 400, [](auto x, auto y) { return Pow(x, y); }),
+    Binary<kFloats, kScalar>("Atan2", 1000, [](double y, double x) { return atan2(y, x); }),
+    Binary<kFloats, kScalar>("Polygamma", 16000,
+        [](double n, double x) { return Polygamma(n, x); }),
+    Binary<kIntegers, kScalar>("Div", 200,
+        [](auto x, auto y, bool& ok) { return Divide<false>(x, y, ok).quotient; }, kByZero),
+    Binary<kIntegers, kScalar>("FloorDiv", 200,
+        [](auto x, auto y, bool& ok) { return Divide<true>(x, y, ok).quotient; }, kByZero),
+    Binary<kIntegers, kScalar>("FloorMod", 200,
+        [](auto x, auto y, bool& ok) { return Divide<true>(x, y, ok).remainder; }, kByZero),
+    Binary<kIntegers, kScalar>("Pow", 200,
+        [](auto x, auto y, bool& ok) { return IntegerPow(x, y, ok); },
+        "an integer cannot be raised to a negative power"),
+    Binary<kDense, kPredicate>("Equal", 3, [](auto x, auto y) { return Bools(x == y); }),
+    Binary<kDense, kPredicate>("NotEqual", 3, [](auto x, auto y) { return Bools(x != y); }),
+    Binary<kNumbers, kPredicate>("Less", 3, [](auto x, auto y) { return Bools(x < y); }),
+    Binary<kNumbers, kPredicate>("LessEqual", 3, [](auto x, auto y) { return Bools(x <= y); }),
+    Binary<kNumbers, kPredicate>("Greater", 3, [](auto x, auto y) { return Bools(x > y); }),
+    Binary<kNumbers, kPredicate>("GreaterEqual", 3, [](auto x, auto y) { return Bools(x >= y); }),
+    Binary<kBool>("LogicalAnd", 1, [](auto x, auto y) { return x & y; }),
+    Binary<kBool>("LogicalOr", 1, [](auto x, auto y) { return x | y; }),
+
+    Ternary<kDense>("SelectV2", 3, [](auto which, auto x, auto y) { return Select(which, x, y); }),
+};
+// clang-format on
+
+}  // namespace
+}  // namespace lanes
+
+constinit const PrimitiveTable kPrimitives = {lanes::kRows, std::extent_v<decltype(lanes::kRows)>};
+
+}  // namespace ug::cpu::UG_ISA

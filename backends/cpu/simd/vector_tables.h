@@ -1,0 +1,93 @@
+// What each instruction set exports to the elementwise, reduction and copy routines.
+
+#ifndef UNIGRAD_BACKENDS_CPU_SIMD_VECTOR_TABLES_H_
+#define UNIGRAD_BACKENDS_CPU_SIMD_VECTOR_TABLES_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "backends/cpu/simd/isa.h"
+#include "core/tensor/dtype.h"
+
+namespace ug::cpu {
+
+// Tables have a column for each dense dtype, in the order of kDTypes.
+inline constexpr int kDenseDTypes = 6;
+
+// The column of `dtype`, or -1.
+int ColumnOf(DType dtype);
+
+// Computes out[i] = f(a[i], b[i], c[i]) for i < n, and returns false if an element has no result.
+// Operands beyond the arity are ignored. An operand whose bit is set in `scalars` is one element
+// that stands for all n. `out` may be an operand whose elements are as large as its own.
+using Loop = bool (*)(int64_t n, void* out, const void* a, const void* b, const void* c,
+                      unsigned scalars);
+inline constexpr unsigned kScalarA = 1, kScalarB = 2, kScalarC = 4;
+
+// Costs are cycles for this many elements.
+inline constexpr int kCostElements = 16;
+
+// A primitive may take several rows, for different dtypes.
+struct PrimitiveRow {
+  const char* name;
+  int arity;
+  int cost;  // For float32 on AVX-512.
+  bool predicate;
+  const char* failure;
+  Loop loops[kDenseDTypes];
+};
+
+struct PrimitiveTable {
+  const PrimitiveRow* rows;
+  int size;
+};
+
+struct CastTable {
+  struct {
+    Loop to[kDenseDTypes];
+  } from[kDenseDTypes];
+};
+
+// On bools, kMin is "all" and kMax is "any".
+enum class Reduction { kSum, kProd, kMax, kMin };
+
+// Pairwise reductions of a matrix along an axis that is not empty.
+struct Reducer {
+  // out[r] is the reduction of row r of a dense matrix.
+  void (*rows)(int64_t rows, int64_t cols, const void* in, void* out);
+  // out[c] is the reduction of column c. Rows are `stride` elements apart.
+  void (*columns)(int64_t rows, int64_t cols, const void* in, int64_t stride, void* out);
+};
+
+struct ReducerTable {
+  struct {
+    Reducer of[kDenseDTypes];
+  } reductions[4];
+};
+
+// How many elements apart the rows and the columns of a matrix are.
+struct MatrixStrides {
+  int64_t row;
+  int64_t col;
+};
+
+// Copies a matrix that is not empty.
+using MatrixCopy = void (*)(int64_t rows, int64_t cols, void* to, MatrixStrides to_strides,
+                            const void* from, MatrixStrides from_strides);
+
+struct CopyTable {
+  MatrixCopy bytes1, bytes4, bytes8;
+};
+
+UG_DECLARE_TABLE(PrimitiveTable, kPrimitives)
+UG_DECLARE_TABLE(CastTable, kCasts)
+UG_DECLARE_TABLE(ReducerTable, kReducers)
+UG_DECLARE_TABLE(CopyTable, kCopies)
+
+// Look-ups in the tables of the active instruction set.
+const Reducer& FindReducer(Reduction reduction, DType dtype);
+MatrixCopy FindMatrixCopy(size_t element_size);
+
+}  // namespace ug::cpu
+
+#endif  // UNIGRAD_BACKENDS_CPU_SIMD_VECTOR_TABLES_H_

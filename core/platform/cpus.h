@@ -1,0 +1,23 @@
+// How many CPUs the process may use.
+
+#ifndef UNIGRAD_CORE_PLATFORM_CPUS_H_
+#define UNIGRAD_CORE_PLATFORM_CPUS_H_
+
+#include <optional>
+#include <string>
+
+namespace ug {
+
+// Those that the calling thread may run on.
+int CpusInAffinityMask();
+
+// The CPUs' worth of time that the process's control group allows, or one above it if that allows
+// less, rounded up. Nothing if there is no quota. The system's files are looked for under `root`.
+std::optional<int> CpuQuota(const std::string& root = "");
+
+// The lesser of the two.
+int AvailableCpus();
+
+}  // namespace ug
+
+#endif  // UNIGRAD_CORE_PLATFORM_CPUS_H_

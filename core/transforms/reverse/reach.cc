@@ -1,0 +1,138 @@
+#include "core/transforms/reverse/reach.h"
+
+#include "core/context/algebra.h"
+#include "core/transforms/reverse/reach_follower.h"
+
+namespace ug {
+
+class Spreader {
+ public:
+  explicit Spreader(Backward& b) : b_(b), def_(b.op().def()) {}
+
+  void ApplyRule() {
+    if (def_.routing == Routing::kScales && !def_.elementwise && def_.reach == nullptr) {
+      return FollowRule();
+    }
+    Spread();
+    def_.gradient(b_);
+  }
+
+ private:
+  void Spread() {
+    const bool moves = def_.routing == Routing::kMoves;
+    const bool by_rule = def_.routing == Routing::kSelects ||
+                         def_.routing == Routing::kMultiplies ||
+                         (moves && !def_.elementwise && !ReachedEverywhere());
+    if (by_rule && def_.reach == nullptr) return RunRuleOnReach();
+    for (int i = 0; i < b_.num_inputs(); ++i) {
+      if (!b_.wants_reach(i)) continue;
+      if (def_.elementwise) {
+        b_.AddReach(i, Unbroadcast(def_.reach != nullptr ? def_.reach(b_, i) : b_.reach(), i));
+      } else if (def_.reach != nullptr) {
+        b_.AddReach(i, BroadcastLike(def_.reach(b_, i), b_.input(i)));
+      } else {
+        b_.AddReach(i, {});
+      }
+    }
+  }
+
+  bool ReachedEverywhere() {
+    for (int k = 0; k < b_.num_outputs(); ++k) {
+      if (!b_.upstream(k) || b_.reach(k)) return false;
+    }
+    return true;
+  }
+
+  // Sums of reaches would grow or shrink without bound along a loop. This makes them ones again.
+  static Expr Normal(const Expr& reach) { return Apply<"Sign">({reach}); }
+
+  static Expr BroadcastLike(const Expr& reach, const Expr& like) {
+    if (!reach || (like.shape().known() && reach.shape() == like.shape())) return reach;
+    return Apply<"BroadcastTo">({reach, ShapeOf(like)});
+  }
+
+  Expr Unbroadcast(const Expr& reach, int i) {
+    if (!reach) return reach;
+    if (b_.num_inputs() == 1) return Cast(reach, b_.input().dtype());
+    return Normal(SumLike(BroadcastLike(reach, b_.output()), b_.input(i)));
+  }
+
+  // A rule that only moves its upstream gradient moves the reach in the same way. One that
+  // multiplies does so too, once its factors are ones, or zeros where they are constant zeros.
+  void RunRuleOnReach() {
+    const int n = b_.num_inputs();
+    std::vector<RecordedTensor> tensors = WithOwnSlots();
+    std::vector<GradientSlot> slots(tensors.size());
+    for (int i = 0; i < n; ++i) {
+      const Expr input = b_.input(i);
+      if (def_.routing == Routing::kMultiplies && def_.InputFor(i, n).differentiable) {
+        tensors[i].tensor = (b_.tracked(i) ? OnesLike(input) : Indicator(input)).ref();
+      }
+      slots[i].wanted = b_.wants_reach(i);
+      if (slots[i].wanted && b_.gathered(i).reach) slots[i].sum = b_.TakeReach(i).ref();
+    }
+    for (int k = 0; k < b_.num_outputs(); ++k) {
+      if (!b_.upstream(k)) continue;
+      // An op that keeps the size of its first input may be an update, which must cost O(slice).
+      const bool as_it_is = !b_.reach(k) || b_.output(k).dtype() == DType::kVariant ||
+                            b_.output(k).shape().size() == b_.input(0).shape().size();
+      slots[n + k].sum = (as_it_is ? b_.ReachInFull(k) : Normal(b_.reach(k))).ref();
+      slots[n + k].sure = true;
+    }
+    if (!RunRule(b_.context(), tensors, slots, {})) return;
+    for (int i = 0; i < n; ++i) {
+      if (slots[i].sum) b_.AddReach(i, {b_, std::move(slots[i].sum)});
+    }
+  }
+
+  // Nothing is known of the rule, so the reach goes where its ops take the upstream gradients.
+  void FollowRule() {
+    const int n = b_.num_inputs();
+    const auto follower = New<ReachFollower>(b_.context());
+    std::vector<GradientSlot> slots(n + b_.num_outputs());
+    for (int i = 0; i < n; ++i) slots[i].wanted = b_.wants(i);
+    for (int k = 0; k < b_.num_outputs(); ++k) {
+      if (!b_.upstream(k)) continue;
+      static_cast<Cotangent&>(slots[n + k]) = b_.upstream_cotangent(k);
+      follower->Follow(b_.upstream(k).ref(), b_.ReachInFull(k).ref());
+    }
+    if (!b_.ok() || !RunRule(*follower, WithOwnSlots(), slots, b_.facts_)) return;
+    for (int i = 0; i < n; ++i) {
+      if (!slots[i].sum) continue;
+      b_.AddReach(i, {b_, follower->ReachOf(*slots[i].sum)});
+      Accumulate(b_, b_.slots_[b_.inputs_[i].slot].sum, {b_, std::move(slots[i].sum)});
+    }
+  }
+
+  // The op's inputs and then its outputs, each that is tracked with a slot at its own position.
+  std::vector<RecordedTensor> WithOwnSlots() const {
+    std::vector<RecordedTensor> tensors(b_.inputs_.begin(), b_.inputs_.end());
+    tensors.insert(tensors.end(), b_.outputs_.begin(), b_.outputs_.end());
+    for (int i = 0; i < tensors.size(); ++i) {
+      if (tensors[i].slot >= 0) tensors[i].slot = i;
+    }
+    return tensors;
+  }
+
+  bool RunRule(Context& context, absl::Span<const RecordedTensor> tensors,
+               std::vector<GradientSlot>& slots, SweepFacts facts) {
+    const int n = b_.num_inputs();
+    Backward aside(context, b_.op(), tensors.first(n), tensors.subspan(n), absl::MakeSpan(slots),
+                   b_.memo(), facts);
+    def_.gradient(aside);
+    return b_.Check(aside.status());
+  }
+
+  Backward& b_;
+  const OpDef& def_;
+};
+
+void ApplyRuleWithReach(Backward& b) {
+  const OpDef& def = b.op().def();
+  for (int i = 0; i < b.num_inputs() && def.routing != Routing::kDelegates; ++i) {
+    if (b.wants_reach(i)) return Spreader(b).ApplyRule();
+  }
+  def.gradient(b);
+}
+
+}  // namespace ug

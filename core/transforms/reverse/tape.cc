@@ -1,0 +1,184 @@
+// The forward half of the tape: what is tracked and what is kept. The sweep is in sweep.cc.
+
+#include "core/transforms/reverse/tape.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "core/graph/graph.h"
+
+namespace ug {
+namespace {
+
+constexpr uint64_t kIdentitiesPerTape = uint64_t{1} << 22;
+
+constexpr DTypeSet kDifferentiable = kSigned | DType::kVariant;
+
+uint64_t ReserveIdentities(uint64_t count) {
+  static constinit std::atomic<uint64_t> next = 1;
+  return next.fetch_add(count, std::memory_order_relaxed);
+}
+
+// Whether the op is or holds one with a rule for steepness, or a composite that could expand to
+// one.
+bool MayHoldSteepOp(const Op& op) {
+  const OpDef& def = op.def();
+  for (int i = 0; i < def.attrs.size(); ++i) {
+    const Graph* graph = SubgraphAt(op, i);
+    if (graph != nullptr && std::ranges::any_of(graph->nodes, MayHoldSteepOp, &Node::op))
+      return true;
+  }
+  return def.steep != nullptr || (def.expand && !def.gradient && !def.not_differentiable);
+}
+
+// An outline would take as much room as a tiny tensor, a stand-in or a list's handle.
+TensorRef Keep(Tensor* tensor, bool read) {
+  if (read || tensor == nullptr || tensor->size() <= 1 || tensor->trace() != nullptr) {
+    return TensorRef(tensor);
+  }
+  return tensor->Outline();
+}
+
+}  // namespace
+
+Tape::Tape(Context& parent, TapeOptions options)
+    : Wrapper(parent), options_(options), first_identity_(ReserveIdentities(kIdentitiesPerTape)) {}
+
+int32_t Tape::SlotOf(const Tensor& tensor) const {
+  const uint64_t identity = tensor.identity().load(std::memory_order_relaxed);
+  if (identity - first_identity_ < kIdentitiesPerTape) {
+    return static_cast<int32_t>(identity - first_identity_);
+  }
+  if (identity == 0) return RecordedTensor::kUntracked;
+  const auto found = foreign_slots_.find(identity);
+  return found == foreign_slots_.end() ? RecordedTensor::kUntracked : found->second;
+}
+
+int32_t Tape::Track(const Tensor& tensor, bool fresh) {
+  const int32_t slot = num_slots_++;
+  uint64_t identity = tensor.identity().load(std::memory_order_relaxed);
+  if (identity == 0) {
+    const uint64_t mine = slot < kIdentitiesPerTape ? first_identity_ + slot : ReserveIdentities(1);
+    // No other thread can have seen a fresh tensor yet.
+    if (fresh) tensor.identity().store(mine, std::memory_order_relaxed);
+    if (fresh || tensor.identity().compare_exchange_strong(identity, mine)) {
+      if (slot < kIdentitiesPerTape) return slot;
+      identity = mine;
+    }
+  }
+  foreign_slots_[identity] = slot;
+  return slot;
+}
+
+Status Tape::Watch(Tensor& tensor) {
+  if (closed_) return absl::FailedPreconditionError("Watch: the tape is used up or deleted");
+  if (sweeping_) return absl::FailedPreconditionError("Watch: the tape is computing a gradient");
+  if (const Trace* owner = tensor.trace(); owner != nullptr && !owner->Encloses(trace())) {
+    return EscapedTensor("Watch", tensor);
+  }
+  if (!Tracks(tensor) && kDifferentiable.contains(tensor.dtype())) Track(tensor, false);
+  return OkStatus();
+}
+
+bool Tape::Records(const Op& op, Inputs inputs) const {
+  const OpDef& def = op.def();
+  if (closed_ || sweeping_ || def.not_differentiable) return false;
+  const int count = static_cast<int>(inputs.size());
+  // With a wrong count the parent reports the error.
+  if (def.list_input < 0 ? count != def.inputs.size() : count + 1 < def.inputs.size()) return false;
+  for (int i = 0; i < count; ++i) {
+    if (Tracks(*inputs[i]) && def.InputFor(i, count).differentiable) return true;
+  }
+  return false;
+}
+
+Status Tape::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
+  if (!Records(op, inputs)) return parent().Execute(op, inputs, outputs);
+  const OpDef& def = op.def();
+  if (def.expand && (!def.gradient || (def.expands_eagerly && trace() == nullptr))) {
+    return Expand(*this, op, inputs, outputs);
+  }
+  for (int i = 0; i < inputs.size(); ++i) {
+    if (inputs[i]->donated() && (IsRead(def.reads.inputs, i) || inputs[i]->size() <= 1)) {
+      inputs[i]->set_donated(false);
+    }
+  }
+  if (def.record) return ExecuteStandIn(op, inputs, outputs);
+  UG_RETURN_IF_ERROR(parent().Execute(op, inputs, outputs));
+  RecordInputs(op, inputs);
+  for (const TensorRef& output : outputs) RecordOutput(output.get(), true);
+  return OkStatus();
+}
+
+Status Tape::ExecuteStandIn(const Op& op, Inputs inputs, Outputs& outputs) {
+  const int count = static_cast<int>(inputs.size());
+  std::vector<bool> tracked(count);
+  std::vector<bool> exposed(count);
+  for (int i = 0; i < count; ++i) {
+    tracked[i] = Tracks(*inputs[i]) && op.def().InputFor(i, count).differentiable;
+    exposed[i] = tracked[i] && Exposed(*inputs[i]);
+  }
+  Recording recording{parent(), op, inputs, tracked, exposed};
+  UG_RETURN_IF_ERROR(op.def().record(recording));
+  RecordInputs(op, inputs);
+  entries_.back().memo = std::move(recording.memo);
+  entries_.back().steep = recording.steep;
+  may_be_steep_ = may_be_steep_ || recording.steep;
+  for (int i = 0; i < recording.outputs.size(); ++i) {
+    RecordOutput(recording.outputs[i].get(), i < recording.active.size() && recording.active[i]);
+  }
+  outputs = std::move(recording.outputs);
+  outputs.resize(recording.active.size());
+  return OkStatus();
+}
+
+void Tape::Record(const Op& op, Inputs inputs, Inputs outputs) {
+  RecordInputs(op, inputs);
+  for (Tensor* output : outputs) RecordOutput(output, true);
+}
+
+void Tape::RecordInputs(const Op& op, Inputs inputs) {
+  const OpDef& def = op.def();
+  const int count = static_cast<int>(inputs.size());
+  const auto first = static_cast<uint32_t>(tensors_.size());
+  for (int i = 0; i < count; ++i) {
+    tensors_.push_back(
+        {Keep(inputs[i], IsRead(def.reads.inputs, i)),
+         def.InputFor(i, count).differentiable ? SlotOf(*inputs[i]) : RecordedTensor::kUntracked});
+  }
+  // What a rule will trace only when it runs may turn out to be steep.
+  const bool opaque = def.routing == Routing::kDelegates && !def.record && MayHoldSteepOp(op);
+  entries_.push_back({op, nullptr, first, count, 0, opaque});
+  may_be_steep_ = may_be_steep_ || opaque || def.steep != nullptr;
+}
+
+// Nothing flows between floats and integers, except through a list.
+bool Tape::Differentiates(const Entry& entry, DType output) const {
+  if (!kDifferentiable.contains(output)) return false;
+  const RecordedTensor* inputs = tensors_.data() + entry.first;
+  if (inputs->slot >= 0 && inputs->tensor->dtype() == output) return true;
+  return std::any_of(inputs, inputs + entry.num_inputs, [&](const RecordedTensor& input) {
+    const DType dtype = input.tensor->dtype();
+    return input.slot >= 0 && (IsFloat(dtype) == IsFloat(output) || dtype == DType::kVariant ||
+                               output == DType::kVariant);
+  });
+}
+
+void Tape::RecordOutput(Tensor* output, bool active) {
+  Entry& entry = entries_.back();
+  active = active && output != nullptr && Differentiates(entry, output->dtype());
+  tensors_.push_back({Keep(output, IsRead(entry.op.def().reads.outputs, entry.num_outputs)),
+                      active ? Track(*output, true) : RecordedTensor::kUntracked});
+  ++entry.num_outputs;
+}
+
+void Tape::Close() {
+  closed_ = true;
+  if (sweeping_) return;  // A callback closed it; the sweep finishes the job.
+  entries_ = Vector<Entry>();
+  tensors_ = Vector<RecordedTensor>();
+  terrain_ = Vector<Terrain>();
+  may_be_steep_ = false;
+}
+
+}  // namespace ug

@@ -1,0 +1,21 @@
+// Emits the vertices that have regions: loops, branches and calls.
+
+#ifndef UNIGRAD_FORMATS_GRAPHDEF_IMPORT_CONTROL_H_
+#define UNIGRAD_FORMATS_GRAPHDEF_IMPORT_CONTROL_H_
+
+#include "absl/functional/function_ref.h"
+#include "core/context/context.h"
+#include "formats/graphdef/import/block.h"
+
+namespace ug::graphdef {
+
+// Emits what a region's results need, and appends those.
+using RegionEmitter =
+    absl::FunctionRef<Status(const Region&, Context&, Inputs arguments, Outputs&)>;
+
+Status EmitControlFlow(Context& context, const Vertex& vertex, Inputs inputs, RegionEmitter emit,
+                       Outputs& outputs);
+
+}  // namespace ug::graphdef
+
+#endif  // UNIGRAD_FORMATS_GRAPHDEF_IMPORT_CONTROL_H_

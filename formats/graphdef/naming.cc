@@ -1,0 +1,25 @@
+#include "formats/graphdef/naming.h"
+
+#include <algorithm>
+
+#include "core/context/registry.h"
+
+namespace ug::graphdef {
+
+Status NameOutputs(GraphBuilder& builder, size_t first, const std::string& name, Outputs& outputs) {
+  Graph& graph = builder.graph();
+  const bool at_last_node =
+      graph.nodes.size() > first && graph.Tensors(graph.nodes.back().outputs) == Borrow(outputs);
+  if (!at_last_node && !outputs.empty()) {
+    const Outputs values = std::exchange(outputs, {});
+    const Op identity(values.size() == 1 ? Def<"Identity">() : Def<"IdentityN">());
+    UG_RETURN_IF_ERROR(builder.Execute(identity, Borrow(values), outputs));
+  }
+  for (size_t n = first; n < graph.nodes.size(); ++n) {
+    const bool last = n + 1 == graph.nodes.size() && !outputs.empty();
+    graph.nodes[n].op.set_name(last ? name : name + "/");
+  }
+  return OkStatus();
+}
+
+}  // namespace ug::graphdef

@@ -1,0 +1,126 @@
+// Freezing keeps neither a variable's name nor whether it was trainable, so stored statistics are
+// known by their part in a normalisation. That is a FusedBatchNormV3, or it is written out:
+//
+//   (x - mean) * gain + offset,  or  x * gain + (offset - mean * gain),
+//
+// where the gain is a power of the variance's root, perhaps times a weight.
+
+#include "formats/graphdef/weights.h"
+
+namespace ug::graphdef {
+namespace {
+
+bool IsSum(const Op& op) { return op.Is("AddV2") || op.Is("Sub"); }
+bool IsProduct(const Op& op) { return op.Is("Mul") || op.Is("RealDiv"); }
+bool IsRoot(const Op& op) { return op.Is("Sqrt") || op.Is("Rsqrt"); }
+
+class Statistics {
+ public:
+  // `stored` says which of the parameters are constants of the graph around this one.
+  Statistics(const Graph& graph, const std::vector<bool>& stored)
+      : graph_(graph), values_(graph.values.size()) {
+    for (int id = 0; id < values_.size(); ++id) values_[id].origin = id;
+    for (int i = 0; i < stored.size(); ++i) values_[graph.parameters[i]].stored = stored[i];
+    for (const Node& node : graph.nodes) Describe(node);
+    for (const Node& node : graph.nodes) MarkOperands(node);
+  }
+
+  bool Contains(int id) const { return values_[id].statistic; }
+
+ private:
+  struct Value {
+    int origin = 0;       // Itself, or the value that it is in another shape, dtype or sign.
+    bool stored = false;  // A constant.
+    bool gain = false;
+    bool only_added = true;  // No op but a sum reads it.
+    bool statistic = false;
+  };
+
+  Value& Origin(int id) { return values_[values_[id].origin]; }
+  void Mark(int id) { Origin(id).statistic = Origin(id).stored; }
+
+  // The input that the node passes on, at most with an epsilon added or as a floor; else -1.
+  int PassedOn(const Node& node) {
+    const Op& op = node.op;
+    if (op.Is("Identity") || op.Is("Cast") || op.Is("Neg") || op.Is("Reshape") ||
+        op.Is("ExpandDims") || op.Is("Squeeze") || op.Is("BroadcastTo") || op.Is("_After")) {
+      return node.inputs[0];
+    }
+    for (int i = 0; i < 2 && (op.Is("AddV2") || op.Is("Maximum")); ++i) {
+      const int epsilon = node.inputs[1 - i];
+      if (Origin(epsilon).stored && graph_.spec(epsilon).shape.rank() == 0) return node.inputs[i];
+    }
+    return -1;
+  }
+
+  void Describe(const Node& node) {
+    if (node.outputs.empty()) return;
+    const Op& op = node.op;
+    Value& result = values_[node.outputs[0]];
+    if (const int input = PassedOn(node); input >= 0) {
+      result.origin = values_[input].origin;
+      return;
+    }
+    for (const int id : node.inputs) Origin(id).only_added = Origin(id).only_added && IsSum(op);
+    if (op.Is("Const")) result.stored = true;
+    if (IsRoot(op)) result.gain = Origin(node.inputs[0]).stored;
+    if (op.Is("Reciprocal")) result.gain = Origin(node.inputs[0]).gain;
+    if (IsProduct(op)) {
+      const Value& a = Origin(node.inputs[0]);
+      const Value& b = Origin(node.inputs[1]);
+      result.gain = (a.gain && b.stored) || (b.gain && a.stored);
+    }
+  }
+
+  void MarkOperands(const Node& node) {
+    const Op& op = node.op;
+    if (op.Is("FusedBatchNormV3")) {
+      Mark(node.inputs[3]);
+      Mark(node.inputs[4]);
+    }
+    if (IsRoot(op)) Mark(node.inputs[0]);
+    for (int i = 0; i < 2 && IsProduct(op); ++i) {
+      if (!Origin(node.inputs[1 - i]).gain) continue;
+      // A scale times the gain goes on to multiply x, and a mean times the gain is a shift.
+      if (values_[node.outputs[0]].only_added) Mark(node.inputs[i]);
+      const Node& factor = graph_.producer(values_[node.inputs[i]].origin);
+      if (factor.op.Is("Sub")) Mark(factor.inputs[1]);
+    }
+    for (int a = 0; a < op.def().attrs.size(); ++a) {
+      if (const Graph* inner = SubgraphAt(op, a)) MarkArguments(node, *inner);
+    }
+  }
+
+  // The parameters of a subgraph are the node's last inputs.
+  void MarkArguments(const Node& node, const Graph& inner) {
+    const absl::Span<const int> arguments =
+        absl::MakeConstSpan(node.inputs).last(inner.parameters.size());
+    std::vector<bool> stored;
+    for (const int id : arguments) stored.push_back(Origin(id).stored);
+    const Statistics inside(inner, stored);
+    for (int i = 0; i < arguments.size(); ++i) {
+      if (inside.Contains(inner.parameters[i])) Mark(arguments[i]);
+    }
+  }
+
+  const Graph& graph_;
+  std::vector<Value> values_;
+};
+
+}  // namespace
+
+std::vector<const Node*> FindWeights(const Graph& graph) {
+  const Statistics statistics(graph, {});
+  std::vector<const Node*> weights;
+  for (const Node& node : graph.nodes) {
+    if (!node.op.Is("Const")) continue;
+    const int id = node.outputs[0];
+    const TensorSpec& spec = graph.spec(id);
+    if (IsFloat(spec.dtype) && spec.shape.rank() > 0 && !statistics.Contains(id)) {
+      weights.push_back(&node);
+    }
+  }
+  return weights;
+}
+
+}  // namespace ug::graphdef

@@ -1,0 +1,182 @@
+#include "formats/npy/npy.h"
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+
+#include "absl/strings/ascii.h"
+#include "backends/cpu/routines/copy.h"
+#include "formats/io/atomic_write.h"
+#include "formats/io/elements.h"
+
+namespace ug::files {
+namespace {
+
+constexpr std::string_view kMagic = "\x93NUMPY";
+constexpr size_t kVersionEnd = kMagic.size() + 2;
+constexpr size_t kHeaderAlignment = 64;
+constexpr uint32_t kLongestHeader = 1 << 20;
+
+struct Description {
+  std::optional<std::string_view> descr;
+  std::optional<bool> fortran_order;
+  std::optional<Dims> shape;
+};
+
+// Reads {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), } however Python would allow it
+// to be spaced, quoted and ordered.
+class HeaderParser {
+ public:
+  HeaderParser(const InputFile& file, size_t start, std::string_view text)
+      : file_(file), end_(start + text.size()), rest_(text) {}
+
+  StatusOr<Description> Parse() {
+    if (!Take("{")) return Expected("'{'");
+    while (!Take("}")) {
+      UG_RETURN_IF_ERROR(ParseEntry());
+      if (!Take(",") && !rest_.starts_with('}')) return Expected("',' or '}'");
+    }
+    SkipSpace();
+    if (!rest_.empty()) return Expected("only spaces after the '}'");
+    if (found_.descr && found_.fortran_order && found_.shape) return found_;
+    return file_.Corrupt("the header lacks one of 'descr', 'fortran_order' and 'shape'");
+  }
+
+ private:
+  Status ParseEntry() {
+    UG_ASSIGN_OR_RETURN(const std::string_view key, ParseString());
+    if (!Take(":")) return Expected("':'");
+    if (key == "descr" && !found_.descr) {
+      if (Take("[")) {
+        return absl::UnimplementedError(
+            Message(file_.path(), ": holds a structured array; save each field by itself"));
+      }
+      UG_ASSIGN_OR_RETURN(found_.descr, ParseString());
+    } else if (key == "fortran_order" && !found_.fortran_order) {
+      found_.fortran_order = Take("True");
+      if (!*found_.fortran_order && !Take("False")) return Expected("True or False");
+    } else if (key == "shape" && !found_.shape) {
+      UG_ASSIGN_OR_RETURN(found_.shape, ParseSizes());
+    } else {
+      return file_.Corrupt("the header has the unknown or repeated key ", Quoted(key));
+    }
+    return OkStatus();
+  }
+
+  StatusOr<std::string_view> ParseString() {
+    SkipSpace();
+    const bool quoted = rest_.starts_with('\'') || rest_.starts_with('"');
+    const size_t close = quoted ? rest_.find(rest_[0], 1) : std::string_view::npos;
+    if (close == std::string_view::npos) return Expected("a string");
+    const std::string_view text = rest_.substr(1, close - 1);
+    rest_.remove_prefix(close + 1);
+    return text;
+  }
+
+  StatusOr<Dims> ParseSizes() {
+    if (!Take("(")) return Expected("a tuple");
+    Dims sizes;
+    while (!Take(")")) {
+      if (sizes.size() == kMaxRank) return Expected(Message("at most ", kMaxRank, " sizes"));
+      int64_t size = 0;
+      const auto parsed = std::from_chars(rest_.data(), rest_.data() + rest_.size(), size);
+      if (parsed.ec != std::errc() || size < 0) return Expected("a size");
+      rest_.remove_prefix(parsed.ptr - rest_.data());
+      sizes.push_back(size);
+      Take("L");  // Python 2 marked its long integers.
+      if (!Take(",") && !rest_.starts_with(')')) return Expected("',' or ')'");
+    }
+    return sizes;
+  }
+
+  void SkipSpace() {
+    while (!rest_.empty() && absl::ascii_isspace(rest_[0])) rest_.remove_prefix(1);
+  }
+
+  bool Take(std::string_view token) {
+    SkipSpace();
+    if (!rest_.starts_with(token)) return false;
+    rest_.remove_prefix(token.size());
+    return true;
+  }
+
+  Status Expected(const std::string& what) const {
+    return file_.Corrupt("byte ", end_ - rest_.size(), ", in the header: expected ", what);
+  }
+
+  const InputFile& file_;
+  const size_t end_;
+  std::string_view rest_;
+  Description found_;
+};
+
+// Sets `end` to where the elements start.
+StatusOr<std::string> ReadHeader(const InputFile& file, size_t& end) {
+  const StatusOr<std::string> magic = file.ReadText(0, kMagic.size(), "the magic string");
+  if (!magic.ok() || *magic != kMagic) return file.WrongFormat("a whole .npy file");
+  uint8_t major = 0;
+  UG_RETURN_IF_ERROR(file.Read(kMagic.size(), 1, "the version", &major));
+  if (major < 1 || major > 3) {
+    return absl::UnimplementedError(Message(file.path(), ": has version ", int{major},
+                                            " of the .npy format; 1 to 3 are known"));
+  }
+  uint32_t length = 0;
+  const size_t length_bytes = major == 1 ? 2 : 4;
+  UG_RETURN_IF_ERROR(file.Read(kVersionEnd, length_bytes, "the header's length", &length));
+  if (length > kLongestHeader) {
+    return file.Corrupt("byte ", kVersionEnd, " claims a header of ", length, " bytes");
+  }
+  end = kVersionEnd + length_bytes + length;
+  return file.ReadText(kVersionEnd + length_bytes, length, "the header");
+}
+
+TensorRef FromColumnMajor(const Tensor& stored) {
+  Dims strides = StridesOf(Dims(stored.dims().rbegin(), stored.dims().rend()));
+  std::reverse(strides.begin(), strides.end());
+  TensorRef tensor = Tensor::New(stored.dtype(), stored.shape());
+  cpu::ThreadPool this_thread(1);
+  cpu::StridedCopy(this_thread, SizeOf(stored.dtype()), stored.dims(), tensor->mutable_data(),
+                   StridesOf(stored.dims()), stored.data(), strides);
+  return tensor;
+}
+
+}  // namespace
+
+Status SaveNpy(const std::string& path, const Tensor& tensor) {
+  const Encoding& encoding = EncodingOf(tensor.dtype());
+  std::string sizes;
+  for (const int64_t size : tensor.dims()) absl::StrAppend(&sizes, sizes.empty() ? "" : ", ", size);
+  std::string header = Message("{'descr': '", encoding.size == 1 ? "|" : "<", encoding.numpy,
+                               "', 'fortran_order': False, 'shape': (", sizes,
+                               tensor.rank() == 1 ? "," : "", "), }");
+  // Version 1.0 has two bytes for the length, which is ample for kMaxRank sizes.
+  while ((kVersionEnd + 2 + header.size() + 1) % kHeaderAlignment != 0) header += ' ';
+  header += '\n';
+  const char version_and_length[] = {1, 0, static_cast<char>(header.size()),
+                                     static_cast<char>(header.size() >> 8)};
+  return WriteAtomically(path, {kMagic, {version_and_length, 4}, header, BytesOf(tensor)});
+}
+
+StatusOr<TensorRef> LoadNpy(const std::string& path) {
+  UG_ASSIGN_OR_RETURN(const InputFile file, InputFile::Open(path));
+  size_t offset = 0;
+  UG_ASSIGN_OR_RETURN(const std::string header, ReadHeader(file, offset));
+  UG_ASSIGN_OR_RETURN(const Description array,
+                      HeaderParser(file, offset - header.size(), header).Parse());
+
+  const Shape shape = *array.shape;
+  if (!shape.WithinLimits()) return file.Corrupt("the shape ", shape, " has too many elements");
+  const std::string what = Message("the array of shape ", shape);
+  const std::string_view descr = *array.descr;
+  const Encoding* encoding =
+      FindEncoding(&Encoding::numpy, descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0));
+  if (encoding == nullptr) return RefuseEncoding(file, what, &Encoding::numpy, descr);
+  if (const uint64_t end = offset + shape.size() * encoding->size; end < file.size()) {
+    return file.Corrupt(what, " ends at byte ", end, ", but the file has ", file.size(), " bytes");
+  }
+  const std::endian order = descr.starts_with('>') ? std::endian::big : std::endian::little;
+  UG_ASSIGN_OR_RETURN(TensorRef tensor, ReadElements(file, offset, what, *encoding, order, shape));
+  return *array.fortran_order && shape.size() > 1 ? FromColumnMajor(*tensor) : tensor;
+}
+
+}  // namespace ug::files

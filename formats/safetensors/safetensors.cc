@@ -1,0 +1,148 @@
+#include "formats/safetensors/safetensors.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "absl/strings/ascii.h"
+#include "core/base/limits.h"
+#include "core/base/nearest_names.h"
+#include "formats/io/atomic_write.h"
+#include "formats/io/elements.h"
+
+namespace ug::files {
+namespace {
+
+constexpr size_t kLengthBytes = sizeof(uint64_t);
+
+std::string Describe(const StoredTensor& tensor) { return "tensor " + Quoted(tensor.name); }
+
+StatusOr<std::string> ReadHeader(const InputFile& file) {
+  uint64_t length = 0;
+  char first = 0;
+  if (!file.Read(kLengthBytes, 1, "the header", &first).ok() ||
+      (first != '{' && !absl::ascii_isspace(first))) {
+    return file.WrongFormat("a whole safetensors file");
+  }
+  UG_RETURN_IF_ERROR(file.Read(0, kLengthBytes, "the header's length", &length));
+  if (length > kMaxHeaderBytes) {
+    return file.Corrupt("byte 0 claims a header of ", length, " bytes; the limit is ",
+                        kMaxHeaderBytes);
+  }
+  return file.ReadText(kLengthBytes, length, "the header");
+}
+
+}  // namespace
+
+Status SaveSafetensors(const std::string& path, absl::Span<const std::string> names, Inputs tensors,
+                       Metadata metadata) {
+  // With the widest elements first and no gaps, each tensor is aligned for a reader that maps it.
+  std::vector<size_t> order(tensors.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) {
+    return SizeOf(tensors[a]->dtype()) > SizeOf(tensors[b]->dtype());
+  });
+  SafetensorsHeader header{std::vector<StoredTensor>(tensors.size()), std::move(metadata)};
+  std::vector<std::string_view> pieces(2);
+  uint64_t offset = 0;
+  for (const size_t i : order) {
+    const Tensor& tensor = *tensors[i];
+    header.tensors[i] = {names[i], EncodingOf(tensor.dtype()).safetensors, tensor.dims(), offset,
+                         offset + tensor.bytes()};
+    offset += tensor.bytes();
+    pieces.push_back(BytesOf(tensor));
+  }
+
+  StatusOr<std::string> json = FormatSafetensorsHeader(header);
+  if (!json.ok()) return InvalidArgument(path, ": ", json.status().message());
+  const uint64_t length = (json->size() + kLengthBytes - 1) / kLengthBytes * kLengthBytes;
+  if (length > kMaxHeaderBytes) {
+    return InvalidArgument(path, ": the names and metadata take ", length, " bytes; the limit is ",
+                           kMaxHeaderBytes);
+  }
+  json->resize(length, ' ');
+  pieces[0] = {reinterpret_cast<const char*>(&length), kLengthBytes};
+  pieces[1] = *json;
+  return WriteAtomically(path, pieces);
+}
+
+StatusOr<SafetensorsFile> SafetensorsFile::Open(const std::string& path) {
+  UG_ASSIGN_OR_RETURN(InputFile input, InputFile::Open(path));
+  UG_ASSIGN_OR_RETURN(const std::string json, ReadHeader(input));
+  StatusOr<SafetensorsHeader> header = ParseSafetensorsHeader(json);
+  if (!header.ok()) return input.Corrupt("in the header, ", header.status().message());
+  SafetensorsFile file(std::move(input), *std::move(header), kLengthBytes + json.size());
+  UG_RETURN_IF_ERROR(file.CheckLayout());
+  return file;
+}
+
+SafetensorsFile::SafetensorsFile(InputFile file, SafetensorsHeader header, uint64_t data_start)
+    : file_(std::move(file)), header_(std::move(header)), data_start_(data_start) {
+  for (size_t i = 0; i < header_.tensors.size(); ++i) positions_[header_.tensors[i].name] = i;
+  for (size_t i = 0; i < header_.metadata.size(); ++i)
+    key_positions_[header_.metadata[i].first] = i;
+}
+
+const char* SafetensorsFile::FindValue(const char* key) const {
+  const auto found = key_positions_.find(key);
+  return found != key_positions_.end() ? header_.metadata[found->second].second.c_str() : nullptr;
+}
+
+Status SafetensorsFile::CheckSize(const StoredTensor& tensor) const {
+  const Shape shape = tensor.dims;
+  if (!shape.WithinLimits()) {
+    return file_.Corrupt(Describe(tensor), " has too many elements: its shape is ", shape);
+  }
+  if (tensor.end < tensor.begin) return file_.Corrupt(Describe(tensor), " ends before it begins");
+  // A type that cannot be loaded is refused only if it is asked for.
+  const Encoding* encoding = FindEncoding(&Encoding::safetensors, tensor.type);
+  if (encoding != nullptr && shape.size() * encoding->size != tensor.end - tensor.begin) {
+    return file_.Corrupt(Describe(tensor), " is ", tensor.type, shape, " and takes ",
+                         shape.size() * encoding->size, " bytes, but its data_offsets are [",
+                         tensor.begin, ",", tensor.end, "]");
+  }
+  return file_.Has(data_start_ + tensor.begin, tensor.end - tensor.begin, Describe(tensor));
+}
+
+// The format has each byte after the header belong to exactly one tensor.
+Status SafetensorsFile::CheckLayout() const {
+  std::vector<const StoredTensor*> sorted;
+  sorted.reserve(header_.tensors.size());
+  for (const StoredTensor& tensor : header_.tensors) sorted.push_back(&tensor);
+  std::sort(sorted.begin(), sorted.end(), [](const StoredTensor* a, const StoredTensor* b) {
+    return std::tie(a->begin, a->end) < std::tie(b->begin, b->end);
+  });
+  uint64_t covered = 0;
+  const auto gap = [&] {
+    return file_.Corrupt("byte ", data_start_ + covered, " belongs to no tensor");
+  };
+  for (size_t i = 0; i < sorted.size(); ++i) {
+    UG_RETURN_IF_ERROR(CheckSize(*sorted[i]));
+    if (sorted[i]->begin > covered) return gap();
+    if (sorted[i]->begin < covered) {
+      return file_.Corrupt(Describe(*sorted[i]), " overlaps ", Describe(*sorted[i - 1]));
+    }
+    covered = sorted[i]->end;
+  }
+  return data_start_ + covered == file_.size() ? OkStatus() : gap();
+}
+
+StatusOr<TensorRef> SafetensorsFile::Load(const std::string& name) const {
+  const auto found = positions_.find(name);
+  if (found == positions_.end()) {
+    std::vector<std::string_view> names;
+    names.reserve(header_.tensors.size());
+    for (const StoredTensor& tensor : header_.tensors) names.emplace_back(tensor.name);
+    return absl::NotFoundError(
+        Message(file_.path(), ": has no tensor ", Quoted(name), NearestNames(names, name)));
+  }
+  const StoredTensor& tensor = header_.tensors[found->second];
+  const Encoding* encoding = FindEncoding(&Encoding::safetensors, tensor.type);
+  if (encoding == nullptr) {
+    return RefuseEncoding(file_, Describe(tensor), &Encoding::safetensors, tensor.type);
+  }
+  return ReadElements(file_, data_start_ + tensor.begin, Describe(tensor), *encoding,
+                      std::endian::little, tensor.dims);
+}
+
+}  // namespace ug::files
