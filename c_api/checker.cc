@@ -24,9 +24,9 @@ namespace {
 static_assert(static_cast<int>(Outcome::kMismatch) == UG_CHECK_MISMATCH &&
               static_cast<int>(CheckOptions::Method::kProjections) == UG_CHECK_PROJECTIONS);
 
-StatusOr<Ref<Context>> HostOf(const char* function, const UG_Context* ctx) {
+StatusOr<Ref<Context>> EvaluatorOf(const char* function, const UG_Context* ctx) {
   UG_RETURN_IF_ERROR(CheckContext(function, ctx));
-  if (ctx->context->trace() == nullptr) return Ref<Context>(&ctx->context->host());
+  if (ctx->context->trace() == nullptr) return Ref<Context>(&ctx->context->evaluator());
   return InvalidArgument(function, ": the context is tracing, and so has no values to compare");
 }
 
@@ -44,7 +44,7 @@ UG_Tensor* UG_NumericalGradient(UG_Context* ctx, UG_Model model, void* user,
                                 UG_Tensor* const* inputs, int32_t num_inputs, int32_t input_index,
                                 int32_t use_function, UG_Status* status) {
   return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
-    UG_ASSIGN_OR_RETURN(const Ref<Context> host, HostOf("UG_NumericalGradient", ctx));
+    UG_ASSIGN_OR_RETURN(const Ref<Context> evaluator, EvaluatorOf("UG_NumericalGradient", ctx));
     UG_RETURN_IF_ERROR(
         NotNull("UG_NumericalGradient", {{"model", reinterpret_cast<void*>(model)}}));
     TensorPointers point;
@@ -55,7 +55,7 @@ UG_Tensor* UG_NumericalGradient(UG_Context* ctx, UG_Model model, void* user,
     const auto function = New<Function>("model", 1, run, use_function != 0);
     const auto estimate = [&](Context& /*context*/, Outputs& results) -> Status {
       UG_ASSIGN_OR_RETURN(results.emplace_back(),
-                          NumericalGradient(*host, *function, point, input_index));
+                          NumericalGradient(*evaluator, *function, point, input_index));
       return OkStatus();
     };
     UG_Tensor* gradient = nullptr;
@@ -113,7 +113,7 @@ UG_CheckReport* UG_CheckGradients(UG_Context* ctx, UG_Function* function, UG_Ten
                                   int32_t num_inputs, const UG_CheckOptions* options_or_null,
                                   UG_Status* status) {
   return GuardNew<UG_CheckReport>(status, [&]() -> StatusOr<UG_CheckReport*> {
-    UG_ASSIGN_OR_RETURN(const Ref<Context> host, HostOf("UG_CheckGradients", ctx));
+    UG_ASSIGN_OR_RETURN(const Ref<Context> evaluator, EvaluatorOf("UG_CheckGradients", ctx));
     UG_RETURN_IF_ERROR(NotNull("UG_CheckGradients", {{"function", function}}));
     TensorPointers point;
     UG_RETURN_IF_ERROR(ReadTensors("UG_CheckGradients", "inputs", inputs, num_inputs, point));
@@ -122,7 +122,7 @@ UG_CheckReport* UG_CheckGradients(UG_Context* ctx, UG_Function* function, UG_Ten
         options_or_null != nullptr ? options_or_null->options : CheckOptions();
     UG_ASSIGN_OR_RETURN(
         const CheckReport report,
-        CheckGradients(*host, *Ref<const Function>(Unwrap(function)), point, options));
+        CheckGradients(*evaluator, *Ref<const Function>(Unwrap(function)), point, options));
     return new UG_CheckReport{report, ToString(report)};
   });
 }

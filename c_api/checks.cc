@@ -2,7 +2,7 @@
 
 namespace ug::c {
 
-Status CheckReadable(const char* function, const Tensor* tensor) {
+StatusOr<TensorRef> OnHost(const char* function, const Tensor* tensor) {
   UG_RETURN_IF_ERROR(NotNull(function, {{"tensor", tensor}}));
   if (tensor->trace() != nullptr) {
     return InvalidArgument(function, ": a traced tensor (", tensor->spec(), " of '",
@@ -12,7 +12,7 @@ Status CheckReadable(const char* function, const Tensor* tensor) {
   if (tensor->dtype() == DType::kVariant) {
     return InvalidArgument(function, ": a list has no elements to read; stack it first");
   }
-  return OkStatus();
+  return tensor->OnHost();
 }
 
 StatusOr<TensorSpec> ReadBuffer(const char* function, UG_DataType dtype, const int64_t* dims,
@@ -28,10 +28,9 @@ StatusOr<TensorSpec> ReadBuffer(const char* function, UG_DataType dtype, const i
   return spec;
 }
 
-StatusOr<const Tensor*> ReadableTensor(const char* function, const UG_Tensor* tensor) {
+StatusOr<TensorRef> ReadableTensor(const char* function, const UG_Tensor* tensor) {
   UG_RETURN_IF_ERROR(CheckLive(function, "tensor", tensor));
-  UG_RETURN_IF_ERROR(CheckReadable(function, Unwrap(tensor)));
-  return Unwrap(tensor);
+  return OnHost(function, Unwrap(tensor));
 }
 
 Status CheckStrings(const char* function, const char* name, const char* const* array,

@@ -8,10 +8,10 @@
 
 namespace ug::c {
 
-// Fails unless the tensor has elements in memory.
-Status CheckReadable(const char* function, const Tensor* tensor);
+// The tensor with its elements in host memory. Fails for one that has none.
+StatusOr<TensorRef> OnHost(const char* function, const Tensor* tensor);
 // The same for the argument `tensor`.
-StatusOr<const Tensor*> ReadableTensor(const char* function, const UG_Tensor* tensor);
+StatusOr<TensorRef> ReadableTensor(const char* function, const UG_Tensor* tensor);
 
 // The spec of a caller's buffer of elements, which must have exactly the bytes that it takes.
 StatusOr<TensorSpec> ReadBuffer(const char* function, UG_DataType dtype, const int64_t* dims,

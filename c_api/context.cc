@@ -13,7 +13,7 @@
 #include "unigrad/tape.h"
 
 struct UG_ContextOptions {
-  ug::EagerOptions eager;
+  ug::EvaluatorOptions eager;
 };
 UG_TRACK_HANDLES(UG_ContextOptions);
 
@@ -38,13 +38,13 @@ StatusOr<std::chrono::nanoseconds> ReadDuration(const char* function, double sec
 
 StatusOr<UG_Context*> NewControlled(const char* function, UG_Context* parent, RunControl control) {
   UG_RETURN_IF_ERROR(CheckContext(function, parent));
-  auto* eager = dynamic_cast<EagerContext*>(parent->context.get());
-  if (eager == nullptr) {
+  Evaluator& evaluator = parent->context->evaluator();
+  if (parent->context.get() != &evaluator) {
     return InvalidArgument(function,
                            ": parent must be an eager context or a scope over one; put "
                            "tapes and devices on top of the result");
   }
-  return NewChild(parent, New<EagerContext>(*eager, std::move(control)));
+  return NewChild(parent, evaluator.With(std::move(control)));
 }
 
 extern "C" {
@@ -79,7 +79,7 @@ UG_Context* UG_NewEagerContext(const UG_ContextOptions* or_null, UG_Status* stat
   return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
     UG_RETURN_IF_ERROR(CheckLive("UG_NewEagerContext", "options", or_null));
     return NewChild(nullptr,
-                    New<EagerContext>(or_null != nullptr ? or_null->eager : EagerOptions()));
+                    New<EagerContext>(or_null != nullptr ? or_null->eager : EvaluatorOptions()));
   });
 }
 
@@ -109,7 +109,7 @@ UG_Context* UG_WithDevice(UG_Context* parent, const char* device, UG_Status* sta
                              "'; devices are named /cpu:0, /cpu:1, ...");
     }
     // A graph can run in any context, so for a trace only the run can tell.
-    const int count = static_cast<EagerContext&>(parent->context->host()).options().devices;
+    const int count = parent->context->evaluator().options().devices;
     if (parent->context->trace() == nullptr && *index >= count) {
       return InvalidArgument("UG_WithDevice: unknown device '", device, "'; the context has ",
                              count);

@@ -32,7 +32,7 @@ Status RunShapeRule(const OpCallbacks& callbacks, Inference& s) {
   return OkStatus();
 }
 
-Status RunKernel(const OpCallbacks& callbacks, Context& host, const Op& op, Inputs inputs,
+Status RunKernel(const OpCallbacks& callbacks, Evaluator& evaluator, const Op& op, Inputs inputs,
                  Outputs& outputs) {
   InferredOutputs inferred;
   UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));
@@ -45,8 +45,8 @@ Status RunKernel(const OpCallbacks& callbacks, Context& host, const Op& op, Inpu
   const UG_Op handle = HandleOf(op);
   const int count = static_cast<int>(inferred.size());
   Outputs results;
-  UG_RETURN_IF_ERROR(
-      RunInScope(host, count, results, [&](UG_Context* scope, UG_Tensor** out, UG_Status* status) {
+  UG_RETURN_IF_ERROR(RunInScope(
+      evaluator, count, results, [&](UG_Context* scope, UG_Tensor** out, UG_Status* status) {
         callbacks.kernel(scope, &handle, handles.data(), static_cast<int32_t>(handles.size()), out,
                          count, callbacks.user->value.get(), status);
       }));
@@ -106,8 +106,8 @@ UG_Code InferOutput(const char* function, UG_Inference* handle, int32_t output, 
 
 void AttachCallbacks(const OpCallbacks& callbacks, OpDef& def) {
   def.infer = [callbacks](Inference& s) { return RunShapeRule(callbacks, s); };
-  def.evaluate = [callbacks](Context& host, const Op& op, Inputs inputs, Outputs& outputs) {
-    return RunKernel(callbacks, host, op, inputs, outputs);
+  def.evaluate = [callbacks](Evaluator& evaluator, const Op& op, Inputs inputs, Outputs& outputs) {
+    return RunKernel(callbacks, evaluator, op, inputs, outputs);
   };
   if (callbacks.gradient_rule == nullptr) return;
   def.gradient = [callbacks](Backward& b) { b.Check(RunGradientRule(callbacks, b)); };

@@ -25,7 +25,7 @@ UG_Code UG_SaveBuffer(const char* path, const UG_Buffer* buffer, UG_Status* stat
 UG_Code UG_SaveNpy(const char* path, const UG_Tensor* tensor, UG_Status* status) {
   return Guard(status, [&]() -> Status {
     UG_RETURN_IF_ERROR(NotNull("UG_SaveNpy", {{"path", path}}));
-    UG_ASSIGN_OR_RETURN(const Tensor* saved, ReadableTensor("UG_SaveNpy", tensor));
+    UG_ASSIGN_OR_RETURN(const TensorRef saved, ReadableTensor("UG_SaveNpy", tensor));
     return files::SaveNpy(path, *saved);
   });
 }
@@ -49,14 +49,15 @@ UG_Code UG_SaveTensors(const char* path, const char* const* names, UG_Tensor* co
     UG_RETURN_IF_ERROR(CheckStrings("UG_SaveTensors", "values", values, num_keys));
     TensorPointers saved;
     UG_RETURN_IF_ERROR(ReadTensors("UG_SaveTensors", "tensors", tensors, num_tensors, saved));
+    Outputs fetched(num_tensors);
     for (int32_t i = 0; i < num_tensors; ++i) {
-      UG_RETURN_IF_ERROR(
-          CheckReadable(Message("UG_SaveTensors: '", names[i], "'").c_str(), saved[i]));
+      UG_ASSIGN_OR_RETURN(fetched[i],
+                          OnHost(Message("UG_SaveTensors: '", names[i], "'").c_str(), saved[i]));
     }
     files::Metadata metadata;
     for (int32_t i = 0; i < num_keys; ++i) metadata.emplace_back(keys[i], values[i]);
-    return files::SaveSafetensors(path, std::vector<std::string>(names, names + num_tensors), saved,
-                                  std::move(metadata));
+    return files::SaveSafetensors(path, std::vector<std::string>(names, names + num_tensors),
+                                  Borrow(fetched), std::move(metadata));
   });
 }
 

@@ -1,10 +1,11 @@
 #include "unigrad/function.h"
 
-#include "backends/cpu/compiler/executor.h"
 #include "backends/eager/eager_context.h"
+#include "backends/eager/graph_calls.h"
 #include "c_api/callback.h"
 #include "c_api/results.h"
 #include "core/base/limits.h"
+#include "core/function/call.h"
 #include "core/function/function.h"
 #include "core/function/tracing.h"
 #include "core/graph/names.h"
@@ -198,13 +199,10 @@ UG_Buffer* UG_DescribePlan(UG_Context* ctx, UG_Function* function, UG_Tensor* co
     UG_RETURN_IF_ERROR(ReadTensors("UG_DescribePlan", "inputs", inputs, num_inputs, arguments));
     const Ref<UG_Context> alive(ctx);  // The model may delete it.
     const Ref<const Function> callee(Unwrap(function));
-    UG_ASSIGN_OR_RETURN(const Ref<const Graph> delegated,
-                        callee->DelegatedGraph(*ctx->context, arguments));
-    if (delegated) return new UG_Buffer{ToString(*delegated)};
     UG_ASSIGN_OR_RETURN(const Closure closure, callee->Trace(*ctx->context, SpecsOf(arguments)));
-    UG_ASSIGN_OR_RETURN(std::string text,
-                        DescribePlan(static_cast<EagerContext&>(ctx->context->host()),
-                                     *closure.graph, WithCaptures(arguments, closure)));
+    UG_ASSIGN_OR_RETURN(std::string text, DescribeCall(ctx->context->evaluator(),
+                                                       CallOf(closure.graph, callee->runtime()),
+                                                       WithCaptures(arguments, closure)));
     return new UG_Buffer{std::move(text)};
   });
 }
@@ -236,7 +234,7 @@ UG_Context* UG_NewTracingContext(const char* function_name, const char* implemen
       return InvalidArgument("UG_NewTracingContext: '", chosen->name, "' builds no graph");
     }
     Ref<GraphBuilder> builder =
-        New<GraphBuilder>(function_name, *New<EagerContext>(EagerOptions{.threads = 1}));
+        New<GraphBuilder>(function_name, *New<EagerContext>(EvaluatorOptions{.threads = 1}));
     builder->NameNodes();
     UG_Context* const handle = NewChild(nullptr, std::move(builder), UG_Context::Kind::kTracing);
     handle->runtime = chosen->runtime;

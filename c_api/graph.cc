@@ -16,7 +16,7 @@ StatusOr<int> ValueOf(const char* function, const GraphBuilder& builder, const T
   if (tensor.trace() == builder.trace()) return tensor.index();
   const Graph& graph = builder.graph();
   for (const Node& node : graph.nodes) {
-    if (node.op.Is("Placeholder") && graph.values[node.outputs[0]]->value() == &tensor) {
+    if (node.op.Is(OpKind::kParameter) && graph.values[node.outputs[0]]->value() == &tensor) {
       return node.outputs[0];
     }
   }
@@ -112,7 +112,7 @@ UG_Function* UG_ExtractFunction(UG_Context* graph, UG_Tensor* const* feeds, int3
     UG_ASSIGN_OR_RETURN(selection.fetches, ReadValues(kName, "fetches", *builder, fetches,
                                                       num_fetches, Nulls::kAllowed));
     UG_ASSIGN_OR_RETURN(Closure closure,
-                        Extract(kName, builder->graph(), selection, builder->host()));
+                        Extract(kName, builder->graph(), selection, builder->evaluator()));
     return HandOver(New<Function>(std::move(closure), graph->runtime).Leak());
   });
 }

@@ -18,7 +18,7 @@
 namespace ug::c {
 namespace {
 
-Ref<Context> NewHost() { return New<EagerContext>(EagerOptions{.threads = 1}); }
+Ref<Evaluator> NewEvaluator() { return New<EagerContext>(EvaluatorOptions{.threads = 1}); }
 
 Status Within(const std::string& place, const Status& error) {
   return {error.code(), Message(place, ": ", error.message())};
@@ -48,7 +48,7 @@ StatusOr<UG_Context*> Import(const char* place, const std::string& name, std::st
   Initialize();
   const StatusOr<graphdef::GraphDef> graph = graphdef::Decode(bytes);
   if (!graph.ok()) return Within(place, graph.status());
-  StatusOr<Ref<GraphBuilder>> builder = graphdef::Import(*graph, name, *NewHost());
+  StatusOr<Ref<GraphBuilder>> builder = graphdef::Import(*graph, name, *NewEvaluator());
   if (!builder.ok()) return Within(place, builder.status());
   return NewChild(nullptr, *std::move(builder), UG_Context::Kind::kTracing);
 }
@@ -75,9 +75,9 @@ UG_Buffer* UG_ExportFunction(UG_Function* function, UG_Tensor* const* inputs, in
           signature = ParameterSpecs(*fixed->graph);
           signature.resize(signature.size() - fixed->captures.size());
         }
-        const Ref<Context> host = NewHost();
-        UG_ASSIGN_OR_RETURN(const Closure closure, Unwrap(function)->Trace(*host, signature));
-        return graphdef::ExportFunction(closure, signature, *host);
+        const Ref<Evaluator> evaluator = NewEvaluator();
+        UG_ASSIGN_OR_RETURN(const Closure closure, Unwrap(function)->Trace(*evaluator, signature));
+        return graphdef::ExportFunction(closure, signature, *evaluator);
       });
 }
 
@@ -86,7 +86,7 @@ UG_Buffer* UG_ExportGraph(const UG_Context* graph, uint32_t flags, UG_Buffer** n
   return Export(
       "UG_ExportGraph", flags, notes_or_null, status, [&]() -> StatusOr<graphdef::Exported> {
         UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_ExportGraph", graph));
-        return graphdef::ExportGraph(builder->graph(), builder->host());
+        return graphdef::ExportGraph(builder->graph(), builder->evaluator());
       });
 }
 

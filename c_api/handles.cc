@@ -1,6 +1,5 @@
 #include "c_api/handles.h"
 
-#include "backends/eager/eager_context.h"
 #include "core/base/exhausted.h"
 #include "core/base/limits.h"
 #include "core/function/function.h"
@@ -61,9 +60,9 @@ int DepthOf(const UG_Context& parent) {
   int handles = 0;
   for (const UG_Context* ctx = &parent; ctx->parent; ctx = ctx->parent.get()) ++handles;
   Context* context = parent.context.get();
-  Context& host = context->host();
-  int wrappers = static_cast<EagerContext&>(host).depth();
-  for (Wrapper* wrapper; context != &host && (wrapper = dynamic_cast<Wrapper*>(context));
+  Evaluator& evaluator = context->evaluator();
+  int wrappers = evaluator.depth();
+  for (Wrapper* wrapper; context != &evaluator && (wrapper = dynamic_cast<Wrapper*>(context));
        ++wrappers) {
     context = &wrapper->parent();
   }

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "backends/eager/eager_context.h"
+#include "backends/eager/run_metadata.h"
 #include "c_api/handles.h"
 
 struct UG_RunMetadata {
@@ -40,7 +40,7 @@ void UG_DeleteRunMetadata(UG_RunMetadata* metadata) { Delete(__func__, metadata)
 UG_Context* UG_WithRunMetadata(UG_Context* parent, UG_RunMetadata* metadata, UG_Status* status) {
   return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
     UG_RETURN_IF_ERROR(NotNull("UG_WithRunMetadata", {{"metadata", metadata}}));
-    return NewControlled("UG_WithRunMetadata", parent, {.metadata = metadata->record});
+    return NewControlled("UG_WithRunMetadata", parent, {.observer = metadata->record});
   });
 }
 

@@ -140,8 +140,8 @@ UG_Code UG_SetAttrIntList(UG_Op* op, const char* name, const int64_t* values, in
 UG_Code UG_SetAttrTensor(UG_Op* op, const char* name, const UG_Tensor* value, UG_Status* status) {
   return SetAttr("UG_SetAttrTensor", op, name, status, [&]() -> StatusOr<Attr> {
     UG_RETURN_IF_ERROR(NotNull("UG_SetAttrTensor", {{"value", value}}));
-    UG_RETURN_IF_ERROR(CheckReadable("UG_SetAttrTensor", Unwrap(value)));
-    return Attr(Tensor::AsLiteral(*Unwrap(value)));
+    UG_ASSIGN_OR_RETURN(const TensorRef elements, OnHost("UG_SetAttrTensor", Unwrap(value)));
+    return Attr(Tensor::AsLiteral(*elements));
   });
 }
 

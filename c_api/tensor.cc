@@ -86,7 +86,7 @@ const char* UG_DataTypeName(UG_DataType dtype) { return NameOf(static_cast<DType
 
 UG_Code UG_ReadTensor(const UG_Tensor* tensor, void* out, size_t bytes, UG_Status* status) {
   return Guard(status, [&]() -> Status {
-    UG_ASSIGN_OR_RETURN(const Tensor* source, ReadableTensor("UG_ReadTensor", tensor));
+    UG_ASSIGN_OR_RETURN(const TensorRef source, ReadableTensor("UG_ReadTensor", tensor));
     if (bytes < source->bytes()) {
       return InvalidArgument("UG_ReadTensor: ", source->spec(), " takes ", source->bytes(),
                              " bytes, but the buffer has ", bytes);
@@ -99,18 +99,17 @@ UG_Code UG_ReadTensor(const UG_Tensor* tensor, void* out, size_t bytes, UG_Statu
 
 double UG_ReadScalar(const UG_Tensor* tensor, UG_Status* status) {
   return GuardValue<double>(status, NAN, [&]() -> StatusOr<double> {
-    UG_ASSIGN_OR_RETURN(const Tensor* source, ReadableTensor("UG_ReadScalar", tensor));
+    UG_ASSIGN_OR_RETURN(const TensorRef source, ReadableTensor("UG_ReadScalar", tensor));
     if (source->size() != 1) {
       return InvalidArgument("UG_ReadScalar: ", source->spec(), " does not have one element");
     }
-    return VisitDType(source->dtype(),
-                      [&]<typename T>(T) { return static_cast<double>(*source->data<T>()); });
+    return source->FloatAt(0);
   });
 }
 
 const void* UG_TensorData(const UG_Tensor* tensor, UG_Status* status) {
   return GuardNew<const void>(status, [&]() -> StatusOr<const void*> {
-    UG_ASSIGN_OR_RETURN(const Tensor* source, ReadableTensor("UG_TensorData", tensor));
+    UG_ASSIGN_OR_RETURN(const TensorRef source, ReadableTensor("UG_TensorData", tensor));
     return source->data<void>();
   });
 }
@@ -118,7 +117,8 @@ const void* UG_TensorData(const UG_Tensor* tensor, UG_Status* status) {
 UG_Buffer* UG_TensorToString(const UG_Tensor* tensor, UG_Status* status) {
   return GuardNew<UG_Buffer>(status, [&]() -> StatusOr<UG_Buffer*> {
     UG_RETURN_IF_ERROR(NotNull("UG_TensorToString", {{"tensor", tensor}}));
-    return new UG_Buffer{ToString(*Unwrap(tensor))};
+    UG_ASSIGN_OR_RETURN(const TensorRef shown, Unwrap(tensor)->OnHost());
+    return new UG_Buffer{ToString(*shown)};
   });
 }
 

@@ -49,9 +49,9 @@ UG_Trace::UG_Trace(const ug::Graph& graph) : name(graph.name) {
   for (int n = 0; n < graph.nodes.size(); ++n) {
     if (!needed[n]) continue;
     const ug::Node& node = graph.nodes[n];
-    steps.push_back({{node.op}, renumber(node.inputs), renumber(node.outputs)});
+    entries.push_back({{node.op}, renumber(node.inputs), renumber(node.outputs)});
     for (int i = 0; i < node.op.def().attrs.size(); ++i) {
-      if (const ug::Graph* body = SubgraphAt(node.op, i)) steps.back().bodies.emplace_back(*body);
+      if (const ug::Graph* body = SubgraphAt(node.op, i)) entries.back().bodies.emplace_back(*body);
     }
   }
   results = renumber(graph.results);
@@ -90,27 +90,27 @@ int64_t UG_TraceListLength(const UG_Trace* trace, int32_t value) {
   return found != nullptr ? found->tensor->spec().length : -1;
 }
 
-int32_t UG_TraceNumOps(const UG_Trace* trace) { return Count(trace, &UG_Trace::steps); }
+int32_t UG_TraceNumOps(const UG_Trace* trace) { return Count(trace, &UG_Trace::entries); }
 
 const UG_Op* UG_TraceOp(const UG_Trace* trace, int32_t op) {
-  const UG_Trace::Step* step = At(trace, &UG_Trace::steps, op);
-  return step != nullptr ? &step->handle : nullptr;
+  const UG_Trace::Entry* entry = At(trace, &UG_Trace::entries, op);
+  return entry != nullptr ? &entry->handle : nullptr;
 }
 
 int32_t UG_TraceOpInputs(const UG_Trace* trace, int32_t op, const int32_t** values) {
-  return Lend(At(trace, &UG_Trace::steps, op), &UG_Trace::Step::inputs, values);
+  return Lend(At(trace, &UG_Trace::entries, op), &UG_Trace::Entry::inputs, values);
 }
 
 int32_t UG_TraceOpOutputs(const UG_Trace* trace, int32_t op, const int32_t** values) {
-  return Lend(At(trace, &UG_Trace::steps, op), &UG_Trace::Step::outputs, values);
+  return Lend(At(trace, &UG_Trace::entries, op), &UG_Trace::Entry::outputs, values);
 }
 
 const UG_Trace* UG_TraceOpBody(const UG_Trace* trace, int32_t op, const char* attribute) {
-  const UG_Trace::Step* step = At(trace, &UG_Trace::steps, op);
-  if (step == nullptr || attribute == nullptr) return nullptr;
-  const std::vector<AttrDef>& attrs = step->handle.op.def().attrs;
+  const UG_Trace::Entry* entry = At(trace, &UG_Trace::entries, op);
+  if (entry == nullptr || attribute == nullptr) return nullptr;
+  const std::vector<AttrDef>& attrs = entry->handle.op.def().attrs;
   const size_t i = std::ranges::find(attrs, attribute, &AttrDef::name) - attrs.begin();
-  return i < step->bodies.size() ? &step->bodies[i] : nullptr;
+  return i < entry->bodies.size() ? &entry->bodies[i] : nullptr;
 }
 
 }  // extern "C"

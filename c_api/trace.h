@@ -15,7 +15,7 @@ struct UG_Trace {
     ug::TensorRef tensor;
     int32_t element = -1;
   };
-  struct Step {
+  struct Entry {
     UG_Op handle;
     std::vector<int32_t> inputs;
     std::vector<int32_t> outputs;
@@ -26,7 +26,7 @@ struct UG_Trace {
 
   std::string name;
   std::vector<Value> values;
-  std::vector<Step> steps;
+  std::vector<Entry> entries;
   std::vector<int32_t> parameters;
   std::vector<int32_t> results;
 };

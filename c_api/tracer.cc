@@ -6,11 +6,9 @@
 #include <memory>
 #include <optional>
 
-#include "backends/eager/eager_context.h"
-#include "backends/plugin/portable_graph.h"
 #include "c_api/callback.h"
 #include "c_api/trace.h"
-#include "core/function/callee.h"
+#include "core/function/runtime.h"
 #include "core/function/tracing.h"
 #include "core/platform/stack.h"
 #include "unigrad/plugin.h"
@@ -34,19 +32,15 @@ class Tracer final : public Runtime {
   Tracer(const char* name, const UG_Tracer& callbacks, UserPointer pointer)
       : implementation{.name = name, .runtime = this}, table(callbacks), user(std::move(pointer)) {}
 
-  bool Serves(Context& host) const override {
-    const EagerOptions& options = static_cast<EagerContext&>(host).options();
-    return options.optimize && !options.check_numerics;
-  }
-  StatusOr<Ref<const Program>> Compile(Context& host, const Graph& graph,
-                                       absl::Span<const TensorSpec> signature) const override;
+  StatusOr<bool> Keeps(const Op& op, Inputs inputs) const override;
+  StatusOr<Ref<const Executable>> Compile(GraphRef graph) const override;
 
   const TracingImplementation implementation;
   const UG_Tracer table;
   const UserPointer user;
 };
 
-class TracerProgram final : public Program {
+class TracerProgram final : public Executable {
  public:
   TracerProgram(const Tracer& tracer, GraphRef graph)
       : tracer_(tracer), graph_(std::move(graph)), trace_(*graph_) {}
@@ -64,7 +58,7 @@ class TracerProgram final : public Program {
     return FromC(status);
   }
 
-  Status Run(Context& host, Inputs inputs, Outputs& outputs) const override {
+  Status Run(Evaluator& evaluator, Inputs inputs, Outputs& outputs) const override {
     const CallLevel level;
     UG_RETURN_IF_ERROR(level.Check(graph_->name));
     // An alias is not donated, so the program may read it any number of times and keep it.
@@ -77,7 +71,7 @@ class TracerProgram final : public Program {
       tracer_.table.run(scope, *program_, handles.data(), static_cast<int32_t>(handles.size()),
                         results, count, tracer_.user.get(), status);
     };
-    UG_RETURN_IF_ERROR(RunInScope(host, count, outputs, run));
+    UG_RETURN_IF_ERROR(RunInScope(evaluator, count, outputs, run));
     for (int i = 0; i < count; ++i) {
       UG_RETURN_IF_ERROR(CheckResult(i, outputs[i].get()));
       if (outputs[i]) outputs[i] = outputs[i]->Alias();
@@ -85,7 +79,7 @@ class TracerProgram final : public Program {
     return OkStatus();
   }
 
-  const Graph& graph() const override { return *graph_; }
+  std::string Describe() const override { return ToString(*graph_); }
 
  private:
   Status CheckResult(int i, const Tensor* result) const {
@@ -108,28 +102,29 @@ class TracerProgram final : public Program {
   std::optional<void*> program_;
 };
 
-StatusOr<Ref<const Program>> Tracer::Compile(Context& host, const Graph& graph,
-                                             absl::Span<const TensorSpec> signature) const {
+StatusOr<bool> Tracer::Keeps(const Op& op, Inputs inputs) const {
+  if (table.keeps == nullptr || op.type().starts_with('_')) return false;
   const CallLevel level;
-  UG_RETURN_IF_ERROR(level.Check(graph.name));
-  const auto keeps = [&](const Op& op, Inputs inputs) -> StatusOr<bool> {
-    if (table.keeps == nullptr) return false;
-    const UG_Op handle{op};
-    UG_Status status;
-    Lease lease;
-    const std::vector<UG_Tensor*> handles = Lend(lease, Outputs(inputs.begin(), inputs.end()));
-    int32_t kept = 0;
-    CallOut([&] {
-      kept = table.keeps(&handle, handles.data(), static_cast<int32_t>(inputs.size()), user.get(),
-                         &status);
-    });
-    UG_RETURN_IF_ERROR(FromC(status));
-    return kept != 0;
-  };
-  UG_ASSIGN_OR_RETURN(GraphRef portable, PortableGraph(host, graph, signature, keeps));
-  Ref<TracerProgram> program = New<TracerProgram>(*this, std::move(portable));
+  UG_RETURN_IF_ERROR(level.Check(op.type()));
+  const UG_Op handle{op};
+  UG_Status status;
+  Lease lease;
+  const std::vector<UG_Tensor*> handles = Lend(lease, Outputs(inputs.begin(), inputs.end()));
+  int32_t kept = 0;
+  CallOut([&] {
+    kept = table.keeps(&handle, handles.data(), static_cast<int32_t>(inputs.size()), user.get(),
+                       &status);
+  });
+  UG_RETURN_IF_ERROR(FromC(status));
+  return kept != 0;
+}
+
+StatusOr<Ref<const Executable>> Tracer::Compile(GraphRef graph) const {
+  const CallLevel level;
+  UG_RETURN_IF_ERROR(level.Check(graph->name));
+  Ref<TracerProgram> program = New<TracerProgram>(*this, std::move(graph));
   UG_RETURN_IF_ERROR(program->Compile());
-  return Ref<const Program>(std::move(program));
+  return Ref<const Executable>(std::move(program));
 }
 
 }  // namespace

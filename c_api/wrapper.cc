@@ -7,16 +7,16 @@
 namespace ug::c {
 namespace {
 
-using Form = Operand::Form;
+using Form = InputArgument::Form;
 
-Tensor* TensorOf(const Operand& operand) { return UnwrapAs<Tensor>(operand.pointer); }
+Tensor* TensorOf(const InputArgument& operand) { return UnwrapAs<Tensor>(operand.pointer); }
 
-TensorArray ListOf(const Operand& operand) {
+TensorArray ListOf(const InputArgument& operand) {
   return {operand.name, static_cast<UG_Tensor* const*>(operand.pointer), operand.number};
 }
 
 // The dtype for integer operand `i`: that of a tensor it must agree with, or else the widest.
-DType LiteralType(const OpDef& def, const Operand* operands, int i) {
+DType LiteralType(const OpDef& def, const InputArgument* operands, int i) {
   const auto group = [&](int j) {
     return def.inputs[j].same_dtype_as < 0 ? j : def.inputs[j].same_dtype_as;
   };
@@ -28,7 +28,7 @@ DType LiteralType(const OpDef& def, const Operand* operands, int i) {
   return def.inputs[i].dtypes.contains(DType::kInt64) ? DType::kInt64 : DType::kInt32;
 }
 
-StatusOr<TensorRef> MakeLiteral(const Op& op, const Operand& operand, DType dtype) {
+StatusOr<TensorRef> MakeLiteral(const Op& op, const InputArgument& operand, DType dtype) {
   Shape shape;
   DimSpan values(&operand.number, 1);
   if (operand.form != Form::kInteger) {
@@ -88,8 +88,8 @@ Status Run(const UG_Context* ctx, const WrappedOp& wrapped, Outputs& results) {
 
   TensorPointers inputs;
   Outputs literals;
-  const Operand* first = wrapped.operands.begin();
-  for (const Operand& operand : wrapped.operands) {
+  const InputArgument* first = wrapped.operands.begin();
+  for (const InputArgument& operand : wrapped.operands) {
     if (operand.form == Form::kTensor) [[likely]] {
       Tensor* const tensor = TensorOf(operand);
       if (tensor == nullptr) {
@@ -127,7 +127,7 @@ UG_Code RunForAll(UG_Context* ctx, const WrappedOp& op, UG_Tensor** outputs, int
   return Guard(status, [&]() -> Status {
     const char* type = op.def().name.c_str();
     UG_RETURN_IF_ERROR(CheckArray(type, "outputs", outputs, count));
-    for (const Operand& operand : op.operands) {
+    for (const InputArgument& operand : op.operands) {
       if (operand.form != Form::kList) continue;
       UG_RETURN_IF_ERROR(CheckApart(type, {"outputs", outputs, count}, {ListOf(operand)}));
     }

@@ -12,7 +12,7 @@
 namespace ug::c {
 
 // The C argument for one declared input. Integers become a literal tensor.
-struct Operand {
+struct InputArgument {
   enum class Form { kTensor, kList, kInteger, kArray, kPairs };
 
   Form form;
@@ -21,20 +21,20 @@ struct Operand {
   int64_t number;  // The count, or for kInteger the value.
 };
 
-inline Operand One(const char* name, UG_Tensor* tensor) {
-  return {Operand::Form::kTensor, name, tensor, 1};
+inline InputArgument One(const char* name, UG_Tensor* tensor) {
+  return {InputArgument::Form::kTensor, name, tensor, 1};
 }
-inline Operand List(const char* name, UG_Tensor* const* tensors, int32_t count) {
-  return {Operand::Form::kList, name, tensors, count};
+inline InputArgument List(const char* name, UG_Tensor* const* tensors, int32_t count) {
+  return {InputArgument::Form::kList, name, tensors, count};
 }
-inline Operand Integer(const char* name, int64_t value) {
-  return {Operand::Form::kInteger, name, nullptr, value};
+inline InputArgument Integer(const char* name, int64_t value) {
+  return {InputArgument::Form::kInteger, name, nullptr, value};
 }
-inline Operand Array(const char* name, const int64_t* values, int32_t count) {
-  return {Operand::Form::kArray, name, values, count};
+inline InputArgument Array(const char* name, const int64_t* values, int32_t count) {
+  return {InputArgument::Form::kArray, name, values, count};
 }
-inline Operand Pairs(const char* name, const int64_t* values, int32_t count) {
-  return {Operand::Form::kPairs, name, values, count};
+inline InputArgument Pairs(const char* name, const int64_t* values, int32_t count) {
+  return {InputArgument::Form::kPairs, name, values, count};
 }
 
 // The C argument for an attribute. The record's kind says which fields hold it.
@@ -54,7 +54,7 @@ struct Setting {
 
 struct WrappedOp {
   const OpDef& (*def)();  // Called under the guard, since the first call builds the registry.
-  std::initializer_list<Operand> operands;  // In the record's order.
+  std::initializer_list<InputArgument> operands;  // In the record's order.
   std::initializer_list<Setting> settings;
 };
 

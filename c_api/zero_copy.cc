@@ -53,7 +53,7 @@ TensorRef CopyElements(const TensorSpec& spec, const void* data, Dims strides) {
     strides.push_back(1);
     dims.push_back(std::exchange(unit, 1));
   }
-  cpu::ThreadPool this_thread(1);
+  ThreadPool this_thread(1);
   auto* const bytes = copy->mutable_data<uint8_t>();
   cpu::StridedCopy(this_thread, unit, dims, bytes, StridesOf(dims), data, strides);
   if (spec.dtype == DType::kBool) {
@@ -78,8 +78,8 @@ TensorRef ShareOrCopy(const TensorSpec& spec, const void* data, DimSpan strides,
   if (size == 0 || !dense || !IsAligned(data, spec.dtype) || HasWideBools(spec.dtype, data, size)) {
     return CopyElements(spec, data, std::move(steps));
   }
-  // Only buffers that the library made are updated in place.
-  return Tensor::Over(spec, const_cast<void*>(data), New<Box<UserPointer>>(std::move(owner)));
+  return Tensor::Over(spec, const_cast<void*>(data),
+                      New<ForeignMemory<UserPointer>>(std::move(owner)));
 }
 
 // Fails for strides that no memory could have, and whose offsets would overflow.
@@ -159,8 +159,8 @@ UG_Tensor* UG_AdoptTensor(UG_Context* ctx, UG_DataType dtype, const int64_t* dim
 
 DLManagedTensorVersioned* UG_TensorToDLPack(UG_Tensor* tensor, UG_Status* status) {
   return GuardNew<Managed>(status, [&]() -> StatusOr<Managed*> {
-    UG_RETURN_IF_ERROR(ReadableTensor("UG_TensorToDLPack", tensor).status());
-    return &(new Exported(*Unwrap(tensor)))->managed;
+    UG_ASSIGN_OR_RETURN(const TensorRef source, ReadableTensor("UG_TensorToDLPack", tensor));
+    return &(new Exported(*source))->managed;
   });
 }
 

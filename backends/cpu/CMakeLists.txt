@@ -1,6 +1,6 @@
 # The routines over raw pointers.
 file(GLOB sources CONFIGURE_DEPENDS
-  fusion/*.cc jit/*.cc routines/*.cc scalar/*.cc simd/*.cc threads/*.cc)
+  fusion/*.cc jit/*.cc routines/*.cc scalar/*.cc simd/*.cc)
 add_library(unigrad_cpu STATIC ${sources})
 target_link_libraries(unigrad_cpu PUBLIC unigrad_core PRIVATE Eigen3::Eigen)
 

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 
-#include "absl/cleanup/cleanup.h"
-#include "backends/cpu/compiler/executor.h"
+#include "backends/cpu/compiler/runtime.h"
+#include "backends/cpu/kernels/interruptible.h"
 #include "backends/cpu/kernels/kernel.h"
 #include "backends/cpu/kernels/small_elementwise.h"
-#include "backends/eager/interruptible.h"
+#include "backends/eager/graph_calls.h"
 #include "core/context/device.h"
 #include "core/context/expr.h"
 
@@ -33,77 +32,39 @@ Status CheckNumerics(const Op& op, const Outputs& outputs) {
   return OkStatus();
 }
 
-// Several times cheaper than steady_clock, which counts when it is read before every instruction.
-std::chrono::nanoseconds CoarseNow() {
-  timespec now;
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
-}
-
 }  // namespace
 
-PeriodicCheck::PeriodicCheck(std::chrono::nanoseconds interval, std::function<Status()> check)
-    : interval_(interval), check_(std::move(check)), due_(CoarseNow() + interval) {}
-
-Status PeriodicCheck::RunIfDue() {
-  std::chrono::nanoseconds due = due_.load(std::memory_order_relaxed);
-  // It is never due while it runs, since the check may run ops of its own.
-  if (CoarseNow() < due || !due_.compare_exchange_strong(due, std::chrono::nanoseconds::max())) {
-    return OkStatus();
-  }
-  const absl::Cleanup rearm = [&] { due_.store(due, std::memory_order_relaxed); };
-  UG_RETURN_IF_ERROR(check_());
-  due = CoarseNow() + interval_;
-  return OkStatus();
-}
-
-EagerContext::EagerContext(const EagerOptions& options)
-    : options_(options), kernels_(KernelTable::Get()), threads_(New<Threads>(options.threads)) {}
+EagerContext::EagerContext(const EvaluatorOptions& options)
+    : Evaluator(options), kernels_(KernelTable::Get()), devices_(New<Devices>()) {}
 
 EagerContext::EagerContext(EagerContext& base, RunControl control)
-    : options_(base.options_),
-      kernels_(base.kernels_),
-      threads_(base.threads_),
-      base_(&base),
-      control_(std::move(control)) {
-  if (!control_.metadata) control_.metadata = base.control_.metadata;
-  if (control_.metadata) options_.optimize = false;
+    : Evaluator(base, std::move(control)), kernels_(base.kernels_), devices_(base.devices_) {}
+
+Ref<Evaluator> EagerContext::With(RunControl control) {
+  return New<EagerContext>(*this, std::move(control));
 }
+
+const Runtime& EagerContext::runtime() const { return CpuRuntime(); }
 
 Status EagerContext::RequireDevice(const std::string& user, int device) const {
-  if (device < options_.devices) return OkStatus();
+  if (device < options().devices) return OkStatus();
   return InvalidArgument(user, ": there is no device ", DeviceName(device), "; the context has ",
-                         options_.devices);
-}
-
-Status EagerContext::Poll() {
-  if (control_.cancellation && control_.cancellation->requested.load(std::memory_order_relaxed)) {
-    return absl::CancelledError("the run was cancelled");
-  }
-  if (control_.deadline && std::chrono::steady_clock::now() >= *control_.deadline) {
-    return absl::DeadlineExceededError("the run passed its deadline");
-  }
-  if (control_.check) UG_RETURN_IF_ERROR(control_.check->RunIfDue());
-  return base_ ? base_->Poll() : OkStatus();
-}
-
-Ref<Context> EagerContext::WithoutDeadlines() {
-  if (!base_) return Ref<Context>(this);
-  RunControl control = control_;
-  control.deadline.reset();
-  return New<EagerContext>(static_cast<EagerContext&>(*base_->WithoutDeadlines()),
-                           std::move(control));
+                         options().devices);
 }
 
 Status EagerContext::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
   for (const Tensor* input : inputs) {
+    if (input->on_host()) [[likely]]
+      continue;
     if (input->trace() != nullptr) return EscapedTensor(op.type(), *input);
-    if (input->value() == nullptr) {
+    if (input->storage() == nullptr) {
       return absl::InternalError(Message(op.type(), ": reads a tensor that the tape did not keep"));
     }
+    // A runtime takes its arguments from wherever they are.
+    if (!op.def().runs_graph()) return ExecuteFetched(op, inputs, outputs);
   }
-  if (op.def().elementwise && op.device() == kAnyDevice && !interruptible() &&
-      !options_.check_numerics) {
+  if (op.def().elementwise() && op.device() == kAnyDevice && !interruptible() &&
+      !options().check_numerics) {
     if (TensorRef result = TrySmallElementwise(op.def(), inputs)) {
       outputs.push_back(std::move(result));
       return OkStatus();
@@ -111,17 +72,23 @@ Status EagerContext::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
   }
   if (interruptible()) UG_RETURN_IF_ERROR(Poll());
   if (op.device() != kAnyDevice) return ExecutePlaced(op, inputs, outputs);
-  UG_RETURN_IF_ERROR(control_.metadata ? DispatchTimed(op, inputs, outputs)
-                                       : Dispatch(op, inputs, outputs));
+  UG_RETURN_IF_ERROR(observer() ? DispatchTimed(op, inputs, outputs)
+                                : Dispatch(op, inputs, outputs));
   // An op that only passes a value on has produced nothing.
-  if (!options_.check_numerics || op.Is("Const") || op.Is("Identity") || op.def().expand)
+  if (!options().check_numerics || op.def().source() || op.def().transparent() || op.def().expand)
     return OkStatus();
   return CheckNumerics(op, outputs);
 }
 
+Status EagerContext::ExecuteFetched(const Op& op, Inputs inputs, Outputs& outputs) {
+  Outputs fetched(inputs.begin(), inputs.end());
+  for (TensorRef& input : fetched) UG_RETURN_IF_ERROR(BringToHost(input));
+  return Execute(op, Borrow(fetched), outputs);
+}
+
 Status EagerContext::ExecutePlaced(const Op& op, Inputs inputs, Outputs& outputs) {
   UG_RETURN_IF_ERROR(RequireDevice(op.type(), op.device()));
-  if (HoldsPlacedNodes(op, inputs)) return RunUncompiled(*this, op, inputs, outputs);
+  if (RunsOnSeveralDevices(*this, op, inputs)) return RunGraph(*this, op, inputs, outputs);
   Op here = op;
   here.set_device(kAnyDevice);
   Status status;
@@ -130,11 +97,11 @@ Status EagerContext::ExecutePlaced(const Op& op, Inputs inputs, Outputs& outputs
 }
 
 Status EagerContext::DispatchTimed(const Op& op, Inputs inputs, Outputs& outputs) {
-  const auto start = RunMetadata::Clock::now();
+  const auto start = Observer::Clock::now();
   Status status = Dispatch(op, inputs, outputs);
   // A call is no node: its graph is listed as a partition.
-  if (!op.Is("PartitionedCall")) {
-    control_.metadata->AddExecution(op, devices().current(), start, RunMetadata::Clock::now());
+  if (!op.Is(OpKind::kCall)) {
+    observer()->AddExecution(op, devices().current(), start, Observer::Clock::now());
   }
   return status;
 }
@@ -143,11 +110,9 @@ Status EagerContext::Dispatch(const Op& op, Inputs inputs, Outputs& outputs) {
   const OpDef& def = op.def();
   const Kernel* kernel = kernels_.Find(def);
   if (def.evaluate) return def.evaluate(*this, op, inputs, outputs);
+  if (def.runs_graph()) return RunGraph(*this, op, inputs, outputs);
   if (def.expand && (kernel == nullptr || !kernel->Serves(inputs))) {
-    if (!IsCompilable(op)) return Expand(*this, op, inputs, outputs);
-    return options_.optimize && !options_.check_numerics
-               ? RunCompiled(*this, op, inputs, outputs)
-               : RunUncompiled(*this, op, inputs, outputs);
+    return Expand(*this, op, inputs, outputs);
   }
   InferredOutputs inferred;
   UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));

@@ -11,15 +11,14 @@
 #include <tuple>
 #include <vector>
 
+#include "core/context/evaluator.h"
 #include "core/graph/graph.h"
 #include "core/platform/fork.h"
 
 namespace ug {
 
-class RunMetadata final : public Object {
+class RunMetadata final : public Observer {
  public:
-  using Clock = std::chrono::steady_clock;
-
   // Later executions count towards their node's totals, but are left out of the trace.
   static constexpr int64_t kMaxEventsPerNode = 1000;
   static constexpr size_t kMaxEvents = 200000;
@@ -41,8 +40,9 @@ class RunMetadata final : public Object {
   };
 
   // Adds nothing if this graph has run on this device before.
-  void AddPartition(const Graph& graph, int device);
-  void AddExecution(const Op& op, int device, Clock::time_point start, Clock::time_point end);
+  void AddPartition(const Graph& graph, int device) override;
+  void AddExecution(const Op& op, int device, Clock::time_point start,
+                    Clock::time_point end) override;
 
   int num_partitions() const;
   int num_nodes() const;

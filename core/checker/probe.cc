@@ -131,7 +131,7 @@ StatusOr<Samples> Probe::AlongDirection(int input, const Doubles& direction) con
 
 Section Probe::SectionOf(const Samples& samples, size_t i) const {
   Section section{center_[i], samples.magnitude, epsilon_};
-  for (const Samples::Step& step : samples.steps) {
+  for (const Samples::Difference& step : samples.steps) {
     section.rungs.push_back({step.length, step.up[i], step.down[i]});
   }
   return section;
@@ -146,7 +146,7 @@ Section Probe::SectionOf(const Samples& samples, const Doubles& weights) const {
     return sum;
   };
   Section section{weigh(center_), samples.magnitude, epsilon_};
-  for (const Samples::Step& step : samples.steps) {
+  for (const Samples::Difference& step : samples.steps) {
     section.rungs.push_back({step.length, weigh(step.up), weigh(step.down)});
   }
   return section;

@@ -18,14 +18,14 @@ TensorRef FromDoubles(const TensorSpec& spec, absl::Span<const double> values);
 
 // The outputs along one line through the point.
 struct Samples {
-  struct Step {
+  struct Difference {
     double length;
     Doubles up;
     Doubles down;
   };
 
   double magnitude;  // Of the variable along the line.
-  std::vector<Step> steps;
+  std::vector<Difference> steps;
 };
 
 class Probe {

@@ -4,7 +4,6 @@
 
 #include "absl/strings/match.h"
 #include "core/context/algebra.h"
-#include "core/function/callee.h"
 #include "core/graph/replay.h"
 
 namespace ug {
@@ -55,7 +54,7 @@ class Widening final : public Wrapper {
     for (Tensor* input : inputs) {
       if (input->donated()) input->set_donated(false);
     }
-    if (HoldsGraph(op) || op.Is("_DelegatedCall")) return Inline(op, inputs, outputs);
+    if (HoldsGraph(op)) return Inline(op, inputs, outputs);
     const auto is_wide = [](const Tensor* input) { return input->dtype() == DType::kFloat64; };
     // A list has one dtype for all that is ever put in it.
     if (std::ranges::none_of(inputs, is_wide) && !absl::StrContains(op.type(), "TensorList")) {
@@ -75,14 +74,9 @@ class Widening final : public Wrapper {
  private:
   // Without the op's shape rule, which would hold the operands to the dtypes of the graph.
   Status Inline(const Op& op, Inputs inputs, Outputs& outputs) {
-    if (op.def().expand) {
-      Expansion expansion(*this, op, inputs, outputs);
-      op.def().expand(expansion);
-      UG_RETURN_IF_ERROR(expansion.status());
-    } else {
-      UG_RETURN_IF_ERROR(Replay(*op.attr("callee").As<GraphCallee>().graph(), *this,
-                                Outputs(inputs.begin(), inputs.end()), outputs));
-    }
+    Expansion expansion(*this, op, inputs, outputs);
+    op.def().expand(expansion);
+    UG_RETURN_IF_ERROR(expansion.status());
     for (TensorRef& output : outputs) UG_RETURN_IF_ERROR(Refresh(parent(), output));
     return OkStatus();
   }

@@ -14,7 +14,7 @@ const Cotangent& CotangentOf(const RecordedTensor& tensor, absl::Span<const Grad
 bool MultipliesPlainly(const Op& op) {
   const OpDef& def = op.def();
   return def.routing == Routing::kMultiplies ||
-         (def.routing == Routing::kScales && !def.elementwise && op.CallsOut());
+         (def.routing == Routing::kScales && !def.elementwise() && op.CallsOut());
 }
 
 }  // namespace

@@ -18,10 +18,8 @@ class Context : public Object {
 
   // The trace that ops end up in; null if they run at once.
   virtual const Trace* trace() const = 0;
-  // The eager context at the root, or the one that a trace computes its known values with.
-  virtual Context& host() = 0;
-  // Fails once the run is cancelled or past its deadline. Loops ask their host every trip.
-  virtual Status Poll() { return OkStatus(); }
+  // The context at the root, or the one that a trace computes its known values with.
+  virtual Evaluator& evaluator() = 0;
 };
 
 // A context that forwards to its parent.
@@ -31,7 +29,7 @@ class Wrapper : public Context {
 
   Context& parent() const { return *parent_; }
   const Trace* trace() const final { return parent_->trace(); }
-  Context& host() final { return parent_->host(); }
+  Evaluator& evaluator() final { return parent_->evaluator(); }
 
  private:
   const Ref<Context> parent_;

@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/context/context.h"
+#include "core/context/evaluator.h"
 #include "core/context/registry.h"
 
 namespace ug {

@@ -10,8 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/reduction.h"
 #include "core/base/status.h"
 #include "core/context/attr.h"
+#include "core/tensor/layout.h"
 #include "core/tensor/tensor.h"
 
 namespace ug {
@@ -19,6 +21,7 @@ namespace ug {
 class Backward;
 class Bounds;
 class Context;
+class Evaluator;
 class Expansion;
 class Expr;
 class Inference;
@@ -83,6 +86,32 @@ enum class Routing {
   kDelegates,   // Hands them to the sweep of a graph, together with their reach.
 };
 
+// What an op does with the elements of its inputs. A pass or a transform asks for this, not for a
+// name, so that one rule serves every op of a kind.
+enum class OpKind {
+  kOther,
+  kParameter,
+  kConstant,
+  kElementwise,  // An element of the one output depends on its match in each broadcast input.
+  kReduction,    // Combines the elements of input 0 along the axes that input 1 names.
+
+  // The output is input 0 itself, ...
+  kIdentity,
+  kReshape,  // ... in another shape,
+  kView,     // ... or through other strides, which `locate` gives.
+
+  kCopy,        // Each element of an output is zero or a copy of one of a differentiable input.
+  kReplace,     // The output is input 0 with a part replaced, ...
+  kAccumulate,  // ... or added to.
+
+  // These hold the graphs that they run: "f"; "cond" and "body"; "then_branch" and "else_branch".
+  kCall,
+  kLoop,
+  kBranch,
+};
+
+// It reads only the shape of input 0 and the elements of the others, so a compiler can ask.
+using LocateRule = Layout (*)(const Op&, Inputs, const Shape& output);
 // Which elements of input `i` the upstream gradient reaches; absent for all. The result broadcasts
 // to the input, or for an elementwise op to the output.
 using ReachRule = Expr (*)(Backward&, int i);
@@ -100,8 +129,14 @@ struct OpDef {
   std::vector<AttrDef> attrs;
   std::string wrapper;  // See OpBuilder::Wrapper.
 
-  // One output, each element of which depends on the matching elements of the broadcast inputs.
-  bool elementwise = false;
+  OpKind kind = OpKind::kOther;
+  Reduction reduction = Reduction::kSum;
+  LocateRule locate = nullptr;
+  bool commutative = false;
+  // What the shape rule cannot see, so that a run may fail: the input that holds indices, and the
+  // dtypes in which some operands have no result, such as a zero divisor.
+  int indices = -1;
+  DTypeSet partial;
   // Never folded, merged, hoisted, reordered, recomputed or dropped from a function.
   bool stateful = false;
   // States that nothing flows back. An op with neither this nor a rule fails on a wanted path.
@@ -119,12 +154,24 @@ struct OpDef {
   // A composite: the ops that it stands for. Without `gradient` a tape records those, and without
   // `infer` a trace does.
   std::function<void(Expansion&)> expand;
-  // Has a rule for traces only: an eager tape records the expansion instead.
-  bool expands_eagerly = false;
+  // For a composite with a gradient rule: whether a tape over `context` records the expansion.
+  bool (*records_expansion)(Context& context, const Op&) = nullptr;
   // Lets a tape run a stand-in that also returns what the backward pass will need.
   std::function<Status(Recording&)> record;
-  // The kernel of an op that no backend knows. `host` is the eager context that runs it.
-  std::function<Status(Context& host, const Op&, Inputs, Outputs&)> evaluate;
+  // The kernel of an op that no backend knows.
+  std::function<Status(Evaluator& evaluator, const Op&, Inputs, Outputs&)> evaluate;
+
+  bool source() const { return kind == OpKind::kParameter || kind == OpKind::kConstant; }
+  bool elementwise() const { return kind == OpKind::kElementwise; }
+  bool reshapes() const { return kind == OpKind::kIdentity || kind == OpKind::kReshape; }
+  bool views() const { return reshapes() || kind == OpKind::kView; }
+  // Whether it only puts elements elsewhere, and so does the same for every dtype.
+  bool moves() const { return views() || kind == OpKind::kCopy || kind == OpKind::kReplace; }
+  bool updates() const { return kind == OpKind::kReplace || kind == OpKind::kAccumulate; }
+  bool control_flow() const { return kind == OpKind::kLoop || kind == OpKind::kBranch; }
+  bool runs_graph() const { return kind == OpKind::kCall || control_flow(); }
+  // Whether a reader may take the input for the output, under a tape too.
+  bool transparent() const { return kind == OpKind::kIdentity && !not_differentiable; }
 
   // The declared input that position `i` of `count` flattened inputs belongs to.
   const InputDef& InputFor(int i, int count) const {
@@ -149,6 +196,8 @@ class Op {
 
   const OpDef& def() const { return *def_; }
   const std::string& type() const { return def_->name; }
+  bool Is(OpKind kind) const { return def_->kind == kind; }
+  // For a pattern of particular ops, or a format's spelling of one.
   bool Is(Name type) const { return def_->hash == type.hash; }
 
   // An attribute that the record does not have reads as unset: false, 0.

@@ -73,7 +73,7 @@ OpBuilder& OpBuilder::Stateful() {
 }
 
 OpBuilder& OpBuilder::Elementwise() {
-  def_.elementwise = true;
+  Kind(OpKind::kElementwise);
   if (def_.infer) return *this;
   return Infer([](Inference& s) -> Status {
     UG_ASSIGN_OR_RETURN(Shape shape, BroadcastInputs(s));
@@ -81,11 +81,41 @@ OpBuilder& OpBuilder::Elementwise() {
   });
 }
 
+OpBuilder& OpBuilder::Kind(OpKind kind) {
+  def_.kind = kind;
+  return *this;
+}
+
+OpBuilder& OpBuilder::Reduces(Reduction reduction) {
+  def_.reduction = reduction;
+  return Kind(OpKind::kReduction);
+}
+
+OpBuilder& OpBuilder::View(LocateRule rule) {
+  def_.locate = rule;
+  return Kind(OpKind::kView);
+}
+
+OpBuilder& OpBuilder::Commutative() {
+  def_.commutative = true;
+  return *this;
+}
+
+OpBuilder& OpBuilder::IndexedBy(int input) {
+  def_.indices = input;
+  return *this;
+}
+
+OpBuilder& OpBuilder::Partial(DTypeSet dtypes) {
+  def_.partial = dtypes;
+  return *this;
+}
+
 OpBuilder& OpBuilder::Gradient(Reads reads, InputRule first, InputRule second, InputRule third) {
   def_.reads = reads;
   def_.gradient = [rules = std::array{first, second, third}](Backward& b) {
     const OpDef& def = b.op().def();
-    const bool broadcasts = def.elementwise && b.num_inputs() > 1;
+    const bool broadcasts = def.elementwise() && b.num_inputs() > 1;
     for (int i = 0, next = 0; i < b.num_inputs() && next < rules.size(); ++i) {
       if (!def.inputs[i].differentiable) continue;
       const InputRule rule = rules[next++];

@@ -59,6 +59,13 @@ class OpBuilder {
   OpBuilder& Stateful();
   // Marks the op elementwise and, unless it has one, gives it the shape rule that broadcasts.
   OpBuilder& Elementwise();
+  // The other kinds, and more of what passes may rely on: see the fields of OpDef.
+  OpBuilder& Kind(OpKind kind);
+  OpBuilder& Reduces(Reduction reduction);
+  OpBuilder& View(LocateRule rule);
+  OpBuilder& Commutative();
+  OpBuilder& IndexedBy(int input);
+  OpBuilder& Partial(DTypeSet dtypes);
 
   // One rule for each differentiable input, in order. For an elementwise op a rule gives the
   // broadcast gradient, which is then summed down to the input's shape.

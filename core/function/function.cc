@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <thread>
 
-#include "core/context/deadlines.h"
 #include "core/context/expr.h"
-#include "core/function/callee.h"
+#include "core/function/call.h"
 #include "core/function/surroundings.h"
 #include "core/platform/stack.h"
 
@@ -29,7 +28,7 @@ struct Function::Traced final : Object {
   Traced(Closure traced, const Runtime* runtime)
       : closure(std::move(traced)),
         signature(ParameterSpecs(*closure.graph)),
-        callee(New<GraphCallee>(closure.graph, runtime)) {
+        call(CallOf(closure.graph, runtime)) {
     signature.resize(signature.size() - closure.captures.size());
     for (const TensorRef& capture : closure.captures) {
       const ug::Trace* owner = capture->trace();
@@ -50,7 +49,7 @@ struct Function::Traced final : Object {
   const std::thread::id thread = std::this_thread::get_id();  // That traced it.
   const Closure closure;
   std::vector<TensorSpec> signature;
-  const Ref<const GraphCallee> callee;
+  const Op call;
   const ug::Trace* within = nullptr;  // The innermost trace that it captured a tensor of.
   std::vector<const Function*> held;  // By the graph.
   std::string key;
@@ -138,7 +137,7 @@ Status Function::Call(Context& context, Inputs inputs, Outputs& outputs, Note* n
   }
   UG_ASSIGN_OR_RETURN(const Ref<const Traced> traced, TraceFor(context, inputs));
   if (note != nullptr) *note = traced->note;
-  return traced->callee->Call(context, WithCaptures(inputs, traced->closure), outputs);
+  return context.Execute(traced->call, WithCaptures(inputs, traced->closure), outputs);
 }
 
 Status Function::RunModel(Context& context, Inputs inputs, Outputs& outputs, Note& note) const {
@@ -163,8 +162,8 @@ StatusOr<Ref<const Function::Traced>> Function::TraceFor(Context& outer, Inputs 
   if (Ref<const Traced> known = base().Find(outer, key_, inputs)) return known;
 
   // A trace cannot be resumed. If a deadline ended it, no call with that deadline could succeed.
-  UG_RETURN_IF_ERROR(outer.host().Poll());
-  const auto surroundings = New<Surroundings>(outer.trace(), *HostWithoutDeadlines(outer));
+  UG_RETURN_IF_ERROR(outer.evaluator().Poll());
+  const auto surroundings = New<Surroundings>(outer.trace(), *outer.evaluator().WithoutDeadlines());
   Note note;
   const auto body = [&](Context& builder, Inputs parameters, Outputs& results) {
     return RunModel(builder, parameters, results, note);
@@ -208,15 +207,6 @@ StatusOr<Closure> Function::Trace(Context& outer, absl::Span<const TensorSpec> s
   for (const TensorSpec& spec : signature) outlines.push_back(Tensor::Over(spec, nullptr, nullptr));
   UG_ASSIGN_OR_RETURN(const Ref<const Traced> traced, TraceFor(outer, Borrow(outlines)));
   return traced->closure;
-}
-
-StatusOr<Ref<const Graph>> Function::DelegatedGraph(Context& context, Inputs inputs) const {
-  UG_ASSIGN_OR_RETURN(const Ref<const Traced> traced, TraceFor(context, inputs));
-  if (!traced->callee->DelegatesIn(context)) return Ref<const Graph>();
-  UG_ASSIGN_OR_RETURN(
-      const Ref<const Program> program,
-      traced->callee->ProgramFor(context.host(), WithCaptures(inputs, traced->closure)));
-  return Ref<const Graph>(&program->graph());
 }
 
 }  // namespace ug

@@ -34,7 +34,7 @@ class Function final : public ChainedObject {
   // In place of a number of outputs that only running the model can tell.
   static constexpr int kVariadic = -1;
 
-  // A `runtime` runs its graphs in place of the built-in executor.
+  // A `runtime` runs its graphs in place of the evaluator's.
   Function(std::string name, int num_outputs, Model model, bool traces,
            const Runtime* runtime = nullptr, Parts parts = {});
   Function(std::string name, int num_outputs, KeyedModel model, bool traces,
@@ -57,8 +57,6 @@ class Function final : public ChainedObject {
 
   // The graph for a signature, which may be partly unknown, whether or not calls go through one.
   StatusOr<Closure> Trace(Context& outer, absl::Span<const TensorSpec> signature) const;
-  // The graph that a call on these inputs hands to the runtime; null if it does not go there.
-  StatusOr<Ref<const Graph>> DelegatedGraph(Context& context, Inputs inputs) const;
 
   // A graph holds the backward function of each custom gradient in it, and that function holds its
   // parts and their traces, so one that calls its own forward function would hold itself. The

@@ -17,7 +17,7 @@ struct Session::Part final : Object {
       : feed_names(feeds.begin(), feeds.end()),
         fetch_names(fetches.begin(), fetches.end()),
         closure(std::move(extracted)),
-        callee(New<GraphCallee>(closure.graph, runtime)) {}
+        call(CallOf(closure.graph, runtime)) {}
 
   bool Serves(Names feeds, Names fetches) const {
     return std::ranges::equal(feed_names, feeds) && std::ranges::equal(fetch_names, fetches);
@@ -26,11 +26,13 @@ struct Session::Part final : Object {
   const std::vector<std::string> feed_names;
   const std::vector<std::string> fetch_names;
   const Closure closure;
-  const Ref<const GraphCallee> callee;
+  const Op call;
 };
 
 Session::Session(GraphBuilder& builder, const Runtime* runtime)
-    : graph_(New<Graph>(builder.graph().name)), host_(&builder.host()), runtime_(runtime) {
+    : graph_(New<Graph>(builder.graph().name)),
+      evaluator_(&builder.evaluator()),
+      runtime_(runtime) {
   graph_->nodes = builder.graph().nodes;
   graph_->values = builder.graph().values;
   graph_->producers = builder.graph().producers;
@@ -52,7 +54,7 @@ Status Session::Run(Context& context, Names feed_names, Inputs feeds, Names fetc
     return InvalidArgument(kUser, ": '", part->feed_names[i], "' is ", expected, ", but is fed ",
                            given);
   }
-  return part->callee->Call(context, WithCaptures(feeds, part->closure), outputs);
+  return context.Execute(part->call, WithCaptures(feeds, part->closure), outputs);
 }
 
 StatusOr<Ref<const Session::Part>> Session::NewPart(Names feed_names, Names fetch_names) const {
@@ -69,7 +71,7 @@ StatusOr<Ref<const Session::Part>> Session::NewPart(Names feed_names, Names fetc
       UG_ASSIGN_OR_RETURN(fetch, names.FindValue(kUser, name));
     }
   }
-  UG_ASSIGN_OR_RETURN(Closure closure, Extract(kUser, *graph_, selection, *host_));
+  UG_ASSIGN_OR_RETURN(Closure closure, Extract(kUser, *graph_, selection, *evaluator_));
   return Ref<const Part>(New<Part>(feed_names, fetch_names, std::move(closure), runtime_));
 }
 

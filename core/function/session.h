@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/function/callee.h"
+#include "core/function/call.h"
+#include "core/function/recent.h"
 #include "core/graph/builder.h"
 
 namespace ug {
@@ -18,7 +19,7 @@ class Session {
   // The most lists of names whose functions are kept; the one unused for longest makes room.
   static constexpr int kMaxParts = 64;
 
-  // Copies the graph as it is now. A `runtime` runs it in place of the built-in executor.
+  // Copies the graph as it is now. A `runtime` runs it in place of the evaluator's.
   Session(GraphBuilder& builder, const Runtime* runtime);
   ~Session();
 
@@ -33,7 +34,7 @@ class Session {
 
   const Ref<Graph> graph_;
   Assumptions assumptions_;
-  const Ref<Context> host_;
+  const Ref<Evaluator> evaluator_;
   const Runtime* const runtime_;
   mutable Recent<Part, kMaxParts> parts_;
 };

@@ -18,7 +18,7 @@ struct TracingImplementation {
   // Whether the function is traced, once for each signature, and its graph run. If not, its body
   // runs op by op in the caller's context.
   bool traces = true;
-  // Who runs the graph; null for the built-in executor.
+  // Who runs the graph; null for the evaluator's own runtime.
   const Runtime* runtime = nullptr;
 };
 

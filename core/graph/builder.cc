@@ -28,7 +28,7 @@ struct Nested {
 
 GraphBuilder::GraphBuilder(std::string name, Context& outer)
     : trace_(New<Trace>(name, Ref<const Trace>(outer.trace()))),
-      host_(&outer.host()),
+      evaluator_(&outer.evaluator()),
       graph_(New<Graph>(std::move(name))) {}
 
 Status GraphBuilder::RequireOpen(const std::string& user) const {
@@ -59,7 +59,7 @@ Status GraphBuilder::RequireRoom(const Op& op, size_t num_outputs) const {
 
 Status GraphBuilder::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
   UG_RETURN_IF_ERROR(RequireOpen(op.type()));
-  UG_RETURN_IF_ERROR(host_->Poll());
+  UG_RETURN_IF_ERROR(evaluator_->Poll());
   if (!op.def().infer) return Expand(*this, op, inputs, outputs);
   InferredOutputs inferred;
   UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));
@@ -69,7 +69,7 @@ Status GraphBuilder::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
     ids.push_back(id);
   }
   UG_RETURN_IF_ERROR(RequireRoom(op, inferred.size()));
-  ComputeKnownValues(*host_, op, inputs, inferred);
+  ComputeKnownValues(*evaluator_, op, inputs, inferred);
   AddNode(op, std::move(ids), inferred);
   for (const int id : graph_->nodes.back().outputs) outputs.push_back(graph_->values[id]);
   return OkStatus();
@@ -173,7 +173,7 @@ StatusOr<Closure> GraphBuilder::Finish(Inputs results) {
       UG_ASSIGN_OR_RETURN(id, Resolve(*result, trace_->name));
       // A result gets a fresh identity from its call. Without Identity in the way, a loop variable
       // that is passed through shows as such.
-      while (!names_nodes_ && graph_->producer(id).op.Is("Identity") &&
+      while (!names_nodes_ && graph_->producer(id).op.def().transparent() &&
              graph_->producer(id).op.device() == kAnyDevice) {
         id = graph_->producer(id).inputs[0];
       }

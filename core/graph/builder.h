@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/context/assumptions.h"
-#include "core/context/context.h"
+#include "core/context/evaluator.h"
 #include "core/context/inference.h"
 #include "core/graph/graph.h"
 #include "core/graph/lookup.h"
@@ -24,7 +24,7 @@ class GraphBuilder final : public Context, public AssumptionKeeper {
 
   Status Execute(const Op& op, Inputs inputs, Outputs& outputs) override;
   const Trace* trace() const override { return trace_.get(); }
-  Context& host() override { return *host_; }
+  Evaluator& evaluator() override { return *evaluator_; }
   Assumptions* assumptions() override { return names_nodes_ ? &assumptions_ : nullptr; }
 
   // Gives each node, those to come too, a name that is unique in the graph. Call it once. Of the
@@ -62,7 +62,7 @@ class GraphBuilder final : public Context, public AssumptionKeeper {
   void NameUniquely(Op& op);
 
   const Ref<Trace> trace_;
-  const Ref<Context> host_;
+  const Ref<Evaluator> evaluator_;
   Ref<Graph> graph_;
 
   // The graph or `captures_` holds each key, so no address is reused.

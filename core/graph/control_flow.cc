@@ -13,22 +13,17 @@ Status CheckCondition(const Outputs& results) {
   return CheckPredicate("While", results[0].get());
 }
 
-StatusOr<bool> ReadPredicate(const char* op, const Tensor& predicate) {
-  if (predicate.trace() != nullptr) return EscapedTensor(op, predicate);
-  return *predicate.data<bool>();
-}
-
-Status HostWhile(Context& context, Body condition, Body body, Inputs initial, int64_t max_trips,
-                 Outputs& outputs) {
+Status EagerWhile(Context& context, Body condition, Body body, Inputs initial, int64_t max_trips,
+                  Outputs& outputs) {
   Outputs variables(initial.begin(), initial.end());
   for (TensorRef& variable : variables) UG_RETURN_IF_ERROR(Refresh(context, variable));
   for (int64_t trip = 0; trip != max_trips; ++trip) {
-    UG_RETURN_IF_ERROR(context.host().Poll());
+    UG_RETURN_IF_ERROR(context.evaluator().Poll());
     const TensorPointers current = Borrow(variables);
     Outputs results;
     UG_RETURN_IF_ERROR(condition(context, current, results));
     UG_RETURN_IF_ERROR(CheckCondition(results));
-    UG_ASSIGN_OR_RETURN(const bool go_on, ReadPredicate("While", *results[0]));
+    UG_ASSIGN_OR_RETURN(const bool go_on, ReadPredicate("While", results[0].get()));
     if (!go_on) break;
     results.clear();
     UG_RETURN_IF_ERROR(body(context, current, results));
@@ -160,6 +155,14 @@ Status CheckPredicate(const char* op, const Tensor* predicate) {
                          ", not a boolean scalar");
 }
 
+StatusOr<bool> ReadPredicate(const char* op, const Tensor* predicate) {
+  UG_RETURN_IF_ERROR(CheckPredicate(op, predicate));
+  if (predicate->on_host()) return *predicate->data<bool>();
+  if (predicate->trace() != nullptr) return EscapedTensor(op, *predicate);
+  UG_ASSIGN_OR_RETURN(const TensorRef fetched, predicate->OnHost());
+  return *fetched->data<bool>();
+}
+
 Status CheckBody(const char* op, Inputs variables, const Outputs& results) {
   if (results.size() != variables.size()) {
     return InvalidArgument(op, ": the body returns ", results.size(), " values for ",
@@ -178,7 +181,7 @@ Status CheckBody(const char* op, Inputs variables, const Outputs& results) {
 Status While(Context& context, Body condition, Body body, Inputs variables,
              const LoopOptions& options, Outputs& outputs) {
   if (context.trace() == nullptr && options.checkpoint_every <= 0) {
-    return HostWhile(context, condition, body, variables, options.max_trips, outputs);
+    return EagerWhile(context, condition, body, variables, options.max_trips, outputs);
   }
   const auto emit = [&](Context& outer, Body test, Body step, Inputs initial, Outputs& results) {
     return options.checkpoint_every <= 0 ? EmitWhile(outer, test, step, initial, results)
@@ -234,7 +237,7 @@ Status If(Context& context, Tensor& predicate, Body then_branch, Body else_branc
     return EmitIf(context, predicate, then_branch, else_branch, inputs, outputs);
   }
   UG_RETURN_IF_ERROR(CheckPredicate("If", &predicate));
-  UG_ASSIGN_OR_RETURN(const bool taken, ReadPredicate("If", predicate));
+  UG_ASSIGN_OR_RETURN(const bool taken, ReadPredicate("If", &predicate));
   return (taken ? then_branch : else_branch)(context, inputs, outputs);
 }
 

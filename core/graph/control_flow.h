@@ -1,4 +1,4 @@
-// Loops and branches. In an eager context they are host control flow, which a tape records op by
+// Loops and branches. In an eager context they are plain control flow, which a tape records op by
 // op. In a trace each is one node, whose bodies are graphs.
 
 #ifndef UNIGRAD_CORE_GRAPH_CONTROL_FLOW_H_
@@ -48,6 +48,8 @@ Status CheckBody(const char* op, Inputs variables, const Outputs& results);
 
 // Fails unless `predicate` may be a boolean scalar.
 Status CheckPredicate(const char* op, const Tensor* predicate);
+// The same check, and then its value, from whichever device it is on.
+StatusOr<bool> ReadPredicate(const char* op, const Tensor* predicate);
 
 }  // namespace ug
 

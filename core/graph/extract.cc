@@ -32,8 +32,8 @@ std::vector<bool> SelectedNodes(const Graph& graph, const Selection& selection) 
 }  // namespace
 
 StatusOr<Closure> Extract(const std::string& user, const Graph& graph, const Selection& selection,
-                          Context& host) {
-  const auto builder = New<GraphBuilder>(graph.name, host);
+                          Evaluator& evaluator) {
+  const auto builder = New<GraphBuilder>(graph.name, evaluator);
   if (!graph.nodes.empty() && !graph.nodes[0].op.name().empty()) builder->NameNodes();
   std::vector<TensorRef> values(graph.values.size());
   for (const int feed : selection.feeds) {
@@ -50,7 +50,7 @@ StatusOr<Closure> Extract(const std::string& user, const Graph& graph, const Sel
     const Node& node = graph.nodes[n];
     if (!needed[n]) continue;
     Outputs outputs;
-    if (!node.op.Is("Placeholder")) {
+    if (!node.op.Is(OpKind::kParameter)) {
       TensorPointers inputs;
       for (const int id : node.inputs) inputs.push_back(values[id].get());
       UG_RETURN_IF_ERROR(builder->Execute(node.op, inputs, outputs));

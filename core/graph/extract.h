@@ -21,7 +21,7 @@ struct Selection {
 // The nodes keep their names. A captured tensor that is needed and not fed is captured again; any
 // other such placeholder is an error that names it.
 StatusOr<Closure> Extract(const std::string& user, const Graph& graph, const Selection& selection,
-                          Context& host);
+                          Evaluator& evaluator);
 
 }  // namespace ug
 

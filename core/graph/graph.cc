@@ -1,5 +1,7 @@
 #include "core/graph/graph.h"
 
+#include <memory>
+
 #include "absl/strings/str_join.h"
 #include "core/context/device.h"
 #include "core/tensor/print.h"
@@ -55,13 +57,30 @@ void Print(const Graph& graph, const std::string& indent, std::string& text) {
 
 }  // namespace
 
+struct Graph::Attached {
+  const void* key;
+  Ref<Object> object;
+  const Attached* next;
+};
+
 Graph::~Graph() {
-  if (const Object* attached = attachment_.load()) attached->Release();
+  for (const Attached* link = attached_; link != nullptr;) delete std::exchange(link, link->next);
+}
+
+Object& Graph::FindOrAttach(const void* key, Ref<Object> (*make)()) const {
+  const Attached* first = attached_.load(std::memory_order_acquire);
+  while (true) {
+    for (const Attached* link = first; link != nullptr; link = link->next) {
+      if (link->key == key) return *link->object;
+    }
+    std::unique_ptr<Attached> fresh(new Attached{key, make(), first});
+    if (attached_.compare_exchange_strong(first, fresh.get())) return *fresh.release()->object;
+  }
 }
 
 const Tensor* Graph::constant(int value) const {
   const Op& op = producer(value).op;
-  return op.Is("Const") ? &op.attr("value").As<Tensor>() : nullptr;
+  return op.Is(OpKind::kConstant) ? &op.attr("value").As<Tensor>() : nullptr;
 }
 
 Ref<Graph> Graph::WithoutNodes() const {

@@ -40,7 +40,7 @@ class Graph final : public Object {
   const Node& producer(int value) const { return nodes[producers[value]]; }
   // The elements of a value that a Const node produces; otherwise null.
   const Tensor* constant(int value) const;
-  // The stand-ins of some values, as a shape rule or a kernel's `locate` takes them.
+  // The stand-ins of some values, as a shape rule or `locate` takes them.
   TensorPointers Tensors(absl::Span<const int> ids) const;
   // A copy of all but the nodes, which the caller supplies.
   Ref<Graph> WithoutNodes() const;
@@ -55,15 +55,13 @@ class Graph final : public Object {
     producers.push_back(producer);
   }
 
-  // What the executor keeps for this graph. `T` is the same in every call.
+  // What is made of the graph and kept with it, such as its executables: one `T`, an Object, for
+  // each such type. It must not hold the graph.
   template <typename T>
   T& Attachment() const {
-    Object* attached = attachment_.load(std::memory_order_acquire);
-    if (attached == nullptr) {
-      Ref<T> fresh = New<T>();
-      if (attachment_.compare_exchange_strong(attached, fresh.get())) attached = fresh.Leak();
-    }
-    return static_cast<T&>(*attached);
+    static char key;
+    const auto make = [] { return Ref<Object>(New<T>()); };
+    return static_cast<T&>(FindOrAttach(&key, make));
   }
 
   std::string name;
@@ -77,7 +75,11 @@ class Graph final : public Object {
   int64_t nested_nodes = 0;  // Theirs, at any depth.
 
  private:
-  mutable std::atomic<Object*> attachment_ = nullptr;
+  struct Attached;
+
+  Object& FindOrAttach(const void* key, Ref<Object> (*make)()) const;
+
+  mutable std::atomic<const Attached*> attached_ = nullptr;
 };
 
 // A graph whose last parameters are bound to the outer tensors that it used.

@@ -12,14 +12,12 @@ bool IsSmall(const TensorSpec& spec) {
 }
 
 // These only move elements, so a mark for "unknown" passes through them like a value.
-bool AssemblesShapes(const Op& op) {
-  return op.Is("Pack") || op.Is("Unpack") || op.Is("ConcatV2") || op.Is("StridedSlice") ||
-         op.Is("Slice") || op.Is("GatherV2") || op.Is("Cast") || op.Is("Identity");
-}
+bool AssemblesShapes(const Op& op) { return op.def().moves() || op.Is("Cast"); }
 
 }  // namespace
 
-void ComputeKnownValues(Context& host, const Op& op, Inputs inputs, InferredOutputs& outputs) {
+void ComputeKnownValues(Evaluator& evaluator, const Op& op, Inputs inputs,
+                        InferredOutputs& outputs) {
   if (inputs.empty() || outputs.empty() || op.def().stateful || op.CallsOut()) return;
   for (const InferredOutput& output : outputs) {
     if (output.value || !IsSmall(output.spec)) return;
@@ -33,7 +31,8 @@ void ComputeKnownValues(Context& host, const Op& op, Inputs inputs, InferredOutp
       operands.push_back(input.value()->Alias());
       continue;
     }
-    if (!kIndices.contains(input.dtype()) || !AssemblesShapes(op) ||
+    // An empty tensor has nothing to tell, and may stand for a check that the run has to make.
+    if (input.size() == 0 || !kIndices.contains(input.dtype()) || !AssemblesShapes(op) ||
         !kIndices.contains(outputs[0].spec.dtype) ||
         !op.def().InputFor(i, inputs.size()).differentiable) {
       return;
@@ -48,7 +47,7 @@ void ComputeKnownValues(Context& host, const Op& op, Inputs inputs, InferredOutp
   anywhere.set_device(kAnyDevice);
   Outputs values;
   // An error belongs to the run, which may never reach this node.
-  if (!host.Execute(anywhere, Borrow(operands), values).ok()) return;
+  if (!evaluator.Execute(anywhere, Borrow(operands), values).ok()) return;
   for (int i = 0; i < outputs.size(); ++i) {
     outputs[i].partly = partly && std::ranges::count(values[i]->Ints(), kUnknown) > 0;
     outputs[i].value = std::move(values[i]);

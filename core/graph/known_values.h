@@ -8,9 +8,10 @@
 
 namespace ug {
 
-// Fills in the values of `outputs` that `host` can compute from what is known of the inputs. The
-// node stays in the graph all the same, so tapes and feeds still see it.
-void ComputeKnownValues(Context& host, const Op& op, Inputs inputs, InferredOutputs& outputs);
+// Fills in the values of `outputs` that `evaluator` can compute from what is known of the inputs.
+// The node stays in the graph all the same, so tapes and feeds still see it.
+void ComputeKnownValues(Evaluator& evaluator, const Op& op, Inputs inputs,
+                        InferredOutputs& outputs);
 
 }  // namespace ug
 

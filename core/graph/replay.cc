@@ -18,8 +18,8 @@ Status Replay(const Graph& graph, NodeRewrite rewrite, Outputs arguments, Output
   std::vector<TensorRef> values(graph.values.size());
   for (int i = 0; i < arguments.size(); ++i) values[graph.parameters[i]] = std::move(arguments[i]);
   for (const Node& node : graph.nodes) {
-    if (node.op.Is("Placeholder")) continue;
-    if (node.op.Is("Const") && node.op.name().empty()) {
+    if (node.op.Is(OpKind::kParameter)) continue;
+    if (node.op.Is(OpKind::kConstant) && node.op.name().empty()) {
       const Tensor& value = *graph.constant(node.outputs[0]);
       values[node.outputs[0]] =
           value.literal() ? TensorRef(const_cast<Tensor*>(&value)) : Tensor::AsLiteral(value);

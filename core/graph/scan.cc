@@ -88,13 +88,13 @@ class Scanner {
     return traced;
   }
 
-  Status RunOnHost(Context& context, int64_t length, Outputs& outputs) const {
+  Status RunEagerly(Context& context, int64_t length, Outputs& outputs) const {
     Emitter e(context);
     const size_t n = carries_.size();
     std::vector<std::vector<Expr>> columns;
     outputs = Outputs(carries_.begin(), carries_.end());
     for (int64_t i = 0; i < length; ++i) {
-      UG_RETURN_IF_ERROR(context.host().Poll());
+      UG_RETURN_IF_ERROR(context.evaluator().Poll());
       Outputs results;
       UG_RETURN_IF_ERROR(Step(context, Borrow(outputs), e.Int(i).tensor(), results));
       if (i == 0) columns.resize(results.size() - n);
@@ -182,7 +182,7 @@ Status Scan(Context& context, Body body, Inputs inputs, int num_carries, const L
   const Scanner scanner(body, inputs, num_carries);
   // With no trip, only a trace of the body can tell the outputs' dtypes and shapes.
   if (context.trace() == nullptr && length > 0 && options.checkpoint_every <= 0) {
-    return scanner.RunOnHost(context, length, outputs);
+    return scanner.RunEagerly(context, length, outputs);
   }
   return scanner.Emit(context, length, options, outputs);
 }

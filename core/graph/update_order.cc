@@ -64,7 +64,7 @@ Ref<const Graph> InOrder(const Graph& graph, const std::vector<int>& order) {
 // The same graph, with nodes reading a large array itself where they read its Identity.
 Ref<const Graph> PastIdentities(const Graph& graph) {
   const auto is_skipped = [&](const Node& node) {
-    return node.op.Is("Identity") && node.op.device() == kAnyDevice &&
+    return node.op.def().transparent() && node.op.device() == kAnyDevice &&
            IsWorthUpdatingInPlace(graph.spec(node.inputs[0]));
   };
   if (std::ranges::none_of(graph.nodes, is_skipped)) return Ref<const Graph>(&graph);
@@ -89,13 +89,10 @@ bool IsWorthUpdatingInPlace(const TensorSpec& spec) {
 bool MayUpdate(const Graph& graph, const Node& node, int i) {
   const TensorSpec& spec = graph.spec(node.inputs[i]);
   if (!IsWorthUpdatingInPlace(spec)) return false;
-  if (node.op.Is("While")) return !IsInvariant(node.op.attr("body").As<Graph>(), i);
+  if (node.op.Is(OpKind::kLoop)) return !IsInvariant(node.op.attr("body").As<Graph>(), i);
   const auto is_alike = [&](int id) { return graph.spec(id) == spec; };
   if (node.op.CallsOut()) return std::ranges::any_of(node.outputs, is_alike);
-  // An update takes the array, then where to write, then what to write.
-  const OpDef& def = node.op.def();
-  return i == 0 && def.list_input < 0 && def.inputs.size() >= 3 && !def.inputs[1].differentiable &&
-         def.inputs.back().differentiable && is_alike(node.outputs[0]);
+  return i == 0 && node.op.def().updates();
 }
 
 Ref<const Graph> WithReadsFirst(const Graph& graph,

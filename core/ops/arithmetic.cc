@@ -64,6 +64,7 @@ void MulGradients(Backward& b) {
 
 void AddSumsAndProducts(OpList& ops) {
   ops.Binary("AddV2", kNumbers, "x + y.")
+      .Commutative()
       .Gradient(kNothing, Upstream, Upstream)
       .Routes(Routing::kMoves)
       .Bounded([](const Bounds& b) { return b.input(0) + b.input(1); });
@@ -97,6 +98,7 @@ void AddSumsAndProducts(OpList& ops) {
       .Bounded([](const Bounds& b) { return -b.input(0); });
 
   ops.Binary("Mul", kNumbers, "x * y.")
+      .Commutative()
       .Gradients(kInputs, MulGradients)
       .Reach([](Backward& b, int i) {
         return b.smooth(1 - i) ? Masked(b.reach(), b.input(1 - i)) : b.reach();
@@ -168,6 +170,7 @@ void AddQuotients(OpList& ops) {
 
   Quotient(ops.Binary("Div", kNumbers,
                       "x / y. Integers round towards zero, and dividing one by zero is an error."))
+      .Partial(kIntegers)
       .Gradient(InputAt(1) | kOutputs, DividendGradient, DivisorGradient)
       .Reach(QuotientReach);
 
@@ -186,9 +189,11 @@ void AddQuotients(OpList& ops) {
       .Steep([](const Bounds& b) { return !b.output().Within(1e18); });
 
   ops.Binary("FloorDiv", kNumbers, "x / y, rounded down. Dividing an integer by zero is an error.")
+      .Partial(kIntegers)
       .NotDifferentiable();
 
   ops.Binary("FloorMod", kNumbers, "The remainder of FloorDiv, which has the sign of y.")
+      .Partial(kIntegers)
       .Gradient(kInputs | kOutputs, Upstream, [](Backward& b) {
         // FloorDiv rounds x / y first, so it may count one y more than the remainder has lost.
         const Expr count = (b.input(0) - b.output()) / b.input(1);
@@ -235,6 +240,7 @@ void AddPowers(OpList& ops) {
   ops.Binary("Pow", kSigned,
              "x to the power y. A negative power of an integer is an error, and y has a zero "
              "gradient wherever x is not positive.")
+      .Partial(kIntegers)
       .Gradient(kInputs | kOutputs, BaseGradient, ExponentGradient)
       .Reach([](Backward& b, int i) {
         return i == 0 && !b.tracked(1) ? Masked(b.reach(), b.input(1)) : b.reach();

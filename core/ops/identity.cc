@@ -10,6 +10,7 @@ void AddIdentityOps(OpList& ops) {
       .Output("output")
       .Attribute("value", AttrKind::kTensor)
       .Wrapper("-")
+      .Kind(OpKind::kConstant)
       .Infer([](Inference& s) {
         return s.OutputValue(TensorRef(const_cast<Tensor*>(&s.op().attr("value").As<Tensor>())));
       })
@@ -18,12 +19,14 @@ void AddIdentityOps(OpList& ops) {
   ops.Add("Placeholder", "An input of a graph. `UG_AddParameter` makes one.")
       .Output("output")
       .Wrapper("-")
+      .Kind(OpKind::kParameter)
       .Infer([](Inference& s) { return s.Error("is made by UG_AddParameter, and cannot be run"); })
       .NotDifferentiable();
 
   ops.Add("Identity", "The same elements under a fresh identity.")
       .Input("input", kAnyDType)
       .Output("output")
+      .Kind(OpKind::kIdentity)
       .Infer(SameAsInput)
       .Gradient(kNothing, [](Backward& b) { return b.upstream(); })
       .Routes(Routing::kMoves)
@@ -43,6 +46,7 @@ void AddIdentityOps(OpList& ops) {
   ops.Add("StopGradient", "Identity that no gradient flows back through.")
       .Input("input", kAnyDType)
       .Output("output")
+      .Kind(OpKind::kIdentity)
       .Infer(SameAsInput)
       .NotDifferentiable();
 }

@@ -205,6 +205,8 @@ void AddIndexingOps(OpList& ops) {
       .Output("output")
       .Attribute("batch_dims", 0)
       .Wrapper("params, indices, axis:int, batch_dims")
+      .Kind(OpKind::kCopy)
+      .IndexedBy(1)
       .Infer(InferGather)
       .Gradients(
           InputAt(1) | InputAt(2),
@@ -217,6 +219,8 @@ void AddIndexingOps(OpList& ops) {
       .Input("params", kDense, "Tparams")
       .Index("indices", "Tindices")
       .Output("output")
+      .Kind(OpKind::kCopy)
+      .IndexedBy(1)
       .Infer([](Inference& s) -> Status {
         UG_ASSIGN_OR_RETURN(Shape slices, PointedAt(s, 1, s.shape(0)));
         return s.Output(s.dtype(0), std::move(slices));
@@ -233,6 +237,7 @@ void AddIndexingOps(OpList& ops) {
       .Index("shape", "Tindices")
       .Output("output")
       .Wrapper("indices, updates, shape[]")
+      .IndexedBy(0)
       .Infer([](Inference& s) -> Status {
         UG_ASSIGN_OR_RETURN(const Shape target, s.AsShape(2));
         return InferScatter(s, 0, target);
@@ -249,6 +254,8 @@ void AddIndexingOps(OpList& ops) {
       .Index("indices", "Tindices")
       .Input("updates", kNumbers)
       .Output("output")
+      .Kind(OpKind::kAccumulate)
+      .IndexedBy(1)
       .Infer([](Inference& s) { return InferScatter(s, 1, s.shape(0)); })
       .Gradient(
           InputAt(1), [](Backward& b) { return b.upstream(); },
@@ -264,6 +271,8 @@ void AddIndexingOps(OpList& ops) {
       .Index("indices", "Tindices")
       .Input("updates", kDense)
       .Output("output")
+      .Kind(OpKind::kReplace)
+      .IndexedBy(1)
       .Infer([](Inference& s) { return InferScatter(s, 1, s.shape(0)); })
       .Gradients(InputAt(1), ScatterUpdateGradient)
       .Routes(Routing::kSelects);
@@ -275,6 +284,7 @@ void AddIndexingOps(OpList& ops) {
       .Index("num_segments", "Tnumsegments")
       .Output("output")
       .Wrapper("data, segment_ids, num_segments:int")
+      .IndexedBy(1)
       .Infer(InferSegmentSum)
       .Gradient(InputAt(1), SegmentSumGradient)
       .Routes(Routing::kSelects);

@@ -179,6 +179,7 @@ void AddJoiningOps(OpList& ops) {
       .Index("axis", "Tidx")
       .Output("output")
       .Wrapper("values, axis:int")
+      .Kind(OpKind::kCopy)
       .Infer(InferConcat)
       .Gradients(kNothing, ConcatGradient)
       .Routes(Routing::kMoves);
@@ -187,6 +188,7 @@ void AddJoiningOps(OpList& ops) {
       .InputList("values", kDense)
       .Output("output")
       .Attribute("axis", 0)
+      .Kind(OpKind::kCopy)
       .Infer(InferPack)
       .Gradients(
           kNothing,
@@ -200,6 +202,7 @@ void AddJoiningOps(OpList& ops) {
       .Input("value", kDense)
       .OutputList("output", "num")
       .Attribute("axis", 0)
+      .Kind(OpKind::kCopy)
       .Infer(InferUnpack)
       .Gradient(kNothing,
                 [](Backward& b) {
@@ -212,6 +215,7 @@ void AddJoiningOps(OpList& ops) {
       .Input("value", kDense)
       .OutputList("output", "num_split")
       .Wrapper("value, axis=split_dim:int, num_split")
+      .Kind(OpKind::kCopy)
       .Infer(InferSplit)
       .Gradient(InputAt(0), [](Backward& b) { return ConcatUpstream(b, b.input(0)); })
       .Routes(Routing::kMoves);
@@ -224,6 +228,7 @@ void AddJoiningOps(OpList& ops) {
       .Index("split_dim", "", DType::kInt32)
       .OutputList("output", "num_split")
       .Wrapper("value, sizes=size_splits[], axis=split_dim:int, num_split")
+      .Kind(OpKind::kCopy)
       .Infer(InferSplitV)
       .Gradient(InputAt(2), [](Backward& b) { return ConcatUpstream(b, b.input(2)); })
       .Routes(Routing::kMoves);

@@ -40,6 +40,13 @@ Status InferTranspose(Inference& s) {
   return s.Output(s.dtype(0), *std::move(dims));
 }
 
+Layout LocateTransposed(const Op& /*op*/, Inputs inputs, const Shape& output) {
+  const Dims steps = StridesOf(inputs[0]->dims());
+  Layout layout = {0, inputs[1]->Ints()};
+  for (int64_t& axis : layout.strides) axis = steps[WrapAxis(axis, output.rank())];
+  return layout;
+}
+
 Expr TransposeGradient(Backward& b) {
   const Expr perm = b.input(1);
   const std::optional<Dims> known = perm.Ints();
@@ -67,12 +74,26 @@ Status InferBroadcastTo(Inference& s) {
   return s.Output(s.dtype(0), std::move(dims));
 }
 
+Layout LocateBroadcast(const Op& /*op*/, Inputs inputs, const Shape& output) {
+  return {0, BroadcastStrides(inputs[0]->dims(), output.rank())};
+}
+
 Status InferReverse(Inference& s) {
   UG_RETURN_IF_ERROR(s.RequireRank(1, 1));
   if (const std::optional<Dims> axes = s.Ints(1); axes && s.shape(0).ranked()) {
     UG_RETURN_IF_ERROR(CheckDistinctAxes(s, *axes, s.shape(0).rank()));
   }
   return s.Output(s.spec(0));
+}
+
+Layout LocateReversed(const Op& /*op*/, Inputs inputs, const Shape& output) {
+  Layout layout = {0, StridesOf(output.dims())};
+  for (const int64_t axis : inputs[1]->Ints()) {
+    int64_t& stride = layout.strides[WrapAxis(axis, output.rank())];
+    layout.offset += (output[axis] - 1) * stride;
+    stride = -stride;
+  }
+  return layout;
 }
 
 Status InferTile(Inference& s) {
@@ -158,6 +179,7 @@ void AddLayoutOps(OpList& ops) {
       .Index("perm", "Tperm")
       .Output("y")
       .Wrapper("x, perm[]")
+      .View(LocateTransposed)
       .Infer(InferTranspose)
       .Gradient(InputAt(1), TransposeGradient)
       .Routes(Routing::kMoves)
@@ -168,6 +190,7 @@ void AddLayoutOps(OpList& ops) {
       .Index("shape", "Tidx")
       .Output("output")
       .Wrapper("input, shape[]")
+      .View(LocateBroadcast)
       .Infer(InferBroadcastTo)
       .Gradient(kNothing, [](Backward& b) { return SumLike(b.upstream(), b.input()); })
       .Routes(Routing::kMoves)
@@ -178,6 +201,7 @@ void AddLayoutOps(OpList& ops) {
       .Index("axis", "Tidx")
       .Output("output")
       .Wrapper("tensor, axes=axis[]")
+      .View(LocateReversed)
       .Infer(InferReverse)
       .Gradient(InputAt(1),
                 [](Backward& b) {
@@ -191,6 +215,7 @@ void AddLayoutOps(OpList& ops) {
       .Index("multiples", "Tmultiples")
       .Output("output")
       .Wrapper("input, multiples[]")
+      .Kind(OpKind::kCopy)
       .Infer(InferTile)
       .Gradient(InputAt(1), TileGradient)
       .Routes(Routing::kMoves)
@@ -201,6 +226,7 @@ void AddLayoutOps(OpList& ops) {
       .Index("paddings", "Tpaddings")
       .Output("output")
       .Wrapper("input, paddings[][2]")
+      .Kind(OpKind::kCopy)
       .Infer(InferPad)
       .Gradient(InputAt(1), PadGradient)
       .Routes(Routing::kMoves);
@@ -211,6 +237,7 @@ void AddLayoutOps(OpList& ops) {
       .Input("constant_values", kDense)
       .Output("output")
       .Wrapper("input, paddings[][2], value=constant_values")
+      .Kind(OpKind::kCopy)
       .Infer(InferPad)
       .Gradient(InputAt(1), PadGradient, PadValueGradient)
       .Routes(Routing::kMoves);
@@ -223,6 +250,7 @@ void AddLayoutOps(OpList& ops) {
       .Index("num_upper", "Tindex")
       .Output("band")
       .Wrapper("input, num_lower:int, num_upper:int")
+      .Kind(OpKind::kCopy)
       .Infer(InferBandPart)
       .Gradient(InputAt(1) | InputAt(2),
                 [](Backward& b) {

@@ -110,7 +110,7 @@ Expr ExtremeGradient(Backward& b) {
   return Select(chosen, Unreduce(b, share), ScalarLike(x, 0));
 }
 
-OpBuilder Reduction(OpList& ops, const char* name, DTypeSet dtypes, const char* summary) {
+OpBuilder OverAxes(OpList& ops, const char* name, DTypeSet dtypes, const char* summary) {
   return ops.Add(name, summary)
       .Input("input", dtypes, dtypes.contains(DType::kBool) ? "" : "T")
       .Index("reduction_indices", "Tidx")
@@ -150,33 +150,39 @@ void ArgExtreme(OpBuilder op) {
 }  // namespace
 
 void AddReductionOps(OpList& ops) {
-  Reduction(ops, "Sum", kNumbers, "The sum over the given axes; with no axes, the input itself.")
+  OverAxes(ops, "Sum", kNumbers, "The sum over the given axes; with no axes, the input itself.")
+      .Reduces(Reduction::kSum)
       .Gradient(InputAt(1), SumGradient)
       .Routes(Routing::kMoves)
       .Bounded([](const Bounds& b) { return b.input(0) * Interval{.low = 0}; });
 
-  Reduction(ops, "Mean", kNumbers,
-            "The mean over the given axes. Integers round towards zero. Over no elements it is "
-            "NaN, or 0 for integers.")
+  OverAxes(ops, "Mean", kNumbers,
+           "The mean over the given axes. Integers round towards zero. Over no elements it is "
+           "NaN, or 0 for integers.")
       .Composite(Mean);
 
-  Reduction(ops, "Prod", kNumbers,
-            "The product over the given axes. Its derivatives of every order hold at zeros.")
+  OverAxes(ops, "Prod", kNumbers,
+           "The product over the given axes. Its derivatives of every order hold at zeros.")
+      .Reduces(Reduction::kProd)
       .Gradient(kInputs, [](Backward& b) { return Chain(Unreduce(b, b.upstream()), ProdSlope(b)); })
       .Reach([](Backward& b, int /*i*/) { return b.reach() ? Unreduce(b, b.reach()) : Expr(); });
 
-  Reduction(ops, "Max", kNumbers, "The maximum over the given axes. Ties share the gradient.")
+  OverAxes(ops, "Max", kNumbers, "The maximum over the given axes. Ties share the gradient.")
+      .Reduces(Reduction::kMax)
       .Gradient(kInputs | kOutputs, ExtremeGradient)
       .Routes(Routing::kSelects);
 
-  Reduction(ops, "Min", kNumbers, "The minimum over the given axes. Ties share the gradient.")
+  OverAxes(ops, "Min", kNumbers, "The minimum over the given axes. Ties share the gradient.")
+      .Reduces(Reduction::kMin)
       .Gradient(kInputs | kOutputs, ExtremeGradient)
       .Routes(Routing::kSelects);
 
-  Reduction(ops, "All", DType::kBool, "Whether every element along the given axes is true.")
+  OverAxes(ops, "All", DType::kBool, "Whether every element along the given axes is true.")
+      .Reduces(Reduction::kMin)
       .NotDifferentiable();
 
-  Reduction(ops, "Any", DType::kBool, "Whether some element along the given axes is true.")
+  OverAxes(ops, "Any", DType::kBool, "Whether some element along the given axes is true.")
+      .Reduces(Reduction::kMax)
       .NotDifferentiable();
 
   ArgExtreme(ops.Add("ArgMax", "The position of the first maximum, or NaN, along an axis."));

@@ -32,6 +32,12 @@ Status InferSlice(Inference& s) {
   return s.Output(s.dtype(0), std::move(dims));
 }
 
+Layout LocateSlice(const Op& /*op*/, Inputs inputs, const Shape& output) {
+  Layout layout = {0, StridesOf(inputs[0]->dims())};
+  for (int i = 0; i < output.rank(); ++i) layout.offset += inputs[1]->IntAt(i) * layout.strides[i];
+  return layout;
+}
+
 StatusOr<SliceView> ViewOf(const Inference& s, const Shape& source) {
   UG_ASSIGN_OR_RETURN(const int64_t length, CommonLength(s, 1, 3));
   return ResolveStridedSlice(s.op(), source, s.inputs(), length);
@@ -40,6 +46,12 @@ StatusOr<SliceView> ViewOf(const Inference& s, const Shape& source) {
 Status InferStridedSlice(Inference& s) {
   UG_ASSIGN_OR_RETURN(SliceView view, ViewOf(s, s.shape(0)));
   return s.Output(s.dtype(0), std::move(view.shape));
+}
+
+// The shape rule has resolved the same operands without an error.
+Layout LocateStridedSlice(const Op& op, Inputs inputs, const Shape& /*output*/) {
+  SliceView view = *ResolveStridedSlice(op, inputs[0]->shape(), inputs, inputs[1]->size());
+  return {view.offset, std::move(view.strides)};
 }
 
 Status InferSliceUpdate(Inference& s) {
@@ -132,6 +144,7 @@ void AddSlicingOps(OpList& ops) {
       .Index("size", "Index")
       .Output("output")
       .Wrapper("input, begin[], size[]")
+      .View(LocateSlice)
       .Infer(InferSlice)
       .Gradients(InputAt(1), SliceGradient)
       .Routes(Routing::kSelects)
@@ -144,6 +157,7 @@ void AddSlicingOps(OpList& ops) {
       .Wrapper(
           "input, begin[], end[], strides[], begin_mask, end_mask, ellipsis_mask, new_axis_mask, "
           "shrink_axis_mask")
+      .View(LocateStridedSlice)
       .Infer(InferStridedSlice)
       .Gradients(kBounds, StridedSliceGradient)
       .Routes(Routing::kSelects)
@@ -157,6 +171,7 @@ void AddSlicingOps(OpList& ops) {
       .Wrapper(
           "input, begin[], end[], strides[], value, begin_mask, end_mask, ellipsis_mask, "
           "new_axis_mask, shrink_axis_mask")
+      .Kind(OpKind::kReplace)
       .Infer(InferSliceUpdate)
       .Gradients(kBounds, SliceUpdateGradient)
       .Routes(Routing::kSelects);

@@ -183,6 +183,7 @@ void AddSoftmaxOps(OpList& ops) {
       .Output("loss")
       .Output("backprop")
       .Wrapper("logits=features, labels -> loss")
+      .IndexedBy(1)
       .Infer(InferSparseCrossEntropy)
       .Gradients(InputAt(0) | OutputAt(1), SparseCrossEntropyGradients)
       .Reach(SparseCrossEntropyReach);

@@ -1,19 +1,7 @@
-#include "backends/cpu/compiler/node_facts.h"
-#include "backends/cpu/compiler/passes/passes.h"
+#include "core/passes/passes.h"
 
 namespace ug {
 namespace {
-
-// A loop may make no trip, so what is moved in front of it must not be able to fail.
-bool CannotFail(const Graph& graph, const Node& node) {
-  const Op& op = node.op;
-  const Kernel* kernel = KernelTable::Get().Find(op.def());
-  if (kernel == nullptr || op.def().stateful || !IsStatic(graph, node)) return false;
-  if (const cpu::Primitive primitive = PrimitiveOf(graph, node))
-    return primitive.failure == nullptr;
-  // The shape rule checks axes and sizes, but only a kernel checks indices.
-  return kernel->indices < 0 && HasConstantIndices(graph, node);
-}
 
 // `outer` holds the loop that `graph` is the body or condition of; it is null for any other graph.
 Status Hoist(GraphBuilder* outer, GraphBuilder& builder, const Graph& graph, Inputs arguments,
@@ -22,10 +10,12 @@ Status Hoist(GraphBuilder* outer, GraphBuilder& builder, const Graph& graph, Inp
     if (IsControlFlow(node.op)) {
       const auto fill = [&](GraphBuilder& body, const Graph& subgraph, Inputs values,
                             Outputs& returned) {
-        return Hoist(node.op.Is("While") ? &inner : nullptr, body, subgraph, values, returned);
+        return Hoist(node.op.Is(OpKind::kLoop) ? &inner : nullptr, body, subgraph, values,
+                     returned);
       };
       return RebuildControlFlow(inner, node.op, inputs, {}, fill, outputs);
     }
+    // A loop may make no trip, so what is moved in front of it must not be able to fail.
     // A broadcast costs nothing where it is read, and an array where it is not.
     const bool hoist =
         outer != nullptr && !node.op.Is("BroadcastTo") && CannotFail(graph, node) &&
@@ -37,8 +27,8 @@ Status Hoist(GraphBuilder* outer, GraphBuilder& builder, const Graph& graph, Inp
 
 }  // namespace
 
-StatusOr<GraphRef> HoistInvariants(const Graph& graph, Context& host) {
-  return Refill(graph, host,
+StatusOr<GraphRef> HoistInvariants(const Graph& graph, Evaluator& evaluator) {
+  return Refill(graph, evaluator,
                 [](GraphBuilder& builder, const Graph& whole, Inputs arguments, Outputs& results) {
                   return Hoist(nullptr, builder, whole, arguments, results);
                 });

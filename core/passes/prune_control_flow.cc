@@ -1,5 +1,5 @@
-#include "backends/cpu/compiler/passes/passes.h"
 #include "core/graph/replay.h"
+#include "core/passes/passes.h"
 
 namespace ug {
 namespace {
@@ -24,8 +24,8 @@ Status Prune(GraphBuilder& builder, const Graph& graph, Inputs arguments, Output
 
 }  // namespace
 
-StatusOr<GraphRef> PruneControlFlow(const Graph& graph, Context& host) {
-  return Refill(graph, host, Prune);
+StatusOr<GraphRef> PruneControlFlow(const Graph& graph, Evaluator& evaluator) {
+  return Refill(graph, evaluator, Prune);
 }
 
 }  // namespace ug

@@ -118,18 +118,19 @@ Status RebuildIf(GraphBuilder& builder, const Op& op, Inputs inputs, const std::
 
 }  // namespace
 
-StatusOr<GraphRef> Rewrite(const Graph& graph, Context& host, Rewriter rewriter) {
-  return Refill(graph, host,
+StatusOr<GraphRef> Rewrite(const Graph& graph, Evaluator& evaluator, Rewriter rewriter) {
+  return Refill(graph, evaluator,
                 [&](GraphBuilder& builder, const Graph& whole, Inputs arguments, Outputs& results) {
                   return RewriteInto(builder, whole, arguments, rewriter, results);
                 });
 }
 
-StatusOr<GraphRef> Refill(const Graph& graph, Context& host, BodyRewriter rewriter) {
+StatusOr<GraphRef> Refill(const Graph& graph, Evaluator& evaluator, BodyRewriter rewriter) {
   const auto body = [&](Context& builder, Inputs parameters, Outputs& results) {
     return rewriter(static_cast<GraphBuilder&>(builder), graph, parameters, results);
   };
-  UG_ASSIGN_OR_RETURN(Closure closure, TraceBody(host, graph.name, ParameterSpecs(graph), body));
+  UG_ASSIGN_OR_RETURN(Closure closure,
+                      TraceBody(evaluator, graph.name, ParameterSpecs(graph), body));
   if (!closure.captures.empty())
     return absl::InternalError("a pass used a tensor that is no literal");
   return std::move(closure.graph);
@@ -140,7 +141,7 @@ Status RewriteInto(GraphBuilder& builder, const Graph& graph, Inputs arguments, 
   const std::vector<bool> needed = NeededNodes(graph, {}, graph.results, true);
   const auto rewrite = [&](const Node& node, Inputs inputs, Outputs& outputs) {
     if (!needed[&node - graph.nodes.data()]) return OkStatus();
-    if (!node.op.Is("Const")) return rewriter(builder, node, inputs, outputs);
+    if (!node.op.Is(OpKind::kConstant)) return rewriter(builder, node, inputs, outputs);
     outputs.push_back(Tensor::AsLiteral(*graph.constant(node.outputs[0])));
     return OkStatus();
   };
@@ -150,31 +151,25 @@ Status RewriteInto(GraphBuilder& builder, const Graph& graph, Inputs arguments, 
 Status RebuildControlFlow(GraphBuilder& builder, const Op& op, Inputs inputs,
                           const std::vector<bool>& used, BodyRewriter rewriter, Outputs& outputs,
                           ChangingShapes* changing) {
-  const bool loop = op.Is("While");
+  const bool loop = op.Is(OpKind::kLoop);
   const size_t count = loop ? inputs.size() : op.attr("then_branch").As<Graph>().results.size();
   const std::vector<bool> wanted = used.empty() ? std::vector<bool>(count, true) : used;
   return loop ? RebuildWhile(builder, op, inputs, wanted, rewriter, outputs, changing)
               : RebuildIf(builder, op, inputs, wanted, rewriter, outputs);
 }
 
-StatusOr<Op> MapSubgraphs(Op op, Context& host, Pass pass) {
+StatusOr<Op> MapSubgraphs(Op op, absl::FunctionRef<StatusOr<GraphRef>(const Graph&)> change) {
   for (int i = 0; i < op.def().attrs.size(); ++i) {
     const Graph* inner = SubgraphAt(op, i);
     if (inner == nullptr) continue;
-    UG_ASSIGN_OR_RETURN(GraphRef rewritten, pass(*inner, host));
-    op.SetAt(i, std::move(rewritten));
+    UG_ASSIGN_OR_RETURN(GraphRef changed, change(*inner));
+    op.SetAt(i, std::move(changed));
   }
   return op;
 }
 
 const Node* ProducerIn(const GraphBuilder& builder, const Tensor& tensor) {
   return tensor.trace() == builder.trace() ? &builder.graph().producer(tensor.index()) : nullptr;
-}
-
-bool IsStatic(const Graph& graph, const Node& node) {
-  const auto is_static = [&](int id) { return graph.spec(id).is_static(); };
-  return std::ranges::all_of(node.inputs, is_static) &&
-         std::ranges::all_of(node.outputs, is_static);
 }
 
 }  // namespace ug

@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "core/graph/builder.h"
 #include "core/graph/trace.h"
+#include "core/passes/node_facts.h"
 
 namespace ug {
 
@@ -22,7 +23,7 @@ using Rewriter =
 
 // A graph with the same parameters and results. Nodes that neither the results nor a stateful node
 // depend on are dropped unseen. Subgraphs are left as they are.
-StatusOr<GraphRef> Rewrite(const Graph& graph, Context& host, Rewriter rewriter);
+StatusOr<GraphRef> Rewrite(const Graph& graph, Evaluator& evaluator, Rewriter rewriter);
 
 // For a pass that keeps its own state: replays the needed nodes of `graph` into `builder`.
 Status RewriteInto(GraphBuilder& builder, const Graph& graph, Inputs arguments, Rewriter rewriter,
@@ -32,7 +33,7 @@ Status RewriteInto(GraphBuilder& builder, const Graph& graph, Inputs arguments, 
 using BodyRewriter = absl::FunctionRef<Status(GraphBuilder&, const Graph&, Inputs, Outputs&)>;
 
 // A graph with the same parameters, filled by `rewriter`.
-StatusOr<GraphRef> Refill(const Graph& graph, Context& host, BodyRewriter rewriter);
+StatusOr<GraphRef> Refill(const Graph& graph, Evaluator& evaluator, BodyRewriter rewriter);
 
 // For a pass that makes specs more exact: what it has found of the loop variables that change
 // shape. A loop is rebuilt at each retrace of the loop around it, and to find this anew each time
@@ -60,18 +61,16 @@ Status RebuildControlFlow(GraphBuilder& builder, const Op& op, Inputs inputs,
                           const std::vector<bool>& used, BodyRewriter rewriter, Outputs& outputs,
                           ChangingShapes* changing = nullptr);
 
-// The op with `pass` applied to each of its subgraphs.
-using Pass = StatusOr<GraphRef> (*)(const Graph&, Context& host);
-StatusOr<Op> MapSubgraphs(Op op, Context& host, Pass pass);
+// The op with `change` applied to each of its subgraphs.
+StatusOr<Op> MapSubgraphs(Op op, absl::FunctionRef<StatusOr<GraphRef>(const Graph&)> change);
 
-inline bool IsControlFlow(const Op& op) { return op.Is("While") || op.Is("If"); }
+using Pass = StatusOr<GraphRef> (*)(const Graph&, Evaluator& evaluator);
+
+inline bool IsControlFlow(const Op& op) { return op.def().control_flow(); }
 
 // The node in `builder` that produces `tensor`; null for a literal or an outer tensor. The pointer
 // is good until the next node is added.
 const Node* ProducerIn(const GraphBuilder& builder, const Tensor& tensor);
-
-// Whether all of the node's inputs and outputs are dense and of known shape.
-bool IsStatic(const Graph& graph, const Node& node);
 
 }  // namespace ug
 

@@ -2,7 +2,7 @@
 #include <string_view>
 
 #include "absl/hash/hash.h"
-#include "backends/cpu/compiler/passes/passes.h"
+#include "core/passes/passes.h"
 #include "core/tensor/hash_map.h"
 
 namespace ug {
@@ -48,7 +48,7 @@ struct NodeKey {
 
 }  // namespace
 
-StatusOr<GraphRef> ShareSubexpressions(const Graph& graph, Context& host) {
+StatusOr<GraphRef> ShareSubexpressions(const Graph& graph, Evaluator& evaluator) {
   HashMap<NodeKey, int> seen;
   const auto share = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
                          Outputs& outputs) -> Status {
@@ -57,7 +57,7 @@ StatusOr<GraphRef> ShareSubexpressions(const Graph& graph, Context& host) {
     NodeKey key{&node.op};
     for (Tensor* input : inputs) key.operands.push_back({TensorRef(input)});
     // x * y and y * x are one.
-    if ((node.op.Is("AddV2") || node.op.Is("Mul")) && inputs[0]->index() > inputs[1]->index()) {
+    if (node.op.def().commutative && inputs[0]->index() > inputs[1]->index()) {
       std::swap(key.operands[0], key.operands[1]);
     }
     const Graph& shared = builder.graph();
@@ -70,7 +70,7 @@ StatusOr<GraphRef> ShareSubexpressions(const Graph& graph, Context& host) {
     }
     return OkStatus();
   };
-  return Rewrite(graph, host, share);
+  return Rewrite(graph, evaluator, share);
 }
 
 }  // namespace ug

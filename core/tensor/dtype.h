@@ -40,8 +40,9 @@ constexpr DTypeSet operator|(DTypeSet a, DTypeSet b) {
 
 inline constexpr DTypeSet kFloats = DTypeSet(DType::kFloat32) | DType::kFloat64;
 inline constexpr DTypeSet kIndices = DTypeSet(DType::kInt32) | DType::kInt64;
+inline constexpr DTypeSet kIntegers = kIndices | DType::kUint8;
 inline constexpr DTypeSet kSigned = kFloats | kIndices;
-inline constexpr DTypeSet kNumbers = kSigned | DType::kUint8;
+inline constexpr DTypeSet kNumbers = kFloats | kIntegers;
 inline constexpr DTypeSet kDense = kNumbers | DType::kBool;
 inline constexpr DTypeSet kAnyDType = kDense | DType::kVariant;
 

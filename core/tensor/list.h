@@ -9,10 +9,10 @@ namespace ug {
 
 // A radix tree. A change copies the path to one leaf, and nothing where the path is unshared, so
 // push, pop and set stay cheap whoever holds an older version.
-class TensorList final : public Object {
+class TensorList final : public Storage {
  public:
   TensorList(DType element_dtype, Shape element_shape)
-      : element_dtype_(element_dtype), element_shape_(std::move(element_shape)) {}
+      : Storage(true), element_dtype_(element_dtype), element_shape_(std::move(element_shape)) {}
 
   // The list in a concrete variant tensor.
   static const TensorList& Of(const Tensor& tensor) { return *tensor.data<TensorList>(); }

@@ -8,8 +8,8 @@ namespace {
 constexpr size_t kInlineBytes = 1024;
 constexpr size_t kHeaderBytes = (sizeof(Tensor) + 15) / 16 * 16;
 
-struct Buffer final : Object {
-  explicit Buffer(size_t bytes) : block(bytes) {}
+struct Buffer final : Storage {
+  explicit Buffer(size_t bytes) : Storage(true), block(bytes) {}
   Block block;
 };
 
@@ -32,9 +32,7 @@ TensorRef Tensor::New(DType dtype, const Shape& shape) {
   if (bytes > kInlineBytes) {
     Ref<Buffer> buffer = ug::New<Buffer>(bytes);
     void* data = buffer->block.data();
-    TensorRef tensor = Over({dtype, shape}, data, std::move(buffer));
-    tensor->writable_ = true;
-    return tensor;
+    return Over({dtype, shape}, data, std::move(buffer));
   }
   auto* block = static_cast<std::byte*>(Allocate(kHeaderBytes + bytes));
   auto* tensor = new (block) Tensor(dtype, shape, size, kHeaderBytes + bytes);
@@ -42,24 +40,34 @@ TensorRef Tensor::New(DType dtype, const Shape& shape) {
   return TensorRef::Adopt(tensor);
 }
 
-TensorRef Tensor::Over(const TensorSpec& spec, void* data, Ref<const Object> keeper) {
+TensorRef Tensor::Over(const TensorSpec& spec, void* data, Ref<const Storage> storage) {
   auto* tensor =
       new (Allocate(kHeaderBytes)) Tensor(spec.dtype, spec.shape, spec.shape.size(), kHeaderBytes);
   tensor->spec_.element = spec.element;
   tensor->spec_.length = spec.length;
   tensor->data_ = data;
-  tensor->keeper_ = std::move(keeper);
-  tensor->writable_ = spec.dtype == DType::kVariant;
+  tensor->storage_ = std::move(storage);
   return TensorRef::Adopt(tensor);
+}
+
+TensorRef Tensor::OnDevice(const TensorSpec& spec, Ref<const DeviceBuffer> buffer) {
+  return Over(spec, nullptr, std::move(buffer));
+}
+
+StatusOr<TensorRef> Tensor::OnHost() const {
+  if (on_host() || !storage_) return TensorRef(const_cast<Tensor*>(this));
+  UG_ASSIGN_OR_RETURN(const std::byte* const copy, storage_->Fetch());
+  return Over(spec_, const_cast<std::byte*>(copy),
+              ug::New<ForeignMemory<Ref<const Storage>>>(storage_));
 }
 
 TensorRef Tensor::Traced(const TensorSpec& spec, Ref<const Trace> trace, int index, TensorRef known,
                          bool partly) {
-  TensorRef tensor = Over(spec, nullptr, std::move(trace));
+  TensorRef tensor = Over(spec, nullptr, nullptr);
+  tensor->trace_ = std::move(trace);
   tensor->index_ = index;
-  tensor->known_ = std::move(known);
+  tensor->holder_ = std::move(known);
   tensor->partly_known_ = partly;
-  tensor->writable_ = false;
   return tensor;
 }
 
@@ -92,21 +100,24 @@ TensorRef Tensor::AsLiteral(const Tensor& tensor) {
 }
 
 TensorRef Tensor::Alias() const {
-  TensorRef alias = Over(spec_, data_, keeper_ ? keeper_ : Ref<const Object>(this));
-  alias->writable_ = writable_;
+  TensorRef alias = Over(spec_, data_, storage_);
+  if (!storage_) alias->holder_ = holder_ ? holder_ : Ref<const Tensor>(this);
   return alias;
 }
 
 TensorRef Tensor::Alias(const Shape& shape, int64_t offset) const {
   TensorRef alias = Over({dtype(), shape, spec_.element, spec_.length},
-                         static_cast<std::byte*>(data_) + offset * SizeOf(dtype()),
-                         keeper_ ? keeper_ : Ref<const Object>(this));
-  alias->writable_ = writable_;
+                         static_cast<std::byte*>(data_) + offset * SizeOf(dtype()), storage_);
+  if (!storage_) alias->holder_ = holder_ ? holder_ : Ref<const Tensor>(this);
   return alias;
 }
 
 int64_t Tensor::IntAt(int64_t i) const {
   return VisitDType(dtype(), [&]<typename T>(T) { return static_cast<int64_t>(data<T>()[i]); });
+}
+
+double Tensor::FloatAt(int64_t i) const {
+  return VisitDType(dtype(), [&]<typename T>(T) { return static_cast<double>(data<T>()[i]); });
 }
 
 Dims Tensor::Ints() const {
@@ -117,14 +128,13 @@ Dims Tensor::Ints() const {
 
 bool Tensor::Exclusive() const {
   if (!unique()) return false;
-  return keeper_ ? writable_ && keeper_->unique() : block_bytes_ > kHeaderBytes;
+  return storage_ ? storage_->writable() && storage_->unique() : block_bytes_ > kHeaderBytes;
 }
 
 TensorRef Tensor::Steal() {
-  if (!donated_ || !keeper_ || !Exclusive()) return nullptr;
+  if (!donated_ || !storage_ || !Exclusive()) return nullptr;
   TensorRef thief = Over(spec_, data_, nullptr);
-  thief->keeper_ = std::move(keeper_);
-  thief->writable_ = true;
+  thief->storage_ = std::move(storage_);
   data_ = nullptr;
   return thief;
 }

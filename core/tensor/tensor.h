@@ -11,6 +11,7 @@
 #include "absl/types/span.h"
 #include "core/tensor/ref.h"
 #include "core/tensor/shape.h"
+#include "core/tensor/storage.h"
 
 namespace ug {
 
@@ -37,13 +38,15 @@ struct Trace final : Object {
   std::atomic<bool> open = true;
 };
 
-// Dense and row-major. A small tensor and its elements are one allocation.
+// Dense and row-major, over a storage. A small tensor and its elements are one allocation instead.
 class Tensor final : public Object {
  public:
   // Uninitialised elements, for the creator to fill in. The shape must be known and within limits.
   static TensorRef New(DType dtype, const Shape& shape);
-  // Elements that `keeper` keeps alive, or that outlive the tensor if it is null.
-  static TensorRef Over(const TensorSpec& spec, void* data, Ref<const Object> keeper);
+  // Elements in host memory that `storage` keeps alive, or that outlive the tensor if it is null.
+  static TensorRef Over(const TensorSpec& spec, void* data, Ref<const Storage> storage);
+  // All the bytes of `buffer`.
+  static TensorRef OnDevice(const TensorSpec& spec, Ref<const DeviceBuffer> buffer);
   // Value number `index` of `trace`. `known` is what it will hold, where that is known already;
   // with `partly`, kUnknown stands for the elements that are not.
   static TensorRef Traced(const TensorSpec& spec, Ref<const Trace> trace, int index,
@@ -55,7 +58,7 @@ class Tensor final : public Object {
   static TensorRef Literal(DType dtype, const Shape& shape, DimSpan values);
   static TensorRef AsLiteral(const Tensor& tensor);
 
-  // A fresh identity for the same elements, or for those of `shape` from `offset` on.
+  // A fresh identity for the same elements, or on the host for those of `shape` from `offset` on.
   TensorRef Alias() const;
   TensorRef Alias(const Shape& shape, int64_t offset = 0) const;
   // The spec without the elements, for a tape whose rule reads only that.
@@ -70,6 +73,13 @@ class Tensor final : public Object {
   size_t bytes() const { return size_ * SizeOf(dtype()); }
   bool literal() const { return literal_; }
 
+  // Null for a small tensor, a stand-in or an outline.
+  const Storage* storage() const { return storage_.get(); }
+  // Whether there are elements that the host can read, as all that follows does.
+  bool on_host() const { return data_ != nullptr; }
+  // The one step by which elements leave a device. The copy lasts as long as the storage.
+  StatusOr<TensorRef> OnHost() const;
+
   template <typename T = std::byte>
   const T* data() const {
     return static_cast<const T*>(data_);
@@ -79,24 +89,24 @@ class Tensor final : public Object {
   T* mutable_data() {
     return static_cast<T*>(data_);
   }
-  // Points a tensor made by Over, with no keeper, at other elements.
+  // Points a tensor made by Over, with no storage, at other elements.
   void Rebind(void* data) { data_ = data; }
   // Element `i`, or all of them, of an integer or bool tensor.
   int64_t IntAt(int64_t i) const;
   Dims Ints() const;
+  // Element `i` of any dense tensor.
+  double FloatAt(int64_t i) const;
 
   // The trace that a stand-in belongs to; null for a concrete tensor.
-  const Trace* trace() const {
-    return index_ < 0 ? nullptr : static_cast<const Trace*>(keeper_.get());
-  }
+  const Trace* trace() const { return trace_.get(); }
   int index() const { return index_; }
-  // The elements, where all of them are known: a concrete tensor's are its own.
+  // The elements, where all of them are known and on the host: a concrete tensor's are its own.
   const Tensor* value() const {
     if (index_ < 0) return data_ != nullptr ? this : nullptr;
-    return partly_known_ ? nullptr : known_.get();
+    return partly_known_ ? nullptr : holder_.get();
   }
   // The elements of an integer stand-in of which only some are known, kUnknown for the others.
-  const Tensor* partial_value() const { return partly_known_ ? known_.get() : nullptr; }
+  const Tensor* partial_value() const { return partly_known_ ? holder_.get() : nullptr; }
 
   // What tapes know the tensor by; 0 until one has seen it.
   std::atomic<uint64_t>& identity() const { return identity_; }
@@ -121,15 +131,24 @@ class Tensor final : public Object {
   TensorSpec spec_;
   const int64_t size_;
   void* data_ = nullptr;
-  Ref<const Object> keeper_;  // Null where the elements follow this object in memory.
-  TensorRef known_;
+  Ref<const Storage> storage_;
+  // The small tensor that this is an alias of, or what is known of a stand-in.
+  Ref<const Tensor> holder_;
+  Ref<const Trace> trace_;
   mutable std::atomic<uint64_t> identity_ = 0;
   int32_t index_ = -1;
   bool partly_known_ = false;
   bool literal_ = false;
   bool donated_ = false;
-  bool writable_ = false;  // Whether the keeper is a buffer or list that the library made.
 };
+
+// Replaces a tensor that is on a device with its copy on the host.
+inline Status BringToHost(TensorRef& tensor) {
+  if (!tensor || tensor->on_host() || tensor->storage() == nullptr) [[likely]]
+    return OkStatus();
+  UG_ASSIGN_OR_RETURN(tensor, tensor->OnHost());
+  return OkStatus();
+}
 
 }  // namespace ug
 

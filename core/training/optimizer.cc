@@ -24,9 +24,9 @@ Expr FlushSquare(const Expr& square) { return Flush(square, 0x1p25, false); }
 
 // One step. Its scalars are float64 until they meet a parameter. They are inputs, so a term is
 // there even if its factor is now 0.
-class Step {
+class Updater {
  public:
-  Step(const UpdateRule& rule, Emitter& e, Inputs hyperparameters)
+  Updater(const UpdateRule& rule, Emitter& e, Inputs hyperparameters)
       : rule_(rule), e_(e), hyperparameters_(hyperparameters) {}
 
   // Adam's p -= rate * (m / c1) / (sqrt(v / c2) + epsilon), where c = 1 - beta^count, takes only
@@ -90,7 +90,7 @@ class Step {
 // only the kind and the size of the state count.
 Status EmitUpdate(const UpdateRule& rule, Context& context, Inputs inputs, Outputs& outputs) {
   Emitter e(context);
-  Step step(rule, e, inputs.first(UpdateRule::kNumHyperparameters));
+  Updater step(rule, e, inputs.first(UpdateRule::kNumHyperparameters));
   inputs.remove_prefix(UpdateRule::kNumHyperparameters);
   const size_t n = (inputs.size() - rule.StateSize(0)) / (2 + rule.num_moments());
   std::vector<Expr> state;

@@ -62,7 +62,7 @@ class Statistics {
       return;
     }
     for (const int id : node.inputs) Origin(id).only_added = Origin(id).only_added && IsSum(op);
-    if (op.Is("Const")) result.stored = true;
+    if (op.Is(OpKind::kConstant)) result.stored = true;
     if (IsRoot(op)) result.gain = Origin(node.inputs[0]).stored;
     if (op.Is("Reciprocal")) result.gain = Origin(node.inputs[0]).gain;
     if (IsProduct(op)) {
@@ -113,7 +113,7 @@ std::vector<const Node*> FindWeights(const Graph& graph) {
   const Statistics statistics(graph, {});
   std::vector<const Node*> weights;
   for (const Node& node : graph.nodes) {
-    if (!node.op.Is("Const")) continue;
+    if (!node.op.Is(OpKind::kConstant)) continue;
     const int id = node.outputs[0];
     const TensorSpec& spec = graph.spec(id);
     if (IsFloat(spec.dtype) && spec.shape.rank() > 0 && !statistics.Contains(id)) {

@@ -134,7 +134,7 @@ TensorRef FromColumnMajor(const Tensor& stored) {
   Dims strides = StridesOf(Dims(stored.dims().rbegin(), stored.dims().rend()));
   std::reverse(strides.begin(), strides.end());
   TensorRef tensor = Tensor::New(stored.dtype(), stored.shape());
-  cpu::ThreadPool this_thread(1);
+  ThreadPool this_thread(1);
   cpu::StridedCopy(this_thread, SizeOf(stored.dtype()), stored.dims(), tensor->mutable_data(),
                    StridesOf(stored.dims()), stored.data(), strides);
   return tensor;

@@ -203,25 +203,34 @@ TEST_F(Numbering, GetsACompositeOrItsExpansion) {
   EXPECT_EQ(Types(state.last), "LeakyRelu ");
 }
 
-TEST_F(Numbering, SeesKnownValuesAsConstants) {
+TEST_F(Numbering, SeesCapturedTensorsAsArguments) {
   UG_Tensor* captured = F32({2}, {7, 8});
   Run(2, {F32({2}, {0, 0})}, [&](UG_Context* c, const Tensors& in, UG_Status* s) {
     UG_Exp(c, in[0], s);
     return Tensors{UG_Mul(c, UG_Identity(c, in[0], s), captured, s)};
   });
   const UG_Trace* trace = state.last;
-  ASSERT_EQ(Types(trace), "Const Mul ");
-  EXPECT_TRUE(Near(UG_GetAttrTensor(UG_TraceOp(trace, 0), "value", status), captured));
+  ASSERT_EQ(Types(trace), "Mul ");
   const int32_t *parameters = nullptr, *inputs = nullptr, *outputs = nullptr, *results = nullptr;
   ASSERT_EQ(UG_TraceParameters(trace, &parameters), 2);
-  ASSERT_EQ(UG_TraceOpInputs(trace, 1, &inputs), 2);
-  ASSERT_EQ(UG_TraceOpOutputs(trace, 1, &outputs), 1);
+  ASSERT_EQ(UG_TraceOpInputs(trace, 0, &inputs), 2);
+  ASSERT_EQ(UG_TraceOpOutputs(trace, 0, &outputs), 1);
   ASSERT_EQ(UG_TraceResults(trace, &results), 2);
   EXPECT_EQ(inputs[0], parameters[0]);
+  EXPECT_EQ(inputs[1], parameters[1]);
   EXPECT_EQ(results[0], outputs[0]);
   EXPECT_EQ(results[1], -1);
-  EXPECT_EQ(UG_TraceOp(trace, 2), nullptr);
+  EXPECT_EQ(UG_TraceOp(trace, 1), nullptr);
   EXPECT_EQ(UG_TraceOpInputs(nullptr, 0, &inputs), -1);
+}
+
+TEST_F(Numbering, SeesCapturedAxesAsConstants) {
+  UG_Tensor* axes = I32({1}, {1});
+  Run(1, {F32({2, 2}, {1, 2, 3, 4})}, [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+    return Execute(c, "Sum", {}, {in[0], axes}, s);
+  });
+  ASSERT_EQ(Types(state.last), "Const Sum ");
+  EXPECT_TRUE(Near(UG_GetAttrTensor(UG_TraceOp(state.last, 0), "value", status), axes));
 }
 
 TEST_F(Numbering, SeesBodiesListsAndState) {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backends/cpu/kernels/interruptible.h"
 #include "backends/cpu/routines/copy.h"
-#include "backends/eager/eager_context.h"
-#include "backends/eager/interruptible.h"
 #include "core/base/limits.h"
+#include "core/context/evaluator.h"
 #include "core/graph/control_flow.h"
 #include "core/tensor/donation.h"
 #include "core/tensor/list.h"
@@ -61,7 +61,7 @@ Frame::Frame(const Plan& plan)
   }
 }
 
-Status Frame::Run(EagerContext& host, absl::Span<TensorRef> arguments, Arguments mode,
+Status Frame::Run(Evaluator& evaluator, absl::Span<TensorRef> arguments, Arguments mode,
                   Outputs& results) {
   dirty_ = true;
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -69,12 +69,12 @@ Status Frame::Run(EagerContext& host, absl::Span<TensorRef> arguments, Arguments
     if (slot != kNoSlot)
       Store(slot, mode == Arguments::kTake ? std::move(arguments[i]) : arguments[i]);
   }
-  const bool interruptible = host.interruptible();
+  const bool interruptible = evaluator.interruptible();
   for (const Instruction& instruction : plan_.instructions_) {
-    if (interruptible) UG_RETURN_IF_ERROR(host.Poll());
-    const auto run = [&] { return RunOnElements(host, instruction); };
-    UG_RETURN_IF_ERROR(instruction.kind > Kind::kCopy ? RunOnTensors(host, instruction)
-                       : interruptible                ? RunInterruptibly(host, run)
+    if (interruptible) UG_RETURN_IF_ERROR(evaluator.Poll());
+    const auto run = [&] { return RunOnElements(evaluator, instruction); };
+    UG_RETURN_IF_ERROR(instruction.kind > Kind::kCopy ? RunOnTensors(evaluator, instruction)
+                       : interruptible                ? RunInterruptibly(evaluator, run)
                                                       : run());
     for (const int slot : instruction.releases) tensors_[slot] = nullptr;
   }
@@ -103,13 +103,13 @@ void Frame::AllocateOutputs(const Instruction& instruction) {
   }
 }
 
-Status Frame::RunOnElements(EagerContext& host, const Instruction& instruction) {
+Status Frame::RunOnElements(Evaluator& evaluator, const Instruction& instruction) {
   if (!instruction.allocations.empty()) AllocateOutputs(instruction);
-  if (instruction.kind == Kind::kKernel) return RunKernelOn(host, instruction);
+  if (instruction.kind == Kind::kKernel) return RunKernelOn(evaluator, instruction);
   if (instruction.kind == Kind::kCopy) {
     const Tensor& result = *plan_.graph_->values[instruction.node->outputs[0]];
     const size_t bytes = SizeOf(result.dtype());
-    cpu::StridedCopy(host.pool(), bytes, result.dims(), Address(instruction.outputs[0]),
+    cpu::StridedCopy(evaluator.pool(), bytes, result.dims(), Address(instruction.outputs[0]),
                      StridesOf(result.dims()),
                      Address(instruction.inputs[0]) + instruction.layout.offset * bytes,
                      instruction.layout.strides);
@@ -118,11 +118,11 @@ Status Frame::RunOnElements(EagerContext& host, const Instruction& instruction) 
   void** next = addresses_.data();
   for (const Place& place : instruction.inputs) *next++ = Address(place);
   for (const Place& place : instruction.outputs) *next++ = Address(place);
-  return instruction.step->Run(host, addresses_.data(),
+  return instruction.step->Run(evaluator, addresses_.data(),
                                addresses_.data() + instruction.inputs.size());
 }
 
-Status Frame::RunKernelOn(EagerContext& host, const Instruction& instruction) {
+Status Frame::RunKernelOn(Evaluator& evaluator, const Instruction& instruction) {
   const Op& op = instruction.node->op;
   const Inputs inputs(&header_pointers_[instruction.first_header], instruction.inputs.size());
   const Inputs outputs(inputs.end(), instruction.outputs.size());
@@ -137,12 +137,11 @@ Status Frame::RunKernelOn(EagerContext& host, const Instruction& instruction) {
       return op.Error("gives ", inferred[i].spec, ", but was traced to give ", outputs[i]->spec());
     }
   }
-  if (!instruction.kernel->HasWork(inputs, outputs)) return OkStatus();
-  if (instruction.kernel->updates && outputs[0]->data() != inputs[0]->data() &&
-      outputs[0]->size() != 0) {
+  if (!HasWork(op.def(), inputs, outputs)) return OkStatus();
+  if (op.def().updates() && outputs[0]->data() != inputs[0]->data() && outputs[0]->size() != 0) {
     std::memcpy(outputs[0]->mutable_data(), inputs[0]->data(), outputs[0]->bytes());
   }
-  return instruction.kernel->compute({op, inputs, outputs, host.pool()});
+  return instruction.kernel->compute({op, inputs, outputs, evaluator.pool()});
 }
 
 // The gradient of a loop pushes and pops on every trip, on lists that nothing else holds.
@@ -178,7 +177,7 @@ bool Frame::TryStackInPlace(const Instruction& instruction) {
   return true;
 }
 
-Status Frame::RunEagerly(EagerContext& host, const Instruction& instruction, Outputs& results) {
+Status Frame::RunEagerly(Evaluator& evaluator, const Instruction& instruction, Outputs& results) {
   TensorPointers operands;
   for (const Place& place : instruction.inputs) {
     operands.push_back(tensors_[place.slot].get());
@@ -189,10 +188,10 @@ Status Frame::RunEagerly(EagerContext& host, const Instruction& instruction, Out
     if (reads_[slot] == 1) donation.Offer(tensors_[slot].get());
   }
   for (const Place& place : instruction.inputs) reads_[place.slot] = 0;
-  return host.Execute(instruction.node->op, operands, results);
+  return evaluator.Execute(instruction.node->op, operands, results);
 }
 
-Status Frame::RunOnTensors(EagerContext& host, const Instruction& instruction) {
+Status Frame::RunOnTensors(Evaluator& evaluator, const Instruction& instruction) {
   const Node& node = *instruction.node;
   if (instruction.kind == Kind::kView) {
     const TensorSpec& spec = plan_.graph_->spec(node.outputs[0]);
@@ -205,18 +204,18 @@ Status Frame::RunOnTensors(EagerContext& host, const Instruction& instruction) {
   if (TryStackInPlace(instruction)) return OkStatus();
   Outputs results;
   if (instruction.kind == Kind::kEager) {
-    UG_RETURN_IF_ERROR(RunEagerly(host, instruction, results));
+    UG_RETURN_IF_ERROR(RunEagerly(evaluator, instruction, results));
   } else {
     Outputs operands;
     for (const Place& place : instruction.inputs) operands.push_back(tensors_[place.slot]);
     for (const int slot : instruction.releases) tensors_[slot] = nullptr;
     if (instruction.kind == Kind::kWhile) {
-      UG_RETURN_IF_ERROR(RunWhile(host, instruction, operands));
+      UG_RETURN_IF_ERROR(RunWhile(evaluator, instruction, operands));
       results = std::move(operands);
     } else {
-      UG_RETURN_IF_ERROR(CheckPredicate("If", operands[0].get()));
-      const Plan& branch = *operands[0]->data<bool>() ? *instruction.first : *instruction.second;
-      UG_RETURN_IF_ERROR(branch.Run(host, absl::MakeSpan(operands).subspan(1), results));
+      UG_ASSIGN_OR_RETURN(const bool taken, ReadPredicate("If", operands[0].get()));
+      const Plan& branch = taken ? *instruction.first : *instruction.second;
+      UG_RETURN_IF_ERROR(branch.Run(evaluator, absl::MakeSpan(operands).subspan(1), results));
     }
   }
   for (size_t i = 0; i < node.outputs.size(); ++i) {
@@ -231,16 +230,18 @@ Status Frame::RunOnTensors(EagerContext& host, const Instruction& instruction) {
   return OkStatus();
 }
 
-Status Frame::RunWhile(EagerContext& host, const Instruction& instruction, Outputs& variables) {
+Status Frame::RunWhile(Evaluator& evaluator, const Instruction& instruction, Outputs& variables) {
   const Lease condition(*instruction.first);
   const Lease body(*instruction.second);
   Outputs verdict;
   while (true) {
-    if (host.interruptible()) UG_RETURN_IF_ERROR(host.Poll());
-    UG_RETURN_IF_ERROR(condition->Run(host, absl::MakeSpan(variables), Arguments::kShare, verdict));
+    if (evaluator.interruptible()) UG_RETURN_IF_ERROR(evaluator.Poll());
+    UG_RETURN_IF_ERROR(
+        condition->Run(evaluator, absl::MakeSpan(variables), Arguments::kShare, verdict));
     if (verdict[0]->rank() != 0) return CheckPredicate("While", verdict[0].get());
     if (!*verdict[0]->data<bool>()) return OkStatus();
-    UG_RETURN_IF_ERROR(body->Run(host, absl::MakeSpan(variables), Arguments::kTake, variables));
+    UG_RETURN_IF_ERROR(
+        body->Run(evaluator, absl::MakeSpan(variables), Arguments::kTake, variables));
   }
 }
 

@@ -33,7 +33,8 @@ class Frame {
 
   enum class Arguments { kTake, kShare };
   // See Plan::Run. Can be repeated.
-  Status Run(EagerContext& host, absl::Span<TensorRef> arguments, Arguments mode, Outputs& results);
+  Status Run(Evaluator& evaluator, absl::Span<TensorRef> arguments, Arguments mode,
+             Outputs& results);
 
  private:
   std::byte* Address(const Place& place) const { return bases_[place.slot] + place.offset; }
@@ -42,13 +43,13 @@ class Frame {
     tensors_[slot] = std::move(tensor);
   }
 
-  Status RunOnElements(EagerContext& host, const Instruction& instruction);
+  Status RunOnElements(Evaluator& evaluator, const Instruction& instruction);
   void AllocateOutputs(const Instruction& instruction);
-  Status RunKernelOn(EagerContext& host, const Instruction& instruction);
+  Status RunKernelOn(Evaluator& evaluator, const Instruction& instruction);
   bool TryStackInPlace(const Instruction& instruction);
-  Status RunEagerly(EagerContext& host, const Instruction& instruction, Outputs& results);
-  Status RunOnTensors(EagerContext& host, const Instruction& instruction);
-  static Status RunWhile(EagerContext& host, const Instruction& instruction, Outputs& variables);
+  Status RunEagerly(Evaluator& evaluator, const Instruction& instruction, Outputs& results);
+  Status RunOnTensors(Evaluator& evaluator, const Instruction& instruction);
+  static Status RunWhile(Evaluator& evaluator, const Instruction& instruction, Outputs& variables);
 
   const Plan& plan_;
   std::vector<std::byte*> bases_;

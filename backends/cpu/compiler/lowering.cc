@@ -63,14 +63,14 @@ class Lowering {
   void NeedTensor(int id) { values_[id].boxed = values_[values_[id].root].boxed = true; }
 
   void Select(const Node& node) {
-    if (node.op.Is("Placeholder") || node.op.Is("Const")) return NeedTensor(node.outputs[0]);
+    if (node.op.def().source()) return NeedTensor(node.outputs[0]);
     Instruction& instruction = plan_.instructions_.emplace_back(Instruction{Kind::kEager, &node});
     const Kernel* kernel =
         IsStatic(graph_, node) ? KernelTable::Get().Find(node.op.def()) : nullptr;
     if ((instruction.step = StepOf(node.op)) != nullptr) {
       instruction.kind = Kind::kStep;
     } else if (IsControlFlow(node.op)) {
-      instruction.kind = node.op.Is("While") ? Kind::kWhile : Kind::kIf;
+      instruction.kind = node.op.Is(OpKind::kLoop) ? Kind::kWhile : Kind::kIf;
       instruction.first = Plan::Lower(Ref<const Graph>(SubgraphAt(node.op, 0)));
       instruction.second = Plan::Lower(Ref<const Graph>(SubgraphAt(node.op, 1)));
     } else if (kernel != nullptr && kernel->compute != nullptr) {
@@ -107,7 +107,7 @@ class Lowering {
     for (auto at = plan_.instructions_.rbegin(); at != plan_.instructions_.rend(); ++at) {
       // A small array is copied sooner than a tensor is handed from step to step.
       const bool updates =
-          (at->kernel != nullptr && at->kernel->updates) ||
+          (at->kernel != nullptr && at->node->op.def().updates()) ||
           (at->step != nullptr && at->step->updates && Bytes(at->node->outputs[0]) > kSmallBytes);
       if (updates && values_[at->node->outputs[0]].boxed) {
         NeedTensor(values_[at->node->inputs[0]].root);
@@ -154,7 +154,7 @@ class Lowering {
     int input = -1;
     if (instruction.step != nullptr && !instruction.step->may_overwrite.empty()) {
       input = instruction.step->may_overwrite[o];
-    } else if (instruction.kernel != nullptr && instruction.kernel->updates && o == 0) {
+    } else if (instruction.kernel != nullptr && node.op.def().updates() && o == 0) {
       input = 0;
     }
     if (input < 0) return kNoValue;

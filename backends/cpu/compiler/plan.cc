@@ -26,8 +26,8 @@ Plan::~Plan() {
   DropWorkspaceClaim(arena_bytes_);
 }
 
-Status Plan::Run(EagerContext& host, absl::Span<TensorRef> arguments, Outputs& results) const {
-  return Frame::Lease(*this)->Run(host, arguments, Frame::Arguments::kTake, results);
+Status Plan::Run(Evaluator& evaluator, absl::Span<TensorRef> arguments, Outputs& results) const {
+  return Frame::Lease(*this)->Run(evaluator, arguments, Frame::Arguments::kTake, results);
 }
 
 std::string Plan::ToString(const std::string& indent) const {

@@ -74,7 +74,7 @@ class Plan final : public Object {
 
   // Takes the arguments that it reads out of `arguments`; one that nothing else holds may be
   // overwritten. A result may be an argument, a constant or another result.
-  Status Run(EagerContext& host, absl::Span<TensorRef> arguments, Outputs& results) const;
+  Status Run(Evaluator& evaluator, absl::Span<TensorRef> arguments, Outputs& results) const;
 
   // One instruction a line, with the plans of bodies indented below theirs.
   std::string ToString(const std::string& indent = "") const;

@@ -7,18 +7,17 @@
 #include <string>
 #include <vector>
 
-#include "core/context/context.h"
+#include "core/context/evaluator.h"
 
 namespace ug {
-
-class EagerContext;
 
 // Immutable once emitted: any number of threads may run it at once.
 class Step : public Object {
  public:
   // Takes the elements of each input and output, all dense. It keeps no pointer, and takes scratch
   // memory from ug::Block alone. It is called even if its operands are empty.
-  virtual Status Run(EagerContext& host, const void* const* inputs, void* const* outputs) const = 0;
+  virtual Status Run(Evaluator& evaluator, const void* const* inputs,
+                     void* const* outputs) const = 0;
 
   // For the printed plan and for profiles: "Fused(Mul, Tanh, Sum)".
   std::string description;

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "backends/cpu/routines/copy.h"
-#include "backends/cpu/threads/interruption.h"
+#include "core/platform/interruption.h"
 
 namespace ug::cpu {
 namespace {

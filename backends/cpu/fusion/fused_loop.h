@@ -26,7 +26,7 @@
 #include "absl/types/span.h"
 #include "backends/cpu/fusion/tile_program.h"
 #include "backends/cpu/routines/elementwise.h"
-#include "backends/cpu/threads/thread_pool.h"
+#include "core/platform/thread_pool.h"
 
 namespace ug::cpu {
 

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <utility>
 
-#include "backends/cpu/threads/interruption.h"
+#include "core/platform/interruption.h"
 
 namespace ug::cpu::tiles {
 namespace {

@@ -9,12 +9,11 @@ namespace {
 // A view this much smaller than its source is copied, so that it does not pin a large buffer.
 constexpr int64_t kLargestPinnedRatio = 1024;
 
-TensorRef Select(const Kernel& kernel, const Op& op, Inputs inputs, const TensorSpec& spec,
-                 cpu::ThreadPool& pool) {
+TensorRef Select(const Op& op, Inputs inputs, const TensorSpec& spec, ThreadPool& pool) {
   const Tensor& source = *inputs[0];
   const int64_t size = spec.shape.size();
   if (size == 0) return Tensor::New(spec.dtype, spec.shape);
-  const Layout layout = kernel.locate(op, inputs, spec.shape);
+  const Layout layout = op.def().locate(op, inputs, spec.shape);
   if (IsContiguous(layout, spec.shape) && size >= source.size() / kLargestPinnedRatio) {
     return source.Alias(spec.shape, layout.offset);
   }
@@ -23,7 +22,7 @@ TensorRef Select(const Kernel& kernel, const Op& op, Inputs inputs, const Tensor
   return result;
 }
 
-TensorRef Writable(Tensor& source, cpu::ThreadPool& pool) {
+TensorRef Writable(Tensor& source, ThreadPool& pool) {
   if (TensorRef stolen = source.Steal()) return stolen;
   TensorRef copy = Tensor::New(source.dtype(), source.shape());
   CopyOut(source, {0, StridesOf(source.dims())}, *copy, pool);
@@ -47,45 +46,36 @@ Kernel& KernelTable::At(const char* op) {
   return kernels_[index];
 }
 
-void CopyOut(const Tensor& source, const Layout& layout, Tensor& destination,
-             cpu::ThreadPool& pool) {
+void CopyOut(const Tensor& source, const Layout& layout, Tensor& destination, ThreadPool& pool) {
   const size_t bytes = SizeOf(source.dtype());
   cpu::StridedCopy(pool, bytes, destination.dims(), destination.mutable_data(),
                    StridesOf(destination.dims()), source.data() + layout.offset * bytes,
                    layout.strides);
 }
 
-bool IsContiguous(const Layout& layout, const Shape& shape) {
-  int64_t expected = 1;
-  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
-    if (shape[axis] != 1 && layout.strides[axis] != expected) return false;
-    expected *= shape[axis];
-  }
-  return true;
-}
-
 Status RunKernel(const Kernel& kernel, const Op& op, Inputs inputs, const InferredOutputs& inferred,
-                 cpu::ThreadPool& pool, Outputs& outputs) {
+                 ThreadPool& pool, Outputs& outputs) {
   if (kernel.produce != nullptr &&
       (kernel.compute == nullptr || inferred[0].spec.dtype == DType::kVariant)) {
     return kernel.produce(op, inputs, inferred, pool, outputs);
   }
-  if (kernel.reshapes) {
+  if (op.def().reshapes()) {
     outputs.push_back(inputs[0]->Alias(inferred[0].spec.shape));
     return OkStatus();
   }
-  if (kernel.locate != nullptr) {
-    outputs.push_back(Select(kernel, op, inputs, inferred[0].spec, pool));
+  if (op.Is(OpKind::kView)) {
+    outputs.push_back(Select(op, inputs, inferred[0].spec, pool));
     return OkStatus();
   }
   TensorPointers results;
   for (const InferredOutput& output : inferred) {
-    outputs.push_back(kernel.updates && results.empty()
+    outputs.push_back(op.def().updates() && results.empty()
                           ? Writable(*inputs[0], pool)
                           : Tensor::New(output.spec.dtype, output.spec.shape));
     results.push_back(outputs.back().get());
   }
-  return kernel.HasWork(inputs, results) ? kernel.compute({op, inputs, results, pool}) : OkStatus();
+  return HasWork(op.def(), inputs, results) ? kernel.compute({op, inputs, results, pool})
+                                            : OkStatus();
 }
 
 }  // namespace ug

@@ -12,7 +12,7 @@
 #include "backends/cpu/routines/gemm_part.h"
 #include "backends/cpu/routines/patches.h"
 #include "backends/cpu/simd/window_routines.h"
-#include "backends/cpu/threads/interruption.h"
+#include "core/platform/interruption.h"
 
 namespace ug::cpu {
 namespace {

@@ -12,7 +12,7 @@
 #define UNIGRAD_BACKENDS_CPU_ROUTINES_CONVOLUTION_H_
 
 #include "backends/cpu/simd/window_geometry.h"
-#include "backends/cpu/threads/thread_pool.h"
+#include "core/platform/thread_pool.h"
 
 namespace ug::cpu {
 

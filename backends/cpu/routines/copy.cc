@@ -16,7 +16,7 @@ constexpr int64_t kTransposedSide = 64;
 constexpr int64_t kBytesPerCycle = 8;
 constexpr int64_t kCyclesPerRow = 2;
 
-struct Axis {
+struct CopyAxis {
   int64_t size;
   int64_t to;
   int64_t from;
@@ -33,7 +33,7 @@ class CopyPlan {
         from_(static_cast<const std::byte*>(from)) {}
 
   // Keeps the axes in the order of the destination, which is then written forwards.
-  void Add(Axis axis) {
+  void Add(CopyAxis axis) {
     if (axis.to <= 0) {
       to_ += (axis.size - 1) * axis.to * bytes_;
       from_ += (axis.size - 1) * axis.from * bytes_;
@@ -48,7 +48,7 @@ class CopyPlan {
   void Run(ThreadPool& pool) {
     Coalesce();
     const bool transposes = ChooseRows();
-    const Axis cols = axes_[0], rows = axes_[1];
+    const CopyAxis cols = axes_[0], rows = axes_[1];
     const MatrixCopy copy = FindMatrixCopy(bytes_);
     if (rank_ == 2 && rows.size * cols.size * bytes_ <= kBlockBytes) {
       return copy(rows.size, cols.size, to_, {rows.to, cols.to}, from_, {rows.from, cols.from});
@@ -76,7 +76,7 @@ class CopyPlan {
   void Coalesce() {
     int kept = std::min(rank_, 1);
     for (int i = 1; i < rank_; ++i) {
-      Axis& inner = axes_[kept - 1];
+      CopyAxis& inner = axes_[kept - 1];
       if (axes_[i].to == inner.to * inner.size && axes_[i].from == inner.from * inner.size) {
         inner.size *= axes_[i].size;
       } else {
@@ -89,8 +89,9 @@ class CopyPlan {
   // Where the source is contiguous along an outer axis, makes that the rows and returns true.
   bool ChooseRows() {
     if (std::abs(axes_[0].from) <= 1) return false;
-    Axis* const end = axes_ + rank_;
-    Axis* const rows = std::find_if(axes_ + 1, end, [](const Axis& a) { return a.from == 1; });
+    CopyAxis* const end = axes_ + rank_;
+    CopyAxis* const rows =
+        std::find_if(axes_ + 1, end, [](const CopyAxis& a) { return a.from == 1; });
     if (rows == end) return false;
     std::rotate(axes_ + 1, rows, rows + 1);
     return true;
@@ -122,7 +123,7 @@ class CopyPlan {
   std::byte* to_;
   const std::byte* from_;
   int rank_ = 0;
-  Axis axes_[kMaxAxes];
+  CopyAxis axes_[kMaxAxes];
 };
 
 }  // namespace
@@ -134,17 +135,6 @@ void StridedCopy(ThreadPool& pool, size_t element_size, absl::Span<const int64_t
   CopyPlan plan(element_size, to, from);
   for (size_t i = dims.size(); i-- > 0;) plan.Add({dims[i], to_strides[i], from_strides[i]});
   plan.Run(pool);
-}
-
-Dims BroadcastStrides(absl::Span<const int64_t> dims, size_t rank) {
-  Dims strides(rank, 0);
-  uint64_t stride = 1;  // The other dimensions of an empty array may overflow.
-  for (size_t i = 1; i <= dims.size(); ++i) {
-    const int64_t dim = dims[dims.size() - i];
-    if (dim != 1) strides[rank - i] = stride;
-    stride *= dim;
-  }
-  return strides;
 }
 
 }  // namespace ug::cpu

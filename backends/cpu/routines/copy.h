@@ -8,7 +8,8 @@
 #include <cstdint>
 
 #include "absl/types/span.h"
-#include "backends/cpu/threads/thread_pool.h"
+#include "core/platform/thread_pool.h"
+#include "core/tensor/layout.h"
 #include "core/tensor/shape.h"
 
 namespace ug::cpu {
@@ -26,9 +27,6 @@ inline void Fill(ThreadPool& pool, size_t element_size, int64_t count, void* to,
                  const void* value) {
   StridedCopy(pool, element_size, {count}, to, {1}, value, {0});
 }
-
-// The strides that read a dense array of `dims` as if it were broadcast to `rank` axes.
-Dims BroadcastStrides(absl::Span<const int64_t> dims, size_t rank);
 
 }  // namespace ug::cpu
 

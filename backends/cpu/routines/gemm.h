@@ -11,7 +11,7 @@
 
 #include "absl/types/span.h"
 #include "backends/cpu/simd/gemm_operands.h"
-#include "backends/cpu/threads/thread_pool.h"
+#include "core/platform/thread_pool.h"
 
 namespace ug::cpu {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/cpu/threads/interruption.h"
+#include "core/platform/interruption.h"
 
 namespace ug::cpu {
 namespace {

@@ -6,7 +6,7 @@
 
 namespace ug::cpu {
 
-Patches::Axis::Axis(const WindowAxis& axis, int64_t max_outputs)
+Patches::CanvasAxis::CanvasAxis(const WindowAxis& axis, int64_t max_outputs)
     : WindowAxis(axis),
       outputs(DivideUp(output, DivideUp(output, std::max<int64_t>(max_outputs, 1)))) {
   chunks = DivideUp(output, outputs);
@@ -16,7 +16,7 @@ Patches::Axis::Axis(const WindowAxis& axis, int64_t max_outputs)
   extent = (outputs - 1) * output_step + (window - 1) * tap_step + 1;
 }
 
-int64_t Patches::Axis::Source(int64_t first, int64_t position) const {
+int64_t Patches::CanvasAxis::Source(int64_t first, int64_t position) const {
   if (overlapping) return first * stride + position - pad;
   return (first + position / window) * stride + position % window * dilation - pad;
 }
@@ -63,7 +63,7 @@ PixelRange Patches::Outputs(int64_t chunk) const {
 PixelRange Patches::Inputs(int64_t chunk) const {
   const Corner corner = CornerOf(chunk);
   const auto pixel = [&](bool last) {
-    const auto nearest = [&](const Axis& axis, int64_t first) {
+    const auto nearest = [&](const CanvasAxis& axis, int64_t first) {
       return std::clamp<int64_t>(axis.Source(first, last ? axis.extent - 1 : 0), 0, axis.input - 1);
     };
     const int64_t row = nearest(images_, corner.image) * rows_.input + nearest(rows_, corner.row);

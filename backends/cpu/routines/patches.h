@@ -51,8 +51,8 @@ class Patches {
  private:
   // One axis of the canvas; the batch is an axis with a window of one. Windows overlap there as
   // they do in the input, unless strides or dilations leave such gaps that side by side is smaller.
-  struct Axis : WindowAxis {
-    Axis(const WindowAxis& axis, int64_t max_outputs);
+  struct CanvasAxis : WindowAxis {
+    CanvasAxis(const WindowAxis& axis, int64_t max_outputs);
 
     // The input coordinate that is drawn at `position`, in the chunk that starts at output `first`.
     int64_t Source(int64_t first, int64_t position) const;
@@ -73,7 +73,7 @@ class Patches {
   void ForEachRun(int64_t chunk, const Visit& visit) const;
 
   const int64_t channels_, repeat_, pitch_;
-  const Axis columns_, rows_, images_;
+  const CanvasAxis columns_, rows_, images_;
   std::vector<int64_t, PoolAllocator<int64_t>> pixels_, taps_;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backends/cpu/simd/window_routines.h"
-#include "backends/cpu/threads/interruption.h"
+#include "core/platform/interruption.h"
 
 namespace ug::cpu {
 namespace {

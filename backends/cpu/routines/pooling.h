@@ -8,7 +8,7 @@
 #define UNIGRAD_BACKENDS_CPU_ROUTINES_POOLING_H_
 
 #include "backends/cpu/simd/window_geometry.h"
-#include "backends/cpu/threads/thread_pool.h"
+#include "core/platform/thread_pool.h"
 
 namespace ug::cpu {
 

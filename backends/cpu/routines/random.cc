@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "backends/cpu/simd/philox.h"
-#include "backends/cpu/threads/interruption.h"
+#include "core/platform/interruption.h"
 
 namespace ug::cpu {
 namespace {

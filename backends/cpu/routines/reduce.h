@@ -10,7 +10,7 @@
 
 #include "absl/types/span.h"
 #include "backends/cpu/simd/vector_tables.h"
-#include "backends/cpu/threads/thread_pool.h"
+#include "core/platform/thread_pool.h"
 #include "core/tensor/dtype.h"
 
 namespace ug::cpu {

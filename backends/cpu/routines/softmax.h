@@ -10,7 +10,7 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
-#include "backends/cpu/threads/thread_pool.h"
+#include "core/platform/thread_pool.h"
 #include "core/tensor/dtype.h"
 
 namespace ug::cpu {

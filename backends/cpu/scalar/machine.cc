@@ -214,7 +214,7 @@ inline Status Machine::Execute(const Instruction& instruction) {
       return OkStatus();
     }
     default:
-      return host_.Poll();
+      return evaluator_.Poll();
   }
 }
 

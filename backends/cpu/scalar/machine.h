@@ -4,7 +4,7 @@
 #define UNIGRAD_BACKENDS_CPU_SCALAR_MACHINE_H_
 
 #include "backends/cpu/scalar/program.h"
-#include "core/context/context.h"
+#include "core/context/evaluator.h"
 #include "core/tensor/list.h"
 
 namespace ug::scalar {
@@ -24,13 +24,13 @@ class Machine {
   // Trips between two polls.
   static constexpr int64_t kPollInterval = 4096;
 
-  Machine(const Program& program, Context& host)
+  Machine(const Program& program, Evaluator& evaluator)
       : cells(program.cells.begin(), program.cells.end()),
         stacks(program.num_stacks),
         stores_(program.num_stacks),
         arrays_(program.num_arrays),
         program_(program),
-        host_(host) {
+        evaluator_(evaluator) {
     for (const Variable& variable : program.variables) {
       if (variable.constant) arrays_[variable.first] = variable.constant;
     }
@@ -74,7 +74,7 @@ class Machine {
   Vector<Store> stores_;
   Vector<TensorRef> arrays_;
   const Program& program_;
-  Context& host_;
+  Evaluator& evaluator_;
 };
 
 }  // namespace ug::scalar

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "backends/cpu/simd/isa.h"
+#include "core/base/reduction.h"
 #include "core/tensor/dtype.h"
 
 namespace ug::cpu {
@@ -47,9 +48,6 @@ struct CastTable {
     Loop to[kDenseDTypes];
   } from[kDenseDTypes];
 };
-
-// On bools, kMin is "all" and kMax is "any".
-enum class Reduction { kSum, kProd, kMax, kMin };
 
 // Pairwise reductions of a matrix along an axis that is not empty.
 struct Reducer {

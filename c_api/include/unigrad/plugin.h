@@ -21,7 +21,8 @@ UG_Code UG_LoadPlugin(const char* path, UG_Status* status);
 
 /* One function for one signature, as a tracer is handed it: ops in an order in which they can run,
  * over values that are numbered from 0. Calls are inlined and gradients are ordinary ops. A value
- * that is known already, such as a shape, an axis or a captured tensor, comes from a Const.
+ * that is known already, such as a shape or an axis, comes from a Const. The tensors that the
+ * function captured are its last parameters.
  *
  * A trace, and all that it gives out, lasts until the program made from it has been deleted. Any
  * thread may read it. The functions with `values` point it, unless it is NULL, at an array of

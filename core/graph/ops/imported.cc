@@ -18,7 +18,7 @@ Expr FirstInput(Expansion& e) { return e.input(0); }
 
 Status Refuse(const Op& op) { return RefuseUnsupported({&UnsupportedOf(op)}); }
 
-Status Check(Context& /*host*/, const Op& op, Inputs inputs, Outputs& outputs) {
+Status Check(Evaluator& /*evaluator*/, const Op& op, Inputs inputs, Outputs& outputs) {
   UG_RETURN_IF_ERROR(CheckPredicate("Assert", inputs[0]));
   if (*inputs[0]->data<bool>()) {
     outputs.push_back(inputs[0]->Alias());
@@ -60,7 +60,7 @@ void OutputFirst(Expansion& e, int count) {
   for (int i = 0; i < count; ++i) e.Output(e.input(i));
 }
 
-Status NextSeed(Context& /*host*/, const Op& op, Inputs /*inputs*/, Outputs& outputs) {
+Status NextSeed(Evaluator& /*evaluator*/, const Op& op, Inputs /*inputs*/, Outputs& outputs) {
   const auto& stream = op.attr("stream").As<SeedStream>();
   outputs.push_back(Tensor::Literal(DType::kInt64, {2}, {stream.key, stream.position++})->Alias());
   return OkStatus();
@@ -150,7 +150,7 @@ void AddImportedOps(OpList& ops) {
       })
       .Gradients(kNothing, [](Backward& b) { b.Fail(Refuse(b.op())); })
       .def()
-      .evaluate = [](Context&, const Op& op, Inputs, Outputs&) { return Refuse(op); };
+      .evaluate = [](Evaluator&, const Op& op, Inputs, Outputs&) { return Refuse(op); };
 
   AddChecks(ops);
   AddGradientMarks(ops);

@@ -6,7 +6,7 @@
 namespace ug {
 namespace {
 
-Status Read(Context& /*host*/, const Op& op, Inputs /*inputs*/, Outputs& outputs) {
+Status Read(Evaluator& /*evaluator*/, const Op& op, Inputs /*inputs*/, Outputs& outputs) {
   const UpdateRule rule = op.attr("optimizer").As<LiveRule>().Get();
   if (rule.num_moments() > op.Int("num_moments")) {
     return absl::FailedPreconditionError(

@@ -1,14 +1,14 @@
-// Ops that hold graphs. Their expansions are the reference semantics; the executor compiles them.
+// Ops that hold graphs. Their expansions are the reference semantics; a runtime compiles them.
 
 #include <algorithm>
 
 #include "core/context/op_builder.h"
-#include "core/function/callee.h"
+#include "core/function/runtime.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/replay.h"
 #include "core/tensor/list.h"
+#include "core/transforms/reverse/call_gradient.h"
 #include "core/transforms/reverse/control_gradients.h"
-#include "core/transforms/reverse/delegated_gradient.h"
 
 namespace ug {
 namespace {
@@ -59,11 +59,11 @@ void ExpandWhile(Expansion& e) {
   const Graph& cond = e.op().attr("cond").As<Graph>();
   const Graph& body = e.op().attr("body").As<Graph>();
   const auto trip = [&](Outputs& variables) -> StatusOr<bool> {
-    UG_RETURN_IF_ERROR(e.context().host().Poll());
+    UG_RETURN_IF_ERROR(e.context().evaluator().Poll());
     Outputs results;
     UG_RETURN_IF_ERROR(Replay(cond, e.context(), variables, results));
-    UG_RETURN_IF_ERROR(CheckPredicate("While", results[0].get()));
-    if (!*results[0]->data<bool>()) return false;
+    UG_ASSIGN_OR_RETURN(const bool go_on, ReadPredicate("While", results[0].get()));
+    if (!go_on) return false;
     results.clear();
     UG_RETURN_IF_ERROR(Replay(body, e.context(), std::move(variables), results));
     variables = std::move(results);
@@ -94,16 +94,11 @@ Status InferIf(Inference& s) {
 }
 
 void ExpandIf(Expansion& e) {
-  const Attr& branch =
-      *e.inputs()[0]->data<bool>() ? e.op().attr("then_branch") : e.op().attr("else_branch");
+  const StatusOr<bool> taken = ReadPredicate("If", e.inputs()[0]);
+  if (!e.Check(taken.status())) return;
+  const Attr& branch = *taken ? e.op().attr("then_branch") : e.op().attr("else_branch");
   e.Check(
       Replay(branch.As<Graph>(), e.context(), TakeArguments(e.inputs().subspan(1)), e.outputs()));
-}
-
-Status RunDelegated(Context& host, const Op& op, Inputs inputs, Outputs& outputs) {
-  UG_ASSIGN_OR_RETURN(const Ref<const Program> program,
-                      op.attr("callee").As<GraphCallee>().ProgramFor(host, inputs));
-  return program->Run(host, inputs, outputs);
 }
 
 OpBuilder Call(OpList& ops, const char* name, const char* summary) {
@@ -112,13 +107,20 @@ OpBuilder Call(OpList& ops, const char* name, const char* summary) {
       .OutputList("output")
       .Attribute("f", AttrKind::kObject)
       .Wrapper("-")
+      .Kind(OpKind::kCall)
       .Composite(ExpandCall);
 }
 
 }  // namespace
 
 void AddControlOps(OpList& ops) {
-  Call(ops, "PartitionedCall", "Calls a traced function: see `UG_Call`. A trace inlines it.");
+  OpBuilder call =
+      Call(ops, "PartitionedCall", "Calls a traced function: see `UG_Call`. A trace inlines it.");
+  call.Attribute("runtime", Share<const Runtime*>(nullptr))
+      .Gradients(kInputs | kOutputs, CallGradient)
+      .Routes(Routing::kDelegates);
+  call.def().record = RecordCall;
+  call.def().records_expansion = RecordsCallOpByOp;
 
   Call(ops, "_Checkpoint", "A call whose gradient recomputes it, and so keeps only its inputs.")
       .Infer(InferCall)
@@ -135,23 +137,13 @@ void AddControlOps(OpList& ops) {
       .Composite([](Expansion& e) { return ZerosLike(e.input(0)); })
       .NotDifferentiable();
 
-  OpBuilder delegated =
-      ops.Add("_DelegatedCall", "A call that a plug-in's runtime runs. It never enters a trace.");
-  delegated.InputList("args", kAnyDType, "Tin", "")
-      .OutputList("output")
-      .Attribute("callee", AttrKind::kObject)
-      .Wrapper("-")
-      .Gradients(kInputs | kOutputs, DelegatedCallGradient)
-      .Routes(Routing::kDelegates);
-  delegated.def().record = RecordDelegatedCall;
-  delegated.def().evaluate = RunDelegated;
-
   OpBuilder loop = ops.Add("While", "A loop: see `UG_While`.");
   loop.InputList("input", kAnyDType, "T", "")
       .OutputList("output")
       .Attribute("cond", AttrKind::kObject)
       .Attribute("body", AttrKind::kObject)
       .Wrapper("-")
+      .Kind(OpKind::kLoop)
       .Infer(InferWhile)
       .Composite(ExpandWhile)
       .Gradients(kInputs | kOutputs, WhileGradient)
@@ -165,12 +157,15 @@ void AddControlOps(OpList& ops) {
       .Attribute("then_branch", AttrKind::kObject)
       .Attribute("else_branch", AttrKind::kObject)
       .Wrapper("-")
+      .Kind(OpKind::kBranch)
       .Infer(InferIf)
       .Composite(ExpandIf)
       .Gradients(kInputs | kOutputs, IfGradient)
       .Routes(Routing::kDelegates);
   branch.def().record = RecordIf;
-  branch.def().expands_eagerly = true;
+  branch.def().records_expansion = [](Context& context, const Op&) {
+    return context.trace() == nullptr;
+  };
 }
 
 }  // namespace ug

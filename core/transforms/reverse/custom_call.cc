@@ -44,8 +44,9 @@ struct CustomCall {
       return call(context, arguments, gradients);
     }
     const Trace* around = forward.trace ? forward.trace.get() : context.trace();
-    UG_ASSIGN_OR_RETURN(const Closure closure, TraceBody(*New<Surroundings>(around, context.host()),
-                                                         backward.name(), specs, call));
+    UG_ASSIGN_OR_RETURN(
+        const Closure closure,
+        TraceBody(*New<Surroundings>(around, context.evaluator()), backward.name(), specs, call));
     Outputs operands(arguments.begin(), arguments.end());
     for (const TensorRef& residual : closure.captures) {
       operands.push_back(ValueOf(residual, inputs, outputs));
@@ -241,7 +242,7 @@ Status EmitCustomCall(const std::string& name, CustomForward forward, Residuals 
   if (residuals == Residuals::kAny) kept->trace = Ref<const Trace>(trace.builder->trace());
   kept->outputs.resize(graph.values.size(), kNoValue);
   for (const Node& node : graph.nodes) {
-    if (node.op.Is("Placeholder") || node.op.Is("Const")) continue;
+    if (node.op.def().source()) continue;
     if (residuals == Residuals::kNone && !IsStateful(node.op)) continue;
     for (const int id : node.outputs) {
       kept->outputs[id] = static_cast<int>(trace.results.size());

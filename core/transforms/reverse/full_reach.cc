@@ -15,7 +15,9 @@ bool StaysFull(const Node& node, const std::vector<bool>& full) {
   const Op& op = node.op;
   if (op.Is("AddV2")) return full[node.inputs[0]] || full[node.inputs[1]];
   const bool copies = op.def().routing == Routing::kMoves && op.def().bounds == BoundsOfInput;
-  return (copies || op.Is("Sum") || op.Is("Sign")) && full[node.inputs[0]];
+  return (copies || (op.Is(OpKind::kReduction) && op.def().reduction == Reduction::kSum) ||
+          op.Is("Sign")) &&
+         full[node.inputs[0]];
 }
 
 std::vector<bool> FullValues(const Graph& graph, const std::vector<bool>& parameters) {

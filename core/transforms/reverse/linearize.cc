@@ -18,7 +18,7 @@ std::vector<bool> Available(const Graph& forward, const std::vector<bool>& at_ha
   for (const Node& node : forward.nodes) {
     const bool pure =
         recompute && !node.inputs.empty() && !node.op.def().stateful && !node.op.CallsOut();
-    if (node.op.Is("Const") ||
+    if (node.op.Is(OpKind::kConstant) ||
         (pure && std::ranges::all_of(node.inputs, [&](int id) { return available[id]; }))) {
       for (const int id : node.outputs) available[id] = true;
     }
@@ -63,7 +63,7 @@ StatusOr<Closure> WithSlopesFromForward(const OpenTrace& forward, Closure backwa
   const std::vector<int> uses = CountUses(graph);
   std::vector<const Node*> readers(graph.values.size());
   for (const Node& node : graph.nodes) {
-    if (node.op.def().elementwise && node.inputs.size() == 1) readers[node.inputs[0]] = &node;
+    if (node.op.def().elementwise() && node.inputs.size() == 1) readers[node.inputs[0]] = &node;
   }
   std::vector<int> feeds(graph.parameters.begin(), graph.parameters.end());
   for (size_t i = first; i < feeds.size(); ++i) {
@@ -82,7 +82,7 @@ StatusOr<Closure> WithSlopesFromForward(const OpenTrace& forward, Closure backwa
   UG_ASSIGN_OR_RETURN(
       const Closure rest,
       Extract(graph.name, graph, {feeds, {graph.results.begin(), graph.results.end()}},
-              forward.builder->host()));
+              forward.builder->evaluator()));
   backward.graph = rest.graph;
   return backward;
 }
@@ -151,7 +151,8 @@ StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, const Ends& ta
     feeds.push_back(graph.parameters[i]);
     specs.push_back(graph.spec(feeds.back()));
   }
-  UG_ASSIGN_OR_RETURN(const Closure derive, Extract(name, graph, {feeds, derived}, builder.host()));
+  UG_ASSIGN_OR_RETURN(const Closure derive,
+                      Extract(name, graph, {feeds, derived}, builder.evaluator()));
 
   const auto whole = [&](Context& inner, Inputs parameters, Outputs& gradients) -> Status {
     Outputs recomputed;

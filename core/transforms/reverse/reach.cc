@@ -10,7 +10,7 @@ class Spreader {
   explicit Spreader(Backward& b) : b_(b), def_(b.op().def()) {}
 
   void ApplyRule() {
-    if (def_.routing == Routing::kScales && !def_.elementwise && def_.reach == nullptr) {
+    if (def_.routing == Routing::kScales && !def_.elementwise() && def_.reach == nullptr) {
       return FollowRule();
     }
     Spread();
@@ -22,11 +22,11 @@ class Spreader {
     const bool moves = def_.routing == Routing::kMoves;
     const bool by_rule = def_.routing == Routing::kSelects ||
                          def_.routing == Routing::kMultiplies ||
-                         (moves && !def_.elementwise && !ReachedEverywhere());
+                         (moves && !def_.elementwise() && !ReachedEverywhere());
     if (by_rule && def_.reach == nullptr) return RunRuleOnReach();
     for (int i = 0; i < b_.num_inputs(); ++i) {
       if (!b_.wants_reach(i)) continue;
-      if (def_.elementwise) {
+      if (def_.elementwise()) {
         b_.AddReach(i, Unbroadcast(def_.reach != nullptr ? def_.reach(b_, i) : b_.reach(), i));
       } else if (def_.reach != nullptr) {
         b_.AddReach(i, BroadcastLike(def_.reach(b_, i), b_.input(i)));

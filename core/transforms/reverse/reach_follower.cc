@@ -13,7 +13,7 @@ namespace {
 bool MovesOnly(const Op& op, int count) {
   const OpDef& def = op.def();
   if (op.Is("ZerosLike") || op.Is("IdentityN")) return true;
-  const bool moves = def.routing == Routing::kMoves && !def.elementwise;
+  const bool moves = def.routing == Routing::kMoves && !def.elementwise();
   if ((!moves && def.routing != Routing::kSelects) || def.reads.outputs != 0) return false;
   for (int i = 0; i < count; ++i) {
     if (def.InputFor(i, count).differentiable && IsRead(def.reads.inputs, i)) return false;
@@ -42,7 +42,9 @@ Status ReachFollower::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
     if (input->donated()) input->set_donated(false);
   }
   const bool moves = MovesOnly(op, static_cast<int>(inputs.size()));
-  if (!moves && op.def().expand && !op.def().gradient) return Expand(*this, op, inputs, outputs);
+  const bool inlines = op.Is(OpKind::kCall) && !op.def().infer;
+  if (!moves && op.def().expand && (inlines || !op.def().gradient))
+    return Expand(*this, op, inputs, outputs);
   UG_RETURN_IF_ERROR(ExecuteFollowed(op, inputs, outputs));
   const auto is_list = [](const auto& t) { return t && t->dtype() == DType::kVariant; };
   const bool dense =
@@ -90,7 +92,7 @@ Status ReachFollower::Merge(const Op& op, Inputs inputs, const Outputs& outputs)
   for (const Tensor* input : inputs) {
     const Expr reach(e, ReachOf(*input));
     if (!reach) continue;
-    const Expr more = op.def().elementwise ? IsNonzero(reach) : AnyNonzero(reach);
+    const Expr more = op.def().elementwise() ? IsNonzero(reach) : AnyNonzero(reach);
     reached = reached ? Apply<"LogicalOr">({reached, more}) : more;
   }
   for (const TensorRef& output : outputs) {

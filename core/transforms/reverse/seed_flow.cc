@@ -86,8 +86,8 @@ class Network {
 
   void AddNode(const Node& node, int base) {
     const Op& op = node.op;
-    if (op.Is("While")) return AddSubgraph(node, base, op.attr("body"), Trips::kMany);
-    if (op.Is("If")) {
+    if (op.Is(OpKind::kLoop)) return AddSubgraph(node, base, op.attr("body"), Trips::kMany);
+    if (op.Is(OpKind::kBranch)) {
       AddSubgraph(node, base, op.attr("then_branch"), Trips::kOne);
       return AddSubgraph(node, base, op.attr("else_branch"), Trips::kOne);
     }
@@ -204,9 +204,9 @@ Status ReplayBackward(const Graph& backward, const Flows& seeds, Context& contex
     if (op.Is("_Guard")) {
       const Flows upstreams = FlowsOf(flows, absl::MakeSpan(node.inputs).subspan(1));
       if (std::ranges::none_of(upstreams, &Flow::sure)) op.Set("armed", true);
-    } else if (op.Is("While")) {
+    } else if (op.Is(OpKind::kLoop)) {
       UG_RETURN_IF_ERROR(ZeroAbsentInside(op, "body", FlowsOf(flows, node.outputs), context));
-    } else if (op.Is("If")) {
+    } else if (op.Is(OpKind::kBranch)) {
       const Flows inner = FlowsOf(flows, absl::MakeSpan(node.inputs).subspan(1));
       UG_RETURN_IF_ERROR(ZeroAbsentInside(op, "then_branch", inner, context));
       UG_RETURN_IF_ERROR(ZeroAbsentInside(op, "else_branch", inner, context));

@@ -95,7 +95,8 @@ bool Tape::Records(const Op& op, Inputs inputs) const {
 Status Tape::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
   if (!Records(op, inputs)) return parent().Execute(op, inputs, outputs);
   const OpDef& def = op.def();
-  if (def.expand && (!def.gradient || (def.expands_eagerly && trace() == nullptr))) {
+  if (def.expand &&
+      (!def.gradient || (def.records_expansion && def.records_expansion(*this, op)))) {
     return Expand(*this, op, inputs, outputs);
   }
   for (int i = 0; i < inputs.size(); ++i) {

@@ -28,9 +28,9 @@ bool IsUnnamed(std::string_view name) {
 // A graph being rewritten to stock ops.
 class Copy {
  public:
-  Copy(const Graph& graph, Context& host, Losses& losses)
+  Copy(const Graph& graph, Evaluator& evaluator, Losses& losses)
       : graph_(graph),
-        builder_(New<GraphBuilder>(graph.name, host)),
+        builder_(New<GraphBuilder>(graph.name, evaluator)),
         stock_(WithStockOps(*builder_, losses)),
         values_(graph.values.size()) {}
 
@@ -69,7 +69,7 @@ class Copy {
     UG_RETURN_IF_ERROR(RefuseUnsupported(FindUnsupported(graph_, needed)));
     for (int n = 0; n < graph_.nodes.size(); ++n) {
       const Node& node = graph_.nodes[n];
-      if (!needed[n] || (node.op.Is("Placeholder") && values_[node.outputs[0]])) continue;
+      if (!needed[n] || (node.op.Is(OpKind::kParameter) && values_[node.outputs[0]])) continue;
       const size_t first = builder_->graph().nodes.size();
       Outputs outputs;
       UG_RETURN_IF_ERROR(CopyNode(node, outputs));
@@ -84,7 +84,7 @@ class Copy {
   }
 
   Status CopyNode(const Node& node, Outputs& outputs) {
-    if (!node.op.Is("Placeholder")) {
+    if (!node.op.Is(OpKind::kParameter)) {
       TensorPointers inputs;
       for (const int id : node.inputs) inputs.push_back(values_[id].get());
       return stock_->Execute(node.op, inputs, outputs);
@@ -113,9 +113,9 @@ class Copy {
 
 class Exporter {
  public:
-  explicit Exporter(Context& host) : host_(host) {}
+  explicit Exporter(Evaluator& evaluator) : evaluator_(evaluator) {}
 
-  Copy CopyOf(const Graph& graph) { return {graph, host_, losses_}; }
+  Copy CopyOf(const Graph& graph) { return {graph, evaluator_, losses_}; }
 
   StatusOr<Exported> Write(const StatusOr<Ref<const Graph>>& stock) && {
     UG_RETURN_IF_ERROR(stock.status());
@@ -167,7 +167,7 @@ class Exporter {
     return names_[&graph] = name;
   }
 
-  Context& host_;
+  Evaluator& evaluator_;
   Losses losses_;
   Exported exported_;
   HashMap<const Graph*, std::string> names_;
@@ -177,17 +177,17 @@ class Exporter {
 }  // namespace
 
 StatusOr<Exported> ExportFunction(const Closure& closure, absl::Span<const TensorSpec> signature,
-                                  Context& host) {
+                                  Evaluator& evaluator) {
   for (const TensorRef& capture : closure.captures) {
     if (capture->value() == nullptr) return EscapedTensor(closure.graph->name, *capture);
   }
-  Exporter exporter(host);
+  Exporter exporter(evaluator);
   const auto stock = exporter.CopyOf(*closure.graph).OfFunction(signature, Level::kTop);
   return std::move(exporter).Write(stock);
 }
 
-StatusOr<Exported> ExportGraph(const Graph& graph, Context& host) {
-  Exporter exporter(host);
+StatusOr<Exported> ExportGraph(const Graph& graph, Evaluator& evaluator) {
+  Exporter exporter(evaluator);
   const auto stock = exporter.CopyOf(graph).OfAllNodes();
   return std::move(exporter).Write(stock);
 }

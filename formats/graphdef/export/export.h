@@ -20,10 +20,10 @@ struct Exported {
 // What the results need, for arguments like `signature`. The inputs are "input_0", ... unless they
 // have names, and the outputs "output_0", ... Captured tensors become constants.
 StatusOr<Exported> ExportFunction(const Closure& closure, absl::Span<const TensorSpec> signature,
-                                  Context& host);
+                                  Evaluator& evaluator);
 
 // Every node, under its name.
-StatusOr<Exported> ExportGraph(const Graph& graph, Context& host);
+StatusOr<Exported> ExportGraph(const Graph& graph, Evaluator& evaluator);
 
 }  // namespace ug::graphdef
 

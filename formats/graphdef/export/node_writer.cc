@@ -59,14 +59,14 @@ void AddInputAttrs(const Graph& graph, const Node& node, NodeDef& def) {
 // The attributes that follow from the outputs.
 void AddOutputAttrs(const Graph& graph, const Node& node, NodeDef& def) {
   const Op& op = node.op;
-  AttrValue shapes{.kind = Kind::kShape, .list = !op.Is("Placeholder")};
+  AttrValue shapes{.kind = Kind::kShape, .list = !op.Is(OpKind::kParameter)};
   for (const int id : node.outputs) shapes.shapes.push_back(graph.spec(id).shape);
-  if (op.Is("Const") || op.Is("Placeholder")) {
+  if (op.Is(OpKind::kConstant) || op.Is(OpKind::kParameter)) {
     def.attrs.emplace_back("dtype", TypeValue(graph.spec(node.outputs[0]).dtype));
   }
-  if (op.Is("Placeholder")) def.attrs.emplace_back("shape", shapes);
-  if (op.Is("If")) def.attrs.emplace_back("Tout", TypeList(graph, node.outputs));
-  if (op.Is("If") || op.Is("While")) {
+  if (op.Is(OpKind::kParameter)) def.attrs.emplace_back("shape", shapes);
+  if (op.Is(OpKind::kBranch)) def.attrs.emplace_back("Tout", TypeList(graph, node.outputs));
+  if (op.Is(OpKind::kBranch) || op.Is(OpKind::kLoop)) {
     // Without these TensorFlow takes a loop variable to keep the shape that it starts with.
     def.attrs.emplace_back("output_shapes", shapes);
     if (!IsStateful(op)) def.op = "Stateless" + def.op;
@@ -137,7 +137,7 @@ std::string Reference(const Graph& graph, int value, Level level) {
   std::string name(node.op.name());
   const int index = value - node.outputs[0];
   if (level == Level::kTop) return index == 0 ? name : Message(name, ":", index);
-  if (node.op.Is("Placeholder")) return name;
+  if (node.op.Is(OpKind::kParameter)) return name;
   const std::vector<OutputDef>& outputs = node.op.def().outputs;
   return outputs.size() == 1 ? Message(name, ":", outputs[0].name, ":", index)
                              : Message(name, ":", outputs[index].name, ":0");
@@ -148,7 +148,7 @@ StatusOr<std::vector<NodeDef>> WriteNodes(const Graph& graph, Level level,
   std::vector<NodeDef> nodes;
   for (const Node& node : graph.nodes) {
     const Op& op = node.op;
-    if (level == Level::kFunction && op.Is("Placeholder")) continue;
+    if (level == Level::kFunction && op.Is(OpKind::kParameter)) continue;
     NodeDef def{std::string(op.name()), op.type()};
     if (op.device() != kAnyDevice) def.device = Message("/device:CPU:", op.device());
     for (const int id : node.inputs) def.inputs.push_back(Reference(graph, id, level));

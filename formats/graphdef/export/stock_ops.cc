@@ -97,7 +97,7 @@ Expr Rewrite(Expansion& e, Emitter& as_is) {
     const Expr zero = ScalarLike(e.input(0), 0);
     return Select(Greater(e.input(1), zero), e.input(0), zero);
   }
-  if (op.Is("Const") && op.attr("value").As<Tensor>().dtype() == DType::kVariant) {
+  if (op.Is(OpKind::kConstant) && op.attr("value").As<Tensor>().dtype() == DType::kVariant) {
     return BuildList(e, TensorList::Of(op.attr("value").As<Tensor>()));
   }
   if (op.Is("Transpose")) {
@@ -164,7 +164,7 @@ class StockOps final : public Wrapper {
   // The values that the op has now, as constants.
   Status Freeze(const Op& op, Outputs& outputs) {
     Outputs values;
-    UG_RETURN_IF_ERROR(op.def().evaluate(host(), op, {}, values));
+    UG_RETURN_IF_ERROR(op.def().evaluate(evaluator(), op, {}, values));
     Emitter e(parent());
     for (const TensorRef& value : values) {
       outputs.push_back(e.Apply(Op(Def<"Const">(), {{"value", value}}), {}).ref());

@@ -225,7 +225,7 @@ Expr RewriteHighRank(Expansion& e) {
   const Expr x = e.input(0);
 
   if (op.Is("SelectV2")) return rank > kMostAxes ? FlatElementwise(e, rank) : Expr();
-  if (op.def().elementwise) {
+  if (op.def().elementwise()) {
     const bool fits =
         rank < 0 || BroadcastRuns(x.shape(), e.input(1).shape()) <= kMostBroadcastRuns;
     return fits ? Expr() : FlatElementwise(e, rank);

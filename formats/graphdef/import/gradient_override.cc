@@ -60,7 +60,7 @@ Status Attach(Context& context, GradientOverride gradient, Inputs operands, Outp
 Expr StandIn(Emitter& e, const std::string& name, Inputs inputs, const Tensor& result) {
   const OpDef* def = RecordOf(CurrentName(name));
   if (def == nullptr || !def->gradient || def->reads.inputs != 0 || def->reads.outputs != 0 ||
-      !(def->elementwise || def->name == "Identity")) {
+      !(def->elementwise() || def->name == "Identity")) {
     return {};
   }
   const Op op(*def);

@@ -308,7 +308,7 @@ int64_t InlinedSize(const Block& block, int64_t most, HashMap<const Block*, int6
 
 }  // namespace
 
-StatusOr<Ref<GraphBuilder>> Import(const GraphDef& graph, std::string name, Context& host) {
+StatusOr<Ref<GraphBuilder>> Import(const GraphDef& graph, std::string name, Evaluator& evaluator) {
   UG_ASSIGN_OR_RETURN(const std::deque<Block> blocks, Link(graph));
   // Calls are inlined and loops traced more than once, which a few lines can make take for ever.
   constexpr int64_t kEmissionsPerVertex = 100;
@@ -318,7 +318,7 @@ StatusOr<Ref<GraphBuilder>> Import(const GraphDef& graph, std::string name, Cont
   if (HashMap<const Block*, int64_t> sizes; InlinedSize(blocks.front(), budget, sizes) > budget) {
     return InvalidArgument("the graph's functions expand to too many nodes, over ", budget);
   }
-  Ref<GraphBuilder> builder = New<GraphBuilder>(std::move(name), host);
+  Ref<GraphBuilder> builder = New<GraphBuilder>(std::move(name), evaluator);
   UG_RETURN_IF_ERROR(Importer(*builder, graph.producer, budget).EmitGraph(blocks.front()));
   builder->NameNodes();
   return builder;

@@ -12,7 +12,7 @@ namespace ug::graphdef {
 
 // An open trace, in which every node outside loops and branches has its name and output numbers,
 // and the placeholders are parameters. A node that cannot be imported becomes an `_Unsupported`.
-StatusOr<Ref<GraphBuilder>> Import(const GraphDef& graph, std::string name, Context& host);
+StatusOr<Ref<GraphBuilder>> Import(const GraphDef& graph, std::string name, Evaluator& evaluator);
 
 }  // namespace ug::graphdef
 

@@ -77,10 +77,10 @@ Status EmitDeferring(GraphBuilder& outer, Op loop, const std::vector<Accumulator
 
 }  // namespace
 
-StatusOr<GraphRef> DeferSums(const Graph& graph, Context& host) {
+StatusOr<GraphRef> DeferSums(const Graph& graph, Evaluator& evaluator) {
   HashMap<const Node*, std::vector<Accumulator>> loops;
   for (const Node& node : graph.nodes) {
-    if (!node.op.Is("While")) continue;
+    if (!node.op.Is(OpKind::kLoop)) continue;
     auto accumulators = FindAccumulators(*SubgraphAt(node.op, 0), *SubgraphAt(node.op, 1));
     if (!accumulators.empty()) loops[&node] = std::move(accumulators);
   }
@@ -90,7 +90,7 @@ StatusOr<GraphRef> DeferSums(const Graph& graph, Context& host) {
     return loop == loops.end() ? builder.Execute(node.op, inputs, outputs)
                                : EmitDeferring(builder, node.op, loop->second, inputs, outputs);
   };
-  return Rewrite(graph, host, defer);
+  return Rewrite(graph, evaluator, defer);
 }
 
 }  // namespace ug

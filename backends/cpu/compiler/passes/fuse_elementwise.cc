@@ -7,11 +7,11 @@ namespace {
 
 Status EmitFused(GraphBuilder& builder, const Graph& graph, Inputs arguments, Outputs& results) {
   const fusion::Tasks tasks(graph);
-  UG_RETURN_IF_ERROR(builder.host().Poll());
+  UG_RETURN_IF_ERROR(builder.evaluator().Poll());
   fusion::Schedule schedule = fusion::GroupTasks(tasks);
-  UG_RETURN_IF_ERROR(builder.host().Poll());
+  UG_RETURN_IF_ERROR(builder.evaluator().Poll());
   fusion::RecomputeCheapValues(tasks, schedule);
-  UG_RETURN_IF_ERROR(builder.host().Poll());
+  UG_RETURN_IF_ERROR(builder.evaluator().Poll());
   const std::vector<int> last_readers = fusion::LastReaders(tasks, schedule);
   std::vector<TensorRef> values(graph.values.size());
   for (int i = 0; i < arguments.size(); ++i) values[graph.parameters[i]] = TensorRef(arguments[i]);
@@ -44,8 +44,8 @@ Status EmitFused(GraphBuilder& builder, const Graph& graph, Inputs arguments, Ou
 
 }  // namespace
 
-StatusOr<GraphRef> FuseElementwise(const Graph& graph, Context& host) {
-  return Refill(graph, host, EmitFused);
+StatusOr<GraphRef> FuseElementwise(const Graph& graph, Evaluator& evaluator) {
+  return Refill(graph, evaluator, EmitFused);
 }
 
 }  // namespace ug

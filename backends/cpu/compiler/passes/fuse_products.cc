@@ -138,7 +138,7 @@ class Fusion {
 
 }  // namespace
 
-StatusOr<GraphRef> FuseProducts(const Graph& graph, Context& host) {
+StatusOr<GraphRef> FuseProducts(const Graph& graph, Evaluator& evaluator) {
   Patterns patterns(graph);
   for (const Node* node : patterns.Find({"MatMul", "BatchMatMulV2"})) {
     Fusion fusion(graph, *node);
@@ -152,7 +152,7 @@ StatusOr<GraphRef> FuseProducts(const Graph& graph, Context& host) {
     fusion.FoldViews(kRight, patterns);
     patterns.Replace(*node, fusion.last(), fusion.MakeStep(), fusion.Inputs());
   }
-  return patterns.Finish(host);
+  return patterns.Finish(evaluator);
 }
 
 }  // namespace ug

@@ -6,7 +6,7 @@
 #include "backends/cpu/kernels/window_geometry.h"
 #include "backends/cpu/routines/convolution.h"
 #include "backends/cpu/routines/pooling.h"
-#include "backends/eager/eager_context.h"
+#include "core/context/evaluator.h"
 
 namespace ug {
 namespace {
@@ -20,10 +20,10 @@ class WindowStep final : public Step {
     outputs = {result};
   }
 
-  Status Run(EagerContext& host, const void* const* inputs, void* const* results) const override {
+  Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
     const auto run = [&]<typename T>(T* output) {
       routine_(
-          host.pool(), [&](int i) { return static_cast<const T*>(inputs[i]); }, output);
+          evaluator.pool(), [&](int i) { return static_cast<const T*>(inputs[i]); }, output);
     };
     if (outputs[0].dtype == DType::kFloat32) {
       run(static_cast<float*>(results[0]));
@@ -41,14 +41,14 @@ class WindowFusion {
  public:
   explicit WindowFusion(const Graph& graph) : graph_(graph), patterns_(graph) {}
 
-  StatusOr<GraphRef> Run(Context& host) {
+  StatusOr<GraphRef> Run(Evaluator& evaluator) {
     for (const Node* node : patterns_.Find({"Conv2D", "DepthwiseConv2dNative"})) {
       if (!ChannelsFirst(node->op)) FuseConvolution(*node);
     }
     for (const Node* node : patterns_.Find({"MaxPoolGrad"})) {
       if (!ChannelsFirst(node->op)) FusePoolGradient(*node);
     }
-    return patterns_.Finish(host);
+    return patterns_.Finish(evaluator);
   }
 
  private:
@@ -88,7 +88,7 @@ class WindowFusion {
     const bool relu = activation != nullptr;
     if (!bias && !relu) return;
     Replace(node, relu ? *activation : *last, Message(bias ? ", AddV2" : "", relu ? ", Relu" : ""),
-            std::move(inputs), [=](cpu::ThreadPool& pool, auto input, auto* output) {
+            std::move(inputs), [=](ThreadPool& pool, auto input, auto* output) {
               cpu::Convolve(pool, geometry, input(0), input(1), output, bias ? input(2) : nullptr,
                             relu);
             });
@@ -100,7 +100,7 @@ class WindowFusion {
     if (mask == nullptr || mask->inputs[1] != image) return;
     const cpu::WindowGeometry geometry = GeometryOf(*PoolWindow(node.op, shape(image)));
     Replace(node, *mask, ", ReluGrad", {image, node.inputs[2]},
-            [=](cpu::ThreadPool& pool, auto input, auto* output) {
+            [=](ThreadPool& pool, auto input, auto* output) {
               cpu::MaxPoolGrad(pool, geometry, input(0), input(1), output, /*relu=*/true);
             });
   }
@@ -111,8 +111,8 @@ class WindowFusion {
 
 }  // namespace
 
-StatusOr<GraphRef> FuseWindows(const Graph& graph, Context& host) {
-  return WindowFusion(graph).Run(host);
+StatusOr<GraphRef> FuseWindows(const Graph& graph, Evaluator& evaluator) {
+  return WindowFusion(graph).Run(evaluator);
 }
 
 }  // namespace ug

@@ -3,7 +3,7 @@
 #include "backends/cpu/compiler/passes/passes.h"
 #include "backends/cpu/compiler/products/packed_constants.h"
 #include "backends/cpu/compiler/products/steps.h"
-#include "backends/eager/eager_context.h"
+#include "core/context/evaluator.h"
 #include "core/tensor/hash_map.h"
 
 namespace ug {
@@ -38,7 +38,7 @@ struct Scope {
 
 class Packing {
  public:
-  explicit Packing(EagerContext& host) : host_(host) {}
+  explicit Packing(Evaluator& evaluator) : evaluator_(evaluator) {}
 
   Status Fill(Scope scope, const Graph& graph, Inputs arguments, Outputs& results) {
     const auto key_of = [&](const Node& node, const ProductStep& step) {
@@ -53,7 +53,8 @@ class Packing {
       if (IsControlFlow(node.op)) {
         const auto fill = [&](GraphBuilder& body, const Graph& subgraph, Inputs values,
                               Outputs& returned) {
-          return Fill({body, node.op.Is("While") ? &scope : nullptr}, subgraph, values, returned);
+          return Fill({body, node.op.Is(OpKind::kLoop) ? &scope : nullptr}, subgraph, values,
+                      returned);
         };
         return RebuildControlFlow(builder, node.op, inputs, {}, fill, outputs);
       }
@@ -103,20 +104,20 @@ class Packing {
     const auto bytes = static_cast<int64_t>(spec.shape.size() * SizeOf(spec.dtype));
     if (bytes > room_) return TensorRef();
     room_ -= bytes;
-    return PackedConstant(host_, step, operand);
+    return PackedConstant(evaluator_, step, operand);
   }
 
-  EagerContext& host_;
+  Evaluator& evaluator_;
   int64_t room_ = kMostConstantBytes;
   HashMap<Key, TensorRef> constants_;
 };
 
 }  // namespace
 
-StatusOr<GraphRef> PackOperands(const Graph& graph, Context& host) {
+StatusOr<GraphRef> PackOperands(const Graph& graph, Evaluator& evaluator) {
   if (!HasCandidate(graph)) return GraphRef(&graph);
-  Packing packing(static_cast<EagerContext&>(host));
-  return Refill(graph, host,
+  Packing packing(evaluator);
+  return Refill(graph, evaluator,
                 [&](GraphBuilder& builder, const Graph& whole, Inputs arguments, Outputs& results) {
                   return packing.Fill({builder, nullptr}, whole, arguments, results);
                 });

@@ -1,7 +1,6 @@
 #include "backends/cpu/compiler/passes/patterns.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/graph/replay.h"
 
@@ -51,7 +50,7 @@ void Patterns::Replace(const Node& first, const Node& last, Ref<const Step> step
   replacements_[&last] = {std::move(step), std::move(inputs)};
 }
 
-StatusOr<GraphRef> Patterns::Finish(Context& host) const {
+StatusOr<GraphRef> Patterns::Finish(Evaluator& evaluator) const {
   if (replacements_.empty()) return GraphRef(&graph_);
   std::vector<TensorRef> values(graph_.values.size());
   const auto replace = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
@@ -63,13 +62,7 @@ StatusOr<GraphRef> Patterns::Finish(Context& host) const {
     for (const int id : found->second.inputs) operands.push_back(values[id].get());
     return EmitStep(builder, found->second.step, operands, outputs);
   };
-  return Rewrite(graph_, host, replace);
-}
-
-double FloatOrNan(const Tensor* constant) {
-  if (constant == nullptr || constant->size() != 1 || !IsFloat(constant->dtype())) return NAN;
-  return constant->dtype() == DType::kFloat32 ? *constant->data<float>()
-                                              : *constant->data<double>();
+  return Rewrite(graph_, evaluator, replace);
 }
 
 }  // namespace ug

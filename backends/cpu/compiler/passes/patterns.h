@@ -34,7 +34,7 @@ class Patterns {
   void Replace(const Node& first, const Node& last, Ref<const Step> step, ValueIds inputs);
 
   // The graph with the replacements. The nodes that they stand for are still there, but dead.
-  StatusOr<GraphRef> Finish(Context& host) const;
+  StatusOr<GraphRef> Finish(Evaluator& evaluator) const;
 
  private:
   struct Replacement {
@@ -50,9 +50,6 @@ class Patterns {
   std::vector<const Node*> readers_;  // For each value, the last live one.
   HashMap<const Node*, Replacement> replacements_;
 };
-
-// The one element of a float constant. NaN for any other, or for null.
-double FloatOrNan(const Tensor* constant);
 
 // The input of a binary node that is not `value`.
 inline int OtherInput(const Node& node, int value) { return node.inputs[node.inputs[0] == value]; }

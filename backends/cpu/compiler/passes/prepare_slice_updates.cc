@@ -3,7 +3,7 @@
 #include "backends/cpu/compiler/step.h"
 #include "backends/cpu/fusion/fused_loop.h"
 #include "backends/cpu/routines/copy.h"
-#include "backends/eager/eager_context.h"
+#include "core/context/evaluator.h"
 #include "core/ops/geometry/strided_slice.h"
 
 namespace ug {
@@ -25,15 +25,15 @@ class SliceUpdate final : public Step {
         contiguous_(IsContiguous(layout_, slice_)),
         dense_strides_(StridesOf(slice_.dims())),
         value_dims_(value.dims()),
-        value_strides_(cpu::BroadcastStrides(value_dims_, slice_.rank())) {
+        value_strides_(BroadcastStrides(value_dims_, slice_.rank())) {
     description = adds ? "AddToSlice" : "SetSlice";
     outputs = {result.spec()};
     updates = !fills_;
     if (updates) may_overwrite = {0};
   }
 
-  Status Run(EagerContext& host, const void* const* inputs, void* const* results) const override {
-    cpu::ThreadPool& pool = host.pool();
+  Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
+    ThreadPool& pool = evaluator.pool();
     if (results[0] != inputs[0]) {
       const cpu::DenseOperand base = {inputs[0], {&size_, fills_ ? 0U : 1U}};
       UG_RETURN_IF_ERROR(cpu::Broadcast(pool, copy_, {size_}, {base}, results[0]));
@@ -115,14 +115,14 @@ Status Prepare(GraphBuilder& builder, const Op& op, Inputs inputs, Outputs& outp
 
 }  // namespace
 
-StatusOr<GraphRef> PrepareSliceUpdates(const Graph& graph, Context& host) {
+StatusOr<GraphRef> PrepareSliceUpdates(const Graph& graph, Evaluator& evaluator) {
   if (std::ranges::none_of(graph.nodes, IsSliceUpdate)) return GraphRef(&graph);
   const auto rewrite = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
                            Outputs& outputs) {
     return IsSliceUpdate(node) && IsStatic(graph, node) ? Prepare(builder, node.op, inputs, outputs)
                                                         : builder.Execute(node.op, inputs, outputs);
   };
-  return Rewrite(graph, host, rewrite);
+  return Rewrite(graph, evaluator, rewrite);
 }
 
 }  // namespace ug

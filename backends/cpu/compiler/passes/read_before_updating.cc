@@ -5,7 +5,6 @@
 
 #include "backends/cpu/compiler/passes/passes.h"
 #include "backends/cpu/compiler/step.h"
-#include "backends/cpu/kernels/kernel.h"
 #include "core/context/algebra.h"
 #include "core/graph/update_order.h"
 
@@ -29,10 +28,7 @@ bool Updates(const Graph& graph, const std::vector<int>& uses, const Node& node,
   return MayUpdate(graph, node, i);
 }
 
-bool IsView(const Node& node) {
-  const Kernel* kernel = KernelTable::Get().Find(node.op.def());
-  return kernel != nullptr && (kernel->reshapes || kernel->locate != nullptr);
-}
+bool IsView(const Node& node) { return node.op.def().views(); }
 
 // Whether the node is a view that may have at most half the elements of its input.
 bool IsSmallView(const Graph& graph, const Node& node) {
@@ -45,7 +41,7 @@ bool IsSmallView(const Graph& graph, const Node& node) {
 }
 
 // `in_loops` is null outside any loop. Otherwise it holds what the graphs around this one update.
-StatusOr<GraphRef> Prepare(const Graph& graph, Context& host, const Footprints* in_loops) {
+StatusOr<GraphRef> Prepare(const Graph& graph, Evaluator& evaluator, const Footprints* in_loops) {
   const std::vector<int> uses = CountUses(graph);
   Footprints footprints = in_loops != nullptr ? *in_loops : Footprints();
   std::vector<int> storage(graph.values.size());
@@ -64,13 +60,11 @@ StatusOr<GraphRef> Prepare(const Graph& graph, Context& host, const Footprints* 
 
   const auto rewrite = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
                            Outputs& outputs) -> Status {
-    Op op = node.op;
-    for (int side = 0; side < 2 && IsControlFlow(op); ++side) {
-      const bool looping = in_loops != nullptr || op.Is("While");
-      UG_ASSIGN_OR_RETURN(GraphRef inner,
-                          Prepare(*SubgraphAt(op, side), host, looping ? &footprints : nullptr));
-      op.SetAt(side, std::move(inner));
-    }
+    const bool looping = in_loops != nullptr || node.op.Is(OpKind::kLoop);
+    const auto prepare = [&](const Graph& inner) {
+      return Prepare(inner, evaluator, looping ? &footprints : nullptr);
+    };
+    UG_ASSIGN_OR_RETURN(const Op op, MapSubgraphs(node.op, prepare));
     UG_RETURN_IF_ERROR(builder.Execute(op, inputs, outputs));
     if (!IsSmallView(graph, node)) return OkStatus();
     const int source = storage[node.inputs[0]];
@@ -82,7 +76,7 @@ StatusOr<GraphRef> Prepare(const Graph& graph, Context& host, const Footprints* 
         Apply<"Squeeze">({Apply<"Pack">({Expr(e, outputs[0])})}, {{"squeeze_dims", Dims{0}}}).ref();
     return e.status();
   };
-  UG_ASSIGN_OR_RETURN(const GraphRef copied, Rewrite(graph, host, rewrite));
+  UG_ASSIGN_OR_RETURN(const GraphRef copied, Rewrite(graph, evaluator, rewrite));
   const std::vector<int> new_uses = CountUses(*copied);
   return WithReadsFirst(
       *copied, [&](const Node& node, int i) { return Updates(*copied, new_uses, node, i); },
@@ -91,8 +85,8 @@ StatusOr<GraphRef> Prepare(const Graph& graph, Context& host, const Footprints* 
 
 }  // namespace
 
-StatusOr<GraphRef> ReadBeforeUpdating(const Graph& graph, Context& host) {
-  return Prepare(graph, host, nullptr);
+StatusOr<GraphRef> ReadBeforeUpdating(const Graph& graph, Evaluator& evaluator) {
+  return Prepare(graph, evaluator, nullptr);
 }
 
 }  // namespace ug

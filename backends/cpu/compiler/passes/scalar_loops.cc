@@ -17,8 +17,8 @@ class ScalarLoop final : public Object {
         program_(std::move(program)),
         native_(scalar::NativeCode::Generate(program_)) {}
 
-  Status Run(Context& host, Inputs inputs, Outputs& results) const {
-    scalar::Machine machine(program_, host);
+  Status Run(Evaluator& evaluator, Inputs inputs, Outputs& results) const {
+    scalar::Machine machine(program_, evaluator);
     for (int i = 0; i < inputs.size(); ++i)
       machine.Load(program_.variables[i], *inputs[i], outputs[i]);
     native_ ? native_->Run(machine) : machine.Run();
@@ -41,8 +41,8 @@ const OpDef& ScalarLoopDef() {
   static const OpDef& def = []() -> const OpDef& {
     OpDef record =
         PreparedOp<ScalarLoop>("_ScalarLoop", "A loop on the register machine.", kAnyDType);
-    record.evaluate = [](Context& host, const Op& op, Inputs inputs, Outputs& outputs) {
-      return op.attr("work").As<ScalarLoop>().Run(host, inputs, outputs);
+    record.evaluate = [](Evaluator& evaluator, const Op& op, Inputs inputs, Outputs& outputs) {
+      return op.attr("work").As<ScalarLoop>().Run(evaluator, inputs, outputs);
     };
     return **RegisterOp(std::move(record));
   }();
@@ -55,10 +55,10 @@ std::vector<bool> ListsFromOutside(const Graph& graph) {
   std::vector<bool> outside(graph.values.size());
   const auto is_outside = [&](int id) -> bool { return outside[id]; };
   for (const Node& node : graph.nodes) {
-    const bool any = node.op.Is("Placeholder") || std::ranges::any_of(node.inputs, is_outside);
+    const bool any = node.op.Is(OpKind::kParameter) || std::ranges::any_of(node.inputs, is_outside);
     for (int i = 0; i < node.outputs.size(); ++i) {
       outside[node.outputs[i]] = graph.spec(node.outputs[i]).dtype == DType::kVariant &&
-                                 (node.op.Is("While") ? is_outside(node.inputs[i]) : any);
+                                 (node.op.Is(OpKind::kLoop) ? is_outside(node.inputs[i]) : any);
     }
   }
   return outside;
@@ -68,13 +68,13 @@ std::vector<bool> ListsFromOutside(const Graph& graph) {
 
 // A list that goes from one of these loops to another, as a forward loop's does to its backward
 // loop, travels packed.
-StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Context& host) {
+StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Evaluator& evaluator) {
   const std::vector<bool> needed = NeededNodes(graph, {}, graph.results, true);
   std::vector<std::optional<scalar::Program>> programs(graph.nodes.size());
   std::vector<bool> stays_list = ListsFromOutside(graph);
   for (int n = 0; n < graph.nodes.size(); ++n) {
     const Node& node = graph.nodes[n];
-    if (needed[n] && node.op.Is("While")) programs[n] = scalar::Translate(node.op, host);
+    if (needed[n] && node.op.Is(OpKind::kLoop)) programs[n] = scalar::Translate(node.op, evaluator);
     for (const int id : node.inputs) stays_list[id] = stays_list[id] || (needed[n] && !programs[n]);
   }
   for (const int id : graph.results) {
@@ -85,7 +85,9 @@ StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Context& host) {
     std::optional<scalar::Program>& program = programs[&node - graph.nodes.data()];
     if (!program) {
       // An outer loop that stays may hold inner ones that need not.
-      UG_ASSIGN_OR_RETURN(const Op op, MapSubgraphs(node.op, host, CompileScalarLoops));
+      UG_ASSIGN_OR_RETURN(const Op op, MapSubgraphs(node.op, [&](const Graph& inner) {
+                            return CompileScalarLoops(inner, evaluator);
+                          }));
       return builder.Execute(op, inputs, outputs);
     }
     std::vector<TensorSpec> specs;
@@ -96,7 +98,7 @@ StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Context& host) {
     const auto loop = New<ScalarLoop>(*std::move(program), std::move(specs));
     return builder.Execute(Op(ScalarLoopDef(), {{"work", loop}}), inputs, outputs);
   };
-  return Rewrite(graph, host, rewrite);
+  return Rewrite(graph, evaluator, rewrite);
 }
 
 }  // namespace ug

@@ -4,7 +4,7 @@
 
 #include "backends/cpu/routines/copy.h"
 #include "backends/cpu/routines/gemm.h"
-#include "backends/eager/eager_context.h"
+#include "core/context/evaluator.h"
 
 namespace ug {
 namespace {
@@ -49,7 +49,7 @@ class DeferredStep final : public Step {
     }
   }
 
-  Status Run(EagerContext& host, const void* const* inputs, void* const* results) const override {
+  Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
     const auto input = [&](int i) { return static_cast<const T*>(inputs[i]); };
     T* const first = static_cast<T*>(results[0]);
     if (phase_ == Phase::kStart) {
@@ -58,10 +58,10 @@ class DeferredStep final : public Step {
       T* const buffer = static_cast<T*>(results[1]);
       Carry(input(2), sum_size_, first);
       Carry(input(3), kLine + Terms(input(3)) * pitch_, buffer);
-      Add(host.pool(), input(0), input(1), first, buffer);
+      Add(evaluator.pool(), input(0), input(1), first, buffer);
     } else {
       Carry(input(0), sum_size_, first);
-      Multiply(host.pool(), input(1), first);
+      Multiply(evaluator.pool(), input(1), first);
     }
     return OkStatus();
   }
@@ -75,14 +75,15 @@ class DeferredStep final : public Step {
     if (from != to) std::copy_n(from, size, to);
   }
 
-  void Add(cpu::ThreadPool& pool, const T* left, const T* right, T* sum, T* buffer) const {
-    const Product::Axis& terms = product_.terms();
+  void Add(ThreadPool& pool, const T* left, const T* right, T* sum, T* buffer) const {
+    const Product::ProductAxis& terms = product_.terms();
     if (Terms(buffer) + terms.size > kBufferedTerms) {
       Multiply(pool, buffer, sum);
       buffer[0] = 0;
     }
     T* const rows = buffer + kLine + Terms(buffer) * pitch_;
-    const auto collect = [&](Product::Role role, const Product::Axis& axis, const T* from, T* to) {
+    const auto collect = [&](Product::Role role, const Product::ProductAxis& axis, const T* from,
+                             T* to) {
       cpu::StridedCopy(pool, sizeof(T), {terms.size, axis.size}, to, {pitch_, 1},
                        from + product_.offsets[role], {terms.strides[role], axis.strides[role]});
     };
@@ -91,7 +92,7 @@ class DeferredStep final : public Step {
     buffer[0] += static_cast<T>(terms.size);
   }
 
-  void Multiply(cpu::ThreadPool& pool, const T* buffer, T* sum) const {
+  void Multiply(ThreadPool& pool, const T* buffer, T* sum) const {
     if (Terms(buffer) == 0) return;
     const int64_t stride = product_.rows().strides[kResult];
     cpu::RunGemm<T>(pool, {product_.rows().size,

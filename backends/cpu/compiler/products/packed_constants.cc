@@ -42,7 +42,7 @@ struct Packed {
 
 }  // namespace
 
-StatusOr<TensorRef> PackedConstant(EagerContext& host, const ProductStep& step, Tensor& operand) {
+StatusOr<TensorRef> PackedConstant(Evaluator& evaluator, const ProductStep& step, Tensor& operand) {
   const Ref<const Step> packer = step.Packer();
   const TensorSpec& spec = packer->outputs[0];
   const Key key(operand.data(), operand.dtype(), step.PackerKey());
@@ -57,12 +57,13 @@ StatusOr<TensorRef> PackedConstant(EagerContext& host, const ProductStep& step, 
     packed = std::make_shared<Packed>(key, operand, spec.shape.size() * SizeOf(spec.dtype));
     const void* from = operand.data();
     void* to = packed->elements.data();
-    UG_RETURN_IF_ERROR(packer->Run(host, &from, &to));
+    UG_RETURN_IF_ERROR(packer->Run(evaluator, &from, &to));
     const std::lock_guard lock(table.mutex);
     table.entries[key] = packed;
   }
   void* const data = packed->elements.data();
-  return Tensor::AsLiteral(*Tensor::Over(spec, data, Share(std::move(packed))));
+  return Tensor::AsLiteral(*Tensor::Over(
+      spec, data, New<ForeignMemory<std::shared_ptr<const Packed>>>(std::move(packed))));
 }
 
 }  // namespace ug

@@ -9,7 +9,7 @@
 namespace ug {
 
 // What the step's packer makes of `operand`, as a literal. It lasts while any plan holds it.
-StatusOr<TensorRef> PackedConstant(EagerContext& host, const ProductStep& step, Tensor& operand);
+StatusOr<TensorRef> PackedConstant(Evaluator& evaluator, const ProductStep& step, Tensor& operand);
 
 }  // namespace ug
 

@@ -40,7 +40,7 @@ Product::Product(const Shape& left, bool transpose_left, const Shape& right, boo
   // Takes the axis of each operand that the new one runs along; kNone is one that it lacks.
   constexpr int kNone = -kMaxRank - 1;
   const auto add = [&](int64_t size, int of_left, int of_right, int of_result) {
-    Axis& axis = axes.emplace_back(Axis{size});
+    ProductAxis& axis = axes.emplace_back(ProductAxis{size});
     axis.strides[kLeft] = StrideOf(left, of_left);
     axis.strides[kRight] = StrideOf(right, of_right);
     axis.strides[kResult] = StrideOf(result, of_result);
@@ -62,7 +62,7 @@ void Product::SplitBatchAt(Role role, int64_t stride) {
     if (step == 0 || stride % step != 0) continue;
     const int64_t inner = stride / step;
     if (inner == 1 || inner >= axis->size || axis->size % inner != 0) continue;
-    Axis outer = {axis->size / inner, axis->strides};
+    ProductAxis outer = {axis->size / inner, axis->strides};
     for (int64_t& each : outer.strides) each *= inner;
     axis->size = inner;
     axes.insert(axis, outer);
@@ -75,7 +75,7 @@ void Product::SplitBatchAt(Role role, int64_t stride) {
 bool Product::Redirect(Role role, DimSpan dims, const Layout& layout) {
   const std::vector<Run> runs = RunsOf(dims, layout.strides);
   for (const Run& run : runs) SplitBatchAt(role, run.dense_stride);
-  const std::vector<Axis> before = axes;
+  const std::vector<ProductAxis> before = axes;
   const int64_t start = std::exchange(offsets[role], layout.offset);
   for (const Run& run : runs) {
     int64_t digit = start / run.dense_stride % run.size;
@@ -94,7 +94,7 @@ bool Product::Redirect(Role role, DimSpan dims, const Layout& layout) {
 
 bool Product::Attach(Role role, const Shape& shape, const Shape& result) {
   has[role] = true;
-  for (Axis& axis : axes) axis.strides[role] = axis.strides[kResult];
+  for (ProductAxis& axis : axes) axis.strides[role] = axis.strides[kResult];
   Layout broadcast;
   for (int axis = -result.rank(); axis < 0; ++axis) {
     broadcast.strides.push_back(StrideOf(shape, axis));
@@ -104,13 +104,13 @@ bool Product::Attach(Role role, const Shape& shape, const Shape& result) {
 
 void Product::SwapSides() {
   std::swap(rows(), columns());
-  for (Axis& axis : axes) std::swap(axis.strides[kLeft], axis.strides[kRight]);
+  for (ProductAxis& axis : axes) std::swap(axis.strides[kLeft], axis.strides[kRight]);
   std::swap(offsets[kLeft], offsets[kRight]);
 }
 
 bool Product::VariesInBatch(Role role) const {
   return std::any_of(axes.begin(), axes.end() - 3,
-                     [&](const Axis& axis) { return axis.strides[role] != 0; });
+                     [&](const ProductAxis& axis) { return axis.strides[role] != 0; });
 }
 
 }  // namespace ug

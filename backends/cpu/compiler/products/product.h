@@ -20,7 +20,7 @@ struct Product {
   using ByRole = std::array<T, kRoles>;
 
   // How many elements each operand moves for a step along the axis: 0 if its size is 1.
-  struct Axis {
+  struct ProductAxis {
     int64_t size = 1;
     ByRole<int64_t> strides = {};
   };
@@ -29,11 +29,11 @@ struct Product {
   Product(const Shape& left, bool transpose_left, const Shape& right, bool transpose_right,
           const Shape& result);
 
-  Axis& rows() { return axes.end()[-3]; }
-  Axis& columns() { return axes.end()[-2]; }
-  const Axis& rows() const { return axes.end()[-3]; }
-  const Axis& columns() const { return axes.end()[-2]; }
-  const Axis& terms() const { return axes.back(); }
+  ProductAxis& rows() { return axes.end()[-3]; }
+  ProductAxis& columns() { return axes.end()[-2]; }
+  const ProductAxis& rows() const { return axes.end()[-3]; }
+  const ProductAxis& columns() const { return axes.end()[-2]; }
+  const ProductAxis& terms() const { return axes.back(); }
 
   // The operand has been a dense tensor of `dims`; makes it the tensor in which `layout` finds
   // those elements. Returns false, and leaves the product unusable, if no strides can say that.
@@ -46,14 +46,14 @@ struct Product {
   // Computes the transpose of each matrix, as right' * left', into the same places.
   void SwapSides();
 
-  bool IsConsecutive(Role role, const Axis& axis) const {
+  bool IsConsecutive(Role role, const ProductAxis& axis) const {
     return axis.size == 1 || axis.strides[role] == 1;
   }
 
   // Whether the operand differs from one product of the batch to another.
   bool VariesInBatch(Role role) const;
 
-  std::vector<Axis> axes;  // The batch, outermost first; then rows, columns and terms.
+  std::vector<ProductAxis> axes;  // The batch, outermost first; then rows, columns and terms.
   ByRole<int64_t> offsets = {};
   ByRole<bool> has = {true, true};
   double alpha = 1;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backends/cpu/routines/gemm.h"
-#include "backends/eager/eager_context.h"
+#include "core/context/evaluator.h"
 
 namespace ug {
 namespace {
@@ -18,7 +18,7 @@ class PackStep final : public Step {
     outputs = {{kDTypeOf<T>, {cpu::PackedSize<T>(gemm.k, gemm.n)}}};
   }
 
-  Status Run(EagerContext& /*host*/, const void* const* inputs,
+  Status Run(Evaluator& /*evaluator*/, const void* const* inputs,
              void* const* results) const override {
     cpu::MatrixView<T> b = gemm_.b;
     b.data = static_cast<const T*>(inputs[0]) + offset_;
@@ -38,14 +38,14 @@ class TypedProductStep final : public ProductStep {
       : product_(std::move(product)), packed_(packed) {
     description = name;
     outputs = {result};
-    const auto in_step = [](const Product::Axis& axis) {
+    const auto in_step = [](const Product::ProductAxis& axis) {
       return axis.strides[kAddend] == axis.strides[kResult];
     };
     if (product_.has[kAddend] && std::ranges::all_of(product_.axes, in_step)) may_overwrite = {2};
     Prepare();
   }
 
-  Status Run(EagerContext& host, const void* const* inputs, void* const* results) const override {
+  Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
     const auto next = [&](Product::Role role) {
       return product_.has[role] ? static_cast<const T*>(*inputs++) + product_.offsets[role]
                                 : nullptr;
@@ -57,7 +57,7 @@ class TypedProductStep final : public ProductStep {
     gemm.c.bias = next(kBias);
     gemm.c.mask = next(kMask);
     gemm.c.data = static_cast<T*>(results[0]);
-    cpu::RunGemm(host.pool(), gemm, batch_);
+    cpu::RunGemm(evaluator.pool(), gemm, batch_);
     return OkStatus();
   }
 
@@ -90,14 +90,14 @@ class TypedProductStep final : public ProductStep {
       batch_.push_back(
           {axis->size, step[kLeft], step[kRight], step[kResult], step[kAddend], step[kMask]});
     }
-    Product::Axis rows = product_.rows();
+    Product::ProductAxis rows = product_.rows();
     // Single rows that meet the same right operand are a matrix.
     if (rows.size == 1 && !batch_.empty() && batch_.back().b == 0) {
       rows = product_.axes[batch_.size() - 1];
       batch_.pop_back();
     }
-    const auto view = [](Product::Role role, const Product::Axis& down,
-                         const Product::Axis& across) {
+    const auto view = [](Product::Role role, const Product::ProductAxis& down,
+                         const Product::ProductAxis& across) {
       return cpu::MatrixView<T>{nullptr, down.size == 1 ? 1 : down.strides[role],
                                 across.size == 1 ? 1 : across.strides[role]};
     };

@@ -16,7 +16,7 @@ constexpr size_t kMostInstructions = 4000;
 // Each method returns false where the loop cannot be translated.
 class Translator {
  public:
-  explicit Translator(Context& host) : writer_(program_, host) {}
+  explicit Translator(Evaluator& evaluator) : writer_(program_, evaluator) {}
 
   std::optional<Program> Run(const Op& loop) && {
     const Graph& body = loop.attr("body").As<Graph>();
@@ -126,7 +126,7 @@ class Translator {
     }
     for (int n = 0; n < graph.nodes.size(); ++n) {
       const Node& node = graph.nodes[n];
-      if (!needed[n] || node.op.Is("Placeholder")) continue;
+      if (!needed[n] || node.op.Is(OpKind::kParameter)) continue;
       Values inputs;
       for (const int id : node.inputs) inputs.push_back(values[id]);
       const bool writable = may_write && !inputs.empty() && uses[node.inputs[0]] == 1;
@@ -142,8 +142,9 @@ class Translator {
   bool Translate(const Graph& graph, const Node& node, const Values& inputs, bool writable,
                  Values& outputs) {
     const Op& op = node.op;
-    if (op.Is("While")) return InnerLoop(node, inputs, outputs);
-    if (op.Is("If")) return inputs[0].cells.size() == 1 && Branch(graph, node, inputs, outputs);
+    if (op.Is(OpKind::kLoop)) return InnerLoop(node, inputs, outputs);
+    if (op.Is(OpKind::kBranch))
+      return inputs[0].cells.size() == 1 && Branch(graph, node, inputs, outputs);
     return writer_.Write(graph, node, inputs, writable, outputs);
   }
 
@@ -153,8 +154,8 @@ class Translator {
 
 }  // namespace
 
-std::optional<Program> Translate(const Op& loop, Context& host) {
-  return Translator(host).Run(loop);
+std::optional<Program> Translate(const Op& loop, Evaluator& evaluator) {
+  return Translator(evaluator).Run(loop);
 }
 
 }  // namespace ug::scalar

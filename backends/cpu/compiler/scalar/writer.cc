@@ -57,7 +57,7 @@ bool IsTiny(const TensorSpec& spec) {
   return spec.is_static() && spec.shape.size() <= kMostElements;
 }
 
-Writer::Writer(Program& program, Context& host) : program_(program), host_(host) {
+Writer::Writer(Program& program, Evaluator& evaluator) : program_(program), evaluator_(evaluator) {
   program_.cells = {0};
 }
 
@@ -94,20 +94,18 @@ bool Writer::Write(const Graph& graph, const Node& node, const Values& inputs, b
   }
   if (!inputs.empty() && inputs[0].variable >= 0)
     return Access(graph, node, inputs, writable, outputs);
-  if (op.Is("Const") && !IsTiny(graph.spec(node.outputs[0]))) {
+  if (op.Is(OpKind::kConstant) && !IsTiny(graph.spec(node.outputs[0]))) {
     return Table(*graph.constant(node.outputs[0]), outputs);
   }
   if (op.def().stateful || op.CallsOut() ||
       !std::ranges::all_of(node.outputs, [&](int id) { return IsTiny(graph.spec(id)); })) {
     return false;
   }
-  if (op.Is("Const")) return Constant(*graph.constant(node.outputs[0]), outputs);
-  if (op.def().elementwise) return Elementwise(graph, node, inputs, outputs);
+  if (op.Is(OpKind::kConstant)) return Constant(*graph.constant(node.outputs[0]), outputs);
+  if (op.def().elementwise()) return Elementwise(graph, node, inputs, outputs);
   if (op.Is("MatMul")) return Product(graph, node, inputs, outputs);
-  const Kernel* kernel = KernelTable::Get().Find(op.def());
-  if (kernel == nullptr) return false;
-  if (kernel->reduction) return Reduce(*kernel->reduction, graph, node, inputs, outputs);
-  return kernel->moves && Rearrange(graph, node, inputs, outputs);
+  if (op.Is(OpKind::kReduction)) return Reduce(op.def().reduction, graph, node, inputs, outputs);
+  return op.def().moves() && Rearrange(graph, node, inputs, outputs);
 }
 
 bool Writer::Constant(const Tensor& value, Values& outputs) {
@@ -145,8 +143,8 @@ bool Writer::Elementwise(const Graph& graph, const Node& node, const Values& inp
   return true;
 }
 
-bool Writer::Reduce(cpu::Reduction reduction, const Graph& graph, const Node& node,
-                    const Values& inputs, Values& outputs) {
+bool Writer::Reduce(Reduction reduction, const Graph& graph, const Node& node, const Values& inputs,
+                    Values& outputs) {
   const TensorSpec& source = graph.spec(node.inputs[0]);
   const Tensor* axes = graph.constant(node.inputs[1]);
   const cpu::Primitive primitive = cpu::FindCombiner(reduction, source.dtype);
@@ -157,7 +155,7 @@ bool Writer::Reduce(cpu::Reduction reduction, const Graph& graph, const Node& no
   std::iota(positions.begin(), positions.end(), 0);
   const Dims destination = Spread(positions, kept, source.shape);
   // As in the kernel, a sum of several floats starts from +0, and so is never -0.
-  const bool from_zero = reduction == cpu::Reduction::kSum && IsFloat(source.dtype) &&
+  const bool from_zero = reduction == Reduction::kSum && IsFloat(source.dtype) &&
                          destination.size() > positions.size();
   Dims& cells =
       outputs.emplace_back(Value{Dims(positions.size(), from_zero ? kZeroCell : -1)}).cells;
@@ -204,7 +202,7 @@ bool Writer::Rearrange(const Graph& graph, const Node& node, const Values& input
     }
   }
   Outputs moved;
-  if (!host_.Execute(op, Borrow(operands), moved).ok()) return false;
+  if (!evaluator_.Execute(op, Borrow(operands), moved).ok()) return false;
   for (const TensorRef& cells : moved) outputs.push_back({cells->Ints()});
   return true;
 }

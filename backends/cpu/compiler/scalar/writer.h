@@ -24,7 +24,7 @@ using Values = std::vector<Value>;
 class Writer {
  public:
   // `program` arrives empty.
-  Writer(Program& program, Context& host);
+  Writer(Program& program, Evaluator& evaluator);
 
   Dims NewCells(int64_t count);
   // Returns the instruction's position.
@@ -45,7 +45,7 @@ class Writer {
   // A constant that is too large for cells, whose rows may be read.
   bool Table(const Tensor& value, Values& outputs);
   bool Elementwise(const Graph& graph, const Node& node, const Values& inputs, Values& outputs);
-  bool Reduce(cpu::Reduction reduction, const Graph& graph, const Node& node, const Values& inputs,
+  bool Reduce(Reduction reduction, const Graph& graph, const Node& node, const Values& inputs,
               Values& outputs);
   bool Product(const Graph& graph, const Node& node, const Values& inputs, Values& outputs);
   bool Rearrange(const Graph& graph, const Node& node, const Values& inputs, Values& outputs);
@@ -53,7 +53,7 @@ class Writer {
               Values& outputs);
 
   Program& program_;
-  Context& host_;
+  Evaluator& evaluator_;
 };
 
 }  // namespace ug::scalar

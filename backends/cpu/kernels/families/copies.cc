@@ -6,6 +6,7 @@
 #include "backends/cpu/kernels/kernel.h"
 #include "backends/cpu/routines/copy.h"
 #include "core/ops/geometry/sizes.h"
+#include "core/ops/geometry/strided_slice.h"
 
 namespace ug {
 namespace {
@@ -113,22 +114,29 @@ Status BandPart(const KernelCall& call) {
   return OkStatus();
 }
 
+Status UpdateSlice(const KernelCall& call) {
+  Tensor& out = call.out();
+  const Tensor& value = call.in(4);
+  const SliceView view = *ResolveStridedSlice(call.op, out.shape(), call.inputs, call.in(1).size());
+  const size_t bytes = SizeOf(out.dtype());
+  cpu::StridedCopy(call.pool, bytes, view.shape.dims(), out.mutable_data() + view.offset * bytes,
+                   view.strides, value.data(), BroadcastStrides(value.dims(), view.shape.rank()));
+  return OkStatus();
+}
+
 }  // namespace
 
 void AddCopiesKernels(KernelTable& table) {
-  const auto move = [&](const char* op, Kernel::Compute compute) {
-    table.Compute(op, compute);
-    table.Moves(op);
-  };
-  move("ConcatV2", Concat);
-  move("Pack", Pack);
-  move("Unpack", Unpack);
-  move("Split", Split<1, 0>);
-  move("SplitV", Split<0, 2>);
-  move("Tile", Tile);
-  move("Pad", Pad);
-  move("PadV2", Pad);
+  table.Compute("ConcatV2", Concat);
+  table.Compute("Pack", Pack);
+  table.Compute("Unpack", Unpack);
+  table.Compute("Split", Split<1, 0>);
+  table.Compute("SplitV", Split<0, 2>);
+  table.Compute("Tile", Tile);
+  table.Compute("Pad", Pad);
+  table.Compute("PadV2", Pad);
   table.Compute("MatrixBandPart", BandPart);
+  table.Compute("TensorStridedSliceUpdate", UpdateSlice);
 }
 
 }  // namespace ug

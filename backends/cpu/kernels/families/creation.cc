@@ -6,8 +6,8 @@
 #include "backends/cpu/kernels/kernel.h"
 #include "backends/cpu/routines/copy.h"
 #include "backends/cpu/routines/random.h"
-#include "backends/cpu/threads/interruption.h"
 #include "core/ops/geometry/sizes.h"
+#include "core/platform/interruption.h"
 
 namespace ug {
 namespace {
@@ -79,7 +79,7 @@ void FoldIntoRange(const KernelCall& call) {
   const int64_t size = call.out().size();
   for (int64_t begin = 0; begin < size; begin += kRun) {
     const int64_t end = std::min(begin + kRun, size);
-    if (cpu::ShouldStop((end - begin) * kCyclesPerDivision)) return;
+    if (ShouldStop((end - begin) * kCyclesPerDivision)) return;
     for (int64_t i = begin; i < end; ++i) out[i] = low + out[i] % width;
   }
 }

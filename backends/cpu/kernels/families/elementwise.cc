@@ -24,7 +24,7 @@ const cpu::Primitive& PrimitiveOf(const OpDef& def, DType dtype) {
   return Primitives()[def.index][cpu::ColumnOf(dtype)];
 }
 
-Status Map(const cpu::Primitive& primitive, Inputs inputs, Tensor& out, cpu::ThreadPool& pool) {
+Status Map(const cpu::Primitive& primitive, Inputs inputs, Tensor& out, ThreadPool& pool) {
   cpu::DenseOperand operands[3];
   for (size_t i = 0; i < inputs.size(); ++i) operands[i] = {inputs[i]->data(), inputs[i]->dims()};
   return cpu::Broadcast(pool, primitive, out.dims(), {operands, inputs.size()}, out.mutable_data());
@@ -87,7 +87,7 @@ TensorRef TrySmallElementwise(const OpDef& def, Inputs inputs) {
 
 void AddElementwiseKernels(KernelTable& kernels) {
   for (const OpDef* def : AllOps()) {
-    if (!def->elementwise || def->custom) continue;
+    if (!def->elementwise() || def->custom) continue;
     for (int column = 0; column < cpu::kDenseDTypes; ++column) {
       const cpu::Primitive primitive = cpu::FindPrimitive(def->name, kDTypes[column]);
       if (!primitive) continue;

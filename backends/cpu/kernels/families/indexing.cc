@@ -10,8 +10,8 @@
 #include "backends/cpu/kernels/kernel.h"
 #include "backends/cpu/routines/copy.h"
 #include "backends/cpu/routines/rows.h"
-#include "backends/cpu/threads/interruption.h"
 #include "core/ops/geometry/sizes.h"
+#include "core/platform/interruption.h"
 
 namespace ug {
 namespace {
@@ -187,7 +187,7 @@ bool RankRow(Ranked* ranked, int64_t k, int64_t width) {
   try {
     SortFirst(ranked, k, width, [&comparisons](const Ranked& a, const Ranked& b) {
       if (++comparisons % kComparisonsPerPoll == 0 &&
-          cpu::ShouldStop(kComparisonsPerPoll * kCyclesPerComparison)) {
+          ShouldStop(kComparisonsPerPoll * kCyclesPerComparison)) {
         throw Stopped();
       }
       return a < b;
@@ -208,7 +208,7 @@ Status TopK(const KernelCall& call) {
   call.pool.For(input.size() / width, row_cycles, [&](int64_t first, int64_t last) {
     const Block scratch(width * sizeof(Ranked));
     auto* ranked = scratch.data<Ranked>();
-    for (int64_t row = first; row < last && !cpu::ShouldStop(row_cycles); ++row) {
+    for (int64_t row = first; row < last && !ShouldStop(row_cycles); ++row) {
       VisitDType(input.dtype(), [&]<typename T>(T) {
         const T* elements = input.data<T>() + row * width;
         for (int64_t i = 0; i < width; ++i) ranked[i] = {RankingKey(elements[i]), i};
@@ -232,20 +232,14 @@ Status TopK(const KernelCall& call) {
 
 void AddIndexingKernels(KernelTable& table) {
   table.Compute("GatherV2", Gather);
-  table.Moves("GatherV2");
   table.Compute("GatherNd", GatherNd);
-  table.Update("TensorScatterUpdate", ScatterUpdate);
-  table.Indices("TensorScatterUpdate", 1);
-  table.Moves("TensorScatterUpdate");
+  table.Compute("TensorScatterUpdate", ScatterUpdate);
   table.Compute("ScatterNd", [](const KernelCall& call) {
     Clear(call);
     return ScatterAdd(call, 0);
   });
-  table.Update("TensorScatterAdd", [](const KernelCall& call) { return ScatterAdd(call, 1); });
+  table.Compute("TensorScatterAdd", [](const KernelCall& call) { return ScatterAdd(call, 1); });
   table.Compute("UnsortedSegmentSum", SegmentSum);
-  for (const char* op : {"GatherV2", "GatherNd", "TensorScatterAdd", "UnsortedSegmentSum"})
-    table.Indices(op, 1);
-  table.Indices("ScatterNd", 0);
   table.Compute("TopKV2", TopK);
 }
 

@@ -11,8 +11,6 @@
 namespace ug {
 namespace {
 
-using cpu::ThreadPool;
-
 TensorRef Zeros(DType dtype, const Shape& shape) {
   TensorRef zeros = Tensor::New(dtype, shape);
   std::memset(zeros->mutable_data(), 0, zeros->bytes());

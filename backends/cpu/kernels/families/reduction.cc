@@ -2,12 +2,11 @@
 
 #include "backends/cpu/kernels/kernel.h"
 #include "backends/cpu/routines/scan.h"
+#include "core/context/registry.h"
 #include "core/ops/geometry/reduced_axes.h"
 
 namespace ug {
 namespace {
-
-using cpu::Reduction;
 
 // Input 0 around the axis that input 1 names.
 cpu::AxisSplit SplitAtAxis(const KernelCall& k) {
@@ -19,10 +18,9 @@ cpu::AxisSplit SplitAtAxis(const KernelCall& k) {
   return split;
 }
 
-template <Reduction kReduction>
 Status Reduce(const KernelCall& k) {
   const Tensor& x = k.in(0);
-  cpu::Reduce(k.pool, kReduction, x.dtype(), x.dims(),
+  cpu::Reduce(k.pool, k.op.def().reduction, x.dtype(), x.dims(),
               AxisSetOf(k.in(1).Ints(), x.rank()).to_ullong(), x.data(), k.out().mutable_data());
   return OkStatus();
 }
@@ -42,21 +40,12 @@ Status Scan(const KernelCall& k) {
   return OkStatus();
 }
 
-template <Reduction kReduction>
-void AddReduction(KernelTable& kernels, const char* op) {
-  kernels.Compute(op, Reduce<kReduction>);
-  kernels.Reduces(op, kReduction);
-}
-
 }  // namespace
 
 void AddReductionKernels(KernelTable& kernels) {
-  AddReduction<Reduction::kSum>(kernels, "Sum");
-  AddReduction<Reduction::kProd>(kernels, "Prod");
-  AddReduction<Reduction::kMax>(kernels, "Max");
-  AddReduction<Reduction::kMin>(kernels, "Min");
-  AddReduction<Reduction::kMax>(kernels, "Any");
-  AddReduction<Reduction::kMin>(kernels, "All");
+  for (const OpDef* def : AllOps()) {
+    if (def->kind == OpKind::kReduction) kernels.Compute(def->name.c_str(), Reduce);
+  }
   kernels.Compute("ArgMax", ArgReduce<Reduction::kMax>);
   kernels.Compute("ArgMin", ArgReduce<Reduction::kMin>);
   kernels.Compute("Cumsum", Scan<Reduction::kSum>);

@@ -30,7 +30,6 @@ void AddSoftmaxKernels(KernelTable& kernels) {
   kernels.Compute("Softmax", OverRows<cpu::Softmax>);
   kernels.Compute("LogSoftmax", OverRows<cpu::LogSoftmax>);
   kernels.Compute("SparseSoftmaxCrossEntropyWithLogits", SparseCrossEntropy);
-  kernels.Indices("SparseSoftmaxCrossEntropyWithLogits", 1);
 }
 
 }  // namespace ug

@@ -9,7 +9,7 @@
 namespace ug {
 namespace {
 
-void Permute(const Tensor& from, DimSpan axes, Tensor& to, cpu::ThreadPool& pool) {
+void Permute(const Tensor& from, DimSpan axes, Tensor& to, ThreadPool& pool) {
   const Dims steps = StridesOf(from.dims());
   CopyOut(from, {0, {steps[0], steps[axes[0]], steps[axes[1]], steps[axes[2]]}}, to, pool);
 }

@@ -13,11 +13,11 @@ inline constexpr int kUnroll = 4;
 
 // Reads an operand of type T, N lanes at a time.
 template <typename T, int N>
-class Operand {
+class LaneReader {
  public:
   using V = Vec<T, N>;
 
-  UG_LANEWISE Operand(const void* data, bool scalar)
+  UG_LANEWISE LaneReader(const void* data, bool scalar)
       : at_(static_cast<const T*>(data)), step_(scalar ? 0 : N) {}
 
   // Lets Whole read a scalar as it reads an array, which saves a loop for each kind of operand.
@@ -69,11 +69,11 @@ class VectorMap {
   [[gnu::noinline]] static bool Many(int64_t n, Out* out, const void* a, const void* b,
                                      const void* c, unsigned scalars,
                                      std::index_sequence<I...> /*indices*/) {
-    Stream(n, out, Operand<In, N>(I == 0 ? a : I == 1 ? b : c, (scalars >> I & 1) != 0)...);
+    Stream(n, out, LaneReader<In, N>(I == 0 ? a : I == 1 ? b : c, (scalars >> I & 1) != 0)...);
     return true;
   }
 
-  UG_LANEWISE static void Stream(int64_t n, Out* out, Operand<In, N>... in) {
+  UG_LANEWISE static void Stream(int64_t n, Out* out, LaneReader<In, N>... in) {
     Vec<uint8_t> copies[sizeof...(In)][kUnroll];
     if (n >= kUnroll * N) {
       int index = 0;

@@ -1,4 +1,4 @@
-#include "backends/cpu/threads/thread_pool.h"
+#include "core/platform/thread_pool.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "backends/cpu/threads/interruption.h"
+#include "core/platform/interruption.h"
 #include "gtest/gtest.h"
 
 namespace ug::cpu {

@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "backends/cpu/threads/thread_pool.h"
+#include "core/platform/thread_pool.h"
 
 namespace ug::cpu {
 

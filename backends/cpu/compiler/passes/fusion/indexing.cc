@@ -2,7 +2,7 @@
 
 namespace ug::fusion {
 
-void Indexing::Append(Axis axis) {
+void Indexing::Append(StridedAxis axis) {
   if (axis.size == 1) return;
   if (!axes_.empty() && axis.stride == axes_.back().stride * axes_.back().size) {
     axes_.back().size *= axis.size;
@@ -13,7 +13,7 @@ void Indexing::Append(Axis axis) {
 
 int64_t Indexing::PositionOf(int64_t element) const {
   int64_t position = offset_;
-  for (const Axis& axis : axes_) {
+  for (const StridedAxis& axis : axes_) {
     position += element % axis.size * axis.stride;
     element /= axis.size;
   }
@@ -27,8 +27,8 @@ int64_t Indexing::RepeatsOf(int64_t size) const {
 
 std::optional<Dims> Indexing::StridesOver(DimSpan dims) const {
   Dims strides(dims.size(), 0);
-  const Axis* next = axes_.data();
-  Axis rest = {1, 0};
+  const StridedAxis* next = axes_.data();
+  StridedAxis rest = {1, 0};
   for (int i = static_cast<int>(dims.size()) - 1; i >= 0; --i) {
     if (dims[i] == 1) continue;
     if (rest.size == 1) rest = *next++;
@@ -55,7 +55,7 @@ Indexing Indexing::Repeated(int64_t times) const {
   Indexing repeated;
   repeated.offset_ = offset_;
   repeated.Append({times, 0});
-  for (const Axis& axis : axes_) repeated.Append(axis);
+  for (const StridedAxis& axis : axes_) repeated.Append(axis);
   return repeated;
 }
 

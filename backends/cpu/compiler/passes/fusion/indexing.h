@@ -12,14 +12,14 @@ namespace ug::fusion {
 
 class Indexing {
  public:
-  struct Axis {
+  struct StridedAxis {
     int64_t size;
     int64_t stride;
 
-    friend bool operator==(const Axis&, const Axis&) = default;
+    friend bool operator==(const StridedAxis&, const StridedAxis&) = default;
   };
   // Innermost first. None has size 1, and no two neighbours could be one.
-  using Axes = absl::InlinedVector<Axis, 2>;
+  using Axes = absl::InlinedVector<StridedAxis, 2>;
 
   // All elements of an array, in order.
   explicit Indexing(int64_t size = 1) { Append({size, 1}); }
@@ -46,7 +46,7 @@ class Indexing {
 
  private:
   // Adds an outermost axis.
-  void Append(Axis axis);
+  void Append(StridedAxis axis);
   int64_t PositionOf(int64_t element) const;
 
   int64_t offset_ = 0;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/eager/eager_context.h"
+#include "core/context/evaluator.h"
 
 namespace ug::fusion {
 namespace {
@@ -16,8 +16,8 @@ class FusedStep final : public Step {
  public:
   explicit FusedStep(cpu::FusedLoop loop) : loop_(std::move(loop)) {}
 
-  Status Run(EagerContext& host, const void* const* inputs, void* const* results) const override {
-    return loop_.Run(host.pool(), inputs, results);
+  Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
+    return loop_.Run(evaluator.pool(), inputs, results);
   }
 
  private:
@@ -42,7 +42,7 @@ class DirectStep final : public Step {
            });
   }
 
-  Status Run(EagerContext& /*host*/, const void* const* inputs,
+  Status Run(Evaluator& /*evaluator*/, const void* const* inputs,
              void* const* results) const override {
     const auto operand = [&](int i) {
       return i < primitive_.arity ? static_cast<const std::byte*>(inputs[i]) + offsets_[i]
@@ -73,13 +73,13 @@ class ReductionStep final : public Step {
     return task.kind == Task::Kind::kReduce && task.reads[0].indexing == Indexing(task.size);
   }
 
-  Status Run(EagerContext& host, const void* const* inputs, void* const* results) const override {
-    cpu::ReduceAxis(host.pool(), reduction_, dtype_, split_, inputs[0], results[0]);
+  Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
+    cpu::ReduceAxis(evaluator.pool(), reduction_, dtype_, split_, inputs[0], results[0]);
     return OkStatus();
   }
 
  private:
-  const cpu::Reduction reduction_;
+  const Reduction reduction_;
   const DType dtype_;
   cpu::AxisSplit split_;
 };
@@ -115,7 +115,7 @@ class Assembler {
     bool overwritten = false;
   };
 
-  struct Operand {
+  struct Source {
     int member = -1;
     int input = -1;
   };
@@ -123,7 +123,7 @@ class Assembler {
   struct Member {
     const Node* node;
     const Task* task;
-    absl::InlinedVector<Operand, 3> operands;
+    absl::InlinedVector<Source, 3> operands;
     int depth = 0;
     bool read_inside = false;
     bool read_outside = false;
@@ -166,7 +166,7 @@ class Assembler {
       return false;
     }
     // A parameter's buffer never becomes part of the arena.
-    return (tasks_.is_result[id] || !graph_.producer(read.value).op.Is("Placeholder")) &&
+    return (tasks_.is_result[id] || !graph_.producer(read.value).op.Is(OpKind::kParameter)) &&
            std::ranges::count(inputs_, read.value, [](const Input& i) { return i.read.value; }) ==
                1;
   }
@@ -230,7 +230,7 @@ class Assembler {
   void Compute(Member& member) {
     if (member.value != Builder::kNone) return;
     absl::InlinedVector<Member*, 3> producers;
-    for (const Operand operand : member.operands) {
+    for (const Source operand : member.operands) {
       if (operand.member >= 0) producers.push_back(&members_[operand.member]);
     }
     for (int depth = member.depth - 1; depth >= 0; --depth) {
@@ -240,7 +240,7 @@ class Assembler {
     }
     Builder::Value values[] = {Builder::kNone, Builder::kNone, Builder::kNone};
     for (int i = 0; i < member.operands.size(); ++i) {
-      const Operand operand = member.operands[i];
+      const Source operand = member.operands[i];
       values[i] =
           operand.member >= 0 ? members_[operand.member].value : inputs_[operand.input].value;
     }
@@ -250,7 +250,7 @@ class Assembler {
                        ? builder_.Apply(task.primitive, values[0], values[1], values[2])
                    : member.read_inside ? builder_.ReduceRows(task.reduction, values[0])
                                         : values[0];
-    for (const Operand operand : member.operands) {
+    for (const Source operand : member.operands) {
       if (operand.input < 0) continue;
       inputs_[operand.input].last_reader =
           std::max(inputs_[operand.input].last_reader, member.value);
@@ -279,7 +279,8 @@ class Assembler {
   // buffer, so for one a parameter comes first.
   Input* DonorFor(const Member& member) {
     const auto merit = [&](const Input& input) {
-      return std::pair(graph_.producer(input.read.value).op.Is("Placeholder"), input.last_reader);
+      return std::pair(graph_.producer(input.read.value).op.Is(OpKind::kParameter),
+                       input.last_reader);
     };
     Input* best = nullptr;
     for (Input& input : inputs_) {

@@ -22,13 +22,14 @@ class Describer {
   }
 
   Task Describe(const Node& node) {
-    if (node.op.Is("Placeholder") || node.op.Is("Const")) return {};
-    if (const Kernel* kernel = KernelTable::Get().Find(node.op.def()); kernel && IsPlain(node)) {
+    if (node.op.def().source()) return {};
+    if (IsPlain(node)) {
       if (const cpu::Primitive primitive = PrimitiveOf(graph_, node)) return Map(primitive, node);
-      if (kernel->reduction) {
-        if (std::optional<Task> task = Reduce(*kernel->reduction, node)) return *std::move(task);
+      if (node.op.Is(OpKind::kReduction)) {
+        if (std::optional<Task> task = Reduce(node.op.def().reduction, node))
+          return *std::move(task);
       } else {
-        NoteView(*kernel, node);
+        NoteView(node);
       }
     }
     Task opaque = {Task::Kind::kOpaque};
@@ -59,15 +60,15 @@ class Describer {
   // Value `id` as an operand for the shape of `like`, evenly spaced along each of its axes.
   Read Spread(int id, const Tensor& like) const {
     if (SizeOf(id) == like.size() && views_[id].indexing.IsConsecutive()) return views_[id];
-    return Part(id, {0, cpu::BroadcastStrides(DimsOf(id), like.rank())}, like.dims());
+    return Part(id, {0, BroadcastStrides(DimsOf(id), like.rank())}, like.dims());
   }
 
-  void NoteView(const Kernel& kernel, const Node& node) {
+  void NoteView(const Node& node) {
     const std::optional<Layout> layout = StaticLayout(graph_, node);
     if (!layout) return;
     const int id = node.outputs[0];
-    Read view =
-        kernel.reshapes ? views_[node.inputs[0]] : Part(node.inputs[0], *layout, DimsOf(id));
+    Read view = node.op.def().reshapes() ? views_[node.inputs[0]]
+                                         : Part(node.inputs[0], *layout, DimsOf(id));
     if (node.op.Is("Transpose") && SizeOf(id) > kLargestFoldedTranspose &&
         std::abs(view.indexing.axes()[0].stride) > 1) {
       return;
@@ -83,7 +84,7 @@ class Describer {
   }
 
   // Nothing unless the reduced axes all lead or all trail, apart from those of size 1.
-  std::optional<Task> Reduce(cpu::Reduction reduction, const Node& node) const {
+  std::optional<Task> Reduce(Reduction reduction, const Node& node) const {
     const Tensor* axes = graph_.constant(node.inputs[1]);
     if (axes == nullptr) return std::nullopt;
     const int input = node.inputs[0];

@@ -34,7 +34,7 @@ struct Task {
   absl::InlinedVector<Read, 2> reads;
   int64_t size = 0;  // Of a map's output or a reduction's input; never 0.
   cpu::Primitive primitive;
-  cpu::Reduction reduction = cpu::Reduction::kSum;
+  Reduction reduction = Reduction::kSum;
   Over over = Over::kAll;
   int64_t cols = 0;  // The length of the rows whose leading or trailing axes are reduced.
 };

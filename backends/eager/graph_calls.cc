@@ -1,0 +1,89 @@
+#include "backends/eager/graph_calls.h"
+
+#include "backends/eager/partitioned_run.h"
+#include "core/context/expr.h"
+#include "core/function/call.h"
+#include "core/function/compilation.h"
+#include "core/graph/control_flow.h"
+#include "core/passes/devices/placement.h"
+
+namespace ug {
+namespace {
+
+// The called graph, a graph of the one loop, or the branch that is taken.
+struct Callee {
+  Ref<const Graph> graph;
+  Inputs arguments;
+
+  PartitionCache& partitions() const { return graph->Attachment<PartitionCache>(); }
+};
+
+StatusOr<Callee> CalleeOf(Evaluator& evaluator, const Op& op, Inputs inputs) {
+  if (op.attr_at(0).object() == nullptr) return CheckSignature(op, inputs);
+  if (op.Is(OpKind::kCall)) return Callee{GraphRef(&op.attr_at(0).As<Graph>()), inputs};
+  if (op.Is(OpKind::kLoop)) {
+    UG_ASSIGN_OR_RETURN(GraphRef whole, GraphOfLoop(evaluator.root(), op));
+    return Callee{std::move(whole), inputs};
+  }
+  UG_ASSIGN_OR_RETURN(const bool taken, ReadPredicate("If", inputs.empty() ? nullptr : inputs[0]));
+  return Callee{GraphRef(&op.attr_at(taken ? 0 : 1).As<Graph>()), inputs.subspan(1)};
+}
+
+// A function's own runtime is handed the whole graph, wherever its nodes are placed.
+bool FollowsPlacement(Evaluator& evaluator, const Op& op) {
+  return !evaluator.compiles() || NamedRuntime(op) == nullptr;
+}
+
+}  // namespace
+
+Status RunGraph(EagerContext& context, const Op& op, Inputs inputs, Outputs& outputs) {
+  UG_ASSIGN_OR_RETURN(const Callee callee, CalleeOf(context, op, inputs));
+  const Graph& graph = *callee.graph;
+  const int last =
+      FollowsPlacement(context, op) ? callee.partitions().LastDevice(graph) : kAnyDevice;
+  // What names only the first device needs no splitting, unless the op itself is placed.
+  if (context.compiles() && last <= 0 && op.device() == kAnyDevice) {
+    UG_ASSIGN_OR_RETURN(const Ref<const Compilation> compiled,
+                        Compile(RuntimeOf(context, op), context, graph, callee.arguments));
+    if (compiled->executable().ok()) {
+      return (*compiled->executable())->Run(context, callee.arguments, outputs);
+    }
+  }
+  const int device = op.device() != kAnyDevice ? op.device() : context.devices().current();
+  if (last != kAnyDevice) {
+    return callee.partitions().Run(context, graph, device, callee.arguments, outputs);
+  }
+  // A checkpoint is a node of the graph around it.
+  if (context.observer() != nullptr && op.Is(OpKind::kCall) && !op.def().infer) {
+    context.observer()->AddPartition(graph, device);
+  }
+  return Expand(context, op, inputs, outputs);
+}
+
+bool RunsOnSeveralDevices(Evaluator& evaluator, const Op& op, Inputs inputs) {
+  if (!op.def().runs_graph() || !FollowsPlacement(evaluator, op)) return false;
+  const StatusOr<Callee> callee = CalleeOf(evaluator, op, inputs);
+  return callee.ok() && callee->partitions().LastDevice(*callee->graph) != kAnyDevice;
+}
+
+StatusOr<std::string> DescribeCall(Evaluator& evaluator, const Op& call, Inputs inputs) {
+  const Graph& graph = call.attr("f").As<Graph>();
+  if (RunsOnSeveralDevices(evaluator, call, inputs)) {
+    UG_ASSIGN_OR_RETURN(const std::vector<Partition> partitions,
+                        PartitionByDevice(graph, 0, evaluator));
+    std::string text;
+    for (const Partition& partition : partitions) {
+      UG_ASSIGN_OR_RETURN(const std::string part,
+                          DescribeCall(evaluator, CallOf(partition.graph), inputs));
+      absl::StrAppend(&text, "on ", DeviceName(partition.device), ":\n", part);
+    }
+    return text;
+  }
+  if (!evaluator.compiles()) return ToString(graph);
+  UG_ASSIGN_OR_RETURN(const Ref<const Compilation> compiled,
+                      Compile(RuntimeOf(evaluator, call), evaluator, graph, inputs));
+  UG_RETURN_IF_ERROR(compiled->executable().status());
+  return (*compiled->executable())->Describe();
+}
+
+}  // namespace ug

@@ -1,0 +1,232 @@
+// Local rewrites that change no result, apart from the sign of a zero out of MulNoNan or a select.
+
+#include <cmath>
+
+#include "core/context/algebra.h"
+#include "core/passes/passes.h"
+
+namespace ug {
+namespace {
+
+// Sends what a rewrite emits through the rewrites again.
+class Simplifier final : public Wrapper {
+ public:
+  explicit Simplifier(GraphBuilder& builder) : Wrapper(builder), builder_(builder) {}
+  Status Execute(const Op& op, Inputs inputs, Outputs& outputs) override {
+    return EmitSimplified(builder_, op, inputs, outputs);
+  }
+
+ private:
+  GraphBuilder& builder_;
+};
+
+// One op of one output whose shape is known, and the rewrites that may replace it. Each returns an
+// absent expression if it does not apply.
+class Rewrites : public Emitter {
+ public:
+  Rewrites(Context& context, GraphBuilder& builder, const Op& op, Inputs inputs,
+           const TensorSpec& result)
+      : Emitter(context), builder_(builder), op_(op), inputs_(inputs), result_(result) {}
+
+  Expr Find() {
+    if (op_.def().reshapes()) return Reshaped();
+    if (op_.Is("Fill")) return Spread(in(1));
+    if (op_.Is("ZerosLike") || op_.Is("OnesLike")) {
+      return Spread(Scalar(op_.Is("OnesLike") ? 1 : 0, result_.dtype));
+    }
+    if (op_.Is("AddN")) return PairwiseSum(inputs_);
+    if (op_.Is("BroadcastTo")) return Broadcasted();
+    if (op_.Is("Transpose")) return Transposed();
+    if (op_.Is(OpKind::kReduction) || op_.Is("Tile")) {
+      return SameElements() ? AsResult(in(0)) : Expr();
+    }
+    if (!op_.def().elementwise()) return {};
+    if (Expr simpler = Arithmetic()) return simpler;
+    return BroadcastLast();
+  }
+
+ private:
+  Expr in(int i) { return {*this, inputs_[i]}; }
+
+  // Input `i` of the node that produces `x`, if that is a `type`. Constants come as literals.
+  Expr Behind(const Expr& x, Name type, int i = 0) {
+    const Node* node = ProducerIn(builder_, *x.tensor());
+    if (node == nullptr || !node->op.Is(type)) return {};
+    const Graph& graph = builder_.graph();
+    const int id = node->inputs[i];
+    if (!graph.spec(id).is_static()) return {};
+    const Tensor* constant = graph.constant(id);
+    return {*this, constant != nullptr ? Tensor::AsLiteral(*constant) : graph.values[id]};
+  }
+
+  // Run-time axes still have to be checked, so they keep their op.
+  bool SameElements() const {
+    return inputs_[0]->size() == result_.shape.size() && inputs_[0]->size() > 0 &&
+           inputs_[1]->value() != nullptr;
+  }
+  Expr AsResult(const Expr& x) { return Reshape(x, Ints(result_.shape.dims())); }
+  Expr Spread(const Expr& x) { return ug::Apply<"BroadcastTo">({x, Ints(result_.shape.dims())}); }
+
+  Expr Reshaped() {
+    if (!in(0).spec().is_static() || (inputs_.size() > 1 && inputs_[1]->value() == nullptr))
+      return {};
+    if (in(0).shape() == result_.shape) return in(0);
+    if (const Expr source = Behind(in(0), "Reshape")) return AsResult(source);
+    if (const Expr source = Behind(in(0), "BroadcastTo"); source && source.shape().size() == 1) {
+      return Spread(Reshape(source, Ints({})));
+    }
+    return op_.Is("Reshape") ? Expr() : AsResult(in(0));
+  }
+
+  Expr Broadcasted() {
+    if (SameElements()) return AsResult(in(0));
+    const Expr source = Behind(in(0), "BroadcastTo");
+    return source && inputs_[1]->value() != nullptr ? Spread(source) : Expr();
+  }
+
+  Expr Transposed() {
+    const std::optional<Dims> order = in(1).Ints();
+    if (!order || !in(0).spec().is_static()) return {};
+    const int64_t rank = result_.shape.rank();
+    int64_t last = -1;
+    bool in_order = true;
+    for (const int64_t named : *order) {
+      const int64_t axis = (named + rank) % rank;
+      if (in(0).shape()[axis] == 1) continue;
+      in_order = in_order && axis > last;
+      last = axis;
+    }
+    if (in_order) return AsResult(in(0));
+    const Expr source = Behind(in(0), "Transpose");
+    const Expr first = Behind(in(0), "Transpose", 1);
+    if (!source || !first || !first.Ints()) return {};
+    Dims both = *order;
+    for (int64_t& axis : both) axis = (*first.Ints())[(axis + rank) % rank];
+    return Transpose(source, Ints(both));
+  }
+
+  // In the order of the kernel, as additions that can be fused.
+  Expr PairwiseSum(Inputs terms) {
+    if (!std::ranges::all_of(terms, [](const Tensor* t) { return t->spec().is_static(); }))
+      return {};
+    if (terms.size() == 1) return {*this, terms[0]};
+    const Expr first = PairwiseSum(terms.first(terms.size() / 2));
+    return first + PairwiseSum(terms.subspan(terms.size() / 2));
+  }
+
+  double Constant(int i) const { return FloatOrNan(inputs_[i]->value()); }
+
+  Expr Arithmetic() {
+    if (op_.Is("Cast")) return in(0).dtype() == result_.dtype ? in(0) : Expr();
+    if (op_.Is("SelectV2")) return Chosen();
+    if (op_.Is("LogicalAnd")) return Both();
+    if (op_.Is("Sign") && (Flags(in(0)) || Behind(in(0), "Sign"))) return in(0);
+    if (op_.Is("NotEqual") && Constant(1) == 0 && Flags(in(0))) return Spread(Flags(in(0)));
+    if (op_.Is("NotEqual") && Constant(1) == 0 && Behind(in(0), "Sign")) {
+      return Apply(op_, {Behind(in(0), "Sign"), in(1)});
+    }
+    if (op_.Is("Neg")) return Behind(in(0), "Neg");
+    if (op_.Is("MulNoNan") && (std::isfinite(Constant(0)) || std::abs(Constant(1)) > 0))
+      return in(0) * in(1);
+    for (int i = 0; i < 2 && op_.Is("AddV2"); ++i) {
+      if (Constant(i) == 0 && std::signbit(Constant(i))) return Spread(in(1 - i));
+    }
+    if (op_.Is("Mul") && Constant(0) == 1 && in(1).shape() == result_.shape) return in(1);
+    if ((op_.Is("Mul") || op_.Is("RealDiv")) && Constant(1) == 1 && in(0).shape() == result_.shape)
+      return in(0);
+    if (op_.Is("Pow") && in(0).shape() == result_.shape) return SmallPower(Constant(1));
+    return {};
+  }
+
+  Expr Chosen() {
+    if (const Tensor* condition = inputs_[0]->value(); condition && condition->size() == 1) {
+      return Spread(in(*condition->data<bool>() ? 1 : 2));
+    }
+    // Select(x == 0, 0, x * y) is one op, and for a finite constant y it is the product.
+    const auto number = [](const Expr& e) { return FloatOrNan(e ? e.tensor()->value() : nullptr); };
+    const Expr x = Behind(in(0), "Equal");
+    if (!x || number(Behind(in(0), "Equal", 1)) != 0 || Constant(1) != 0) return {};
+    if (in(2).tensor() == x.tensor()) return Spread(x);
+    if (Behind(in(2), "Mul").tensor() == x.tensor() &&
+        std::isfinite(number(Behind(in(2), "Mul", 1)))) {
+      return Spread(in(2));
+    }
+    const Expr y = Behind(in(2), "MulNoNan", 1);
+    if (!y || Behind(in(2), "MulNoNan").tensor() != x.tensor()) return {};
+    return Spread(ug::Apply<"_MulAbsorbing">({x, y}));
+  }
+
+  // The bools that `x` is a cast of.
+  Expr Flags(const Expr& x) {
+    const Expr source = Behind(x, "Cast");
+    return source && source.dtype() == DType::kBool ? source : Expr();
+  }
+
+  // A conjunction with a constant.
+  Expr Both() {
+    const Tensor* first = inputs_[0]->value();
+    if (first == nullptr || first->size() != 1) return {};
+    return Spread(in(*first->data<bool>() ? 1 : 0));
+  }
+
+  Expr SmallPower(double exponent) {
+    if (exponent == 1) return in(0);
+    if (exponent == 2) return Square(in(0));
+    return exponent == 3 ? Square(in(0)) * in(0) : Expr();
+  }
+
+  // f(broadcast(x), y) = broadcast(f(x, y)), where the outer broadcast is often not needed.
+  Expr BroadcastLast() {
+    if (result_.shape.size() == 0) return {};
+    std::vector<Expr> operands;
+    bool any = false;
+    for (int i = 0; i < inputs_.size(); ++i) {
+      if (!in(i).spec().is_static()) return {};
+      const Expr source = Behind(in(i), "BroadcastTo");
+      const bool known = source && Behind(in(i), "BroadcastTo", 1).Ints();
+      operands.push_back(known ? source : in(i));
+      any = any || known;
+    }
+    return any ? Spread(Apply(op_, OperandsOf(operands))) : Expr();
+  }
+
+  GraphBuilder& builder_;
+  const Op& op_;
+  const Inputs inputs_;
+  const TensorSpec& result_;
+};
+
+bool IsSplat(const Op& op, Inputs inputs) {
+  return op.Is("BroadcastTo") && inputs[0]->size() == 1 && IsFloat(inputs[0]->dtype());
+}
+
+}  // namespace
+
+Status EmitSimplified(GraphBuilder& builder, const Op& op, Inputs inputs, Outputs& outputs) {
+  if (op.Is(OpKind::kIdentity)) {
+    outputs.emplace_back(inputs[0]);
+    return OkStatus();
+  }
+  if (op.def().infer && !op.CallsOut()) {
+    InferredOutputs inferred;
+    UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));
+    if (inferred.size() == 1 && inferred[0].spec.is_static()) {
+      const auto simplifier = New<Simplifier>(builder);
+      Rewrites rewrites(*simplifier, builder, op, inputs, inferred[0].spec);
+      if (Expr simpler = rewrites.Find()) {
+        outputs.push_back(std::move(simpler).ref());
+        return rewrites.status();
+      }
+    }
+  }
+  UG_RETURN_IF_ERROR(builder.Execute(op, inputs, outputs));
+  // One number broadcast is cheaper to read than the array that folding would make of it.
+  if (IsSplat(op, inputs)) return OkStatus();
+  // The builder works out every small value that it can; the node that it keeps is then dead.
+  for (TensorRef& output : outputs) {
+    if (output && output->value() != nullptr) output = Tensor::AsLiteral(*output->value());
+  }
+  return OkStatus();
+}
+
+}  // namespace ug
