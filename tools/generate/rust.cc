@@ -154,7 +154,7 @@ std::string Function(const Signature& op) {
 }
 
 bool HasMethod(const Signature& op) {
-  return op.wrapped && op.def->elementwise && op.parameters.front().form == Form::kTensor &&
+  return op.wrapped && op.def->elementwise() && op.parameters.front().form == Form::kTensor &&
          std::ranges::count(kWithoutMethod, op.def->name) == 0;
 }
 
