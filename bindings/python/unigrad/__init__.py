@@ -1,22 +1,11 @@
 """Differentiable tensor computing, in the manner of NumPy and JAX. See docs/python.md."""
 
+import sys as _sys
 from math import e, inf, nan, pi
 
 from numpy import bool_, float32, float64, int32, int64, uint8
 
-from unigrad import (  # noqa: F401
-    _dlpack,
-    _indexing,
-    _library,
-    _numpy_dispatch,
-    _status,
-    init,
-    linalg,
-    nn,
-    random,
-    raw_ops,
-    tree,
-)
+from unigrad import _library, _methods, _status, init, linalg, nn, random, raw_ops, tree
 from unigrad._checker import CheckReport, check_gradients, numerical_gradient
 from unigrad._context import (
     deadline,
@@ -244,6 +233,8 @@ jacrev = jacobian
 mod = remainder
 pow = power
 true_divide = divide
+
+_methods.attach(_sys.modules[__name__])
 
 __all__ = [
     "Adam", "AdamW", "ArrayLike", "CheckReport", "DataLossError", "DeadlineExceededError", "Error",

@@ -14,7 +14,6 @@ from unigrad._library import ffi, keep_forever, lib, python_api
 from unigrad._operands import apply
 from unigrad._tensor import Tensor, constant, elements
 
-CPU = (1, 0)
 _VERSION = (1, 0)
 
 

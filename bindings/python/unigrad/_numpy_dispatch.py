@@ -1,12 +1,15 @@
-"""What NumPy's functions do with a tensor. Converting it would cut it off from its gradient."""
+"""What NumPy's functions do with a tensor. Converting it would cut it off from its gradient.
+
+`ug` is the package, whose functions stand in for NumPy's of the same name.
+"""
 
 import contextlib
 import inspect
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-import unigrad as ug
 from unigrad import tree
 from unigrad._context import is_plain
 from unigrad._errors import LostGradientError
@@ -31,7 +34,9 @@ def _has_no_slope(result: Any) -> bool:
     )
 
 
-def call_ufunc(ufunc: np.ufunc, method: str, inputs: Any, kwargs: dict[str, Any]) -> Any:
+def call_ufunc(
+    ug: ModuleType, ufunc: np.ufunc, method: str, inputs: Any, kwargs: dict[str, Any]
+) -> Any:
     """This is also how `array + tensor` arrives."""
     if method == "__call__" and not kwargs and ufunc.__name__ in ug.__all__:
         return getattr(ug, ufunc.__name__)(*inputs)
@@ -48,7 +53,7 @@ def call_ufunc(ufunc: np.ufunc, method: str, inputs: Any, kwargs: dict[str, Any]
     return result
 
 
-def _namesake(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+def _namesake(ug: ModuleType, function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """The package's function of the same name, if there is one and it takes these arguments."""
     module = {"numpy": ug, "numpy.linalg": ug.linalg}.get(function.__module__)
     if module is None:
@@ -72,14 +77,14 @@ def _by_numpy(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     return _ARRAY.__array_function__(function, (np.ndarray,), args, kwargs)
 
 
-def call_function(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+def call_function(ug: ModuleType, function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """Outside tapes and traces nothing is lost, and the caller expects NumPy's result."""
     if is_plain():
         return _by_numpy(function, args, kwargs)
     # `zeros_like` and its kin read no elements of their example, and their result is written to.
     if function.__name__.endswith("_like") and args and _at_stake((args[1:], kwargs)) is None:
         return _by_numpy(function, (tree.map(_read_only, args[0]), *args[1:]), kwargs)
-    if ours := _namesake(function, args, kwargs):
+    if ours := _namesake(ug, function, args, kwargs):
         return ours(*args, **kwargs)
     try:
         return _by_numpy(function, args, kwargs)  # It may use only the tensor's own methods.

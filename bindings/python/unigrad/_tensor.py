@@ -1,56 +1,37 @@
-"""The tensor: what it knows of itself, and the methods and operators that forward to functions."""
+"""The tensor, and what it knows of itself. The methods that run ops are in `_methods`."""
 
 from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, Union
 
 import numpy as np
 import numpy.typing as npt
 
-import unigrad as ug
 from unigrad._context import is_tracked
 from unigrad._dtypes import DTYPES, DType, DTypeLike, variant
 from unigrad._errors import LostGradientError, TracedValueError
 from unigrad._library import Handle, ffi, lib, own
 from unigrad._status import call
 
-if TYPE_CHECKING:
-    from unigrad._indexing import Updater
-
 ArrayLike: TypeAlias = Union["Tensor", npt.NDArray[Any], np.generic, float, Sequence[Any]]
 Axes: TypeAlias = int | Sequence[int] | None
 # A size that is known only at run time, which can happen in a trace, is None.
 Shape: TypeAlias = tuple[Any, ...]
 
-_Operator: TypeAlias = Callable[["Tensor", ArrayLike], "Tensor"]
 _release, _type_of = lib.UG_ReleaseTensor, lib.UG_TensorType
 
 
-def _operators(name: str) -> tuple[_Operator, _Operator]:
-    """The plain and the reflected operator for a function of the package."""
+class Updates(Protocol):
+    """The type of `x.at` and `x.at[key]`."""
 
-    def plain(self: Tensor, other: ArrayLike) -> Any:
-        return getattr(ug, name)(self, other) if isinstance(other, _OPERANDS) else NotImplemented
-
-    def reflected(self: Tensor, other: ArrayLike) -> Any:
-        return getattr(ug, name)(other, self) if isinstance(other, _OPERANDS) else NotImplemented
-
-    return plain, reflected
-
-
-def _method(name: str) -> Callable[..., Tensor]:
-    """A function of the package as a method. NumPy's own functions call these with `out=None`."""
-
-    def method(self: Tensor, *args: Any, out: None = None, **kwargs: Any) -> Any:
-        if out is not None:
-            raise TypeError(f"{name}: tensors are immutable, so there is no `out`")
-        return getattr(ug, name)(self, *args, **kwargs)
-
-    method.__name__, method.__doc__ = name, f"See `unigrad.{name}`."
-    return method
+    def __getitem__(self, key: Any) -> Updates: ...
+    def get(self) -> Tensor: ...
+    def set(self, value: ArrayLike) -> Tensor: ...
+    def add(self, value: ArrayLike) -> Tensor: ...
+    def subtract(self, value: ArrayLike) -> Tensor: ...
 
 
 class Tensor:
@@ -61,9 +42,31 @@ class Tensor:
     _dtype: DType
     _shape: Shape | None
     _weak: bool
+    __hash__ = None  # type: ignore[assignment]
 
-    def __new__(cls, value: ArrayLike, dtype: DTypeLike | None = None) -> Tensor:
-        return ug.asarray(value, dtype)
+    if TYPE_CHECKING:  # The types of what `_methods` adds.
+
+        def __new__(cls, value: ArrayLike, dtype: DTypeLike | None = None) -> Tensor: ...
+        @property
+        def at(self) -> Updates: ...
+        def __getitem__(self, key: Any) -> Tensor: ...
+        def reshape(self, *shape: Any, order: str = "C") -> Tensor: ...
+        def transpose(self, *axes: Any) -> Tensor: ...
+        def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any: ...
+        def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any: ...
+        def __dlpack__(self, **options: Any) -> Any: ...
+        def sum(self, *args: Any, **kwargs: Any) -> Tensor: ...
+        def __add__(self, other: ArrayLike) -> Tensor: ...
+
+        all = any = argmax = argmin = argsort = astype = clip = copy = cumprod = cumsum = sum
+        diagonal = dot = flatten = max = mean = min = prod = ravel = repeat = round = squeeze = sum
+        std = swapaxes = take = trace = var = __neg__ = __pos__ = __abs__ = __invert__ = sum
+        __round__ = sum
+        __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __add__
+        __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = __pow__ = __rpow__ = __add__
+        __matmul__ = __rmatmul__ = __and__ = __rand__ = __or__ = __ror__ = __xor__ = __add__
+        __rxor__ = __lt__ = __gt__ = __le__ = __ge__ = __add__
+        __eq__ = __ne__ = __add__  # type: ignore[assignment]
 
     @property
     def dtype(self) -> DType:
@@ -109,17 +112,12 @@ class Tensor:
     @property
     def T(self) -> Tensor:
         """The tensor with its axes reversed."""
-        return ug.transpose(self)
+        return self.transpose()
 
     @property
     def mT(self) -> Tensor:
         """The tensor with its last two axes swapped."""
-        return ug.swapaxes(self, -1, -2)
-
-    @property
-    def at(self) -> Updater:
-        """For changed copies: `x.at[key].set(value)`, `.add`, `.subtract` and `.get`."""
-        return ug._indexing.Updater(self)
+        return self.swapaxes(-1, -2)
 
     def numpy(self) -> npt.NDArray[Any]:
         """The elements as a read-only array that shares the tensor's memory."""
@@ -135,55 +133,11 @@ class Tensor:
         """The elements as nested lists."""
         return elements(constant(self, "tolist()")).tolist()
 
-    def reshape(self, *shape: Any, order: str = "C") -> Tensor:
-        """See `unigrad.reshape`. The sizes may be separate arguments."""
-        if order != "C":
-            raise ValueError(f"reshape: order is {order!r}, but tensors are row-major")
-        return ug.reshape(self, shape[0] if len(shape) == 1 else shape)
-
-    def transpose(self, *axes: Any) -> Tensor:
-        """See `unigrad.transpose`. The axes may be separate arguments."""
-        whole = len(axes) == 1 and not isinstance(axes[0], int | np.integer)
-        return ug.transpose(self, axes[0] if whole else axes or None)
-
-    all, any = _method("all"), _method("any")
-    argmax, argmin, argsort = _method("argmax"), _method("argmin"), _method("argsort")
-    astype, clip, copy = _method("astype"), _method("clip"), _method("copy")
-    cumprod, cumsum = _method("cumprod"), _method("cumsum")
-    diagonal, dot, trace = _method("diagonal"), _method("dot"), _method("trace")
-    flatten = ravel = _method("ravel")
-    max, mean, min = _method("max"), _method("mean"), _method("min")
-    prod, std, sum, var = _method("prod"), _method("std"), _method("sum"), _method("var")
-    repeat, round, take = _method("repeat"), _method("round"), _method("take")
-    squeeze, swapaxes = _method("squeeze"), _method("swapaxes")
-
-    __add__, __radd__ = _operators("add")
-    __sub__, __rsub__ = _operators("subtract")
-    __mul__, __rmul__ = _operators("multiply")
-    __truediv__, __rtruediv__ = _operators("divide")
-    __floordiv__, __rfloordiv__ = _operators("floor_divide")
-    __mod__, __rmod__ = _operators("remainder")
-    __pow__, __rpow__ = _operators("power")
-    __matmul__, __rmatmul__ = _operators("matmul")
-    __and__, __rand__ = _operators("bitwise_and")
-    __or__, __ror__ = _operators("bitwise_or")
-    __xor__, __rxor__ = _operators("bitwise_xor")
-    __lt__, __gt__ = _operators("less")
-    __le__, __ge__ = _operators("less_equal")
-    __eq__: _Operator = _operators("equal")[0]  # type: ignore[assignment]
-    __ne__: _Operator = _operators("not_equal")[0]  # type: ignore[assignment]
-    __hash__ = None  # type: ignore[assignment]
-    __neg__, __pos__ = _method("negative"), _method("copy")
-    __abs__, __invert__, __round__ = _method("abs"), _method("invert"), round
-
     def __divmod__(self, other: ArrayLike) -> tuple[Tensor, Tensor]:
         return self // other, self % other
 
     def __rdivmod__(self, other: ArrayLike) -> tuple[Tensor, Tensor]:
-        return ug.floor_divide(other, self), ug.remainder(other, self)
-
-    def __getitem__(self, key: Any) -> Tensor:
-        return ug._indexing.get(self, key)
+        return self.__rfloordiv__(other), self.__rmod__(other)
 
     def __setitem__(self, key: Any, value: ArrayLike) -> None:
         raise TypeError("tensors are immutable; `x.at[key].set(value)` gives a changed copy")
@@ -199,7 +153,7 @@ class Tensor:
         return map(self.__getitem__, range(len(self)))
 
     def __contains__(self, value: ArrayLike) -> bool:
-        return bool(ug.any(self == value))
+        return bool(Tensor(self == value).any())
 
     def __bool__(self) -> bool:
         if self.size != 1:
@@ -246,28 +200,18 @@ class Tensor:
         return _restore, (elements(constant(self, "pickling")), self._weak)
 
     def __copy__(self) -> Tensor:
-        return ug.copy(self)
+        return self.copy()
 
     def __deepcopy__(self, memo: object) -> Tensor:
-        return ug.copy(self)
+        return self.copy()
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Any:
         return np.array(elements(constant(self, "a conversion to NumPy")), dtype, copy=copy)
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
-        return ug._numpy_dispatch.call_ufunc(ufunc, method, inputs, kwargs)
-
-    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        return ug._numpy_dispatch.call_function(function, args, kwargs)
-
-    def __dlpack__(self, **options: Any) -> Any:
-        return ug._dlpack.to_capsule(self, **options)
-
     def __dlpack_device__(self) -> tuple[int, int]:
-        return ug._dlpack.CPU
+        return 1, 0  # The CPU.
 
 
-_OPERANDS = (Tensor, float, int, np.ndarray, np.generic, list, tuple)
 _allocate = object.__new__
 
 
@@ -352,4 +296,4 @@ def describe(x: Tensor) -> str:
 
 
 def _restore(array: npt.NDArray[Any], weak: bool) -> Tensor:
-    return with_weakness(ug.asarray(array), weak)
+    return with_weakness(Tensor(array), weak)
