@@ -73,8 +73,10 @@ test-packages: ## Install the wheel and the crate as a user would, and train wit
 	bindings/python/check-packages $(ARGS)
 	bindings/rust/check-package
 
-generate: ## Rewrite the typed wrappers, docs/ops.md and docs/api.md
+# The second step builds the library from what the first has written.
+generate: ## Rewrite the wrappers and the reference, and record additions to the ABI
 	$(call build,test,generate)
+	@cmake --build $(BUILD) --parallel $(JOBS) --target abi-baseline
 
 lint: ## Check formatting, includes, clang-tidy, ruff, mypy and clippy
 	@tools/setup lint

@@ -69,6 +69,9 @@ class Table:
             for passage in source.passages
             for item in passage.declarations
         }
+        named = {f"UG_{name}" for pattern in samples.BY_FUNCTION for name in pattern.split("|")}
+        wrappers = {i.name for h in headers if h.name == "ops.h" for i in h.declarations}
+        self.may_refuse = wrappers - named
         self.definitions: dict[str, str] = {}
 
     def define(self, parameters: str, result: str, body: str) -> str:
@@ -98,8 +101,8 @@ class Table:
                 return own[parameter.name]
         if role in ("kOutputs", "kOutput"):
             return "w.Outputs()"
-        if parameter.name in samples.BY_NAME:
-            return samples.BY_NAME[parameter.name]
+        if (declared := f"{bare(parameter.type)} {parameter.name}") in samples.BY_NAME:
+            return samples.BY_NAME[declared]
         if role == "kCount" or parameter.name == "rank":
             return length
         if bare(parameter.type) not in samples.BY_TYPE:
@@ -191,6 +194,7 @@ class Table:
                 "true" if re.fullmatch(pattern, function.name[3:]) else "false"
                 for pattern in (samples.NEED_HANDLE_CHECKS, samples.KEEP_USER)
             ),
+            "true" if function.name in self.may_refuse else "false",
             "{" + ",\n      ".join(self.parameters(function)) + "}",
         ]
         return "    {" + ", ".join(fields) + "},"

@@ -2,6 +2,9 @@
 
 A sample is a number, a C++ expression over the World `w` of tests/c_api/misuse/world.h, or a list
 of either for an array. A count follows from the array before it.
+
+A new op needs no entry. Unless it is named below, the op may refuse the samples that the types and
+names of its wrapper's parameters give, and must keep all the other rules.
 """
 
 Sample = int | float | str | list[int] | list[str]
@@ -67,35 +70,35 @@ BY_TYPE: dict[str, Sample] = {
 }
 
 BY_NAME: dict[str, Sample] = {
-    "graph": "w.Context(Kind::kTracing)",
-    "tape": "w.Context(Kind::kTape)",
-    "user": "&w",
-    "data": "w.elements",
-    "out": "w.elements",
-    "key": "w.elements",
-    "path": '"saved"',
-    "device": '"/cpu:0"',
-    "type": '"Neg"',
-    "implementation_or_null": '"graphdef"',
-    "index": 0,
-    "input_index": 0,
-    "axes": [0],
-    "perm": [1, 0],
-    "paddings": [0, 1, 1, 0],
-    "num_paddings": 2,
-    "padding": '"EXPLICIT"',
-    "explicit_paddings": [0] * 8,
-    "data_format": '"NHWC"',
-    "ksize": ONES,
-    "strides": ONES,
-    "dilations": ONES,
-    "filter": FILTER,
-    "out_type": "UG_INT64",
-    "output_type": "UG_INT64",
-    "input_handle": "w.List()",
-    "element_shape": "w.Filled(UG_INT32, {1}, 2)",
-    "scale": VECTOR,
-    "offset": VECTOR,
+    "UG_Context* graph": "w.Context(Kind::kTracing)",
+    "UG_Context* tape": "w.Context(Kind::kTape)",
+    "void* user": "&w",
+    "void* data": "w.elements",
+    "void* out": "w.elements",
+    "void* key": "w.elements",
+    "char* path": '"saved"',
+    "char* device": '"/cpu:0"',
+    "char* type": '"Neg"',
+    "char* implementation_or_null": '"graphdef"',
+    "int32_t index": 0,
+    "int32_t input_index": 0,
+    "int64_t* axes": [0],
+    "int64_t* perm": [1, 0],
+    "int64_t* paddings": [0, 1, 1, 0],
+    "int32_t num_paddings": 2,
+    "char* padding": '"EXPLICIT"',
+    "int64_t* explicit_paddings": [0] * 8,
+    "char* data_format": '"NHWC"',
+    "int64_t* ksize": ONES,
+    "int64_t* strides": ONES,
+    "int64_t* dilations": ONES,
+    "UG_Tensor* filter": FILTER,
+    "UG_DataType out_type": "UG_INT64",
+    "UG_DataType output_type": "UG_INT64",
+    "UG_Tensor* input_handle": "w.List()",
+    "UG_Tensor* element_shape": "w.Filled(UG_INT32, {1}, 2)",
+    "UG_Tensor* scale": VECTOR,
+    "UG_Tensor* offset": VECTOR,
 }
 
 _TRACING: dict[str, Sample] = {"ctx": "w.Context(Kind::kTracing)"}
@@ -176,7 +179,7 @@ BY_FUNCTION: dict[str, dict[str, Sample]] = {
     "TensorListResize": {"size": ZERO},
     "TensorListStack": {"num_elements": 2},
     "Unpack": {"num": 2, "num_outputs": 2},
-    "UnsortedSegmentSum": {"data": MATRIX, "segment_ids": ZEROS},
+    "UnsortedSegmentSum": {"segment_ids": ZEROS},
 }
 
 # The tables below hold regular expressions for "Function.parameter".

@@ -93,6 +93,7 @@ struct Entry {
   void (*dispose)(void* result);  // Null if the result is not the caller's.
   bool needs_handle_checks;
   bool keeps_user;  // For good, if it succeeds.
+  bool may_refuse;  // It wraps an op, and its samples may not suit that op.
   Parameter parameters[kMostParameters];
 };
 

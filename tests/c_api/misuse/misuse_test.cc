@@ -91,8 +91,10 @@ class Mistakes : public std::vector<Mistake> {
   }
 
   void AddForPointer() {
-    push_back({"NULL", p_.nullable ? UG_OK : UG_INVALID_ARGUMENT,
-               [](World&, Value& v) { v.pointer = nullptr; }, "NULL"});
+    const bool may_have_default = entry_.may_refuse && p_.role == Role::kString;
+    const UG_Code outcome = p_.nullable ? UG_OK : may_have_default ? kEither : UG_INVALID_ARGUMENT;
+    push_back({"NULL", outcome, [](World&, Value& v) { v.pointer = nullptr; },
+               may_have_default ? "" : "NULL"});
     if (p_.role == Role::kTensors || p_.role == Role::kStrings) {
       Set("NULL inside", p_.nullable_elements ? UG_OK : UG_INVALID_ARGUMENT, nullptr);
     }
@@ -319,17 +321,22 @@ class Misuse : public testing::TestWithParam<const Entry*> {
   static void TryAll(UG_Inference* inference) {
     const Entry& entry = *GetParam();
     const bool sticky = std::ranges::count(entry.parameters, Role::kStatus, &Parameter::role) > 0;
-    const Mistake none{"valid", UG_OK};
-    Try(inference, -1, none, Given::kOk, false);
+    const Mistake none{"valid", entry.may_refuse ? kEither : UG_OK};
+    const bool refused = Try(inference, -1, none, Given::kOk, false);
     if (HasFailure()) return;
     if (sticky) {
-      Try(inference, -1, none, Given::kNull, false);
+      Try(inference, -1, none, Given::kNull, refused);
       Try(inference, -1, none, Given::kFailed, true);
       if (Checking()) Try(inference, -1, none, Given::kDead, true);
     }
     for (int position = 0; entry.parameters[position].name != nullptr; ++position) {
       const Mistakes mistakes(entry, position);
-      for (const Mistake& mistake : mistakes) {
+      for (Mistake mistake : mistakes) {
+        if (refused && mistake.uses_dead_handle) continue;
+        if (refused) {  // The call may end before it comes to this argument.
+          mistake.outcome = mistake.outcome > UG_OK ? kAnyError : kEither;
+          mistake.message_part = "";
+        }
         const bool failed = Try(inference, position, mistake, Given::kOk, false);
         if (sticky && failed) Try(inference, position, mistake, Given::kNull, true);
       }
