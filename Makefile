@@ -74,7 +74,7 @@ test-packages: ## Install the wheel and the crate as a user would, and train wit
 	bindings/rust/check-package
 
 # The second step builds the library from what the first has written.
-generate: ## Rewrite the wrappers and the reference, and record additions to the ABI
+generate: ## Rewrite the wrappers, the bindings' declarations and the reference; record the ABI
 	$(call build,test,generate)
 	@cmake --build $(BUILD) --parallel $(JOBS) --target abi-baseline
 

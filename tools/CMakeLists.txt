@@ -28,7 +28,9 @@ file(GLOB sources CONFIGURE_DEPENDS generate/*.cc)
 add_executable(unigrad_generate ${sources})
 target_link_libraries(unigrad_generate PRIVATE unigrad_core)
 target_compile_options(unigrad_generate PRIVATE -O0)
-add_custom_target(generate COMMAND unigrad_generate ${PROJECT_SOURCE_DIR} VERBATIM)
+# The registry gives ops.h, and the headers give the rest.
+add_custom_target(generate COMMAND unigrad_generate ${PROJECT_SOURCE_DIR}
+  COMMAND ./python -B api/generate.py WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
 
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.cc)
 add_executable(unigrad_conformance ${sources})

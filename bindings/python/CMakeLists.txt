@@ -1,12 +1,10 @@
 if(SKBUILD)
-  # What a wheel has besides the sources: the headers, cffi's reading of them, and the libraries.
+  # What a wheel has besides the sources: the headers and the libraries.
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/c_api/include DESTINATION unigrad COMPONENT python)
   string(CONFIGURE [[
-    set(package "${CMAKE_INSTALL_PREFIX}/unigrad")
-    execute_process(COMMAND "@Python_EXECUTABLE@" "@CMAKE_CURRENT_SOURCE_DIR@/declarations.py"
-                            "${package}/include" "${package}/_ffi.py" COMMAND_ERROR_IS_FATAL ANY)
     execute_process(COMMAND "@Python_EXECUTABLE@" "@CMAKE_CURRENT_SOURCE_DIR@/bundle.py"
-                            "$<TARGET_FILE:unigrad>" "${package}/lib" COMMAND_ERROR_IS_FATAL ANY)
+                            "$<TARGET_FILE:unigrad>" "${CMAKE_INSTALL_PREFIX}/unigrad/lib"
+                    COMMAND_ERROR_IS_FATAL ANY)
   ]] steps @ONLY)
   install(CODE "${steps}" COMPONENT python)
 endif()

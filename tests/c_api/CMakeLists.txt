@@ -1,8 +1,6 @@
 # The checks that are made from the public headers, by the scripts in tools/api.
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-
 set(tools ${PROJECT_SOURCE_DIR}/tools/api)
-set(python ${Python3_EXECUTABLE} -B)
+set(python ${PROJECT_SOURCE_DIR}/tools/python -B)
 file(GLOB inputs CONFIGURE_DEPENDS ${tools}/*.py
   ${PROJECT_SOURCE_DIR}/c_api/include/unigrad/*.h ${PROJECT_SOURCE_DIR}/extensions/mpi/include/unigrad/*.h)
 set(mpi_library $<TARGET_NAME_IF_EXISTS:unigrad_mpi>)
@@ -32,8 +30,6 @@ add_test(NAME c_api_test.checked COMMAND c_api_test --gtest_brief=1)
 set_tests_properties(misuse_test.checked c_api_test.checked
   PROPERTIES ENVIRONMENT UNIGRAD_CHECK_HANDLES=1)
 
-add_custom_target(generate-reference COMMAND ${python} ${tools}/reference.py VERBATIM)
-add_dependencies(generate generate-reference)
 if(UNIGRAD_INSTRUMENTED)
   return()  # Python cannot load such a library.
 endif()
@@ -45,4 +41,4 @@ endif()
 add_custom_target(abi-baseline COMMAND ${baseline} --update VERBATIM)
 add_test(NAME abi_only_grows COMMAND ${baseline})
 add_test(NAME abi_baseline_test COMMAND ${python} ${tools}/test_baseline.py)
-add_test(NAME api_reference_is_current COMMAND ${python} ${tools}/reference.py --check)
+add_test(NAME files_from_headers_are_current COMMAND ${python} ${tools}/generate.py --check)

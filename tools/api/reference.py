@@ -1,13 +1,10 @@
-"""Writes docs/api.md from the public headers, or with --check fails if that is stale."""
+"""The text of docs/api.md, from the public headers."""
 
-import argparse
 import re
-import sys
 import textwrap
 
 import header
 
-PAGE = header.ROOT / "docs" / "api.md"
 # The rules and the basics come first; any other header follows in the order of its name.
 FIRST = ["types.h", "status.h", "context.h", "tensor.h", "op.h", "ops.h", "tape.h", "function.h"]
 
@@ -63,7 +60,7 @@ def section(source: header.Header) -> list[str]:
 
 
 def page() -> str:
-    found = header.read() + header.read(header.MPI_INCLUDE)
+    found = sorted(header.read(), key=lambda source: source.name) + header.read(header.MPI_INCLUDE)
     sources = [source for source in found if source.declarations]
     sources.sort(key=lambda source: [*FIRST, source.name].index(source.name))
     table = ["| Header | Topic |", "|---|---|"]
@@ -72,18 +69,3 @@ def page() -> str:
         table.append(f"| [{source.name}](#{source.name.replace('.', '')}) | {inline(topic)} |")
     blocks = ["\n".join(table), *(block for source in sources for block in section(source))]
     return INTRODUCTION + "\n" + "\n\n".join(blocks) + "\n"
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check", action="store_true")
-    if not parser.parse_args().check:
-        PAGE.write_text(page())
-    elif PAGE.read_text() != page():
-        print("docs/api.md is stale; run `make generate`")
-        return 1
-    return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -7,6 +7,7 @@ import header
 
 HEADER = """
 typedef struct UG_Thing UG_Thing;
+typedef int32_t UG_Code;
 typedef int32_t UG_Colour;
 enum { UG_RED = 1, /* Or crimson; a comment may hold {, } and ;. */ UG_BLUE = 2 };
 typedef void (*UG_Visit)(UG_Thing* thing, void* user);
@@ -31,7 +32,7 @@ op Pool is differentiable"""
 def facts(old: str = "", new: str = "") -> set[str]:
     """The facts of the sample, with one piece of text replaced."""
     assert old in HEADER + OTHERS
-    source = header.parse("sample.h", HEADER.replace(old, new))
+    (source,) = header.parse({"sample.h": HEADER.replace(old, new)})
     return {*baseline.declared(source), *OTHERS.replace(old, new).splitlines()}
 
 
@@ -94,9 +95,12 @@ class BaselineTest(unittest.TestCase):
         )
 
     def test_what_the_parser_does_not_know_is_an_error(self) -> None:
-        for source in ["enum { UG_A };", "void UG_Log(int32_t n, ...);", "#pragma pack(1)"]:
+        for source in [
+            *("enum { UG_A };", "void UG_Log(int32_t n, ...);", "#pragma pack(1)"),
+            *("int32_t UG_count;", "void UG_Set(double x[2]);", "void UG_A(void), UG_B(void);"),
+        ]:
             with self.subTest(source), self.assertRaises(ValueError):
-                header.parse("sample.h", source)
+                header.parse({"sample.h": source})
 
 
 if __name__ == "__main__":

@@ -1,31 +1,26 @@
-"""Loads libunigrad through cffi, with declarations that come from its own headers.
+"""Loads libunigrad through cffi.
 
-A wheel has the library and the declarations inside the package. A checkout reads its headers, and
-uses the release build's library unless UNIGRAD_LIBRARY names another.
+A wheel has the library and its headers inside the package. A checkout uses the release build's
+library, unless UNIGRAD_LIBRARY names another.
 """
 
 import ctypes
-import importlib
-import importlib.util
 import os
-import runpy
+import sys
 from pathlib import Path
 from typing import Any
 
+from unigrad import _ffi
 
-def _locate() -> tuple[Any, Path, Path]:
-    """The declarations, the folder of headers, and the library."""
-    if importlib.util.find_spec("unigrad._ffi"):
-        module = importlib.import_module("unigrad._ffi")
-        package = Path(str(module.__file__)).parent
-        return module.ffi, package / "include", package / "lib" / "libunigrad.so"
 
+def _locate() -> tuple[Path, Path]:
+    """The folder of headers, and the library."""
+    for package in map(Path, sys.modules["unigrad"].__path__):  # An editable install has two.
+        if (package / "lib").is_dir():
+            return package / "include", package / "lib" / "libunigrad.so"
     checkout = Path(__file__).resolve().parents[3]
-    include, built = checkout / "c_api/include", checkout / "build/release/lib/libunigrad.so"
-    reader = runpy.run_path(str(checkout / "bindings/python/declarations.py"))
-    names: dict[str, Any] = {}
-    exec(reader["python_module"](include), names)
-    return names["ffi"], include, Path(os.environ.get("UNIGRAD_LIBRARY", built))
+    built = checkout / "build/release/lib/libunigrad.so"
+    return checkout / "c_api/include", Path(os.environ.get("UNIGRAD_LIBRARY", built))
 
 
 def get_include() -> str:
@@ -38,7 +33,8 @@ def get_library() -> str:
     return str(_LIBRARY)
 
 
-ffi, _INCLUDE, _LIBRARY = _locate()
+ffi: Any = _ffi.ffi
+_INCLUDE, _LIBRARY = _locate()
 try:
     lib: Any = ffi.dlopen(str(_LIBRARY))
 except OSError as error:

@@ -112,7 +112,7 @@ fn read_all(root: &Path, name: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) ->
 /// A build script cannot give a dependent's program a run path. But the linker copies a library's
 /// SONAME into the program, and the loader takes one with a slash as a path. So programs are linked
 /// to a stand-in that has the library's symbols, and its full path for a SONAME.
-pub fn link(folder: &Path, functions: &[String], out: &Path) -> Result<()> {
+pub fn link(folder: &Path, out: &Path) -> Result<()> {
     let folder = folder.canonicalize()?;
     let library = folder.join(SONAME);
     println!("cargo::rerun-if-changed={}", library.display());
@@ -120,7 +120,9 @@ pub fn link(folder: &Path, functions: &[String], out: &Path) -> Result<()> {
     let soname = if searched { Path::new(SONAME) } else { &library };
 
     let source = out.join("stand_in.c");
-    let definitions: Vec<_> = functions.iter().map(|f| format!("void {f}(void) {{}}\n")).collect();
+    let declarations = include_str!("../src/sys.rs").split("pub fn ").skip(1);
+    let functions = declarations.filter_map(|text| text.split('(').next());
+    let definitions: Vec<_> = functions.map(|f| format!("void {f}(void) {{}}\n")).collect();
     fs::write(&source, definitions.concat())?;
     let mut compile = Command::new(env::var_os("RUSTC_LINKER").unwrap_or_else(|| "cc".into()));
     compile.args(["-shared", "-fPIC", "-Xlinker", "-soname", "-Xlinker"]).arg(soname);

@@ -26,6 +26,7 @@ mod operators;
 pub mod ops;
 mod optimizer;
 mod process;
+#[rustfmt::skip]
 pub mod sys;
 mod tape;
 mod tensor;
