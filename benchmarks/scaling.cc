@@ -14,7 +14,7 @@
 #include <ctime>
 #include <filesystem>
 
-#include "tools/harness/model.h"
+#include "tests/harness/model.h"
 #include "unigrad/unigrad.h"
 
 namespace ug::bench {

@@ -1,5 +1,23 @@
 find_package(GTest REQUIRED)
 
+# What the tests, the benchmarks and the conformance runner share.
+file(GLOB sources CONFIGURE_DEPENDS harness/*.cc)
+add_library(unigrad_harness STATIC ${sources})
+target_include_directories(unigrad_harness PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(unigrad_harness PUBLIC unigrad)
+if(UNIGRAD_INSTRUMENTED)
+  # It visits every element that a test checks.
+  target_compile_options(unigrad_harness PRIVATE -O1 -fno-sanitize=all)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS conformance/*.cc)
+add_executable(unigrad_conformance ${sources})
+target_link_libraries(unigrad_conformance PRIVATE unigrad_harness nlohmann_json::nlohmann_json)
+target_compile_options(unigrad_conformance PRIVATE -O0)
+if(UNIGRAD_INSTRUMENTED)
+  set_target_properties(unigrad_conformance PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 # Tests spend their time inside the library; unoptimised they compile three times as fast.
 if(NOT UNIGRAD_FUZZ)
   add_compile_options(-O0)

@@ -10,8 +10,8 @@
 #include <numeric>
 #include <thread>
 
+#include "tests/harness/graphs.h"
 #include "tests/support/fixture.h"
-#include "tools/harness/graphs.h"
 
 namespace ug::test {
 namespace {

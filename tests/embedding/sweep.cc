@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "tests/harness/model.h"
 #include "tests/support/folder.h"
 #include "tests/support/stride.h"
-#include "tools/harness/model.h"
 
 namespace ug::test {
 

@@ -12,7 +12,7 @@
 #include <new>
 
 #include "tests/embedding/sweep.h"
-#include "tools/harness/model.h"
+#include "tests/harness/model.h"
 
 namespace {
 

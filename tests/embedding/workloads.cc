@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "tools/harness/model.h"
+#include "tests/harness/model.h"
 
 namespace ug::test {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "tests/fuzz/seed_programs.h"
+#include "tests/harness/graphs.h"
 #include "tests/support/program.h"
-#include "tools/harness/graphs.h"
 #include "unigrad/unigrad.h"
 
 namespace ug::fuzz {

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "tests/fuzz/seed_programs.h"
+#include "tests/harness/modes.h"
 #include "tests/support/program.h"
-#include "tools/harness/modes.h"
 #include "unigrad/unigrad.h"
 
 namespace ug::fuzz {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/harness/model.h"
+#include "tests/harness/model.h"
 
 namespace ug::fuzz {
 

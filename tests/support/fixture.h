@@ -20,7 +20,7 @@
 #include <vector>
 
 #include "gtest/gtest.h"
-#include "tools/harness/model.h"
+#include "tests/harness/model.h"
 #include "unigrad/unigrad.h"
 
 namespace ug::test {

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "tests/harness/graphs.h"
 #include "tests/support/fixture.h"
-#include "tools/harness/graphs.h"
 
 namespace ug::test {
 

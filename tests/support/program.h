@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-#include "tools/harness/model.h"
+#include "tests/harness/model.h"
 
 namespace ug::test {
 

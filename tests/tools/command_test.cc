@@ -60,8 +60,9 @@ testing::AssertionResult Has(const std::string& text, const std::string& part) {
 }
 
 TEST_F(Command, TellsItsUsageAndVersion) {
-  EXPECT_TRUE(Has(Output("--help"), "unigrad grad GRAPH"));
-  EXPECT_EQ(Output("run --help"), Output("--help"));
+  EXPECT_TRUE(Has(Output("--help"), "  grad "));
+  EXPECT_TRUE(Has(Output("run --help"), "--fetch NAME[=OUT.npy]"));
+  EXPECT_TRUE(Has(Output("help"), "--profile TRACE.json"));
   EXPECT_EQ(Output("--version"), "unigrad " + std::string(UG_Version()) + "\n");
 }
 
@@ -201,16 +202,21 @@ TEST_F(Command, ErrorsGoToStderrWithANonZeroExit) {
   } rows[] = {
       {"", 2, "a command is needed"},
       {"rnu g.pbtxt", 2, "there is no command 'rnu'"},
-      {"inspect", 2, "inspect needs a GRAPH"},
+      {"inspect", 2, "GRAPH is required"},
       {"inspect g.pbtxt x.npy", 2, "'x.npy' follows the GRAPH"},
       {"run g.pbtxt", 2, "run needs a --fetch"},
-      {"run g.pbtxt --fetch", 2, "--fetch needs a value"},
-      {"run g.pbtxt --fetch y --wrt x", 2, "run has no option --wrt; it has --feed"},
+      {"run g.pbtxt --fetch", 2, "--fetch: 1 required"},
+      {"run g.pbtxt --fetch y --wrt x", 2, "run has no option --wrt"},
       {"run g.pbtxt --fetch y --feed x", 2, "--feed takes NAME=FILE.npy, not 'x'"},
       {"run g.pbtxt --fetch y=a w=a", 2, "two tensors would be saved as a"},
       {"run g.pbtxt --fetch y --threads -1", 2, "--threads takes a number"},
       {"grad g.pbtxt --of y", 2, "grad needs --of and --wrt"},
-      {"grad g.pbtxt --of y --of x --wrt x", 2, "--of is given twice"},
+      {"grad g.pbtxt --of y --of x --wrt x", 2, "--of: At Most 1"},
+      {"grad g.pbtxt --of y --wrt x --seed ''", 2, "--seed: needs a value"},
+      {"run g.pbtxt --fetch --feed x=x.npy", 2, "--fetch: needs a value"},
+      {"check g.pbtxt --of y --wrt x=dx", 2, "--wrt takes a NAME alone, not 'x=dx'"},
+      {"bench g.pbtxt --fetch y --seconds nan", 2, "--seconds takes a number"},
+      {"run g.pbtxt --fetch y grad", 1, "has no node 'grad'"},
       {"bench g.pbtxt --fetch y --of y --wrt x", 2, "either --fetch, or --of"},
       {"inspect absent.pb", 1, "absent.pb"},
       {"run g.pbtxt --fetch y", 1, "placeholder 'x' (float32[?]) is needed but not fed"},

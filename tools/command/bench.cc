@@ -42,18 +42,17 @@ std::vector<double> TimeCalls(UG_Context* ctx, const Computation& computation, s
 
 void Profile(UG_Context* ctx, const Computation& computation, const std::string& path,
              UG_Status* status) {
-  const Held<UG_RunMetadata> metadata(UG_NewRunMetadata(status), UG_DeleteRunMetadata);
+  const Owned<UG_RunMetadata> metadata(UG_NewRunMetadata(status));
   const Owned<UG_Context> recorded(UG_WithRunMetadata(ctx, metadata.get(), status));
   computation.Call(recorded.get(), status);
-  const Held<UG_Buffer> trace(UG_MetadataChromeTrace(metadata.get(), status), UG_DeleteBuffer);
+  const Owned<UG_Buffer> trace(UG_MetadataChromeTrace(metadata.get(), status));
   UG_SaveBuffer(path.c_str(), trace.get(), status);
 }
 
 void PrintPlan(UG_Context* ctx, const Computation& computation, UG_Status* status) {
   const Tensors& arguments = computation.arguments;
-  const Held<UG_Buffer> plan(UG_DescribePlan(ctx, computation.function.get(), arguments.data(),
-                                             static_cast<int32_t>(arguments.size()), status),
-                             UG_DeleteBuffer);
+  const Owned<UG_Buffer> plan(UG_DescribePlan(ctx, computation.function.get(), arguments.data(),
+                                              static_cast<int32_t>(arguments.size()), status));
   std::fputs(UG_BufferData(plan.get()), stderr);
 }
 

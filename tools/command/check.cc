@@ -21,17 +21,11 @@ bool CheckOne(UG_Context* ctx, const GraphFile& graph, Feeds feeds, UG_Tensor* t
               const std::string& name, UG_Status* status) {
   UG_Tensor* const source = FindFloats(graph, name, status);
   FeedItsOwnValue(ctx, graph, source, feeds, status);
-  const Owned<UG_Function> whole = graph.Extract(feeds.tensors, {target}, status);
-  const auto model = [&](UG_Context* trace, const Tensors& inputs, UG_Status* trace_status) {
-    Tensors arguments = feeds.values;
-    arguments[feeds.IndexOf(source)] = inputs[0];
-    return harness::Call(trace, whole.get(), arguments, trace_status);
-  };
-  const Owned<UG_Function> function = harness::NewFunction("check", 1, model, status);
-  const Held<UG_CheckReport> report(
-      UG_CheckGradients(ctx, function.get(), &feeds.values[feeds.IndexOf(source)], 1, nullptr,
-                        status),
-      UG_DeleteCheckReport);
+  const int position = feeds.IndexOf(source);
+  const Owned<UG_Function> function = Varying(
+      "check", {graph.Extract(feeds.tensors, {target}, status), feeds.values}, position, status);
+  const Owned<UG_CheckReport> report(
+      UG_CheckGradients(ctx, function.get(), &feeds.values[position], 1, nullptr, status));
   if (Ok(status)) std::printf("%s: %s\n", name.c_str(), UG_CheckSummary(report.get()));
   return UG_CheckPassed(report.get()) != 0;
 }

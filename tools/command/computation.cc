@@ -9,8 +9,6 @@
 namespace ug::command {
 namespace {
 
-using Shared = std::shared_ptr<UG_Function>;
-
 // Loads a value for a tensor of the graph. `role` is the option that names the file.
 UG_Tensor* LoadFor(UG_Context* ctx, const UG_Tensor* tensor, const Binding& binding,
                    const std::string& role, UG_Status* status) {
@@ -53,10 +51,8 @@ Tensors Inline(UG_Context* trace, const GraphFile& graph, const Feeds& parameter
     if (known.IndexOf(tensor) < 0) known.tensors.push_back(tensor);
   }
   const Tensors inner(known.tensors.begin() + std::ssize(parameters.tensors), known.tensors.end());
-  const Owned<UG_Function> part = graph.Extract(parameters.tensors, inner, status);
-  for (UG_Tensor* result : harness::Call(trace, part.get(), parameters.values, status)) {
-    known.values.push_back(result);
-  }
+  const Computation part{graph.Extract(parameters.tensors, inner, status), parameters.values};
+  for (UG_Tensor* result : part.Call(trace, status)) known.values.push_back(result);
   Tensors results(wanted.size());
   for (size_t i = 0; Ok(status) && i < wanted.size(); ++i) {
     results[i] = known.values[known.IndexOf(wanted[i])];
@@ -106,6 +102,27 @@ Computation PrepareGradients(UG_Context* ctx, const GraphFile& graph, const Opti
 
 }  // namespace
 
+Tensors Computation::Call(UG_Context* ctx, UG_Status* status) const {
+  Tensors results(std::max(UG_FunctionNumOutputs(function.get()), 0));
+  UG_Call(ctx, function.get(), arguments.data(), static_cast<int32_t>(arguments.size()),
+          results.data(), static_cast<int32_t>(results.size()), status);
+  return results;
+}
+
+Owned<UG_Function> Varying(const char* name, Computation whole, int first, UG_Status* status) {
+  using Bound = std::pair<Computation, int>;
+  const UG_Model model = [](UG_Context* trace, UG_Tensor* const* inputs, int32_t num_inputs,
+                            UG_Tensor** outputs, int32_t, void* user, UG_Status* trace_status) {
+    auto& [inner, position] = *static_cast<Bound*>(user);
+    std::copy_n(inputs, num_inputs, inner.arguments.begin() + position);
+    std::ranges::copy(inner.Call(trace, trace_status), outputs);
+  };
+  const int32_t num_outputs = UG_FunctionNumOutputs(whole.function.get());
+  return Owned<UG_Function>(UG_NewFunction(
+      name, model, num_outputs, new Bound(std::move(whole), first),
+      [](void* user) { delete static_cast<Bound*>(user); }, status));
+}
+
 int Feeds::IndexOf(const UG_Tensor* tensor) const {
   const auto found = std::ranges::find(tensors, tensor);
   return found == tensors.end() ? -1 : static_cast<int>(found - tensors.begin());
@@ -133,11 +150,8 @@ Computation Prepare(UG_Context* ctx, const GraphFile& graph, const Options& opti
                     UG_Status* status) {
   const Feeds feeds = LoadFeeds(ctx, graph, options.feeds, status);
   if (!options.of.empty()) return PrepareGradients(ctx, graph, options, feeds, status);
-  const Shared part = graph.Extract(feeds.tensors, FindAll(graph, options.fetches, status), status);
-  const auto model = [part](UG_Context* trace, const Tensors& inputs, UG_Status* trace_status) {
-    return harness::Call(trace, part.get(), inputs, trace_status);
-  };
-  return {harness::NewFunction("run", static_cast<int>(options.fetches.size()), model, status),
+  const Tensors fetches = FindAll(graph, options.fetches, status);
+  return {Varying("run", {graph.Extract(feeds.tensors, fetches, status), feeds.values}, 0, status),
           feeds.values};
 }
 

@@ -31,10 +31,13 @@ struct Computation {
   Owned<UG_Function> function;
   Tensors arguments;
 
-  Tensors Call(UG_Context* ctx, UG_Status* status) const {
-    return harness::Call(ctx, function.get(), arguments, status);
-  }
+  // All NULL on failure.
+  Tensors Call(UG_Context* ctx, UG_Status* status) const;
 };
+
+// A function that calls `whole`, and is traced anew for the shapes of its arguments. Those take the
+// place of the arguments of `whole` from `first` on.
+Owned<UG_Function> Varying(const char* name, Computation whole, int first, UG_Status* status);
 
 // The function gives each --fetch; or else the gradient for each --wrt, and then --of. It is traced
 // for the arguments' exact shapes and compiled as a whole at its first call. Each node runs once in

@@ -2,7 +2,6 @@
 
 #include "tools/command/commands.h"
 #include "tools/command/computation.h"
-#include "tools/harness/graphs.h"
 #include "unigrad/files.h"
 #include "unigrad/tensor.h"
 
@@ -15,7 +14,7 @@ void Evaluate(UG_Context* ctx, const GraphFile& graph, const Options& options, U
     if (!wanted[i].file.empty()) {
       UG_SaveNpy(wanted[i].file.c_str(), results[i], status);
     } else {
-      const std::string text = harness::Contents(UG_TensorToString(results[i], status));
+      const std::string text = Contents(UG_TensorToString(results[i], status));
       std::printf("%s = %s\n", wanted[i].name.c_str(), text.c_str());
     }
   }

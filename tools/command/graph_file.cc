@@ -4,7 +4,6 @@
 #include <string_view>
 #include <utility>
 
-#include "tools/harness/graphs.h"
 #include "unigrad/context.h"
 #include "unigrad/graphdef.h"
 #include "unigrad/tensor.h"
@@ -15,17 +14,16 @@ GraphFile::GraphFile(const std::string& path, UG_Status* status)
     : graph_(UG_ImportGraphFile(path.c_str(), status)), scope_(UG_NewScope(graph_.get(), status)) {
   const int count = UG_NumNodes(graph_.get(), status);
   for (int n = 0; n < count; ++n) {
-    const UG_Node* node =
-        nodes_.emplace_back(UG_GetNode(graph_.get(), n, status), UG_DeleteNode).get();
+    const UG_Node* node = nodes_.emplace_back(UG_GetNode(graph_.get(), n, status)).get();
     for (int i = 0; i < UG_NodeNumOutputs(node); ++i) producers_[UG_NodeOutput(node, i)] = n;
     AddInnerNodes(node, status);
   }
-  std::istringstream lines(harness::Contents(UG_ListUnsupported(graph_.get(), status)));
+  std::istringstream lines(Contents(UG_ListUnsupported(graph_.get(), status)));
   for (Unsupported node; std::getline(lines, node.op, '\t');) {
     std::getline(std::getline(lines, node.name, '\t'), node.reason);
     unsupported_.push_back(node);
   }
-  std::istringstream names(harness::Contents(UG_ListWeights(graph_.get(), status)));
+  std::istringstream names(Contents(UG_ListWeights(graph_.get(), status)));
   for (std::string name; std::getline(names, name);) weights_.insert(name);
 }
 
@@ -33,7 +31,7 @@ void GraphFile::AddInnerNodes(const UG_Node* node, UG_Status* status) {
   for (int g = 0; g < UG_NodeNumSubgraphs(node); ++g) {
     const char* name = UG_NodeSubgraphName(node, g);
     for (int n = 0; n < UG_NumSubgraphNodes(node, name, status); ++n) {
-      Held<UG_Node> inner(UG_GetSubgraphNode(node, name, n, status), UG_DeleteNode);
+      Owned<UG_Node> inner(UG_GetSubgraphNode(node, name, n, status));
       if (!inner || UG_NodeOpType(inner.get()) == std::string_view("Placeholder")) continue;
       AddInnerNodes(inner_nodes_.emplace_back(std::move(inner)).get(), status);
     }

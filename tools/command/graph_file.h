@@ -9,22 +9,18 @@
 #include <vector>
 
 #include "tools/command/handles.h"
-#include "tools/harness/model.h"
 #include "unigrad/graph.h"
 
 namespace ug::command {
-
-using harness::Owned;
-using harness::Tensors;
 
 class GraphFile {
  public:
   GraphFile(const std::string& path, UG_Status* status);
 
   // In an order in which they can run.
-  const std::vector<Held<UG_Node>>& nodes() const { return nodes_; }
+  const std::vector<Owned<UG_Node>>& nodes() const { return nodes_; }
   // Those of loops and branches, at any depth, without the placeholders for their inputs.
-  const std::vector<Held<UG_Node>>& inner_nodes() const { return inner_nodes_; }
+  const std::vector<Owned<UG_Node>>& inner_nodes() const { return inner_nodes_; }
   // The position in nodes() of the node that computes a tensor of the graph.
   int ProducerOf(const UG_Tensor* tensor) const { return producers_.at(tensor); }
 
@@ -48,8 +44,8 @@ class GraphFile {
 
   Owned<UG_Context> graph_;
   Owned<UG_Context> scope_;
-  std::vector<Held<UG_Node>> nodes_;
-  std::vector<Held<UG_Node>> inner_nodes_;
+  std::vector<Owned<UG_Node>> nodes_;
+  std::vector<Owned<UG_Node>> inner_nodes_;
   std::unordered_map<const UG_Tensor*, int> producers_;
   std::vector<Unsupported> unsupported_;
   std::unordered_set<std::string> weights_;

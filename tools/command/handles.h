@@ -5,18 +5,37 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
-#include "unigrad/status.h"
+#include "unigrad/unigrad.h"
 
 namespace ug::command {
 
+struct Deleter {
+  void operator()(UG_Buffer* buffer) const { UG_DeleteBuffer(buffer); }
+  void operator()(UG_CheckReport* report) const { UG_DeleteCheckReport(report); }
+  void operator()(UG_Context* ctx) const { UG_DeleteContext(ctx); }
+  void operator()(UG_ContextOptions* options) const { UG_DeleteContextOptions(options); }
+  void operator()(UG_Function* function) const { UG_DeleteFunction(function); }
+  void operator()(UG_Node* node) const { UG_DeleteNode(node); }
+  void operator()(UG_RunMetadata* metadata) const { UG_DeleteRunMetadata(metadata); }
+  void operator()(UG_Status* status) const { UG_DeleteStatus(status); }
+};
 template <typename Handle>
-using Held = std::unique_ptr<Handle, void (*)(Handle*)>;
+using Owned = std::unique_ptr<Handle, Deleter>;
+
+using Tensors = std::vector<UG_Tensor*>;
 
 inline bool Ok(const UG_Status* status) { return UG_GetCode(status) == UG_OK; }
 
 inline void Fail(UG_Status* status, const std::string& message) {
   UG_SetStatus(status, UG_INVALID_ARGUMENT, message.c_str());
+}
+
+// Takes the bytes out of a buffer, and deletes that.
+inline std::string Contents(UG_Buffer* buffer) {
+  const Owned<UG_Buffer> owned(buffer);
+  return {UG_BufferData(buffer), UG_BufferSize(buffer)};
 }
 
 }  // namespace ug::command

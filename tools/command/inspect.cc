@@ -16,13 +16,13 @@ using Table = std::vector<std::pair<std::string, std::string>>;
 bool Is(const UG_Node* node, std::string_view op) { return UG_NodeOpType(node) == op; }
 
 // An unsupported node goes by the op that it has in the file.
-std::vector<std::string> OpsOf(const GraphFile& graph, const std::vector<Held<UG_Node>>& nodes) {
+std::vector<std::string> OpsOf(const GraphFile& graph, const std::vector<Owned<UG_Node>>& nodes) {
   std::map<std::string, std::string> originals;
   for (const GraphFile::Unsupported& node : graph.unsupported()) {
     originals[Printable(node.name)] = node.op;
   }
   std::vector<std::string> ops;
-  for (const Held<UG_Node>& node : nodes) {
+  for (const Owned<UG_Node>& node : nodes) {
     const std::string type = UG_NodeOpType(node.get());
     const auto original = originals.find(Printable(UG_NodeName(node.get())));
     // A name is unique only within its own body, and what stands in for a node is an internal op.
@@ -72,7 +72,7 @@ std::string DotText(const std::string& text) {
 
 void Summarize(const GraphFile& graph) {
   std::unordered_set<int> read;
-  for (const Held<UG_Node>& node : graph.nodes()) {
+  for (const Owned<UG_Node>& node : graph.nodes()) {
     for (int i = 0; i < UG_NodeNumInputs(node.get()); ++i) {
       read.insert(graph.ProducerOf(UG_NodeInput(node.get(), i)));
     }

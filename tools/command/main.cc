@@ -14,7 +14,7 @@ constexpr int kFailed = 1;
 constexpr int kBadUsage = 2;
 
 void Perform(const Options& options, UG_Status* status) {
-  const Held<UG_ContextOptions> settings(UG_NewContextOptions(status), UG_DeleteContextOptions);
+  const Owned<UG_ContextOptions> settings(UG_NewContextOptions(status));
   UG_SetThreadCount(settings.get(), options.threads, status);
   const Owned<UG_Context> eager(UG_NewEagerContext(settings.get(), status));
   const Owned<UG_Context> scope(UG_NewScope(eager.get(), status));
@@ -40,21 +40,15 @@ const char* MessageOf(const UG_Status* status) {
   return UG_GetMessage(status) + (prefixed ? space + 1 : 0);
 }
 
-int Main(const std::vector<std::string>& arguments) {
+int Main(int argc, char** argv) {
   const Owned<UG_Status> owned(UG_NewStatus());
   UG_Status* const status = owned.get();
-  const Options options = ParseOptions(arguments, status);
+  const Options options = ParseOptions(argc, argv, status);
   if (!Ok(status)) {
     std::fprintf(stderr, "unigrad: %s\nSee 'unigrad --help'.\n", UG_GetMessage(status));
     return kBadUsage;
   }
-  if (options.action == Action::kHelp) {
-    std::fputs(kUsage, stdout);
-  } else if (options.action == Action::kVersion) {
-    std::printf("unigrad %s\n", UG_Version());
-  } else {
-    Perform(options, status);
-  }
+  if (options.action != Action::kNone) Perform(options, status);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
     Fail(status, "the output cannot be written");
   if (Ok(status)) return 0;
@@ -65,4 +59,4 @@ int Main(const std::vector<std::string>& arguments) {
 }  // namespace
 }  // namespace ug::command
 
-int main(int argc, char** argv) { return ug::command::Main({argv + 1, argv + argc}); }
+int main(int argc, char** argv) { return ug::command::Main(argc, argv); }

@@ -16,10 +16,10 @@ struct Binding {
   std::string file;
 };
 
-enum class Action { kHelp, kVersion, kInspect, kRun, kGrad, kCheck, kBench };
+enum class Action { kNone, kInspect, kRun, kGrad, kCheck, kBench };
 
 struct Options {
-  Action action = Action::kHelp;
+  Action action = Action::kNone;
   std::string graph;
   std::vector<Binding> feeds;
   std::vector<Binding> fetches;
@@ -34,10 +34,9 @@ struct Options {
   bool plan = false;
 };
 
-extern const char kUsage[];
-
-// Fails unless the arguments, which exclude the program's name, are complete and fit together.
-Options ParseOptions(const std::vector<std::string>& arguments, UG_Status* status);
+// Fails unless the arguments are complete and fit together. It answers --help and --version itself,
+// which leaves no action.
+Options ParseOptions(int argc, char** argv, UG_Status* status);
 
 }  // namespace ug::command
 

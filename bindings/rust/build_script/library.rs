@@ -70,7 +70,7 @@ fn build(root: &Path, out: &Path) -> Result<PathBuf> {
     if Command::new("ninja").arg("--version").output().is_ok() {
         configure.arg("-GNinja");
     }
-    run(configure.args(["-DCMAKE_BUILD_TYPE=Release", "-DUNIGRAD_BUILD_TESTS=OFF"])).map_err(|error| {
+    run(configure.args(["-DCMAKE_BUILD_TYPE=Release", "-DUNIGRAD_BUILD_TESTS=OFF", "-DUNIGRAD_BUILD_COMMAND=OFF"])).map_err(|error| {
         let setup = root.join("tools/setup");
         format!("{error}\nTo build the library, run `{} build` for the packages that it needs. To use a built one, set UNIGRAD_LIB_DIR.", setup.display())
     })?;

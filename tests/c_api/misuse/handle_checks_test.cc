@@ -3,8 +3,8 @@
 
 #include <thread>
 
+#include "tests/harness/graphs.h"
 #include "tests/support/fixture.h"
-#include "tools/harness/graphs.h"
 
 namespace ug::test {
 namespace {

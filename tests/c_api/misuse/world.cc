@@ -4,7 +4,7 @@
 #include <string>
 
 #include "c_api/dlpack.h"
-#include "tools/harness/model.h"
+#include "tests/harness/model.h"
 
 namespace ug::test {
 namespace {

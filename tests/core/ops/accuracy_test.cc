@@ -8,8 +8,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "tests/harness/modes.h"
 #include "tests/support/fixture.h"
-#include "tools/harness/modes.h"
 
 namespace ug::test {
 namespace {

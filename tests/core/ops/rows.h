@@ -11,7 +11,7 @@
 //     {Floats({2}), Floats({3})}).Fails("[2]");
 //   }
 //
-// A row is checked in every mode of tools/harness/modes.h, in float64 and again in float32:
+// A row is checked in every mode of tests/harness/modes.h, in float64 and again in float32:
 //  - its values, against the reference;
 //  - its gradients of orders 1 and 2, against finite differences; for an op that is not
 //    differentiable, that they are zero;
@@ -28,7 +28,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/harness/model.h"
+#include "tests/harness/model.h"
 
 namespace ug::test {
 

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "tests/core/ops/rows.h"
+#include "tests/harness/modes.h"
 #include "tests/support/fixture.h"
 #include "tests/support/stride.h"
-#include "tools/harness/modes.h"
 
 namespace ug::test {
 namespace {

@@ -1,8 +1,8 @@
 #include <cmath>
 #include <memory>
 
+#include "tests/harness/graphs.h"
 #include "tests/support/plugins.h"
-#include "tools/harness/graphs.h"
 
 namespace ug::test {
 namespace {

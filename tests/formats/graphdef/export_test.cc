@@ -1,5 +1,5 @@
+#include "tests/harness/graphs.h"
 #include "tests/support/graph_fixture.h"
-#include "tools/harness/graphs.h"
 
 namespace ug::test {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <string>
 
+#include "tests/harness/graphs.h"
 #include "tests/support/graph_fixture.h"
-#include "tools/harness/graphs.h"
 
 namespace ug::test {
 

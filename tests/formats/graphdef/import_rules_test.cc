@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <set>
 
+#include "tests/harness/graphs.h"
 #include "tests/support/fixture.h"
 #include "tests/support/program.h"
-#include "tools/harness/graphs.h"
 
 namespace ug::test {
 namespace {

@@ -8,11 +8,11 @@
 #include <fstream>
 
 #include "tests/core/ops/rows.h"
+#include "tests/harness/graphs.h"
+#include "tests/harness/modes.h"
 #include "tests/support/graph_fixture.h"
 #include "tests/support/program.h"
 #include "tests/support/stride.h"
-#include "tools/harness/graphs.h"
-#include "tools/harness/modes.h"
 
 namespace ug::test {
 namespace {

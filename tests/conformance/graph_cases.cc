@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <fstream>
 
-#include "tools/conformance/case.h"
-#include "tools/conformance/json.h"
-#include "tools/harness/graphs.h"
+#include "tests/conformance/case.h"
+#include "tests/conformance/json.h"
+#include "tests/harness/graphs.h"
 #include "unigrad/unigrad.h"
 
 namespace ug::conformance {

@@ -1,4 +1,4 @@
-#include "tools/harness/modes.h"
+#include "tests/harness/modes.h"
 
 #include <algorithm>
 

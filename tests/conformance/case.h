@@ -1,13 +1,13 @@
 // A conformance case, and the kinds that there are. Each kind is read in a file of its own.
 
-#ifndef UNIGRAD_TOOLS_CONFORMANCE_CASE_H_
-#define UNIGRAD_TOOLS_CONFORMANCE_CASE_H_
+#ifndef UNIGRAD_TESTS_CONFORMANCE_CASE_H_
+#define UNIGRAD_TESTS_CONFORMANCE_CASE_H_
 
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "tools/harness/modes.h"
+#include "tests/harness/modes.h"
 
 namespace ug::conformance {
 
@@ -33,4 +33,4 @@ std::string InEachMode(const std::function<std::string(const harness::Mode&)>& c
 
 }  // namespace ug::conformance
 
-#endif  // UNIGRAD_TOOLS_CONFORMANCE_CASE_H_
+#endif  // UNIGRAD_TESTS_CONFORMANCE_CASE_H_

@@ -1,13 +1,13 @@
 // How cases write tensors and attributes in JSON. Malformed input throws.
 
-#ifndef UNIGRAD_TOOLS_CONFORMANCE_JSON_H_
-#define UNIGRAD_TOOLS_CONFORMANCE_JSON_H_
+#ifndef UNIGRAD_TESTS_CONFORMANCE_JSON_H_
+#define UNIGRAD_TESTS_CONFORMANCE_JSON_H_
 
 #include <string>
 #include <vector>
 
 #include "nlohmann/json.hpp"
-#include "tools/harness/model.h"
+#include "tests/harness/model.h"
 
 namespace ug::conformance {
 
@@ -31,4 +31,4 @@ harness::Attributes ParseAttributes(const Json& call);
 
 }  // namespace ug::conformance
 
-#endif  // UNIGRAD_TOOLS_CONFORMANCE_JSON_H_
+#endif  // UNIGRAD_TESTS_CONFORMANCE_JSON_H_

@@ -1,4 +1,4 @@
-#include "tools/conformance/case.h"
+#include "tests/conformance/case.h"
 
 #include "unigrad/function.h"
 

@@ -1,11 +1,11 @@
 // The ways to run one model, which must all agree: eagerly, and traced knowing more or less of it.
 
-#ifndef UNIGRAD_TOOLS_HARNESS_MODES_H_
-#define UNIGRAD_TOOLS_HARNESS_MODES_H_
+#ifndef UNIGRAD_TESTS_HARNESS_MODES_H_
+#define UNIGRAD_TESTS_HARNESS_MODES_H_
 
 #include <string>
 
-#include "tools/harness/model.h"
+#include "tests/harness/model.h"
 
 namespace ug::harness {
 
@@ -53,4 +53,4 @@ Outcome Evaluate(UG_Context* eager, const Mode& mode, const Model& model, const 
 
 }  // namespace ug::harness
 
-#endif  // UNIGRAD_TOOLS_HARNESS_MODES_H_
+#endif  // UNIGRAD_TESTS_HARNESS_MODES_H_

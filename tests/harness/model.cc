@@ -1,4 +1,4 @@
-#include "tools/harness/model.h"
+#include "tests/harness/model.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "tools/conformance/json.h"
+#include "tests/conformance/json.h"
 
 #include <filesystem>
 #include <fstream>

@@ -1,7 +1,7 @@
 // Models as C++ lambdas over the C API: one op, a UG_Function, and the gradient of another model.
 
-#ifndef UNIGRAD_TOOLS_HARNESS_MODEL_H_
-#define UNIGRAD_TOOLS_HARNESS_MODEL_H_
+#ifndef UNIGRAD_TESTS_HARNESS_MODEL_H_
+#define UNIGRAD_TESTS_HARNESS_MODEL_H_
 
 #include <functional>
 #include <initializer_list>
@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/harness/array.h"
+#include "tests/harness/array.h"
 #include "unigrad/op.h"
 
 namespace ug::harness {
@@ -69,4 +69,4 @@ Model GradientOf(Model model, int num_inputs);
 
 }  // namespace ug::harness
 
-#endif  // UNIGRAD_TOOLS_HARNESS_MODEL_H_
+#endif  // UNIGRAD_TESTS_HARNESS_MODEL_H_

@@ -1,12 +1,12 @@
 // Running graphs by name, and GraphDefs that the library has exported.
 
-#ifndef UNIGRAD_TOOLS_HARNESS_GRAPHS_H_
-#define UNIGRAD_TOOLS_HARNESS_GRAPHS_H_
+#ifndef UNIGRAD_TESTS_HARNESS_GRAPHS_H_
+#define UNIGRAD_TESTS_HARNESS_GRAPHS_H_
 
 #include <string>
 #include <vector>
 
-#include "tools/harness/model.h"
+#include "tests/harness/model.h"
 
 namespace ug::harness {
 
@@ -24,4 +24,4 @@ Tensors RunExport(UG_Context* ctx, const std::string& bytes, const Tensors& inpu
 
 }  // namespace ug::harness
 
-#endif  // UNIGRAD_TOOLS_HARNESS_GRAPHS_H_
+#endif  // UNIGRAD_TESTS_HARNESS_GRAPHS_H_

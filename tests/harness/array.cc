@@ -1,4 +1,4 @@
-#include "tools/harness/array.h"
+#include "tests/harness/array.h"
 
 #include <cmath>
 #include <cstdio>

@@ -4,7 +4,7 @@
 #include <exception>
 #include <iostream>
 
-#include "tools/conformance/case.h"
+#include "tests/conformance/case.h"
 #include "unigrad/context.h"
 
 namespace ug::conformance {

@@ -1,4 +1,4 @@
-#include "tools/harness/graphs.h"
+#include "tests/harness/graphs.h"
 
 #include "unigrad/graphdef.h"
 #include "unigrad/session.h"

@@ -1,7 +1,7 @@
 // A tensor's contents on the host, for programs that check the library through its public header.
 
-#ifndef UNIGRAD_TOOLS_HARNESS_ARRAY_H_
-#define UNIGRAD_TOOLS_HARNESS_ARRAY_H_
+#ifndef UNIGRAD_TESTS_HARNESS_ARRAY_H_
+#define UNIGRAD_TESTS_HARNESS_ARRAY_H_
 
 #include <cstdint>
 #include <string>
@@ -45,4 +45,4 @@ std::string Difference(const Array& actual, const Array& expected, Tolerance tol
 
 }  // namespace ug::harness
 
-#endif  // UNIGRAD_TOOLS_HARNESS_ARRAY_H_
+#endif  // UNIGRAD_TESTS_HARNESS_ARRAY_H_

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "tools/conformance/case.h"
-#include "tools/conformance/json.h"
+#include "tests/conformance/case.h"
+#include "tests/conformance/json.h"
 #include "unigrad/control_flow.h"
 
 namespace ug::conformance {

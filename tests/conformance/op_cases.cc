@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "tools/conformance/case.h"
-#include "tools/conformance/json.h"
+#include "tests/conformance/case.h"
+#include "tests/conformance/json.h"
 
 namespace ug::conformance {
 namespace {
