@@ -1,25 +1,28 @@
 # The routines over raw pointers.
 file(GLOB sources CONFIGURE_DEPENDS
   fusion/*.cc jit/*.cc routines/*.cc scalar/*.cc simd/*.cc)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(FILTER sources EXCLUDE REGEX "/jit/unavailable.cc$")
+else()
+  list(FILTER sources EXCLUDE REGEX "/jit/(emitter|native_[a-z]+|registers).cc$")
+endif()
 add_library(unigrad_cpu STATIC ${sources})
 target_link_libraries(unigrad_cpu PUBLIC unigrad_core PRIVATE Eigen3::Eigen)
 
-# Everything in simd/per_isa/ is compiled once for each instruction set, in a namespace of its own. Eigen
-# is renamed too: the linker keeps one copy of a weak symbol, whichever set it was compiled for.
+# Everything in simd/per_isa/ is compiled once for each instruction set, in a namespace of its own.
+# Eigen is renamed too: the linker keeps one copy of a weak symbol, whichever set it was compiled for.
 file(GLOB isa_sources CONFIGURE_DEPENDS simd/per_isa/*.cc)
 function(unigrad_add_isa name)
   add_library(unigrad_${name} OBJECT ${isa_sources})
   target_include_directories(unigrad_${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(unigrad_${name} PRIVATE Eigen3::Eigen)
-  target_compile_definitions(unigrad_${name} PRIVATE
-    UG_ISA=${name} Eigen=Eigen_${name} EIGEN_FAST_MATH=0 EIGEN_NO_DEBUG EIGEN_NO_IO)
+  target_compile_definitions(unigrad_${name} PRIVATE UG_ISA=${name} Eigen=Eigen_${name})
   target_compile_options(unigrad_${name} PRIVATE -fno-math-errno -fno-lto ${ARGN})
   target_sources(unigrad_cpu PRIVATE $<TARGET_OBJECTS:unigrad_${name}>)
 endfunction()
 
 # An element's bits must not depend on which copy of a loop the compiler has fused a multiply in.
-set_source_files_properties(simd/per_isa/chains.cc simd/per_isa/pairs.cc simd/per_isa/primitives.cc
-  PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(simd/per_isa/primitives.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 if(UNIGRAD_INSTRUMENTED)
   # One set of tables, which stands in for all.

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "backends/cpu/compiler/runtime.h"
+#include "backends/cpu/kernels/elementwise.h"
 #include "backends/cpu/kernels/interruptible.h"
 #include "backends/cpu/kernels/kernel.h"
-#include "backends/cpu/kernels/small_elementwise.h"
 #include "backends/eager/graph_calls.h"
 #include "core/context/device.h"
 #include "core/context/expr.h"

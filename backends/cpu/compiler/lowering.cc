@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "backends/cpu/compiler/arena.h"
-#include "backends/cpu/compiler/node_facts.h"
 #include "backends/cpu/compiler/plan.h"
 #include "core/graph/replay.h"
+#include "core/passes/node_facts.h"
 #include "core/passes/rewrite.h"
 #include "core/tensor/workspace_claims.h"
 

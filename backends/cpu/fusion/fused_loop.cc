@@ -67,15 +67,15 @@ absl::Status RunFlat(ThreadPool& pool, const Primitive& primitive, int64_t size,
 FusedLoopBuilder::FusedLoopBuilder(absl::Span<const int64_t> dims, int leading_axes)
     : leading_axes_(leading_axes), dims_(dims.begin(), dims.end()) {}
 
-Value FusedLoopBuilder::Add(const Node& node) {
-  nodes_.push_back(node);
-  return static_cast<Value>(nodes_.size() - 1);
+Value FusedLoopBuilder::Add(const Term& term) {
+  terms_.push_back(term);
+  return static_cast<Value>(terms_.size() - 1);
 }
 
 Value FusedLoopBuilder::Input(DType dtype, absl::Span<const int64_t> strides, int64_t offset) {
   for (const int64_t stride : strides) strides_.push_back(stride);
   offsets_.push_back(offset);
-  return Add({.kind = Node::Kind::kInput, .dtype = dtype, .payload = num_inputs_++});
+  return Add({.kind = Term::Kind::kInput, .dtype = dtype, .payload = num_inputs_++});
 }
 
 Value FusedLoopBuilder::BroadcastInput(DType dtype, absl::Span<const int64_t> dims) {
@@ -83,23 +83,23 @@ Value FusedLoopBuilder::BroadcastInput(DType dtype, absl::Span<const int64_t> di
 }
 
 Value FusedLoopBuilder::Constant(DType dtype, const void* value) {
-  Node node = {.kind = Node::Kind::kConstant, .dtype = dtype};
-  std::memcpy(&node.payload, value, SizeOf(dtype));
-  return Add(node);
+  Term term = {.kind = Term::Kind::kConstant, .dtype = dtype};
+  std::memcpy(&term.payload, value, SizeOf(dtype));
+  return Add(term);
 }
 
 Value FusedLoopBuilder::Apply(const Primitive& primitive, Value a, Value b, Value c) {
-  return Add({Node::Kind::kStep, primitive.result, {a, b, c}, primitive});
+  return Add({Term::Kind::kApply, primitive.result, {a, b, c}, primitive});
 }
 
 Value FusedLoopBuilder::ReduceRows(Reduction reduction, Value value) {
-  return Add({Node::Kind::kReduceRows, nodes_[value].dtype, {value, kNone, kNone}, {}, reduction});
+  return Add({Term::Kind::kReduceRows, terms_[value].dtype, {value, kNone, kNone}, {}, reduction});
 }
 
 void FusedLoopBuilder::Output(Value value, Value overwrites) {
   // A write that has to wait must not read an input that another output has since replaced.
-  if (overwrites != kNone && nodes_[value].kind == Node::Kind::kInput) {
-    value = Apply(FindCast(nodes_[value].dtype, nodes_[value].dtype), value);
+  if (overwrites != kNone && terms_[value].kind == Term::Kind::kInput) {
+    value = Apply(FindCast(terms_[value].dtype, terms_[value].dtype), value);
   }
   sinks_.push_back({Sink::Kind::kElements, value, overwrites});
 }

@@ -13,7 +13,7 @@
 //   const FusedLoop loop = b.Build();
 //   loop.Run(pool, inputs, outputs);
 //
-// A step gives the same bits as its primitive alone. A step whose operands do not change along a
+// A term gives the same bits as its primitive alone. A term whose operands do not change along a
 // row runs once a row, and one whose operands never change runs once. Reductions are blocked by the
 // shape and the program alone, so the number of threads does not change them.
 
@@ -44,11 +44,11 @@ class FusedLoop {
 
   FusedLoop() = default;
 
-  tiles::Program program_;
+  tiles::TileProgram program_;
 };
 
-// Records steps, which run in the order given. It trusts its caller: dtypes must match the
-// primitives, and nothing is shared or dropped. Building takes time linear in the steps.
+// Records terms, which run in the order given. It trusts its caller: dtypes must match the
+// primitives, and nothing is shared or dropped. Building takes time linear in the terms.
 class FusedLoopBuilder {
  public:
   // An array over the iteration shape. It belongs to the builder that returned it.
@@ -78,7 +78,7 @@ class FusedLoopBuilder {
   Value Apply(const Primitive& primitive, Value a, Value b = kNone, Value c = kNone);
 
   // The reduction of each row, broadcast back along it. Tiles then hold whole rows, so for a result
-  // that no step reads ReducedOutput is better.
+  // that no term reads ReducedOutput is better.
   Value ReduceRows(Reduction reduction, Value value);
 
   // Writes `value` densely over the iteration shape. No output may overlap an input, except that it
@@ -91,15 +91,15 @@ class FusedLoopBuilder {
   // Writes a reduction of `value`, with the rules of reduce.h.
   void ReducedOutput(Reduction reduction, Value value, Over over);
 
-  // A loop that will run many times gets machine code, which takes tens of microseconds to make.
+  // A loop that will run many times gets chains, whose code takes some microseconds to make.
   enum class Runs { kOnce, kOften };
   FusedLoop Build(Runs runs = Runs::kOnce) const;
 
  private:
   class Compiler;
 
-  struct Node {
-    enum class Kind { kInput, kConstant, kStep, kReduceRows } kind;
+  struct Term {
+    enum class Kind { kInput, kConstant, kApply, kReduceRows } kind;
     DType dtype;
     Value operands[3] = {kNone, kNone, kNone};
     Primitive primitive = {};
@@ -115,14 +115,14 @@ class FusedLoopBuilder {
     Over over = Over::kAll;
   };
 
-  Value Add(const Node& node);
+  Value Add(const Term& term);
 
   int leading_axes_;
   int num_inputs_ = 0;
   tiles::List<int64_t> dims_;
   tiles::List<int64_t> strides_;  // Those of each input in turn.
   tiles::List<int64_t> offsets_;
-  tiles::List<Node> nodes_;
+  tiles::List<Term> terms_;
   tiles::List<Sink> sinks_;
 };
 

@@ -1,4 +1,4 @@
-// Merges the runs of cheap float steps in a tile program into chains.
+// Merges the runs of float arithmetic in a tile program into chains.
 
 #ifndef UNIGRAD_BACKENDS_CPU_FUSION_TILE_CHAINS_H_
 #define UNIGRAD_BACKENDS_CPU_FUSION_TILE_CHAINS_H_
@@ -7,10 +7,10 @@
 
 namespace ug::cpu::tiles {
 
-// Call it after AssignRegisters. Where the arrays are too large for the cache, the longest chain
-// also fetches the next tile, so that waiting for memory overlaps with arithmetic. With `native`
-// the chains become machine code where that is possible and worthwhile.
-void FormChains(Program& program, bool native);
+// Call it after AssignRegisters. Where the arrays are too large for the cache, the machine code of
+// the longest chain also fetches the next tile, so that waiting for memory overlaps with
+// arithmetic.
+void FormChains(TileProgram& program);
 
 }  // namespace ug::cpu::tiles
 

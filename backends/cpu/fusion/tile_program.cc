@@ -14,7 +14,7 @@ constexpr int kMaxAxes = 64;
 
 // Packs `count` elements of a strided array, from position `begin` in row-major order. There are at
 // least two axes, and the innermost two are copied as a matrix.
-void Gather(absl::Span<const Axis> axes, int64_t bytes, int64_t begin, int64_t count,
+void Gather(absl::Span<const StridedAxis> axes, int64_t bytes, int64_t begin, int64_t count,
             const std::byte* from, std::byte* to) {
   const MatrixCopy copy = FindMatrixCopy(bytes);
   int64_t index[kMaxAxes], offset = 0;
@@ -50,9 +50,9 @@ struct Buffers {
 };
 
 // One thread's state.
-class Machine {
+class TileMachine {
  public:
-  Machine(const Program& program, const Buffers& buffers)
+  TileMachine(const TileProgram& program, const Buffers& buffers)
       : program_(program),
         tiling_(program.tiling),
         memory_(program.scratch_bytes + 2 * program.slots.size() * sizeof(std::byte*)),
@@ -90,7 +90,7 @@ class Machine {
   }
 
  private:
-  // Instructions never write to inputs or constants.
+  // Ops never write to inputs or constants.
   std::byte* Origin(const Slot& slot, const Buffers& buffers) const {
     const auto writable = [](const void* p) {
       return static_cast<std::byte*>(const_cast<void*>(p));
@@ -127,15 +127,15 @@ class Machine {
     }
   }
 
-  void Execute(absl::Span<const Instruction> instructions) {
+  void Execute(absl::Span<const TileOp> ops) {
     std::byte* const* const slots = slots_;
-    for (const Instruction& op : instructions) {
+    for (const TileOp& op : ops) {
       const int64_t n = counts_[static_cast<int>(op.extent)];
-      if (op.kind == Instruction::Kind::kChain) {
-        op.chain(n, &program_.links[op.first], slots);
-      } else if (op.kind == Instruction::Kind::kPair) {
+      if (op.kind == TileOp::Kind::kChain) {
+        op.chain(n, program_.links.data() + op.first, slots);
+      } else if (op.kind == TileOp::Kind::kPair) {
         op.pair(n, slots[op.out], slots[op.second], slots[op.in[0]]);
-      } else if (op.kind != Instruction::Kind::kLoop) {
+      } else if (op.kind != TileOp::Kind::kLoop) {
         Rearrange(op, n, slots[op.in[0]], slots[op.out]);
       } else if (!op.loop(n, slots[op.out], slots[op.in[0]], slots[op.in[1]], slots[op.in[2]],
                           op.scalars)) {
@@ -144,18 +144,18 @@ class Machine {
     }
   }
 
-  // The instructions that are not elementwise.
-  void Rearrange(const Instruction& op, int64_t n, const std::byte* in, std::byte* out) const {
+  // The ops that are not elementwise.
+  void Rearrange(const TileOp& op, int64_t n, const std::byte* in, std::byte* out) const {
     const int64_t rows = counts_[static_cast<int>(Extent::kRows)];
     switch (op.kind) {
-      case Instruction::Kind::kGather:
+      case TileOp::Kind::kGather:
         return Gather({program_.axes.data() + op.first, static_cast<size_t>(op.num_axes)}, op.bytes,
                       op.extent == Extent::kRows ? row_ : row_ * tiling_.cols + col_, n, in, out);
-      case Instruction::Kind::kSpread:
+      case TileOp::Kind::kSpread:
         return FindMatrixCopy(op.bytes)(rows, cols_, out, {cols_, 1}, in, {1, 0});
-      case Instruction::Kind::kReduceRows:
+      case TileOp::Kind::kReduceRows:
         return op.reducer->rows(rows, cols_, in, out);
-      case Instruction::Kind::kReduceTile:
+      case TileOp::Kind::kReduceTile:
         return op.reducer->rows(1, n, in, out);
       default:
         if (starts_group_) {
@@ -166,7 +166,7 @@ class Machine {
     }
   }
 
-  const Program& program_;
+  const TileProgram& program_;
   const Tiling& tiling_;
   const Block memory_;
   std::byte** const slots_;
@@ -179,7 +179,7 @@ class Machine {
 
 }  // namespace
 
-absl::Status Run(const Program& program, ThreadPool& pool, const void* const* inputs,
+absl::Status Run(const TileProgram& program, ThreadPool& pool, const void* const* inputs,
                  void* const* outputs) {
   const Tiling& tiling = program.tiling;
   const Block partials(program.partial_bytes);
@@ -188,7 +188,7 @@ absl::Status Run(const Program& program, ThreadPool& pool, const void* const* in
   if (tiling.rows > 0) {
     pool.For(tiling.groups * tiling.segments, tiling.group_size * program.tile_cycles,
              [&](int64_t begin, int64_t end) {
-               if (const Loop loop = Machine(program, buffers).Run(begin, end)) failed = loop;
+               if (const Loop loop = TileMachine(program, buffers).Run(begin, end)) failed = loop;
              });
   }
   for (const Primitive& primitive : program.fallible) {

@@ -1,7 +1,7 @@
 // What a FusedLoop is compiled to, and the machine that runs it. Only fused_loop.h needs this.
 //
 // The iteration space is a [rows, cols] matrix. A tile is a band of whole rows, or a segment of one
-// row, so its elements are always consecutive. Instructions name slots, each of which points at the
+// row, so its elements are always consecutive. Ops name slots, each of which points at the
 // current tile's part of an input or an output, or at a register in scratch memory.
 
 #ifndef UNIGRAD_BACKENDS_CPU_FUSION_TILE_PROGRAM_H_
@@ -13,10 +13,10 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "backends/cpu/fusion/tiling.h"
+#include "backends/cpu/jit/jit.h"
 #include "backends/cpu/routines/elementwise.h"
 #include "backends/cpu/routines/reduce.h"
 #include "backends/cpu/simd/chain.h"
-#include "backends/cpu/simd/pair.h"
 #include "core/tensor/allocator.h"
 
 namespace ug::cpu::tiles {
@@ -29,9 +29,11 @@ using List = absl::InlinedVector<T, 6, PoolAllocator<T>>;
 enum class Extent : uint8_t { kOne, kRows, kTile };
 
 // An axis of a strided input.
-struct Axis {
+struct StridedAxis {
   int64_t size;
   int64_t stride;
+
+  friend bool operator==(const StridedAxis&, const StridedAxis&) = default;
 };
 
 struct Slot {
@@ -44,10 +46,10 @@ struct Slot {
   int64_t skipped = 0;  // Bytes of an input that come before the first tile.
 };
 
-struct Instruction {
+struct TileOp {
   enum class Kind : uint8_t {
     kLoop,        // out = loop(in...).
-    kChain,       // Runs the `links` from `first` on.
+    kChain,       // Runs `chain`, whose `links` are those from `first` on.
     kPair,        // out, second = pair(in[0]).
     kGather,      // out = the tile's elements of in[0], which has the `axes` from `first` on.
     kSpread,      // out = in[0], which has an element for each row, repeated along the rows.
@@ -64,6 +66,10 @@ struct Instruction {
   int32_t reads = -1;  // How often out is read, if it is a temporary.
   int32_t first = 0;
   int32_t num_axes = 0;
+  // Of a primitive.
+  uint8_t arity = 0;
+  MicroOp micro_op = MicroOp::kNone;
+  DType dtype = DType::kInvalid;
   Loop loop = nullptr;
   ChainLoop chain = nullptr;
   PairLoop pair = nullptr;
@@ -79,16 +85,16 @@ struct Finish {
   int output;
 };
 
-struct Program {
+struct TileProgram {
   Tiling tiling;
   List<Slot> slots;
   List<int32_t> moving_slots;
-  List<Instruction> prologue;  // What is the same for every tile.
-  List<Instruction> body;
+  List<TileOp> prologue;  // What is the same for every tile.
+  List<TileOp> body;
   List<Finish> finishes;
-  List<Axis> axes;  // Innermost first.
+  List<StridedAxis> axes;  // Innermost first.
   List<Link> links;
-  std::shared_ptr<const void> native;  // Keeps generated chains mapped.
+  std::unique_ptr<const jit::MachineCode> code;  // Of the chains, unless they are interpreted.
   List<int64_t> constants;
   List<Primitive> fallible;
   int64_t scratch_bytes = 0;
@@ -96,7 +102,7 @@ struct Program {
   int64_t tile_cycles = 0;
 };
 
-absl::Status Run(const Program& program, ThreadPool& pool, const void* const* inputs,
+absl::Status Run(const TileProgram& program, ThreadPool& pool, const void* const* inputs,
                  void* const* outputs);
 
 }  // namespace ug::cpu::tiles

@@ -2,32 +2,31 @@
 
 namespace ug::cpu::tiles {
 
-int32_t AddScratch(Program& program, int64_t bytes) {
+int32_t AddScratch(TileProgram& program, int64_t bytes) {
   program.slots.push_back({Slot::Base::kScratch, program.scratch_bytes});
   program.scratch_bytes += (bytes + kAlignment - 1) / kAlignment * kAlignment;
   return static_cast<int32_t>(program.slots.size() - 1);
 }
 
-void AssignRegisters(Program& program, int temporaries, int64_t element_bytes) {
+void AssignRegisters(TileProgram& program, int temporaries, int64_t element_bytes) {
   struct Temporary {
-    const Instruction* writer;
+    const TileOp* writer;
     int32_t slot;
     int reads_left;
   };
   List<Temporary> temps(temporaries);
-  for (const Instruction& op : program.body) {
+  for (const TileOp& op : program.body) {
     for (const int32_t in : op.in) {
       if (in < 0) ++temps[~in].reads_left;
     }
   }
   List<int32_t> free_rows, free_tiles;
-  const auto free_list = [&](const Instruction& writer) -> List<int32_t>& {
+  const auto free_list = [&](const TileOp& writer) -> List<int32_t>& {
     return writer.extent == Extent::kRows ? free_rows : free_tiles;
   };
-  for (Instruction& op : program.body) {
+  for (TileOp& op : program.body) {
     // A loop may write over an operand whose elements are as large as its own. Others wait.
-    const bool in_place =
-        op.kind == Instruction::Kind::kLoop || op.kind == Instruction::Kind::kPair;
+    const bool in_place = op.kind == TileOp::Kind::kLoop || op.kind == TileOp::Kind::kPair;
     List<const Temporary*> free_afterwards;
     for (int32_t& in : op.in) {
       if (in >= 0) continue;

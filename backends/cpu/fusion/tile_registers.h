@@ -10,12 +10,12 @@
 namespace ug::cpu::tiles {
 
 // Adds a slot for `bytes` of scratch memory.
-int32_t AddScratch(Program& program, int64_t bytes);
+int32_t AddScratch(TileProgram& program, int64_t bytes);
 
 // Until this is called, the body names temporary i, for i < `temporaries`, as the slot ~i. Replaces
 // each with a register for elements of up to `element_bytes`, reusing the one that was freed last
 // and is warmest. Values of different extents never share a register, which chains rely on.
-void AssignRegisters(Program& program, int temporaries, int64_t element_bytes);
+void AssignRegisters(TileProgram& program, int temporaries, int64_t element_bytes);
 
 }  // namespace ug::cpu::tiles
 

@@ -2,53 +2,52 @@
 
 #include <algorithm>
 #include <limits>
-#include <string_view>
 
-namespace ug::scalar {
+namespace ug::cpu::jit {
 namespace {
 
-using Code = Instruction::Code;
+using scalar::CellOp, scalar::CellProgram, scalar::kZeroCell, scalar::Variable;
+using Code = CellOp::Code;
 
-bool Writes(const Instruction& instruction) {
-  const Code code = instruction.code;
-  return code == Code::kPrimitive || code == Code::kCall || code == Code::kMove ||
-         code == Code::kPop || code == Code::kLoad;
+bool Writes(const CellOp& op) {
+  const Code code = op.code;
+  return code == Code::kPrimitive || code == Code::kMove || code == Code::kPop ||
+         code == Code::kLoad;
 }
 
 // The cells that arithmetic reads as floats, and those that they are moved from or to.
-std::vector<bool> FloatCells(const Program& program) {
+std::vector<bool> FloatCells(const CellProgram& program) {
   std::vector<bool> floats(program.cells.size());
-  for (const Instruction& instruction : program.instructions) {
-    if (!IsFloat(instruction.primitive.operand)) continue;
-    const bool a_is_other = instruction.code == Code::kAddTo ||
-                            std::string_view(instruction.primitive.name) == "SelectV2";
-    if (!a_is_other) floats[instruction.a] = true;
-    floats[instruction.b] = floats[instruction.c] = true;
+  for (const CellOp& op : program.ops) {
+    if (PrecisionOf(op.primitive.operand) == Precision::kNone) continue;
+    const bool a_is_other = op.code == Code::kAddTo || op.primitive.micro_op == MicroOp::kSelect;
+    if (!a_is_other) floats[op.a] = true;
+    floats[op.b] = floats[op.c] = true;
   }
-  const auto follow = [&](const Instruction& move) {
+  const auto follow = [&](const CellOp& move) {
     if (move.code != Code::kMove || move.a == kZeroCell) return;
     floats[move.a] = floats[move.out] = floats[move.a] || floats[move.out];
   };
-  std::ranges::for_each(program.instructions, follow);
-  std::for_each(program.instructions.rbegin(), program.instructions.rend(), follow);
+  std::ranges::for_each(program.ops, follow);
+  std::for_each(program.ops.rbegin(), program.ops.rend(), follow);
   return floats;
 }
 
 // Control flow is structured, so all but the variables are written before they are read in a trip.
-std::vector<Home> Lives(const Program& program) {
-  const int end = static_cast<int>(program.instructions.size());
+std::vector<Home> Lives(const CellProgram& program) {
+  const int end = static_cast<int>(program.ops.size());
   std::vector<Home> homes(program.cells.size(), {.first = std::numeric_limits<int>::max()});
   for (int i = 0; i < end; ++i) {
-    const Instruction& instruction = program.instructions[i];
-    for (const int cell : {instruction.a, instruction.b, instruction.c}) homes[cell].last = i;
-    if (Writes(instruction)) {
-      homes[instruction.out].first = std::min(homes[instruction.out].first, i);
-      homes[instruction.out].last = i;
+    const CellOp& op = program.ops[i];
+    for (const int cell : {op.a, op.b, op.c}) homes[cell].last = i;
+    if (Writes(op)) {
+      homes[op.out].first = std::min(homes[op.out].first, i);
+      homes[op.out].last = i;
     }
-    if (instruction.code != Code::kJump || instruction.target > i) continue;
+    if (op.code != Code::kJump || op.target > i) continue;
     // What comes into a loop from before it is needed again on the next trip.
     for (Home& home : homes) {
-      if (home.first < instruction.target && home.last >= instruction.target) home.last = i;
+      if (home.first < op.target && home.last >= op.target) home.last = i;
     }
   }
   for (const Variable& variable : program.variables) {
@@ -63,7 +62,7 @@ std::vector<Home> Lives(const Program& program) {
 
 }  // namespace
 
-std::vector<Home> AssignRegisters(const Program& program, int count) {
+std::vector<Home> AssignRegisters(const CellProgram& program, int count) {
   std::vector<Home> homes = Lives(program);
   const std::vector<bool> floats = FloatCells(program);
   std::vector<Home*> waiting;
@@ -90,4 +89,4 @@ std::vector<Home> AssignRegisters(const Program& program, int count) {
   return homes;
 }
 
-}  // namespace ug::scalar
+}  // namespace ug::cpu::jit

@@ -7,14 +7,14 @@
 
 #include "backends/cpu/scalar/program.h"
 
-namespace ug::scalar {
+namespace ug::cpu::jit {
 
 inline constexpr int kInMemory = -1;
 
 // A cell has one home for its whole life.
 struct Home {
   int reg = kInMemory;
-  // The instructions between which its value matters: from -1 if it has one at the start, and to
+  // The ops between which its value matters: from -1 if it has one at the start, and to
   // the end of the program if it is a result. A life may start where another in the register ends.
   int first = 0;
   int last = 0;
@@ -22,8 +22,8 @@ struct Home {
 
 // One for each cell. Only floats that change get one of the `count` registers: a constant is as
 // quick to read from memory, since nothing has to wait for it.
-std::vector<Home> AssignRegisters(const Program& program, int count);
+std::vector<Home> AssignRegisters(const scalar::CellProgram& program, int count);
 
-}  // namespace ug::scalar
+}  // namespace ug::cpu::jit
 
 #endif  // UNIGRAD_BACKENDS_CPU_JIT_REGISTERS_H_

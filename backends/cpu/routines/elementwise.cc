@@ -29,7 +29,12 @@ Primitive FindPrimitive(std::string_view name, DType dtype) {
             .result = row->predicate ? DType::kBool : dtype,
             .arity = row->arity,
             .cost = ScaleCost(row->cost, SizeOf(dtype)),
-            .failure = row->failure};
+            .failure = row->traits.failure,
+            .micro_op = row->traits.micro_op,
+            .function32 = dtype == DType::kFloat32 ? row->traits.function32 : nullptr,
+            .function64 = dtype == DType::kFloat64 ? row->traits.function64 : nullptr,
+            .slope_of = FindPrimitive(row->slope_of, dtype).loop,
+            .pair = row->pairs[column]};
   }
   return {};
 }
@@ -41,7 +46,8 @@ Primitive FindCast(DType from, DType to) {
           .operand = from,
           .result = to,
           .arity = 1,
-          .cost = ScaleCost(3, std::max(SizeOf(from), SizeOf(to)))};
+          .cost = ScaleCost(3, std::max(SizeOf(from), SizeOf(to))),
+          .micro_op = MicroOp::kCast};
 }
 
 Primitive FindCombiner(Reduction reduction, DType dtype) {

@@ -24,6 +24,13 @@ struct Primitive {
   int arity = 0;
   int cost = 0;                   // Cycles for kCostElements elements that are in cache.
   const char* failure = nullptr;  // Why `loop` returns false; null if it never does.
+  MicroOp micro_op = MicroOp::kNone;
+  // At most one is set, for the operands' dtype. See PrimitiveTraits.
+  float (*function32)(float) = nullptr;
+  double (*function64)(double) = nullptr;
+  // For a slope: the loop of its function, and the one that gives both.
+  Loop slope_of = nullptr;
+  PairLoop pair = nullptr;
 
   explicit operator bool() const { return loop != nullptr; }
   int64_t Cycles(int64_t elements) const { return elements / kCostElements * cost; }
@@ -31,7 +38,7 @@ struct Primitive {
   absl::Status Failure() const;
 };
 
-// The primitive for operands of `dtype`, or an empty one. per_isa/primitives.cc lists the names.
+// The primitive for operands of `dtype`, or an empty one. simd/per_isa/primitives.cc is the list.
 // A search takes a fraction of a microsecond and allocates nothing.
 Primitive FindPrimitive(std::string_view name, DType dtype);
 

@@ -8,7 +8,7 @@
 namespace ug::scalar {
 namespace {
 
-using Code = Instruction::Code;
+using Code = CellOp::Code;
 
 template <typename T>
 void Call(T (*function)(T), const Cell& operand, Cell& result) {
@@ -36,7 +36,7 @@ TensorRef FromCells(const Cell* cells, const TensorSpec& spec) {
 
 }  // namespace
 
-void Machine::Load(const Variable& variable, Tensor& input, const TensorSpec& result) {
+void CellMachine::Load(const Variable& variable, Tensor& input, const TensorSpec& result) {
   if (variable.kind == Variable::Kind::kCells) {
     return ToCells(&input, variable.spec, cells.data() + variable.first);
   }
@@ -63,7 +63,7 @@ void Machine::Load(const Variable& variable, Tensor& input, const TensorSpec& re
   if (result.dtype != DType::kVariant) Read(variable.first, store.unread);
 }
 
-TensorRef Machine::Unload(const Variable& variable, const TensorSpec& result) {
+TensorRef CellMachine::Unload(const Variable& variable, const TensorSpec& result) {
   if (variable.kind == Variable::Kind::kCells) {
     return FromCells(cells.data() + variable.first, variable.spec);
   }
@@ -83,27 +83,27 @@ TensorRef Machine::Unload(const Variable& variable, const TensorSpec& result) {
   return TensorList::ToTensor(std::move(store.below), result);
 }
 
-void Machine::Run() {
-  const std::vector<Instruction>& code = program_.instructions;
+void CellMachine::Run() {
+  const std::vector<CellOp>& code = program_.ops;
   int64_t until_poll = kPollInterval;
   for (size_t next = 0; next < code.size();) {
-    const Instruction& instruction = code[next++];
-    if (instruction.code == Code::kJump) {
-      next = instruction.target;
-    } else if (instruction.code == Code::kJumpUnless) {
-      if (*reinterpret_cast<const uint8_t*>(&cells[instruction.a]) == 0) next = instruction.target;
-    } else if (instruction.code == Code::kPoll && --until_poll % kPollInterval != 0) {
+    const CellOp& op = code[next++];
+    if (op.code == Code::kJump) {
+      next = op.target;
+    } else if (op.code == Code::kJumpUnless) {
+      if (*reinterpret_cast<const uint8_t*>(&cells[op.a]) == 0) next = op.target;
+    } else if (op.code == Code::kPoll && --until_poll % kPollInterval != 0) {
       continue;
-    } else if (!Step(this, &instruction)) {
+    } else if (!Interpret(this, &op)) {
       return;
     }
   }
 }
 
-bool Machine::Step(Machine* machine, const Instruction* instruction) noexcept {
+bool CellMachine::Interpret(CellMachine* machine, const CellOp* op) noexcept {
   // No exception may pass through generated code.
   try {
-    const Status status = machine->Execute(*instruction);
+    const Status status = machine->Execute(*op);
     if (status.ok()) return true;
     machine->status = status;
   } catch (const std::bad_alloc&) {
@@ -112,11 +112,11 @@ bool Machine::Step(Machine* machine, const Instruction* instruction) noexcept {
   return false;
 }
 
-int64_t Machine::MostCells(int stack) const {
+int64_t CellMachine::MostCells(int stack) const {
   return (kMaxListLength - stores_[stack].unread) * stores_[stack].element->shape.size();
 }
 
-void Machine::Grow(int stack, int64_t more) {
+void CellMachine::Grow(int stack, int64_t more) {
   constexpr int64_t kLeastCells = 1024;
   StackPointers& pointers = stacks[stack];
   const int64_t size = pointers.top - pointers.bottom;
@@ -128,7 +128,7 @@ void Machine::Grow(int stack, int64_t more) {
   stores_[stack].buffer = std::move(buffer);
 }
 
-Status Machine::MakeRoom(int stack) {
+Status CellMachine::MakeRoom(int stack) {
   // What an empty list was declared to hold is not known until the run.
   if (const Store& store = stores_[stack]; store.below) {
     const TensorSpec declared{store.below->element_dtype(), store.below->element_shape()};
@@ -145,7 +145,7 @@ Status Machine::MakeRoom(int stack) {
   return OkStatus();
 }
 
-Status Machine::Refill(int stack) {
+Status CellMachine::Refill(int stack) {
   const Store& store = stores_[stack];
   if (store.unread == 0) return InvalidArgument("TensorListPopBack: the list is empty");
   // The batches double, so less than half of what is read has to be put back.
@@ -153,7 +153,7 @@ Status Machine::Refill(int stack) {
   return OkStatus();
 }
 
-void Machine::Read(int stack, int64_t count) {
+void CellMachine::Read(int stack, int64_t count) {
   Store& store = stores_[stack];
   StackPointers& pointers = stacks[stack];
   const int64_t width = store.element->shape.size();
@@ -164,52 +164,52 @@ void Machine::Read(int stack, int64_t count) {
   }
 }
 
-inline Status Machine::Execute(const Instruction& instruction) {
-  Cell& out = cells[instruction.out];
-  const Cell& a = cells[instruction.a];
-  const cpu::Primitive& primitive = instruction.primitive;
-  switch (instruction.code) {
+inline Status CellMachine::Execute(const CellOp& op) {
+  Cell& out = cells[op.out];
+  const Cell& a = cells[op.a];
+  const cpu::Primitive& primitive = op.primitive;
+  switch (op.code) {
     case Code::kPrimitive:
-      return primitive.loop(1, &out, &a, &cells[instruction.b], &cells[instruction.c], 0)
-                 ? OkStatus()
-                 : primitive.Failure();
-    case Code::kCall:
-      instruction.function32 != nullptr ? Call(instruction.function32, a, out)
-                                        : Call(instruction.function64, a, out);
+      if (primitive.function32 != nullptr) {
+        Call(primitive.function32, a, out);
+      } else if (primitive.function64 != nullptr) {
+        Call(primitive.function64, a, out);
+      } else if (!primitive.loop(1, &out, &a, &cells[op.b], &cells[op.c], 0)) {
+        return primitive.Failure();
+      }
       return OkStatus();
     case Code::kMove:
       out = a;
       return OkStatus();
     case Code::kPush:
-      if (stacks[instruction.target].top == stacks[instruction.target].limit) {
-        UG_RETURN_IF_ERROR(MakeRoom(instruction.target));
+      if (stacks[op.target].top == stacks[op.target].limit) {
+        UG_RETURN_IF_ERROR(MakeRoom(op.target));
       }
-      *stacks[instruction.target].top++ = a;
+      *stacks[op.target].top++ = a;
       return OkStatus();
     case Code::kPop:
-      if (stacks[instruction.target].top == stacks[instruction.target].bottom) {
-        UG_RETURN_IF_ERROR(Refill(instruction.target));
+      if (stacks[op.target].top == stacks[op.target].bottom) {
+        UG_RETURN_IF_ERROR(Refill(op.target));
       }
-      out = *--stacks[instruction.target].top;
+      out = *--stacks[op.target].top;
       return OkStatus();
     case Code::kLoad:
     case Code::kAddTo: {
-      Tensor& array = *arrays_[instruction.target];
-      const bool load = instruction.code == Code::kLoad;
+      Tensor& array = *arrays_[op.target];
+      const bool load = op.code == Code::kLoad;
       const int64_t rows = array.shape()[0];
       if (a < 0 || a >= rows) {
-        const Dims place(instruction.index_rank, 0);
+        const Dims place(op.index_rank, 0);
         return InvalidArgument(load ? "GatherV2" : "TensorScatterAdd", ": indices",
                                place.empty() ? "" : ToString(place), " is ", a, ", outside [0, ",
                                rows, ")");
       }
       const size_t bytes = SizeOf(array.dtype());
-      std::byte* element =
-          array.mutable_data() + (a * (array.size() / rows) + instruction.column) * bytes;
+      std::byte* element = array.mutable_data() + (a * (array.size() / rows) + op.column) * bytes;
       if (load) {
         std::memcpy(&out, element, bytes);
       } else {
-        primitive.loop(1, element, element, &cells[instruction.b], nullptr, 0);
+        primitive.loop(1, element, element, &cells[op.b], nullptr, 0);
       }
       return OkStatus();
     }

@@ -16,7 +16,7 @@ struct StackPointers {
   Cell* limit = nullptr;
 };
 
-class Machine {
+class CellMachine {
  public:
   template <typename T>
   using Vector = std::vector<T, PoolAllocator<T>>;
@@ -24,7 +24,7 @@ class Machine {
   // Trips between two polls.
   static constexpr int64_t kPollInterval = 4096;
 
-  Machine(const Program& program, Evaluator& evaluator)
+  CellMachine(const CellProgram& program, Evaluator& evaluator)
       : cells(program.cells.begin(), program.cells.end()),
         stacks(program.num_stacks),
         stores_(program.num_stacks),
@@ -44,8 +44,8 @@ class Machine {
 
   // Interprets the whole program.
   void Run();
-  // Executes one instruction that is not a jump. On failure it sets `status`.
-  static bool Step(Machine* machine, const Instruction* instruction) noexcept;
+  // Executes one op that is not a jump. On failure it sets `status`.
+  static bool Interpret(CellMachine* machine, const CellOp* op) noexcept;
 
   Vector<Cell> cells;
   Vector<StackPointers> stacks;
@@ -60,7 +60,7 @@ class Machine {
     const TensorSpec* element = nullptr;
   };
 
-  Status Execute(const Instruction& instruction);
+  Status Execute(const CellOp& op);
   // The slow ways of a push onto a full buffer, and of a pop from an empty one.
   Status MakeRoom(int stack);
   Status Refill(int stack);
@@ -73,7 +73,7 @@ class Machine {
 
   Vector<Store> stores_;
   Vector<TensorRef> arrays_;
-  const Program& program_;
+  const CellProgram& program_;
   Evaluator& evaluator_;
 };
 

@@ -15,13 +15,12 @@ namespace ug::scalar {
 // Holds one element of any dtype, in its first bytes.
 using Cell = int64_t;
 
-// Is zero in every dtype, and stands for an operand that an instruction does not have.
+// Is zero in every dtype, and stands for an operand that an op does not have.
 inline constexpr int kZeroCell = 0;
 
-struct Instruction {
+struct CellOp {
   enum class Code {
     kPrimitive,   // out = primitive(a, b, c)
-    kCall,        // out = function(a)
     kMove,        // out = a
     kJump,        // Goes to `target`.
     kJumpUnless,  // Goes to `target` unless a.
@@ -38,8 +37,6 @@ struct Instruction {
   int index_rank = 0;  // Of the tensor that a row's number is from, for messages.
   int64_t column = 0;
   cpu::Primitive primitive;
-  float (*function32)(float) = nullptr;
-  double (*function64)(double) = nullptr;
 };
 
 // How one variable of the loop is held.
@@ -57,8 +54,8 @@ struct Variable {
   TensorRef constant;    // Of an array that is a table in the body. These follow the loop's own.
 };
 
-struct Program {
-  std::vector<Instruction> instructions;
+struct CellProgram {
+  std::vector<CellOp> ops;
   std::vector<Cell> cells;  // Their values at the start.
   std::vector<Variable> variables;
   int num_stacks = 0;

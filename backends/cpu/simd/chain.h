@@ -1,68 +1,41 @@
-// A chain is a run of cheap float steps as code for a machine with one accumulator.
+// A chain is a run of float arithmetic whose values stay in vector registers from one link to the
+// next. Every link rounds as its primitive does.
 //
-// The accumulator is a block of vector registers, so a value that only the next step reads never
-// touches memory, and choosing the next link is paid for once a block. Every link rounds as its
-// primitive does.
+// jit/ turns chains into machine code. The interpreter here needs no more than 16-byte vectors. It
+// has one accumulator of several vectors, so choosing the next link is paid for once a block.
 
 #ifndef UNIGRAD_BACKENDS_CPU_SIMD_CHAIN_H_
 #define UNIGRAD_BACKENDS_CPU_SIMD_CHAIN_H_
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
-#include "backends/cpu/simd/isa.h"
+#include "backends/cpu/simd/micro_op.h"
 
 namespace ug::cpu {
 
-// What a link does to the accumulator a, given its operand x and its factor y.
-enum class LinkOp : uint8_t {
-  kAdd,                 // a + x
-  kMul,                 // a * x
-  kSub,                 // a - x
-  kSubFrom,             // x - a
-  kDiv,                 // a / x
-  kDivInto,             // x / a
-  kMulNoNan,            // MulNoNan(a, x)
-  kMulNoNanSwapped,     // MulNoNan(x, a)
-  kMulAbsorbing,        // a * x, but 0 where either is
-  kReluGrad,            // ReluGrad(a, x)
-  kReluGradSwapped,     // ReluGrad(x, a)
-  kAddProduct,          // a + x * y
-  kAddMulNoNan,         // a + MulNoNan(x, y)
-  kAddMulNoNanSwapped,  // a + MulNoNan(y, x)
-  kNeg,
-  kSquare,
-  kRelu,
-  kSqrt,
-  kPrefetch,  // Starts to fetch what lies `ahead` bytes further along x.
-  kEnd,
-};
-
-// Static, since each instruction set must keep its own copy.
-static constexpr uint8_t LinkCode(LinkOp op, bool scalar_operand) {
-  return 2 * static_cast<int>(op) + (scalar_operand ? 1 : 0);
-}
-
-inline constexpr int32_t kNoSlot = -1;
-
-// All but the first two are slots. Only the operand may be a scalar.
+// slots[out] = op(slots[in[0]], slots[in[1]]).
 struct Link {
-  uint8_t code;
-  uint16_t ahead = 0;
-  int32_t operand = 0;
-  int32_t factor = 0;
-  int32_t load = kNoSlot;   // Is read into the accumulator first.
-  int32_t store = kNoSlot;  // Gets the accumulator afterwards.
+  MicroOp op = MicroOp::kNone;  // Arithmetic, or kNone after the last link.
+  uint8_t arity = 0;
+  uint8_t scalars = 0;  // As for a Loop. One operand at least is an array.
+  int32_t out = 0;
+  int32_t in[2] = {};  // The same twice for a unary op.
+  int32_t reads = 0;   // How often `out` is read, in the chain and after it; -1 for an output.
+
+  // What the interpreter does. The accumulator holds one operand, and `other` is the other.
+  uint8_t code = 0;
+  bool stores = true;
+  int32_t load = -1;  // The slot that is read into the accumulator first, if any.
+  int32_t other = 0;
 };
 
-// Runs the links up to kEnd on `n` elements.
+// Runs a chain on `n` elements.
 using ChainLoop = void (*)(int64_t n, const Link* chain, std::byte* const* slots);
 
-struct ChainTable {
-  ChainLoop float32, float64;
-};
-
-UG_DECLARE_TABLE(ChainTable, kChains)
+// Completes `links`, and returns the interpreter for them.
+ChainLoop PrepareToInterpret(std::span<Link> links, Precision precision);
 
 }  // namespace ug::cpu
 

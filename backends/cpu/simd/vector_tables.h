@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "backends/cpu/simd/isa.h"
+#include "backends/cpu/simd/micro_op.h"
 #include "core/base/reduction.h"
 #include "core/tensor/dtype.h"
 
@@ -28,14 +29,30 @@ inline constexpr unsigned kScalarA = 1, kScalarB = 2, kScalarC = 4;
 // Costs are cycles for this many elements.
 inline constexpr int kCostElements = 16;
 
-// A primitive may take several rows, for different dtypes.
+// values[i] = f(x[i]) and slopes[i] = f'(x[i]) for i < n, each with the bits that its own Loop
+// gives, for little more than the price of one. Either result may be written over x.
+using PairLoop = void (*)(int64_t n, void* values, void* slopes, const void* x);
+
+// What only some primitives have.
+struct PrimitiveTraits {
+  MicroOp micro_op = MicroOp::kNone;
+  // The C library's functions, where they have less latency on one number than the loop.
+  float (*function32)(float) = nullptr;
+  double (*function64)(double) = nullptr;
+  const char* failure = nullptr;  // Why the loop returns false.
+};
+
+// All that the CPU knows of an elementwise op. One may take several rows, for different dtypes.
 struct PrimitiveRow {
   const char* name;
   int arity;
   int cost;  // For float32 on AVX-512.
   bool predicate;
-  const char* failure;
+  PrimitiveTraits traits;
   Loop loops[kDenseDTypes];
+  // For a slope: the primitive that it is the derivative of, and the loops that give both.
+  const char* slope_of = "";
+  PairLoop pairs[kDenseDTypes] = {};
 };
 
 struct PrimitiveTable {

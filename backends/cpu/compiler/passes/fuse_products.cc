@@ -3,15 +3,17 @@
 
 #include <cmath>
 
-#include "backends/cpu/compiler/node_facts.h"
 #include "backends/cpu/compiler/passes/passes.h"
 #include "backends/cpu/compiler/passes/patterns.h"
 #include "backends/cpu/compiler/products/steps.h"
+#include "backends/cpu/kernels/elementwise.h"
+#include "core/passes/node_facts.h"
 
 namespace ug {
 namespace {
 
 using enum Product::Role;
+using enum cpu::MicroOp;
 
 // Many products may read from one long chain of views, which would take quadratic time.
 constexpr int kMostViews = 8;
@@ -42,16 +44,17 @@ class Fusion {
     absl::StrAppend(&name_, ", ", op.type());
     const bool first = node.inputs[0] == value;
     if (op.Is("Transpose")) return StaticLayout(*graph_, node) && Permute(node);
-    if (op.Is("ReluGrad")) return first && Attach(kMask, node.inputs[1]);
+    const cpu::MicroOp micro_op = PrimitiveOf(*graph_, node).micro_op;
+    if (micro_op == kReluGrad) return first && Attach(kMask, node.inputs[1]);
     if (product_.relu || product_.has[kMask]) return false;
-    if (op.Is("Relu")) return product_.relu = true;
-    if (op.Is("AddV2")) return Add(OtherInput(node, value));
-    if (op.Is("Sub")) return !first && Scale(-1) && Add(node.inputs[0]);
-    if (op.Is("Neg")) return Scale(-1);
-    if (op.Is("Mul")) return Scale(Constant(OtherInput(node, value)));
+    if (micro_op == kRelu) return product_.relu = true;
+    if (micro_op == kAdd) return Add(OtherInput(node, value));
+    if (micro_op == kSub) return !first && Scale(-1) && Add(node.inputs[0]);
+    if (micro_op == kNeg) return Scale(-1);
+    if (micro_op == kMul) return Scale(Constant(OtherInput(node, value)));
     // Only a power of two has an exact reciprocal.
     int exponent = 0;
-    return op.Is("RealDiv") && first && std::frexp(Constant(node.inputs[1]), &exponent) == 0.5 &&
+    return micro_op == kDiv && first && std::frexp(Constant(node.inputs[1]), &exponent) == 0.5 &&
            Scale(1 / Constant(node.inputs[1]));
   }
 

@@ -1,10 +1,11 @@
-#include "backends/cpu/compiler/node_facts.h"
 #include "backends/cpu/compiler/passes/passes.h"
 #include "backends/cpu/compiler/step.h"
 #include "backends/cpu/fusion/fused_loop.h"
+#include "backends/cpu/kernels/elementwise.h"
 #include "backends/cpu/routines/copy.h"
 #include "core/context/evaluator.h"
 #include "core/ops/geometry/strided_slice.h"
+#include "core/passes/node_facts.h"
 
 namespace ug {
 namespace {
@@ -19,7 +20,7 @@ class SliceUpdate final : public Step {
         bytes_(SizeOf(result.dtype())),
         fills_(base.size() != size_),
         copy_(cpu::FindCast(result.dtype(), result.dtype())),
-        add_(adds ? cpu::FindPrimitive("AddV2", result.dtype()) : cpu::Primitive()),
+        add_(adds ? cpu::FindCombiner(Reduction::kSum, result.dtype()) : cpu::Primitive()),
         slice_(view.shape),
         layout_{view.offset, view.strides},
         contiguous_(IsContiguous(layout_, slice_)),
@@ -74,7 +75,9 @@ int Addend(const GraphBuilder& builder, const Tensor& value, const Tensor& base,
            const SliceView& view) {
   const Graph& graph = builder.graph();
   const Node* sum = ProducerIn(builder, value);
-  if (sum == nullptr || !sum->op.Is("AddV2") || !IsStatic(graph, *sum)) return kNoValue;
+  if (sum == nullptr || PrimitiveOf(graph, *sum).micro_op != cpu::MicroOp::kAdd ||
+      !IsStatic(graph, *sum))
+    return kNoValue;
   for (const int i : {0, 1}) {
     const Node& slice = graph.producer(sum->inputs[i]);
     if (!slice.op.Is("StridedSlice") || graph.values[slice.inputs[0]].get() != &base ||

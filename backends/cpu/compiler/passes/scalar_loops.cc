@@ -3,7 +3,8 @@
 #include "backends/cpu/compiler/passes/passes.h"
 #include "backends/cpu/compiler/prepared_op.h"
 #include "backends/cpu/compiler/scalar/translate.h"
-#include "backends/cpu/jit/native.h"
+#include "backends/cpu/jit/jit.h"
+#include "backends/cpu/scalar/machine.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/replay.h"
 
@@ -12,16 +13,21 @@ namespace {
 
 class ScalarLoop final : public Object {
  public:
-  ScalarLoop(scalar::Program program, std::vector<TensorSpec> specs)
+  ScalarLoop(scalar::CellProgram program, std::vector<TensorSpec> specs)
       : outputs(std::move(specs)),
         program_(std::move(program)),
-        native_(scalar::NativeCode::Generate(program_)) {}
+        native_(cpu::jit::CompileScalarLoop(program_)) {}
 
   Status Run(Evaluator& evaluator, Inputs inputs, Outputs& results) const {
-    scalar::Machine machine(program_, evaluator);
+    scalar::CellMachine machine(program_, evaluator);
     for (int i = 0; i < inputs.size(); ++i)
       machine.Load(program_.variables[i], *inputs[i], outputs[i]);
-    native_ ? native_->Run(machine) : machine.Run();
+    if (native_) {
+      native_->Function<cpu::jit::CellLoop>(0)(&machine, machine.cells.data(),
+                                               machine.stacks.data());
+    } else {
+      machine.Run();
+    }
     if (absl::IsResourceExhausted(machine.status)) throw std::bad_alloc();
     UG_RETURN_IF_ERROR(machine.status);
     for (int i = 0; i < inputs.size(); ++i) {
@@ -33,8 +39,8 @@ class ScalarLoop final : public Object {
   const std::vector<TensorSpec> outputs;
 
  private:
-  const scalar::Program program_;
-  const std::unique_ptr<scalar::NativeCode> native_;
+  const scalar::CellProgram program_;
+  const std::unique_ptr<const cpu::jit::MachineCode> native_;
 };
 
 const OpDef& ScalarLoopDef() {
@@ -70,7 +76,7 @@ std::vector<bool> ListsFromOutside(const Graph& graph) {
 // loop, travels packed.
 StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Evaluator& evaluator) {
   const std::vector<bool> needed = NeededNodes(graph, {}, graph.results, true);
-  std::vector<std::optional<scalar::Program>> programs(graph.nodes.size());
+  std::vector<std::optional<scalar::CellProgram>> programs(graph.nodes.size());
   std::vector<bool> stays_list = ListsFromOutside(graph);
   for (int n = 0; n < graph.nodes.size(); ++n) {
     const Node& node = graph.nodes[n];
@@ -82,7 +88,7 @@ StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Evaluator& evaluator) 
   }
   const auto rewrite = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
                            Outputs& outputs) -> Status {
-    std::optional<scalar::Program>& program = programs[&node - graph.nodes.data()];
+    std::optional<scalar::CellProgram>& program = programs[&node - graph.nodes.data()];
     if (!program) {
       // An outer loop that stays may hold inner ones that need not.
       UG_ASSIGN_OR_RETURN(const Op op, MapSubgraphs(node.op, [&](const Graph& inner) {

@@ -8,17 +8,17 @@
 namespace ug::scalar {
 namespace {
 
-using Code = Instruction::Code;
+using Code = CellOp::Code;
 using Kind = Variable::Kind;
 
-constexpr size_t kMostInstructions = 4000;
+constexpr size_t kMostOps = 4000;
 
 // Each method returns false where the loop cannot be translated.
 class Translator {
  public:
   explicit Translator(Evaluator& evaluator) : writer_(program_, evaluator) {}
 
-  std::optional<Program> Run(const Op& loop) && {
+  std::optional<CellProgram> Run(const Op& loop) && {
     const Graph& body = loop.attr("body").As<Graph>();
     Values variables;
     for (const int id : body.parameters) {
@@ -56,7 +56,7 @@ class Translator {
         sources.push_back(from[i].cells[j]);
       }
     }
-    if (writer_.Here() + targets.size() > kMostInstructions) return false;
+    if (writer_.Here() + targets.size() > kMostOps) return false;
     for (int64_t& source : sources) {
       if (std::ranges::count(targets, source) > 0)
         source = writer_.Compute({.code = Code::kMove, .a = static_cast<int>(source)});
@@ -82,7 +82,7 @@ class Translator {
     if (!Body(op.attr("body").As<Graph>(), variables, true, next) || !Assign(variables, next))
       return false;
     writer_.Add({.code = Code::kJump, .target = head});
-    program_.instructions[exit].target = writer_.Here();
+    program_.ops[exit].target = writer_.Here();
     return true;
   }
 
@@ -109,7 +109,7 @@ class Translator {
       if (!Body(*SubgraphAt(node.op, side), arguments, false, results) || !Assign(outputs, results))
         return false;
       const int skip = side == 0 ? writer_.Add({Code::kJump}) : 0;
-      program_.instructions[jump].target = writer_.Here();
+      program_.ops[jump].target = writer_.Here();
       jump = skip;
     }
     return true;
@@ -131,7 +131,7 @@ class Translator {
       for (const int id : node.inputs) inputs.push_back(values[id]);
       const bool writable = may_write && !inputs.empty() && uses[node.inputs[0]] == 1;
       Values outputs;
-      if (!Translate(graph, node, inputs, writable, outputs) || writer_.Here() > kMostInstructions)
+      if (!Translate(graph, node, inputs, writable, outputs) || writer_.Here() > kMostOps)
         return false;
       for (int i = 0; i < outputs.size(); ++i) values[node.outputs[i]] = outputs[i];
     }
@@ -148,13 +148,13 @@ class Translator {
     return writer_.Write(graph, node, inputs, writable, outputs);
   }
 
-  Program program_;
+  CellProgram program_;
   Writer writer_;
 };
 
 }  // namespace
 
-std::optional<Program> Translate(const Op& loop, Evaluator& evaluator) {
+std::optional<CellProgram> Translate(const Op& loop, Evaluator& evaluator) {
   return Translator(evaluator).Run(loop);
 }
 

@@ -11,7 +11,7 @@
 namespace ug::scalar {
 
 // Nothing if the loop has an op or a tensor that the machine cannot hold, or would be slower at.
-std::optional<Program> Translate(const Op& loop, Evaluator& evaluator);
+std::optional<CellProgram> Translate(const Op& loop, Evaluator& evaluator);
 
 }  // namespace ug::scalar
 

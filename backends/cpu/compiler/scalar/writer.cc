@@ -1,40 +1,18 @@
 #include "backends/cpu/compiler/scalar/writer.h"
 
-#include <cmath>
 #include <cstring>
 #include <numeric>
 
-#include "backends/cpu/compiler/node_facts.h"
+#include "backends/cpu/kernels/elementwise.h"
 
 namespace ug::scalar {
 namespace {
 
-using Code = Instruction::Code;
+using Code = CellOp::Code;
 using Kind = Variable::Kind;
 
-// Beyond this, vector kernels are faster than one instruction for each element.
+// Beyond this, vector kernels are faster than one CellOp for each element.
 constexpr int64_t kMostElements = 12;
-
-// On one number these have lower latency than a vector routine.
-void UseScalarFunction(Instruction& instruction) {
-  const struct {
-    std::string_view name;
-    float (*function32)(float);
-    double (*function64)(double);
-  } functions[] = {{"Sin", ::sinf, ::sin},
-                   {"Cos", ::cosf, ::cos},
-                   {"Exp", ::expf, ::exp},
-                   {"Log", ::logf, ::log}};
-  for (const auto& row : functions) {
-    if (row.name != instruction.primitive.name) continue;
-    instruction.code = Code::kCall;
-    if (instruction.primitive.operand == DType::kFloat32) {
-      instruction.function32 = row.function32;
-    } else {
-      instruction.function64 = row.function64;
-    }
-  }
-}
 
 // `items`, of shape `from`, broadcast to `to`.
 Dims Spread(const Dims& items, const Shape& from, const Shape& to) {
@@ -57,7 +35,8 @@ bool IsTiny(const TensorSpec& spec) {
   return spec.is_static() && spec.shape.size() <= kMostElements;
 }
 
-Writer::Writer(Program& program, Evaluator& evaluator) : program_(program), evaluator_(evaluator) {
+Writer::Writer(CellProgram& program, Evaluator& evaluator)
+    : program_(program), evaluator_(evaluator) {
   program_.cells = {0};
 }
 
@@ -68,21 +47,19 @@ Dims Writer::NewCells(int64_t count) {
   return cells;
 }
 
-int Writer::Add(Instruction instruction) {
-  program_.instructions.push_back(instruction);
-  return static_cast<int>(program_.instructions.size()) - 1;
+int Writer::Add(CellOp op) {
+  program_.ops.push_back(op);
+  return static_cast<int>(program_.ops.size()) - 1;
 }
 
-int Writer::Compute(Instruction instruction) {
-  instruction.out = static_cast<int>(NewCells(1)[0]);
-  Add(instruction);
-  return instruction.out;
+int Writer::Compute(CellOp op) {
+  op.out = static_cast<int>(NewCells(1)[0]);
+  Add(op);
+  return op.out;
 }
 
 int Writer::Apply(const cpu::Primitive& primitive, int a, int b, int c) {
-  Instruction instruction{.code = Code::kPrimitive, .a = a, .b = b, .c = c, .primitive = primitive};
-  UseScalarFunction(instruction);
-  return Compute(instruction);
+  return Compute({.code = Code::kPrimitive, .a = a, .b = b, .c = c, .primitive = primitive});
 }
 
 bool Writer::Write(const Graph& graph, const Node& node, const Values& inputs, bool writable,
@@ -172,8 +149,8 @@ bool Writer::Product(const Graph& graph, const Node& node, const Values& inputs,
   const bool flip_b = node.op.Bool("transpose_b");
   const int64_t m = result.shape[0], n = result.shape[1],
                 k = graph.spec(node.inputs[0]).shape[flip_a ? 0 : 1];
-  const cpu::Primitive multiply = cpu::FindPrimitive("Mul", result.dtype);
-  const cpu::Primitive add = cpu::FindPrimitive("AddV2", result.dtype);
+  const cpu::Primitive multiply = cpu::FindCombiner(Reduction::kProd, result.dtype);
+  const cpu::Primitive add = cpu::FindCombiner(Reduction::kSum, result.dtype);
   Dims& cells = outputs.emplace_back(Value{Dims(m * n, kZeroCell)}).cells;
   for (int64_t ij = 0; ij < m * n; ++ij) {
     for (int64_t p = 0, i = ij / n, j = ij % n; p < k; ++p) {
@@ -185,7 +162,7 @@ bool Writer::Product(const Graph& graph, const Node& node, const Values& inputs,
   return true;
 }
 
-// An op that only moves elements needs no instruction: running it on the numbers of the cells
+// An op that only moves elements costs nothing: running it on the numbers of the cells
 // tells where each goes. Padding gives the zero cell.
 bool Writer::Rearrange(const Graph& graph, const Node& node, const Values& inputs,
                        Values& outputs) {
@@ -255,7 +232,7 @@ bool Writer::Access(const Graph& graph, const Node& node, const Values& inputs, 
            .target = variable.first,
            .index_rank = rank,
            .column = column,
-           .primitive = cpu::FindPrimitive("AddV2", variable.spec.dtype)});
+           .primitive = cpu::FindCombiner(Reduction::kSum, variable.spec.dtype)});
     }
   }
   return true;

@@ -1,4 +1,4 @@
-// Appends instructions to a program: single ones, or those of an op that is not control flow.
+// Appends CellOps to a program: single ones, or those of a node that is not control flow.
 
 #ifndef UNIGRAD_BACKENDS_CPU_COMPILER_SCALAR_WRITER_H_
 #define UNIGRAD_BACKENDS_CPU_COMPILER_SCALAR_WRITER_H_
@@ -24,14 +24,14 @@ using Values = std::vector<Value>;
 class Writer {
  public:
   // `program` arrives empty.
-  Writer(Program& program, Evaluator& evaluator);
+  Writer(CellProgram& program, Evaluator& evaluator);
 
   Dims NewCells(int64_t count);
-  // Returns the instruction's position.
-  int Add(Instruction instruction);
-  int Here() const { return static_cast<int>(program_.instructions.size()); }
-  // Adds an instruction that writes a new cell, and returns that.
-  int Compute(Instruction instruction);
+  // Returns the op's position.
+  int Add(CellOp op);
+  int Here() const { return static_cast<int>(program_.ops.size()); }
+  // Adds an op that writes a new cell, and returns that.
+  int Compute(CellOp op);
 
   // False if the machine cannot run the node. With `writable`, it may change the stack or array
   // that is its first input.
@@ -52,7 +52,7 @@ class Writer {
   bool Access(const Graph& graph, const Node& node, const Values& inputs, bool writable,
               Values& outputs);
 
-  Program& program_;
+  CellProgram& program_;
   Evaluator& evaluator_;
 };
 

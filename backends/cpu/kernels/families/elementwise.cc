@@ -1,12 +1,14 @@
 // Every elementwise op that has a primitive of its name, and Cast and AddN, over the one
 // broadcasting loop.
 
+#include "backends/cpu/kernels/elementwise.h"
+
 #include <array>
 
 #include "backends/cpu/fusion/fused_loop.h"
 #include "backends/cpu/kernels/kernel.h"
-#include "backends/cpu/kernels/small_elementwise.h"
 #include "core/context/registry.h"
+#include "core/graph/graph.h"
 
 namespace ug {
 namespace {
@@ -83,6 +85,13 @@ TensorRef TrySmallElementwise(const OpDef& def, Inputs inputs) {
                                                       : cpu::kScalarB;
   primitive.loop(whole.size(), result->mutable_data(), a.data(), b.data(), nullptr, scalars);
   return result;
+}
+
+cpu::Primitive PrimitiveOf(const Graph& graph, const Node& node) {
+  if (!node.op.def().elementwise()) return {};
+  const DType dtype = graph.spec(node.inputs.back()).dtype;
+  return node.op.Is("Cast") ? cpu::FindCast(dtype, graph.spec(node.outputs[0]).dtype)
+                            : cpu::FindPrimitive(node.op.type(), dtype);
 }
 
 void AddElementwiseKernels(KernelTable& kernels) {

@@ -12,8 +12,10 @@
 #include <type_traits>
 #include <utility>
 
-#ifdef __SSE2__
+#if defined(__AVX2__)
 #include <immintrin.h>
+#elif defined(__SSE2__)
+#include <emmintrin.h>
 #endif
 
 #define UG_LANEWISE [[gnu::always_inline]] inline
@@ -276,6 +278,13 @@ UG_LANEWISE V Abs(V x) {
   } else {
     return x < 0 ? Sub(V{}, x) : x;
   }
+}
+
+// A zero and NaN stay as they are.
+template <typename V>
+UG_LANEWISE V Sign(V x) {
+  const V not_positive = x < 0 ? Splat<V>(-1) : x;
+  return x > 0 ? Splat<V>(1) : not_positive;
 }
 
 // Negates the lanes of `x` in which `sign` has its sign bit set.

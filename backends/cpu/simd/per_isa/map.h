@@ -94,6 +94,32 @@ class VectorMap {
   }
 };
 
+// The PairLoop for F, which gives a value and a slope.
+template <typename F, typename T>
+void PairMap(int64_t n, void* values, void* slopes, const void* x) {
+  using V = Vec<T>;
+  constexpr int N = kLanes<T>;
+  const T* const in = static_cast<const T*>(x);
+  T* const first = static_cast<T*>(values);
+  T* const second = static_cast<T*>(slopes);
+  int64_t at = 0;
+  for (; at + kUnroll * N <= n; at += kUnroll * N) {
+    decltype(F()(V())) results[kUnroll];
+#pragma GCC unroll 4
+    for (int i = 0; i < kUnroll; ++i) results[i] = F()(Load<V>(in + at + i * N));
+#pragma GCC unroll 4
+    for (int i = 0; i < kUnroll; ++i) {
+      Store(first + at + i * N, results[i].value);
+      Store(second + at + i * N, results[i].slope);
+    }
+  }
+  for (; at < n; at += N) {
+    const auto result = F()(LoadUpTo<V>(in + at, n - at));
+    StoreUpTo(first + at, result.value, n - at);
+    StoreUpTo(second + at, result.slope, n - at);
+  }
+}
+
 // The Loop for F, which takes one or two elements of T. Given a third argument, F may fail by
 // setting it to false.
 template <typename F, typename T>

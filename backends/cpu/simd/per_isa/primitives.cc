@@ -1,4 +1,5 @@
-// The list of elementwise primitives.
+// The list of elementwise primitives. An op that has a row here runs eagerly, in fused loops and in
+// scalar loops; no other file needs to know of it.
 
 // Unless asked, GCC does not interleave independent vectors on x86, and long functions then wait on
 // their own latency.
@@ -43,33 +44,38 @@ constexpr Loop LoopFor() {
 }
 
 template <Style kStyle, DTypeSet kTypes, int kOperands, typename F, int... kColumn>
-constexpr PrimitiveRow MakeRow(const char* name, int cost, const char* failure,
+constexpr PrimitiveRow MakeRow(const char* name, int cost, PrimitiveTraits traits,
                                std::integer_sequence<int, kColumn...> /*columns*/) {
-  return {name,    kOperands,
-          cost,    kStyle == Style::kPredicate,
-          failure, {LoopFor<kStyle, kTypes, kOperands, F, kColumn>()...}};
+  return {name,   kOperands,
+          cost,   kStyle == Style::kPredicate,
+          traits, {LoopFor<kStyle, kTypes, kOperands, F, kColumn>()...}};
 }
 
 template <DTypeSet kTypes, Style kStyle = Style::kCheap, typename F>
-constexpr PrimitiveRow Unary(const char* name, int cost, F /*function*/) {
-  return MakeRow<kStyle, kTypes, 1, F>(name, cost, nullptr, kColumns);
+constexpr PrimitiveRow Unary(const char* name, int cost, F /*f*/, PrimitiveTraits traits = {}) {
+  return MakeRow<kStyle, kTypes, 1, F>(name, cost, traits, kColumns);
 }
 
 template <DTypeSet kTypes, Style kStyle = Style::kCheap, typename F>
-constexpr PrimitiveRow Binary(const char* name, int cost, F /*function*/,
-                              const char* failure = nullptr) {
-  return MakeRow<kStyle, kTypes, 2, F>(name, cost, failure, kColumns);
+constexpr PrimitiveRow Binary(const char* name, int cost, F /*f*/, PrimitiveTraits traits = {}) {
+  return MakeRow<kStyle, kTypes, 2, F>(name, cost, traits, kColumns);
 }
 
 template <DTypeSet kTypes, typename F>
-constexpr PrimitiveRow Ternary(const char* name, int cost, F /*function*/) {
-  return MakeRow<Style::kCheap, kTypes, 3, F>(name, cost, nullptr, kColumns);
+constexpr PrimitiveRow Ternary(const char* name, int cost, F /*f*/, PrimitiveTraits traits = {}) {
+  return MakeRow<Style::kCheap, kTypes, 3, F>(name, cost, traits, kColumns);
 }
 
-template <typename V>
-UG_LANEWISE V Sign(V x) {
-  const V not_positive = x < 0 ? Splat<V>(-1) : x;
-  return x > 0 ? Splat<V>(1) : not_positive;
+// The derivative of the primitive `function`. F gives both, for the first two columns.
+template <typename F>
+constexpr PrimitiveRow Slope(const char* name, int cost, const char* function, F /*f*/) {
+  static_assert(kDTypes[0] == DType::kFloat32 && kDTypes[1] == DType::kFloat64);
+  PrimitiveRow row = Unary<DTypeSet(kDTypes[0]) | kDTypes[1], Style::kCostly>(
+      name, cost, [](auto x) { return F()(x).slope; });
+  row.slope_of = function;
+  row.pairs[0] = PairMap<F, float>;
+  row.pairs[1] = PairMap<F, double>;
+  return row;
 }
 
 template <typename V>
@@ -139,38 +145,42 @@ T IntegerPow(T x, T y, bool& ok) {
   return static_cast<T>(result);
 }
 
+using enum MicroOp;
 constexpr Style kPredicate = Style::kPredicate, kCostly = Style::kCostly, kScalar = Style::kScalar;
 constexpr DTypeSet kFloat32 = DType::kFloat32, kFloat64 = DType::kFloat64, kBool = DType::kBool;
 constexpr DTypeSet kIntegers = kIndices | DType::kUint8;
-constexpr char kByZero[] = "integer division by zero";
+constexpr PrimitiveTraits kByZero = {.failure = "integer division by zero"};
 
-// The rarest functions go to the C library, in float64 for both floats.
+// A row has the dtypes, the op's name, the cost, the function and any traits. The rarest functions
+// go to the C library, in float64 for both floats.
 // clang-format off
 constexpr PrimitiveRow kRows[] = {
-    Unary<kSigned>("Abs", 2, [](auto x) { return Abs(x); }),
-    Unary<kSigned>("Neg", 2, [](auto x) { return -Wrapping(x); }),
-    Unary<kSigned>("Sign", 2, [](auto x) { return Sign(x); }),
-    Unary<kNumbers>("Square", 2, [](auto x) { return Square(x); }),
-    Unary<kNumbers>("Relu", 2, [](auto x) { return AtLeast(x, 0); }),
-    Unary<kFloats>("Reciprocal", 11, [](auto x) { return 1 / x; }),
+    Unary<kSigned>("Abs", 2, [](auto x) { return Abs(x); }, {kAbs}),
+    Unary<kSigned>("Neg", 2, [](auto x) { return -Wrapping(x); }, {kNeg}),
+    Unary<kSigned>("Sign", 2, [](auto x) { return Sign(x); }, {kSign}),
+    Unary<kNumbers>("Square", 2, [](auto x) { return Square(x); }, {kSquare}),
+    Unary<kNumbers>("Relu", 2, [](auto x) { return AtLeast(x, 0); }, {kRelu}),
+    Unary<kFloats>("Reciprocal", 11, [](auto x) { return 1 / x; }, {kReciprocal}),
     Unary<kFloats, kCostly>("Floor", 5, [](auto x) { return Floor(x); }),
     Unary<kFloats, kCostly>("Ceil", 5, [](auto x) { return -Floor(-x); }),
     Unary<kFloats, kCostly>("Round", 4, [](auto x) { return Round(x); }),
     Unary<kIndices>("Round", 2, [](auto x) { return x; }),
-    Unary<kFloats, kCostly>("Sqrt", 19, [](auto x) { return Sqrt(x); }),
+    Unary<kFloats, kCostly>("Sqrt", 19, [](auto x) { return Sqrt(x); }, {kSqrt}),
     Unary<kFloats, kCostly>("Rsqrt", 30, [](auto x) { return 1 / Sqrt(x); }),
-    Unary<kFloats, kCostly>("Exp", 12, [](auto x) { return Exp(x); }),
+    Unary<kFloats, kCostly>("Exp", 12, [](auto x) { return Exp(x); }, {kNone, expf, exp}),
     Unary<kFloats, kCostly>("Expm1", 16, [](auto x) { return Expm1(x); }),
     Unary<kFloats, kCostly>("Elu", 18, [](auto x) { return x < 0 ? Expm1(x) : x; }),
-    Unary<kFloats, kCostly>("Log", 22, [](auto x) { return Log(x); }),
+    Unary<kFloats, kCostly>("Log", 22, [](auto x) { return Log(x); }, {kNone, logf, log}),
     Unary<kFloats, kCostly>("Log1p", 28, [](auto x) { return Log1p(x); }),
     Unary<kFloats, kCostly>("Tanh", 18, [](auto x) { return Tanh(x).value; }),
-    Unary<kFloats, kCostly>("_TanhSlope", 19, [](auto x) { return Tanh(x).slope; }),
+    Slope("_TanhSlope", 19, "Tanh", [](auto x) { return Tanh(x); }),
     Unary<kFloats, kCostly>("Sigmoid", 18, [](auto x) { return Sigmoid(x).value; }),
-    Unary<kFloats, kCostly>("_SigmoidSlope", 20, [](auto x) { return Sigmoid(x).slope; }),
+    Slope("_SigmoidSlope", 20, "Sigmoid", [](auto x) { return Sigmoid(x); }),
     Unary<kFloats, kCostly>("Softplus", 50, [](auto x) { return Softplus(x); }),
-    Unary<kFloats, kCostly>("Sin", 20, [](auto x) { return ShiftedSin<0>(x, sin); }),
-    Unary<kFloats, kCostly>("Cos", 20, [](auto x) { return ShiftedSin<1>(x, cos); }),
+    Unary<kFloats, kCostly>("Sin", 20,
+        [](auto x) { return ShiftedSin<0>(x, sin); }, {kSin, sinf, sin}),
+    Unary<kFloats, kCostly>("Cos", 20,
+        [](auto x) { return ShiftedSin<1>(x, cos); }, {kCos, cosf, cos}),
     Unary<kFloat32, kCostly>("Erf", 28, [](auto x) { return Erf(x); }),
     Unary<kFloat64, kScalar>("Erf", 400, [](double x) { return erf(x); }),
     Unary<kFloat32, kCostly>("Erfc", 30, [](auto x) { return Erfc(x); }),
@@ -194,18 +204,19 @@ constexpr PrimitiveRow kRows[] = {
     Unary<kFloats, kPredicate>("IsFinite", 3, [](auto x) { return Bools(Abs(x) < INFINITY); }),
     Unary<kBool>("LogicalNot", 1, [](auto x) { return x ^ 1; }),
 
-    Binary<kNumbers>("AddV2", 2, [](auto x, auto y) { return Add(x, y); }),
-    Binary<kNumbers>("Sub", 2, [](auto x, auto y) { return Sub(x, y); }),
-    Binary<kNumbers>("Mul", 2, [](auto x, auto y) { return Mul(x, y); }),
+    Binary<kNumbers>("AddV2", 2, [](auto x, auto y) { return Add(x, y); }, {kAdd}),
+    Binary<kNumbers>("Sub", 2, [](auto x, auto y) { return Sub(x, y); }, {kSub}),
+    Binary<kNumbers>("Mul", 2, [](auto x, auto y) { return Mul(x, y); }, {kMul}),
     Binary<kNumbers>("SquaredDifference", 2, [](auto x, auto y) { return Square(Sub(x, y)); }),
     Binary<kNumbers>("Maximum", 2, [](auto x, auto y) { return Maximum(x, y); }),
     Binary<kNumbers>("Minimum", 2, [](auto x, auto y) { return Minimum(x, y); }),
-    Binary<kNumbers>("ReluGrad", 2, [](auto x, auto y) { return ReluGrad(x, y); }),
-    Binary<kFloats>("_MulAbsorbing", 2, [](auto x, auto y) { return MulAbsorbing(x, y); }),
-    Binary<kFloats>("MulNoNan", 2, [](auto x, auto y) { return MulNoNan(x, y); }),
+    Binary<kNumbers>("ReluGrad", 2, [](auto x, auto y) { return ReluGrad(x, y); }, {kReluGrad}),
+    Binary<kFloats>("_MulAbsorbing", 2,
+        [](auto x, auto y) { return MulAbsorbing(x, y); }, {kMulAbsorbing}),
+    Binary<kFloats>("MulNoNan", 2, [](auto x, auto y) { return MulNoNan(x, y); }, {kMulNoNan}),
     Binary<kFloats>("DivNoNan", 11, [](auto x, auto y) { return y == 0 ? decltype(x){} : x / y; }),
-    Binary<kFloats>("RealDiv", 11, [](auto x, auto y) { return x / y; }),
-    Binary<kFloats>("Div", 11, [](auto x, auto y) { return x / y; }),
+    Binary<kFloats>("RealDiv", 11, [](auto x, auto y) { return x / y; }, {kDiv}),
+    Binary<kFloats>("Div", 11, [](auto x, auto y) { return x / y; }, {kDiv}),
     Binary<kFloats, kCostly>("FloorDiv", 12, [](auto x, auto y) { return Floor(x / y); }),
     Binary<kFloats, kCostly>("Xlogy", 24,
         [](auto x, auto y) { return x == 0 ? decltype(x){} : x * Log(y); }),
@@ -223,17 +234,22 @@ constexpr PrimitiveRow kRows[] = {
         [](auto x, auto y, bool& ok) { return Divide<true>(x, y, ok).remainder; }, kByZero),
     Binary<kIntegers, kScalar>("Pow", 200,
         [](auto x, auto y, bool& ok) { return IntegerPow(x, y, ok); },
-        "an integer cannot be raised to a negative power"),
-    Binary<kDense, kPredicate>("Equal", 3, [](auto x, auto y) { return Bools(x == y); }),
-    Binary<kDense, kPredicate>("NotEqual", 3, [](auto x, auto y) { return Bools(x != y); }),
-    Binary<kNumbers, kPredicate>("Less", 3, [](auto x, auto y) { return Bools(x < y); }),
-    Binary<kNumbers, kPredicate>("LessEqual", 3, [](auto x, auto y) { return Bools(x <= y); }),
-    Binary<kNumbers, kPredicate>("Greater", 3, [](auto x, auto y) { return Bools(x > y); }),
-    Binary<kNumbers, kPredicate>("GreaterEqual", 3, [](auto x, auto y) { return Bools(x >= y); }),
-    Binary<kBool>("LogicalAnd", 1, [](auto x, auto y) { return x & y; }),
-    Binary<kBool>("LogicalOr", 1, [](auto x, auto y) { return x | y; }),
+        {.failure = "an integer cannot be raised to a negative power"}),
+    Binary<kDense, kPredicate>("Equal", 3, [](auto x, auto y) { return Bools(x == y); }, {kEqual}),
+    Binary<kDense, kPredicate>("NotEqual", 3,
+        [](auto x, auto y) { return Bools(x != y); }, {kNotEqual}),
+    Binary<kNumbers, kPredicate>("Less", 3, [](auto x, auto y) { return Bools(x < y); }, {kLess}),
+    Binary<kNumbers, kPredicate>("LessEqual", 3,
+        [](auto x, auto y) { return Bools(x <= y); }, {kLessEqual}),
+    Binary<kNumbers, kPredicate>("Greater", 3,
+        [](auto x, auto y) { return Bools(x > y); }, {kGreater}),
+    Binary<kNumbers, kPredicate>("GreaterEqual", 3,
+        [](auto x, auto y) { return Bools(x >= y); }, {kGreaterEqual}),
+    Binary<kBool>("LogicalAnd", 1, [](auto x, auto y) { return x & y; }, {kAnd}),
+    Binary<kBool>("LogicalOr", 1, [](auto x, auto y) { return x | y; }, {kOr}),
 
-    Ternary<kDense>("SelectV2", 3, [](auto which, auto x, auto y) { return Select(which, x, y); }),
+    Ternary<kDense>("SelectV2", 3,
+        [](auto which, auto x, auto y) { return Select(which, x, y); }, {kSelect}),
 };
 // clang-format on
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
+#include <span>
 
 #include "tests/backends/cpu/vector/arrays.h"
 #include "tests/support/stride.h"
@@ -197,6 +199,55 @@ TEST(FusedLoop, RandomProgramsMatchTheirStepsRunAlone) {
 
 TEST(FusedLoop, RandomProgramsMatchOnArraysBeyondTheCache) {
   for (unsigned seed = 0; seed < 4; ++seed) RandomProgram<double>({70, 1001}, 1, seed).Check();
+}
+
+// Runs -p(-x, y) and p(y, -x) with and without a chain, on each pair of special values.
+template <typename T>
+void ExpectSameBitsInAChain(const Primitive& p, int64_t piece) {
+  using Limits = std::numeric_limits<T>;
+  std::vector<T> specials = {
+      0, 1, 2.5, Limits::denorm_min(), Limits::max(), Limits::infinity(), Limits::quiet_NaN()};
+  for (int i = 0; i < 7; ++i) specials.push_back(-specials[i]);
+  std::vector<T> x, y;
+  for (const T first : specials) {
+    x.insert(x.end(), specials.size(), first);
+    y.insert(y.end(), specials.begin(), specials.end());
+  }
+  FusedLoopBuilder b({piece});
+  const Primitive neg = FindPrimitive("Neg", p.operand);
+  const Value vx = b.Input(p.operand, {1}), vy = b.Input(p.operand, {1});
+  const auto apply = [&](Value first, Value second) {
+    return b.Apply(p, first, p.arity > 1 ? second : FusedLoopBuilder::kNone);
+  };
+  b.Output(b.Apply(neg, apply(b.Apply(neg, vx), vy)));
+  b.Output(apply(vy, b.Apply(neg, vx)));
+  const auto results = [&](Runs runs) {
+    const FusedLoop loop = b.Build(runs);
+    std::vector<T> out(2 * x.size());
+    for (size_t at = 0; at < x.size(); at += piece) {
+      const void* const inputs[] = {&x[at], &y[at]};
+      void* const outputs[] = {&out[at], &out[x.size() + at]};
+      EXPECT_TRUE(loop.Run(Pool(), inputs, outputs).ok());
+    }
+    return out;
+  };
+  const std::vector<T> alone = results(Runs::kOnce), chained = results(Runs::kOften);
+  for (size_t i = 0; i < alone.size(); ++i) {
+    const bool same = alone[i] == chained[i] && std::signbit(alone[i]) == std::signbit(chained[i]);
+    ASSERT_TRUE(same || (std::isnan(alone[i]) && std::isnan(chained[i])))
+        << p.name << " of " << x[i % x.size()] << ", " << y[i % x.size()] << " in " << piece;
+  }
+}
+
+TEST(FusedLoop, EveryMicroOpKeepsTheSpecialValuesOfItsPrimitive) {
+  const PrimitiveTable& table = UG_ACTIVE_TABLE(kPrimitives);
+  for (const PrimitiveRow& row : std::span(table.rows, table.size)) {
+    if (!IsArithmetic(row.traits.micro_op)) continue;
+    for (const int64_t piece : {49, 196}) {  // Interpreted, and as machine code.
+      ExpectSameBitsInAChain<float>(FindPrimitive(row.name, kF32), piece);
+      ExpectSameBitsInAChain<double>(FindPrimitive(row.name, DType::kFloat64), piece);
+    }
+  }
 }
 
 TEST(FusedLoop, OutputsMayOverwriteInputsThatLaterStepsRead) {

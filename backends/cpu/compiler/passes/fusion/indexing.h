@@ -6,18 +6,14 @@
 
 #include <optional>
 
-#include "backends/cpu/kernels/kernel.h"
+#include "backends/cpu/fusion/tile_program.h"
+#include "core/tensor/layout.h"
 
 namespace ug::fusion {
 
 class Indexing {
  public:
-  struct StridedAxis {
-    int64_t size;
-    int64_t stride;
-
-    friend bool operator==(const StridedAxis&, const StridedAxis&) = default;
-  };
+  using StridedAxis = cpu::tiles::StridedAxis;
   // Innermost first. None has size 1, and no two neighbours could be one.
   using Axes = absl::InlinedVector<StridedAxis, 2>;
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "backends/cpu/compiler/node_facts.h"
+#include "backends/cpu/kernels/elementwise.h"
 #include "backends/cpu/routines/copy.h"
 #include "core/ops/geometry/reduced_axes.h"
+#include "core/passes/node_facts.h"
 #include "core/passes/rewrite.h"
 
 namespace ug::fusion {

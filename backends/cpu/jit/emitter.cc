@@ -1,0 +1,205 @@
+#include "backends/cpu/jit/emitter.h"
+
+#include <array>
+#include <bit>
+#include <type_traits>
+
+namespace ug::cpu::jit {
+namespace {
+
+using enum MicroOp;
+using Xbyak::Xmm;
+
+// Predicates of vcmpps. They are quiet, and all but kIsNotEqual are false for NaN.
+constexpr uint8_t kIsEqual = 0x00, kIsNotEqual = 0x04, kDiffers = 0x0c, kIsLess = 0x11,
+                  kIsLessEqual = 0x12, kIsGreaterEqual = 0x1d, kIsGreater = 0x1e;
+
+// The widest vector, with the same bits in every element.
+struct alignas(64) Splat {
+  template <typename T>
+  constexpr Splat(T value) {
+    using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+    const uint64_t bits = std::bit_cast<Bits>(value);
+    words.fill(sizeof(T) == 4 ? bits << 32 | bits : bits);
+  }
+
+  std::array<uint64_t, 8> words = {};
+};
+
+struct Constants {
+  Splat sign, magnitude, one;
+  // Twice the bits of an angle short of pi / 2, so that rounding never gives a sine above 1.
+  Splat sine_range;
+  Splat half_pi[2];  // In two parts; near the root of the cosine the first difference is exact.
+  int terms;
+  uint64_t series[10];  // (sin(x) / x - 1) / z in z = x^2, lowest power first.
+};
+
+constexpr uint64_t BitsOf(float value) { return std::bit_cast<uint32_t>(value); }
+
+// The series is the minimax polynomial for the relative error.
+constexpr Constants kSingle = {-0.0F,
+                               ~uint32_t{0} >> 1,
+                               1.0F,
+                               2 * std::bit_cast<uint32_t>(1.5F),
+                               {1.57079637F, -4.37113883e-8F},
+                               4,
+                               {BitsOf(-1.666666120e-01F), BitsOf(8.333131671e-03F),
+                                BitsOf(-1.981497771e-04F), BitsOf(2.618954113e-06F)}};
+
+// The series is Taylor's.
+constexpr Constants kDouble = [] {
+  Constants constants = {-0.0,
+                         ~uint64_t{0} >> 1,
+                         1.0,
+                         2 * std::bit_cast<uint64_t>(1.5),
+                         {1.5707963267948966, 6.123233995736766e-17},
+                         10};
+  double factorial = 1;
+  for (int i = 0; i < constants.terms; ++i) {
+    factorial *= -(2 * i + 2) * (2 * i + 3);
+    constants.series[i] = std::bit_cast<uint64_t>(1 / factorial);
+  }
+  return constants;
+}();
+
+// Points `base` at the constants of a precision, and gives their addresses.
+class Table {
+ public:
+  Table(Xbyak::CodeGenerator& code, Precision precision, const Xbyak::Reg64& base)
+      : constants_(precision == Precision::kSingle ? kSingle : kDouble), base_(base) {
+    code.mov(base, reinterpret_cast<uintptr_t>(&constants_));
+  }
+
+  const Constants* operator->() const { return &constants_; }
+  Xbyak::Address At(const auto& member) const {
+    return Xbyak::util::ptr[base_ + (reinterpret_cast<uintptr_t>(&member) -
+                                     reinterpret_cast<uintptr_t>(&constants_))];
+  }
+
+ private:
+  const Constants& constants_;
+  const Xbyak::Reg64 base_;
+};
+
+// The last register of the width of `like`, or the one before it.
+Xmm Scratch(const Xmm& like, int before = 0) {
+  return like.copyAndSetIdx((like.isZMM() ? 31 : 15) - before);
+}
+
+}  // namespace
+
+// The scalar or the packed form, as `out` is wide: UG_FORM(vadd, ...) is one of vaddss to vaddpd.
+#define UG_FORM(name, out, ...) \
+  ((out).isXMM() ? UG_FLOAT(name##s, out, __VA_ARGS__) : UG_FLOAT(name##p, out, __VA_ARGS__))
+
+void Emitter::StartFunction() {
+  align(kCacheLine);
+  functions_.push_back(getCurr<void (*)()>());
+}
+
+// The condition is k1 for a zmm, and otherwise the last register.
+void Emitter::Test(const Xmm& x, uint8_t predicate, bool also) {
+  const Xmm zero = Scratch(x, also ? 1 : 0);
+  vxorps(zero, zero, zero);
+  if (x.isZMM()) return UG_FLOAT(vcmpp, also ? k1 | k1 : k1, x, zero, predicate);
+  UG_FORM(vcmp, zero, x, zero, predicate);
+  if (also) vandps(Scratch(x), Scratch(x), zero);
+}
+
+void Emitter::Keep(const Xmm& out, const Xmm& x) {
+  out.isZMM() ? UG_FLOAT(vmovap, out | k1 | T_z, x) : vandps(out, x, Scratch(x));
+}
+
+void Emitter::Arithmetic(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b) {
+  const Xmm spare = Scratch(out, 1);
+  switch (op) {
+    case kAdd:
+      return UG_FORM(vadd, out, a, b);
+    case kSub:
+      return UG_FORM(vsub, out, a, b);
+    case kMul:
+      return UG_FORM(vmul, out, a, b);
+    case kSquare:
+      return UG_FORM(vmul, out, a, a);
+    case kDiv:
+      return UG_FORM(vdiv, out, a, b);
+    case kSqrt:
+      return out.isXMM() ? UG_FLOAT(vsqrts, out, a, a) : UG_FLOAT(vsqrtp, out, a);
+    case kRelu:  // The second operand is the result for NaN and for -0.
+      vxorps(spare, spare, spare);
+      return UG_FORM(vmax, out, spare, a);
+    case kReluGrad:
+      Test(b, kIsGreater);
+      return Keep(out, a);
+    case kMulNoNan:
+    case kMulAbsorbing:
+      Test(b, kIsNotEqual);
+      if (op == kMulAbsorbing) Test(a, kIsNotEqual, /*also=*/true);
+      if (out.isZMM()) return UG_FLOAT(vmulp, out | k1 | T_z, a, b);
+      UG_FORM(vmul, out, a, b);
+      return Keep(out, out);
+    default:
+      break;
+  }
+  const Table table(*this, precision_, rax);
+  switch (op) {
+    case kNeg:
+      return vxorps(out, a, table.At(table->sign));
+    case kAbs:
+      return vandps(out, a, table.At(table->magnitude));
+    case kReciprocal:
+      vmovaps(spare, table.At(table->one));
+      return UG_FORM(vdiv, out, spare, a);
+    case kSign:  // Flips the bits in which |a| differs from 1, except in a zero or NaN.
+      vandps(spare, a, table.At(table->magnitude));
+      vxorps(spare, spare, table.At(table->one));
+      Test(a, kDiffers);
+      Keep(spare, spare);
+      return vxorps(out, a, spare);
+    default:
+      throw Xbyak::Error(Xbyak::ERR_NOT_SUPPORTED);
+  }
+}
+
+void Emitter::Comparison(MicroOp op, const Xmm& a, const Xmm& b) {
+  constexpr uint8_t kPredicates[] = {kIsEqual,     kIsNotEqual, kIsLess,
+                                     kIsLessEqual, kIsGreater,  kIsGreaterEqual};
+  UG_FLOAT(vcmps, xmm15, a, b, kPredicates[static_cast<int>(op) - static_cast<int>(kEqual)]);
+  vmovd(eax, xmm15);
+  and_(eax, 1);
+}
+
+void Emitter::Sine(MicroOp op, const Xmm& out, const Xmm& x, const Xbyak::Label& otherwise) {
+  const Xmm angle = op == kCos ? Xmm(kFirstSineScratch) : x;
+  const Xmm z(kFirstSineScratch + 1), z2(kFirstSineScratch + 2), sum(kFirstSineScratch + 3),
+      pair(kFirstSineScratch + 4);
+  const Table table(*this, precision_, rcx);
+  if (op == kCos) {  // cos(x) = sin(pi / 2 - |x|)
+    vorps(angle, x, table.At(table->sign));
+    for (const Splat& part : table->half_pi) UG_FLOAT(vadds, angle, angle, table.At(part));
+  }
+  // Doubling the bits drops the sign, and taking one away puts zero beyond the range.
+  const Xbyak::Reg bits = precision_ == Precision::kSingle ? Xbyak::Reg(eax) : Xbyak::Reg(rax);
+  vmovq(rax, angle);
+  lea(rax, ptr[rax + rax - 1]);
+  cmp(bits, table.At(table->sine_range));
+  jae(otherwise, T_NEAR);
+
+  // Horner's rule in z^2 over pairs of terms, which are computed beside it.
+  UG_FLOAT(vmuls, z, angle, angle);
+  UG_FLOAT(vmuls, z2, z, z);
+  for (int i = table->terms - 2; i >= 0; i -= 2) {
+    const bool highest = i == table->terms - 2;
+    UG_FLOAT(vmovs, highest ? sum : pair, table.At(table->series[i]));
+    UG_FLOAT(vfmadd231s, highest ? sum : pair, z, table.At(table->series[i + 1]));
+    if (!highest) UG_FLOAT(vfmadd213s, sum, z2, pair);
+  }
+  UG_FLOAT(vmuls, z, z, angle);
+  UG_FLOAT(vfmadd213s, sum, z, angle);
+  vmovaps(out, sum);
+}
+
+#undef UG_FORM
+
+}  // namespace ug::cpu::jit
