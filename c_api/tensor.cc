@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <limits>
 
 #include "c_api/checks.h"
 #include "c_api/handles.h"
@@ -13,11 +12,9 @@ namespace ug::c {
 namespace {
 
 bool Holds(DType dtype, double value) {
-  return VisitDType(dtype, [&]<typename T>(T) {
-    using Limits = std::numeric_limits<T>;
-    return !Limits::is_integer || (value == std::trunc(value) && value >= Limits::min() &&
-                                   value < static_cast<double>(Limits::max()) + 1);
-  });
+  const DTypeInfo& info = InfoOf(dtype);
+  return IsFloat(dtype) ||
+         (value == std::trunc(value) && value >= info.lowest() && value < info.beyond());
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ using Managed = DLManagedTensorVersioned;
 
 Managed::Code CodeOf(DType dtype) {
   if (dtype == DType::kBool) return Managed::kBool;
-  if (dtype == DType::kUint8) return Managed::kUnsigned;
+  if (kUnsigned.contains(dtype)) return Managed::kUnsigned;
   return IsFloat(dtype) ? Managed::kFloat : Managed::kInt;
 }
 

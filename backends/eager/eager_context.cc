@@ -17,7 +17,8 @@ namespace {
 Status CheckNumerics(const Op& op, const Outputs& outputs) {
   for (const TensorRef& output : outputs) {
     if (!output || !IsFloat(output->dtype())) continue;
-    const auto check = [&]<typename T>(const T* begin) {
+    const auto check = [&]<typename T>(T /*type*/) {
+      const T* begin = output->data<T>();
       const T* end = begin + output->size();
       const T* bad = std::find_if(begin, end, [](T value) { return !std::isfinite(value); });
       if (bad == end) return OkStatus();
@@ -26,8 +27,7 @@ Status CheckNumerics(const Op& op, const Outputs& outputs) {
       return op.Error("produced ", std::isnan(*bad) ? "NaN" : "an infinity", " at element ",
                       bad - begin, " of ", output->spec(), node);
     };
-    UG_RETURN_IF_ERROR(output->dtype() == DType::kFloat32 ? check(output->data<float>())
-                                                          : check(output->data<double>()));
+    UG_RETURN_IF_ERROR(VisitDType<kFloats>(output->dtype(), check));
   }
   return OkStatus();
 }

@@ -145,6 +145,7 @@ class Checker {
       return InvalidArgument("CheckGradients: the gradient of input ", arguments_[a], " is ",
                              gradients[a]->spec(), ", but the input is ", argument(a).spec());
     }
+    UG_RETURN_IF_ERROR(BringToHost(gradients[a]));
     return ToDoubles(*gradients[a]);
   }
 

@@ -7,16 +7,11 @@ namespace ug {
 namespace {
 
 double EpsilonOf(const TensorRef& tensor) {
-  return tensor && tensor->dtype() == DType::kFloat32 ? std::numeric_limits<float>::epsilon()
-                                                      : std::numeric_limits<double>::epsilon();
+  return InfoOf(tensor && IsFloat(tensor->dtype()) ? tensor->dtype() : DType::kFloat64).epsilon();
 }
 
 void Append(const Tensor& tensor, Doubles& values) {
-  if (tensor.dtype() == DType::kFloat32) {
-    values.insert(values.end(), tensor.data<float>(), tensor.data<float>() + tensor.size());
-  } else {
-    values.insert(values.end(), tensor.data<double>(), tensor.data<double>() + tensor.size());
-  }
+  for (int64_t i = 0; i < tensor.size(); ++i) values.push_back(tensor.FloatAt(i));
 }
 
 // Whether the function has refused its inputs, as it may where a long step leaves its domain.
@@ -34,12 +29,10 @@ Doubles ToDoubles(const Tensor& tensor) {
 
 TensorRef FromDoubles(const TensorSpec& spec, absl::Span<const double> values) {
   TensorRef tensor = Tensor::New(spec.dtype, spec.shape);
-  if (spec.dtype == DType::kFloat32) {
-    std::ranges::transform(values, tensor->mutable_data<float>(),
-                           [](double value) { return static_cast<float>(value); });
-  } else {
-    std::ranges::copy(values, tensor->mutable_data<double>());
-  }
+  VisitDType<kFloats>(spec.dtype, [&]<typename T>(T /*type*/) {
+    std::ranges::transform(values, tensor->mutable_data<T>(),
+                           [](double x) { return static_cast<T>(x); });
+  });
   return tensor;
 }
 
@@ -47,11 +40,13 @@ StatusOr<Probe> Probe::At(Context& context, const Function& function, Inputs inp
   Probe probe(context, function);
   for (Tensor* input : inputs) {
     if (input->trace() != nullptr) return EscapedTensor(function.name(), *input);
-    probe.epsilon_ = std::max(probe.epsilon_, EpsilonOf(probe.inputs_.emplace_back(input)));
+    UG_RETURN_IF_ERROR(BringToHost(probe.inputs_.emplace_back(input)));
+    probe.epsilon_ = std::max(probe.epsilon_, EpsilonOf(probe.inputs_.back()));
   }
   UG_RETURN_IF_ERROR(function.Call(context, inputs, probe.outputs_));
   for (int i = 0; i < probe.outputs_.size(); ++i) {
-    const TensorRef& output = probe.outputs_[i];
+    TensorRef& output = probe.outputs_[i];
+    UG_RETURN_IF_ERROR(BringToHost(output));
     if (!output || !IsFloat(output->dtype())) continue;
     probe.float_outputs_.push_back(i);
     probe.epsilon_ = std::max(probe.epsilon_, EpsilonOf(output));
@@ -73,6 +68,7 @@ StatusOr<Doubles> Probe::Evaluate(int input, const Doubles& values) const {
   elements.reserve(center_.size());
   for (const int i : float_outputs_) {
     if (i < outputs.size() && outputs[i] && outputs[i]->spec() == outputs_[i]->spec()) {
+      UG_RETURN_IF_ERROR(BringToHost(outputs[i]));
       Append(*outputs[i], elements);
     } else {  // There is nothing to take a difference with.
       elements.resize(elements.size() + outputs_[i]->size(), std::nan(""));
@@ -104,13 +100,12 @@ StatusOr<Samples> Probe::Sample(int input, const Doubles& direction, double magn
 
 StatusOr<Samples> Probe::AlongElement(int input, int64_t element) const {
   const Tensor& x = *inputs_[input];
-  const bool single = x.dtype() == DType::kFloat32;
-  const double magnitude = std::abs(single ? x.data<float>()[element] : x.data<double>()[element]);
+  const double magnitude = std::abs(x.FloatAt(element));
   if (!std::isfinite(magnitude)) return Samples{magnitude};
   // The steps that are really taken once x + step is rounded. Then x - step is exact too.
   Doubles steps;
   for (const double step : StepLadder(magnitude, epsilon_)) {
-    const double far = single ? static_cast<float>(magnitude + step) : magnitude + step;
+    const double far = RoundTo(x.dtype(), magnitude + step);
     if (std::isfinite(far) && far - magnitude > (steps.empty() ? 0 : steps.back())) {
       steps.push_back(far - magnitude);
     }

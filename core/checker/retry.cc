@@ -20,8 +20,8 @@ StatusOr<CheckReport> CheckWidened(Context& context, const Function& function, I
   Outputs point(inputs.begin(), inputs.end());
   for (TensorRef& x : point) {
     dtypes.push_back(x->dtype());
-    if (x->dtype() == DType::kFloat32)
-      x = FromDoubles({DType::kFloat64, x->shape()}, ToDoubles(*x));
+    UG_RETURN_IF_ERROR(BringToHost(x));
+    if (IsFloat(x->dtype())) x = FromDoubles({DType::kFloat64, x->shape()}, ToDoubles(*x));
   }
   // For the gradient rules of custom ops, which may bring float32 constants of their own.
   const Ref<Context> widening = WithWidening(context);

@@ -9,8 +9,10 @@
 namespace ug {
 namespace {
 
+constexpr DTypeSet kRounding = kFloats - DType::kFloat64;
+
 bool IsNarrow(const Tensor* tensor) {
-  return tensor != nullptr && tensor->dtype() == DType::kFloat32;
+  return tensor != nullptr && kRounding.contains(tensor->dtype());
 }
 
 Status RefuseNarrow(const std::string& name, Inputs results) {
@@ -37,7 +39,7 @@ bool HoldsGraph(const Op& op) {
 Op WidenAttrs(Op op) {
   for (int i = 0; i < op.def().attrs.size() && !op.def().custom; ++i) {
     const Attr& attr = op.attr_at(i);
-    if (attr.kind() == AttrKind::kType && attr.Type() == DType::kFloat32) {
+    if (attr.kind() == AttrKind::kType && kRounding.contains(attr.Type())) {
       op.SetAt(i, DType::kFloat64);
     } else if (const auto* held = dynamic_cast<const Function*>(attr.object())) {
       op.SetAt(i, held->traces() ? WidenedReplay(*held) : WidenedCall(*held));

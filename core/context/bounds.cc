@@ -37,8 +37,8 @@ double EndProduct(double x, double y) { return x == 0 || y == 0 ? 0 : x * y; }
 Summary Summarize(const Tensor& tensor) {
   const Tensor* value = tensor.value();
   if (value == nullptr || !IsFloat(value->dtype()) || value->size() == 0) return {};
-  return value->dtype() == DType::kFloat32 ? Scan(value->data<float>(), value->size())
-                                           : Scan(value->data<double>(), value->size());
+  return VisitFloat(value->dtype(),
+                    [&]<typename T>(T /*type*/) { return Scan(value->data<T>(), value->size()); });
 }
 
 Interval operator-(Interval x) { return {-x.high, -x.low}; }

@@ -48,16 +48,8 @@ Status InferRange(Inference& s) {
     known = known && s.inputs()[i]->value() != nullptr;
   }
   if (!known) return s.Output(s.dtype(0), {kUnknown});
-  switch (s.dtype(0)) {
-    case DType::kFloat32:
-      return InferRangeOf<float>(s);
-    case DType::kFloat64:
-      return InferRangeOf<double>(s);
-    case DType::kInt32:
-      return InferRangeOf<int32_t>(s);
-    default:
-      return InferRangeOf<int64_t>(s);
-  }
+  return VisitDType<kSigned>(s.dtype(0),
+                             [&]<typename T>(T /*type*/) { return InferRangeOf<T>(s); });
 }
 
 Status InferOneHot(Inference& s) {

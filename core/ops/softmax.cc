@@ -1,7 +1,5 @@
 // Softmax, the cross-entropies built on it, and the logarithm of a sum of exponentials.
 
-#include <limits>
-
 #include "core/context/op_builder.h"
 
 namespace ug {
@@ -91,8 +89,7 @@ Expr LogSumExp(Expansion& e) {
 
 void LogSumExpAndShares(Expansion& e) {
   const Expr x = e.input(0), axes = e.input(1), peak = e.input(2), zero = ScalarLike(x, 0);
-  const double largest = x.dtype() == DType::kFloat32 ? std::numeric_limits<float>::max()
-                                                      : std::numeric_limits<double>::max();
+  const double largest = InfoOf(x.dtype()).largest();
   // With a finite shift, a term is 0 for every -inf and 1 for an inf.
   const Expr shift = Minimum(Maximum(peak, ScalarLike(x, -largest)), ScalarLike(x, largest));
   const Expr terms = Exp(Minimum(x - shift, zero));

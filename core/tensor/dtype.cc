@@ -1,26 +1,17 @@
 #include "core/tensor/dtype.h"
 
+#include <stdexcept>
+#include <string>
+
 namespace ug {
 
-const char* NameOf(DType dtype) {
-  switch (dtype) {
-    case DType::kFloat32:
-      return "float32";
-    case DType::kFloat64:
-      return "float64";
-    case DType::kInt32:
-      return "int32";
-    case DType::kUint8:
-      return "uint8";
-    case DType::kInt64:
-      return "int64";
-    case DType::kBool:
-      return "bool";
-    case DType::kVariant:
-      return "variant";
-    default:
-      return "invalid";
-  }
+double RoundTo(DType dtype, double value) {
+  return VisitDType<kFloats>(
+      dtype, [&]<typename T>(T /*type*/) -> double { return static_cast<T>(value); });
+}
+
+void ThrowUnhandled(DType dtype) {
+  throw std::logic_error(std::string("a routine was given ") + NameOf(dtype) + ", which it lacks");
 }
 
 }  // namespace ug

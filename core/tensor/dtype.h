@@ -1,13 +1,16 @@
-// Element types, numbered as TensorFlow numbers them.
+// Element types: the one table of what is known of each, and the sets and dispatch made from it.
 
 #ifndef UNIGRAD_CORE_TENSOR_DTYPE_H_
 #define UNIGRAD_CORE_TENSOR_DTYPE_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace ug {
 
+// The numbers are TensorFlow's.
 enum class DType : int32_t {
   kInvalid = 0,
   kFloat32 = 1,
@@ -19,17 +22,56 @@ enum class DType : int32_t {
   kVariant = 21,  // A scalar that holds a tensor list.
 };
 
-inline constexpr DType kDTypes[] = {DType::kFloat32, DType::kFloat64, DType::kInt32,  DType::kUint8,
-                                    DType::kInt64,   DType::kBool,    DType::kVariant};
+enum class DTypeClass { kInvalid, kBool, kUnsigned, kSigned, kFloat, kList };
+
+constexpr double PowerOfTwo(int exponent) {
+  return __builtin_bit_cast(double, static_cast<uint64_t>(exponent + 1023) << 52);
+}
+
+struct DTypeInfo {
+  DType dtype = DType::kInvalid;
+  const char* name = "invalid";
+  DTypeClass kind = DTypeClass::kInvalid;
+  int size = 0;    // In bytes. A list has no elements in memory.
+  int digits = 0;  // The bits of an integer without its sign, or of a float's significand.
+
+  // Of a float, which is laid out as IEEE 754 lays out its own.
+  constexpr int max_exponent() const { return (1 << (8 * size - digits - 1)) - 1; }
+  constexpr double epsilon() const { return PowerOfTwo(1 - digits); }
+  constexpr double smallest_normal() const { return PowerOfTwo(1 - max_exponent()); }
+  constexpr double largest() const { return (2 - epsilon()) * PowerOfTwo(max_exponent()); }
+  // An integer or a bool holds the whole numbers in [lowest, beyond).
+  constexpr double lowest() const { return kind == DTypeClass::kSigned ? -beyond() : 0; }
+  constexpr double beyond() const { return PowerOfTwo(digits); }
+};
+
+// clang-format off
+inline constexpr DTypeInfo kDTypeTable[] = {
+    {DType::kFloat32,  "float32",  DTypeClass::kFloat,    4, 24},
+    {DType::kFloat64,  "float64",  DTypeClass::kFloat,    8, 53},
+    {DType::kInt32,    "int32",    DTypeClass::kSigned,   4, 31},
+    {DType::kUint8,    "uint8",    DTypeClass::kUnsigned, 1,  8},
+    {DType::kInt64,    "int64",    DTypeClass::kSigned,   8, 63},
+    {DType::kBool,     "bool",     DTypeClass::kBool,     1,  1},
+    {DType::kVariant,  "variant",  DTypeClass::kList,     0,  0},
+};
+// clang-format on
+
+inline constexpr auto kDTypes = [] {
+  std::array<DType, std::size(kDTypeTable)> dtypes{};
+  for (size_t i = 0; i < dtypes.size(); ++i) dtypes[i] = kDTypeTable[i].dtype;
+  return dtypes;
+}();
 
 // The dtypes that an input or attribute accepts.
 struct DTypeSet {
+  static constexpr uint32_t kCapacity = 32;
   uint32_t bits = 0;
 
   constexpr DTypeSet() = default;
   constexpr DTypeSet(DType dtype) : bits(uint32_t{1} << static_cast<int>(dtype)) {}
   constexpr bool contains(DType dtype) const {
-    return static_cast<uint32_t>(dtype) < 32 && (bits & DTypeSet(dtype).bits) != 0;
+    return static_cast<uint32_t>(dtype) < kCapacity && (bits & DTypeSet(dtype).bits) != 0;
   }
 };
 
@@ -37,70 +79,101 @@ constexpr DTypeSet operator|(DTypeSet a, DTypeSet b) {
   a.bits |= b.bits;
   return a;
 }
+constexpr DTypeSet operator-(DTypeSet a, DTypeSet b) {
+  a.bits &= ~b.bits;
+  return a;
+}
+constexpr DTypeSet operator&(DTypeSet a, DTypeSet b) { return a - (a - b); }
 
-inline constexpr DTypeSet kFloats = DTypeSet(DType::kFloat32) | DType::kFloat64;
+constexpr DTypeSet DTypesOf(DTypeClass kind) {
+  DTypeSet set;
+  for (const DTypeInfo& info : kDTypeTable) set = info.kind == kind ? set | info.dtype : set;
+  return set;
+}
+
+inline constexpr DTypeSet kFloats = DTypesOf(DTypeClass::kFloat);
+inline constexpr DTypeSet kUnsigned = DTypesOf(DTypeClass::kUnsigned);
+inline constexpr DTypeSet kIntegers = DTypesOf(DTypeClass::kSigned) | kUnsigned;
 inline constexpr DTypeSet kIndices = DTypeSet(DType::kInt32) | DType::kInt64;
-inline constexpr DTypeSet kIntegers = kIndices | DType::kUint8;
-inline constexpr DTypeSet kSigned = kFloats | kIndices;
 inline constexpr DTypeSet kNumbers = kFloats | kIntegers;
+inline constexpr DTypeSet kSigned = kNumbers - kUnsigned;
 inline constexpr DTypeSet kDense = kNumbers | DType::kBool;
 inline constexpr DTypeSet kAnyDType = kDense | DType::kVariant;
 
-constexpr bool IsFloat(DType dtype) { return dtype == DType::kFloat32 || dtype == DType::kFloat64; }
+inline constexpr auto kDTypesByNumber = [] {
+  std::array<DTypeInfo, DTypeSet::kCapacity> infos{};
+  for (const DTypeInfo& info : kDTypeTable) infos[static_cast<int>(info.dtype)] = info;
+  return infos;
+}();
 
-// Bytes an element takes; 0 for a variant, which has no elements in memory.
-constexpr size_t SizeOf(DType dtype) {
-  switch (dtype) {
-    case DType::kFloat32:
-    case DType::kInt32:
-      return 4;
-    case DType::kFloat64:
-    case DType::kInt64:
-      return 8;
-    case DType::kUint8:
-    case DType::kBool:
-      return 1;
-    default:
-      return 0;
+// Any number that is no dtype's gives the row of kInvalid.
+constexpr const DTypeInfo& InfoOf(DType dtype) {
+  const auto number = static_cast<uint32_t>(dtype);
+  return kDTypesByNumber[number < DTypeSet::kCapacity ? number : 0];
+}
+constexpr const char* NameOf(DType dtype) { return InfoOf(dtype).name; }
+constexpr size_t SizeOf(DType dtype) { return InfoOf(dtype).size; }
+constexpr bool IsFloat(DType dtype) { return kFloats.contains(dtype); }
+
+template <int kSize>
+using UnsignedOfSize =
+    std::conditional_t<(kSize < 4), std::conditional_t<kSize == 1, uint8_t, uint16_t>,
+                       std::conditional_t<kSize == 4, uint32_t, uint64_t>>;
+
+template <DType kDType>
+constexpr auto ZeroOf() {
+  constexpr DTypeInfo kInfo = InfoOf(kDType);
+  if constexpr (kInfo.kind == DTypeClass::kBool) {
+    return false;
+  } else if constexpr (kInfo.kind == DTypeClass::kUnsigned) {
+    return UnsignedOfSize<kInfo.size>{};
+  } else if constexpr (kInfo.kind == DTypeClass::kSigned) {
+    return std::make_signed_t<UnsignedOfSize<kInfo.size>>{};
+  } else if constexpr (kDType == DType::kFloat32) {
+    return float{};
+  } else {
+    static_assert(kDType == DType::kFloat64);
+    return double{};
   }
 }
 
-// "float32", "int64", ...
-const char* NameOf(DType dtype);
+// The C++ type of the elements of a dense dtype. kDTypeOf is the way back.
+template <DType kDType>
+using ElementOf = decltype(ZeroOf<kDType>());
+
+// Throws std::logic_error, which the C API reports as INTERNAL.
+[[noreturn]] void ThrowUnhandled(DType dtype);
+
+// Calls `visit(T{})` with the C++ type of `dtype`. It is compiled for each dtype of `kSet`, and
+// never takes a dtype outside that for another.
+template <DTypeSet kSet = kDense, typename Visitor>
+constexpr decltype(auto) VisitDType(DType dtype, Visitor&& visit) {
+  constexpr auto kFirst = static_cast<DType>(__builtin_ctz(kSet.bits));
+  if constexpr ((kSet - kFirst).bits != 0) {
+    if (dtype != kFirst) return VisitDType<kSet - kFirst>(dtype, visit);
+  } else if (dtype != kFirst) {
+    ThrowUnhandled(dtype);
+  }
+  return visit(ElementOf<kFirst>{});
+}
+
+// The same for the floats that kernels compute in.
+template <typename Visitor>
+decltype(auto) VisitFloat(DType dtype, Visitor&& visit) {
+  return VisitDType<kFloats>(dtype, visit);
+}
+
+// The value of a float dtype that is nearest to `value`.
+double RoundTo(DType dtype, double value);
 
 template <typename T>
-inline constexpr DType kDTypeOf = DType::kInvalid;
-template <>
-inline constexpr DType kDTypeOf<float> = DType::kFloat32;
-template <>
-inline constexpr DType kDTypeOf<double> = DType::kFloat64;
-template <>
-inline constexpr DType kDTypeOf<int32_t> = DType::kInt32;
-template <>
-inline constexpr DType kDTypeOf<uint8_t> = DType::kUint8;
-template <>
-inline constexpr DType kDTypeOf<int64_t> = DType::kInt64;
-template <>
-inline constexpr DType kDTypeOf<bool> = DType::kBool;
-
-// Calls `visit(T{})` with the C++ type of `dtype`, which must be in kDense.
-template <typename Visitor>
-decltype(auto) VisitDType(DType dtype, Visitor&& visit) {
-  switch (dtype) {
-    case DType::kFloat32:
-      return visit(float{});
-    case DType::kFloat64:
-      return visit(double{});
-    case DType::kInt32:
-      return visit(int32_t{});
-    case DType::kInt64:
-      return visit(int64_t{});
-    case DType::kUint8:
-      return visit(uint8_t{});
-    default:
-      return visit(bool{});
+inline constexpr DType kDTypeOf = [] {
+  for (const DType dtype : kDTypes) {
+    const auto is_it = []<typename U>(U /*type*/) { return std::is_same_v<T, U>; };
+    if (kDense.contains(dtype) && VisitDType(dtype, is_it)) return dtype;
   }
-}
+  return DType::kInvalid;
+}();
 
 }  // namespace ug
 

@@ -12,7 +12,7 @@ constexpr Callable<"Pow"> Pow;
 // and arithmetic is many times slower. `headroom` keeps its products with small factors normal too.
 // ReluGrad(x, y) is x where y > 0 and else 0; unlike a select it stays in a fused loop's registers.
 Expr Flush(const Expr& moment, double headroom, bool is_signed) {
-  const double tiny = (moment.dtype() == DType::kFloat32 ? 0x1p-126 : 0x1p-1022) * headroom;
+  const double tiny = InfoOf(moment.dtype()).smallest_normal() * headroom;
   Expr residue = Apply<"ReluGrad">({moment, tiny - moment});
   if (is_signed) residue = Apply<"ReluGrad">({residue, tiny + moment});
   // A moment of exactly 0 still has a slope, for whoever differentiates through the steps.

@@ -44,8 +44,8 @@ void AddNarrowRows(int64_t width, absl::Span<const int64_t> rows, const std::byt
 void AddInTurn(ThreadPool& pool, DType dtype, int64_t width, absl::Span<const int64_t> rows,
                const std::byte* from, const Destinations& to) {
   if (width < kVectorWidth && IsFloat(dtype)) {
-    return (dtype == DType::kFloat32 ? AddNarrowRows<float> : AddNarrowRows<double>)(width, rows,
-                                                                                     from, to);
+    return VisitFloat(dtype,
+                      [&]<typename T>(T /*type*/) { AddNarrowRows<T>(width, rows, from, to); });
   }
   const Loop add = FindPrimitive("AddV2", dtype).loop;
   // Each row of the result belongs to one thread, which adds its terms in order. Rows are dealt

@@ -74,6 +74,12 @@ int64_t FindExtreme(const Reducer& reducer, const T* row, int64_t n) {
          row;
 }
 
+void WriteIndices(const int64_t* indices, int64_t count, DType dtype, int64_t at, void* out) {
+  VisitDType<kIndices>(dtype, [&]<typename T>(T /*type*/) {
+    std::copy_n(indices, count, static_cast<T*>(out) + at);
+  });
+}
+
 template <bool kMax, typename T>
 void ArgReduceAs(ThreadPool& pool, AxisSplit split, const T* in, DType index_dtype, void* out) {
   const Reducer& reducer = FindReducer(kMax ? Reduction::kMax : Reduction::kMin, kDTypeOf<T>);
@@ -94,11 +100,7 @@ void ArgReduceAs(ThreadPool& pool, AxisSplit split, const T* in, DType index_dty
       }
     }
     const int64_t at = outer * split.inner + col;
-    if (index_dtype == DType::kInt64) {
-      std::copy_n(where, int64_t{width}, static_cast<int64_t*>(out) + at);
-    } else {
-      std::copy_n(where, int64_t{width}, static_cast<int32_t*>(out) + at);
-    }
+    WriteIndices(where, width, index_dtype, at, out);
   });
 }
 
@@ -106,11 +108,9 @@ void ArgReduceAs(ThreadPool& pool, AxisSplit split, const T* in, DType index_dty
 
 void Scan(ThreadPool& pool, Reduction reduction, DType dtype, AxisSplit split, ScanOptions options,
           const void* in, void* out) {
-  VisitDType(dtype, [&]<typename T>(T /*type*/) {
-    if constexpr (!std::is_same_v<T, bool>) {
-      const auto scan = reduction == Reduction::kProd ? ScanAs<true, T> : ScanAs<false, T>;
-      scan(pool, split, options, static_cast<const T*>(in), static_cast<T*>(out));
-    }
+  VisitDType<kNumbers>(dtype, [&]<typename T>(T /*type*/) {
+    const auto scan = reduction == Reduction::kProd ? ScanAs<true, T> : ScanAs<false, T>;
+    scan(pool, split, options, static_cast<const T*>(in), static_cast<T*>(out));
   });
 }
 

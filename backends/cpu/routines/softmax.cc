@@ -145,12 +145,6 @@ void LogSoftmaxAs(ThreadPool& pool, int64_t rows, int64_t cols, const T* logits,
   });
 }
 
-// Calls visit(T{}) with the C++ type of a float dtype.
-template <typename Visit>
-void VisitFloat(DType dtype, const Visit& visit) {
-  dtype == DType::kFloat32 ? visit(float{}) : visit(double{});
-}
-
 }  // namespace
 
 void Softmax(ThreadPool& pool, DType dtype, int64_t rows, int64_t cols, const void* logits,
@@ -171,8 +165,9 @@ absl::Status SparseSoftmaxCrossEntropy(ThreadPool& pool, DType dtype, int64_t ro
                                        const void* logits, DType label_dtype, const void* labels,
                                        void* loss, void* backprop) {
   const auto label = [&](int64_t row) -> int64_t {
-    return label_dtype == DType::kInt64 ? static_cast<const int64_t*>(labels)[row]
-                                        : static_cast<const int32_t*>(labels)[row];
+    return VisitDType<kIndices>(label_dtype, [&]<typename T>(T /*type*/) -> int64_t {
+      return static_cast<const T*>(labels)[row];
+    });
   };
   for (int64_t row = 0; row < rows; ++row) {
     if (label(row) >= 0 && label(row) < cols) continue;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "core/context/algebra.h"
 
@@ -18,19 +17,13 @@ Expr Over(const Expr& x, const Expr& axes) {
 
 // A power of two near 1 / size, so that multiplying by it rounds nothing. A float times 1 - u,
 // where u is the unit roundoff, is the float below it, and the gap between them is a power of two.
-template <typename T>
-Expr InversePowerAs(const Expr& size) {
-  using Limits = std::numeric_limits<T>;
-  constexpr double kRoundoff = Limits::epsilon() / 2, kNormal = Limits::min();
+Expr InversePower(const Expr& size) {
+  const DTypeInfo& info = InfoOf(size.dtype());
+  const double roundoff = info.epsilon() / 2, normal = info.smallest_normal();
   // Within these bounds the gap and the result are normal numbers.
   const Expr bounded =
-      Minimum(Maximum(size, ScalarLike(size, kNormal / kRoundoff)), ScalarLike(size, 1 / kNormal));
-  return kRoundoff / (bounded - bounded * (1 - kRoundoff));
-}
-
-Expr InversePower(const Expr& size) {
-  return size.dtype() == DType::kFloat32 ? InversePowerAs<float>(size)
-                                         : InversePowerAs<double>(size);
+      Minimum(Maximum(size, ScalarLike(size, normal / roundoff)), ScalarLike(size, 1 / normal));
+  return roundoff / (bounded - bounded * (1 - roundoff));
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 
 constexpr uint64_t kIdentitiesPerTape = uint64_t{1} << 22;
 
-constexpr DTypeSet kDifferentiable = kSigned | DType::kVariant;
+constexpr DTypeSet kDifferentiable = kFloats | kIndices | DType::kVariant;
 
 uint64_t ReserveIdentities(uint64_t count) {
   static constinit std::atomic<uint64_t> next = 1;

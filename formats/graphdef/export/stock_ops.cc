@@ -1,7 +1,6 @@
 #include "formats/graphdef/export/stock_ops.h"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 
 #include "core/context/algebra.h"
@@ -33,11 +32,11 @@ Expr BuildList(Emitter& e, const TensorList& list) {
 Expr SaturatingCast(Expansion& e, Emitter& as_is) {
   const Expr x = e.input(0);
   const DType to = e.op().Type("DstT");
-  const int bits = to == DType::kUint8 ? 8 : to == DType::kInt32 ? 31 : 63;
-  const Expr beyond = ScalarLike(x, std::ldexp(1.0, bits));
-  const Expr lowest = ScalarLike(x, to == DType::kUint8 ? 0 : -std::ldexp(1.0, bits));
+  const DTypeInfo& info = InfoOf(to);
+  const Expr beyond = ScalarLike(x, info.beyond()), lowest = ScalarLike(x, info.lowest());
+  const auto highest = static_cast<int64_t>(UINT64_MAX >> (64 - info.digits));
   const Expr held = Select(Less(x, beyond), Maximum(x, lowest), ScalarLike(x, 0));
-  return Select(Apply<"GreaterEqual">({x, beyond}), e.Int(INT64_MAX >> (63 - bits), to),
+  return Select(Apply<"GreaterEqual">({x, beyond}), e.Int(highest, to),
                 as_is.Apply(Op(Def<"Cast">(), {{"DstT", to}}), {held}));
 }
 
@@ -54,7 +53,7 @@ Expr ArgExtremeWithNan(Expansion& e, Emitter& as_is) {
 Expr TopKWithNan(Expansion& e, Emitter& as_is) {
   const Expr x = e.input(0), last = e.Int(-1), is_nan = Apply<"IsNan">({x});
   const Expr infinity = ScalarLike(x, INFINITY);
-  const Expr finite = ScalarLike(x, x.dtype() == DType::kFloat32 ? FLT_MAX : DBL_MAX);
+  const Expr finite = ScalarLike(x, InfoOf(x.dtype()).largest());
   const Expr most = Select(Apply<"Any">({is_nan, last}, {{"keep_dims", true}}), finite, infinity);
   const Expr keys = Select(is_nan, infinity, Minimum(x, most));
   Expr indices = as_is.ApplyN(Op(e.op().def()).CopyAttrs(e.op()), {keys, e.input(1)}, 2)[1];

@@ -125,7 +125,7 @@ std::optional<DeferredSum> DeferredSum::Of(const Step* step) {
   if (p.has[kBias] || p.has[kMask] || p.relu || p.axes.size() > 3 || !Pays(p, dtype)) {
     return std::nullopt;
   }
-  return dtype == DType::kFloat32 ? StepsFor<float>(*original) : StepsFor<double>(*original);
+  return VisitFloat(dtype, [&]<typename T>(T /*type*/) { return StepsFor<T>(*original); });
 }
 
 }  // namespace ug

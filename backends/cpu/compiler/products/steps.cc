@@ -123,10 +123,9 @@ class TypedProductStep final : public ProductStep {
 
 Ref<const ProductStep> ProductStep::Make(const Product& product, const TensorSpec& result,
                                          const std::string& name) {
-  if (result.dtype == DType::kFloat32) {
-    return New<TypedProductStep<float>>(product, result, name, false);
-  }
-  return New<TypedProductStep<double>>(product, result, name, false);
+  return VisitFloat(result.dtype, [&]<typename T>(T /*type*/) -> Ref<const ProductStep> {
+    return New<TypedProductStep<T>>(product, result, name, false);
+  });
 }
 
 }  // namespace ug

@@ -86,11 +86,9 @@ void FoldIntoRange(const KernelCall& call) {
 
 Status RandomInts(const KernelCall& call) {
   UG_RETURN_IF_ERROR(RandomBits(call));
-  if (call.out().dtype() == DType::kInt32) {
-    FoldIntoRange<uint32_t>(call);
-  } else {
-    FoldIntoRange<uint64_t>(call);
-  }
+  VisitDType<kIndices>(call.out().dtype(), [&]<typename T>(T /*type*/) {
+    FoldIntoRange<std::make_unsigned_t<T>>(call);
+  });
   return OkStatus();
 }
 
@@ -98,11 +96,9 @@ template <cpu::Distribution kDistribution>
 Status Random(const KernelCall& call) {
   const cpu::Seed seed = SeedOf(call);
   Tensor& out = call.out();
-  if (out.dtype() == DType::kFloat32) {
-    cpu::FillRandom(call.pool, kDistribution, seed, out.size(), out.mutable_data<float>());
-  } else {
-    cpu::FillRandom(call.pool, kDistribution, seed, out.size(), out.mutable_data<double>());
-  }
+  VisitFloat(out.dtype(), [&]<typename T>(T /*type*/) {
+    cpu::FillRandom(call.pool, kDistribution, seed, out.size(), out.mutable_data<T>());
+  });
   return OkStatus();
 }
 

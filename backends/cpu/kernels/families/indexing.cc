@@ -28,8 +28,9 @@ class Rows {
   Status Read(const KernelCall& call, int i, Negative negative = Negative::kRefuse) {
     const Tensor& indices = call.in(i);
     const int64_t lowest = negative == Negative::kKeep ? INT64_MIN : 0;
-    const int64_t bad = indices.dtype() == DType::kInt32 ? Flatten(indices.data<int32_t>(), lowest)
-                                                         : Flatten(indices.data<int64_t>(), lowest);
+    const int64_t bad = VisitDType<kIndices>(indices.dtype(), [&]<typename T>(T /*type*/) {
+      return Flatten(indices.data<T>(), lowest);
+    });
     if (bad < 0) return OkStatus();
     Dims place = StridesOf(indices.dims());
     for (int axis = 0; axis < indices.rank(); ++axis) {
@@ -217,11 +218,9 @@ Status TopK(const KernelCall& call) {
       for (int64_t i = 0, at = row * k; i < k; ++i, ++at) {
         std::memcpy(call.out().mutable_data() + at * bytes,
                     input.data() + (row * width + ranked[i].index) * bytes, bytes);
-        if (indices.dtype() == DType::kInt32) {
-          indices.mutable_data<int32_t>()[at] = static_cast<int32_t>(ranked[i].index);
-        } else {
-          indices.mutable_data<int64_t>()[at] = ranked[i].index;
-        }
+        VisitDType<kIndices>(indices.dtype(), [&]<typename T>(T /*type*/) {
+          indices.mutable_data<T>()[at] = static_cast<T>(ranked[i].index);
+        });
       }
     }
   });

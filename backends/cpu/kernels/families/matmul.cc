@@ -45,9 +45,8 @@ void MultiplyAs(const KernelCall& call, bool transpose_a, bool transpose_b) {
 }
 
 Status Multiply(const KernelCall& k, bool transpose_a, bool transpose_b) {
-  VisitDType(k.out().dtype(), [&]<typename T>(T /*type*/) {
-    if constexpr (kSigned.contains(kDTypeOf<T>)) MultiplyAs<T>(k, transpose_a, transpose_b);
-  });
+  VisitDType<kSigned>(k.out().dtype(),
+                      [&]<typename T>(T /*type*/) { MultiplyAs<T>(k, transpose_a, transpose_b); });
   return OkStatus();
 }
 
