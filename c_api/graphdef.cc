@@ -1,5 +1,6 @@
 #include "unigrad/graphdef.h"
 
+#include <cerrno>
 #include <cstring>
 #include <memory>
 
@@ -14,6 +15,7 @@
 #include "formats/graphdef/import/import.h"
 #include "formats/graphdef/weights.h"
 #include "formats/io/input_file.h"
+#include "formats/io/system_error.h"
 
 namespace ug::c {
 namespace {
@@ -100,9 +102,11 @@ UG_Context* UG_ImportGraph(const void* data, size_t bytes, UG_Status* status) {
 UG_Context* UG_ImportGraphFile(const char* path, UG_Status* status) {
   return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
     UG_RETURN_IF_ERROR(NotNull("UG_ImportGraphFile", {{"path", path}}));
-    if (const Status other = graphdef::RefuseOtherPath(path); !other.ok())
-      return Within(path, other);
-    UG_ASSIGN_OR_RETURN(const files::InputFile file, files::InputFile::Open(path));
+    StatusOr<files::InputFile> opened = files::InputFile::Open(path);
+    if (files::ErrnoOf(opened.status()) == EISDIR) {
+      return files::WithErrno(Within(path, graphdef::RefuseFolder()), EISDIR);
+    }
+    UG_ASSIGN_OR_RETURN(const files::InputFile file, std::move(opened));
     if (const Status fits = graphdef::CheckFileSize(file.size()); !fits.ok()) {
       return Within(path, fits);
     }

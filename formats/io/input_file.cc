@@ -8,27 +8,10 @@
 
 #include "absl/strings/escaping.h"
 #include "core/base/limits.h"
+#include "formats/io/file_format.h"
 #include "formats/io/system_error.h"
 
 namespace ug::files {
-namespace {
-
-struct Signature {
-  size_t offset;
-  std::string_view bytes;
-  const char* format;
-};
-
-constexpr Signature kSignatures[] = {
-    {0, "\x93NUMPY", "a .npy file"},
-    {0, "PK\x03\x04", "a zip archive, such as a .npz file or a PyTorch or Keras checkpoint"},
-    {0, "\x89HDF", "an HDF5 file"},
-    {0, "\x1f\x8b\x08", "compressed with gzip"},
-    {0, "version https://git-lfs", "a Git LFS pointer to a file that has not been fetched"},
-    {7, {"\0{", 2}, "a safetensors file"},
-};
-
-}  // namespace
 
 StatusOr<InputFile> InputFile::Open(std::string path) {
   InputFile file;
@@ -101,10 +84,8 @@ Status InputFile::WrongFormat(std::string_view expected) const {
   UG_ASSIGN_OR_RETURN(const std::string start, ReadText(0, std::min<uint64_t>(size_, 24), ""));
   const std::string refusal = "is not " + std::string(expected) + ": it ";
   if (start.empty()) return Corrupt(refusal, "is empty");
-  for (const Signature& signature : kSignatures) {
-    if (start.find(signature.bytes, signature.offset) == signature.offset) {
-      return InvalidArgument(path_, ": ", refusal, "is ", signature.format);
-    }
+  if (const char* other = Describe(FormatOf(start))) {
+    return InvalidArgument(path_, ": ", refusal, "is ", other);
   }
   return Corrupt(refusal, "starts with '", absl::CHexEscape(start), "'");
 }

@@ -206,6 +206,7 @@ TEST_F(Files, ABadNpyFileIsRefusedWithThePlace) {
       {"", "/f: is not a whole .npy file: it is empty"},
       {"1,2,3\n4,5,6\n", "starts with '1,2,3\\n"},
       {"PK\3\4 and so on", "such as a .npz file", UG_INVALID_ARGUMENT},
+      {"\x08\x07\x12\x07pytorch", "it is an ONNX model", UG_INVALID_ARGUMENT},
       {Safetensors("{}"), "it is a safetensors file", UG_INVALID_ARGUMENT},
       {Npy("{}", "", 4), "version 4", UG_UNIMPLEMENTED},
       {"\x93NUMPY\2\0\xff\xff\xff\xff{"s, "claims a header of 4294967295 bytes"},

@@ -25,12 +25,6 @@ pb::GraphDef& NewMessage(protobuf::Arena& arena) {
   return *pb::GraphDef::default_instance().New(&arena);
 }
 
-// Binary has a control character, the tag of an op, right after its first node's name.
-bool IsText(std::string_view bytes) {
-  return std::ranges::none_of(bytes.substr(0, 4096),
-                              [](unsigned char c) { return c < ' ' && (c < '\t' || c > '\r'); });
-}
-
 // Without a collector protobuf prints what it finds.
 class FirstError final : public protobuf::io::ErrorCollector {
  public:
@@ -123,7 +117,7 @@ int64_t CountLeadingNodes(std::string_view bytes) {
 
 Status ParseBinary(std::string_view bytes, pb::GraphDef& graph) {
   UG_RETURN_IF_ERROR(CheckNodeCount(CountLeadingNodes(bytes)));
-  if (IsMetaGraph(bytes)) return RefuseMetaGraph();
+  if (IsMetaGraph(bytes)) return RefuseOther(files::FileFormat::kMetaGraph);
   return graph.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ? OkStatus()
                                                                             : LocateFault(bytes);
 }
@@ -326,13 +320,15 @@ StatusOr<GraphDef> Decode(std::string_view bytes) {
   UG_RETURN_IF_ERROR(CheckFileSize(bytes.size()));
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
-  UG_RETURN_IF_ERROR(RefuseOtherContent(bytes));
+  const files::FileFormat format = files::FormatOf(bytes);
   const std::lock_guard hold(kForkGate);  // Protobuf has locks of its own.
   protobuf::Arena arena;
   pb::GraphDef& message = NewMessage(arena);
-  UG_RETURN_IF_ERROR(IsText(bytes) ? ParseText(bytes, message) : ParseBinary(bytes, message));
+  Status parsed =
+      format == files::FileFormat::kText ? ParseText(bytes, message) : ParseBinary(bytes, message);
   if (message.node_size() == 0)
-    return InvalidArgument("this is not a GraphDef, or it has no nodes");
+    parsed.Update(InvalidArgument("this is not a GraphDef, or it has no nodes"));
+  if (!parsed.ok()) return Describe(format) != nullptr ? RefuseOther(format) : parsed;
 
   GraphDef graph{.producer = message.versions().producer()};
   UG_RETURN_IF_ERROR(CheckClaims(message));

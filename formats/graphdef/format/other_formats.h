@@ -1,21 +1,16 @@
-// Recognises the model files that get mistaken for a frozen graph.
+// The errors for what gets mistaken for a frozen graph, which say how to get one from it.
 
 #ifndef UNIGRAD_FORMATS_GRAPHDEF_FORMAT_OTHER_FORMATS_H_
 #define UNIGRAD_FORMATS_GRAPHDEF_FORMAT_OTHER_FORMATS_H_
 
-#include <string>
-#include <string_view>
-
 #include "core/base/status.h"
+#include "formats/io/file_format.h"
 
 namespace ug::graphdef {
 
-// Each fails for such a file, saying what it is and how to get a frozen graph from it.
-Status RefuseOtherContent(std::string_view bytes);
-Status RefuseOtherPath(const std::string& path);
-
-// The same for the graph of a checkpoint, which only parsing tells from a GraphDef.
-Status RefuseMetaGraph();
+// For a format that has a description.
+Status RefuseOther(files::FileFormat format);
+Status RefuseFolder();
 
 }  // namespace ug::graphdef
 

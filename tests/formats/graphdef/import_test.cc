@@ -321,6 +321,12 @@ TEST_F(Import, NamesThePlaceOfAFault) {
       {"\x08\x01\x12\x02", "a SavedModel"},
       {"\x08\x07\x12\x07pytorch", "an ONNX model"},
       {"model_checkpoint_path: 'a'", "a checkpoint"},
+      {"\r\nsaved_model_schema_version: 1", "a SavedModel"},
+      {string("\x1c\0\0\0TFL3", 8), "a TensorFlow Lite model"},
+      {"\x93NUMPY\x01", "this is a .npy file, not a GraphDef"},
+      {"\x1f\x8b\x08\x08", "gzip"},
+      {"version https://git-lfs.github.com/spec/v1", "Git LFS pointer"},
+      {string("\xff\xfen\0o\0", 6), "UTF-16"},
       {string("\x0a\x00\x12\x08\x0a\x06\x0a\x01x\x12\x01X", 12), "MetaGraph"},
   };
   for (const auto& [bytes, part] : rows) {
@@ -342,13 +348,15 @@ TEST_F(Import, SurvivesEveryCutAndChangedByte) {
   EXPECT_GT(refused, whole.size());
 }
 
-TEST_F(Import, ReadsFilesAndRecognisesASavedModelFolder) {
+TEST_F(Import, ReadsAFileOfAnyNameAndSaysHowToFreezeAFolder) {
   const Folder folder;
   ExpectAt(Own(UG_ImportGraphFile(folder.Write("graph.pb", PowerLoop()).c_str(), status)), 5, 25,
            10);
+  folder.Write("graph.data-0.index", "");
+  ExpectAt(Own(UG_ImportGraphFile(folder.Write("graph.data-0", PowerLoop()).c_str(), status)), 5,
+           25, 10);
   UG_ImportGraphFile(folder.Path("absent").c_str(), status);
   EXPECT_TRUE(Failed(UG_NOT_FOUND, "absent"));
-  folder.Write("saved_model.pb", "");
   UG_ImportGraphFile(folder.Path("").c_str(), status);
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "convert_variables_to_constants_v2"));
 }
