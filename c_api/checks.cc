@@ -58,4 +58,10 @@ UG_Code SetOption(const char* function, Argument options, int64_t value, Bounds 
   });
 }
 
+StatusOr<bool> ReadWidens(const char* function, uint32_t flags) {
+  if ((flags & ~uint32_t{UG_LOAD_AS_STORED}) != 0)
+    return InvalidArgument(function, ": unknown flags ", flags);
+  return flags == 0;
+}
+
 }  // namespace ug::c

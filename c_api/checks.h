@@ -30,6 +30,9 @@ struct Bounds {
 UG_Code SetOption(const char* function, Argument options, int64_t value, Bounds bounds,
                   UG_Status* status, absl::FunctionRef<void()> set);
 
+// Whether the flags of a load have it widen.
+StatusOr<bool> ReadWidens(const char* function, uint32_t flags);
+
 }  // namespace ug::c
 
 #endif  // UNIGRAD_C_API_CHECKS_H_

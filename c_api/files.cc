@@ -12,6 +12,31 @@ struct UG_TensorFile {
 UG_TRACK_HANDLES(UG_TensorFile);
 
 namespace ug::c {
+namespace {
+
+UG_Tensor* LoadNpy(const char* function, UG_Context* ctx, const char* path, uint32_t flags,
+                   UG_Status* status) {
+  return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
+    UG_ASSIGN_OR_RETURN(const bool widen, ReadWidens(function, flags));
+    UG_RETURN_IF_ERROR(CheckContext(function, ctx));
+    UG_RETURN_IF_ERROR(NotNull(function, {{"path", path}}));
+    UG_ASSIGN_OR_RETURN(TensorRef tensor, files::LoadNpy(path, widen));
+    return GiveConstant(*ctx, std::move(tensor));
+  });
+}
+
+UG_Tensor* LoadTensor(const char* function, UG_Context* ctx, const UG_TensorFile* file,
+                      const char* name, uint32_t flags, UG_Status* status) {
+  return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
+    UG_ASSIGN_OR_RETURN(const bool widen, ReadWidens(function, flags));
+    UG_RETURN_IF_ERROR(CheckContext(function, ctx));
+    UG_RETURN_IF_ERROR(NotNull(function, {{"file", file}, {"name", name}}));
+    UG_ASSIGN_OR_RETURN(TensorRef tensor, file->file.Load(name, widen));
+    return GiveConstant(*ctx, std::move(tensor));
+  });
+}
+
+}  // namespace
 
 extern "C" {
 
@@ -31,12 +56,12 @@ UG_Code UG_SaveNpy(const char* path, const UG_Tensor* tensor, UG_Status* status)
 }
 
 UG_Tensor* UG_LoadNpy(UG_Context* ctx, const char* path, UG_Status* status) {
-  return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
-    UG_RETURN_IF_ERROR(CheckContext("UG_LoadNpy", ctx));
-    UG_RETURN_IF_ERROR(NotNull("UG_LoadNpy", {{"path", path}}));
-    UG_ASSIGN_OR_RETURN(TensorRef tensor, files::LoadNpy(path));
-    return GiveConstant(*ctx, std::move(tensor));
-  });
+  return LoadNpy(__func__, ctx, path, 0, status);
+}
+
+UG_Tensor* UG_LoadNpyWithFlags(UG_Context* ctx, const char* path, uint32_t flags,
+                               UG_Status* status) {
+  return LoadNpy(__func__, ctx, path, flags, status);
 }
 
 UG_Code UG_SaveTensors(const char* path, const char* const* names, UG_Tensor* const* tensors,
@@ -73,12 +98,12 @@ void UG_DeleteTensorFile(UG_TensorFile* file) { Delete(__func__, file); }
 
 UG_Tensor* UG_LoadTensor(UG_Context* ctx, const UG_TensorFile* file, const char* name,
                          UG_Status* status) {
-  return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
-    UG_RETURN_IF_ERROR(CheckContext("UG_LoadTensor", ctx));
-    UG_RETURN_IF_ERROR(NotNull("UG_LoadTensor", {{"file", file}, {"name", name}}));
-    UG_ASSIGN_OR_RETURN(TensorRef tensor, file->file.Load(name));
-    return GiveConstant(*ctx, std::move(tensor));
-  });
+  return LoadTensor(__func__, ctx, file, name, 0, status);
+}
+
+UG_Tensor* UG_LoadTensorWithFlags(UG_Context* ctx, const UG_TensorFile* file, const char* name,
+                                  uint32_t flags, UG_Status* status) {
+  return LoadTensor(__func__, ctx, file, name, flags, status);
 }
 
 int32_t UG_TensorFileNumTensors(const UG_TensorFile* file) {

@@ -6,11 +6,13 @@
 
 #include "absl/strings/str_replace.h"
 #include "backends/eager/eager_context.h"
+#include "c_api/checks.h"
 #include "c_api/handles.h"
 #include "core/function/function.h"
 #include "core/graph/unsupported.h"
 #include "formats/graphdef/export/export.h"
 #include "formats/graphdef/format/codec.h"
+#include "formats/graphdef/format/constants.h"
 #include "formats/graphdef/format/other_formats.h"
 #include "formats/graphdef/import/import.h"
 #include "formats/graphdef/weights.h"
@@ -46,10 +48,12 @@ UG_Buffer* Export(const char* function, uint32_t flags, UG_Buffer** notes, UG_St
 }
 
 // `place` goes in front of an error, and `name` is what later errors call the graph.
-StatusOr<UG_Context*> Import(const char* place, const std::string& name, std::string_view bytes) {
+StatusOr<UG_Context*> Import(const char* place, const std::string& name, std::string_view bytes,
+                             bool widen) {
   Initialize();
-  const StatusOr<graphdef::GraphDef> graph = graphdef::Decode(bytes);
+  StatusOr<graphdef::GraphDef> graph = graphdef::Decode(bytes);
   if (!graph.ok()) return Within(place, graph.status());
+  if (widen) graphdef::WidenConstants(*graph);
   StatusOr<Ref<GraphBuilder>> builder = graphdef::Import(*graph, name, *NewEvaluator());
   if (!builder.ok()) return Within(place, builder.status());
   return NewChild(nullptr, *std::move(builder), UG_Context::Kind::kTracing);
@@ -58,6 +62,33 @@ StatusOr<UG_Context*> Import(const char* place, const std::string& name, std::st
 // Text from a file, without the characters that end a field or a line.
 std::string Field(absl::string_view text) {
   return absl::StrReplaceAll(text, {{"\t", "?"}, {"\n", "?"}, {absl::string_view("", 1), "?"}});
+}
+
+UG_Context* ImportBytes(const char* function, const void* data, size_t bytes, uint32_t flags,
+                        UG_Status* status) {
+  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
+    UG_ASSIGN_OR_RETURN(const bool widen, ReadWidens(function, flags));
+    if (bytes > 0) UG_RETURN_IF_ERROR(NotNull(function, {{"data", data}}));
+    return Import(function, "imported", {static_cast<const char*>(data), bytes}, widen);
+  });
+}
+
+UG_Context* ImportFile(const char* function, const char* path, uint32_t flags, UG_Status* status) {
+  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
+    UG_ASSIGN_OR_RETURN(const bool widen, ReadWidens(function, flags));
+    UG_RETURN_IF_ERROR(NotNull(function, {{"path", path}}));
+    StatusOr<files::InputFile> opened = files::InputFile::Open(path);
+    if (files::ErrnoOf(opened.status()) == EISDIR) {
+      return files::WithErrno(Within(path, graphdef::RefuseFolder()), EISDIR);
+    }
+    UG_ASSIGN_OR_RETURN(const files::InputFile file, std::move(opened));
+    if (const Status fits = graphdef::CheckFileSize(file.size()); !fits.ok()) {
+      return Within(path, fits);
+    }
+    UG_ASSIGN_OR_RETURN(const std::string bytes, file.ReadText(0, file.size(), "the graph"));
+    const char* const slash = std::strrchr(path, '/');
+    return Import(path, slash != nullptr ? slash + 1 : path, bytes, widen);
+  });
 }
 
 }  // namespace
@@ -93,27 +124,20 @@ UG_Buffer* UG_ExportGraph(const UG_Context* graph, uint32_t flags, UG_Buffer** n
 }
 
 UG_Context* UG_ImportGraph(const void* data, size_t bytes, UG_Status* status) {
-  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
-    if (bytes > 0) UG_RETURN_IF_ERROR(NotNull("UG_ImportGraph", {{"data", data}}));
-    return Import("UG_ImportGraph", "imported", {static_cast<const char*>(data), bytes});
-  });
+  return ImportBytes(__func__, data, bytes, 0, status);
+}
+
+UG_Context* UG_ImportGraphWithFlags(const void* data, size_t bytes, uint32_t flags,
+                                    UG_Status* status) {
+  return ImportBytes(__func__, data, bytes, flags, status);
 }
 
 UG_Context* UG_ImportGraphFile(const char* path, UG_Status* status) {
-  return GuardNew<UG_Context>(status, [&]() -> StatusOr<UG_Context*> {
-    UG_RETURN_IF_ERROR(NotNull("UG_ImportGraphFile", {{"path", path}}));
-    StatusOr<files::InputFile> opened = files::InputFile::Open(path);
-    if (files::ErrnoOf(opened.status()) == EISDIR) {
-      return files::WithErrno(Within(path, graphdef::RefuseFolder()), EISDIR);
-    }
-    UG_ASSIGN_OR_RETURN(const files::InputFile file, std::move(opened));
-    if (const Status fits = graphdef::CheckFileSize(file.size()); !fits.ok()) {
-      return Within(path, fits);
-    }
-    UG_ASSIGN_OR_RETURN(const std::string bytes, file.ReadText(0, file.size(), "the graph"));
-    const char* const slash = std::strrchr(path, '/');
-    return Import(path, slash != nullptr ? slash + 1 : path, bytes);
-  });
+  return ImportFile(__func__, path, 0, status);
+}
+
+UG_Context* UG_ImportGraphFileWithFlags(const char* path, uint32_t flags, UG_Status* status) {
+  return ImportFile(__func__, path, flags, status);
 }
 
 UG_Buffer* UG_ListUnsupported(const UG_Context* graph, UG_Status* status) {

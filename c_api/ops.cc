@@ -81,6 +81,18 @@ UG_Tensor* UG_BiasAdd(UG_Context* ctx, UG_Tensor* value, UG_Tensor* bias, const 
                    {{"data_format", data_format}}}, 0, status);
 }
 
+UG_Tensor* UG_BitwiseAnd(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"BitwiseAnd">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_BitwiseOr(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"BitwiseOr">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_BitwiseXor(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"BitwiseXor">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_BroadcastTo(UG_Context* ctx, UG_Tensor* input, const int64_t* shape,
                           int32_t num_shape, UG_Status* status) {
   return RunForOne(ctx, {Def<"BroadcastTo">, {One("input", input),
@@ -285,6 +297,10 @@ UG_Code UG_IdentityN(UG_Context* ctx, UG_Tensor* const* input, int32_t num_input
                    outputs, num_outputs, status);
 }
 
+UG_Tensor* UG_Invert(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Invert">, {One("x", x)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_InvertPermutation(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"InvertPermutation">, {One("x", x)}, {}}, 0, status);
 }
@@ -309,6 +325,10 @@ UG_Tensor* UG_LayerNorm(UG_Context* ctx, UG_Tensor* x, UG_Tensor* scale, UG_Tens
 
 UG_Tensor* UG_LeakyRelu(UG_Context* ctx, UG_Tensor* x, double alpha, UG_Status* status) {
   return RunForOne(ctx, {Def<"LeakyRelu">, {One("x", x)}, {{"alpha", alpha}}}, 0, status);
+}
+
+UG_Tensor* UG_LeftShift(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LeftShift">, {One("x", x), One("y", y)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_Less(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
@@ -496,6 +516,10 @@ UG_Tensor* UG_ReverseV2(UG_Context* ctx, UG_Tensor* tensor, const int64_t* axes,
                         UG_Status* status) {
   return RunForOne(ctx, {Def<"ReverseV2">, {One("tensor", tensor), Array("axes", axes, num_axes)},
                    {}}, 0, status);
+}
+
+UG_Tensor* UG_RightShift(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"RightShift">, {One("x", x), One("y", y)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_Round(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {

@@ -81,6 +81,12 @@ size_t UG_DataTypeSize(UG_DataType dtype) { return SizeOf(static_cast<DType>(dty
 
 const char* UG_DataTypeName(UG_DataType dtype) { return NameOf(static_cast<DType>(dtype)); }
 
+int32_t UG_DataTypeIsFloat(UG_DataType dtype) { return IsFloat(static_cast<DType>(dtype)); }
+
+UG_DataType UG_DataTypeWidened(UG_DataType dtype) {
+  return static_cast<UG_DataType>(InfoOf(static_cast<DType>(dtype)).loads_as);
+}
+
 UG_Code UG_ReadTensor(const UG_Tensor* tensor, void* out, size_t bytes, UG_Status* status) {
   return Guard(status, [&]() -> Status {
     UG_ASSIGN_OR_RETURN(const TensorRef source, ReadableTensor("UG_ReadTensor", tensor));

@@ -13,9 +13,22 @@ namespace {
 using Managed = DLManagedTensorVersioned;
 
 Managed::Code CodeOf(DType dtype) {
-  if (dtype == DType::kBool) return Managed::kBool;
-  if (kUnsigned.contains(dtype)) return Managed::kUnsigned;
-  return IsFloat(dtype) ? Managed::kFloat : Managed::kInt;
+  switch (InfoOf(dtype).kind) {
+    case DTypeClass::kBool:
+      return Managed::kBool;
+    case DTypeClass::kUnsigned:
+      return Managed::kUnsigned;
+    case DTypeClass::kSigned:
+      return Managed::kInt;
+    case DTypeClass::kFloat:
+      return Managed::kFloat;
+    case DTypeClass::kBrain:
+      return Managed::kBrainFloat;
+    case DTypeClass::kList:
+    case DTypeClass::kInvalid:
+      break;
+  }
+  ThrowUnhandled(dtype);
 }
 
 StatusOr<DType> DTypeOf(const Managed& managed) {

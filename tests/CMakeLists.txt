@@ -4,7 +4,7 @@ find_package(GTest REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cc)
 add_library(unigrad_harness STATIC ${sources})
 target_include_directories(unigrad_harness PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(unigrad_harness PUBLIC unigrad)
+target_link_libraries(unigrad_harness PUBLIC unigrad PRIVATE Eigen3::Eigen)
 if(UNIGRAD_INSTRUMENTED)
   # It visits every element that a test checks.
   target_compile_options(unigrad_harness PRIVATE -O1 -fno-sanitize=all)

@@ -34,7 +34,7 @@ else()
     # Skylake decodes a loop slowly if its branch crosses a 32-byte boundary.
     set_source_files_properties(simd/per_isa/gemm.cc PROPERTIES COMPILE_OPTIONS
       "$<$<CXX_COMPILER_ID:GNU>:-Wa$<COMMA>>-mbranches-within-32B-boundaries")
-    unigrad_add_isa(avx2 -mavx2 -mfma)
-    unigrad_add_isa(avx512 -mavx2 -mfma -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+    unigrad_add_isa(avx2 -mavx2 -mfma -mf16c)
+    unigrad_add_isa(avx512 -mavx2 -mfma -mf16c -mavx512f -mavx512dq -mavx512bw -mavx512vl)
   endif()
 endif()

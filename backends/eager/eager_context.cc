@@ -10,6 +10,7 @@
 #include "backends/eager/graph_calls.h"
 #include "core/context/device.h"
 #include "core/context/expr.h"
+#include "core/context/narrow.h"
 
 namespace ug {
 namespace {
@@ -113,6 +114,11 @@ Status EagerContext::Dispatch(const Op& op, Inputs inputs, Outputs& outputs) {
   if (def.runs_graph()) return RunGraph(*this, op, inputs, outputs);
   if (def.expand && (kernel == nullptr || !kernel->Serves(inputs))) {
     return Expand(*this, op, inputs, outputs);
+  }
+  if (kernel != nullptr && HasAny(inputs, kernel->Lacks(def))) [[unlikely]] {
+    return ExecuteWidened(
+        kernel->Lacks(def), op, inputs, outputs,
+        [&](const Op& step, Inputs in, Outputs& out) { return Dispatch(step, in, out); });
   }
   InferredOutputs inferred;
   UG_RETURN_IF_ERROR(Infer(op, inputs, inferred));

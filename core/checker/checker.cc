@@ -387,6 +387,8 @@ StatusOr<CheckReport> CheckAsGiven(Context& context, const Function& function, I
     for (size_t i = stage.labels.size(); i < probe.outputs().size(); ++i) {
       stage.labels.push_back(static_cast<int>(i));
     }
+    report.narrow = probe.epsilon() > InfoOf(DType::kFloat32).epsilon();
+    if (report.narrow) break;
     Checker checker(context, stage, std::move(probe), options);
     report.single = report.single || checker.single();
     UG_RETURN_IF_ERROR(checker.Run(report));

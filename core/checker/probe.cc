@@ -53,7 +53,7 @@ StatusOr<Probe> Probe::At(Context& context, const Function& function, Inputs inp
     Append(*output, probe.center_);
   }
   if (probe.float_outputs_.empty()) {
-    return InvalidArgument(function.name(), ": no output is float32 or float64");
+    return InvalidArgument(function.name(), ": no output is a float");
   }
   return probe;
 }
@@ -153,7 +153,7 @@ StatusOr<TensorRef> NumericalGradient(Context& context, const Function& function
     return InvalidArgument("NumericalGradient: input_index is ", input, ", outside [0, ",
                            inputs.size(), ")");
   }
-  if (!IsFloat(inputs[input]->dtype())) {
+  if (!(kFloats - kNarrow).contains(inputs[input]->dtype())) {
     return InvalidArgument("NumericalGradient: input ", input, " is ", inputs[input]->dtype(),
                            ", not float32 or float64");
   }

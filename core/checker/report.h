@@ -74,6 +74,7 @@ struct CheckReport {
   Finding worst;
   bool resolved = true;  // Whether every finding is.
   bool single = false;   // Whether an input or an output is float32.
+  bool narrow = false;   // Whether one is a narrower float, so that nothing was compared.
   std::string remark;    // A sentence for the end of the summary.
 };
 

@@ -3,6 +3,7 @@
 #include "core/checker/checker.h"
 #include "core/checker/probe.h"
 #include "core/checker/widening.h"
+#include "core/context/narrow.h"
 
 namespace ug {
 namespace {
@@ -37,11 +38,27 @@ StatusOr<CheckReport> CheckWidened(Context& context, const Function& function, I
   return CheckAsGiven(*widening, *WidenedReplay(function, dtypes), Borrow(point), options);
 }
 
+// Differences of narrow floats resolve nothing, so only the check in float64 is made.
+StatusOr<CheckReport> CheckNarrow(Context& context, const Function& function, Inputs inputs,
+                                  const CheckOptions& options) {
+  StatusOr<CheckReport> wide = CheckWidened(context, function, inputs, options);
+  if (wide.ok()) {
+    wide->remark += wide->remark.empty() ? "Checked in float64" : ", in float64";
+  } else if (!IsInterruption(wide.status())) {
+    return Status(wide.status().code(),
+                  Message("CheckGradients: 16-bit floats are checked in float64, where ",
+                          function.name(), " fails: ", wide.status().message()));
+  }
+  return wide;
+}
+
 }  // namespace
 
 StatusOr<CheckReport> CheckGradients(Context& context, const Function& function, Inputs inputs,
                                      const CheckOptions& options) {
+  if (HasAny(inputs, kNarrowFloats)) return CheckNarrow(context, function, inputs, options);
   UG_ASSIGN_OR_RETURN(CheckReport report, CheckAsGiven(context, function, inputs, options));
+  if (report.narrow) return CheckNarrow(context, function, inputs, options);
   if (!report.single || report.resolved || report.found_fault()) return report;
 
   StatusOr<CheckReport> wide = CheckWidened(context, function, inputs, options);

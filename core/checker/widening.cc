@@ -17,7 +17,7 @@ bool IsNarrow(const Tensor* tensor) {
 
 Status RefuseNarrow(const std::string& name, Inputs results) {
   if (std::ranges::none_of(results, IsNarrow)) return OkStatus();
-  return absl::UnimplementedError(Message(name, " gives float32 for float64"));
+  return absl::UnimplementedError(Message(name, " gives a narrower float for float64"));
 }
 
 Status Widen(Context& context, Outputs& tensors) {

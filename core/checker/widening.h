@@ -1,4 +1,5 @@
 // Runs a float32 function in float64, where differences can resolve what rounding hid from them.
+// What is said here of float32 holds for the narrower floats too.
 
 #ifndef UNIGRAD_CORE_CHECKER_WIDENING_H_
 #define UNIGRAD_CORE_CHECKER_WIDENING_H_

@@ -36,7 +36,8 @@ double EndProduct(double x, double y) { return x == 0 || y == 0 ? 0 : x * y; }
 
 Summary Summarize(const Tensor& tensor) {
   const Tensor* value = tensor.value();
-  if (value == nullptr || !IsFloat(value->dtype()) || value->size() == 0) return {};
+  if (value == nullptr || !(kFloats - kNarrow).contains(value->dtype()) || value->size() == 0)
+    return {};
   return VisitFloat(value->dtype(),
                     [&]<typename T>(T /*type*/) { return Scan(value->data<T>(), value->size()); });
 }

@@ -20,7 +20,8 @@ struct Interval {
   double high = std::numeric_limits<double>::infinity();
 };
 
-// What a pass over a tensor finds. It says nothing unless the elements are known and are floats.
+// What a pass over a tensor finds. It says nothing unless the elements are known floats, and not
+// narrow ones.
 struct Summary {
   Interval bounds;  // Nothing if there is a NaN.
   bool may_hold_zero = true;

@@ -4,6 +4,7 @@
 
 #include "core/context/assumptions.h"
 #include "core/context/inference.h"
+#include "core/context/narrow.h"
 #include "core/tensor/donation.h"
 #include "core/tensor/hash_map.h"
 
@@ -74,6 +75,12 @@ Expr Emitter::Ints(DimSpan values, const Shape& shape, DType dtype) {
 }
 
 Status Expand(Context& context, const Op& op, Inputs inputs, Outputs& outputs) {
+  if (DoesArithmeticOn(kNarrowFloats, op, inputs)) {
+    return ExecuteWidened(
+        kNarrowFloats, op, inputs, outputs, [&](const Op& step, Inputs in, Outputs& out) {
+          return &step == &op ? Expand(context, op, in, out) : context.Execute(step, in, out);
+        });
+  }
   InferredOutputs inferred;
   UG_RETURN_IF_ERROR(op.def().infer ? Infer(op, inputs, inferred) : CheckSignature(op, inputs));
   // An expansion may read an input more than once. One that replays a graph counts the uses, but

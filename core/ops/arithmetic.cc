@@ -119,7 +119,7 @@ void AddSumsAndProducts(OpList& ops) {
       .Gradient(kInputs, [](Backward& b) { return EvenChain(b, b.input() + b.input()); })
       .Bounded([](const Bounds& b) { return SquareOf(b.input(0)); });
 
-  ops.Binary("SquaredDifference", kSigned, "(x - y)^2.")
+  ops.Binary("SquaredDifference", kNumbers, "(x - y)^2.")
       .Gradients(kInputs,
                  [](Backward& b) {
                    const Expr gradient = EvenChain(b, 2 * (b.input(0) - b.input(1)));
@@ -237,7 +237,7 @@ Interval RootBounds(const Bounds& b) {
 }
 
 void AddPowers(OpList& ops) {
-  ops.Binary("Pow", kSigned,
+  ops.Binary("Pow", kNumbers,
              "x to the power y. A negative power of an integer is an error, and y has a zero "
              "gradient wherever x is not positive.")
       .Partial(kIntegers)
@@ -331,8 +331,9 @@ void AddPiecewise(OpList& ops) {
 
 Status InferCast(Inference& s) {
   const DType to = s.op().Type("DstT");
-  if (s.dtype(0) == DType::kFloat64 && to == DType::kFloat32 && s.op().Bool("Truncate")) {
-    return s.Error("Truncate is not supported: float64 is rounded to the nearest float32");
+  if (IsFloat(s.dtype(0)) && IsFloat(to) && InfoOf(to).digits < InfoOf(s.dtype(0)).digits &&
+      s.op().Bool("Truncate")) {
+    return s.Error("Truncate is not supported: ", s.dtype(0), " is rounded to the nearest ", to);
   }
   // A shape that is partly known stays so in the other index type.
   if (const Tensor* sizes = s.inputs()[0]->partial_value(); sizes && kIndices.contains(to)) {
@@ -366,7 +367,10 @@ void AddArithmeticOps(OpList& ops) {
                   return IsFloat(from) ? Cast(b.upstream(), from) : Expr();
                 })
       .Routes(Routing::kMoves)
-      .Bounded(BoundsOfInput);
+      .Bounded([](const Bounds& b) {
+        const DType to = b.op().Type("DstT");
+        return Interval{RoundTo(to, b.input(0).low), RoundTo(to, b.input(0).high)};
+      });
 }
 
 }  // namespace ug

@@ -20,7 +20,7 @@ bool ReadsStatistics(const Op& op) {
 
 Status InferBatchNorm(Inference& s) {
   UG_RETURN_IF_ERROR(s.RequireRank(kX, ImageRank(s.op())));
-  if (s.dtype(kX) != s.dtype(kScale)) {
+  if (s.dtype(kX) != s.dtype(kScale) && ComputesIn(s.dtype(kX)) != s.dtype(kScale)) {
     return s.Error("dtypes differ: x is ", s.dtype(kX), ", scale is ", s.dtype(kScale));
   }
   int64_t channels = s.shape(kX)[ChannelAxis(s.op())];
@@ -32,8 +32,8 @@ Status InferBatchNorm(Inference& s) {
     channels = *size;
   }
   UG_RETURN_IF_ERROR(s.Output(s.spec(kX)));
-  for (int i = 0; i < 4; ++i) UG_RETURN_IF_ERROR(s.Output(s.dtype(kX), {channels}));
-  return s.Output(s.dtype(kX), {});
+  for (int i = 0; i < 4; ++i) UG_RETURN_IF_ERROR(s.Output(s.dtype(kScale), {channels}));
+  return s.Output(s.dtype(kScale), {});
 }
 
 void ExpandBatchNorm(Expansion& e) {

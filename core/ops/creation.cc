@@ -17,7 +17,11 @@ Status InferFill(Inference& s) {
 
 template <typename T>
 Status InferRangeOf(Inference& s) {
-  const auto scalar = [&](int i) { return *s.inputs()[i]->value()->data<T>(); };
+  const auto scalar = [&](int i) {
+    const Tensor& value = *s.inputs()[i]->value();
+    return IsFloat(value.dtype()) ? static_cast<T>(value.FloatAt(0))
+                                  : static_cast<T>(value.IntAt(0));
+  };
   const T start = scalar(0);
   const T limit = scalar(1);
   const T delta = scalar(2);
@@ -48,8 +52,8 @@ Status InferRange(Inference& s) {
     known = known && s.inputs()[i]->value() != nullptr;
   }
   if (!known) return s.Output(s.dtype(0), {kUnknown});
-  return VisitDType<kSigned>(s.dtype(0),
-                             [&]<typename T>(T /*type*/) { return InferRangeOf<T>(s); });
+  return VisitDType<kSigned - kNarrow>(ComputesIn(s.dtype(0)),
+                                       [&]<typename T>(T /*type*/) { return InferRangeOf<T>(s); });
 }
 
 Status InferOneHot(Inference& s) {

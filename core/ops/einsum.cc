@@ -286,7 +286,7 @@ void AddEinsumOps(OpList& ops) {
          "A contraction of one or two tensors in Einstein's notation, such as \"...ij,jk->...ik\". "
          "Labels that the output lacks are summed, a repeated label is a diagonal, and the axes "
          "under \"...\" broadcast.")
-      .InputList("inputs", kSigned)
+      .InputList("inputs", kNumbers)
       .Output("output")
       .Attribute("equation", AttrKind::kString)
       .Infer(InferEinsum)

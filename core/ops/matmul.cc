@@ -104,8 +104,8 @@ Expr ProductReach(Backward& b, int i, Transposes t) {
 
 void AddMatmulOps(OpList& ops) {
   ops.Add("MatMul", "The product of two matrices, either of which may be transposed first.")
-      .Input("a", kSigned)
-      .Input("b", kSigned)
+      .Input("a", kNumbers)
+      .Input("b", kNumbers)
       .Output("product")
       .Attribute("transpose_a", false)
       .Attribute("transpose_b", false)
@@ -124,8 +124,8 @@ void AddMatmulOps(OpList& ops) {
   ops.Add("BatchMatMulV2",
           "Matrix products over the last two axes; the axes before them broadcast. `adj_x` and "
           "`adj_y` transpose the matrices first.")
-      .Input("x", kSigned)
-      .Input("y", kSigned)
+      .Input("x", kNumbers)
+      .Input("y", kNumbers)
       .Output("output")
       .Attribute("adj_x", false)
       .Attribute("adj_y", false)

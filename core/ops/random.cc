@@ -49,7 +49,7 @@ void AddIntegers(OpList& ops) {
   Draws(ops.Add("StatelessRandomUniformFullInt",
                 "Integers drawn evenly from all of a dtype, fixed by a seed of two integers."))
       .Attribute("dtype", AttrKind::kType)
-      .OneOf(kIndices)
+      .OneOf(kIndices | DType::kUint32 | DType::kUint64)
       .Wrapper("-")
       .Infer([](Inference& s) { return InferDraws(s, s.op().Type("dtype")); });
 }

@@ -76,9 +76,10 @@ Expr Mean(Expansion& e) {
   const Expr x = e.input(0);
   const bool is_float = IsFloat(x.dtype());
   // Narrow integers would wrap in the sum.
-  const Expr sum = Sum(is_float ? x : Cast(x, DType::kInt64), e.input(1), e.op().Bool("keep_dims"));
+  const Expr sum = Sum(is_float || SizeOf(x.dtype()) == 8 ? x : Cast(x, DType::kInt64), e.input(1),
+                       e.op().Bool("keep_dims"));
   const Expr count = TermCount(x, sum);
-  return is_float ? sum / count : Cast(sum / Maximum(count, e.Int(1)), x.dtype());
+  return is_float ? sum / count : Cast(sum / Maximum(count, ScalarLike(count, 1)), x.dtype());
 }
 
 // For each element, the product of the others along `axis`. Dividing it out would fail at zeros.

@@ -34,7 +34,7 @@ class Rewrites : public Emitter {
     if (op_.Is("ZerosLike") || op_.Is("OnesLike")) {
       return Spread(Scalar(op_.Is("OnesLike") ? 1 : 0, result_.dtype));
     }
-    if (op_.Is("AddN")) return PairwiseSum(inputs_);
+    if (op_.Is("AddN")) return RoundsEachOp() ? Expr() : PairwiseSum(inputs_);
     if (op_.Is("BroadcastTo")) return Broadcasted();
     if (op_.Is("Transpose")) return Transposed();
     if (op_.Is(OpKind::kReduction) || op_.Is("Tile")) {
@@ -58,6 +58,9 @@ class Rewrites : public Emitter {
     const Tensor* constant = graph.constant(id);
     return {*this, constant != nullptr ? Tensor::AsLiteral(*constant) : graph.values[id]};
   }
+
+  // Whether several ops in the place of one would round what that keeps in a wider dtype.
+  bool RoundsEachOp() const { return kNarrowFloats.contains(result_.dtype); }
 
   // Run-time axes still have to be checked, so they keep their op.
   bool SameElements() const {
@@ -172,7 +175,7 @@ class Rewrites : public Emitter {
   Expr SmallPower(double exponent) {
     if (exponent == 1) return in(0);
     if (exponent == 2) return Square(in(0));
-    return exponent == 3 ? Square(in(0)) * in(0) : Expr();
+    return exponent == 3 && !RoundsEachOp() ? Square(in(0)) * in(0) : Expr();
   }
 
   // f(broadcast(x), y) = broadcast(f(x, y)), where the outer broadcast is often not needed.

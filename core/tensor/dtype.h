@@ -17,12 +17,20 @@ enum class DType : int32_t {
   kFloat64 = 2,
   kInt32 = 3,
   kUint8 = 4,
+  kInt16 = 5,
+  kInt8 = 6,
   kInt64 = 9,
   kBool = 10,
+  kBfloat16 = 14,
+  kUint16 = 17,
+  kFloat16 = 19,
   kVariant = 21,  // A scalar that holds a tensor list.
+  kUint32 = 22,
+  kUint64 = 23,
 };
 
-enum class DTypeClass { kInvalid, kBool, kUnsigned, kSigned, kFloat, kList };
+// A brain float has float32's exponent and a shorter significand.
+enum class DTypeClass { kInvalid, kBool, kUnsigned, kSigned, kFloat, kBrain, kList };
 
 constexpr double PowerOfTwo(int exponent) {
   return __builtin_bit_cast(double, static_cast<uint64_t>(exponent + 1023) << 52);
@@ -34,6 +42,10 @@ struct DTypeInfo {
   DTypeClass kind = DTypeClass::kInvalid;
   int size = 0;    // In bytes. A list has no elements in memory.
   int digits = 0;  // The bits of an integer without its sign, or of a float's significand.
+  // What an op runs in if it has no kernel for this one: see core/context/narrow.h.
+  DType computes_in = DType::kInvalid;
+  // What a file's elements become, unless they are asked for as they are stored.
+  DType loads_as = DType::kInvalid;
 
   // Of a float, which is laid out as IEEE 754 lays out its own.
   constexpr int max_exponent() const { return (1 << (8 * size - digits - 1)) - 1; }
@@ -47,13 +59,21 @@ struct DTypeInfo {
 
 // clang-format off
 inline constexpr DTypeInfo kDTypeTable[] = {
-    {DType::kFloat32,  "float32",  DTypeClass::kFloat,    4, 24},
-    {DType::kFloat64,  "float64",  DTypeClass::kFloat,    8, 53},
-    {DType::kInt32,    "int32",    DTypeClass::kSigned,   4, 31},
-    {DType::kUint8,    "uint8",    DTypeClass::kUnsigned, 1,  8},
-    {DType::kInt64,    "int64",    DTypeClass::kSigned,   8, 63},
-    {DType::kBool,     "bool",     DTypeClass::kBool,     1,  1},
-    {DType::kVariant,  "variant",  DTypeClass::kList,     0,  0},
+    //                                                 size digits computes in     loads as
+    {DType::kFloat32,  "float32",  DTypeClass::kFloat,    4, 24, DType::kFloat32, DType::kFloat32},
+    {DType::kFloat64,  "float64",  DTypeClass::kFloat,    8, 53, DType::kFloat64, DType::kFloat64},
+    {DType::kFloat16,  "float16",  DTypeClass::kFloat,    2, 11, DType::kFloat32, DType::kFloat32},
+    {DType::kBfloat16, "bfloat16", DTypeClass::kBrain,    2,  8, DType::kFloat32, DType::kFloat32},
+    {DType::kInt8,     "int8",     DTypeClass::kSigned,   1,  7, DType::kInt32,   DType::kInt32},
+    {DType::kInt16,    "int16",    DTypeClass::kSigned,   2, 15, DType::kInt32,   DType::kInt32},
+    {DType::kInt32,    "int32",    DTypeClass::kSigned,   4, 31, DType::kInt32,   DType::kInt32},
+    {DType::kInt64,    "int64",    DTypeClass::kSigned,   8, 63, DType::kInt64,   DType::kInt64},
+    {DType::kUint8,    "uint8",    DTypeClass::kUnsigned, 1,  8, DType::kInt32,   DType::kUint8},
+    {DType::kUint16,   "uint16",   DTypeClass::kUnsigned, 2, 16, DType::kInt32,   DType::kInt32},
+    {DType::kUint32,   "uint32",   DTypeClass::kUnsigned, 4, 32, DType::kInt64,   DType::kInt64},
+    {DType::kUint64,   "uint64",   DTypeClass::kUnsigned, 8, 64, DType::kUint64,  DType::kInt64},
+    {DType::kBool,     "bool",     DTypeClass::kBool,     1,  1, DType::kBool,    DType::kBool},
+    {DType::kVariant,  "variant",  DTypeClass::kList,     0,  0, DType::kVariant, DType::kVariant},
 };
 // clang-format on
 
@@ -91,7 +111,7 @@ constexpr DTypeSet DTypesOf(DTypeClass kind) {
   return set;
 }
 
-inline constexpr DTypeSet kFloats = DTypesOf(DTypeClass::kFloat);
+inline constexpr DTypeSet kFloats = DTypesOf(DTypeClass::kFloat) | DTypesOf(DTypeClass::kBrain);
 inline constexpr DTypeSet kUnsigned = DTypesOf(DTypeClass::kUnsigned);
 inline constexpr DTypeSet kIntegers = DTypesOf(DTypeClass::kSigned) | kUnsigned;
 inline constexpr DTypeSet kIndices = DTypeSet(DType::kInt32) | DType::kInt64;
@@ -99,6 +119,15 @@ inline constexpr DTypeSet kNumbers = kFloats | kIntegers;
 inline constexpr DTypeSet kSigned = kNumbers - kUnsigned;
 inline constexpr DTypeSet kDense = kNumbers | DType::kBool;
 inline constexpr DTypeSet kAnyDType = kDense | DType::kVariant;
+
+// Those that compute in another.
+inline constexpr DTypeSet kNarrow = [] {
+  DTypeSet set;
+  for (const DTypeInfo& row : kDTypeTable)
+    set = row.computes_in != row.dtype ? set | row.dtype : set;
+  return set;
+}();
+inline constexpr DTypeSet kNarrowFloats = kNarrow & kFloats;
 
 inline constexpr auto kDTypesByNumber = [] {
   std::array<DTypeInfo, DTypeSet::kCapacity> infos{};
@@ -113,12 +142,28 @@ constexpr const DTypeInfo& InfoOf(DType dtype) {
 }
 constexpr const char* NameOf(DType dtype) { return InfoOf(dtype).name; }
 constexpr size_t SizeOf(DType dtype) { return InfoOf(dtype).size; }
+constexpr DType ComputesIn(DType dtype) { return InfoOf(dtype).computes_in; }
 constexpr bool IsFloat(DType dtype) { return kFloats.contains(dtype); }
 
 template <int kSize>
 using UnsignedOfSize =
     std::conditional_t<(kSize < 4), std::conditional_t<kSize == 1, uint8_t, uint16_t>,
                        std::conditional_t<kSize == 4, uint32_t, uint64_t>>;
+
+// The value of a float dtype that is nearest to `value`, and for a narrow float the bits of that.
+double RoundTo(DType dtype, double value);
+uint32_t EncodeFloat(DType dtype, double value);
+double DecodeFloat(DType dtype, uint32_t bits);
+
+// An element of a narrow float, for reading and writing one at a time.
+template <DType kDType>
+struct NarrowFloat {
+  NarrowFloat() = default;
+  explicit NarrowFloat(double value) : bits(EncodeFloat(kDType, value)) {}
+  operator double() const { return DecodeFloat(kDType, bits); }
+
+  UnsignedOfSize<SizeOf(kDType)> bits;
+};
 
 template <DType kDType>
 constexpr auto ZeroOf() {
@@ -129,6 +174,8 @@ constexpr auto ZeroOf() {
     return UnsignedOfSize<kInfo.size>{};
   } else if constexpr (kInfo.kind == DTypeClass::kSigned) {
     return std::make_signed_t<UnsignedOfSize<kInfo.size>>{};
+  } else if constexpr (kNarrowFloats.contains(kDType)) {
+    return NarrowFloat<kDType>{};
   } else if constexpr (kDType == DType::kFloat32) {
     return float{};
   } else {
@@ -160,11 +207,8 @@ constexpr decltype(auto) VisitDType(DType dtype, Visitor&& visit) {
 // The same for the floats that kernels compute in.
 template <typename Visitor>
 decltype(auto) VisitFloat(DType dtype, Visitor&& visit) {
-  return VisitDType<kFloats>(dtype, visit);
+  return VisitDType<kFloats - kNarrow>(dtype, visit);
 }
-
-// The value of a float dtype that is nearest to `value`.
-double RoundTo(DType dtype, double value);
 
 template <typename T>
 inline constexpr DType kDTypeOf = [] {

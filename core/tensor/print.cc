@@ -1,6 +1,7 @@
 #include "core/tensor/print.h"
 
 #include <charconv>
+#include <cmath>
 
 namespace ug {
 namespace {
@@ -10,9 +11,32 @@ constexpr int64_t kShownAtEachEnd = 3;
 // Even the ends of each axis are too many at a high rank.
 constexpr size_t kLongestText = 1 << 16;
 
+// The number with the fewest digits that rounds to `value` in a narrow float.
+double Shortest(DType dtype, double value) {
+  for (int precision = 1; std::isfinite(value); ++precision) {
+    char digits[32];
+    double near = 0;
+    const auto written =
+        std::to_chars(digits, std::end(digits), value, std::chars_format::general, precision);
+    std::from_chars(digits, written.ptr, near);
+    if (RoundTo(dtype, near) == value) return near;
+  }
+  return value;
+}
+
+template <typename T>
+T Printable(T element) {
+  return element;
+}
+
+template <DType kDType>
+double Printable(NarrowFloat<kDType> element) {
+  return Shortest(kDType, element);
+}
+
 void AppendElement(const Tensor& tensor, int64_t i, std::string& text) {
   VisitDType(tensor.dtype(), [&]<typename T>(T) {
-    const T value = tensor.data<T>()[i];
+    const auto value = Printable(tensor.data<T>()[i]);
     if constexpr (std::is_same_v<T, bool>) {
       text += value ? "true" : "false";
     } else {

@@ -75,9 +75,10 @@ TensorRef Tensor::Literal(DType dtype, double value) {
   TensorRef tensor = New(dtype, {});
   tensor->literal_ = true;
   VisitDType(dtype, [&]<typename T>(T) {
-    // Through int64, so that a negative value wraps for uint8.
-    *tensor->mutable_data<T>() =
-        IsFloat(dtype) ? static_cast<T>(value) : static_cast<T>(static_cast<int64_t>(value));
+    // Through int64, so that a negative value wraps in an unsigned dtype.
+    *tensor->mutable_data<T>() = IsFloat(dtype) || value >= 0x1p63
+                                     ? static_cast<T>(value)
+                                     : static_cast<T>(static_cast<int64_t>(value));
   });
   return tensor;
 }

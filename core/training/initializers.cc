@@ -35,9 +35,9 @@ StatusOr<TensorRef> Draw(Context& context, const Distribution& distribution, con
   const Op op(distribution.family == Distribution::Family::kNormal
                   ? Def<"StatelessRandomNormal">()
                   : Def<"StatelessRandomUniform">(),
-              {{"dtype", spec.dtype}});
+              {{"dtype", ComputesIn(spec.dtype)}});
   const Expr draws = e.Apply(op, {e.Ints(spec.shape.dims()), e.Ints({seed, 0})});
-  TensorRef weights = (draws * distribution.scale + distribution.offset).ref();
+  TensorRef weights = Cast(draws * distribution.scale + distribution.offset, spec.dtype).ref();
   UG_RETURN_IF_ERROR(e.status());
   return weights;
 }

@@ -101,7 +101,10 @@ Status EmitUpdate(const UpdateRule& rule, Context& context, Inputs inputs, Outpu
   }
   for (size_t i = 0; i < n; ++i) {
     Expr* moments = state.data() + rule.StateSize(static_cast<int64_t>(i));
-    outputs.push_back(step.Update({e, inputs[i]}, {e, inputs[n + i]}, moments).ref());
+    const DType dtype = inputs[i]->dtype(), wide = ComputesIn(dtype);
+    const Expr updated =
+        step.Update(Cast({e, inputs[i]}, wide), Cast({e, inputs[n + i]}, wide), moments);
+    outputs.push_back(Cast(updated, dtype).ref());
   }
   for (Expr& tensor : state) outputs.push_back(std::move(tensor).ref());
   return e.status();
@@ -111,7 +114,7 @@ Status CheckParameters(const char* user, Inputs parameters) {
   for (int i = 0; i < parameters.size(); ++i) {
     if (IsFloat(parameters[i]->dtype())) continue;
     return InvalidArgument(user, ": parameters[", i, "] is ", parameters[i]->dtype(),
-                           ", not float32 or float64");
+                           ", not a float");
   }
   return OkStatus();
 }
@@ -155,7 +158,10 @@ Status Optimizer::InitState(Context& context, Inputs parameters, Outputs& state)
   Emitter e(context);
   if (rule_.counts_steps()) state.push_back(e.Int(0).ref());
   for (Tensor* parameter : parameters) {
-    for (int k = 0; k < rule_.num_moments(); ++k) state.push_back(ZerosLike({e, parameter}).ref());
+    // The square of a gradient would underflow in a narrow float, and a decay of 0.999 round away.
+    const DType wide = ComputesIn(parameter->dtype());
+    for (int k = 0; k < rule_.num_moments(); ++k)
+      state.push_back(Cast(ZerosLike({e, parameter}), wide).ref());
   }
   UG_RETURN_IF_ERROR(e.status());
   for (TensorRef& tensor : state) {
@@ -189,7 +195,7 @@ Status Optimizer::Apply(Context& context, Tensor* learning_rate, Inputs paramete
   for (int i = 0; i < parameters.size(); ++i) {
     const TensorSpec& spec = parameters[i]->spec();
     for (int64_t k = rule_.StateSize(i); k < rule_.StateSize(i + 1); ++k) {
-      UG_RETURN_IF_ERROR(CheckSpec("state", k, *state[k], spec));
+      UG_RETURN_IF_ERROR(CheckSpec("state", k, *state[k], {ComputesIn(spec.dtype), spec.shape}));
     }
     if (gradients[i] != nullptr) {
       UG_RETURN_IF_ERROR(CheckSpec("gradients", i, *gradients[i], spec));

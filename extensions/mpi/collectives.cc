@@ -133,15 +133,31 @@ void Reduce(Exchange& exchange, UG_DataType dtype, MPI_Datatype wire, bool mean)
 
 void AllReduce(UG_Context* scope, Tensors inputs, bool mean, UG_Tensor** outputs,
                UG_Status* status) {
-  Exchange exchange(inputs, mean ? "takes the mean" : "takes the sum");
+  // MPI has no 16-bit floats, so they are summed as the float32 that they widen to.
+  std::vector<UG_Tensor*> terms(inputs.begin(), inputs.end());
+  for (UG_Tensor*& term : terms) {
+    const UG_DataType dtype = UG_TensorType(term), wide = UG_DataTypeWidened(dtype);
+    if (UG_DataTypeIsFloat(dtype) != 0 && wide != dtype) term = UG_Cast(scope, term, wide, status);
+  }
+  if (UG_GetCode(status) != UG_OK) return;
+  Exchange exchange(terms, mean ? "takes the mean" : "takes the sum");
   Reduce<float, float>(exchange, UG_FLOAT32, MPI_FLOAT, mean);
   Reduce<double, double>(exchange, UG_FLOAT64, MPI_DOUBLE, mean);
   Reduce<int64_t, int64_t>(exchange, UG_INT64, MPI_INT64_T, mean);
+  Reduce<uint64_t, uint64_t>(exchange, UG_UINT64, MPI_UINT64_T, mean);
   // Narrow integers travel widened, so that their mean cannot overflow.
   Reduce<int32_t, int64_t>(exchange, UG_INT32, MPI_INT64_T, mean);
+  Reduce<uint32_t, int64_t>(exchange, UG_UINT32, MPI_INT64_T, mean);
+  Reduce<int16_t, int64_t>(exchange, UG_INT16, MPI_INT64_T, mean);
+  Reduce<uint16_t, int64_t>(exchange, UG_UINT16, MPI_INT64_T, mean);
+  Reduce<int8_t, int32_t>(exchange, UG_INT8, MPI_INT32_T, mean);
   Reduce<uint8_t, int32_t>(exchange, UG_UINT8, MPI_INT32_T, mean);
   Reduce<bool, int32_t>(exchange, UG_BOOL, MPI_INT32_T, mean);
   exchange.Deliver(scope, outputs, status);
+  for (size_t i = 0; i < terms.size(); ++i) {
+    if (terms[i] != inputs[i])
+      outputs[i] = UG_Cast(scope, outputs[i], UG_TensorType(inputs[i]), status);
+  }
 }
 
 void Broadcast(UG_Context* scope, Tensors inputs, int64_t root, UG_Tensor** outputs,

@@ -1,4 +1,4 @@
-// The element types that files hold, and how each becomes one of our dtypes.
+// The elements that files hold: how a format spells their dtype, and what they are loaded as.
 
 #ifndef UNIGRAD_FORMATS_IO_ELEMENTS_H_
 #define UNIGRAD_FORMATS_IO_ELEMENTS_H_
@@ -14,28 +14,21 @@ namespace ug::files {
 
 static_assert(std::endian::native == std::endian::little, "files are written as memory holds them");
 
-struct Encoding {
-  const char* safetensors;  // Its name in each format; NumPy's is empty if it has none.
-  const char* numpy;
-  size_t size;
-  DType dtype;
-  // Turns the `count` elements at the start of `data` into those of `dtype`, in place. Null if they
-  // are that already. Fails if one does not fit.
-  bool (*convert)(std::byte* data, int64_t count);
-};
+// A format's name for a dense dtype; empty if it has none.
+using Spelling = std::string (*)(const DTypeInfo&);
 
-// What `name` means in the format whose column is `format`; null for a type that cannot be loaded.
-const Encoding* FindEncoding(const char* Encoding::*format, std::string_view name);
-// The error for such a type. `what` names the tensor.
-Status RefuseEncoding(const InputFile& file, const std::string& what, const char* Encoding::*format,
-                      std::string_view name);
+// The dtype that is spelt `name`, or kInvalid.
+DType FindDType(Spelling spell, std::string_view name);
+// The error for a name that is no dtype's. `what` names the tensor.
+Status RefuseDType(const InputFile& file, const std::string& what, Spelling spell,
+                   std::string_view name);
 
-// How a dense dtype is saved.
-const Encoding& EncodingOf(DType dtype);
+// The same values in the dtype that the table's `loads_as` names. Null if one does not fit.
+TensorRef Widened(TensorRef tensor);
 
-// Reads a tensor whose shape is within the limits.
+// Reads a tensor whose shape is within the limits, and with `widen` gives it as Widened does.
 StatusOr<TensorRef> ReadElements(const InputFile& file, uint64_t offset, const std::string& what,
-                                 const Encoding& encoding, std::endian order, const Shape& shape);
+                                 const TensorSpec& stored, std::endian order, bool widen);
 
 inline std::string_view BytesOf(const Tensor& tensor) {
   return {tensor.data<char>(), tensor.bytes()};

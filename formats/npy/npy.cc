@@ -17,6 +17,24 @@ constexpr size_t kVersionEnd = kMagic.size() + 2;
 constexpr size_t kHeaderAlignment = 64;
 constexpr uint32_t kLongestHeader = 1 << 20;
 
+std::string Spell(const DTypeInfo& info) {
+  switch (info.kind) {
+    case DTypeClass::kBool:
+      return "b1";
+    case DTypeClass::kUnsigned:
+      return Message("u", info.size);
+    case DTypeClass::kSigned:
+      return Message("i", info.size);
+    case DTypeClass::kFloat:
+      return Message("f", info.size);
+    case DTypeClass::kBrain:
+    case DTypeClass::kList:
+    case DTypeClass::kInvalid:
+      break;
+  }
+  return "";
+}
+
 struct Description {
   std::optional<std::string_view> descr;
   std::optional<bool> fortran_order;
@@ -143,10 +161,15 @@ TensorRef FromColumnMajor(const Tensor& stored) {
 }  // namespace
 
 Status SaveNpy(const std::string& path, const Tensor& tensor) {
-  const Encoding& encoding = EncodingOf(tensor.dtype());
+  const DTypeInfo& info = InfoOf(tensor.dtype());
+  if (Spell(info).empty()) {
+    return absl::UnimplementedError(Message(path, ": the .npy format has no ", info.dtype,
+                                            "; cast it to ", info.loads_as,
+                                            ", or save it as safetensors"));
+  }
   std::string sizes;
   for (const int64_t size : tensor.dims()) absl::StrAppend(&sizes, sizes.empty() ? "" : ", ", size);
-  std::string header = Message("{'descr': '", encoding.size == 1 ? "|" : "<", encoding.numpy,
+  std::string header = Message("{'descr': '", info.size == 1 ? "|" : "<", Spell(info),
                                "', 'fortran_order': False, 'shape': (", sizes,
                                tensor.rank() == 1 ? "," : "", "), }");
   // Version 1.0 has two bytes for the length, which is ample for kMaxRank sizes.
@@ -157,7 +180,7 @@ Status SaveNpy(const std::string& path, const Tensor& tensor) {
   return WriteAtomically(path, {kMagic, {version_and_length, 4}, header, BytesOf(tensor)});
 }
 
-StatusOr<TensorRef> LoadNpy(const std::string& path) {
+StatusOr<TensorRef> LoadNpy(const std::string& path, bool widen) {
   UG_ASSIGN_OR_RETURN(const InputFile file, InputFile::Open(path));
   size_t offset = 0;
   UG_ASSIGN_OR_RETURN(const std::string header, ReadHeader(file, offset));
@@ -168,14 +191,14 @@ StatusOr<TensorRef> LoadNpy(const std::string& path) {
   if (!shape.WithinLimits()) return file.Corrupt("the shape ", shape, " has too many elements");
   const std::string what = Message("the array of shape ", shape);
   const std::string_view descr = *array.descr;
-  const Encoding* encoding =
-      FindEncoding(&Encoding::numpy, descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0));
-  if (encoding == nullptr) return RefuseEncoding(file, what, &Encoding::numpy, descr);
-  if (const uint64_t end = offset + shape.size() * encoding->size; end < file.size()) {
+  const DType dtype = FindDType(Spell, descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0));
+  if (dtype == DType::kInvalid) return RefuseDType(file, what, Spell, descr);
+  if (const uint64_t end = offset + shape.size() * SizeOf(dtype); end < file.size()) {
     return file.Corrupt(what, " ends at byte ", end, ", but the file has ", file.size(), " bytes");
   }
   const std::endian order = descr.starts_with('>') ? std::endian::big : std::endian::little;
-  UG_ASSIGN_OR_RETURN(TensorRef tensor, ReadElements(file, offset, what, *encoding, order, shape));
+  UG_ASSIGN_OR_RETURN(TensorRef tensor,
+                      ReadElements(file, offset, what, {dtype, shape}, order, widen));
   return *array.fortran_order && shape.size() > 1 ? FromColumnMajor(*tensor) : tensor;
 }
 

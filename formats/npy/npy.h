@@ -14,7 +14,8 @@ namespace ug::files {
 // The tensor must have its elements in memory.
 Status SaveNpy(const std::string& path, const Tensor& tensor);
 
-StatusOr<TensorRef> LoadNpy(const std::string& path);
+// See ReadElements for `widen`.
+StatusOr<TensorRef> LoadNpy(const std::string& path, bool widen);
 
 }  // namespace ug::files
 

@@ -15,6 +15,25 @@ namespace {
 
 constexpr size_t kLengthBytes = sizeof(uint64_t);
 
+std::string Spell(const DTypeInfo& info) {
+  switch (info.kind) {
+    case DTypeClass::kBool:
+      return "BOOL";
+    case DTypeClass::kUnsigned:
+      return Message("U", 8 * info.size);
+    case DTypeClass::kSigned:
+      return Message("I", 8 * info.size);
+    case DTypeClass::kFloat:
+      return Message("F", 8 * info.size);
+    case DTypeClass::kBrain:
+      return Message("BF", 8 * info.size);
+    case DTypeClass::kList:
+    case DTypeClass::kInvalid:
+      break;
+  }
+  return "";
+}
+
 std::string Describe(const StoredTensor& tensor) { return "tensor " + Quoted(tensor.name); }
 
 StatusOr<std::string> ReadHeader(const InputFile& file) {
@@ -47,7 +66,7 @@ Status SaveSafetensors(const std::string& path, absl::Span<const std::string> na
   uint64_t offset = 0;
   for (const size_t i : order) {
     const Tensor& tensor = *tensors[i];
-    header.tensors[i] = {names[i], EncodingOf(tensor.dtype()).safetensors, tensor.dims(), offset,
+    header.tensors[i] = {names[i], Spell(InfoOf(tensor.dtype())), tensor.dims(), offset,
                          offset + tensor.bytes()};
     offset += tensor.bytes();
     pieces.push_back(BytesOf(tensor));
@@ -95,11 +114,11 @@ Status SafetensorsFile::CheckSize(const StoredTensor& tensor) const {
   }
   if (tensor.end < tensor.begin) return file_.Corrupt(Describe(tensor), " ends before it begins");
   // A type that cannot be loaded is refused only if it is asked for.
-  const Encoding* encoding = FindEncoding(&Encoding::safetensors, tensor.type);
-  if (encoding != nullptr && shape.size() * encoding->size != tensor.end - tensor.begin) {
+  const size_t size = SizeOf(FindDType(Spell, tensor.type));
+  if (size != 0 && shape.size() * size != tensor.end - tensor.begin) {
     return file_.Corrupt(Describe(tensor), " is ", tensor.type, shape, " and takes ",
-                         shape.size() * encoding->size, " bytes, but its data_offsets are [",
-                         tensor.begin, ",", tensor.end, "]");
+                         shape.size() * size, " bytes, but its data_offsets are [", tensor.begin,
+                         ",", tensor.end, "]");
   }
   return file_.Has(data_start_ + tensor.begin, tensor.end - tensor.begin, Describe(tensor));
 }
@@ -127,7 +146,7 @@ Status SafetensorsFile::CheckLayout() const {
   return data_start_ + covered == file_.size() ? OkStatus() : gap();
 }
 
-StatusOr<TensorRef> SafetensorsFile::Load(const std::string& name) const {
+StatusOr<TensorRef> SafetensorsFile::Load(const std::string& name, bool widen) const {
   const auto found = positions_.find(name);
   if (found == positions_.end()) {
     std::vector<std::string_view> names;
@@ -137,12 +156,10 @@ StatusOr<TensorRef> SafetensorsFile::Load(const std::string& name) const {
         Message(file_.path(), ": has no tensor ", Quoted(name), NearestNames(names, name)));
   }
   const StoredTensor& tensor = header_.tensors[found->second];
-  const Encoding* encoding = FindEncoding(&Encoding::safetensors, tensor.type);
-  if (encoding == nullptr) {
-    return RefuseEncoding(file_, Describe(tensor), &Encoding::safetensors, tensor.type);
-  }
-  return ReadElements(file_, data_start_ + tensor.begin, Describe(tensor), *encoding,
-                      std::endian::little, tensor.dims);
+  const DType dtype = FindDType(Spell, tensor.type);
+  if (dtype == DType::kInvalid) return RefuseDType(file_, Describe(tensor), Spell, tensor.type);
+  return ReadElements(file_, data_start_ + tensor.begin, Describe(tensor), {dtype, tensor.dims},
+                      std::endian::little, widen);
 }
 
 }  // namespace ug::files

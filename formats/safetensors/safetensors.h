@@ -24,7 +24,8 @@ class SafetensorsFile {
   const SafetensorsHeader& header() const { return header_; }
   // Of a key of the metadata; null if there is no such key.
   const char* FindValue(const char* key) const;
-  StatusOr<TensorRef> Load(const std::string& name) const;
+  // See ReadElements for `widen`.
+  StatusOr<TensorRef> Load(const std::string& name, bool widen) const;
 
  private:
   SafetensorsFile(InputFile file, SafetensorsHeader header, uint64_t data_start);

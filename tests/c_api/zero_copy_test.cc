@@ -111,7 +111,7 @@ TEST_F(ZeroCopy, DLPackThatIsRefusedIsStillDeleted) {
       {[](Managed& m) { m.major = 2; }, "DLPack 2.0 has another layout"},
       {[](Managed& m) { m.device = Managed::kCuda; }, "device type 2"},
       {[](Managed& m) { m.lanes = 4; }, "32 bits and 4 lanes"},
-      {[](Managed& m) { m.bits = 16; }, "type code 2, 16 bits"},
+      {[](Managed& m) { m.bits = 8; }, "type code 2, 8 bits"},
       {[](Managed& m) { m.rank = -1; }, "rank -1"},
       {[](Managed& m) { m.data = nullptr; }, "data is NULL"},
       {[](Managed& m) { m.strides = kVast; }, "span more than"},
@@ -127,7 +127,7 @@ TEST_F(ZeroCopy, DLPackThatIsRefusedIsStillDeleted) {
 }
 
 TEST_F(ZeroCopy, DLPackOutlivesItsTensorAndRoundTrips) {
-  for (const UG_DataType dtype : {UG_FLOAT32, UG_FLOAT64, UG_INT32, UG_INT64, UG_UINT8, UG_BOOL}) {
+  for (const UG_DataType dtype : harness::kDenseDTypes) {
     UG_Tensor* x = harness::NewTensor(eager, {dtype, {2, 2}, {1, 0, 0, 1}}, status);
     const void* data = UG_TensorData(x, status);
     Managed* managed = UG_TensorToDLPack(x, status);

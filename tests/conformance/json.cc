@@ -33,7 +33,7 @@ std::vector<Json> ReadJsonLines(const std::string& path) {
 }
 
 UG_DataType ParseDType(const std::string& name) {
-  for (const UG_DataType dtype : {UG_FLOAT32, UG_FLOAT64, UG_INT32, UG_INT64, UG_UINT8, UG_BOOL}) {
+  for (const UG_DataType dtype : harness::kDenseDTypes) {
     if (name == UG_DataTypeName(dtype)) return dtype;
   }
   throw std::runtime_error("unknown dtype " + name);

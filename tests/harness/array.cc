@@ -1,7 +1,9 @@
 #include "tests/harness/array.h"
 
+#include <Eigen/Core>
 #include <cmath>
 #include <cstdio>
+#include <stdexcept>
 
 #include "unigrad/status.h"
 #include "unigrad/tensor.h"
@@ -14,9 +16,17 @@ template <typename Visitor>
 auto Visit(UG_DataType dtype, Visitor visit) {
   if (dtype == UG_FLOAT32) return visit(float{});
   if (dtype == UG_FLOAT64) return visit(double{});
+  if (dtype == UG_FLOAT16) return visit(Eigen::half{});
+  if (dtype == UG_BFLOAT16) return visit(Eigen::bfloat16{});
+  if (dtype == UG_INT8) return visit(int8_t{});
+  if (dtype == UG_INT16) return visit(int16_t{});
   if (dtype == UG_INT32) return visit(int32_t{});
   if (dtype == UG_INT64) return visit(int64_t{});
-  return visit(uint8_t{});
+  if (dtype == UG_UINT8 || dtype == UG_BOOL) return visit(uint8_t{});
+  if (dtype == UG_UINT16) return visit(uint16_t{});
+  if (dtype == UG_UINT32) return visit(uint32_t{});
+  if (dtype == UG_UINT64) return visit(uint64_t{});
+  throw std::invalid_argument(std::string("an array cannot hold ") + UG_DataTypeName(dtype));
 }
 
 std::string Describe(const Array& array) {
@@ -31,6 +41,8 @@ bool Agree(double actual, double expected, Tolerance tolerance) {
 }
 
 }  // namespace
+
+bool Array::is_float() const { return UG_DataTypeIsFloat(dtype) != 0; }
 
 int64_t CountOf(const Sizes& shape) {
   int64_t count = 1;

@@ -13,6 +13,10 @@ namespace ug::harness {
 
 using Sizes = std::vector<int64_t>;
 
+inline constexpr UG_DataType kDenseDTypes[] = {
+    UG_FLOAT32, UG_FLOAT64, UG_FLOAT16, UG_BFLOAT16, UG_INT8,   UG_INT16, UG_INT32,
+    UG_INT64,   UG_UINT8,   UG_UINT16,  UG_UINT32,   UG_UINT64, UG_BOOL};
+
 // Elements of every dtype are doubles here, so an int64 is exact up to 2^53.
 struct Array {
   UG_DataType dtype = 0;  // 0 stands for a NULL tensor, such as an absent gradient.
@@ -20,7 +24,7 @@ struct Array {
   std::vector<double> values;  // Row-major.
 
   bool present() const { return dtype != 0; }
-  bool is_float() const { return dtype == UG_FLOAT32 || dtype == UG_FLOAT64; }
+  bool is_float() const;
 };
 using Arrays = std::vector<Array>;
 

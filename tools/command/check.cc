@@ -10,7 +10,7 @@ namespace {
 
 UG_Tensor* FindFloats(const GraphFile& graph, const std::string& name, UG_Status* status) {
   UG_Tensor* const tensor = graph.Find(name, status);
-  if (UG_TensorType(tensor) != UG_FLOAT32 && UG_TensorType(tensor) != UG_FLOAT64) {
+  if (UG_DataTypeIsFloat(UG_TensorType(tensor)) == 0) {
     Fail(status, "'" + name + "' is " + SpecOf(tensor) + ", and only floats can be checked");
   }
   return tensor;

@@ -12,7 +12,9 @@ namespace {
 // Loads a value for a tensor of the graph. `role` is the option that names the file.
 UG_Tensor* LoadFor(UG_Context* ctx, const UG_Tensor* tensor, const Binding& binding,
                    const std::string& role, UG_Status* status) {
-  UG_Tensor* const value = UG_LoadNpy(ctx, binding.file.c_str(), status);
+  const UG_DataType dtype = UG_TensorType(tensor);
+  const uint32_t flags = UG_DataTypeWidened(dtype) == dtype ? 0 : UG_LOAD_AS_STORED;
+  UG_Tensor* const value = UG_LoadNpyWithFlags(ctx, binding.file.c_str(), flags, status);
   if (!Ok(status)) return nullptr;
   const int rank = UG_TensorRank(tensor);
   bool fits = rank < 0 || rank == UG_TensorRank(value);
@@ -23,9 +25,13 @@ UG_Tensor* LoadFor(UG_Context* ctx, const UG_Tensor* tensor, const Binding& bind
   const std::string mismatch = role + ": '" + binding.name + "' is " + SpecOf(tensor) + ", but " +
                                binding.file + " holds " + SpecOf(value);
   if (!fits) Fail(status, mismatch);
-  if (UG_TensorType(tensor) != UG_TensorType(value)) {
-    Fail(status, mismatch + "; convert it, in NumPy with .astype('" +
-                     UG_DataTypeName(UG_TensorType(tensor)) + "')");
+  // The .npy format has no bfloat16.
+  if (dtype == UG_BFLOAT16 && UG_TensorType(value) == UG_FLOAT32) {
+    return UG_Cast(ctx, value, dtype, status);
+  }
+  if (dtype != UG_TensorType(value)) {
+    const char* const name = UG_DataTypeName(dtype == UG_BFLOAT16 ? UG_FLOAT32 : dtype);
+    Fail(status, mismatch + "; convert it, in NumPy with .astype('" + name + "')");
   }
   return value;
 }

@@ -3,6 +3,7 @@
 #include "tools/command/commands.h"
 #include "tools/command/computation.h"
 #include "unigrad/files.h"
+#include "unigrad/ops.h"
 #include "unigrad/tensor.h"
 
 namespace ug::command {
@@ -12,7 +13,10 @@ void Evaluate(UG_Context* ctx, const GraphFile& graph, const Options& options, U
   const std::vector<Binding>& wanted = options.of.empty() ? options.fetches : options.wrt;
   for (size_t i = 0; Ok(status) && i < wanted.size(); ++i) {
     if (!wanted[i].file.empty()) {
-      UG_SaveNpy(wanted[i].file.c_str(), results[i], status);
+      // The .npy format has no bfloat16.
+      const bool fits = UG_TensorType(results[i]) != UG_BFLOAT16;
+      UG_SaveNpy(wanted[i].file.c_str(),
+                 fits ? results[i] : UG_Cast(ctx, results[i], UG_FLOAT32, status), status);
     } else {
       const std::string text = Contents(UG_TensorToString(results[i], status));
       std::printf("%s = %s\n", wanted[i].name.c_str(), text.c_str());

@@ -8,6 +8,7 @@ namespace ug {
 namespace {
 
 constexpr Pass kPasses[] = {
+    WidenNarrowOps,
     IfControlFlow<CompileScalarLoops>,
     Everywhere<FuseWindows>,
     Everywhere<FuseProducts>,

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "backends/cpu/routines/casts.h"
 #include "backends/cpu/routines/copy.h"
 #include "core/platform/interruption.h"
 

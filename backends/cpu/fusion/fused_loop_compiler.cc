@@ -6,6 +6,7 @@
 #include "backends/cpu/fusion/fused_loop.h"
 #include "backends/cpu/fusion/tile_chains.h"
 #include "backends/cpu/fusion/tile_registers.h"
+#include "backends/cpu/routines/casts.h"
 
 namespace ug::cpu {
 namespace {

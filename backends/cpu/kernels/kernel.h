@@ -38,6 +38,13 @@ struct Kernel {
   Compute compute = nullptr;
   Produce produce = nullptr;  // Where `compute` is set too, this one serves lists.
 
+  DTypeSet dtypes = cpu::kNative;  // Those that `compute` takes. A move takes any.
+
+  // The dtypes for which `def` runs between casts: see core/context/narrow.h.
+  DTypeSet Lacks(const OpDef& def) const {
+    return compute == nullptr || def.moves() ? DTypeSet() : kDense - dtypes;
+  }
+
   // For an op that is a composite too: a kernel that only produces serves lists alone.
   bool Serves(Inputs inputs) const {
     return produce == nullptr || compute != nullptr ||
@@ -56,7 +63,10 @@ class KernelTable {
     return def.index < kernels_.size() && present_[def.index] ? &kernels_[def.index] : nullptr;
   }
 
-  void Compute(const char* op, Kernel::Compute compute) { At(op).compute = compute; }
+  void Compute(const char* op, Kernel::Compute compute, DTypeSet dtypes = cpu::kNative) {
+    At(op).compute = compute;
+    At(op).dtypes = dtypes;
+  }
   void Produce(const char* op, Kernel::Produce produce) { At(op).produce = produce; }
 
  private:

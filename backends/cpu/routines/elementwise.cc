@@ -1,17 +1,12 @@
 #include "backends/cpu/routines/elementwise.h"
 
-#include <algorithm>
 #include <string>
 
 namespace ug::cpu {
-namespace {
 
-// Wider elements and narrower vectors both take longer than the tables say.
 int ScaleCost(int cost, size_t element_size) {
   return cost * (element_size == 8 ? 2 : 1) * (ActiveIsa() == Isa::kBaseline ? 2 : 1);
 }
-
-}  // namespace
 
 absl::Status Primitive::Failure() const {
   return absl::InvalidArgumentError(std::string(name) + ": " + failure);
@@ -30,24 +25,14 @@ Primitive FindPrimitive(std::string_view name, DType dtype) {
             .arity = row->arity,
             .cost = ScaleCost(row->cost, SizeOf(dtype)),
             .failure = row->traits.failure,
-            .micro_op = row->traits.micro_op,
+            // Generated code takes 64 bits for a signed number.
+            .micro_op = dtype == DType::kUint64 ? MicroOp::kNone : row->traits.micro_op,
             .function32 = dtype == DType::kFloat32 ? row->traits.function32 : nullptr,
             .function64 = dtype == DType::kFloat64 ? row->traits.function64 : nullptr,
             .slope_of = FindPrimitive(row->slope_of, dtype).loop,
             .pair = row->pairs[column]};
   }
   return {};
-}
-
-Primitive FindCast(DType from, DType to) {
-  if (!kDense.contains(from) || !kDense.contains(to)) return {};
-  return {.loop = UG_ACTIVE_TABLE(kCasts).from[ColumnOf(from)].to[ColumnOf(to)],
-          .name = "Cast",
-          .operand = from,
-          .result = to,
-          .arity = 1,
-          .cost = ScaleCost(3, std::max(SizeOf(from), SizeOf(to))),
-          .micro_op = MicroOp::kCast};
 }
 
 Primitive FindCombiner(Reduction reduction, DType dtype) {

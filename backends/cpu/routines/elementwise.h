@@ -42,9 +42,8 @@ struct Primitive {
 // A search takes a fraction of a microsecond and allocates nothing.
 Primitive FindPrimitive(std::string_view name, DType dtype);
 
-// The conversion between two dense dtypes, or an empty primitive. A float saturates as an integer
-// and NaN gives 0. Anything but zero is true. With `from == to` it copies.
-Primitive FindCast(DType from, DType to);
+// Wider elements and narrower vectors both take longer than the tables say.
+int ScaleCost(int cost, size_t element_size);
 
 // The primitive that joins two partial results of a reduction. It takes bools as uint8.
 Primitive FindCombiner(Reduction reduction, DType dtype);

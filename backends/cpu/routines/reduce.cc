@@ -68,7 +68,7 @@ void ReduceChunks(ThreadPool& pool, const Reducer& reducer, int64_t bytes, AxisS
 }  // namespace
 
 void WriteIdentity(Reduction reduction, DType dtype, void* out) {
-  VisitDType(dtype, [&]<typename T>(T value) {
+  VisitDType<kNative>(dtype, [&]<typename T>(T value) {
     using Limits = std::numeric_limits<T>;
     if (reduction == Reduction::kProd) value = 1;
     if (reduction == Reduction::kMax) value = Limits::lowest();

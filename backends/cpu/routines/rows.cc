@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backends/cpu/routines/casts.h"
 #include "backends/cpu/routines/elementwise.h"
 #include "backends/cpu/routines/row_runs.h"
 
@@ -60,6 +61,33 @@ void AddInTurn(ThreadPool& pool, DType dtype, int64_t width, absl::Span<const in
   });
 }
 
+// Widens only the rows that get a term.
+void AddRowsWidened(ThreadPool& pool, DType dtype, int64_t width, absl::Span<const int64_t> rows,
+                    std::byte* to, const std::byte* from) {
+  if (rows.empty()) return;
+  const Block numbers(2 * rows.size() * sizeof(int64_t));
+  int64_t* const places = numbers.data<int64_t>();
+  int64_t* const first = places + rows.size();
+  int64_t* last =
+      std::copy_if(rows.begin(), rows.end(), first, [](int64_t row) { return row >= 0; });
+  std::sort(first, last);
+  last = std::unique(first, last);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    places[i] = rows[i] < 0 ? -1 : std::lower_bound(first, last, rows[i]) - first;
+  }
+  const absl::Span<const int64_t> touched(first, last - first);
+  const DType wide = ComputesIn(dtype);
+  const int64_t num_sums = touched.size() * width, num_terms = rows.size() * width;
+  const Block part(num_sums * SizeOf(dtype)), sums(num_sums * SizeOf(wide)),
+      terms(num_terms * SizeOf(wide));
+  GatherRows(pool, 1, 0, width * SizeOf(dtype), touched, part.data(), to);
+  Convert(dtype, wide, num_sums, part.data(), sums.data());
+  Convert(dtype, wide, num_terms, from, terms.data());
+  AddRows(pool, wide, width, {places, rows.size()}, sums.data(), terms.data());
+  Convert(wide, dtype, num_sums, sums.data(), part.data());
+  PutRows(pool, width * SizeOf(dtype), touched, to, part.data());
+}
+
 }  // namespace
 
 void PutRows(ThreadPool& pool, size_t row_bytes, absl::Span<const int64_t> rows, std::byte* to,
@@ -102,6 +130,7 @@ void GatherRows(ThreadPool& pool, int64_t matrices, int64_t height, size_t row_b
 
 void AddRows(ThreadPool& pool, DType dtype, int64_t width, absl::Span<const int64_t> rows,
              std::byte* to, const std::byte* from) {
+  if (!kNative.contains(dtype)) return AddRowsWidened(pool, dtype, width, rows, to, from);
   const size_t bytes = width * SizeOf(dtype);
   const RowRuns runs = IsFloat(dtype) ? RowRuns(rows) : RowRuns();
   if (runs.owners().empty()) {

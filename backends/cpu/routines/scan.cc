@@ -108,7 +108,7 @@ void ArgReduceAs(ThreadPool& pool, AxisSplit split, const T* in, DType index_dty
 
 void Scan(ThreadPool& pool, Reduction reduction, DType dtype, AxisSplit split, ScanOptions options,
           const void* in, void* out) {
-  VisitDType<kNumbers>(dtype, [&]<typename T>(T /*type*/) {
+  VisitDType<kNumbers & kNative>(dtype, [&]<typename T>(T /*type*/) {
     const auto scan = reduction == Reduction::kProd ? ScanAs<true, T> : ScanAs<false, T>;
     scan(pool, split, options, static_cast<const T*>(in), static_cast<T*>(out));
   });
@@ -116,7 +116,7 @@ void Scan(ThreadPool& pool, Reduction reduction, DType dtype, AxisSplit split, S
 
 void ArgReduce(ThreadPool& pool, Reduction reduction, DType dtype, AxisSplit split, const void* in,
                DType index_dtype, void* out) {
-  VisitDType(dtype, [&]<typename T>(T /*type*/) {
+  VisitDType<kNative>(dtype, [&]<typename T>(T /*type*/) {
     const auto find = reduction == Reduction::kMax ? ArgReduceAs<true, T> : ArgReduceAs<false, T>;
     find(pool, split, static_cast<const T*>(in), index_dtype, out);
   });

@@ -3,10 +3,13 @@
 namespace ug::cpu {
 
 int ColumnOf(DType dtype) {
-  for (int column = 0; column < kDenseDTypes; ++column) {
-    if (kDTypes[column] == dtype) return column;
-  }
-  return -1;
+  static constexpr auto kByNumber = [] {
+    std::array<int8_t, DTypeSet::kCapacity> columns{};
+    columns.fill(-1);
+    for (int8_t i = 0; i < kNumColumns; ++i) columns[static_cast<int>(DTypeAt(i))] = i;
+    return columns;
+  }();
+  return kByNumber[static_cast<int>(dtype)];
 }
 
 const Reducer& FindReducer(Reduction reduction, DType dtype) {
@@ -16,7 +19,7 @@ const Reducer& FindReducer(Reduction reduction, DType dtype) {
 
 MatrixCopy FindMatrixCopy(size_t element_size) {
   static const CopyTable& table = UG_ACTIVE_TABLE(kCopies);
-  return element_size == 4 ? table.bytes4 : element_size == 8 ? table.bytes8 : table.bytes1;
+  return table.of_size[__builtin_ctzll(element_size)];
 }
 
 }  // namespace ug::cpu

@@ -13,11 +13,18 @@
 
 namespace ug::cpu {
 
-// Tables have a column for each dense dtype, in the order of kDTypes.
-inline constexpr int kDenseDTypes = 6;
+// The dtypes that have loops of their own, and a column in the tables. Bools need those of uint8.
+inline constexpr DTypeSet kNative = (kDense - kNarrow) | DType::kUint8;
+inline constexpr int kNumColumns = __builtin_popcount(kNative.bits);
 
-// The column of `dtype`, or -1.
+// The column of `dtype`, or -1, and the way back.
 int ColumnOf(DType dtype);
+constexpr DType DTypeAt(int column) {
+  for (const DType dtype : kDTypes) {
+    if (kNative.contains(dtype) && column-- == 0) return dtype;
+  }
+  return DType::kInvalid;
+}
 
 // Computes out[i] = f(a[i], b[i], c[i]) for i < n, and returns false if an element has no result.
 // Operands beyond the arity are ignored. An operand whose bit is set in `scalars` is one element
@@ -49,10 +56,10 @@ struct PrimitiveRow {
   int cost;  // For float32 on AVX-512.
   bool predicate;
   PrimitiveTraits traits;
-  Loop loops[kDenseDTypes];
+  Loop loops[kNumColumns];
   // For a slope: the primitive that it is the derivative of, and the loops that give both.
   const char* slope_of = "";
-  PairLoop pairs[kDenseDTypes] = {};
+  PairLoop pairs[kNumColumns] = {};
 };
 
 struct PrimitiveTable {
@@ -60,10 +67,11 @@ struct PrimitiveTable {
   int size;
 };
 
+// By the rows of the dtype table. Null for a pair that routines/casts.cc converts in other ways.
 struct CastTable {
   struct {
-    Loop to[kDenseDTypes];
-  } from[kDenseDTypes];
+    Loop to[kDTypes.size()];
+  } from[kDTypes.size()];
 };
 
 // Pairwise reductions of a matrix along an axis that is not empty.
@@ -76,7 +84,7 @@ struct Reducer {
 
 struct ReducerTable {
   struct {
-    Reducer of[kDenseDTypes];
+    Reducer of[kNumColumns];
   } reductions[4];
 };
 
@@ -91,7 +99,7 @@ using MatrixCopy = void (*)(int64_t rows, int64_t cols, void* to, MatrixStrides 
                             const void* from, MatrixStrides from_strides);
 
 struct CopyTable {
-  MatrixCopy bytes1, bytes4, bytes8;
+  MatrixCopy of_size[4];  // For elements of 1, 2, 4 and 8 bytes.
 };
 
 UG_DECLARE_TABLE(PrimitiveTable, kPrimitives)

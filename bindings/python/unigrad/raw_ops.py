@@ -109,6 +109,24 @@ def BiasAdd(value: ArrayLike, bias: ArrayLike, data_format: str = "NHWC") -> Ten
     return apply(lib.UG_BiasAdd, weak, value._handle, bias._handle, data_format.encode())
 
 
+def BitwiseAnd(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """The bits that are set in both x and y."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_BitwiseAnd, weak, x._handle, y._handle)
+
+
+def BitwiseOr(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """The bits that are set in x or y."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_BitwiseOr, weak, x._handle, y._handle)
+
+
+def BitwiseXor(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """The bits in which x and y differ."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_BitwiseXor, weak, x._handle, y._handle)
+
+
 def BroadcastTo(input: ArrayLike, shape: Sequence[int]) -> Tensor:
     """Repeats a tensor along new leading axes and along axes of size 1."""
     input = operand(input)
@@ -442,6 +460,12 @@ def IdentityN(input: Sequence[ArrayLike]) -> list[Tensor]:
     return apply_many(lib.UG_IdentityN, False, *handles(input), count=len(input))
 
 
+def Invert(x: ArrayLike) -> Tensor:
+    """x with every bit flipped."""
+    x = operand(x)
+    return apply(lib.UG_Invert, x._weak, x._handle)
+
+
 def InvertPermutation(x: ArrayLike) -> Tensor:
     """The permutation y with y[x[i]] = i."""
     x = operand(x)
@@ -478,6 +502,12 @@ def LeakyRelu(x: ArrayLike, alpha: float = 0.2) -> Tensor:
     """x where it is positive, alpha * x elsewhere."""
     x = operand(x)
     return apply(lib.UG_LeakyRelu, x._weak, x._handle, alpha)
+
+
+def LeftShift(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x << y. The count y is clamped to [0, bits - 1]."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_LeftShift, weak, x._handle, y._handle)
 
 
 def Less(x: ArrayLike, y: ArrayLike) -> Tensor:
@@ -741,6 +771,12 @@ def ReverseV2(tensor: ArrayLike, axes: Sequence[int]) -> Tensor:
     """Reverses the order of the elements along some axes."""
     tensor = operand(tensor)
     return apply(lib.UG_ReverseV2, tensor._weak, tensor._handle, *counted(axes))
+
+
+def RightShift(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x >> y, which keeps the sign of x. The count y is clamped to [0, bits - 1]."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_RightShift, weak, x._handle, y._handle)
 
 
 def Round(x: ArrayLike) -> Tensor:

@@ -120,6 +120,36 @@ pub fn bias_add(value: impl Operand, bias: impl Operand, data_format: &str) -> R
         c_string(data_format)?.as_ptr())).map(Tensor)
 }
 
+/// The bits that are set in both x and y.
+#[doc(alias = "BitwiseAnd")]
+pub fn bitwise_and(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_BitwiseAnd(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// The bits that are set in x or y.
+#[doc(alias = "BitwiseOr")]
+pub fn bitwise_or(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_BitwiseOr(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// The bits in which x and y differ.
+#[doc(alias = "BitwiseXor")]
+pub fn bitwise_xor(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_BitwiseXor(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
 /// Repeats a tensor along new leading axes and along axes of size 1.
 #[doc(alias = "BroadcastTo")]
 pub fn broadcast_to(input: &Tensor, shape: &[i64]) -> Result<Tensor> {
@@ -441,6 +471,12 @@ pub fn identity_n(input: impl Tree) -> Result<Vec<Tensor>> {
         results, count(length))))
 }
 
+/// x with every bit flipped.
+#[doc(alias = "Invert")]
+pub fn invert(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Invert(context()?, x.as_raw())).map(Tensor)
+}
+
 /// The permutation y with y\[x\[i\]\] = i.
 #[doc(alias = "InvertPermutation")]
 pub fn invert_permutation(x: &Tensor) -> Result<Tensor> {
@@ -483,6 +519,16 @@ pub fn layer_norm(x: impl Operand, scale: impl Operand, offset: impl Operand,
 #[doc(alias = "LeakyRelu")]
 pub fn leaky_relu(x: &Tensor, alpha: f64) -> Result<Tensor> {
     make!(UG_LeakyRelu(context()?, x.as_raw(), alpha)).map(Tensor)
+}
+
+/// x \<\< y. The count y is clamped to \[0, bits - 1\].
+#[doc(alias = "LeftShift")]
+pub fn left_shift(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_LeftShift(context()?, x.as_raw(), y.as_raw())).map(Tensor)
 }
 
 /// x \< y.
@@ -792,6 +838,16 @@ pub fn reverse_v2(tensor: &Tensor, axes: &[i64]) -> Result<Tensor> {
     make!(UG_ReverseV2(context()?, tensor.as_raw(), axes.as_ptr(), count(axes.len()))).map(Tensor)
 }
 
+/// x \>\> y, which keeps the sign of x. The count y is clamped to \[0, bits - 1\].
+#[doc(alias = "RightShift")]
+pub fn right_shift(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_RightShift(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
 /// The nearest whole number; halves go to the even one.
 #[doc(alias = "Round")]
 pub fn round(x: &Tensor) -> Result<Tensor> {
@@ -958,7 +1014,8 @@ pub fn squeeze(input: &Tensor, axes: &[i64]) -> Result<Tensor> {
     make!(UG_Squeeze(context()?, input.as_raw(), axes.as_ptr(), count(axes.len()))).map(Tensor)
 }
 
-/// Standard normal numbers, fixed by a seed of two integers. `dtype` may be float32, float64.
+/// Standard normal numbers, fixed by a seed of two integers. `dtype` may be float32, float64,
+/// float16, bfloat16.
 #[doc(alias = "StatelessRandomNormal")]
 pub fn stateless_random_normal(shape: &[i64], seed: &Tensor, dtype: DType) -> Result<Tensor> {
     make!(UG_StatelessRandomNormal(context()?, shape.as_ptr(), count(shape.len()), seed.as_raw(),
@@ -966,7 +1023,7 @@ pub fn stateless_random_normal(shape: &[i64], seed: &Tensor, dtype: DType) -> Re
 }
 
 /// Numbers drawn evenly from \[0, 1), fixed by a seed of two integers. `dtype` may be float32,
-/// float64.
+/// float64, float16, bfloat16.
 #[doc(alias = "StatelessRandomUniform")]
 pub fn stateless_random_uniform(shape: &[i64], seed: &Tensor, dtype: DType) -> Result<Tensor> {
     make!(UG_StatelessRandomUniform(context()?, shape.as_ptr(), count(shape.len()), seed.as_raw(),
@@ -974,7 +1031,7 @@ pub fn stateless_random_uniform(shape: &[i64], seed: &Tensor, dtype: DType) -> R
 }
 
 /// Standard normal numbers within (-2, 2), fixed by a seed of two integers. `dtype` may be float32,
-/// float64.
+/// float64, float16, bfloat16.
 #[doc(alias = "StatelessTruncatedNormal")]
 pub fn stateless_truncated_normal(shape: &[i64], seed: &Tensor, dtype: DType) -> Result<Tensor> {
     make!(UG_StatelessTruncatedNormal(context()?, shape.as_ptr(), count(shape.len()), seed.as_raw(),
@@ -1211,6 +1268,21 @@ impl Tensor {
         atan2(self, x)
     }
 
+    /// The bits that are set in both x and y.
+    pub fn bitwise_and(&self, y: impl Operand) -> Result<Tensor> {
+        bitwise_and(self, y)
+    }
+
+    /// The bits that are set in x or y.
+    pub fn bitwise_or(&self, y: impl Operand) -> Result<Tensor> {
+        bitwise_or(self, y)
+    }
+
+    /// The bits in which x and y differ.
+    pub fn bitwise_xor(&self, y: impl Operand) -> Result<Tensor> {
+        bitwise_xor(self, y)
+    }
+
     /// The smallest whole number that is at least x.
     pub fn ceil(&self) -> Result<Tensor> {
         ceil(self)
@@ -1291,6 +1363,11 @@ impl Tensor {
         greater_equal(self, y)
     }
 
+    /// x with every bit flipped.
+    pub fn invert(&self) -> Result<Tensor> {
+        invert(self)
+    }
+
     /// Whether x is neither infinite nor NaN.
     pub fn is_finite(&self) -> Result<Tensor> {
         is_finite(self)
@@ -1309,6 +1386,11 @@ impl Tensor {
     /// x where it is positive, alpha \* x elsewhere.
     pub fn leaky_relu(&self, alpha: f64) -> Result<Tensor> {
         leaky_relu(self, alpha)
+    }
+
+    /// x \<\< y. The count y is clamped to \[0, bits - 1\].
+    pub fn left_shift(&self, y: impl Operand) -> Result<Tensor> {
+        left_shift(self, y)
     }
 
     /// x \< y.
@@ -1380,6 +1462,11 @@ impl Tensor {
     /// min(max(x, 0), 6). Its slope at 0 and at 6 is 0.
     pub fn relu6(&self) -> Result<Tensor> {
         relu6(self)
+    }
+
+    /// x \>\> y, which keeps the sign of x. The count y is clamped to \[0, bits - 1\].
+    pub fn right_shift(&self, y: impl Operand) -> Result<Tensor> {
+        right_shift(self, y)
     }
 
     /// The nearest whole number; halves go to the even one.

@@ -30,9 +30,17 @@ pub const UG_FLOAT32: i32 = 1;
 pub const UG_FLOAT64: i32 = 2;
 pub const UG_INT32: i32 = 3;
 pub const UG_UINT8: i32 = 4;
+pub const UG_INT16: i32 = 5;
+pub const UG_INT8: i32 = 6;
 pub const UG_INT64: i32 = 9;
 pub const UG_BOOL: i32 = 10;
+pub const UG_BFLOAT16: i32 = 14;
+pub const UG_UINT16: i32 = 17;
+pub const UG_FLOAT16: i32 = 19;
 pub const UG_VARIANT: i32 = 21;
+pub const UG_UINT32: i32 = 22;
+pub const UG_UINT64: i32 = 23;
+pub const UG_LOAD_AS_STORED: i32 = 1;
 unsafe extern "C" { pub fn UG_NewContextOptions(r#status: *mut UG_Status) -> *mut UG_ContextOptions; }
 unsafe extern "C" { pub fn UG_DeleteContextOptions(r#options: *mut UG_ContextOptions); }
 unsafe extern "C" { pub fn UG_SetThreadCount(r#options: *mut UG_ContextOptions, r#count: i32, r#status: *mut UG_Status) -> UG_Code; }
@@ -63,10 +71,12 @@ unsafe extern "C" { pub fn UG_Scan(r#ctx: *mut UG_Context, r#body: *mut UG_Funct
 unsafe extern "C" { pub fn UG_SaveBuffer(r#path: *const c_char, r#buffer: *const UG_Buffer, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_SaveNpy(r#path: *const c_char, r#tensor: *const UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_LoadNpy(r#ctx: *mut UG_Context, r#path: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_LoadNpyWithFlags(r#ctx: *mut UG_Context, r#path: *const c_char, r#flags: u32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_SaveTensors(r#path: *const c_char, r#names: *const *const c_char, r#tensors: *const *mut UG_Tensor, r#num_tensors: i32, r#keys: *const *const c_char, r#values: *const *const c_char, r#num_keys: i32, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_OpenTensorFile(r#path: *const c_char, r#status: *mut UG_Status) -> *mut UG_TensorFile; }
 unsafe extern "C" { pub fn UG_DeleteTensorFile(r#file: *mut UG_TensorFile); }
 unsafe extern "C" { pub fn UG_LoadTensor(r#ctx: *mut UG_Context, r#file: *const UG_TensorFile, r#name: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_LoadTensorWithFlags(r#ctx: *mut UG_Context, r#file: *const UG_TensorFile, r#name: *const c_char, r#flags: u32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorFileNumTensors(r#file: *const UG_TensorFile) -> i32; }
 unsafe extern "C" { pub fn UG_TensorFileTensorName(r#file: *const UG_TensorFile, r#index: i32) -> *const c_char; }
 unsafe extern "C" { pub fn UG_TensorFileNumKeys(r#file: *const UG_TensorFile) -> i32; }
@@ -115,6 +125,8 @@ unsafe extern "C" { pub fn UG_ExportFunction(r#function: *mut UG_Function, r#inp
 unsafe extern "C" { pub fn UG_ExportGraph(r#graph: *const UG_Context, r#flags: u32, r#notes_or_null: *mut *mut UG_Buffer, r#status: *mut UG_Status) -> *mut UG_Buffer; }
 unsafe extern "C" { pub fn UG_ImportGraph(r#data: *const c_void, r#bytes: usize, r#status: *mut UG_Status) -> *mut UG_Context; }
 unsafe extern "C" { pub fn UG_ImportGraphFile(r#path: *const c_char, r#status: *mut UG_Status) -> *mut UG_Context; }
+unsafe extern "C" { pub fn UG_ImportGraphWithFlags(r#data: *const c_void, r#bytes: usize, r#flags: u32, r#status: *mut UG_Status) -> *mut UG_Context; }
+unsafe extern "C" { pub fn UG_ImportGraphFileWithFlags(r#path: *const c_char, r#flags: u32, r#status: *mut UG_Status) -> *mut UG_Context; }
 unsafe extern "C" { pub fn UG_ListUnsupported(r#graph: *const UG_Context, r#status: *mut UG_Status) -> *mut UG_Buffer; }
 unsafe extern "C" { pub fn UG_ListWeights(r#graph: *const UG_Context, r#status: *mut UG_Status) -> *mut UG_Buffer; }
 unsafe extern "C" { pub fn UG_EnableHandleChecks(r#status: *mut UG_Status) -> UG_Code; }
@@ -229,6 +241,9 @@ unsafe extern "C" { pub fn UG_Atan2(r#ctx: *mut UG_Context, r#y: *mut UG_Tensor,
 unsafe extern "C" { pub fn UG_AvgPool(r#ctx: *mut UG_Context, r#value: *mut UG_Tensor, r#ksize: *const i64, r#num_ksize: i32, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BatchMatMulV2(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#adj_x: i32, r#adj_y: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BiasAdd(r#ctx: *mut UG_Context, r#value: *mut UG_Tensor, r#bias: *mut UG_Tensor, r#data_format: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_BitwiseAnd(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_BitwiseOr(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_BitwiseXor(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BroadcastTo(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#shape: *const i64, r#num_shape: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cast(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Ceil(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -266,12 +281,14 @@ unsafe extern "C" { pub fn UG_Greater(r#ctx: *mut UG_Context, r#x: *mut UG_Tenso
 unsafe extern "C" { pub fn UG_GreaterEqual(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Identity(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IdentityN(r#ctx: *mut UG_Context, r#input: *const *mut UG_Tensor, r#num_input: i32, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_Invert(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_InvertPermutation(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IsFinite(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IsInf(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IsNan(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LayerNorm(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#scale: *mut UG_Tensor, r#offset: *mut UG_Tensor, r#epsilon: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LeakyRelu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#alpha: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_LeftShift(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Less(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LessEqual(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Lgamma(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -310,6 +327,7 @@ unsafe extern "C" { pub fn UG_Relu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, 
 unsafe extern "C" { pub fn UG_Relu6(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Reshape(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#shape: *const i64, r#num_shape: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ReverseV2(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_RightShift(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Round(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Rsqrt(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ScatterNd(r#ctx: *mut UG_Context, r#indices: *mut UG_Tensor, r#updates: *mut UG_Tensor, r#shape: *const i64, r#num_shape: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -408,6 +426,8 @@ unsafe extern "C" { pub fn UG_TensorByteSize(r#tensor: *const UG_Tensor) -> usiz
 unsafe extern "C" { pub fn UG_TensorIsTraced(r#tensor: *const UG_Tensor) -> i32; }
 unsafe extern "C" { pub fn UG_DataTypeSize(r#dtype: UG_DataType) -> usize; }
 unsafe extern "C" { pub fn UG_DataTypeName(r#dtype: UG_DataType) -> *const c_char; }
+unsafe extern "C" { pub fn UG_DataTypeIsFloat(r#dtype: UG_DataType) -> i32; }
+unsafe extern "C" { pub fn UG_DataTypeWidened(r#dtype: UG_DataType) -> UG_DataType; }
 unsafe extern "C" { pub fn UG_ReadTensor(r#tensor: *const UG_Tensor, r#out: *mut c_void, r#bytes: usize, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_ReadScalar(r#tensor: *const UG_Tensor, r#status: *mut UG_Status) -> f64; }
 unsafe extern "C" { pub fn UG_TensorData(r#tensor: *const UG_Tensor, r#status: *mut UG_Status) -> *const c_void; }

@@ -5,9 +5,9 @@
  * attributes of the file it replaces. A pipe, a device or a descriptor such as /dev/stdout is
  * written to directly. UG_GetErrno tells why a read or a write failed.
  *
- * A load widens the element types that have no dtype here, and never rounds: float16 and bfloat16
- * become float32; int8, int16 and uint16 become int32; uint32 and uint64 become int64. Any other
- * type is UNIMPLEMENTED, and a file that is cut off or corrupt is DATA_LOSS. */
+ * Without UG_LOAD_AS_STORED a load widens these dtypes, and never rounds: float16 and bfloat16
+ * become float32; int8, int16 and uint16 become int32; uint32 and uint64 become int64. A type that
+ * is no dtype is UNIMPLEMENTED, and a file that is cut off or corrupt is DATA_LOSS. */
 
 #ifndef UNIGRAD_FILES_H_
 #define UNIGRAD_FILES_H_
@@ -21,12 +21,16 @@ extern "C" {
 /* Writes the bytes of a buffer, such as an exported graph. Any thread. */
 UG_Code UG_SaveBuffer(const char* path, const UG_Buffer* buffer, UG_Status* status);
 
-/* Writes a .npy file. The tensor must be neither traced nor a list. Any thread. */
+/* Writes a .npy file. The tensor must be neither traced nor a list, and the format has no
+ * bfloat16. Any thread. */
 UG_Code UG_SaveNpy(const char* path, const UG_Tensor* tensor, UG_Status* status);
 
 /* Reads a .npy file of any version, byte order and memory order. In a tracing context the result is
  * a constant of the graph. The context's scope owns it, or else the caller. */
 UG_Tensor* UG_LoadNpy(UG_Context* ctx, const char* path, UG_Status* status);
+/* The same with 0 or UG_LOAD_AS_STORED. */
+UG_Tensor* UG_LoadNpyWithFlags(UG_Context* ctx, const char* path, uint32_t flags,
+                               UG_Status* status);
 
 /* Writes a safetensors file that holds tensors[i] as names[i], and values[j] as the metadata of
  * keys[j]. Names are distinct, and so are keys; all strings are UTF-8. The same arguments always
@@ -46,6 +50,9 @@ void UG_DeleteTensorFile(UG_TensorFile* file);
  * the file, and is owned as by UG_LoadNpy. */
 UG_Tensor* UG_LoadTensor(UG_Context* ctx, const UG_TensorFile* file, const char* name,
                          UG_Status* status);
+/* The same with 0 or UG_LOAD_AS_STORED. */
+UG_Tensor* UG_LoadTensorWithFlags(UG_Context* ctx, const UG_TensorFile* file, const char* name,
+                                  uint32_t flags, UG_Status* status);
 
 /* The names of the tensors and the keys of the metadata, in the order of the header, and the value
  * of a key. The file owns the strings. An unknown key gives NULL. */

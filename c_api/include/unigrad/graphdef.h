@@ -47,6 +47,13 @@ UG_Context* UG_ImportGraph(const void* data, size_t bytes, UG_Status* status);
 /* The same for the contents of a file. */
 UG_Context* UG_ImportGraphFile(const char* path, UG_Status* status);
 
+/* The same two with 0 or UG_LOAD_AS_STORED. Without that flag, a constant that only Cast and
+ * Identity read is widened: float16 and bfloat16 to float32, and int8, int16 and uint16 to int32.
+ */
+UG_Context* UG_ImportGraphWithFlags(const void* data, size_t bytes, uint32_t flags,
+                                    UG_Status* status);
+UG_Context* UG_ImportGraphFileWithFlags(const char* path, uint32_t flags, UG_Status* status);
+
 /* A line for each node of an imported graph that cannot run, those in loops and branches too: its
  * op, its name and the reason, with tabs between them. The caller deletes the buffer. */
 UG_Buffer* UG_ListUnsupported(const UG_Context* graph, UG_Status* status);

@@ -78,6 +78,15 @@ UG_Tensor* UG_BatchMatMulV2(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, int32_t
 UG_Tensor* UG_BiasAdd(UG_Context* ctx, UG_Tensor* value, UG_Tensor* bias, const char* data_format,
                       UG_Status* status);
 
+/* The bits that are set in both x and y. */
+UG_Tensor* UG_BitwiseAnd(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* The bits that are set in x or y. */
+UG_Tensor* UG_BitwiseOr(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* The bits in which x and y differ. */
+UG_Tensor* UG_BitwiseXor(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
 /* Repeats a tensor along new leading axes and along axes of size 1. */
 UG_Tensor* UG_BroadcastTo(UG_Context* ctx, UG_Tensor* input, const int64_t* shape,
                           int32_t num_shape, UG_Status* status);
@@ -238,6 +247,9 @@ UG_Tensor* UG_Identity(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
 UG_Code UG_IdentityN(UG_Context* ctx, UG_Tensor* const* input, int32_t num_input,
                      UG_Tensor** outputs, int32_t num_outputs, UG_Status* status);
 
+/* x with every bit flipped. */
+UG_Tensor* UG_Invert(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
 /* The permutation y with y[x[i]] = i. */
 UG_Tensor* UG_InvertPermutation(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
@@ -258,6 +270,9 @@ UG_Tensor* UG_LayerNorm(UG_Context* ctx, UG_Tensor* x, UG_Tensor* scale, UG_Tens
 /* x where it is positive, alpha * x elsewhere. `x` is the op's `features`. `alpha` has the default
  * 0.2. */
 UG_Tensor* UG_LeakyRelu(UG_Context* ctx, UG_Tensor* x, double alpha, UG_Status* status);
+
+/* x << y. The count y is clamped to [0, bits - 1]. */
+UG_Tensor* UG_LeftShift(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
 
 /* x < y. */
 UG_Tensor* UG_Less(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
@@ -402,6 +417,9 @@ UG_Tensor* UG_Reshape(UG_Context* ctx, UG_Tensor* tensor, const int64_t* shape, 
 UG_Tensor* UG_ReverseV2(UG_Context* ctx, UG_Tensor* tensor, const int64_t* axes, int32_t num_axes,
                         UG_Status* status);
 
+/* x >> y, which keeps the sign of x. The count y is clamped to [0, bits - 1]. */
+UG_Tensor* UG_RightShift(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
 /* The nearest whole number; halves go to the even one. */
 UG_Tensor* UG_Round(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
@@ -490,18 +508,18 @@ UG_Tensor* UG_SquaredDifference(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_
 UG_Tensor* UG_Squeeze(UG_Context* ctx, UG_Tensor* input, const int64_t* axes, int32_t num_axes,
                       UG_Status* status);
 
-/* Standard normal numbers, fixed by a seed of two integers. `dtype` may be float32, float64 and has
- * the default float32. */
+/* Standard normal numbers, fixed by a seed of two integers. `dtype` may be float32, float64,
+ * float16, bfloat16 and has the default float32. */
 UG_Tensor* UG_StatelessRandomNormal(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
                                     UG_Tensor* seed, UG_DataType dtype, UG_Status* status);
 
 /* Numbers drawn evenly from [0, 1), fixed by a seed of two integers. `dtype` may be float32,
- * float64 and has the default float32. */
+ * float64, float16, bfloat16 and has the default float32. */
 UG_Tensor* UG_StatelessRandomUniform(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
                                      UG_Tensor* seed, UG_DataType dtype, UG_Status* status);
 
 /* Standard normal numbers within (-2, 2), fixed by a seed of two integers. `dtype` may be float32,
- * float64 and has the default float32. */
+ * float64, float16, bfloat16 and has the default float32. */
 UG_Tensor* UG_StatelessTruncatedNormal(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
                                        UG_Tensor* seed, UG_DataType dtype, UG_Status* status);
 

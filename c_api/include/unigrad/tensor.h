@@ -39,6 +39,10 @@ int32_t UG_TensorIsTraced(const UG_Tensor* tensor);
 size_t UG_DataTypeSize(UG_DataType dtype);
 /* "float32" and so on; "invalid" for an unknown dtype. The string is static. */
 const char* UG_DataTypeName(UG_DataType dtype);
+/* 1 for float16, bfloat16, float32 and float64; else 0. */
+int32_t UG_DataTypeIsFloat(UG_DataType dtype);
+/* The dtype that elements of `dtype` load as, without UG_LOAD_AS_STORED; 0 for an unknown dtype. */
+UG_DataType UG_DataTypeWidened(UG_DataType dtype);
 
 /* Copies the elements to `out`, which has room for `bytes` bytes. Too little is an error. */
 UG_Code UG_ReadTensor(const UG_Tensor* tensor, void* out, size_t bytes, UG_Status* status);

@@ -73,9 +73,21 @@ enum {
   UG_FLOAT64 = 2,
   UG_INT32 = 3,
   UG_UINT8 = 4,
+  UG_INT16 = 5,
+  UG_INT8 = 6,
   UG_INT64 = 9,
   UG_BOOL = 10,
-  UG_VARIANT = 21
+  UG_BFLOAT16 = 14,
+  UG_UINT16 = 17,
+  UG_FLOAT16 = 19,
+  UG_VARIANT = 21,
+  UG_UINT32 = 22,
+  UG_UINT64 = 23
+};
+
+/* Flags for reading a file. */
+enum {
+  UG_LOAD_AS_STORED = 1 /* Every tensor keeps the dtype that the file gives it. */
 };
 
 #ifdef __cplusplus

@@ -78,7 +78,7 @@ Status RecordNode(Editor& editor, Tape& tape, const Graph& graph, int n) {
   const TensorPointers outputs = graph.Tensors(graph.nodes[n].outputs);
   if (!tape.Records(op, inputs)) return OkStatus();
   const OpDef& def = op.def();
-  if (!def.record && (def.gradient || !def.expand)) {
+  if (!def.record && (def.gradient || !def.expand) && !Tape::Widens(op, inputs)) {
     tape.Record(op, inputs, outputs);
     return OkStatus();
   }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/context/algebra.h"
+#include "core/context/narrow.h"
 #include "core/graph/graph.h"
 
 namespace ug {
@@ -94,6 +96,48 @@ bool Tape::Records(const Op& op, Inputs inputs) const {
 
 Status Tape::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
   if (!Records(op, inputs)) return parent().Execute(op, inputs, outputs);
+  if (HasAny(inputs, kNarrowFloats)) [[unlikely]]
+    return ExecuteNarrow(op, inputs, outputs);
+  return ExecuteRecorded(op, inputs, outputs);
+}
+
+bool Tape::Widens(const Op& op, Inputs inputs) {
+  const OpDef& def = op.def();
+  if (!HasAny(inputs, kNarrowFloats) || def.updates() || def.kind == OpKind::kIdentity)
+    return false;
+  if (def.moves()) return def.routing == Routing::kMoves;
+  return (def.elementwise() && !def.custom) || DoesArithmeticOn(kNarrowFloats, op, inputs);
+}
+
+Status Tape::ExecuteNarrow(const Op& op, Inputs inputs, Outputs& outputs) {
+  if (op.Is(OpKind::kCall) && op.def().record) {
+    // There and back, so that the gradients of many calls are summed in the wide copy too.
+    Emitter e(*this);
+    Outputs operands(inputs.begin(), inputs.end());
+    for (TensorRef& x : operands) {
+      if (!Tracks(*x) || !kNarrowFloats.contains(x->dtype())) continue;
+      x = Cast(Cast({e, x}, ComputesIn(x->dtype())), x->dtype()).ref();
+    }
+    UG_RETURN_IF_ERROR(e.status());
+    return ExecuteRecorded(op, Borrow(operands), outputs);
+  }
+  if (!Widens(op, inputs)) return ExecuteRecorded(op, inputs, outputs);
+  const auto execute = [&](const Op& step, Inputs in, Outputs& out) -> Status {
+    if (!Records(step, in) || !kNarrowFloats.contains(in[0]->dtype()))
+      return Execute(step, in, out);
+    const int32_t slot = SlotOf(*in[0]);
+    if (const auto found = wide_copies_.find(slot); found != wide_copies_.end()) {
+      out.push_back(found->second);
+      return OkStatus();
+    }
+    UG_RETURN_IF_ERROR(ExecuteRecorded(step, in, out));
+    wide_copies_[slot] = out[0];
+    return OkStatus();
+  };
+  return ExecuteWidened(kNarrowFloats, op, inputs, outputs, execute);
+}
+
+Status Tape::ExecuteRecorded(const Op& op, Inputs inputs, Outputs& outputs) {
   const OpDef& def = op.def();
   if (def.expand &&
       (!def.gradient || (def.records_expansion && def.records_expansion(*this, op)))) {
@@ -179,6 +223,7 @@ void Tape::Close() {
   entries_ = Vector<Entry>();
   tensors_ = Vector<RecordedTensor>();
   terrain_ = Vector<Terrain>();
+  wide_copies_.clear();
   may_be_steep_ = false;
 }
 

@@ -39,7 +39,11 @@ class Tape final : public Wrapper {
   bool Tracks(const Tensor& tensor) const { return SlotOf(tensor) >= 0; }
   // Whether executing `op` on `inputs` would be recorded.
   bool Records(const Op& op, Inputs inputs) const;
-  // Records an op that has run already, and has neither an expansion to record nor a `record` hook.
+  // Whether it would record the op between casts, so that the gradient of narrow floats is computed
+  // and summed in the wider dtype. A slice is not, since its gradient must cost O(slice).
+  static bool Widens(const Op& op, Inputs inputs);
+  // Records an op that has run already, is not widened, and has neither an expansion to record nor
+  // a `record` hook.
   void Record(const Op& op, Inputs inputs, Inputs outputs);
 
   // Appends to `gradients`, for each source, the gradient of the sum of targets[i] * seeds[i].
@@ -79,6 +83,8 @@ class Tape final : public Wrapper {
   void RecordInputs(const Op& op, Inputs inputs);
   void RecordOutput(Tensor* output, bool active);
   bool Differentiates(const Entry& entry, DType output) const;
+  Status ExecuteRecorded(const Op& op, Inputs inputs, Outputs& outputs);
+  Status ExecuteNarrow(const Op& op, Inputs inputs, Outputs& outputs);
   Status ExecuteStandIn(const Op& op, Inputs inputs, Outputs& outputs);
 
   // Brings `terrain_` and each entry's `steep` up to date.
@@ -102,6 +108,8 @@ class Tape final : public Wrapper {
 
   Vector<Entry> entries_;
   Vector<RecordedTensor> tensors_;
+  // By slot, the one wide copy of a narrow float, in whose gradient the terms of all its uses meet.
+  HashMap<int32_t, TensorRef> wide_copies_;
 
   bool may_be_steep_ = false;  // Until then there is nothing to survey.
   bool steep_ = false;

@@ -65,11 +65,20 @@ Flows VariableFlows(Backward& b, const LoopMemo& memo) {
   return variables;
 }
 
-// Added up trip by trip, a float32 sum of a million terms is off by a percent. A small one can be
-// carried in float64 at little cost.
-bool SumsInFloat64(const TensorSpec& spec) {
+// The dtype that carries the gradient of invariant `i`. Added up trip by trip, a float32 sum of a
+// million terms is off by a percent, and a float16 sum stops growing after 2048. A wider dtype
+// takes a pass over all elements on each trip: little if they are few, or if the body reads all.
+DType SumsIn(const Graph& body, int i, const TensorSpec& spec) {
   constexpr int64_t kMostElements = 256;
-  return spec.dtype == DType::kFloat32 && spec.is_static() && spec.shape.size() <= kMostElements;
+  if (!IsFloat(spec.dtype)) return spec.dtype;
+  if (spec.is_static() && spec.shape.size() <= kMostElements) return DType::kFloat64;
+  const auto slices = [&](const Node& node) {
+    const OpDef& def = node.op.def();
+    return def.moves() && def.routing == Routing::kSelects && node.inputs[0] == body.parameters[i];
+  };
+  return kNarrow.contains(spec.dtype) && std::ranges::none_of(body.nodes, slices)
+             ? ComputesIn(spec.dtype)
+             : spec.dtype;
 }
 
 }  // namespace
@@ -143,8 +152,10 @@ void WhileGradient(Backward& b) {
     const int i = memo.active[k];
     if (accumulates(k)) b.AddCotangent(i, b.upstream_cotangent(i));
     Expr gradient = accumulates(k) ? b.TakeSum(i) : b.UpstreamOrZeros(i);
-    if (accumulates(k) && SumsInFloat64(b.input(i).spec())) {
-      gradient = Cast(gradient, DType::kFloat64);
+    const DType dtype =
+        accumulates(k) ? SumsIn(forward_body, i, b.input(i).spec()) : gradient.dtype();
+    if (dtype != gradient.dtype()) {
+      gradient = Cast(gradient, dtype);
       wide.push_back(k);
       trip_flows[k] = SeedFlow({});
     }
@@ -185,7 +196,7 @@ void WhileGradient(Backward& b) {
     UG_RETURN_IF_ERROR(
         ReplayBackward(**backward, trip_flows, inner, std::move(arguments), results));
     for (const int k : wide) {
-      results[k] = (Expr(e, variables[k]) + Cast({e, results[k]}, DType::kFloat64)).ref();
+      results[k] = (Expr(e, variables[k]) + Cast({e, results[k]}, variables[k]->dtype())).ref();
     }
     results.insert(results.end(), lists.begin(), lists.end());
     results.push_back((Expr(e, variables.back()) - 1).ref());
@@ -201,7 +212,7 @@ void WhileGradient(Backward& b) {
   for (const TensorRef& variable : initial) donation.Offer(variable.get());
   Outputs final;
   if (!b.Check(EmitWhileFrom(b.context(), condition, body, Borrow(initial), specs, final))) return;
-  for (const int k : wide) final[k] = Cast({b, final[k]}, DType::kFloat32).ref();
+  for (const int k : wide) final[k] = Cast({b, final[k]}, b.input(memo.active[k]).dtype()).ref();
   AddResults(b, memo.active, memo.with_reach, flows, std::move(final));
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/context/algebra.h"
 #include "core/context/inference.h"
+#include "core/context/narrow.h"
 #include "core/function/function.h"
 #include "core/graph/ops/imported.h"
 #include "core/ops/geometry/list_shape.h"
@@ -30,7 +31,7 @@ Expr BuildList(Emitter& e, const TensorList& list) {
 
 // TensorFlow leaves it undefined what becomes of NaN, and of a float that the integer cannot hold.
 Expr SaturatingCast(Expansion& e, Emitter& as_is) {
-  const Expr x = e.input(0);
+  const Expr x = Cast(e.input(0), ComputesIn(e.input(0).dtype()));
   const DType to = e.op().Type("DstT");
   const DTypeInfo& info = InfoOf(to);
   const Expr beyond = ScalarLike(x, info.beyond()), lowest = ScalarLike(x, info.lowest());
@@ -125,6 +126,10 @@ bool MustExpand(const Op& op, Inputs inputs) {
   return def.name.starts_with('_') || def.custom || !def.infer;
 }
 
+// TensorFlow lacks many kernels for narrow dtypes, and others sum in them. Between casts an op
+// computes what it does here. A composite of integers, such as a shift, depends on their width.
+DTypeSet WidenedFor(const Op& op) { return op.def().expand ? kNarrowFloats : kNarrow; }
+
 // The name of the custom gradient that the op has and its expansion lacks, if there is one.
 std::optional<std::string> CustomGradientOf(const Op& op) {
   if (op.Is("_CustomGradient")) return op.attr("backward").As<Function>().name();
@@ -146,6 +151,11 @@ class StockOps final : public Wrapper {
     if (op.def().custom) {
       losses_.custom_ops.insert(op.type());
       return parent().Execute(op, inputs, outputs);
+    }
+    if (const DTypeSet narrow = WidenedFor(op); DoesArithmeticOn(narrow, op, inputs)) {
+      return ExecuteWidened(
+          narrow, op, inputs, outputs,
+          [&](const Op& step, Inputs in, Outputs& out) { return Execute(step, in, out); });
     }
     const Ref<Context> placed = WithDevice(*this, op.device());
     Expansion e(*placed, op, inputs, outputs);

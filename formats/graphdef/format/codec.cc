@@ -152,7 +152,7 @@ Status CheckClaims(const pb::GraphDef& graph) {
         const pb::Tensor& tensor = entry.value().tensor();
         const Shape shape = Read(tensor.tensor_shape()).value_or(Shape::Unknown());
         if (shape.known())
-          bytes += shape.size() * static_cast<int64_t>(WidenedSize(tensor.dtype()));
+          bytes += shape.size() * InfoOf(InfoOf(static_cast<DType>(tensor.dtype())).loads_as).size;
         if (bytes <= kMaxGraphBytes) continue;
         return InvalidArgument("node '", node.name(), "': a constant of shape ", shape,
                                " takes the graph past the 2 GiB that a GraphDef can hold");
@@ -185,10 +185,11 @@ Status Read(const pb::Tensor& from, AttrValue& to) {
   to.ints = {from.dtype()};
   to.strings.assign(from.string_val().begin(), from.string_val().end());
   UG_ASSIGN_OR_RETURN(Shape shape, Read(from.tensor_shape()));
-  UG_ASSIGN_OR_RETURN(to.tensor,
-                      ReadConstant({from.dtype(), std::move(shape), from.tensor_content(),
-                                    from.float_val(), from.double_val(), from.int_val(),
-                                    from.int64_val(), from.bool_val(), from.half_val()}));
+  UG_ASSIGN_OR_RETURN(
+      to.tensor,
+      ReadConstant({from.dtype(), std::move(shape), from.tensor_content(), from.float_val(),
+                    from.double_val(), from.int_val(), from.int64_val(), from.bool_val(),
+                    from.half_val(), from.uint32_val(), from.uint64_val()}));
   return OkStatus();
 }
 

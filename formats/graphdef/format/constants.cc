@@ -1,99 +1,130 @@
 #include "formats/graphdef/format/constants.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
+#include "backends/cpu/routines/casts.h"
+#include "core/tensor/hash_map.h"
 #include "formats/graphdef/format/codec.h"
-#include "formats/io/half_floats.h"
+#include "formats/io/elements.h"
 
 namespace ug::graphdef {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "constants are stored little-endian");
+// An element is the low bytes of its entry, which come first.
+struct List {
+  template <typename T>
+  List(absl::Span<const T> entries)
+      : data(entries.data()), count(entries.size()), stride(sizeof(T)) {}
 
-enum NarrowDType { kInt16 = 5, kInt8 = 6, kBfloat16 = 14, kUint16 = 17, kFloat16 = 19 };
+  const void* data;
+  size_t count;
+  size_t stride;
+};
 
-template <typename Half>
-float FromHalf(uint16_t bits) {
-  return static_cast<float>(Half{bits});
+List ListFor(const DTypeInfo& info, const StoredTensor& stored) {
+  switch (info.kind) {
+    case DTypeClass::kFloat:
+    case DTypeClass::kBrain:
+      return info.size == 8   ? List(stored.doubles)
+             : info.size == 4 ? List(stored.floats)
+                              : List(stored.halves);
+    case DTypeClass::kSigned:
+      return info.size == 8 ? List(stored.longs) : List(stored.ints);
+    case DTypeClass::kUnsigned:
+      return info.size == 8   ? List(stored.unsigned_longs)
+             : info.size == 4 ? List(stored.unsigned_ints)
+                              : List(stored.ints);
+    case DTypeClass::kBool:
+      return stored.bools;
+    case DTypeClass::kList:
+    case DTypeClass::kInvalid:
+      break;
+  }
+  ThrowUnhandled(info.dtype);
 }
 
-template <typename Stored, typename T, typename Listed>
-StatusOr<TensorRef> Read(
-    const StoredTensor& stored, absl::Span<const Listed> listed,
-    T (*widen)(Stored) = [](Stored x) -> T { return x; }) {
-  const int64_t count = stored.shape.size();
-  const int64_t bytes = count * static_cast<int64_t>(sizeof(Stored));
-  if (!stored.content.empty() && stored.content.size() != bytes) {
-    return InvalidArgument("a constant of shape ", stored.shape, " takes ", bytes,
-                           " bytes, but holds ", stored.content.size());
-  }
-  if (listed.size() > count) {
-    return InvalidArgument("a constant of shape ", stored.shape, " lists ", listed.size(),
-                           " values");
-  }
-  const size_t in_all_lists = stored.floats.size() + stored.doubles.size() + stored.ints.size() +
-                              stored.longs.size() + stored.bools.size() + stored.halves.size();
-  if (stored.content.empty() && listed.empty() && in_all_lists > 0) {
-    return InvalidArgument("a constant of ", TensorFlowName(stored.dtype),
-                           " has its values in the field for another dtype");
-  }
-  const TensorRef tensor = Tensor::New(kDTypeOf<T>, stored.shape);
-  T* const elements = tensor->mutable_data<T>();
-  if (stored.content.empty()) {
-    T* const rest = std::transform(listed.begin(), listed.end(), elements,
-                                   [&](Listed x) { return widen(static_cast<Stored>(x)); });
-    std::fill(rest, elements + count, listed.empty() ? T{} : rest[-1]);
-  } else if constexpr (std::is_same_v<Stored, T>) {
-    std::memcpy(elements, stored.content.data(), bytes);
-  } else {
-    for (int64_t i = 0; i < count; ++i) {
-      Stored x;
-      std::memcpy(&x, stored.content.data() + i * sizeof x, sizeof x);
-      elements[i] = widen(x);
-    }
-  }
-  return Tensor::AsLiteral(*tensor);
+// Whether the op takes any dtype in the place of the one that its attributes name, and hands it on.
+bool PassesOn(std::string_view op) {
+  return op == "Identity" || op == "IdentityN" || op == "Snapshot" || op == "Print" ||
+         op == "Assert" || op == "CheckNumerics" || op == "EnsureShape" || op == "PreventGradient";
+}
+
+bool HoldsNarrowConstant(const Attribute& attribute) {
+  const TensorRef& tensor = attribute.second.tensor;
+  return tensor && SizeOf(tensor->dtype()) < 4 &&
+         InfoOf(tensor->dtype()).loads_as != tensor->dtype();
 }
 
 }  // namespace
 
 StatusOr<TensorRef> ReadConstant(const StoredTensor& stored) {
   if (!stored.shape.known()) return InvalidArgument("a constant has the shape ", stored.shape);
-  switch (stored.dtype) {
-    case static_cast<int>(DType::kFloat32):
-      return Read<float, float>(stored, stored.floats);
-    case static_cast<int>(DType::kFloat64):
-      return Read<double, double>(stored, stored.doubles);
-    case static_cast<int>(DType::kInt32):
-      return Read<int32_t, int32_t>(stored, stored.ints);
-    case static_cast<int>(DType::kInt64):
-      return Read<int64_t, int64_t>(stored, stored.longs);
-    case static_cast<int>(DType::kUint8):
-      return Read<uint8_t, uint8_t>(stored, stored.ints);
-    case static_cast<int>(DType::kBool):
-      return Read<uint8_t, bool>(stored, stored.bools);
-    case kInt8:
-      return Read<int8_t, int32_t>(stored, stored.ints);
-    case kInt16:
-      return Read<int16_t, int32_t>(stored, stored.ints);
-    case kUint16:
-      return Read<uint16_t, int32_t>(stored, stored.ints);
-    case kFloat16:
-      return Read(stored, stored.halves, FromHalf<files::Float16>);
-    case kBfloat16:
-      return Read(stored, stored.halves, FromHalf<files::BFloat16>);
-    default:
-      return TensorRef();
+  const DTypeInfo& info = InfoOf(static_cast<DType>(stored.dtype));
+  if (!kDense.contains(info.dtype)) return TensorRef();
+  const int64_t count = stored.shape.size(), bytes = count * info.size;
+  if (!stored.content.empty() && stored.content.size() != bytes) {
+    return InvalidArgument("a constant of shape ", stored.shape, " takes ", bytes,
+                           " bytes, but holds ", stored.content.size());
   }
+  const List list = ListFor(info, stored);
+  if (list.count > count) {
+    return InvalidArgument("a constant of shape ", stored.shape, " lists ", list.count, " values");
+  }
+  const size_t in_all_lists = stored.floats.size() + stored.doubles.size() + stored.ints.size() +
+                              stored.longs.size() + stored.bools.size() + stored.halves.size() +
+                              stored.unsigned_ints.size() + stored.unsigned_longs.size();
+  if (stored.content.empty() && list.count == 0 && in_all_lists > 0) {
+    return InvalidArgument("a constant of ", TensorFlowName(stored.dtype),
+                           " has its values in the field for another dtype");
+  }
+  const TensorRef tensor = Tensor::New(info.dtype, stored.shape);
+  std::byte* const elements = tensor->mutable_data();
+  if (!stored.content.empty()) {
+    std::memcpy(elements, stored.content.data(), bytes);
+  } else if (list.count == 0) {
+    std::memset(elements, 0, bytes);
+  } else {
+    const auto* const entries = static_cast<const std::byte*>(list.data);
+    for (size_t i = 0; i < list.count; ++i)
+      std::memcpy(elements + i * info.size, entries + i * list.stride, info.size);
+    std::byte* const rest = elements + list.count * info.size;
+    cpu::FindCast(info.dtype, info.dtype)
+        .loop(count - list.count, rest, rest - info.size, nullptr, nullptr, cpu::kScalarA);
+  }
+  // Any byte but zero is true.
+  if (info.dtype == DType::kBool)
+    cpu::Convert(DType::kUint8, DType::kBool, count, elements, elements);
+  return Tensor::AsLiteral(*tensor);
 }
 
-size_t WidenedSize(int dtype) {
-  for (const int narrow : {kInt8, kInt16, kUint16, kFloat16, kBfloat16}) {
-    if (dtype == narrow) return sizeof(int32_t);
+void WidenConstants(GraphDef& graph) {
+  const auto is_narrow = [](const NodeDef& node) {
+    return std::ranges::any_of(node.attrs, HoldsNarrowConstant);
+  };
+  if (std::ranges::none_of(graph.nodes, is_narrow)) return;
+  HashMap<std::string_view, NodeDef*> unbound;  // The nodes whose dtype no reader relies on.
+  std::vector<const NodeDef*> readers;
+  for (NodeDef& node : graph.nodes) {
+    unbound[node.name] = &node;
+    if (node.op != "Cast" && !PassesOn(node.op)) readers.push_back(&node);
   }
-  return kDense.contains(static_cast<DType>(dtype)) ? SizeOf(static_cast<DType>(dtype)) : 0;
+  while (!readers.empty()) {
+    const NodeDef& reader = *readers.back();
+    readers.pop_back();
+    for (const std::string_view input : reader.inputs) {
+      const auto found = unbound.find(input.substr(0, input.find(':')));
+      if (found == unbound.end() || found->second == nullptr) continue;
+      if (PassesOn(found->second->op)) readers.push_back(found->second);
+      found->second = nullptr;
+    }
+  }
+  for (NodeDef& node : graph.nodes) {
+    for (Attribute& attribute : node.attrs) {
+      if (unbound[node.name] == nullptr || !HoldsNarrowConstant(attribute)) continue;
+      attribute.second.tensor = Tensor::AsLiteral(*files::Widened(attribute.second.tensor));
+    }
+  }
 }
 
 }  // namespace ug::graphdef

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "core/base/status.h"
-#include "core/tensor/tensor.h"
+#include "formats/graphdef/format/definition.h"
 
 namespace ug::graphdef {
 
@@ -22,13 +22,16 @@ struct StoredTensor {
   absl::Span<const int64_t> longs;
   absl::Span<const bool> bools;
   absl::Span<const int32_t> halves;  // The bits of 16-bit floats.
+  absl::Span<const uint32_t> unsigned_ints;
+  absl::Span<const uint64_t> unsigned_longs;
 };
 
-// A literal. Narrow dtypes are widened to float32 or int32, and others that we lack give null.
+// A literal, or null for a dtype that we lack.
 StatusOr<TensorRef> ReadConstant(const StoredTensor& stored);
 
-// The bytes of one element as ReadConstant gives it; 0 for a dtype that we lack.
-size_t WidenedSize(int dtype);
+// Widens the graph's own constants of 16-bit floats and narrow integers as a load does, unless an
+// op other than Cast needs them as they are.
+void WidenConstants(GraphDef& graph);
 
 }  // namespace ug::graphdef
 

@@ -187,6 +187,15 @@ void AddPredicateRows(Rows& rows) {
   rows.Add("LogicalAnd", {column, mask}).Each(Binary{std::fmin});
   rows.Add("LogicalOr", {column, mask}).Each(Binary{std::fmax});
   rows.Add("LogicalNot", {mask}).Each([](double v) { return 1 - v; });
+
+  const Operand bits = Drawn(UG_INT32, {2, 35}, -100, 100), counts = Drawn(UG_INT32, {35}, 0, 8);
+  rows.Add("BitwiseAnd", {bits, counts}).Each([](int x, int y) { return x & y; });
+  rows.Add("BitwiseOr", {bits, counts}).Each([](int x, int y) { return x | y; });
+  rows.Add("BitwiseXor", {bits, counts}).Each([](int x, int y) { return x ^ y; });
+  rows.Add("LeftShift", {bits, counts}).Each([](int x, int y) { return x << y; });
+  rows.Add("RightShift", {bits, counts}).Each([](int x, int y) { return x >> y; });
+  rows.Add("Invert", {bits}).Each([](int x) { return ~x; });
+  rows.Add("BitwiseAnd", {F64(1), F64(1)}).Fails("float64");
 }
 
 void AddSelectionRows(Rows& rows) {

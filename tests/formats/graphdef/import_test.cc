@@ -71,10 +71,23 @@ TEST_F(Import, ReadsEveryEncodingOfAConstant) {
       {R"(dtype: DT_INT8 tensor_content: '\377\1\2')", {-1, 1, 2}},
       {"dtype: DT_HALF half_val: [0x3c00, 0xc100, 1]", {1, -2.5, 0x1p-24}},
       {"dtype: DT_BFLOAT16 half_val: 0x3fc0", {1.5, 1.5, 1.5}},
+      {"dtype: DT_UINT32 uint32_val: [1, 4294967295]", {1, 4294967295, 4294967295}},
+      {"dtype: DT_UINT64 uint64_val: 9223372036854775808", {0x1p63, 0x1p63, 0x1p63}},
   };
   for (const auto& [tensor, values] : rows) {
     EXPECT_TRUE(Holds(Fetch(Load(Const("c", tensor + Sized(3))), "c"), {3}, values, 0)) << tensor;
   }
+}
+
+TEST_F(Import, WidensOnlyTheConstantsThatNoOpNeedsAsTheyAre) {
+  const string half = "dtype: DT_HALF half_val: 0x4200";
+  const string text = Const("alone", half) + Const("read", half) +
+                      Node("same", "Identity", {"read"}) + Node("y", "Square", {"same"});
+  UG_Context* graph = Load(text);
+  EXPECT_EQ(UG_TensorType(Fetch(graph, "alone")), UG_FLOAT32);
+  EXPECT_TRUE(Near(Fetch(graph, "y"), Make({UG_FLOAT16, {}, {9}})));
+  graph = Own(UG_ImportGraphWithFlags(text.data(), text.size(), UG_LOAD_AS_STORED, status));
+  EXPECT_TRUE(Near(Fetch(graph, "alone"), Make({UG_FLOAT16, {}, {3}})));
 }
 
 TEST_F(Import, ReadsARowWhoseIndexIsFed) {

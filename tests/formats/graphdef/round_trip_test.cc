@@ -235,6 +235,23 @@ TEST_F(RoundTrip, KeepsWhatTensorFlowsKernelsComputeOtherwise) {
   }
 }
 
+TEST_F(RoundTrip, KeepsEveryDType) {
+  for (const UG_DataType dtype : harness::kDenseDTypes) {
+    if (dtype == UG_BOOL) continue;
+    const auto model = [=](UG_Context* c, const Tensors& in, UG_Status* s) {
+      const int64_t axis = 0;
+      UG_Tensor* x = UG_Cast(c, in[0], dtype, s);
+      UG_Tensor* y = UG_Mul(c, x, harness::NewTensor(c, {dtype, {2}, {3, 100}}, s), s);
+      Tensors results = {UG_Sum(c, y, &axis, 1, 0, s), UG_MatMul(c, x, y, 0, 0, s),
+                         UG_Transpose(c, y, Sizes{1, 0}.data(), 2, s), UG_Less(c, x, y, s)};
+      if (UG_DataTypeIsFloat(dtype) == 0)
+        results.push_back(UG_RightShift(c, UG_Invert(c, y, s), x, s));
+      return results;
+    };
+    Check(std::string("dtype.") + UG_DataTypeName(dtype), model, {test::F32({2, 2}, {1, 2, 5, 9})});
+  }
+}
+
 TEST_F(RoundTrip, KeepsTheTwoLayerNet) {
   const auto net = [](UG_Context* c, const Tensors& in, UG_Status* s) {
     UG_Tensor* hidden = UG_Relu(c, UG_MatMul(c, in[0], in[2], 0, 0, s), s);

@@ -8,6 +8,10 @@
 
 namespace ug {
 
+// Puts casts around each op whose kernel lacks its dtype, through every body, as the eager context
+// does. The later passes rely on it.
+StatusOr<GraphRef> WidenNarrowOps(const Graph& graph, Evaluator& evaluator);
+
 // Packs the right operand of a product once, where it is a constant, the same on each trip of a
 // loop or shared by several products. Follows FuseProducts.
 StatusOr<GraphRef> PackOperands(const Graph& graph, Evaluator& evaluator);

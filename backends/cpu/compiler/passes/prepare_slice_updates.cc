@@ -2,6 +2,7 @@
 #include "backends/cpu/compiler/step.h"
 #include "backends/cpu/fusion/fused_loop.h"
 #include "backends/cpu/kernels/elementwise.h"
+#include "backends/cpu/routines/casts.h"
 #include "backends/cpu/routines/copy.h"
 #include "core/context/evaluator.h"
 #include "core/ops/geometry/strided_slice.h"

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "backends/cpu/kernels/elementwise.h"
+#include "backends/cpu/routines/casts.h"
 
 namespace ug::scalar {
 namespace {
@@ -211,7 +212,7 @@ bool Writer::Access(const Graph& graph, const Node& node, const Values& inputs, 
   const bool reads =
       op.Is("GatherV2") && op.Int("batch_dims") == 0 && axis != nullptr && axis->IntAt(0) == 0;
   const bool adds = writable && !variable.constant && op.Is("TensorScatterAdd") &&
-                    inputs[2].cells.size() == width;
+                    inputs[2].cells.size() == width && cpu::kNative.contains(variable.spec.dtype);
   if (!reads && !adds) return false;
   const int row =
       Apply(cpu::FindCast(graph.spec(node.inputs[1]).dtype, DType::kInt64), inputs[1].cells[0]);

@@ -1,9 +1,11 @@
 // Tensors made from a few numbers, random ones included.
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "backends/cpu/kernels/kernel.h"
+#include "backends/cpu/routines/casts.h"
 #include "backends/cpu/routines/copy.h"
 #include "backends/cpu/routines/random.h"
 #include "core/ops/geometry/sizes.h"
@@ -27,7 +29,7 @@ Status FillLike(const KernelCall& call) {
 }
 
 Status Range(const KernelCall& call) {
-  VisitDType(call.out().dtype(), [&]<typename T>(T) {
+  VisitDType<kSigned - kNarrow>(call.out().dtype(), [&]<typename T>(T) {
     // Integers go through uint64: every element fits in T, but i * delta may not.
     using Wide = std::conditional_t<std::is_floating_point_v<T>, T, uint64_t>;
     const auto start = static_cast<Wide>(*call.in(0).data<T>());
@@ -92,10 +94,29 @@ Status RandomInts(const KernelCall& call) {
   return OkStatus();
 }
 
+// As in TensorFlow, a narrow float is the float32 draw rounded. But a uniform one, which must stay
+// below 1, is made of that draw's last bits.
+void DrawNarrow(const KernelCall& call, cpu::Distribution distribution) {
+  Tensor& out = call.out();
+  const Block block(out.size() * sizeof(float));
+  auto* const draws = block.data<float>();
+  cpu::FillRandom(call.pool, distribution, SeedOf(call), out.size(), draws);
+  const auto shift =
+      static_cast<float>(InfoOf(out.dtype()).epsilon() / InfoOf(DType::kFloat32).epsilon());
+  for (int64_t i = 0; distribution == cpu::Distribution::kUniform && i < out.size(); ++i) {
+    draws[i] = draws[i] * shift - std::floor(draws[i] * shift);
+  }
+  cpu::Convert(DType::kFloat32, out.dtype(), out.size(), draws, out.mutable_data());
+}
+
 template <cpu::Distribution kDistribution>
 Status Random(const KernelCall& call) {
   const cpu::Seed seed = SeedOf(call);
   Tensor& out = call.out();
+  if (kNarrow.contains(out.dtype())) {
+    DrawNarrow(call, kDistribution);
+    return OkStatus();
+  }
   VisitFloat(out.dtype(), [&]<typename T>(T /*type*/) {
     cpu::FillRandom(call.pool, kDistribution, seed, out.size(), out.mutable_data<T>());
   });
@@ -105,14 +126,17 @@ Status Random(const KernelCall& call) {
 }  // namespace
 
 void AddCreationKernels(KernelTable& table) {
-  table.Compute("Fill", [](const KernelCall& call) {
-    FillWith(call, call.in(1).data());
-    return OkStatus();
-  });
-  table.Compute("ZerosLike", FillLike<0>);
-  table.Compute("OnesLike", FillLike<1>);
+  table.Compute(
+      "Fill",
+      [](const KernelCall& call) {
+        FillWith(call, call.in(1).data());
+        return OkStatus();
+      },
+      kDense);
+  table.Compute("ZerosLike", FillLike<0>, kDense);
+  table.Compute("OnesLike", FillLike<1>, kDense);
   table.Compute("Range", Range);
-  table.Compute("OneHot", OneHot);
+  table.Compute("OneHot", OneHot, kDense);
   table.Compute("StatelessRandomUniform", Random<cpu::Distribution::kUniform>);
   table.Compute("StatelessRandomNormal", Random<cpu::Distribution::kNormal>);
   table.Compute("StatelessTruncatedNormal", Random<cpu::Distribution::kTruncatedNormal>);

@@ -7,13 +7,14 @@
 
 #include "backends/cpu/fusion/fused_loop.h"
 #include "backends/cpu/kernels/kernel.h"
+#include "backends/cpu/routines/casts.h"
 #include "core/context/registry.h"
 #include "core/graph/graph.h"
 
 namespace ug {
 namespace {
 
-using PrimitivesByDType = std::array<cpu::Primitive, cpu::kDenseDTypes>;
+using PrimitivesByDType = std::array<cpu::Primitive, cpu::kNumColumns>;
 
 // By the op's index in the registry, so that a call searches for nothing. Filled once, while the
 // kernel table is built.
@@ -69,7 +70,7 @@ TensorRef TrySmallElementwise(const OpDef& def, Inputs inputs) {
   const Tensor& a = *inputs.front();
   const Tensor& b = *inputs.back();
   const DType dtype = a.dtype();
-  if (b.dtype() != dtype || dtype == DType::kVariant || !def.inputs[0].dtypes.contains(dtype))
+  if (b.dtype() != dtype || !cpu::kNative.contains(dtype) || !def.inputs[0].dtypes.contains(dtype))
     return nullptr;
   const cpu::Primitive& primitive = table[def.index][cpu::ColumnOf(dtype)];
   const bool a_is_scalar = a.dims().empty();
@@ -97,15 +98,15 @@ cpu::Primitive PrimitiveOf(const Graph& graph, const Node& node) {
 void AddElementwiseKernels(KernelTable& kernels) {
   for (const OpDef* def : AllOps()) {
     if (!def->elementwise() || def->custom) continue;
-    for (int column = 0; column < cpu::kDenseDTypes; ++column) {
-      const cpu::Primitive primitive = cpu::FindPrimitive(def->name, kDTypes[column]);
+    for (int column = 0; column < cpu::kNumColumns; ++column) {
+      const cpu::Primitive primitive = cpu::FindPrimitive(def->name, cpu::DTypeAt(column));
       if (!primitive) continue;
       Primitives().resize(def->index + 1);
       Primitives().back()[column] = primitive;
       kernels.Compute(def->name.c_str(), Elementwise);
     }
   }
-  kernels.Compute("Cast", Cast);
+  kernels.Compute("Cast", Cast, kDense);
   kernels.Compute("AddN", AddN);
 }
 

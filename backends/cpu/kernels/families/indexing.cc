@@ -151,6 +151,8 @@ int64_t RankingKey(T element) {
     if (std::isnan(element)) return INT64_MAX;
     const auto magnitude = std::bit_cast<int64_t>(std::abs(static_cast<double>(element)));
     return element < 0 ? -magnitude : magnitude;
+  } else if constexpr (std::is_same_v<T, uint64_t>) {
+    return static_cast<int64_t>(element ^ uint64_t{1} << 63);
   } else {
     return element;
   }
@@ -210,7 +212,7 @@ Status TopK(const KernelCall& call) {
     const Block scratch(width * sizeof(Ranked));
     auto* ranked = scratch.data<Ranked>();
     for (int64_t row = first; row < last && !ShouldStop(row_cycles); ++row) {
-      VisitDType(input.dtype(), [&]<typename T>(T) {
+      VisitDType<cpu::kNative>(input.dtype(), [&]<typename T>(T) {
         const T* elements = input.data<T>() + row * width;
         for (int64_t i = 0; i < width; ++i) ranked[i] = {RankingKey(elements[i]), i};
       });
@@ -237,7 +239,8 @@ void AddIndexingKernels(KernelTable& table) {
     Clear(call);
     return ScatterAdd(call, 0);
   });
-  table.Compute("TensorScatterAdd", [](const KernelCall& call) { return ScatterAdd(call, 1); });
+  table.Compute(
+      "TensorScatterAdd", [](const KernelCall& call) { return ScatterAdd(call, 1); }, kDense);
   table.Compute("UnsortedSegmentSum", SegmentSum);
   table.Compute("TopKV2", TopK);
 }

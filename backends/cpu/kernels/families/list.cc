@@ -5,6 +5,7 @@
 
 #include "backends/cpu/kernels/kernel.h"
 #include "core/base/limits.h"
+#include "core/context/narrow.h"
 #include "core/context/registry.h"
 #include "core/ops/geometry/list_shape.h"
 
@@ -213,12 +214,13 @@ StatusOr<TensorRef> Sum(const Op& op, Tensor* a, Tensor* b, ThreadPool& pool) {
     return op.Error("list elements differ: ", a->spec(), " and ", b->spec());
   }
   if (a->dtype() != DType::kVariant) {
-    const Op add(Def<"AddV2">());
-    InferredOutputs inferred;
+    const auto run = [&](const Op& step, Inputs in, Outputs& out) -> Status {
+      InferredOutputs inferred;
+      UG_RETURN_IF_ERROR(Infer(step, in, inferred));
+      return RunKernel(*KernelTable::Get().Find(step.def()), step, in, inferred, pool, out);
+    };
     Outputs sum;
-    UG_RETURN_IF_ERROR(Infer(add, {a, b}, inferred));
-    UG_RETURN_IF_ERROR(
-        RunKernel(*KernelTable::Get().Find(add.def()), add, {a, b}, inferred, pool, sum));
+    UG_RETURN_IF_ERROR(ExecuteWidened(kDense - cpu::kNative, Op(Def<"AddV2">()), {a, b}, sum, run));
     return std::move(sum[0]);
   }
   const TensorList& x = TensorList::Of(*a);

@@ -45,20 +45,26 @@ void MultiplyAs(const KernelCall& call, bool transpose_a, bool transpose_b) {
 }
 
 Status Multiply(const KernelCall& k, bool transpose_a, bool transpose_b) {
-  VisitDType<kSigned>(k.out().dtype(),
-                      [&]<typename T>(T /*type*/) { MultiplyAs<T>(k, transpose_a, transpose_b); });
+  // Products and sums that wrap have the same bits with or without a sign.
+  const DType dtype = k.out().dtype() == DType::kUint64 ? DType::kInt64 : k.out().dtype();
+  VisitDType<kSigned - kNarrow>(
+      dtype, [&]<typename T>(T /*type*/) { MultiplyAs<T>(k, transpose_a, transpose_b); });
   return OkStatus();
 }
 
 }  // namespace
 
 void AddMatmulKernels(KernelTable& kernels) {
-  kernels.Compute("MatMul", [](const KernelCall& k) {
-    return Multiply(k, k.op.Bool("transpose_a"), k.op.Bool("transpose_b"));
-  });
-  kernels.Compute("BatchMatMulV2", [](const KernelCall& k) {
-    return Multiply(k, k.op.Bool("adj_x"), k.op.Bool("adj_y"));
-  });
+  kernels.Compute(
+      "MatMul",
+      [](const KernelCall& k) {
+        return Multiply(k, k.op.Bool("transpose_a"), k.op.Bool("transpose_b"));
+      },
+      kDense - kNarrow);
+  kernels.Compute(
+      "BatchMatMulV2",
+      [](const KernelCall& k) { return Multiply(k, k.op.Bool("adj_x"), k.op.Bool("adj_y")); },
+      kDense - kNarrow);
 }
 
 }  // namespace ug

@@ -139,7 +139,8 @@ class Copy {
 }  // namespace
 }  // namespace lanes
 
-constinit const CopyTable kCopies = {lanes::Copy<uint8_t>::Matrix, lanes::Copy<uint32_t>::Matrix,
-                                     lanes::Copy<uint64_t>::Matrix};
+constinit const CopyTable kCopies = {{lanes::Copy<uint8_t>::Matrix, lanes::Copy<uint16_t>::Matrix,
+                                      lanes::Copy<uint32_t>::Matrix,
+                                      lanes::Copy<uint64_t>::Matrix}};
 
 }  // namespace ug::cpu::UG_ISA

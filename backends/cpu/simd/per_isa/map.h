@@ -50,9 +50,11 @@ class VectorMap {
   }
 
  private:
-  static constexpr int kWidest = ((sizeof(In) == 8) || ... || (sizeof(Out) == 8))   ? 8
-                                 : ((sizeof(In) == 4) || ... || (sizeof(Out) == 4)) ? 4
-                                                                                    : 1;
+  static constexpr int kWidest = [] {
+    size_t widest = sizeof(Out);
+    ((widest = sizeof(In) > widest ? sizeof(In) : widest), ...);
+    return widest;
+  }();
   static constexpr int N = kBytes / kWidest;
 
   template <size_t... I>
@@ -142,14 +144,17 @@ bool ElementMap(int64_t n, void* out, const void* a, const void* b, const void* 
   return ok;
 }
 
-// The type in which the dtype of a table's column is computed.
+// The type in which a dtype is computed, and that of a table's column.
+template <DType kDType>
+using LaneOf = std::conditional_t<kDType == DType::kBool, uint8_t, ElementOf<kDType>>;
 template <int kColumn>
-using ColumnType = std::conditional_t <
-                   kColumn<2, std::conditional_t<kColumn == 0, float, double>,
-                           std::conditional_t<kColumn == 2, int32_t,
-                                              std::conditional_t<kColumn == 4, int64_t, uint8_t>>>;
+using ColumnType = LaneOf<DTypeAt(kColumn)>;
 
-inline constexpr auto kColumns = std::make_integer_sequence<int, kDenseDTypes>();
+// Where the sign makes no difference, the integers of one size share their code.
+template <typename T>
+using Signless = std::conditional_t<std::is_integral_v<T>, UnsignedOfSize<sizeof(T)>, T>;
+
+inline constexpr auto kColumns = std::make_integer_sequence<int, kNumColumns>();
 
 }  // namespace ug::cpu::UG_ISA::lanes
 

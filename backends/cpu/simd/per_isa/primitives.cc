@@ -20,17 +20,19 @@ namespace {
 
 enum class Style {
   kCheap,      // A few instructions on vectors of any length.
-  kPredicate,  // The same, giving bools.
+  kSignless,   // The same, giving the same bits for integers with and without a sign.
+  kPredicate,  // As kCheap, giving bools.
   kCostly,     // On whole vectors.
   kScalar,     // On elements.
 };
 
 template <Style kStyle, DTypeSet kTypes, int kOperands, typename F, int kColumn>
 constexpr Loop LoopFor() {
-  using T = ColumnType<kColumn>;
+  using T = std::conditional_t<kStyle == Style::kSignless, Signless<ColumnType<kColumn>>,
+                               ColumnType<kColumn>>;
   using Out = std::conditional_t<kStyle == Style::kPredicate, uint8_t, T>;
   constexpr bool kCheap = kStyle != Style::kCostly;
-  if constexpr (!kTypes.contains(kDTypes[kColumn])) {
+  if constexpr (!kTypes.contains(DTypeAt(kColumn))) {
     return nullptr;
   } else if constexpr (kStyle == Style::kScalar) {
     return ElementMap<F, T>;
@@ -69,8 +71,8 @@ constexpr PrimitiveRow Ternary(const char* name, int cost, F /*f*/, PrimitiveTra
 // The derivative of the primitive `function`. F gives both, for the first two columns.
 template <typename F>
 constexpr PrimitiveRow Slope(const char* name, int cost, const char* function, F /*f*/) {
-  static_assert(kDTypes[0] == DType::kFloat32 && kDTypes[1] == DType::kFloat64);
-  PrimitiveRow row = Unary<DTypeSet(kDTypes[0]) | kDTypes[1], Style::kCostly>(
+  static_assert(DTypeAt(0) == DType::kFloat32 && DTypeAt(1) == DType::kFloat64);
+  PrimitiveRow row = Unary<DTypeSet(DTypeAt(0)) | DTypeAt(1), Style::kCostly>(
       name, cost, [](auto x) { return F()(x).slope; });
   row.slope_of = function;
   row.pairs[0] = PairMap<F, float>;
@@ -146,9 +148,10 @@ T IntegerPow(T x, T y, bool& ok) {
 }
 
 using enum MicroOp;
+constexpr Style kSignless = Style::kSignless;
 constexpr Style kPredicate = Style::kPredicate, kCostly = Style::kCostly, kScalar = Style::kScalar;
 constexpr DTypeSet kFloat32 = DType::kFloat32, kFloat64 = DType::kFloat64, kBool = DType::kBool;
-constexpr DTypeSet kIntegers = kIndices | DType::kUint8;
+constexpr DTypeSet kUint8 = DType::kUint8;
 constexpr PrimitiveTraits kByZero = {.failure = "integer division by zero"};
 
 // A row has the dtypes, the op's name, the cost, the function and any traits. The rarest functions
@@ -158,7 +161,7 @@ constexpr PrimitiveRow kRows[] = {
     Unary<kSigned>("Abs", 2, [](auto x) { return Abs(x); }, {kAbs}),
     Unary<kSigned>("Neg", 2, [](auto x) { return -Wrapping(x); }, {kNeg}),
     Unary<kSigned>("Sign", 2, [](auto x) { return Sign(x); }, {kSign}),
-    Unary<kNumbers>("Square", 2, [](auto x) { return Square(x); }, {kSquare}),
+    Unary<kNumbers, kSignless>("Square", 2, [](auto x) { return Square(x); }, {kSquare}),
     Unary<kNumbers>("Relu", 2, [](auto x) { return AtLeast(x, 0); }, {kRelu}),
     Unary<kFloats>("Reciprocal", 11, [](auto x) { return 1 / x; }, {kReciprocal}),
     Unary<kFloats, kCostly>("Floor", 5, [](auto x) { return Floor(x); }),
@@ -204,10 +207,11 @@ constexpr PrimitiveRow kRows[] = {
     Unary<kFloats, kPredicate>("IsFinite", 3, [](auto x) { return Bools(Abs(x) < INFINITY); }),
     Unary<kBool>("LogicalNot", 1, [](auto x) { return x ^ 1; }),
 
-    Binary<kNumbers>("AddV2", 2, [](auto x, auto y) { return Add(x, y); }, {kAdd}),
-    Binary<kNumbers>("Sub", 2, [](auto x, auto y) { return Sub(x, y); }, {kSub}),
-    Binary<kNumbers>("Mul", 2, [](auto x, auto y) { return Mul(x, y); }, {kMul}),
-    Binary<kNumbers>("SquaredDifference", 2, [](auto x, auto y) { return Square(Sub(x, y)); }),
+    Binary<kNumbers, kSignless>("AddV2", 2, [](auto x, auto y) { return Add(x, y); }, {kAdd}),
+    Binary<kNumbers, kSignless>("Sub", 2, [](auto x, auto y) { return Sub(x, y); }, {kSub}),
+    Binary<kNumbers, kSignless>("Mul", 2, [](auto x, auto y) { return Mul(x, y); }, {kMul}),
+    Binary<kNumbers, kSignless>("SquaredDifference", 2,
+        [](auto x, auto y) { return Square(Sub(x, y)); }),
     Binary<kNumbers>("Maximum", 2, [](auto x, auto y) { return Maximum(x, y); }),
     Binary<kNumbers>("Minimum", 2, [](auto x, auto y) { return Minimum(x, y); }),
     Binary<kNumbers>("ReluGrad", 2, [](auto x, auto y) { return ReluGrad(x, y); }, {kReluGrad}),
@@ -245,6 +249,15 @@ constexpr PrimitiveRow kRows[] = {
         [](auto x, auto y) { return Bools(x > y); }, {kGreater}),
     Binary<kNumbers, kPredicate>("GreaterEqual", 3,
         [](auto x, auto y) { return Bools(x >= y); }, {kGreaterEqual}),
+    Binary<kIntegers, kSignless>("BitwiseAnd", 2, [](auto x, auto y) { return x & y; }),
+    Binary<kIntegers, kSignless>("BitwiseOr", 2, [](auto x, auto y) { return x | y; }),
+    Binary<kIntegers, kSignless>("BitwiseXor", 2, [](auto x, auto y) { return x ^ y; }),
+    Binary<kIntegers - kUint8, kSignless>("_LeftShift", 2,
+        [](auto x, auto y) { return x << (y & static_cast<int>(8 * sizeof x[0] - 1)); }),
+    Binary<kIntegers - kUint8>("_RightShift", 2,
+        [](auto x, auto y) { return x >> (y & static_cast<int>(8 * sizeof x[0] - 1)); }),
+    Binary<kUint8, kScalar>("_LeftShift", 20, [](auto x, auto y) { return x << (y & 7); }),
+    Binary<kUint8, kScalar>("_RightShift", 20, [](auto x, auto y) { return x >> (y & 7); }),
     Binary<kBool>("LogicalAnd", 1, [](auto x, auto y) { return x & y; }, {kAnd}),
     Binary<kBool>("LogicalOr", 1, [](auto x, auto y) { return x | y; }, {kOr}),
 

@@ -163,11 +163,16 @@ class Reduce {
   }
 };
 
+template <Reduction kReduction, int kColumn, typename T = ColumnType<kColumn>>
+using ReduceAt =
+    Reduce<kReduction,
+           std::conditional_t<kReduction == Reduction::kSum || kReduction == Reduction::kProd,
+                              Signless<T>, T>>;
+
 template <Reduction kReduction, int... kColumn>
 constexpr auto ReducersFor(std::integer_sequence<int, kColumn...> /*columns*/) {
   return std::remove_extent_t<decltype(ReducerTable::reductions)>{
-      {{Reduce<kReduction, ColumnType<kColumn>>::Rows,
-        Reduce<kReduction, ColumnType<kColumn>>::Columns}...}};
+      {{ReduceAt<kReduction, kColumn>::Rows, ReduceAt<kReduction, kColumn>::Columns}...}};
 }
 
 }  // namespace

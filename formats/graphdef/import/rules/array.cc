@@ -173,7 +173,7 @@ void AddArrayRules(Rules& rules) {
   });
   rules.Add("TensorScatterSub", [](Translation& t) {
     const Expr updates = t.input(2);
-    const Expr negated = updates.dtype() == DType::kUint8 ? 0 - updates : -updates;
+    const Expr negated = kUnsigned.contains(updates.dtype()) ? 0 - updates : -updates;
     return Apply<"TensorScatterAdd">({t.input(0), t.input(1), negated});
   });
   rules.Add("BroadcastArgs", BroadcastArgs);

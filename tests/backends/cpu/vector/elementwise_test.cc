@@ -5,7 +5,9 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <numeric>
 
+#include "backends/cpu/routines/casts.h"
 #include "tests/backends/cpu/vector/arrays.h"
 
 namespace ug::cpu {
@@ -237,7 +239,7 @@ TEST(Elementwise, GivesTensorFlowsValuesAtTheEdges) {
   // clang-format on
   for (const auto& c : cases) {
     for (const DType dtype : kDTypes) {
-      if (!c.dtypes.contains(dtype)) continue;
+      if (!(c.dtypes & kNative).contains(dtype)) continue;
       EXPECT_PRED2(Same, Apply(FindPrimitive(c.name, dtype), c.a, c.b), c.want)
           << c.name << "(" << c.a << ", " << c.b << ") in " << NameOf(dtype);
     }
@@ -279,12 +281,23 @@ TEST(Elementwise, CastsSaturateFloatsAndWrapIntegers) {
   const struct { DTypeSet from; DType to; Real x, want; } cases[] = {
       {kFloats, kInt32, -2.75, -2}, {kFloats, kInt32, 0x1p31, INT32_MAX},
       {kFloats, kInt32, -kInf, INT32_MIN}, {kFloats, kInt32, kNan, 0},
-      {kFloats, kInt64, 0x1p63, INT64_MAX}, {kFloats, kInt64, 0x1p40, 0x1p40},
+      {kFloats, kInt64, 0x1p63, INT64_MAX}, {kFloats - kFloat16, kInt64, 0x1p40, 0x1p40},
       {kFloats, kInt64, kNan, 0}, {kFloats, kUint8, 256, 255}, {kFloats, kUint8, 200.5, 200},
       {kFloats, kUint8, -3, 0}, {kFloats, kBool, kNan, 1}, {kFloats, kBool, 0.5, 1},
-      {kSigned, kBool, 256, 1}, {kDense, kBool, 0, 0}, {kIndices, kUint8, -1, 255},
-      {kInt64, kInt32, 0x1p32 + 5, 5}, {kNumbers, kFloat32, 200, 200}, {kNumbers, kInt64, 200, 200},
+      {kSigned - kInt8, kBool, 256, 1}, {kDense, kBool, 0, 0}, {kIndices, kUint8, -1, 255},
+      {kInt64, kInt32, 0x1p32 + 5, 5}, {kNumbers - kInt8, kFloat32, 200, 200},
+      {kNumbers - kInt8, kInt64, 200, 200},
       {kDense, kFloat64, 1, 1}, {kFloat64, kFloat32, 1e300, kInf},
+      {kFloats, kInt8, 200, 127}, {kFloats, kInt16, -kInf, INT16_MIN}, {kFloats, kUint16, -1, 0},
+      {kFloats, kUint32, kInf, UINT32_MAX}, {kFloats, kUint32, kNan, 0}, {kFloats, kUint64, -1, 0},
+      {kFloats, kUint64, 0x1p64, UINT64_MAX}, {kFloats - kFloat16, kUint64, 0x1.8p63, 0x1.8p63},
+      {kSigned - kFloats, kUint64, -1, UINT64_MAX}, {kUnsigned, kInt8, 200, -56},
+      {kUint32, kInt64, UINT32_MAX, UINT32_MAX}, {kUint64, kFloat64, UINT64_MAX, 0x1p64},
+      // Each would be a tie, and go down, if it were rounded to float32 first.
+      {kFloat64, kFloat16, 1 + 0x1p-11 + 0x1p-40, 1 + 0x1p-10},
+      {kFloat64, kBfloat16, 1 + 0x1p-8 + 0x1p-40, 1 + 0x1p-7},
+      {kIndices | kUint32 | kUint64, kBfloat16, 0x1p30 + 0x1p22 + 1, 0x1p30 + 0x1p23},
+      {kFloat64, kFloat16, 1e300, kInf}, {kFloat64, kBfloat16, -1e300, -kInf},
   };
   // clang-format on
   for (const auto& c : cases) {
@@ -292,6 +305,27 @@ TEST(Elementwise, CastsSaturateFloatsAndWrapIntegers) {
       if (!c.from.contains(from)) continue;
       EXPECT_EQ(Apply(FindCast(from, c.to), c.x), c.want)
           << c.x << " from " << NameOf(from) << " to " << NameOf(c.to);
+    }
+  }
+}
+
+// The loops against the core's own conversion, which shares no code with them.
+TEST(Elementwise, Every16BitFloatConvertsExactlyAndTiesGoToEven) {
+  for (const DType dtype : {DType::kFloat16, DType::kBfloat16}) {
+    std::vector<uint16_t> bits(1 << 16);
+    std::iota(bits.begin(), bits.end(), 0);
+    std::vector<float> wide(bits.size()), near;
+    Convert(dtype, DType::kFloat32, bits.size(), bits.data(), wide.data());
+    for (size_t i = 0; i + 1 < bits.size(); ++i) {
+      ASSERT_PRED2(Same, wide[i], DecodeFloat(dtype, i)) << NameOf(dtype);
+      const float tie = wide[i] + (wide[i + 1] - wide[i]) / 2;
+      near.insert(near.end(),
+                  {wide[i], tie, std::nextafter(tie, 0.F), std::nextafter(tie, 2 * tie)});
+    }
+    std::vector<uint16_t> narrow(near.size());
+    Convert(DType::kFloat32, dtype, near.size(), near.data(), narrow.data());
+    for (size_t i = 0; i < near.size(); ++i) {
+      ASSERT_PRED2(Same, wide[narrow[i]], RoundTo(dtype, near[i])) << NameOf(dtype) << near[i];
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/cpu/routines/casts.h"
 #include "core/tensor/hash_map.h"
 
 namespace ug::fusion {

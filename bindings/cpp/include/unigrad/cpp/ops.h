@@ -95,6 +95,24 @@ inline Tensor BiasAdd(const Operand& value, const Operand& bias,
       data_format.c_str());
 }
 
+// The bits that are set in both x and y.
+inline Tensor BitwiseAnd(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_BitwiseAnd, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// The bits that are set in x or y.
+inline Tensor BitwiseOr(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_BitwiseOr, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// The bits in which x and y differ.
+inline Tensor BitwiseXor(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_BitwiseXor, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
 // Repeats a tensor along new leading axes and along axes of size 1.
 inline Tensor BroadcastTo(const Tensor& input, Ints shape) {
   return detail::Run(UG_BroadcastTo, input.get(), shape.data(), detail::Count(shape));
@@ -335,6 +353,11 @@ inline std::vector<Tensor> IdentityN(Span<Tensor> input) {
       detail::Handles(input).data(), detail::Count(input));
 }
 
+// x with every bit flipped.
+inline Tensor Invert(const Tensor& x) {
+  return detail::Run(UG_Invert, x.get());
+}
+
 // The permutation y with y[x[i]] = i.
 inline Tensor InvertPermutation(const Tensor& x) {
   return detail::Run(UG_InvertPermutation, x.get());
@@ -367,6 +390,12 @@ inline Tensor LayerNorm(const Operand& x, const Operand& scale, const Operand& o
 // x where it is positive, alpha * x elsewhere.
 inline Tensor LeakyRelu(const Tensor& x, double alpha = 0.2) {
   return detail::Run(UG_LeakyRelu, x.get(), alpha);
+}
+
+// x << y. The count y is clamped to [0, bits - 1].
+inline Tensor LeftShift(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_LeftShift, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
 }
 
 // x < y.
@@ -590,6 +619,12 @@ inline Tensor ReverseV2(const Tensor& tensor, Ints axes) {
   return detail::Run(UG_ReverseV2, tensor.get(), axes.data(), detail::Count(axes));
 }
 
+// x >> y, which keeps the sign of x. The count y is clamped to [0, bits - 1].
+inline Tensor RightShift(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_RightShift, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
 // The nearest whole number; halves go to the even one.
 inline Tensor Round(const Tensor& x) {
   return detail::Run(UG_Round, x.get());
@@ -718,14 +753,15 @@ inline Tensor Squeeze(const Tensor& input, Ints axes = {}) {
   return detail::Run(UG_Squeeze, input.get(), axes.data(), detail::Count(axes));
 }
 
-// Standard normal numbers, fixed by a seed of two integers. `dtype` may be float32, float64.
+// Standard normal numbers, fixed by a seed of two integers. `dtype` may be float32, float64,
+// float16, bfloat16.
 inline Tensor StatelessRandomNormal(Ints shape, const Tensor& seed, DType dtype = DType::kFloat32) {
   return detail::Run(UG_StatelessRandomNormal, shape.data(), detail::Count(shape), seed.get(),
       static_cast<UG_DataType>(dtype));
 }
 
 // Numbers drawn evenly from [0, 1), fixed by a seed of two integers. `dtype` may be float32,
-// float64.
+// float64, float16, bfloat16.
 inline Tensor StatelessRandomUniform(Ints shape, const Tensor& seed,
     DType dtype = DType::kFloat32) {
   return detail::Run(UG_StatelessRandomUniform, shape.data(), detail::Count(shape), seed.get(),
@@ -733,7 +769,7 @@ inline Tensor StatelessRandomUniform(Ints shape, const Tensor& seed,
 }
 
 // Standard normal numbers within (-2, 2), fixed by a seed of two integers. `dtype` may be float32,
-// float64.
+// float64, float16, bfloat16.
 inline Tensor StatelessTruncatedNormal(Ints shape, const Tensor& seed,
     DType dtype = DType::kFloat32) {
   return detail::Run(UG_StatelessTruncatedNormal, shape.data(), detail::Count(shape), seed.get(),
