@@ -97,6 +97,22 @@ TEST_P(Binding, NumbersTakeTheTensorsDTypeOrAreRefused) {
   ExpectError(Code::kInvalidArgument, "", [] { return Scalar<int64_t>(0) + UINT64_MAX; });
 }
 
+TEST_P(Binding, EveryIntegerHasADTypeAndBitwiseOperators) {
+  const Tensor x = Constant<int8_t>({-128, 5});
+  EXPECT_EQ((((x >> 1) & 0x7E) | (~x ^ x) << 7).ToVector<int8_t>(),
+            (std::vector<int8_t>{-64, -126}));
+  EXPECT_EQ((Scalar<uint64_t>(1) + (UINT64_MAX - 1)).item<uint64_t>(), UINT64_MAX);
+  ExpectError(Code::kInvalidArgument, "int8 cannot hold 128", [&] { return x + 128; });
+}
+
+TEST_P(Binding, SixteenBitFloatsLoadWidenedOrAsStored) {
+  const Tensor x = Scalar(Float16{0x3c00}) * 3;
+  SaveNpy(folder_ + "/half.npy", x);
+  EXPECT_EQ(LoadNpy(folder_ + "/half.npy").item<float>(), 3);
+  EXPECT_EQ(LoadNpy(folder_ + "/half.npy", Loading::kAsStored).item<Float16>().bits, 0x4200);
+  EXPECT_EQ(Cast(x, DType::kBfloat16).item<Bfloat16>().bits, 0x4040);
+}
+
 TEST_P(Binding, BadArgumentsThrow) {
   const Tensor x = Constant({1, 2});
   ExpectError(Code::kInvalidArgument, "int32, not float32", [&] { return x.ToVector<float>(); });

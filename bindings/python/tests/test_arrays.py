@@ -182,7 +182,7 @@ def test_a_dtype_that_nobody_chose_yields(expression: str, dtype: str) -> None:
         ("m.vmap(len, [{'a': 0}])({'b': x})", ValueError, "structure"),
         ("m.function(m.sum, static_argnames='axes')", ValueError, "axes"),
         ("x + 'a'", TypeError, "unsupported operand"),
-        ("i & i", TypeError, "booleans"),
+        ("i & 0.5", TypeError, "booleans"),
         ("m.asarray(np.ones(2, complex))", TypeError, "complex128"),
         ("bool(x)", ValueError, "ambiguous"),
         ("len(s)", TypeError, "scalar"),

@@ -103,6 +103,7 @@ def check_gradients(
 
     What cannot be checked does not pass. What float32 leaves in doubt is checked again, with `f`
     called on float64 or else traced. `rtol` is by default 1e-3, or 1e-6 if all is float64.
+    16-bit floats are checked in float64 only.
     """
     if method not in _METHODS:
         raise ValueError(f"check_gradients: method is {method!r}, not one of {list(_METHODS)}")
@@ -118,7 +119,11 @@ def check_gradients(
     call(lib.UG_SetCheckProjections, options, projections)
     call(lib.UG_SetCheckSeed, options, seed)
     if rtol is None:
-        rtol = 1e-3 if any(x.dtype == "float32" for x in inputs + outputs) else 1e-6
+        rtol = (
+            1e-3
+            if any(x.dtype.kind == "f" and x.dtype.itemsize < 8 for x in inputs + outputs)
+            else 1e-6
+        )
     call(lib.UG_SetCheckTolerance, options, rtol, atol)
     retry = _Retry(model, len(outputs))
     function = NativeFunction(name_of(f), retry.run_model)

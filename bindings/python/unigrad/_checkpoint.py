@@ -14,9 +14,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from unigrad import tree
-from unigrad._dtypes import float64, int64
+from unigrad._dtypes import WIDENED, float64, int64
 from unigrad._errors import DataLossError, InvalidArgumentError
-from unigrad._operands import operand
+from unigrad._operands import asarray, operand
 from unigrad._tensor import Tensor, describe, with_weakness
 
 RECORD_KEY = "unigrad.tree"
@@ -138,11 +138,17 @@ def take_apart(nest: Any) -> tuple[dict[str, Tensor], dict[str, str]]:
 
 
 class Checkpoint:
-    """The other way: a file's `names`, a function to `read` one, and its record if it has one."""
+    """The other way: a file's `names`, how to `read` one, and its record if it has one."""
 
     def __init__(
-        self, path: str, names: Sequence[str], read: Callable[[str], Tensor], record: str | None
+        self,
+        path: str,
+        names: Sequence[str],
+        read: Callable[[str, bool], Tensor],
+        record: str | None,
+        widen: bool,
     ) -> None:
+        self._widen = widen
         self._path, self._read, self._has_record = path, read, record is not None
         try:
             fields = json.loads(record or "{}")
@@ -158,10 +164,10 @@ class Checkpoint:
         if sorted(recorded) != sorted(self._names):
             self._layout = None
 
-    def leaf(self, name: str) -> Any:
+    def leaf(self, name: str, as_stored: bool = False) -> Any:
         if name in self._texts:
             return self._texts[name]
-        x = self._read(name)
+        x = self._read(name, self._widen and not as_stored)
         return with_weakness(x, name in self._weak and x.dtype in (float64, int64))
 
     def whole(self) -> Any:
@@ -202,8 +208,9 @@ class Checkpoint:
                     )
 
     def _leaf_like(self, name: str, example: Any) -> Any:
-        found = self.leaf(name)
-        wanted = example if isinstance(example, str) else operand(example)
+        wanted = example if isinstance(example, str) else asarray(example, widen=self._widen)
+        narrow = isinstance(wanted, Tensor) and WIDENED[wanted.dtype] is not wanted.dtype
+        found = self.leaf(name, narrow)
         if isinstance(found, str) or isinstance(wanted, str):
             if isinstance(found, str) == isinstance(wanted, str):
                 return found

@@ -7,9 +7,9 @@ from typing import TypeAlias
 import numpy as np
 
 from unigrad import raw_ops
-from unigrad._dtypes import bool_, int32, int64, uint8
+from unigrad._dtypes import bool_, int32, int64, largest, uint64
 from unigrad._library import lib
-from unigrad._operands import apply, cast, floating, operand, unify
+from unigrad._operands import apply, asarray, cast, floating, operand, unify
 from unigrad._tensor import ArrayLike, Tensor
 
 _Unary: TypeAlias = Callable[[ArrayLike], Tensor]
@@ -54,12 +54,20 @@ def _comparison(name: str, op: _Binary) -> _Binary:
     native = getattr(lib, f"UG_{op.__name__}")
 
     def widen(value: ArrayLike) -> Tensor:
-        x = operand(value)
+        if type(value) is int and value >= 2**63:
+            return asarray(value, uint64)
+        unsigned = isinstance(value, np.ndarray | np.generic) and value.dtype.kind == "u"
+        x = asarray(value, widen=False) if unsigned else operand(value)
         return cast(x, int32 if x._dtype is bool_ else x._dtype, x._weak and _is_float(x))
 
     def function(x: ArrayLike, y: ArrayLike) -> Tensor:
         if not _is_float(x) and not _is_float(y):
             x, y = widen(x), widen(y)
+            signed = x if y._dtype is uint64 else y if x._dtype is uint64 else None
+            if signed is not None and signed._dtype.kind == "i":  # No integer dtype holds both.
+                if_negative = op(0, 1) if signed is x else op(1, 0)
+                otherwise = op(cast(x, uint64, False), cast(y, uint64, False))
+                return raw_ops.SelectV2(raw_ops.Less(signed, 0), if_negative, otherwise)
         x, y, _ = unify(x, y)
         return apply(native, False, x._handle, y._handle, dtype=bool_)
 
@@ -79,15 +87,18 @@ def _logical(name: str, op: _Binary, doc: str) -> _Binary:
     return _named(lambda x, y: op(truth(x), truth(y)), name, doc)
 
 
-def _bitwise(name: str, op: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    def function(*operands: ArrayLike) -> Tensor:
-        tensors = [operand(x) for x in operands]
-        if any(x.dtype is not bool_ for x in tensors):
-            dtypes = " and ".join(str(x.dtype) for x in tensors)
-            raise TypeError(f"{name}: only booleans are supported, not {dtypes}")
-        return op(*tensors)
+def _bitwise(name: str, op: _Binary, on_booleans: _Binary) -> _Binary:
+    def function(x: ArrayLike, y: ArrayLike) -> Tensor:
+        x, y, _ = unify(x, y)
+        if x._dtype.kind == "f":
+            raise TypeError(f"{name}: the operands come to {x._dtype}, not to integers or booleans")
+        return on_booleans(x, y) if x._dtype is bool_ else op(x, y)
 
-    return _named(function, name, f"{op.__doc__} For booleans only.")
+    return _named(function, name, op.__doc__)
+
+
+def _shift(name: str, op: _Binary) -> _Binary:
+    return _bitwise(name, op, lambda x, y: op(cast(operand(x), int32, False), y))
 
 
 def _refuse_booleans(x: ArrayLike, y: ArrayLike) -> Tensor:
@@ -111,10 +122,11 @@ greater_equal = _comparison("greater_equal", raw_ops.GreaterEqual)
 logical_and = _logical("logical_and", raw_ops.LogicalAnd, "x and y.")
 logical_or = _logical("logical_or", raw_ops.LogicalOr, "x or y.")
 logical_xor = _logical("logical_xor", raw_ops.NotEqual, "x or y, but not both.")
-bitwise_and = _bitwise("bitwise_and", logical_and)
-bitwise_or = _bitwise("bitwise_or", logical_or)
-bitwise_xor = _bitwise("bitwise_xor", logical_xor)
-invert = _bitwise("invert", raw_ops.LogicalNot)
+bitwise_and = _bitwise("bitwise_and", raw_ops.BitwiseAnd, logical_and)
+bitwise_or = _bitwise("bitwise_or", raw_ops.BitwiseOr, logical_or)
+bitwise_xor = _bitwise("bitwise_xor", raw_ops.BitwiseXor, logical_xor)
+left_shift = _shift("left_shift", raw_ops.LeftShift)
+right_shift = _shift("right_shift", raw_ops.RightShift)
 
 exp = _real("exp", raw_ops.Exp)
 expm1 = _real("expm1", raw_ops.Expm1)
@@ -151,10 +163,18 @@ def logical_not(x: ArrayLike) -> Tensor:
     return raw_ops.LogicalNot(truth(x))
 
 
+def invert(x: ArrayLike) -> Tensor:
+    """Flips every bit of an integer, or a boolean."""
+    x = operand(x)
+    if x._dtype.kind == "f":
+        raise TypeError(f"invert: the operand is {x._dtype}, not an integer or a boolean")
+    return raw_ops.LogicalNot(x) if x._dtype is bool_ else raw_ops.Invert(x)
+
+
 def negative(x: ArrayLike) -> Tensor:
     """-x."""
     x = operand(x)
-    return raw_ops.Sub(0, x) if x._dtype is uint8 else raw_ops.Neg(x)
+    return raw_ops.Sub(0, x) if x._dtype.kind == "u" else raw_ops.Neg(x)
 
 
 def abs(x: ArrayLike) -> Tensor:
@@ -166,7 +186,7 @@ def abs(x: ArrayLike) -> Tensor:
 def sign(x: ArrayLike) -> Tensor:
     """-1, 0 or 1 as x is negative, zero or positive."""
     x = operand(x)
-    return raw_ops.Minimum(x, 1) if x._dtype is uint8 else raw_ops.Sign(x)
+    return raw_ops.Minimum(x, 1) if x._dtype.kind == "u" else raw_ops.Sign(x)
 
 
 def _floats(x: ArrayLike, y: ArrayLike) -> tuple[Tensor, Tensor]:
@@ -208,8 +228,6 @@ def power(x: ArrayLike, y: ArrayLike) -> Tensor:
     x, y, _ = unify(x, y)
     if squares:
         return raw_ops.Square(x)
-    if x._dtype is uint8:
-        return cast(raw_ops.Pow(cast(x, int64, False), y), uint8, False)
     return raw_ops.Pow(x, y)
 
 
@@ -288,10 +306,8 @@ def nan_to_num(
     x = operand(x)
     if x.dtype.kind != "f":
         return x
-    largest = float(np.finfo(x.dtype).max)
-    limit = where(
-        x > 0, largest if posinf is None else posinf, -largest if neginf is None else neginf
-    )
+    most = largest(x.dtype)
+    limit = where(x > 0, most if posinf is None else posinf, -most if neginf is None else neginf)
     return where(isfinite(x), x, where(isnan(x), nan, limit))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from unigrad._checkpoint import RECORD_KEY, Checkpoint, take_apart
+from unigrad._dtypes import load_flags
 from unigrad._library import Handle, ffi, lib
 from unigrad._operands import apply, handles, operand
 from unigrad._status import call, create, decode, encode
@@ -22,9 +23,9 @@ def save_npy(path: Path, x: ArrayLike) -> None:
     call(lib.UG_SaveNpy, encode(path), readable(operand(x)))
 
 
-def load_npy(path: Path) -> Tensor:
-    """Reads a .npy file. An element type that the library lacks is widened."""
-    return apply(lib.UG_LoadNpy, False, encode(path))
+def load_npy(path: Path, *, widen: bool = True) -> Tensor:
+    """Reads a .npy file. Its dtype is widened as by `asarray`, unless `widen` is false."""
+    return apply(lib.UG_LoadNpyWithFlags, False, encode(path), load_flags(widen))
 
 
 def save_safetensors(path: Path, tensors: Any, metadata: Mapping[str, str] | None = None) -> None:
@@ -56,12 +57,16 @@ def _metadata(file: Handle) -> dict[str, str]:
     return {decode(key): decode(lib.UG_TensorFileValue(file, key)) for key in keys}
 
 
-def load_safetensors(path: Path, names: Iterable[str] | None = None, *, like: Any = None) -> Any:
+def load_safetensors(
+    path: Path, names: Iterable[str] | None = None, *, like: Any = None, widen: bool = True
+) -> Any:
     """Reads the nest that was saved, or from another program's file a dict of its tensors.
 
     Dataclasses and named tuples come back as dicts, unless the result is to be `like` an example,
     whose shapes and dtypes must then match. It may leave out keys, but not the end of a list or a
     tuple. With `names`, the result is a dict of only those tensors.
+
+    Dtypes are widened as by `asarray`, unless `widen` is false or the example has such a tensor.
     """
     if names is not None and like is not None:
         raise TypeError("load_safetensors: pass `names` or `like`, not both")
@@ -70,8 +75,11 @@ def load_safetensors(path: Path, names: Iterable[str] | None = None, *, like: An
         checkpoint = Checkpoint(
             os.fsdecode(path),
             [decode(lib.UG_TensorFileTensorName(file, i)) for i in range(count)],
-            lambda name: apply(lib.UG_LoadTensor, False, file, encode(name)),
+            lambda name, wide: apply(
+                lib.UG_LoadTensorWithFlags, False, file, encode(name), load_flags(wide)
+            ),
             _metadata(file).get(RECORD_KEY),
+            widen,
         )
         if names is not None:
             return {name: checkpoint.leaf(name) for name in names}

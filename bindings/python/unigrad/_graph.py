@@ -8,7 +8,7 @@ from typing import Any
 from unigrad import tree
 from unigrad._callbacks import name_of
 from unigrad._context import Entered, current, eager
-from unigrad._dtypes import DTYPES, DTypeLike, canonical, code_of, float32
+from unigrad._dtypes import DTYPES, DTypeLike, canonical, code_of, float32, load_flags
 from unigrad._files import Path, strings
 from unigrad._function import is_array, separate
 from unigrad._library import NULL, Handle, ffi, lib
@@ -75,12 +75,17 @@ class Graph:
     constants that can be trained, by feeding them to `run`.
     """
 
-    def __init__(self, source: bytes | Path) -> None:
+    def __init__(self, source: bytes | Path, *, widen: bool = True) -> None:
+        flags = load_flags(widen)
         if isinstance(source, bytes | bytearray | memoryview):
             data = ffi.from_buffer(source)
-            graph = create(lib.UG_ImportGraph, lib.UG_DeleteContext, data, len(data))
+            graph = create(
+                lib.UG_ImportGraphWithFlags, lib.UG_DeleteContext, data, len(data), flags
+            )
         else:
-            graph = create(lib.UG_ImportGraphFile, lib.UG_DeleteContext, encode(source))
+            graph = create(
+                lib.UG_ImportGraphFileWithFlags, lib.UG_DeleteContext, encode(source), flags
+            )
         self._session = create(lib.UG_NewSession, lib.UG_DeleteSession, graph)
         self._description = take_bytes(call(lib.UG_DescribeGraph, graph)).decode()
         refusals = take_bytes(call(lib.UG_ListUnsupported, graph)).decode()
@@ -146,6 +151,10 @@ def _in_order(prefix: str, names: list[str]) -> list[str]:
     return numbered if set(numbered) == set(names) else names
 
 
-def import_graph(source: bytes | Path) -> Graph:
-    """Reads a frozen GraphDef, binary or text, from its bytes or from a file."""
-    return Graph(source)
+def import_graph(source: bytes | Path, *, widen: bool = True) -> Graph:
+    """Reads a frozen GraphDef, binary or text, from its bytes or from a file.
+
+    Unless `widen` is false, a constant of 16-bit floats or narrow integers that only casts read is
+    widened as by `asarray`.
+    """
+    return Graph(source, widen=widen)

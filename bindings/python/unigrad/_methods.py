@@ -27,7 +27,7 @@ _OPERATORS = {
     "divide": "truediv rtruediv", "floor_divide": "floordiv rfloordiv", "remainder": "mod rmod",
     "matmul": "matmul rmatmul", "bitwise_and": "and rand", "bitwise_or": "or ror",
     "bitwise_xor": "xor rxor", "less": "lt gt", "less_equal": "le ge", "equal": "eq",
-    "not_equal": "ne",
+    "not_equal": "ne", "left_shift": "lshift rlshift", "right_shift": "rshift rrshift",
 }  # fmt: skip
 
 _Function = Callable[..., Any]

@@ -9,16 +9,20 @@ import numpy.typing as npt
 from unigrad._context import current
 from unigrad._dtypes import (
     CODES,
+    WIDENED,
     DType,
     DTypeLike,
     Type,
+    bfloat16,
     bool_,
     canonical,
     float64,
+    int32,
     int64,
     promote,
+    stored,
     uint8,
-    widened,
+    uint64,
 )
 from unigrad._library import NULL, Handle, ffi, lib
 from unigrad._status import call, exception_of, idle_statuses, new_status
@@ -86,16 +90,22 @@ def _scalar(value: float, dtype: DType, weak: bool) -> Tensor:
 
 
 def _from_number(value: float, dtype: DType, weak: bool) -> Tensor:
-    if dtype.kind == "f" or (type(value) is int and dtype.kind == "i" and abs(value) < 2**31):
+    if dtype.kind == "f" or (
+        type(value) is int and dtype.kind == "i" and dtype.itemsize >= 4 and abs(value) < 2**31
+    ):
         return _scalar(value, dtype, weak)
     return _from_array(np.array(value, dtype), weak)  # NumPy refuses a value that does not fit.
 
 
-def _from_array(array: npt.NDArray[Any], weak: bool) -> Tensor:
-    dtype = widened(array.dtype)
-    if array.dtype == np.uint64 and array.size and array.max() > np.iinfo(int64).max:
+def _from_array(array: npt.NDArray[Any], weak: bool, widen: bool = False) -> Tensor:
+    own = stored(array.dtype)
+    dtype = WIDENED[own] if widen else own
+    if widen and own is uint64 and array.size and array.max() > np.iinfo(int64).max:
         raise OverflowError(f"{array.max()} does not fit in int64")
-    array = np.asarray(array, dtype, order="C")
+    if dtype is bfloat16:
+        array = np.asarray(array, order="C").view(np.uint16)
+    else:
+        array = np.asarray(array, dtype, order="C")
     data = ffi.from_buffer(array)
     return apply(lib.UG_NewTensor, weak, CODES[dtype], array.shape, array.ndim, data, array.nbytes)
 
@@ -115,26 +125,33 @@ def _holds_typed(value: Any) -> bool:
     return hasattr(value, "dtype") and not isinstance(value, float)
 
 
-def asarray(value: ArrayLike, dtype: DTypeLike | None = None) -> Tensor:
+def asarray(value: ArrayLike, dtype: DTypeLike | None = None, *, widen: bool = True) -> Tensor:
     """A tensor with the value of a number, an array, or nested lists of these or of tensors.
 
     The elements are copied; see `from_dlpack` for sharing them. Python's floats become float64 and
-    its integers int64.
+    its integers int64. Without a `dtype`, an array of 16-bit floats becomes float32, and one of
+    integers other than uint8 becomes int32 or int64, unless `widen` is false.
     """
     wanted = None if dtype is None else canonical(dtype)
     if isinstance(value, _NUMBERS):
         natural, weak = type_of(value)
         return _from_number(value, natural if wanted is None else wanted, weak and wanted is None)
     if isinstance(value, list | tuple) and _holds_tensor(value):
-        parts, weak = unify_all(value)
+        parts, weak = unify_all(value if widen else [_as_stored(part) for part in value])
         value = apply(lib.UG_Pack, weak, *handles(parts), 0)
     if isinstance(value, Tensor):
         return value if wanted is None else convert(value, wanted, False)
     if value is None:
         raise TypeError("None is not a tensor")
+    if wanted is bfloat16:
+        return cast(asarray(value, widen=False), wanted, False)
     array = np.asarray(value, wanted)
     weak = wanted is None and array.dtype == float64 and not _holds_typed(value)
-    return _from_array(array, weak)
+    return _from_array(array, weak, widen and wanted is None)
+
+
+def _as_stored(value: ArrayLike) -> ArrayLike:
+    return value if isinstance(value, _NUMBERS) else asarray(value, widen=False)
 
 
 def operand(value: ArrayLike, dtype: DType | None = None) -> Tensor:
@@ -146,6 +163,12 @@ def floating(value: ArrayLike) -> Tensor:
     """The value as a float tensor. Integers and booleans become weak float64."""
     x = value if type(value) is Tensor else asarray(value)
     return x if x._dtype.kind == "f" else cast(x, float64, True)
+
+
+def as_index(value: ArrayLike) -> Tensor:
+    """Integers and booleans as int32 or int64, which are what ops take for indices."""
+    x = operand(value)
+    return x if x._dtype.kind == "f" or x._dtype is int32 else cast(x, int64, x._weak)
 
 
 def cast(x: Tensor, dtype: DType, weak: bool) -> Tensor:
@@ -176,8 +199,11 @@ def _narrow_in_trace(x: Tensor, dtype: DType, weak: bool) -> Tensor:
     if dtype is uint8:
         table = _from_array(np.arange(256, dtype=uint8), weak)
         return apply(lib.UG_GatherV2, weak, table._handle, x._handle, 0, 0)
-    narrow, first = cast(x, dtype, weak), _scalar(0, int64, False)
-    restored, table = cast(narrow, int64, False), _from_array(np.zeros(256, dtype), weak)
+    first = _scalar(0, int64, False)
+    # A negative value would survive the way to uint64 and back.
+    held = apply(lib.UG_Maximum, weak, x._handle, first._handle) if dtype is uint64 else x
+    narrow, size = cast(held, dtype, weak), min(256, np.iinfo(dtype).max + 1)
+    restored, table = cast(narrow, int64, False), _from_array(np.zeros(size, dtype), weak)
     fits = apply(lib.UG_Equal, False, restored._handle, x._handle)
     index = apply(lib.UG_SelectV2, False, fits._handle, first._handle, x._handle)
     zero = apply(lib.UG_GatherV2, weak, table._handle, index._handle, 0, 0)
@@ -192,9 +218,18 @@ def type_of(value: Tensor | float) -> Type:
     return (int64 if isinstance(value, int) else float64), True
 
 
+def _beside(value: ArrayLike, dtypes: set[DType]) -> Tensor:
+    """An array is not widened beside a tensor that has its dtype."""
+    if isinstance(value, np.ndarray | np.generic):
+        return asarray(value, widen=stored(value.dtype) not in dtypes)
+    return operand(value)
+
+
 def unify_all(values: Iterable[ArrayLike]) -> tuple[list[Tensor], bool]:
     """The values as tensors of one dtype, and whether that is weak."""
-    items = [v if isinstance(v, _NUMBERS) else operand(v) for v in values]
+    given = list(values)
+    chosen = {v._dtype for v in given if type(v) is Tensor}
+    items = [v if isinstance(v, _NUMBERS) else _beside(v, chosen) for v in given]
     if not items:
         return [], False
     dtype, weak = promote(map(type_of, items))

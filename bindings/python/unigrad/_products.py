@@ -26,7 +26,7 @@ def matmul(a: ArrayLike, b: ArrayLike) -> Tensor:
     A vector is a row on the left and a column on the right, and that axis is not in the result.
     """
     a, b, weak = unify(a, b)
-    if a._dtype.kind in "bu":
+    if a._dtype.kind == "b":
         return cast(matmul(cast(a, int64, False), b), a._dtype, weak)
     left, right = a.shape, b.shape
     if len(left) == len(right) == 2:
@@ -146,7 +146,7 @@ def _broadcast_labels(terms: list[str], tensors: list[Tensor]) -> list[Tensor]:
 
 def _contract(terms: list[str], output: str, tensors: list[Tensor], weak: bool) -> Tensor:
     dtype = tensors[0].dtype
-    if dtype.kind in "bu":
+    if dtype.kind == "b":
         tensors = [cast(x, int64, False) for x in tensors]
     while len(tensors) > 2:
         pair, later = ",".join(terms[:2]), "".join(terms[2:]) + output

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from unigrad import raw_ops
-from unigrad._dtypes import DTypeLike, bool_, int64, uint8
+from unigrad._dtypes import DTypeLike, bool_, int64, uint8, uint64
 from unigrad._elementwise import (
     clip,
     isclose,
@@ -26,9 +26,10 @@ _Op = Callable[..., Tensor]
 
 
 def _summand(x: ArrayLike, dtype: DTypeLike | None) -> Tensor:
-    """As in NumPy, booleans and integers are totalled as int64."""
+    """As in NumPy, booleans and integers are totalled as int64, which only uint64 does not fit."""
     x = asarray(x, dtype)
-    return x if dtype is not None or x.dtype.kind == "f" else cast(x, int64, False)
+    kept = dtype is not None or x.dtype.kind == "f" or x.dtype is uint64
+    return x if kept else cast(x, int64, False)
 
 
 def _reduce(op: _Op, x: Tensor, axis: Axes, keepdims: bool) -> Tensor:

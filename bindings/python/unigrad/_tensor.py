@@ -11,7 +11,7 @@ import numpy as np
 import numpy.typing as npt
 
 from unigrad._context import is_tracked
-from unigrad._dtypes import DTYPES, DType, DTypeLike, variant
+from unigrad._dtypes import DTYPES, DType, DTypeLike, bfloat16, variant
 from unigrad._errors import LostGradientError, TracedValueError
 from unigrad._library import Handle, ffi, lib, own
 from unigrad._status import call
@@ -66,6 +66,7 @@ class Tensor:
         __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = __pow__ = __rpow__ = __add__
         __matmul__ = __rmatmul__ = __and__ = __rand__ = __or__ = __ror__ = __xor__ = __add__
         __rxor__ = __lt__ = __gt__ = __le__ = __ge__ = __add__
+        __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = __add__
         __eq__ = __ne__ = __add__  # type: ignore[assignment]
 
     @property
@@ -120,7 +121,10 @@ class Tensor:
         return self.swapaxes(-1, -2)
 
     def numpy(self) -> npt.NDArray[Any]:
-        """The elements as a read-only array that shares the tensor's memory."""
+        """The elements as a read-only array that shares the tensor's memory.
+
+        NumPy has no bfloat16, so that gives a copy in float32.
+        """
         return elements(constant(self, "numpy()"))
 
     def item(self) -> Any:
@@ -197,7 +201,7 @@ class Tensor:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (elements(constant(self, "pickling")), self._weak)
+        return _restore, (elements(constant(self, "pickling")), self._weak, self._dtype)
 
     def __copy__(self) -> Tensor:
         return self.copy()
@@ -206,6 +210,8 @@ class Tensor:
         return self.copy()
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Any:
+        if copy is False and self._dtype is bfloat16:
+            raise ValueError("NumPy has no bfloat16, so the elements must be copied")
         return np.array(elements(constant(self, "a conversion to NumPy")), dtype, copy=copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
@@ -249,12 +255,23 @@ def readable(x: Tensor) -> Handle:
 
 
 def elements(x: Tensor) -> npt.NDArray[Any]:
-    """A read-only view, for a use that no gradient could flow through."""
+    """A read-only array, for a use that no gradient could flow through."""
+    array = in_memory(x)
+    if x._dtype is bfloat16:  # The upper half of a float32.
+        array = np.left_shift(
+            array, 16, out=np.empty(array.shape, np.uint32), dtype=np.uint32
+        ).view(np.float32)
+        array.flags.writeable = False
+    return array
+
+
+def in_memory(x: Tensor) -> npt.NDArray[Any]:
+    """A read-only view. Of bfloat16 it has the bits, as uint16."""
     data = call(lib.UG_TensorData, readable(x))
     # The finaliser's only job is to keep the tensor's handle alive.
     owner = ffi.gc(data, {data: x._handle}.get)
     memory = memoryview(ffi.buffer(owner, x.nbytes)).toreadonly()
-    return np.frombuffer(memory, x._dtype).reshape(x.shape)
+    return np.frombuffer(memory, np.uint16 if x._dtype is bfloat16 else x._dtype).reshape(x.shape)
 
 
 def is_differentiated(x: Tensor) -> bool:
@@ -295,5 +312,5 @@ def describe(x: Tensor) -> str:
     return f"{x._dtype}[{','.join('?' if size is None else str(size) for size in x.shape)}]"
 
 
-def _restore(array: npt.NDArray[Any], weak: bool) -> Tensor:
-    return with_weakness(Tensor(array), weak)
+def _restore(array: npt.NDArray[Any], weak: bool, dtype: DType | None = None) -> Tensor:
+    return with_weakness(Tensor(array, dtype), weak)

@@ -8,9 +8,9 @@ import numpy as np
 
 from unigrad import random, raw_ops
 from unigrad._creation import sizes
-from unigrad._dtypes import DTypeLike, int64
+from unigrad._dtypes import DTypeLike
 from unigrad._elementwise import sigmoid, softplus, tanh
-from unigrad._operands import asarray, floating, operand, unify
+from unigrad._operands import as_index, asarray, floating, operand, unify
 from unigrad._reductions import logsumexp
 from unigrad._shapes import moveaxis
 from unigrad._tensor import ArrayLike, Tensor, describe, known_shape, with_weakness
@@ -90,7 +90,7 @@ def one_hot(
     x: ArrayLike, num_classes: int, dtype: DTypeLike | None = None, axis: int = -1
 ) -> Tensor:
     """A new axis with 1 at each index and 0 elsewhere. An index out of range gives only zeros."""
-    ones = raw_ops.OneHot(x, num_classes, asarray(1.0, dtype), asarray(0.0, dtype))
+    ones = raw_ops.OneHot(as_index(x), num_classes, asarray(1.0, dtype), asarray(0.0, dtype))
     return moveaxis(ones, -1, axis)
 
 
@@ -119,7 +119,7 @@ def softmax_cross_entropy(logits: ArrayLike, labels: ArrayLike) -> Tensor:
 def sparse_softmax_cross_entropy(logits: ArrayLike, labels: ArrayLike) -> Tensor:
     """The same for labels that are the numbers of classes."""
     labels = operand(labels)
-    labels = labels.astype(int64) if labels.dtype.kind in "bu" else labels
+    labels = as_index(labels)
     return _per_row(raw_ops.SparseSoftmaxCrossEntropyWithLogits, floating(logits), labels)
 
 

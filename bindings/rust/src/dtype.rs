@@ -10,12 +10,26 @@ c_enum! {
         Float32 = UG_FLOAT32,
         /// `f64`
         Float64 = UG_FLOAT64,
+        /// [`Float16`]
+        Float16 = UG_FLOAT16,
+        /// [`Bfloat16`]
+        Bfloat16 = UG_BFLOAT16,
+        /// `i8`
+        Int8 = UG_INT8,
+        /// `i16`
+        Int16 = UG_INT16,
         /// `i32`
         Int32 = UG_INT32,
-        /// `u8`
-        Uint8 = UG_UINT8,
         /// `i64`
         Int64 = UG_INT64,
+        /// `u8`
+        Uint8 = UG_UINT8,
+        /// `u16`
+        Uint16 = UG_UINT16,
+        /// `u32`
+        Uint32 = UG_UINT32,
+        /// `u64`
+        Uint64 = UG_UINT64,
         /// `bool`
         Bool = UG_BOOL,
         /// A scalar that holds a list of tensors.
@@ -31,7 +45,12 @@ impl DType {
 
     /// Whether it is one of the types that have gradients.
     pub fn is_float(self) -> bool {
-        matches!(self, Self::Float32 | Self::Float64)
+        get!(UG_DataTypeIsFloat(self as i32)) != 0
+    }
+
+    /// What it becomes in a load with [`Loading::Widened`].
+    pub fn widened(self) -> Self {
+        Self::of(get!(UG_DataTypeWidened(self as i32)))
     }
 
     /// A dtype that a later library has added shows as a variant, whose elements cannot be read.
@@ -45,6 +64,33 @@ impl fmt::Display for DType {
         f.pad(&get!(string UG_DataTypeName(*self as i32)))
     }
 }
+
+/// Which dtypes the tensors of a file get.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Loading {
+    /// Those that [`DType::widened`] gives.
+    #[default]
+    Widened,
+    /// Those that the file gives.
+    AsStored,
+}
+
+impl Loading {
+    pub(crate) fn flags(self) -> u32 {
+        if self == Self::AsStored { sys::UG_LOAD_AS_STORED as u32 } else { 0 }
+    }
+}
+
+/// The bits of an IEEE 754 half-precision float. To compute with them, cast the tensor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Float16(pub u16);
+
+/// The bits of a brain float, which are the upper half of an `f32`'s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Bfloat16(pub u16);
 
 /// A Rust type that has a [`DType`].
 pub trait Element: Copy + Send + Sync + 'static + Sealed {
@@ -64,4 +110,6 @@ macro_rules! elements {
     )*};
 }
 
-elements!(f32: Float32, f64: Float64, i32: Int32, u8: Uint8, i64: Int64, bool: Bool);
+elements!(f32: Float32, f64: Float64, Float16: Float16, Bfloat16: Bfloat16, bool: Bool);
+elements!(i8: Int8, i16: Int16, i32: Int32, i64: Int64);
+elements!(u8: Uint8, u16: Uint16, u32: Uint32, u64: Uint64);

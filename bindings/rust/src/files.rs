@@ -2,7 +2,7 @@
 
 use crate::ffi::{self, Owned, Strings, c_path, c_string, count};
 use crate::tree::Flat;
-use crate::{Error, Result, Tensor, Tree, current, sys};
+use crate::{Error, Loading, Result, Tensor, Tree, current, sys};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -12,9 +12,15 @@ impl Tensor {
         call!(UG_SaveNpy(c_path(path)?.as_ptr(), self.as_raw())).map(drop)
     }
 
-    /// Reads a `.npy` file. An element type that has no dtype here is widened.
+    /// Reads a `.npy` file. Its dtype is [widened](crate::DType::widened).
     pub fn load_npy(path: impl AsRef<Path>) -> Result<Self> {
-        make!(UG_LoadNpy(current::context()?, c_path(path)?.as_ptr())).map(Self)
+        Self::load_npy_with(path, Loading::Widened)
+    }
+
+    /// The same, with the choice of keeping the dtype.
+    pub fn load_npy_with(path: impl AsRef<Path>, loading: Loading) -> Result<Self> {
+        make!(UG_LoadNpyWithFlags(current::context()?, c_path(path)?.as_ptr(), loading.flags()))
+            .map(Self)
     }
 }
 
@@ -70,9 +76,15 @@ impl TensorFile {
         (0..get!(UG_TensorFileNumKeys(file))).map(entry).collect()
     }
 
-    /// The tensor of that name.
+    /// The tensor of that name. Its dtype is [widened](crate::DType::widened).
     pub fn load(&self, name: &str) -> Result<Tensor> {
-        make!(UG_LoadTensor(current::context()?, self.0.as_ptr(), c_string(name)?.as_ptr()))
+        self.load_with(name, Loading::Widened)
+    }
+
+    /// The same, with the choice of keeping the dtype.
+    pub fn load_with(&self, name: &str, loading: Loading) -> Result<Tensor> {
+        let (context, name) = (current::context()?, c_string(name)?);
+        make!(UG_LoadTensorWithFlags(context, self.0.as_ptr(), name.as_ptr(), loading.flags()))
             .map(Tensor)
     }
 
@@ -85,7 +97,9 @@ impl TensorFile {
     pub fn load_like<T: Tree>(&self, like: T) -> Result<T::Owned> {
         let describe = |tensor: &Tensor| format!("{}{:?}", tensor.dtype(), tensor.shape());
         let load = |(name, like): (String, Tensor)| {
-            let tensor = self.load(&name)?;
+            let wide = like.dtype().widened() == like.dtype();
+            let tensor =
+                self.load_with(&name, if wide { Loading::Widened } else { Loading::AsStored })?;
             match (describe(&tensor), describe(&like)) {
                 (found, wanted) if found == wanted => Ok(tensor),
                 (found, wanted) => {

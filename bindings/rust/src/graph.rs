@@ -4,7 +4,9 @@ use crate::current::{self, Owner, Recorder};
 use crate::ffi::{self, Owned, Strings, c_path, c_string, count};
 use crate::tape::or_zeros;
 use crate::tree::Flat;
-use crate::{Attrs, DType, Format, Function, GraphDef, Result, Tensor, Tree, callback, sys};
+use crate::{
+    Attrs, DType, Format, Function, GraphDef, Loading, Result, Tensor, Tree, callback, sys,
+};
 use std::path::Path;
 use std::ptr;
 
@@ -21,13 +23,24 @@ impl Graph {
 
     /// Reads a frozen TensorFlow GraphDef, binary or text. Its placeholders are the parameters.
     pub fn import(bytes: impl AsRef<[u8]>) -> Result<Self> {
+        Self::import_with(bytes, Loading::Widened)
+    }
+
+    /// The same, with the choice of keeping the dtypes of its constants.
+    pub fn import_with(bytes: impl AsRef<[u8]>, loading: Loading) -> Result<Self> {
         let bytes = bytes.as_ref();
-        make!(UG_ImportGraph(bytes.as_ptr().cast(), bytes.len())).map(Self::wrap)
+        make!(UG_ImportGraphWithFlags(bytes.as_ptr().cast(), bytes.len(), loading.flags()))
+            .map(Self::wrap)
     }
 
     /// The same for the contents of a file.
     pub fn import_file(path: impl AsRef<Path>) -> Result<Self> {
-        make!(UG_ImportGraphFile(c_path(path)?.as_ptr())).map(Self::wrap)
+        Self::import_file_with(path, Loading::Widened)
+    }
+
+    /// The same, with the choice of keeping the dtypes of its constants.
+    pub fn import_file_with(path: impl AsRef<Path>, loading: Loading) -> Result<Self> {
+        make!(UG_ImportGraphFileWithFlags(c_path(path)?.as_ptr(), loading.flags())).map(Self::wrap)
     }
 
     fn wrap(handle: Owned<sys::UG_Context>) -> Self {

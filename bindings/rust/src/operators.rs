@@ -1,7 +1,7 @@
 //! Operands and operators.
 
 use crate::{DType, Element, Result, Tensor, ops};
-use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 /// What an elementwise op takes: a tensor, the result of another op, or a number. A number takes
 /// the dtype of the tensor beside it, and is an error if an integer dtype cannot hold it exactly.
@@ -55,7 +55,28 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(f32: f64::from, f64: f64::from, i32: f64::from, u8: f64::from, i64: |n| n as f64, bool: f64::from);
+numbers!(f32: f64::from, f64: f64::from, bool: f64::from);
+numbers!(i8: f64::from, i16: f64::from, i32: f64::from, u8: f64::from, u16: f64::from, u32: f64::from);
+
+// An `f64` does not hold every one of these.
+macro_rules! long_numbers {
+    ($($number:ty: $other:ty),*) => {$(
+        impl Operand for $number {
+            fn imposed_dtype(&self) -> Option<DType> {
+                None
+            }
+            fn into_tensor(self, imposed: Option<DType>) -> Result<Tensor> {
+                match (imposed.unwrap_or(Self::DTYPE), <$other>::try_from(self)) {
+                    (dtype, _) if dtype == Self::DTYPE => Tensor::scalar(self),
+                    (dtype, Ok(other)) if dtype == <$other>::DTYPE => Tensor::scalar(other),
+                    (dtype, _) => Tensor::constant(dtype, self as f64),
+                }
+            }
+        }
+    )*};
+}
+
+long_numbers!(i64: u64, u64: i64);
 
 // A float literal on the left must have one type to become, so `f32` is not among them.
 macro_rules! binary {
@@ -85,40 +106,54 @@ binary! {
     Sub, sub, sub;
     Mul, mul, mul;
     Div, div, div;
+    Shl, shl, left_shift;
+    Shr, shr, right_shift;
 }
 
+// These are logical for bools and bitwise for integers, as they are for Rust's own.
 macro_rules! logical {
-    ($($trait:ident, $method:ident, $op:ident, $left:ty;)*) => {$(
+    ($($trait:ident, $method:ident, $on_bools:ident, $on_bits:ident;)*) => {$(
+        logical!(@ $trait, $method, $on_bools, $on_bits, Tensor);
+        logical!(@ $trait, $method, $on_bools, $on_bits, &Tensor);
+    )*};
+    (@ $trait:ident, $method:ident, $on_bools:ident, $on_bits:ident, $left:ty) => {
         impl<R: Operand> $trait<R> for $left {
             type Output = Result<Tensor>;
             fn $method(self, right: R) -> Result<Tensor> {
-                ops::$op(&self, &right.into_tensor(None)?)
+                let left: &Tensor = &self;
+                match left.dtype() {
+                    DType::Bool => ops::$on_bools(left, &right.into_tensor(None)?),
+                    _ => ops::$on_bits(left, right),
+                }
             }
         }
-    )*};
+    };
 }
 
 logical! {
-    BitAnd, bitand, logical_and, Tensor;
-    BitAnd, bitand, logical_and, &Tensor;
-    BitOr, bitor, logical_or, Tensor;
-    BitOr, bitor, logical_or, &Tensor;
+    BitAnd, bitand, logical_and, bitwise_and;
+    BitOr, bitor, logical_or, bitwise_or;
+    BitXor, bitxor, not_equal, bitwise_xor;
+}
+
+fn flipped(x: &Tensor) -> Result<Tensor> {
+    if x.dtype() == DType::Bool { ops::logical_not(x) } else { ops::invert(x) }
 }
 
 macro_rules! unary {
-    ($($trait:ident, $method:ident, $op:ident, $operand:ty;)*) => {$(
+    ($($trait:ident, $method:ident, $op:path, $operand:ty;)*) => {$(
         impl $trait for $operand {
             type Output = Result<Tensor>;
             fn $method(self) -> Result<Tensor> {
-                ops::$op(&self)
+                $op(&self)
             }
         }
     )*};
 }
 
 unary! {
-    Neg, neg, neg, Tensor;
-    Neg, neg, neg, &Tensor;
-    Not, not, logical_not, Tensor;
-    Not, not, logical_not, &Tensor;
+    Neg, neg, ops::neg, Tensor;
+    Neg, neg, ops::neg, &Tensor;
+    Not, not, flipped, Tensor;
+    Not, not, flipped, &Tensor;
 }

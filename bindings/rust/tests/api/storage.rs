@@ -4,6 +4,18 @@ use crate::{assert_fails, assert_near, in_both_modes, scalar, scratch, vector};
 use unigrad::*;
 
 #[test]
+fn sixteen_bit_floats_load_widened_or_as_stored() {
+    in_both_modes(|_| {
+        let (x, path) = ((Tensor::scalar(Float16(0x3c00))? * 3)?, scratch("half.npy"));
+        x.save_npy(&path)?;
+        assert_eq!(Tensor::load_npy(&path)?.item::<f32>()?, 3.0);
+        assert_eq!(Tensor::load_npy_with(&path, Loading::AsStored)?.item::<Float16>()?.0, 0x4200);
+        assert_eq!(ops::cast(&x, DType::Bfloat16)?.item::<Bfloat16>()?, Bfloat16(0x4040));
+        Ok(())
+    });
+}
+
+#[test]
 fn a_named_graph_survives_a_file_and_runs_in_a_session() {
     in_both_modes(|_| {
         let graph = Graph::new("g")?;

@@ -26,6 +26,18 @@ fn elements_come_back_only_as_their_own_type() {
 }
 
 #[test]
+fn every_integer_has_a_dtype_and_bitwise_operators() {
+    in_both_modes(|_| {
+        let x = Tensor::vector(&[-128i8, 5])?;
+        assert_eq!(((&x >> 1)? & 0x7E)?.as_slice::<i8>()?, [0x40, 2]);
+        assert_eq!(((&x << 1)? | (&x ^ !&x))?.as_slice::<i8>()?, [-1, -1]);
+        assert_eq!((Tensor::scalar(1u64)? + (u64::MAX - 1))?.item::<u64>()?, u64::MAX);
+        assert_fails(&x + 128, InvalidArgument, "int8 cannot hold 128");
+        Ok(())
+    });
+}
+
+#[test]
 fn adopted_elements_are_shared_and_dropped_once() {
     in_both_modes(|_| {
         let owner: Arc<[f64]> = Arc::new([1.0, 2.0]);

@@ -1,5 +1,5 @@
 // Tensors in files: a tree as safetensors, or one as NumPy's .npy. A save is atomic and durable,
-// and a load widens the element types that have no dtype here.
+// and a load widens some dtypes unless it is given Loading::kAsStored.
 
 #ifndef UNIGRAD_CPP_FILES_H_
 #define UNIGRAD_CPP_FILES_H_
@@ -29,7 +29,9 @@ std::vector<std::string> EscapedPaths(const Tree& tree) {
 inline void SaveNpy(const std::string& path, const Tensor& tensor) {
   detail::Call(UG_SaveNpy, path.c_str(), tensor.get());
 }
-inline Tensor LoadNpy(const std::string& path) { return detail::Run(UG_LoadNpy, path.c_str()); }
+inline Tensor LoadNpy(const std::string& path, Loading loading = Loading::kWidened) {
+  return detail::Run(UG_LoadNpyWithFlags, path.c_str(), static_cast<uint32_t>(loading));
+}
 
 // Writes a safetensors file, with the names of TreePaths; if two of those are equal, each dot in a
 // key gets a backslash. A list in braces is a map.
@@ -70,13 +72,14 @@ class TensorFile {
     return all;
   }
 
-  Tensor Load(const std::string& name) const {
-    return detail::Run(UG_LoadTensor, handle_.get(), name.c_str());
+  Tensor Load(const std::string& name, Loading loading = Loading::kWidened) const {
+    return detail::Run(UG_LoadTensorWithFlags, handle_.get(), name.c_str(),
+                       static_cast<uint32_t>(loading));
   }
 
-  std::map<std::string, Tensor> LoadAll() const {
+  std::map<std::string, Tensor> LoadAll(Loading loading = Loading::kWidened) const {
     std::map<std::string, Tensor> all;
-    for (const std::string& name : names()) all[name] = Load(name);
+    for (const std::string& name : names()) all[name] = Load(name, loading);
     return all;
   }
 
@@ -103,7 +106,9 @@ class TensorFile {
   }
 
   Tensor LoadAs(const std::string& name, const Tensor& like) const {
-    Tensor tensor = Load(name);
+    const auto dtype = static_cast<UG_DataType>(like.dtype());
+    Tensor tensor =
+        Load(name, UG_DataTypeWidened(dtype) == dtype ? Loading::kWidened : Loading::kAsStored);
     if (!like.defined() || Describe(tensor) == Describe(like)) return tensor;
     detail::Refuse("'" + name + "' is " + Describe(tensor) + ", not " + Describe(like));
   }

@@ -49,11 +49,13 @@ class Graph {
       : handle_(detail::Make(UG_NewTracingContext, name.c_str(), nullptr)) {}
 
   // Each reads a frozen TensorFlow GraphDef, binary or text. Its placeholders are the parameters.
-  static Graph Import(std::string_view bytes) {
-    return Graph(detail::Make(UG_ImportGraph, bytes.data(), bytes.size()));
+  static Graph Import(std::string_view bytes, Loading loading = Loading::kWidened) {
+    return Graph(detail::Make(UG_ImportGraphWithFlags, bytes.data(), bytes.size(),
+                              static_cast<uint32_t>(loading)));
   }
-  static Graph ImportFile(const std::string& path) {
-    return Graph(detail::Make(UG_ImportGraphFile, path.c_str()));
+  static Graph ImportFile(const std::string& path, Loading loading = Loading::kWidened) {
+    return Graph(
+        detail::Make(UG_ImportGraphFileWithFlags, path.c_str(), static_cast<uint32_t>(loading)));
   }
 
   // Each adds the next input, a placeholder. A size of -1 is unknown; without a shape, so is the

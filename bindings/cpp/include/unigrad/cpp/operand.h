@@ -24,6 +24,7 @@ class Operand {
     } else {
       integer_ = static_cast<int64_t>(number);
       is_int64_ = (integer_ < 0) == (real_ < 0);
+      is_uint64_ = real_ >= 0;
       dtype_ = std::is_same_v<T, bool> ? DType::kBool
                : sizeof(T) <= 4        ? DType::kInt32
                                        : DType::kInt64;
@@ -36,6 +37,7 @@ class Operand {
   // A tensor stays as it is.
   Tensor As(DType dtype) const {
     if (tensor_ != nullptr) return *tensor_;
+    if (is_uint64_ && dtype == DType::kUint64) return Scalar(static_cast<uint64_t>(integer_));
     return is_int64_ && dtype == DType::kInt64 ? Scalar(integer_) : Scalar(real_, dtype);
   }
 
@@ -44,7 +46,9 @@ class Operand {
   DType dtype_;
   double real_ = 0;
   int64_t integer_ = 0;
-  bool is_int64_ = false;  // A double does not hold every one of those.
+  // A double does not hold every one of those.
+  bool is_int64_ = false;
+  bool is_uint64_ = false;
 };
 
 namespace detail {

@@ -33,6 +33,13 @@ inline Tensor operator&&(const Tensor& x, const Tensor& y) { return LogicalAnd(x
 inline Tensor operator||(const Tensor& x, const Tensor& y) { return LogicalOr(x, y); }
 inline Tensor operator!(const Tensor& x) { return LogicalNot(x); }
 
+inline Tensor operator&(const Operand& x, const Operand& y) { return BitwiseAnd(x, y); }
+inline Tensor operator|(const Operand& x, const Operand& y) { return BitwiseOr(x, y); }
+inline Tensor operator^(const Operand& x, const Operand& y) { return BitwiseXor(x, y); }
+inline Tensor operator<<(const Operand& x, const Operand& y) { return LeftShift(x, y); }
+inline Tensor operator>>(const Operand& x, const Operand& y) { return RightShift(x, y); }
+inline Tensor operator~(const Tensor& x) { return Invert(x); }
+
 namespace detail {
 
 inline Tensor ReduceAll(Tensor (*reduce)(const Tensor&, Ints, bool), const Tensor& x) {
