@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "extensions/mpi/world.h"
+#include "unigrad/ops.h"
+#include "unigrad/status.h"
 #include "unigrad/tensor.h"
 #include "unigrad/zero_copy.h"
 

@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <cmath>
 #include <thread>
 
 #include "tests/support/plugins.h"
@@ -58,6 +59,11 @@ TEST_P(Collectives, MoveEveryDtypeInOneCall) {
       {{UG_INT32, {2}, {2e9, -rank * rank}}, {6e9 - 0x1p32, -5}, {2e9, -1}, {2e9, -1}},
       {{UG_INT64, {1}, {rank * 0x1p40}}, {0x3p40}, {0x1p40}, {0x1p40}},
       {{UG_BOOL, {3}, {0, std::min(rank, 1.0), 1}}, {0, 1, 1}, {0, 0, 1}, {0, 1, 1}},
+      {{UG_FLOAT16, {1}, {32768}}, {HUGE_VAL}, {32768}, {32768}},
+      {{UG_BFLOAT16, {1}, {rank == 0 ? 256. : 1}}, {258}, {86}, {1}},
+      {{UG_INT8, {1}, {-100}}, {-44}, {-100}, {-100}},
+      {{UG_UINT32, {1}, {4e9}}, {12e9 - 0x2p32}, {4e9}, {4e9}},
+      {{UG_UINT64, {1}, {0x1p62}}, {0x3p62}, {0x1p62}, {0x1p62}},
       {{UG_FLOAT32, {1, 1}, {-rank}}, {-3}, {-1}, {-1}},
   };
   Tensors in;
