@@ -15,7 +15,7 @@
 #include "formats/graphdef/format/constants.h"
 #include "formats/graphdef/format/other_formats.h"
 #include "formats/graphdef/import/import.h"
-#include "formats/graphdef/weights.h"
+#include "formats/import/weights.h"
 #include "formats/io/input_file.h"
 #include "formats/io/system_error.h"
 
@@ -156,7 +156,7 @@ UG_Buffer* UG_ListWeights(const UG_Context* graph, UG_Status* status) {
   return GuardNew<UG_Buffer>(status, [&]() -> StatusOr<UG_Buffer*> {
     UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_ListWeights", graph));
     std::string lines;
-    for (const Node* node : graphdef::FindWeights(builder->graph())) {
+    for (const Node* node : importer::FindWeights(builder->graph())) {
       absl::StrAppend(&lines, Field(std::string(node->op.name())), "\n");
     }
     return new UG_Buffer{std::move(lines)};

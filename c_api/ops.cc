@@ -17,6 +17,10 @@ UG_Tensor* UG_Acos(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Acos">, {One("x", x)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_Acosh(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Acosh">, {One("x", x)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_AddN(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
                    UG_Status* status) {
   return RunForOne(ctx, {Def<"AddN">, {List("inputs", inputs, num_inputs)}, {}}, 0, status);
@@ -38,6 +42,12 @@ UG_Tensor* UG_Any(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t nu
                    {{"keep_dims", keep_dims}}}, 0, status);
 }
 
+UG_Tensor* UG_ApproximateEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, double tolerance,
+                               UG_Status* status) {
+  return RunForOne(ctx, {Def<"ApproximateEqual">, {One("x", x), One("y", y)},
+                   {{"tolerance", tolerance}}}, 0, status);
+}
+
 UG_Tensor* UG_ArgMax(UG_Context* ctx, UG_Tensor* x, int64_t axis, UG_DataType output_type,
                      UG_Status* status) {
   return RunForOne(ctx, {Def<"ArgMax">, {One("x", x), Integer("axis", axis)},
@@ -50,8 +60,16 @@ UG_Tensor* UG_ArgMin(UG_Context* ctx, UG_Tensor* x, int64_t axis, UG_DataType ou
                    {{"output_type", output_type}}}, 0, status);
 }
 
+UG_Tensor* UG_ArgSort(UG_Context* ctx, UG_Tensor* x, int64_t axis, UG_Status* status) {
+  return RunForOne(ctx, {Def<"ArgSort">, {One("x", x)}, {{"axis", axis}}}, 0, status);
+}
+
 UG_Tensor* UG_Asin(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Asin">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Asinh(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Asinh">, {One("x", x)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_Atan(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
@@ -60,6 +78,10 @@ UG_Tensor* UG_Atan(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
 
 UG_Tensor* UG_Atan2(UG_Context* ctx, UG_Tensor* y, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Atan2">, {One("y", y), One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Atanh(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Atanh">, {One("x", x)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_AvgPool(UG_Context* ctx, UG_Tensor* value, const int64_t* ksize, int32_t num_ksize,
@@ -73,6 +95,14 @@ UG_Tensor* UG_BatchMatMulV2(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, int32_t
                             int32_t adj_y, UG_Status* status) {
   return RunForOne(ctx, {Def<"BatchMatMulV2">, {One("x", x), One("y", y)}, {{"adj_x", adj_x},
                    {"adj_y", adj_y}}}, 0, status);
+}
+
+UG_Tensor* UG_BatchToSpaceND(UG_Context* ctx, UG_Tensor* input, const int64_t* block_shape,
+                             int32_t num_block_shape, const int64_t* crops, int32_t num_crops,
+                             UG_Status* status) {
+  return RunForOne(ctx, {Def<"BatchToSpaceND">, {One("input", input),
+                   Array("block_shape", block_shape, num_block_shape),
+                   Pairs("crops", crops, num_crops)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_BiasAdd(UG_Context* ctx, UG_Tensor* value, UG_Tensor* bias, const char* data_format,
@@ -91,6 +121,10 @@ UG_Tensor* UG_BitwiseOr(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* 
 
 UG_Tensor* UG_BitwiseXor(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
   return RunForOne(ctx, {Def<"BitwiseXor">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_BroadcastArgs(UG_Context* ctx, UG_Tensor* s0, UG_Tensor* s1, UG_Status* status) {
+  return RunForOne(ctx, {Def<"BroadcastArgs">, {One("s0", s0), One("s1", s1)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_BroadcastTo(UG_Context* ctx, UG_Tensor* input, const int64_t* shape,
@@ -117,6 +151,12 @@ UG_Tensor* UG_ConcatV2(UG_Context* ctx, UG_Tensor* const* values, int32_t num_va
                        UG_Status* status) {
   return RunForOne(ctx, {Def<"ConcatV2">, {List("values", values, num_values),
                    Integer("axis", axis)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Contract(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
+                       const char* equation, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Contract">, {List("inputs", inputs, num_inputs)},
+                   {{"equation", equation}}}, 0, status);
 }
 
 UG_Tensor* UG_Conv2D(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filter, const int64_t* strides,
@@ -164,6 +204,12 @@ UG_Tensor* UG_Cumsum(UG_Context* ctx, UG_Tensor* x, int64_t axis, int32_t exclus
                    {{"exclusive", exclusive}, {"reverse", reverse}}}, 0, status);
 }
 
+UG_Tensor* UG_DepthToSpace(UG_Context* ctx, UG_Tensor* input, int64_t block_size,
+                           const char* data_format, UG_Status* status) {
+  return RunForOne(ctx, {Def<"DepthToSpace">, {One("input", input)}, {{"block_size", block_size},
+                   {"data_format", data_format}}}, 0, status);
+}
+
 UG_Tensor* UG_DepthwiseConv2dNative(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filter,
                                     const int64_t* strides, int32_t num_strides,
                                     const char* padding, const int64_t* explicit_paddings,
@@ -173,6 +219,20 @@ UG_Tensor* UG_DepthwiseConv2dNative(UG_Context* ctx, UG_Tensor* input, UG_Tensor
                    {{"strides", strides, num_strides}, {"padding", padding},
                    {"explicit_paddings", explicit_paddings, num_explicit_paddings},
                    {"dilations", dilations, num_dilations}}}, 0, status);
+}
+
+UG_Tensor* UG_Diagonal(UG_Context* ctx, UG_Tensor* x, int64_t offset, int64_t axis1, int64_t axis2,
+                       UG_Status* status) {
+  return RunForOne(ctx, {Def<"Diagonal">, {One("x", x)}, {{"offset", offset}, {"axis1", axis1},
+                   {"axis2", axis2}}}, 0, status);
+}
+
+UG_Tensor* UG_DiagonalMatrix(UG_Context* ctx, UG_Tensor* x, int64_t offset, UG_Status* status) {
+  return RunForOne(ctx, {Def<"DiagonalMatrix">, {One("x", x)}, {{"offset", offset}}}, 0, status);
+}
+
+UG_Tensor* UG_Diff(UG_Context* ctx, UG_Tensor* x, int64_t n, int64_t axis, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Diff">, {One("x", x)}, {{"n", n}, {"axis", axis}}}, 0, status);
 }
 
 UG_Tensor* UG_Digamma(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
@@ -191,6 +251,24 @@ UG_Tensor* UG_Dropout(UG_Context* ctx, UG_Tensor* x, UG_Tensor* seed, double rat
                       UG_Status* status) {
   return RunForOne(ctx, {Def<"Dropout">, {One("x", x), One("seed", seed)}, {{"rate", rate}}},
                    0, status);
+}
+
+UG_Tensor* UG_DynamicSlice(UG_Context* ctx, UG_Tensor* x, UG_Tensor* start, const int64_t* size,
+                           int32_t num_size, UG_Status* status) {
+  return RunForOne(ctx, {Def<"DynamicSlice">, {One("x", x), One("start", start),
+                   Array("size", size, num_size)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_DynamicStitch(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
+                            UG_Status* status) {
+  return RunForOne(ctx, {Def<"DynamicStitch">, {List("inputs", inputs, num_inputs)}, {}},
+                   0, status);
+}
+
+UG_Tensor* UG_DynamicUpdateSlice(UG_Context* ctx, UG_Tensor* x, UG_Tensor* update, UG_Tensor* start,
+                                 UG_Status* status) {
+  return RunForOne(ctx, {Def<"DynamicUpdateSlice">, {One("x", x), One("update", update),
+                   One("start", start)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_Einsum(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
@@ -221,6 +299,16 @@ UG_Tensor* UG_Erf(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
 
 UG_Tensor* UG_Erfc(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Erfc">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_EuclideanNorm(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                            int32_t keep_dims, UG_Status* status) {
+  return RunForOne(ctx, {Def<"EuclideanNorm">, {One("x", x), Array("axes", axes, num_axes)},
+                   {{"keep_dims", keep_dims}}}, 0, status);
+}
+
+UG_Tensor* UG_ExactFloorDiv(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"ExactFloorDiv">, {One("x", x), One("y", y)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_Exp(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
@@ -297,12 +385,24 @@ UG_Code UG_IdentityN(UG_Context* ctx, UG_Tensor* const* input, int32_t num_input
                    outputs, num_outputs, status);
 }
 
+UG_Tensor* UG_InTopKV2(UG_Context* ctx, UG_Tensor* predictions, UG_Tensor* targets, int64_t k,
+                       UG_Status* status) {
+  return RunForOne(ctx, {Def<"InTopKV2">, {One("predictions", predictions), One("targets", targets),
+                   Integer("k", k)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_Invert(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Invert">, {One("x", x)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_InvertPermutation(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"InvertPermutation">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_IsClose(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Tensor* rtol, UG_Tensor* atol,
+                      UG_Status* status) {
+  return RunForOne(ctx, {Def<"IsClose">, {One("x", x), One("y", y), One("rtol", rtol),
+                   One("atol", atol)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_IsFinite(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
@@ -315,6 +415,16 @@ UG_Tensor* UG_IsInf(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
 
 UG_Tensor* UG_IsNan(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"IsNan">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_L2Loss(UG_Context* ctx, UG_Tensor* t, UG_Status* status) {
+  return RunForOne(ctx, {Def<"L2Loss">, {One("t", t)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_LRN(UG_Context* ctx, UG_Tensor* input, int64_t depth_radius, double bias,
+                  double alpha, double beta, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LRN">, {One("input", input)}, {{"depth_radius", depth_radius},
+                   {"bias", bias}, {"alpha", alpha}, {"beta", beta}}}, 0, status);
 }
 
 UG_Tensor* UG_LayerNorm(UG_Context* ctx, UG_Tensor* x, UG_Tensor* scale, UG_Tensor* offset,
@@ -343,12 +453,39 @@ UG_Tensor* UG_Lgamma(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Lgamma">, {One("x", x)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_LinSpace(UG_Context* ctx, UG_Tensor* start, UG_Tensor* stop, int64_t num,
+                       UG_Status* status) {
+  return RunForOne(ctx, {Def<"LinSpace">, {One("start", start), One("stop", stop),
+                   Integer("num", num)}, {}}, 0, status);
+}
+
+UG_Code UG_ListDiff(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Tensor** outputs,
+                    UG_Status* status) {
+  return RunForAll(ctx, {Def<"ListDiff">, {One("x", x), One("y", y)}, {}}, outputs, 2, status);
+}
+
 UG_Tensor* UG_Log(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Log">, {One("x", x)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_Log10(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Log10">, {One("x", x)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_Log1p(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Log1p">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Log2(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Log2">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_LogAddExp(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LogAddExp">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_LogSigmoid(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LogSigmoid">, {One("x", x)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_LogSoftmax(UG_Context* ctx, UG_Tensor* logits, UG_Status* status) {
@@ -386,6 +523,12 @@ UG_Tensor* UG_MatrixBandPart(UG_Context* ctx, UG_Tensor* input, int64_t num_lowe
                    0, status);
 }
 
+UG_Tensor* UG_MatrixTrace(UG_Context* ctx, UG_Tensor* x, int64_t offset, int64_t axis1,
+                          int64_t axis2, UG_Status* status) {
+  return RunForOne(ctx, {Def<"MatrixTrace">, {One("x", x)}, {{"offset", offset}, {"axis1", axis1},
+                   {"axis2", axis2}}}, 0, status);
+}
+
 UG_Tensor* UG_Max(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
                   int32_t keep_dims, UG_Status* status) {
   return RunForOne(ctx, {Def<"Max">, {One("x", x), Array("axes", axes, num_axes)},
@@ -421,12 +564,24 @@ UG_Tensor* UG_Minimum(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* st
   return RunForOne(ctx, {Def<"Minimum">, {One("x", x), One("y", y)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_MirrorPad(UG_Context* ctx, UG_Tensor* input, const int64_t* paddings,
+                        int32_t num_paddings, const char* mode, UG_Status* status) {
+  return RunForOne(ctx, {Def<"MirrorPad">, {One("input", input),
+                   Pairs("paddings", paddings, num_paddings)}, {{"mode", mode}}}, 0, status);
+}
+
 UG_Tensor* UG_Mul(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
   return RunForOne(ctx, {Def<"Mul">, {One("x", x), One("y", y)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_MulNoNan(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
   return RunForOne(ctx, {Def<"MulNoNan">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_NanToNum(UG_Context* ctx, UG_Tensor* x, UG_Tensor* for_nan, UG_Tensor* for_posinf,
+                       UG_Tensor* for_neginf, UG_Status* status) {
+  return RunForOne(ctx, {Def<"NanToNum">, {One("x", x), One("for_nan", for_nan),
+                   One("for_posinf", for_posinf), One("for_neginf", for_neginf)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_Neg(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
@@ -448,6 +603,16 @@ UG_Tensor* UG_OnesLike(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"OnesLike">, {One("x", x)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_PNorm(UG_Context* ctx, UG_Tensor* x, UG_Tensor* p, const int64_t* axes,
+                    int32_t num_axes, int32_t keep_dims, UG_Status* status) {
+  return RunForOne(ctx, {Def<"PNorm">, {One("x", x), Array("axes", axes, num_axes), One("p", p)},
+                   {{"keep_dims", keep_dims}}}, 0, status);
+}
+
+UG_Tensor* UG_PRelu(UG_Context* ctx, UG_Tensor* x, UG_Tensor* slope, UG_Status* status) {
+  return RunForOne(ctx, {Def<"PRelu">, {One("x", x), One("slope", slope)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_Pack(UG_Context* ctx, UG_Tensor* const* values, int32_t num_values, int64_t axis,
                    UG_Status* status) {
   return RunForOne(ctx, {Def<"Pack">, {List("values", values, num_values)}, {{"axis", axis}}},
@@ -458,6 +623,12 @@ UG_Tensor* UG_Pad(UG_Context* ctx, UG_Tensor* input, const int64_t* paddings, in
                   UG_Status* status) {
   return RunForOne(ctx, {Def<"Pad">, {One("input", input),
                    Pairs("paddings", paddings, num_paddings)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_PadEdges(UG_Context* ctx, UG_Tensor* x, const int64_t* paddings, int32_t num_paddings,
+                       const char* mode, UG_Status* status) {
+  return RunForOne(ctx, {Def<"PadEdges">, {One("x", x)}, {{"paddings", paddings, num_paddings},
+                   {"mode", mode}}}, 0, status);
 }
 
 UG_Tensor* UG_PadV2(UG_Context* ctx, UG_Tensor* input, const int64_t* paddings,
@@ -506,10 +677,39 @@ UG_Tensor* UG_Relu6(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Relu6">, {One("x", x)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_Repeat(UG_Context* ctx, UG_Tensor* x, const int64_t* repeats, int32_t num_repeats,
+                     int64_t axis, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Repeat">, {One("x", x), Array("repeats", repeats, num_repeats)},
+                   {{"axis", axis}}}, 0, status);
+}
+
 UG_Tensor* UG_Reshape(UG_Context* ctx, UG_Tensor* tensor, const int64_t* shape, int32_t num_shape,
                       UG_Status* status) {
   return RunForOne(ctx, {Def<"Reshape">, {One("tensor", tensor), Array("shape", shape, num_shape)},
                    {}}, 0, status);
+}
+
+UG_Tensor* UG_ResizeBilinear(UG_Context* ctx, UG_Tensor* images, const int64_t* size,
+                             int32_t num_size, int32_t align_corners, int32_t half_pixel_centers,
+                             UG_Status* status) {
+  return RunForOne(ctx, {Def<"ResizeBilinear">, {One("images", images),
+                   Array("size", size, num_size)}, {{"align_corners", align_corners},
+                   {"half_pixel_centers", half_pixel_centers}}}, 0, status);
+}
+
+UG_Tensor* UG_ResizeNearestNeighbor(UG_Context* ctx, UG_Tensor* images, const int64_t* size,
+                                    int32_t num_size, int32_t align_corners,
+                                    int32_t half_pixel_centers, UG_Status* status) {
+  return RunForOne(ctx, {Def<"ResizeNearestNeighbor">, {One("images", images),
+                   Array("size", size, num_size)}, {{"align_corners", align_corners},
+                   {"half_pixel_centers", half_pixel_centers}}}, 0, status);
+}
+
+UG_Tensor* UG_ReverseSequence(UG_Context* ctx, UG_Tensor* input, UG_Tensor* seq_lengths,
+                              int64_t seq_dim, int64_t batch_dim, UG_Status* status) {
+  return RunForOne(ctx, {Def<"ReverseSequence">, {One("input", input),
+                   One("seq_lengths", seq_lengths)}, {{"seq_dim", seq_dim},
+                   {"batch_dim", batch_dim}}}, 0, status);
 }
 
 UG_Tensor* UG_ReverseV2(UG_Context* ctx, UG_Tensor* tensor, const int64_t* axes, int32_t num_axes,
@@ -522,8 +722,18 @@ UG_Tensor* UG_RightShift(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status*
   return RunForOne(ctx, {Def<"RightShift">, {One("x", x), One("y", y)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_Roll(UG_Context* ctx, UG_Tensor* input, const int64_t* shift, int32_t num_shift,
+                   const int64_t* axis, int32_t num_axis, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Roll">, {One("input", input), Array("shift", shift, num_shift),
+                   Array("axis", axis, num_axis)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_Round(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Round">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_RoundDecimals(UG_Context* ctx, UG_Tensor* x, int64_t decimals, UG_Status* status) {
+  return RunForOne(ctx, {Def<"RoundDecimals">, {One("x", x)}, {{"decimals", decimals}}}, 0, status);
 }
 
 UG_Tensor* UG_Rsqrt(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
@@ -534,6 +744,18 @@ UG_Tensor* UG_ScatterNd(UG_Context* ctx, UG_Tensor* indices, UG_Tensor* updates,
                         const int64_t* shape, int32_t num_shape, UG_Status* status) {
   return RunForOne(ctx, {Def<"ScatterNd">, {One("indices", indices), One("updates", updates),
                    Array("shape", shape, num_shape)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_SegmentMean(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                          UG_Status* status) {
+  return RunForOne(ctx, {Def<"SegmentMean">, {One("data", data), One("segment_ids", segment_ids)},
+                   {}}, 0, status);
+}
+
+UG_Tensor* UG_SegmentSum(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                         UG_Status* status) {
+  return RunForOne(ctx, {Def<"SegmentSum">, {One("data", data), One("segment_ids", segment_ids)},
+                   {}}, 0, status);
 }
 
 UG_Tensor* UG_SelectV2(UG_Context* ctx, UG_Tensor* condition, UG_Tensor* t, UG_Tensor* e,
@@ -560,8 +782,18 @@ UG_Tensor* UG_Sigmoid(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Sigmoid">, {One("x", x)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_SigmoidCrossEntropyWithLogits(UG_Context* ctx, UG_Tensor* logits, UG_Tensor* labels,
+                                            UG_Status* status) {
+  return RunForOne(ctx, {Def<"SigmoidCrossEntropyWithLogits">, {One("logits", logits),
+                   One("labels", labels)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_Sign(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Sign">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Silu(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Silu">, {One("x", x)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_Sin(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
@@ -594,6 +826,28 @@ UG_Tensor* UG_SoftmaxCrossEntropyWithLogits(UG_Context* ctx, UG_Tensor* logits, 
 
 UG_Tensor* UG_Softplus(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Softplus">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Softsign(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Softsign">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Sort(UG_Context* ctx, UG_Tensor* x, int64_t axis, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Sort">, {One("x", x)}, {{"axis", axis}}}, 0, status);
+}
+
+UG_Tensor* UG_SpaceToBatchND(UG_Context* ctx, UG_Tensor* input, const int64_t* block_shape,
+                             int32_t num_block_shape, const int64_t* paddings, int32_t num_paddings,
+                             UG_Status* status) {
+  return RunForOne(ctx, {Def<"SpaceToBatchND">, {One("input", input),
+                   Array("block_shape", block_shape, num_block_shape),
+                   Pairs("paddings", paddings, num_paddings)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_SpaceToDepth(UG_Context* ctx, UG_Tensor* input, int64_t block_size,
+                           const char* data_format, UG_Status* status) {
+  return RunForOne(ctx, {Def<"SpaceToDepth">, {One("input", input)}, {{"block_size", block_size},
+                   {"data_format", data_format}}}, 0, status);
 }
 
 UG_Tensor* UG_SparseSoftmaxCrossEntropyWithLogits(UG_Context* ctx, UG_Tensor* logits,
@@ -631,6 +885,21 @@ UG_Tensor* UG_SquaredDifference(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_
 UG_Tensor* UG_Squeeze(UG_Context* ctx, UG_Tensor* input, const int64_t* axes, int32_t num_axes,
                       UG_Status* status) {
   return RunForOne(ctx, {Def<"Squeeze">, {One("input", input)}, {{"squeeze_dims", axes, num_axes}}},
+                   0, status);
+}
+
+UG_Tensor* UG_StandardDeviation(UG_Context* ctx, UG_Tensor* x, const int64_t* axes,
+                                int32_t num_axes, int32_t keep_dims, double ddof,
+                                UG_Status* status) {
+  return RunForOne(ctx, {Def<"StandardDeviation">, {One("x", x), Array("axes", axes, num_axes)},
+                   {{"keep_dims", keep_dims}, {"ddof", ddof}}}, 0, status);
+}
+
+UG_Tensor* UG_StatelessRandomIntegers(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
+                                      UG_Tensor* seed, UG_Tensor* minval, UG_Tensor* maxval,
+                                      UG_Status* status) {
+  return RunForOne(ctx, {Def<"StatelessRandomIntegers">, {Array("shape", shape, num_shape),
+                   One("seed", seed), One("minval", minval), One("maxval", maxval)}, {}},
                    0, status);
 }
 
@@ -687,10 +956,26 @@ UG_Tensor* UG_Tanh(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Tanh">, {One("x", x)}, {}}, 0, status);
 }
 
+UG_Code UG_TensorListConcatV2(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* element_shape,
+                              UG_Tensor* leading_dims, UG_DataType element_dtype,
+                              UG_Tensor** outputs, UG_Status* status) {
+  return RunForAll(ctx, {Def<"TensorListConcatV2">, {One("input_handle", input_handle),
+                   One("element_shape", element_shape), One("leading_dims", leading_dims)},
+                   {{"element_dtype", element_dtype}}}, outputs, 2, status);
+}
+
 UG_Tensor* UG_TensorListFromTensor(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* element_shape,
                                    UG_Status* status) {
   return RunForOne(ctx, {Def<"TensorListFromTensor">, {One("tensor", tensor),
                    One("element_shape", element_shape)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TensorListGather(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* indices,
+                               UG_Tensor* element_shape, UG_DataType element_dtype,
+                               UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorListGather">, {One("input_handle", input_handle),
+                   One("indices", indices), One("element_shape", element_shape)},
+                   {{"element_dtype", element_dtype}}}, 0, status);
 }
 
 UG_Tensor* UG_TensorListGetItem(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* index,
@@ -732,10 +1017,32 @@ UG_Tensor* UG_TensorListResize(UG_Context* ctx, UG_Tensor* input_handle, UG_Tens
                    One("size", size)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_TensorListScatterIntoExistingList(UG_Context* ctx, UG_Tensor* input_handle,
+                                                UG_Tensor* tensor, UG_Tensor* indices,
+                                                UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorListScatterIntoExistingList">,
+                   {One("input_handle", input_handle), One("tensor", tensor),
+                   One("indices", indices)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TensorListScatterV2(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                                  UG_Tensor* element_shape, UG_Tensor* num_elements,
+                                  UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorListScatterV2">, {One("tensor", tensor),
+                   One("indices", indices), One("element_shape", element_shape),
+                   One("num_elements", num_elements)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_TensorListSetItem(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* index,
                                 UG_Tensor* item, UG_Status* status) {
   return RunForOne(ctx, {Def<"TensorListSetItem">, {One("input_handle", input_handle),
                    One("index", index), One("item", item)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TensorListSplit(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* element_shape,
+                              UG_Tensor* lengths, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorListSplit">, {One("tensor", tensor),
+                   One("element_shape", element_shape), One("lengths", lengths)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_TensorListStack(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* element_shape,
@@ -748,6 +1055,12 @@ UG_Tensor* UG_TensorListStack(UG_Context* ctx, UG_Tensor* input_handle, UG_Tenso
 UG_Tensor* UG_TensorScatterAdd(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
                                UG_Tensor* updates, UG_Status* status) {
   return RunForOne(ctx, {Def<"TensorScatterAdd">, {One("tensor", tensor), One("indices", indices),
+                   One("updates", updates)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TensorScatterSub(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                               UG_Tensor* updates, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorScatterSub">, {One("tensor", tensor), One("indices", indices),
                    One("updates", updates)}, {}}, 0, status);
 }
 
@@ -771,6 +1084,13 @@ UG_Tensor* UG_TensorStridedSliceUpdate(UG_Context* ctx, UG_Tensor* input, const 
                    {"shrink_axis_mask", shrink_axis_mask}}}, 0, status);
 }
 
+UG_Tensor* UG_Tensordot(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, const int64_t* axes_a,
+                        int32_t num_axes_a, const int64_t* axes_b, int32_t num_axes_b,
+                        UG_Status* status) {
+  return RunForOne(ctx, {Def<"Tensordot">, {One("a", a), One("b", b)},
+                   {{"axes_a", axes_a, num_axes_a}, {"axes_b", axes_b, num_axes_b}}}, 0, status);
+}
+
 UG_Tensor* UG_Tile(UG_Context* ctx, UG_Tensor* input, const int64_t* multiples,
                    int32_t num_multiples, UG_Status* status) {
   return RunForOne(ctx, {Def<"Tile">, {One("input", input),
@@ -789,6 +1109,26 @@ UG_Tensor* UG_Transpose(UG_Context* ctx, UG_Tensor* x, const int64_t* perm, int3
                    0, status);
 }
 
+UG_Tensor* UG_Tril(UG_Context* ctx, UG_Tensor* x, int64_t offset, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Tril">, {One("x", x)}, {{"offset", offset}}}, 0, status);
+}
+
+UG_Tensor* UG_Triu(UG_Context* ctx, UG_Tensor* x, int64_t offset, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Triu">, {One("x", x)}, {{"offset", offset}}}, 0, status);
+}
+
+UG_Tensor* UG_Trunc(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Trunc">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TruncateDiv(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TruncateDiv">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TruncateMod(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TruncateMod">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
 UG_Code UG_Unpack(UG_Context* ctx, UG_Tensor* value, int64_t num, int64_t axis, UG_Tensor** outputs,
                   int32_t num_outputs, UG_Status* status) {
   return RunForAll(ctx, {Def<"Unpack">, {One("value", value)}, {{"num", num}, {"axis", axis}}},
@@ -800,6 +1140,24 @@ UG_Tensor* UG_UnsortedSegmentSum(UG_Context* ctx, UG_Tensor* data, UG_Tensor* se
   return RunForOne(ctx, {Def<"UnsortedSegmentSum">, {One("data", data),
                    One("segment_ids", segment_ids), Integer("num_segments", num_segments)}, {}},
                    0, status);
+}
+
+UG_Tensor* UG_Variance(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                       int32_t keep_dims, double ddof, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Variance">, {One("x", x), Array("axes", axes, num_axes)},
+                   {{"keep_dims", keep_dims}, {"ddof", ddof}}}, 0, status);
+}
+
+UG_Tensor* UG_Where(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Where">, {One("input", input)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Xdivy(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Xdivy">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Xlog1py(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Xlog1py">, {One("x", x), One("y", y)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_Xlogy(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {

@@ -5,6 +5,7 @@
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/sizes.h"
+#include "core/ops/geometry/vectors.h"
 
 namespace ug {
 namespace {
@@ -54,6 +55,27 @@ Status InferRange(Inference& s) {
   if (!known) return s.Output(s.dtype(0), {kUnknown});
   return VisitDType<kSigned - kNarrow>(ComputesIn(s.dtype(0)),
                                        [&]<typename T>(T /*type*/) { return InferRangeOf<T>(s); });
+}
+
+Status InferLinSpace(Inference& s) {
+  UG_RETURN_IF_ERROR(s.RequireRank(2, 0));
+  const std::optional<int64_t> count = s.Int(2);
+  if (count.value_or(1) < 1) return s.Error("num must be positive, but is ", *count);
+  UG_ASSIGN_OR_RETURN(const Shape ends, BroadcastInputs(s));
+  return s.Output(s.dtype(0),
+                  ends.ranked() ? Shape(Join({count.value_or(kUnknown)}, ends.dims())) : ends);
+}
+
+// The ends are exact, and the points between are worked out at half scale so as not to overflow.
+Expr LinSpace(Expansion& e) {
+  const Expr start = e.input(0), stop = e.input(1), given = Cast(e.input(2), DType::kInt64);
+  const Expr count =
+      Require(e, given, Greater(given, e.Int(0)), "num must be positive, but is", {given});
+  const Expr half_step =
+      (0.5 * stop - 0.5 * start) / Cast(Maximum(count - 1, e.Int(1)), start.dtype());
+  const Expr places = AlignAt(Iota(count), Apply<"ExpandDims">({half_step, e.Int(0)}), 0);
+  const Expr between = 2 * (0.5 * start + half_step * Cast(places, start.dtype()));
+  return Select(Equal(places, e.Int(0)), start, Select(Equal(places, count - 1), stop, between));
 }
 
 Status InferOneHot(Inference& s) {
@@ -115,6 +137,16 @@ void AddCreationOps(OpList& ops) {
             const Expr g = b.upstream();
             return SumLike(Chain(Cast(Iota(SizeOf(g)), g.dtype()), g), b.input(2));
           });
+
+  ops.Add("LinSpace",
+          "num evenly spaced values from start to stop, which broadcast, along a new first axis.")
+      .Input("start", kFloats)
+      .Input("stop", kFloats)
+      .Index("num", "Tidx")
+      .Output("output")
+      .Wrapper("start, stop, num:int")
+      .Infer(InferLinSpace)
+      .Composite(LinSpace);
 
   ops.Add("OneHot",
           "Adds an axis of size depth that holds on_value at each index and off_value elsewhere. "

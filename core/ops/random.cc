@@ -1,6 +1,7 @@
-// Random numbers as pure functions of a seed, the same that TensorFlow draws from it.
+// Random numbers as pure functions of a seed, the same that TensorFlow's ops draw from it.
 
 #include "core/context/op_builder.h"
+#include "core/ops/geometry/vectors.h"
 
 namespace ug {
 namespace {
@@ -37,7 +38,53 @@ void AddDistribution(OpList& ops, const char* name, const char* summary) {
       .Infer([](Inference& s) { return InferDraws(s, s.op().Type("dtype")); });
 }
 
+// How many different numbers a uniform float64 can be.
+constexpr int64_t kShares = int64_t{1} << 52;
+
+Expr Shares(const Expr& shape, const Expr& seed) {
+  return Apply<"StatelessRandomUniform">({shape, seed}, {{"dtype", DType::kFloat64}});
+}
+
+// For each share, one of the integers from 0 up to `count`.
+Expr Pick(const Expr& shares, const Expr& count) {
+  return Cast(shares * Cast(count, DType::kFloat64), DType::kInt64);
+}
+
+// `shares` choose a block of integers, and a second draw chooses one in it.
+Expr FromWideRange(Expansion& e, const Expr& shares) {
+  const Expr low = e.input(2), high = e.input(3), block = e.Int(int64_t{1} << 32);
+  const Expr first = Apply<"FloorDiv">({low, block}), last = Apply<"FloorDiv">({high - 1, block});
+  // The same seed would give the bits of `shares` again.
+  const Expr seed = Pick(Shares(e.Ints({2}), e.input(1)), e.Int(kShares));
+  const Expr drawn = (first + Pick(shares, last - first + 1)) * block +
+                     Apply<"StatelessRandomUniformInt">({e.input(0), seed, e.Int(0), block});
+  // The blocks at the two ends may reach past the range.
+  return Select(Less(drawn, low), drawn + block, Select(Less(drawn, high), drawn, drawn - block));
+}
+
+Expr RandomIntegers(Expansion& e) {
+  const Expr low = e.input(2), high = e.input(3), shares = Shares(e.input(0), e.input(1));
+  // From 2^63 on it wraps, and is negative.
+  const Expr width = Select(Greater(high, low), high - low, e.Int(0));
+  const Expr narrow = Within(width, 0, e.Int(kShares));
+  Expr drawn = low + Pick(shares, width);
+  if (Cast(Apply<"All">({Flat(narrow), e.Int(0)}), DType::kInt64).Ints() != Dims{1}) {
+    drawn = Select(narrow, drawn, FromWideRange(e, shares));
+  }
+  // Bounds that broadcast beyond the shape would repeat its numbers.
+  return width.rank() == 0 ? drawn : Apply<"BroadcastTo">({drawn, e.input(0)});
+}
+
 void AddIntegers(OpList& ops) {
+  Draws(ops.Add(
+            "StatelessRandomIntegers",
+            "int64 drawn evenly from [minval, maxval), fixed by a seed of two integers. The bounds "
+            "broadcast to the shape. Where maxval is not above minval the result is minval."))
+      .Index("minval", "dtype", DType::kInt64)
+      .Index("maxval", "dtype", DType::kInt64)
+      .Wrapper("shape[], seed, minval, maxval")
+      .Composite(RandomIntegers);
+
   Draws(ops.Add("StatelessRandomUniformInt",
                 "Integers in [minval, maxval), fixed by a seed of two integers. Each is minval "
                 "plus random bits modulo the width of the range."))

@@ -4,6 +4,7 @@
 
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/sizes.h"
+#include "core/ops/geometry/vectors.h"
 
 namespace ug {
 namespace {
@@ -124,6 +125,23 @@ Status InferInvertPermutation(Inference& s) {
 
 Expr RestoreShape(Backward& b) { return ReshapeLike(b.upstream(), b.input()); }
 
+Status InferBroadcastArgs(Inference& s) {
+  for (const int i : {0, 1}) UG_RETURN_IF_ERROR(s.RequireRank(i, 1));
+  const auto [shorter, longer] = std::minmax({s.shape(0)[0], s.shape(1)[0]});
+  return s.Output(s.dtype(0), {shorter == kUnknown ? kUnknown : longer});
+}
+
+Expr BroadcastArgs(Expansion& e) {
+  const Expr rank = Maximum(SizeAt(e.input(0), 0), SizeAt(e.input(1), 0)),
+             one = ScalarLike(e.input(0), 1);
+  const auto padded = [&](const Expr& sizes) {
+    return Apply<"PadV2">({sizes, (rank - SizeAt(sizes, 0)) * e.Ints({1, 0}, {1, 2}), one});
+  };
+  const Expr a = padded(e.input(0)), b = padded(e.input(1)), both = Select(Equal(a, one), b, a);
+  return Require(e, both, Equal(both, Select(Equal(b, one), a, b)),
+                 "the shapes do not broadcast:", {e.input(0), e.input(1)});
+}
+
 // The ops whose results hold no trace of the input's elements.
 void AddQueries(OpList& ops) {
   ops.Add("Shape", "The sizes of a tensor, as a vector.")
@@ -163,6 +181,14 @@ void AddQueries(OpList& ops) {
 
 void AddShapesOps(OpList& ops) {
   AddQueries(ops);
+
+  ops.Add("BroadcastArgs", "The shape that two shapes broadcast to.")
+      .Index("s0", "T")
+      .Index("s1", "T")
+      .Output("r0")
+      .Infer(InferBroadcastArgs)
+      .NotDifferentiable()
+      .Composite(BroadcastArgs);
 
   ops.Add("BroadcastGradientArgs",
           "For each of two shapes, the axes of their broadcast to sum over to get back to it.")

@@ -89,14 +89,6 @@ bool IsNumber(const std::string& text) {
          text.find_first_of("0123456789") != std::string::npos;
 }
 
-harness::Attribute ToAttribute(const std::string& name, const std::string& value) {
-  if (const TypeName* type = FindType(value)) return {name, type->dtype};
-  if (value == "true" || value == "false") return {name, value == "true"};
-  if (value.starts_with('[')) return {name, Integers(value)};
-  if (IsNumber(value)) return {name, std::clamp(std::atof(value.c_str()), -0x1p63, 0x1p63)};
-  return {name, value};
-}
-
 std::string AttrInGraph(const std::string& name, const std::string& value) {
   return "  attr { key: \"" + name + "\" value { " + value + " } }\n";
 }
@@ -129,6 +121,14 @@ std::string InputInGraph(const std::string& name, const Array& input) {
 }
 
 }  // namespace
+
+harness::Attribute ToAttribute(const std::string& name, const std::string& value) {
+  if (const TypeName* type = FindType(value)) return {name, type->dtype};
+  if (value == "true" || value == "false") return {name, value == "true"};
+  if (value.starts_with('[')) return {name, Integers(value)};
+  if (IsNumber(value)) return {name, std::clamp(std::atof(value.c_str()), -0x1p63, 0x1p63)};
+  return {name, value};
+}
 
 std::string Printed(double value) {
   std::ostringstream text;

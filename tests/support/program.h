@@ -42,6 +42,9 @@ struct Program {
 // Nothing if the text is malformed, or its inputs are large.
 std::optional<Program> ParseProgram(const std::string& text);
 
+// One of a call's attributes, with the kind that its value is written in.
+harness::Attribute ToAttribute(const std::string& name, const std::string& value);
+
 // A number as a program has it, to the last bit.
 std::string Printed(double value);
 

@@ -175,7 +175,7 @@ def test_a_dtype_that_nobody_chose_yields(expression: str, dtype: str) -> None:
         ("m.fori_loop(0, 2, lambda _, total: total + u[0], w)", (OverflowError, ValueError), "256"),
         ("x.at[0][1]", TypeError, "one key"),
         ("m.diff(x, -1)", ValueError, "n is -1"),
-        ("m.tril(v)", ValueError, "two axes"),
+        ("m.tril(v)", ValueError, "no axis -2"),
         ("m.split(x, 2**40)", ValueError, "num_split"),
         ("m.softmax_cross_entropy(x, j[:, None])", ValueError, "sparse"),
         ("m.random.uniform(0, (), minval=v)", ValueError, "shape"),
@@ -242,6 +242,21 @@ def test_raw_ops_and_execute_run_the_registry() -> None:
     assert {name for name in vars(ug.raw_ops) if name[0].isupper()} - set(ug.list_ops()) == {
         *("ArrayLike", "DTypeLike", "Sequence", "Tensor")
     }
+
+
+def test_a_list_is_read_and_written_many_elements_at_once() -> None:
+    ops, x = ug.raw_ops, OPERANDS["x"]
+
+    def moved(x: ug.Tensor) -> list[ug.Tensor]:
+        rows = ops.TensorListScatterV2(x, [3, 0, 1], -1, -1)
+        rows = ops.TensorListScatterIntoExistingList(rows, 2 * x[:1], [1])
+        gathered = ops.TensorListGather(rows, [1, 2, 3], -1, x.dtype)
+        pieces = ops.TensorListSplit(gathered, -1, [2, 0, 1])
+        return ops.TensorListConcatV2(pieces, -1, [0], x.dtype)
+
+    assert_same(ug.function(moved)(x), [x[0] * [[2], [0], [1]], np.array([2, 0, 1])])
+    slopes = ug.grad(lambda x: ug.function(moved)(x)[0].sum())(x)
+    assert_same(slopes, np.repeat([[3.0], [0], [0]], 4, 1))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import numpy as np
 
 from unigrad import raw_ops
 from unigrad._dtypes import DTypeLike, canonical
-from unigrad._operands import asarray, cast, floating, operand, unify, unify_all
+from unigrad._operands import asarray, cast, floating, operand, unify_all
 from unigrad._tensor import ArrayLike, Tensor, with_weakness
 
 
@@ -101,13 +101,11 @@ def linspace(
     dtype: DTypeLike | None = None,
 ) -> Tensor:
     """`num` evenly spaced values along a new first axis."""
-    start, stop, _ = unify(floating(start), floating(stop))
     if num < 0:
         raise ValueError(f"linspace: num is {num}")
-    steps = max(num - 1 if endpoint else num, 1)
-    counts = np.arange(float(num)).reshape(num, *[1] * max(start.ndim, stop.ndim))
-    values = start + _constant(counts, None) * ((stop - start) / steps)
-    values = raw_ops.SelectV2(counts == steps, stop, values)
+    count = max(num if endpoint else num + 1, 1)
+    values = raw_ops.LinSpace(floating(start), floating(stop), count)
+    values = values if count == num else values[:num]
     whole = dtype is not None and canonical(dtype).kind in "iu"
     return asarray(raw_ops.Floor(values) if whole else values, dtype)
 

@@ -1,6 +1,5 @@
 """Elementwise functions, under NumPy's names. Operands broadcast, and their dtypes are promoted."""
 
-import math
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -131,6 +130,8 @@ right_shift = _shift("right_shift", raw_ops.RightShift)
 exp = _real("exp", raw_ops.Exp)
 expm1 = _real("expm1", raw_ops.Expm1)
 log = _real("log", raw_ops.Log)
+log2 = _real("log2", raw_ops.Log2)
+log10 = _real("log10", raw_ops.Log10)
 log1p = _real("log1p", raw_ops.Log1p)
 sqrt = _real("sqrt", raw_ops.Sqrt)
 rsqrt = _real("rsqrt", raw_ops.Rsqrt)
@@ -155,6 +156,7 @@ isinf = _real("isinf", raw_ops.IsInf)
 isnan = _real("isnan", raw_ops.IsNan)
 floor = _rounding("floor", raw_ops.Floor)
 ceil = _rounding("ceil", raw_ops.Ceil)
+trunc = _rounding("trunc", raw_ops.Trunc)
 rint = _rounding("rint", raw_ops.Round)
 
 
@@ -203,13 +205,7 @@ def divide(x: ArrayLike, y: ArrayLike) -> Tensor:
 
 def floor_divide(x: ArrayLike, y: ArrayLike) -> Tensor:
     """The floor of the exact x / y, so that it goes with `remainder`: 1 // 0.1 is 9."""
-    x, y, _ = unify(x, y)
-    quotient = raw_ops.FloorDiv(x, y)
-    if x._dtype.kind != "f":
-        return quotient
-    rounded_up = (x / y == quotient) & (2 * abs(x % y) >= abs(y))
-    # An infinity leaves no remainder, so it has no whole quotient either.
-    return where(isinf(x) & (y != 0), math.nan, where(rounded_up, quotient - 1, quotient))
+    return raw_ops.ExactFloorDiv(x, y)
 
 
 def arctan2(y: ArrayLike, x: ArrayLike) -> Tensor:
@@ -237,25 +233,6 @@ def square(x: ArrayLike) -> Tensor:
     return raw_ops.Square(cast(x, int64, False) if x._dtype is bool_ else x)
 
 
-def _log_to(base: float, x: ArrayLike) -> Tensor:
-    """It is exact at the powers of the base, where a quotient of logarithms can fall short."""
-    x = floating(x)
-    estimate = log(x) / math.log(base)
-    whole = rint(estimate)
-    exact = isfinite(whole) & (power(base, whole) == x)
-    return estimate + raw_ops.StopGradient(where(exact, whole - estimate, 0))
-
-
-def log2(x: ArrayLike) -> Tensor:
-    """The logarithm to base 2."""
-    return _log_to(2.0, x)
-
-
-def log10(x: ArrayLike) -> Tensor:
-    """The logarithm to base 10."""
-    return _log_to(10.0, x)
-
-
 def exp2(x: ArrayLike) -> Tensor:
     """2 to the power x."""
     return power(2.0, x)
@@ -263,29 +240,12 @@ def exp2(x: ArrayLike) -> Tensor:
 
 def logaddexp(x: ArrayLike, y: ArrayLike) -> Tensor:
     """log(exp(x) + exp(y)), without overflow. Where both are -inf it is -inf, with slope 0."""
-    x, y = _floats(x, y)
-    first = x >= y
-    larger, smaller = where(first, x, y), where(first, y, x)
-    # The difference of two equal infinities would be NaN.
-    result = larger + softplus(where(isinf(larger) & (x == y), 0, smaller - larger))
-    return where(result == -math.inf, -math.inf, result)
-
-
-def trunc(x: ArrayLike) -> Tensor:
-    """The nearest whole number towards zero."""
-    return where(less(x, 0), ceil(x), floor(x))
+    return raw_ops.LogAddExp(*_floats(x, y))
 
 
 def round(x: ArrayLike, decimals: int | None = 0) -> Tensor:
     """Rounds to that many decimals; halves go to the even neighbour."""
-    x = operand(x)
-    if not decimals or (decimals > 0 and x.dtype.kind != "f"):
-        return rint(x)
-    if decimals > 0:
-        # A number that overflows here has no digits that far down.
-        scaled = x * 10.0**decimals
-        return where(isfinite(scaled), rint(scaled) / 10.0**decimals, raw_ops.StopGradient(x))
-    return cast(rint(x / 10.0**-decimals) * 10.0**-decimals, x.dtype, x.weak_type)
+    return raw_ops.RoundDecimals(x, decimals) if decimals else rint(x)
 
 
 def where(condition: ArrayLike, x: ArrayLike, y: ArrayLike) -> Tensor:
@@ -307,11 +267,10 @@ def nan_to_num(
     if x.dtype.kind != "f":
         return x
     most = largest(x.dtype)
-    limit = where(x > 0, most if posinf is None else posinf, -most if neginf is None else neginf)
-    return where(isfinite(x), x, where(isnan(x), nan, limit))
+    highest, lowest = most if posinf is None else posinf, -most if neginf is None else neginf
+    return raw_ops.NanToNum(x, nan, highest, lowest)
 
 
 def isclose(x: ArrayLike, y: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8) -> Tensor:
     """Whether x equals y, or |x - y| <= atol + rtol * |y| for a finite y."""
-    x, y = _floats(x, y)
-    return (x == y) | (isfinite(y) & (abs(x - y) <= atol + rtol * abs(y)))
+    return cast(raw_ops.IsClose(*_floats(x, y), rtol, atol), bool_, False)

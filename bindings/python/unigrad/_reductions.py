@@ -1,31 +1,20 @@
 """Reductions, running totals and sorting, under NumPy's names."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from unigrad import raw_ops
-from unigrad._dtypes import DTypeLike, bool_, int64, uint8, uint64
-from unigrad._elementwise import (
-    clip,
-    isclose,
-    maximum,
-    minimum,
-    sqrt,
-    square,
-    truth,
-)
-from unigrad._indexing import take_along_axis
+from unigrad._dtypes import DTypeLike, bool_, int64, uint64
+from unigrad._elementwise import isclose, truth
 from unigrad._operands import asarray, cast, floating, operand
-from unigrad._shapes import axes_of, flip, moveaxis, ravel, reshape, size_of
+from unigrad._shapes import axes_of, ravel, reshape
 from unigrad._tensor import ArrayLike, Axes, Tensor, known_shape
 
 _Op = Callable[..., Tensor]
 
 
-def _summand(x: ArrayLike, dtype: DTypeLike | None) -> Tensor:
+def summand(x: ArrayLike, dtype: DTypeLike | None) -> Tensor:
     """As in NumPy, booleans and integers are totalled as int64, which only uint64 does not fit."""
     x = asarray(x, dtype)
     kept = dtype is not None or x.dtype.kind == "f" or x.dtype is uint64
@@ -36,23 +25,18 @@ def _reduce(op: _Op, x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
     return op(x, axes_of(x, axis), keepdims)
 
 
-def as_reduced(x: Tensor, axes: Sequence[int], keepdims: bool) -> Tensor:
-    """Drops the reduced axes, which `x` has kept with size 1, unless `keepdims` is set."""
-    return x if keepdims or not axes else raw_ops.Squeeze(x, axes)
-
-
 def sum(
     x: ArrayLike, axis: Axes = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
 ) -> Tensor:
     """The sum over some axes, by default all. That of integers or booleans is int64."""
-    return _reduce(raw_ops.Sum, _summand(x, dtype), axis, keepdims)
+    return _reduce(raw_ops.Sum, summand(x, dtype), axis, keepdims)
 
 
 def prod(
     x: ArrayLike, axis: Axes = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
 ) -> Tensor:
     """The product over some axes, by default all. That of integers or booleans is int64."""
-    return _reduce(raw_ops.Prod, _summand(x, dtype), axis, keepdims)
+    return _reduce(raw_ops.Prod, summand(x, dtype), axis, keepdims)
 
 
 def mean(
@@ -64,36 +48,6 @@ def mean(
     )
 
 
-def scale_for(size: Tensor) -> Tensor:
-    """A constant factor that keeps the squares of numbers of that size, and their sum, in range.
-
-    It is a power of two, which rounds nothing, and for ordinary sizes it is 1.
-    """
-    limits = np.finfo(size.dtype)
-    roundoff, tiny = float(limits.epsneg), float(limits.tiny)
-    ordinary = 2.0 ** (limits.maxexp // 4)
-    size = raw_ops.StopGradient(size)
-    excess = clip(size / clip(size, 1 / ordinary, ordinary), tiny / roundoff, 1 / tiny)
-    # The gap between a float and the one below it is a power of two.
-    return roundoff / (excess - excess * (1 - roundoff))
-
-
-def _scaled_variance(
-    x: Tensor, axis: Axes, ddof: int, keepdims: bool, least: float
-) -> tuple[Tensor, Tensor]:
-    """The variance of x * scale, and the scale, which suits deviations of at least `least`."""
-    axes = axes_of(x, axis)
-    fixed = raw_ops.StopGradient(x)
-    high, low = raw_ops.Max(fixed, axes, True), raw_ops.Min(fixed, axes, True)
-    # Subtracting this makes no element larger, and makes equal ones exactly 0.
-    origin = maximum(low, minimum(high, 0))
-    scale = scale_for(maximum(maximum(high - origin, origin - low), least))
-    scaled = (x - origin) * scale
-    squares = sum(square(scaled - mean(scaled, axes, keepdims=True)), axes, keepdims=keepdims)
-    count = math.prod(size_of(x, i) for i in axes)
-    return squares / raw_ops.Maximum(count - ddof, 0), as_reduced(scale, axes, keepdims)
-
-
 def var(
     x: ArrayLike,
     axis: Axes = None,
@@ -103,9 +57,8 @@ def var(
     keepdims: bool = False,
 ) -> Tensor:
     """The variance: the sum of squared deviations over their number less `ddof`."""
-    # Where the squares vanish the variance does too, and scaling up would only lose its gradient.
-    variance, scale = _scaled_variance(floating(asarray(x, dtype)), axis, ddof, keepdims, least=1)
-    return variance / scale / scale
+    x = floating(asarray(x, dtype))
+    return raw_ops.Variance(x, axes_of(x, axis), keepdims, ddof)
 
 
 def std(
@@ -117,8 +70,8 @@ def std(
     keepdims: bool = False,
 ) -> Tensor:
     """The square root of `var`, also where that is out of range. Its slope is 0 where it is 0."""
-    variance, scale = _scaled_variance(floating(asarray(x, dtype)), axis, ddof, keepdims, least=0)
-    return sqrt(variance) / scale
+    x = floating(asarray(x, dtype))
+    return raw_ops.StandardDeviation(x, axes_of(x, axis), keepdims, ddof)
 
 
 def _extreme(op: _Op, on_booleans: _Op, x: ArrayLike, axis: Axes, keepdims: bool) -> Tensor:
@@ -193,12 +146,12 @@ def _running(op: _Op, x: Tensor, axis: int | None) -> Tensor:
 
 def cumsum(x: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None) -> Tensor:
     """Running sums along an axis, or of the flattened tensor."""
-    return _running(raw_ops.Cumsum, _summand(x, dtype), axis)
+    return _running(raw_ops.Cumsum, summand(x, dtype), axis)
 
 
 def cumprod(x: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None) -> Tensor:
     """Running products along an axis, or of the flattened tensor."""
-    return _running(raw_ops.Cumprod, _summand(x, dtype), axis)
+    return _running(raw_ops.Cumprod, summand(x, dtype), axis)
 
 
 def top_k(x: ArrayLike, k: int) -> tuple[Tensor, Tensor]:
@@ -207,17 +160,16 @@ def top_k(x: ArrayLike, k: int) -> tuple[Tensor, Tensor]:
     return values, cast(positions, int64, False)
 
 
+def _sorted(op: _Op, x: ArrayLike, axis: int | None) -> Tensor:
+    x, axis = (ravel(x), 0) if axis is None else (operand(x), axis)
+    return op(x, normalize_axis_index(axis, x.ndim))
+
+
 def argsort(x: ArrayLike, axis: int | None = -1) -> Tensor:
     """The positions that sort an axis, or the flattened tensor. It is stable, with NaN last."""
-    x, axis = (ravel(x), 0) if axis is None else (operand(x), axis)
-    length = known_shape(x)[normalize_axis_index(axis, x.ndim)]
-    keys = moveaxis(cast(x, uint8, False) if x.dtype is bool_ else x, axis, -1)
-    # top_k is stable and descends, so it ascends stably between two reversals.
-    _, positions = top_k(flip(keys, -1), length)
-    return moveaxis(length - 1 - flip(positions, -1), -1, axis)
+    return _sorted(raw_ops.ArgSort, x, axis)
 
 
 def sort(x: ArrayLike, axis: int | None = -1) -> Tensor:
     """The elements in ascending order along an axis, or flattened, with NaN last."""
-    x = operand(x)
-    return take_along_axis(x, argsort(x, axis), axis)
+    return _sorted(raw_ops.Sort, x, axis)

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from unigrad import raw_ops
 from unigrad._creation import sizes
-from unigrad._dtypes import bool_, int64
+from unigrad._dtypes import int64
 from unigrad._execute import execute
 from unigrad._operands import asarray, cast, operand
 from unigrad._tensor import ArrayLike, Axes, Shape, Tensor, known_shape, with_weakness
@@ -172,8 +172,7 @@ def tile(x: ArrayLike, reps: int | Sequence[int]) -> Tensor:
 def repeat(x: ArrayLike, repeats: int | Sequence[int], axis: int | None = None) -> Tensor:
     """Repeats each slice along an axis, or each element of the flattened tensor."""
     x, axis = (ravel(x), 0) if axis is None else (operand(x), axis)
-    length = known_shape(x)[normalize_axis_index(axis, x.ndim)]
-    return raw_ops.GatherV2(x, np.repeat(np.arange(length), np.asarray(repeats)), axis)
+    return raw_ops.Repeat(x, sizes(repeats), normalize_axis_index(axis, x.ndim))
 
 
 def flip(x: ArrayLike, axis: Axes = None) -> Tensor:
@@ -186,11 +185,10 @@ def roll(x: ArrayLike, shift: int | Sequence[int], axis: Axes = None) -> Tensor:
     """Shifts the elements along some axes, or as if flattened. What falls off comes round."""
     x = operand(x)
     if axis is None:
-        return reshape(roll(ravel(x), shift, 0), known_shape(x))
-    for steps, along in np.broadcast(sizes(shift), sizes(axis)):
-        length = known_shape(x)[normalize_axis_index(along, x.ndim)]
-        x = concatenate(split(x, [-steps % max(length, 1)], along)[::-1], along)
-    return x
+        rolled = execute("Reshape", roll(ravel(x), shift, 0), raw_ops.Shape(x, int64))
+        return with_weakness(rolled, x.weak_type)
+    shifts, axes = np.broadcast_arrays(sizes(shift), sizes(axis))
+    return raw_ops.Roll(x, sizes(shifts), [normalize_axis_index(i, x.ndim) for i in axes])
 
 
 def pad(
@@ -207,49 +205,29 @@ def pad(
         return raw_ops.PadV2(x, widths, value)
     if mode not in ("edge", "reflect", "symmetric", "wrap"):
         raise ValueError(f"pad: unknown mode {mode!r}")
-    for axis, length in enumerate(known_shape(x)):
-        sources = np.pad(np.arange(length), widths[axis], mode)  # type: ignore[call-overload]
-        x = raw_ops.GatherV2(x, sources, axis)
-    return x
+    return raw_ops.PadEdges(x, [width for pair in widths for width in pair], mode.upper())
 
 
 def diff(x: ArrayLike, n: int = 1, axis: int = -1) -> Tensor:
     """The differences between neighbours along an axis, taken `n` times."""
-    if n < 0:
-        raise ValueError(f"diff: n is {n}")
     x = operand(x)
-    before = (slice(None),) * normalize_axis_index(axis, x.ndim)
-    for _ in range(n):
-        later, earlier = x[(*before, slice(1, None))], x[(*before, slice(-1))]
-        x = later != earlier if x.dtype is bool_ else later - earlier
-    return x
+    return raw_ops.Diff(x, n, normalize_axis_index(axis, x.ndim))
 
 
-def _corner(x: Tensor, start: Sequence[ArrayLike], block: Sequence[int]) -> Tensor:
-    """Where a block begins, moved as in JAX so that all of it is inside `x`."""
-    if not len(start) == len(block) == x.ndim:
-        raise ValueError(f"{len(start)} indices and {len(block)} sizes for {x.ndim} axes")
+def _corner(start: Sequence[ArrayLike]) -> Tensor:
     corner = stack(start)
     if corner.dtype.kind not in "iu":
         raise TypeError(f"indices must be integers, not {corner.dtype}")
-    limits = raw_ops.Shape(x, int64)
-    corner = cast(corner, int64, False)
-    corner = raw_ops.SelectV2(corner < 0, corner + limits, corner)
-    return raw_ops.Maximum(raw_ops.Minimum(corner, limits - list(block)), 0)
+    return cast(corner, int64, False)
 
 
 def dynamic_slice(x: ArrayLike, start: Sequence[ArrayLike], shape: Sequence[int]) -> Tensor:
     """The block of a given shape at indices that may be traced. It is moved to fit inside `x`."""
-    x, block = operand(x), sizes(shape)
-    result = execute("Slice", x, _corner(x, start, block), block)
-    return with_weakness(result, x.weak_type)
+    return raw_ops.DynamicSlice(x, _corner(start), sizes(shape))
 
 
 def dynamic_update_slice(x: ArrayLike, update: ArrayLike, start: Sequence[ArrayLike]) -> Tensor:
     """A copy of `x` with the block that `dynamic_slice` would read replaced by `update`."""
     x = operand(x)
-    update = asarray(update, x.dtype)
-    block = list(known_shape(update))
-    corner = _corner(x, start, block)
-    result = execute("TensorStridedSliceUpdate", x, corner, corner + block, [1] * x.ndim, update)
-    return with_weakness(result, x.weak_type)
+    update = with_weakness(asarray(update, x.dtype), x.weak_type)
+    return raw_ops.DynamicUpdateSlice(x, update, _corner(start))

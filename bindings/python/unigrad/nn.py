@@ -40,8 +40,7 @@ def relu6(x: ArrayLike) -> Tensor:
 
 def leaky_relu(x: ArrayLike, negative_slope: float = 0.01) -> Tensor:
     """x where it is positive, and negative_slope * x elsewhere."""
-    x = floating(x)
-    return raw_ops.SelectV2(x > 0, x, x * negative_slope)  # The op's slope is only a float32.
+    return raw_ops.PRelu(floating(x), negative_slope)  # LeakyRelu's slope is only a float32.
 
 
 def elu(x: ArrayLike) -> Tensor:
@@ -61,13 +60,12 @@ def gelu(x: ArrayLike, approximate: bool = False) -> Tensor:
 
 def silu(x: ArrayLike) -> Tensor:
     """x * sigmoid(x)."""
-    x = floating(x)
-    return raw_ops.MulNoNan(x, sigmoid(x))
+    return raw_ops.Silu(floating(x))
 
 
 def log_sigmoid(x: ArrayLike) -> Tensor:
     """log(sigmoid(x)), without underflow."""
-    return -softplus(-floating(x))
+    return raw_ops.LogSigmoid(floating(x))
 
 
 def _along(op: Callable[[Tensor], Tensor], x: ArrayLike, axis: int) -> Tensor:
@@ -125,10 +123,7 @@ def sparse_softmax_cross_entropy(logits: ArrayLike, labels: ArrayLike) -> Tensor
 
 def sigmoid_cross_entropy(logits: ArrayLike, labels: ArrayLike) -> Tensor:
     """The loss of each logit for a label between 0 and 1."""
-    logits, labels, _ = unify(floating(logits), labels)
-    # An infinite logit on its label's side costs nothing.
-    if_true, if_false = softplus(-logits), softplus(logits)
-    return raw_ops.MulNoNan(if_true, labels) + raw_ops.MulNoNan(if_false, 1 - labels)
+    return raw_ops.SigmoidCrossEntropyWithLogits(floating(logits), labels)
 
 
 def layer_norm(

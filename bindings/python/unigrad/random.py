@@ -10,8 +10,6 @@ import numpy as np
 from unigrad import raw_ops
 from unigrad._creation import sizes
 from unigrad._dtypes import DTypeLike, float32, float64, int64
-from unigrad._elementwise import floor, where
-from unigrad._execute import execute
 from unigrad._operands import asarray, operand
 from unigrad._reductions import argsort
 from unigrad._tensor import ArrayLike, Tensor, describe
@@ -21,7 +19,6 @@ __all__ = ["bernoulli", "key", "normal", "permutation", "randint", "split", "uni
 _Shape = int | Sequence[int]
 
 _SHARES = 2**52  # How many different numbers a uniform float64 can be.
-_BLOCK = 2**32
 
 
 def key(seed: ArrayLike) -> Tensor:
@@ -70,32 +67,13 @@ def bernoulli(seed: ArrayLike, p: ArrayLike = 0.5, shape: _Shape | None = None) 
     return _of_shape("bernoulli", shape, uniform(seed, shape, float64) < p)
 
 
-def _from_wide_range(seed: ArrayLike, shares: Tensor, low: Tensor, high: Tensor) -> Tensor:
-    """`shares` choose a block of integers, and a second draw chooses one in it."""
-    first, last = low // _BLOCK, (high - 1) // _BLOCK
-    blocks = first + asarray(floor(shares * (last - first + 1)), int64)
-    # The same seed would give the bits of `shares` again.
-    other = split(seed, 1)[0]
-    bounds = asarray(0, int64), asarray(_BLOCK, int64)
-    within = execute("StatelessRandomUniformInt", raw_ops.Shape(shares), other, *bounds)
-    drawn = blocks * _BLOCK + within
-    # The blocks at the two ends may reach past the range.
-    return where(drawn < low, drawn + _BLOCK, where(drawn >= high, drawn - _BLOCK, drawn))
-
-
 def randint(seed: ArrayLike, shape: _Shape, minval: ArrayLike, maxval: ArrayLike) -> Tensor:
     """int64 drawn evenly from `minval` up to but without `maxval`.
 
     Where `maxval` is not above `minval` the result is `minval`, as in JAX.
     """
     low, high = asarray(minval, int64), asarray(maxval, int64)
-    width = where(high > low, high - low, 0)  # From 2**63 on it wraps, and is negative.
-    shares = uniform(seed, shape, float64)
-    drawn = low + asarray(floor(shares * width), int64)
-    if not (isinstance(minval, int) and isinstance(maxval, int) and maxval - minval <= _SHARES):
-        wide = (width < 0) | (width > _SHARES)
-        drawn = where(wide, _from_wide_range(seed, shares, low, high), drawn)
-    return _of_shape("randint", shape, drawn)
+    return raw_ops.StatelessRandomIntegers(sizes(shape), key(seed), low, high)
 
 
 def permutation(seed: ArrayLike, x: ArrayLike) -> Tensor:

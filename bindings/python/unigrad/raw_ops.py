@@ -26,6 +26,12 @@ def Acos(x: ArrayLike) -> Tensor:
     return apply(lib.UG_Acos, x._weak, x._handle)
 
 
+def Acosh(x: ArrayLike) -> Tensor:
+    """The inverse hyperbolic cosine."""
+    x = operand(x)
+    return apply(lib.UG_Acosh, x._weak, x._handle)
+
+
 def AddN(inputs: Sequence[ArrayLike]) -> Tensor:
     """The sum of one or more tensors of the same shape, or of tensor lists."""
     inputs, weak = unify_all(inputs)
@@ -50,6 +56,12 @@ def Any(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
     return apply(lib.UG_Any, x._weak, x._handle, *counted(axes), bool(keep_dims))
 
 
+def ApproximateEqual(x: ArrayLike, y: ArrayLike, tolerance: float = 1e-05) -> Tensor:
+    """|x - y| <= tolerance, for tensors of one shape."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_ApproximateEqual, weak, x._handle, y._handle, tolerance)
+
+
 def ArgMax(x: ArrayLike, axis: int, output_type: DTypeLike = int64) -> Tensor:
     """The position of the first maximum, or NaN, along an axis."""
     x = operand(x)
@@ -62,10 +74,22 @@ def ArgMin(x: ArrayLike, axis: int, output_type: DTypeLike = int64) -> Tensor:
     return apply(lib.UG_ArgMin, False, x._handle, axis, code_of(output_type))
 
 
+def ArgSort(x: ArrayLike, axis: int = -1) -> Tensor:
+    """The int64 positions from which Sort takes its elements. Equal elements keep their order."""
+    x = operand(x)
+    return apply(lib.UG_ArgSort, False, x._handle, axis)
+
+
 def Asin(x: ArrayLike) -> Tensor:
     """The inverse sine."""
     x = operand(x)
     return apply(lib.UG_Asin, x._weak, x._handle)
+
+
+def Asinh(x: ArrayLike) -> Tensor:
+    """The inverse hyperbolic sine."""
+    x = operand(x)
+    return apply(lib.UG_Asinh, x._weak, x._handle)
 
 
 def Atan(x: ArrayLike) -> Tensor:
@@ -78,6 +102,12 @@ def Atan2(y: ArrayLike, x: ArrayLike) -> Tensor:
     """The angle of the point (x, y), in [-pi, pi]."""
     y, x, weak = unify(y, x)
     return apply(lib.UG_Atan2, weak, y._handle, x._handle)
+
+
+def Atanh(x: ArrayLike) -> Tensor:
+    """The inverse hyperbolic tangent."""
+    x = operand(x)
+    return apply(lib.UG_Atanh, x._weak, x._handle)
 
 
 def AvgPool(value: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: str) -> Tensor:
@@ -103,6 +133,16 @@ def BatchMatMulV2(x: ArrayLike, y: ArrayLike, adj_x: bool = False, adj_y: bool =
     return apply(lib.UG_BatchMatMulV2, weak, x._handle, y._handle, bool(adj_x), bool(adj_y))
 
 
+def BatchToSpaceND(
+    input: ArrayLike, block_shape: Sequence[int], crops: Sequence[Sequence[int]]
+) -> Tensor:
+    """Undoes SpaceToBatchND, and takes crops off where that adds paddings."""
+    input = operand(input)
+    return apply(
+        lib.UG_BatchToSpaceND, input._weak, input._handle, *counted(block_shape), *pairs(crops)
+    )
+
+
 def BiasAdd(value: ArrayLike, bias: ArrayLike, data_format: str = "NHWC") -> Tensor:
     """Adds a vector along the last axis (NHWC) or along the second (NCHW)."""
     value, bias, weak = unify(value, bias)
@@ -125,6 +165,12 @@ def BitwiseXor(x: ArrayLike, y: ArrayLike) -> Tensor:
     """The bits in which x and y differ."""
     x, y, weak = unify(x, y)
     return apply(lib.UG_BitwiseXor, weak, x._handle, y._handle)
+
+
+def BroadcastArgs(s0: ArrayLike, s1: ArrayLike) -> Tensor:
+    """The shape that two shapes broadcast to."""
+    s0, s1, _ = unify(s0, s1)
+    return apply(lib.UG_BroadcastArgs, False, s0._handle, s1._handle)
 
 
 def BroadcastTo(input: ArrayLike, shape: Sequence[int]) -> Tensor:
@@ -159,6 +205,15 @@ def ConcatV2(values: Sequence[ArrayLike], axis: int) -> Tensor:
     """Joins tensors end to end along an axis."""
     values, weak = unify_all(values)
     return apply(lib.UG_ConcatV2, weak, *handles(values), axis)
+
+
+def Contract(inputs: Sequence[ArrayLike], equation: str) -> Tensor:
+    """Einsum as NumPy has it. Any number of tensors are multiplied from left to right, and an axis
+    of size 1 broadcasts against its label's size in the others. Without "->" the output has the
+    labels that occur once, in alphabetical order.
+    """
+    inputs, weak = unify_all(inputs)
+    return apply(lib.UG_Contract, weak, *handles(inputs), equation.encode())
 
 
 def Conv2D(
@@ -238,6 +293,12 @@ def Cumsum(x: ArrayLike, axis: int, exclusive: bool = False, reverse: bool = Fal
     return apply(lib.UG_Cumsum, x._weak, x._handle, axis, bool(exclusive), bool(reverse))
 
 
+def DepthToSpace(input: ArrayLike, block_size: int, data_format: str = "NHWC") -> Tensor:
+    """Undoes SpaceToDepth."""
+    input = operand(input)
+    return apply(lib.UG_DepthToSpace, input._weak, input._handle, block_size, data_format.encode())
+
+
 def DepthwiseConv2dNative(
     input: ArrayLike,
     filter: ArrayLike,
@@ -260,6 +321,28 @@ def DepthwiseConv2dNative(
         *counted(explicit_paddings),
         *counted(dilations),
     )
+
+
+def Diagonal(x: ArrayLike, offset: int = 0, axis1: int = -2, axis2: int = -1) -> Tensor:
+    """The diagonal `offset` above the main one of two axes. It becomes the last axis."""
+    x = operand(x)
+    return apply(lib.UG_Diagonal, x._weak, x._handle, offset, axis1, axis2)
+
+
+def DiagonalMatrix(x: ArrayLike, offset: int = 0) -> Tensor:
+    """Square matrices with the last axis of x on the diagonal `offset` above the main one, and
+    zeros elsewhere.
+    """
+    x = operand(x)
+    return apply(lib.UG_DiagonalMatrix, x._weak, x._handle, offset)
+
+
+def Diff(x: ArrayLike, n: int = 1, axis: int = -1) -> Tensor:
+    """The differences between neighbours along an axis, taken n times. For bools, whether they
+    differ.
+    """
+    x = operand(x)
+    return apply(lib.UG_Diff, x._weak, x._handle, n, axis)
 
 
 def Digamma(x: ArrayLike) -> Tensor:
@@ -287,6 +370,30 @@ def Dropout(x: ArrayLike, seed: ArrayLike, rate: float) -> Tensor:
     x = operand(x)
     seed = operand(seed)
     return apply(lib.UG_Dropout, x._weak, x._handle, seed._handle, rate)
+
+
+def DynamicSlice(x: ArrayLike, start: ArrayLike, size: Sequence[int]) -> Tensor:
+    """The block of a given size at the indices in the vector start. A negative index counts from
+    the end, and the block is moved to fit inside x.
+    """
+    x = operand(x)
+    start = operand(start)
+    return apply(lib.UG_DynamicSlice, x._weak, x._handle, start._handle, *counted(size))
+
+
+def DynamicStitch(inputs: Sequence[ArrayLike]) -> Tensor:
+    """Takes some tensors of indices and then as many of data, and puts each row of data at its
+    index. The last one for an index wins, and a row with none is zeros.
+    """
+    inputs = [operand(value) for value in inputs]
+    return apply(lib.UG_DynamicStitch, False, *handles(inputs))
+
+
+def DynamicUpdateSlice(x: ArrayLike, update: ArrayLike, start: ArrayLike) -> Tensor:
+    """x with update in place of the block that DynamicSlice would read."""
+    x, update, weak = unify(x, update)
+    start = operand(start)
+    return apply(lib.UG_DynamicUpdateSlice, weak, x._handle, update._handle, start._handle)
 
 
 def Einsum(inputs: Sequence[ArrayLike], equation: str) -> Tensor:
@@ -337,6 +444,20 @@ def Erfc(x: ArrayLike) -> Tensor:
     """1 - erf(x), accurate for large x."""
     x = operand(x)
     return apply(lib.UG_Erfc, x._weak, x._handle)
+
+
+def EuclideanNorm(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
+    """sqrt(sum(x^2)) over the given axes. Its slope is 0 where it is 0."""
+    x = operand(x)
+    return apply(lib.UG_EuclideanNorm, x._weak, x._handle, *counted(axes), bool(keep_dims))
+
+
+def ExactFloorDiv(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """The floor of the exact x / y, which goes with FloorMod. For 1 and 0.1 it is 9, where FloorDiv
+    rounds the quotient first and gives 10.
+    """
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_ExactFloorDiv, weak, x._handle, y._handle)
 
 
 def Exp(x: ArrayLike) -> Tensor:
@@ -460,6 +581,15 @@ def IdentityN(input: Sequence[ArrayLike]) -> list[Tensor]:
     return apply_many(lib.UG_IdentityN, False, *handles(input), count=len(input))
 
 
+def InTopKV2(predictions: ArrayLike, targets: ArrayLike, k: int) -> Tensor:
+    """For each row, whether fewer than k predictions are above that of its target. It is false for
+    a target that is no column, and for a row that is not finite.
+    """
+    predictions = operand(predictions)
+    targets = operand(targets)
+    return apply(lib.UG_InTopKV2, False, predictions._handle, targets._handle, k)
+
+
 def Invert(x: ArrayLike) -> Tensor:
     """x with every bit flipped."""
     x = operand(x)
@@ -470,6 +600,12 @@ def InvertPermutation(x: ArrayLike) -> Tensor:
     """The permutation y with y[x[i]] = i."""
     x = operand(x)
     return apply(lib.UG_InvertPermutation, False, x._handle)
+
+
+def IsClose(x: ArrayLike, y: ArrayLike, rtol: ArrayLike, atol: ArrayLike) -> Tensor:
+    """Whether x equals y, or |x - y| <= atol + rtol * |y| for a finite y."""
+    (x, y, rtol, atol), weak = unify_all((x, y, rtol, atol))
+    return apply(lib.UG_IsClose, weak, x._handle, y._handle, rtol._handle, atol._handle)
 
 
 def IsFinite(x: ArrayLike) -> Tensor:
@@ -488,6 +624,22 @@ def IsNan(x: ArrayLike) -> Tensor:
     """Whether x is NaN."""
     x = operand(x)
     return apply(lib.UG_IsNan, x._weak, x._handle)
+
+
+def L2Loss(t: ArrayLike) -> Tensor:
+    """Half the sum of the squares of all elements."""
+    t = operand(t)
+    return apply(lib.UG_L2Loss, t._weak, t._handle)
+
+
+def LRN(
+    input: ArrayLike, depth_radius: int = 5, bias: float = 1, alpha: float = 1, beta: float = 0.5
+) -> Tensor:
+    """Local response normalisation of NHWC images: x / (bias + alpha * s)^beta, where s is the sum
+    of the squares of the channels within depth_radius.
+    """
+    input = operand(input)
+    return apply(lib.UG_LRN, input._weak, input._handle, depth_radius, bias, alpha, beta)
 
 
 def LayerNorm(x: ArrayLike, scale: ArrayLike, offset: ArrayLike, epsilon: float = 1e-05) -> Tensor:
@@ -528,16 +680,52 @@ def Lgamma(x: ArrayLike) -> Tensor:
     return apply(lib.UG_Lgamma, x._weak, x._handle)
 
 
+def LinSpace(start: ArrayLike, stop: ArrayLike, num: int) -> Tensor:
+    """num evenly spaced values from start to stop, which broadcast, along a new first axis."""
+    start, stop, weak = unify(start, stop)
+    return apply(lib.UG_LinSpace, weak, start._handle, stop._handle, num)
+
+
+def ListDiff(x: ArrayLike, y: ArrayLike) -> list[Tensor]:
+    """The elements of the vector x that are not in the vector y, and their positions."""
+    x, y, weak = unify(x, y)
+    return apply_many(lib.UG_ListDiff, weak, x._handle, y._handle, fixed=2)
+
+
 def Log(x: ArrayLike) -> Tensor:
     """The natural logarithm."""
     x = operand(x)
     return apply(lib.UG_Log, x._weak, x._handle)
 
 
+def Log10(x: ArrayLike) -> Tensor:
+    """The logarithm to base 10. It is exact at the powers of 10."""
+    x = operand(x)
+    return apply(lib.UG_Log10, x._weak, x._handle)
+
+
 def Log1p(x: ArrayLike) -> Tensor:
     """log(1 + x), accurate near 0."""
     x = operand(x)
     return apply(lib.UG_Log1p, x._weak, x._handle)
+
+
+def Log2(x: ArrayLike) -> Tensor:
+    """The logarithm to base 2. It is exact at the powers of 2."""
+    x = operand(x)
+    return apply(lib.UG_Log2, x._weak, x._handle)
+
+
+def LogAddExp(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """log(exp(x) + exp(y)), without overflow. Where both are -inf it is -inf, with slope 0."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_LogAddExp, weak, x._handle, y._handle)
+
+
+def LogSigmoid(x: ArrayLike) -> Tensor:
+    """log(sigmoid(x)), without underflow."""
+    x = operand(x)
+    return apply(lib.UG_LogSigmoid, x._weak, x._handle)
 
 
 def LogSoftmax(logits: ArrayLike) -> Tensor:
@@ -588,6 +776,12 @@ def MatrixBandPart(input: ArrayLike, num_lower: int, num_upper: int) -> Tensor:
     """
     input = operand(input)
     return apply(lib.UG_MatrixBandPart, input._weak, input._handle, num_lower, num_upper)
+
+
+def MatrixTrace(x: ArrayLike, offset: int = 0, axis1: int = -2, axis2: int = -1) -> Tensor:
+    """The sum of Diagonal."""
+    x = operand(x)
+    return apply(lib.UG_MatrixTrace, x._weak, x._handle, offset, axis1, axis2)
 
 
 def Max(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
@@ -644,6 +838,14 @@ def Minimum(x: ArrayLike, y: ArrayLike) -> Tensor:
     return apply(lib.UG_Minimum, weak, x._handle, y._handle)
 
 
+def MirrorPad(input: ArrayLike, paddings: Sequence[Sequence[int]], mode: str) -> Tensor:
+    """Like Pad, with a mirror image of the input in place of zeros. With SYMMETRIC the image
+    repeats the outermost element, and with REFLECT it does not.
+    """
+    input = operand(input)
+    return apply(lib.UG_MirrorPad, input._weak, input._handle, *pairs(paddings), mode.encode())
+
+
 def Mul(x: ArrayLike, y: ArrayLike) -> Tensor:
     """x * y."""
     x, y, weak = unify(x, y)
@@ -654,6 +856,16 @@ def MulNoNan(x: ArrayLike, y: ArrayLike) -> Tensor:
     """x * y, but 0 wherever y is 0, even if x is infinite or NaN."""
     x, y, weak = unify(x, y)
     return apply(lib.UG_MulNoNan, weak, x._handle, y._handle)
+
+
+def NanToNum(
+    x: ArrayLike, for_nan: ArrayLike, for_posinf: ArrayLike, for_neginf: ArrayLike
+) -> Tensor:
+    """x, with other values in place of NaN, infinity and minus infinity."""
+    (x, for_nan, for_posinf, for_neginf), weak = unify_all((x, for_nan, for_posinf, for_neginf))
+    return apply(
+        lib.UG_NanToNum, weak, x._handle, for_nan._handle, for_posinf._handle, for_neginf._handle
+    )
 
 
 def Neg(x: ArrayLike) -> Tensor:
@@ -687,6 +899,20 @@ def OnesLike(x: ArrayLike) -> Tensor:
     return apply(lib.UG_OnesLike, False, x._handle)
 
 
+def PNorm(x: ArrayLike, p: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
+    """sum(|x|^p)^(1/p) over the given axes, for a scalar p that is finite and not 0. Its slope is 0
+    where it is 0.
+    """
+    x, p, weak = unify(x, p)
+    return apply(lib.UG_PNorm, weak, x._handle, p._handle, *counted(axes), bool(keep_dims))
+
+
+def PRelu(x: ArrayLike, slope: ArrayLike) -> Tensor:
+    """x where it is positive, slope * x elsewhere."""
+    x, slope, weak = unify(x, slope)
+    return apply(lib.UG_PRelu, weak, x._handle, slope._handle)
+
+
 def Pack(values: Sequence[ArrayLike], axis: int = 0) -> Tensor:
     """Stacks tensors of one shape along a new axis."""
     values, weak = unify_all(values)
@@ -697,6 +923,15 @@ def Pad(input: ArrayLike, paddings: Sequence[Sequence[int]]) -> Tensor:
     """Adds paddings[i][0] zeros before each axis i and paddings[i][1] after it."""
     input = operand(input)
     return apply(lib.UG_Pad, input._weak, input._handle, *pairs(paddings))
+
+
+def PadEdges(x: ArrayLike, paddings: Sequence[int], mode: str) -> Tensor:
+    """Adds paddings[2i] slices before each axis i and paddings[2i + 1] after it: copies of the
+    outermost one (EDGE), of the whole axis (WRAP), or mirror images as in MirrorPad, however many
+    are needed.
+    """
+    x = operand(x)
+    return apply(lib.UG_PadEdges, x._weak, x._handle, *counted(paddings), mode.encode())
 
 
 def PadV2(input: ArrayLike, paddings: Sequence[Sequence[int]], value: ArrayLike) -> Tensor:
@@ -761,10 +996,66 @@ def Relu6(x: ArrayLike) -> Tensor:
     return apply(lib.UG_Relu6, x._weak, x._handle)
 
 
+def Repeat(x: ArrayLike, repeats: Sequence[int], axis: int) -> Tensor:
+    """Repeats slice i along an axis repeats[i] times. One number serves for all slices."""
+    x = operand(x)
+    return apply(lib.UG_Repeat, x._weak, x._handle, *counted(repeats), axis)
+
+
 def Reshape(tensor: ArrayLike, shape: Sequence[int]) -> Tensor:
     """The same elements in another shape. One size may be -1, to take the rest."""
     tensor = operand(tensor)
     return apply(lib.UG_Reshape, tensor._weak, tensor._handle, *counted(shape))
+
+
+def ResizeBilinear(
+    images: ArrayLike,
+    size: Sequence[int],
+    align_corners: bool = False,
+    half_pixel_centers: bool = False,
+) -> Tensor:
+    """Resizes NHWC images to a height and a width by linear interpolation, in float32. Positions
+    are matched at the top left corners of the pixels, at their centres (half_pixel_centers), or so
+    that the outermost pixels coincide (align_corners).
+    """
+    images = operand(images)
+    return apply(
+        lib.UG_ResizeBilinear,
+        images._weak,
+        images._handle,
+        *counted(size),
+        bool(align_corners),
+        bool(half_pixel_centers),
+    )
+
+
+def ResizeNearestNeighbor(
+    images: ArrayLike,
+    size: Sequence[int],
+    align_corners: bool = False,
+    half_pixel_centers: bool = False,
+) -> Tensor:
+    """Like ResizeBilinear, but each pixel is a copy of one, and the dtype stays."""
+    images = operand(images)
+    return apply(
+        lib.UG_ResizeNearestNeighbor,
+        images._weak,
+        images._handle,
+        *counted(size),
+        bool(align_corners),
+        bool(half_pixel_centers),
+    )
+
+
+def ReverseSequence(
+    input: ArrayLike, seq_lengths: ArrayLike, seq_dim: int, batch_dim: int = 0
+) -> Tensor:
+    """For each i along batch_dim, reverses the first seq_lengths[i] elements along seq_dim."""
+    input = operand(input)
+    seq_lengths = operand(seq_lengths)
+    return apply(
+        lib.UG_ReverseSequence, input._weak, input._handle, seq_lengths._handle, seq_dim, batch_dim
+    )
 
 
 def ReverseV2(tensor: ArrayLike, axes: Sequence[int]) -> Tensor:
@@ -779,10 +1070,24 @@ def RightShift(x: ArrayLike, y: ArrayLike) -> Tensor:
     return apply(lib.UG_RightShift, weak, x._handle, y._handle)
 
 
+def Roll(input: ArrayLike, shift: Sequence[int], axis: Sequence[int]) -> Tensor:
+    """Shifts the elements by shift[i] along axis[i]. What falls off one end comes round at the
+    other.
+    """
+    input = operand(input)
+    return apply(lib.UG_Roll, input._weak, input._handle, *counted(shift), *counted(axis))
+
+
 def Round(x: ArrayLike) -> Tensor:
     """The nearest whole number; halves go to the even one."""
     x = operand(x)
     return apply(lib.UG_Round, x._weak, x._handle)
+
+
+def RoundDecimals(x: ArrayLike, decimals: int) -> Tensor:
+    """Rounds to a number of decimals, which may be negative. Halves go to the even neighbour."""
+    x = operand(x)
+    return apply(lib.UG_RoundDecimals, x._weak, x._handle, decimals)
 
 
 def Rsqrt(x: ArrayLike) -> Tensor:
@@ -796,6 +1101,22 @@ def ScatterNd(indices: ArrayLike, updates: ArrayLike, shape: Sequence[int]) -> T
     indices = operand(indices)
     updates = operand(updates)
     return apply(lib.UG_ScatterNd, updates._weak, indices._handle, updates._handle, *counted(shape))
+
+
+def SegmentMean(data: ArrayLike, segment_ids: ArrayLike) -> Tensor:
+    """Row i is the mean of the rows of data whose id is i, or zeros if there are none. The ids must
+    be sorted.
+    """
+    data = operand(data)
+    segment_ids = operand(segment_ids)
+    return apply(lib.UG_SegmentMean, data._weak, data._handle, segment_ids._handle)
+
+
+def SegmentSum(data: ArrayLike, segment_ids: ArrayLike) -> Tensor:
+    """Row i is the sum of the rows of data whose id is i. The ids must be sorted."""
+    data = operand(data)
+    segment_ids = operand(segment_ids)
+    return apply(lib.UG_SegmentSum, data._weak, data._handle, segment_ids._handle)
 
 
 def SelectV2(condition: ArrayLike, t: ArrayLike, e: ArrayLike) -> Tensor:
@@ -829,10 +1150,24 @@ def Sigmoid(x: ArrayLike) -> Tensor:
     return apply(lib.UG_Sigmoid, x._weak, x._handle)
 
 
+def SigmoidCrossEntropyWithLogits(logits: ArrayLike, labels: ArrayLike) -> Tensor:
+    """The loss of each logit for a label from 0 to 1. An infinite logit on its label's side costs
+    nothing.
+    """
+    logits, labels, weak = unify(logits, labels)
+    return apply(lib.UG_SigmoidCrossEntropyWithLogits, weak, logits._handle, labels._handle)
+
+
 def Sign(x: ArrayLike) -> Tensor:
     """-1, 0 or 1 as x is negative, zero or positive."""
     x = operand(x)
     return apply(lib.UG_Sign, x._weak, x._handle)
+
+
+def Silu(x: ArrayLike) -> Tensor:
+    """x * sigmoid(x)."""
+    x = operand(x)
+    return apply(lib.UG_Silu, x._weak, x._handle)
 
 
 def Sin(x: ArrayLike) -> Tensor:
@@ -877,6 +1212,38 @@ def Softplus(x: ArrayLike) -> Tensor:
     """log(1 + exp(x)), without overflow."""
     x = operand(x)
     return apply(lib.UG_Softplus, x._weak, x._handle)
+
+
+def Softsign(x: ArrayLike) -> Tensor:
+    """x / (1 + |x|)."""
+    x = operand(x)
+    return apply(lib.UG_Softsign, x._weak, x._handle)
+
+
+def Sort(x: ArrayLike, axis: int = -1) -> Tensor:
+    """The elements in ascending order along an axis, with NaN last."""
+    x = operand(x)
+    return apply(lib.UG_Sort, x._weak, x._handle, axis)
+
+
+def SpaceToBatchND(
+    input: ArrayLike, block_shape: Sequence[int], paddings: Sequence[Sequence[int]]
+) -> Tensor:
+    """Pads the axes after the batch with zeros and cuts them into blocks. Each position within a
+    block then becomes a batch of its own.
+    """
+    input = operand(input)
+    return apply(
+        lib.UG_SpaceToBatchND, input._weak, input._handle, *counted(block_shape), *pairs(paddings)
+    )
+
+
+def SpaceToDepth(input: ArrayLike, block_size: int, data_format: str = "NHWC") -> Tensor:
+    """Turns each square of block_size by block_size pixels into one pixel with all their
+    channels.
+    """
+    input = operand(input)
+    return apply(lib.UG_SpaceToDepth, input._weak, input._handle, block_size, data_format.encode())
 
 
 def SparseSoftmaxCrossEntropyWithLogits(logits: ArrayLike, labels: ArrayLike) -> Tensor:
@@ -928,6 +1295,36 @@ def Squeeze(input: ArrayLike, axes: Sequence[int] = ()) -> Tensor:
     """Removes the given axes of size 1, or all such axes if none is given."""
     input = operand(input)
     return apply(lib.UG_Squeeze, input._weak, input._handle, *counted(axes))
+
+
+def StandardDeviation(
+    x: ArrayLike, axes: Sequence[int], keep_dims: bool = False, ddof: float = 0
+) -> Tensor:
+    """The square root of Variance, also where that is out of range. Its slope is 0 where it is
+    0.
+    """
+    x = operand(x)
+    return apply(
+        lib.UG_StandardDeviation, x._weak, x._handle, *counted(axes), bool(keep_dims), ddof
+    )
+
+
+def StatelessRandomIntegers(
+    shape: Sequence[int], seed: ArrayLike, minval: ArrayLike, maxval: ArrayLike
+) -> Tensor:
+    """int64 drawn evenly from [minval, maxval), fixed by a seed of two integers. The bounds
+    broadcast to the shape. Where maxval is not above minval the result is minval.
+    """
+    seed = operand(seed)
+    minval, maxval, _ = unify(minval, maxval)
+    return apply(
+        lib.UG_StatelessRandomIntegers,
+        False,
+        *counted(shape),
+        seed._handle,
+        minval._handle,
+        maxval._handle,
+    )
 
 
 def StatelessRandomNormal(
@@ -1018,11 +1415,51 @@ def Tanh(x: ArrayLike) -> Tensor:
     return apply(lib.UG_Tanh, x._weak, x._handle)
 
 
+def TensorListConcatV2(
+    input_handle: ArrayLike,
+    element_shape: ArrayLike,
+    leading_dims: ArrayLike,
+    element_dtype: DTypeLike,
+) -> list[Tensor]:
+    """The one or more elements of a list joined along their first axis, and the length of each. An
+    unset element i is zeros of `element_shape`, with leading_dims[i] rows.
+    """
+    input_handle = operand(input_handle)
+    element_shape = operand(element_shape)
+    leading_dims = operand(leading_dims)
+    return apply_many(
+        lib.UG_TensorListConcatV2,
+        False,
+        input_handle._handle,
+        element_shape._handle,
+        leading_dims._handle,
+        code_of(element_dtype),
+        fixed=2,
+    )
+
+
 def TensorListFromTensor(tensor: ArrayLike, element_shape: ArrayLike) -> Tensor:
     """The slices of a tensor along its first axis, as a list."""
     tensor = operand(tensor)
     element_shape = operand(element_shape)
     return apply(lib.UG_TensorListFromTensor, tensor._weak, tensor._handle, element_shape._handle)
+
+
+def TensorListGather(
+    input_handle: ArrayLike, indices: ArrayLike, element_shape: ArrayLike, element_dtype: DTypeLike
+) -> Tensor:
+    """The elements at `indices` along a new first axis."""
+    input_handle = operand(input_handle)
+    indices = operand(indices, int32)
+    element_shape = operand(element_shape, int32)
+    return apply(
+        lib.UG_TensorListGather,
+        False,
+        input_handle._handle,
+        indices._handle,
+        element_shape._handle,
+        code_of(element_dtype),
+    )
 
 
 def TensorListGetItem(
@@ -1095,6 +1532,42 @@ def TensorListResize(input_handle: ArrayLike, size: ArrayLike) -> Tensor:
     return apply(lib.UG_TensorListResize, input_handle._weak, input_handle._handle, size._handle)
 
 
+def TensorListScatterIntoExistingList(
+    input_handle: ArrayLike, tensor: ArrayLike, indices: ArrayLike
+) -> Tensor:
+    """The list with row i of `tensor` at indices[i]."""
+    input_handle = operand(input_handle)
+    tensor = operand(tensor)
+    indices = operand(indices, int32)
+    return apply(
+        lib.UG_TensorListScatterIntoExistingList,
+        input_handle._weak,
+        input_handle._handle,
+        tensor._handle,
+        indices._handle,
+    )
+
+
+def TensorListScatterV2(
+    tensor: ArrayLike, indices: ArrayLike, element_shape: ArrayLike, num_elements: ArrayLike
+) -> Tensor:
+    """A list with row i of `tensor` at indices[i], and zeros elsewhere. If `num_elements` is -1, it
+    ends at the largest index. `element_shape` is not enforced.
+    """
+    tensor = operand(tensor)
+    indices = operand(indices, int32)
+    element_shape = operand(element_shape)
+    num_elements = operand(num_elements, int32)
+    return apply(
+        lib.UG_TensorListScatterV2,
+        tensor._weak,
+        tensor._handle,
+        indices._handle,
+        element_shape._handle,
+        num_elements._handle,
+    )
+
+
 def TensorListSetItem(input_handle: ArrayLike, index: ArrayLike, item: ArrayLike) -> Tensor:
     """The list with element `index` replaced."""
     input_handle = operand(input_handle)
@@ -1106,6 +1579,18 @@ def TensorListSetItem(input_handle: ArrayLike, index: ArrayLike, item: ArrayLike
         input_handle._handle,
         index._handle,
         item._handle,
+    )
+
+
+def TensorListSplit(tensor: ArrayLike, element_shape: ArrayLike, lengths: ArrayLike) -> Tensor:
+    """A list of the pieces that `tensor` is cut into along its first axis, with the given lengths.
+    `element_shape` is not enforced.
+    """
+    tensor = operand(tensor)
+    element_shape = operand(element_shape)
+    lengths = operand(lengths)
+    return apply(
+        lib.UG_TensorListSplit, tensor._weak, tensor._handle, element_shape._handle, lengths._handle
     )
 
 
@@ -1135,6 +1620,13 @@ def TensorScatterAdd(tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike) 
     tensor, updates, weak = unify(tensor, updates)
     indices = operand(indices)
     return apply(lib.UG_TensorScatterAdd, weak, tensor._handle, indices._handle, updates._handle)
+
+
+def TensorScatterSub(tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike) -> Tensor:
+    """A tensor less updates in the slices that GatherNd would read. Repeats add up."""
+    tensor, updates, weak = unify(tensor, updates)
+    indices = operand(indices)
+    return apply(lib.UG_TensorScatterSub, weak, tensor._handle, indices._handle, updates._handle)
 
 
 def TensorScatterUpdate(tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike) -> Tensor:
@@ -1176,6 +1668,14 @@ def TensorStridedSliceUpdate(
     )
 
 
+def Tensordot(a: ArrayLike, b: ArrayLike, axes_a: Sequence[int], axes_b: Sequence[int]) -> Tensor:
+    """Sums products over axis axes_a[i] of a and axis axes_b[i] of b, for every i. The result has
+    the other axes of a, and then those of b.
+    """
+    a, b, weak = unify(a, b)
+    return apply(lib.UG_Tensordot, weak, a._handle, b._handle, *counted(axes_a), *counted(axes_b))
+
+
 def Tile(input: ArrayLike, multiples: Sequence[int]) -> Tensor:
     """Repeats a whole tensor multiples[i] times along each axis i."""
     input = operand(input)
@@ -1196,6 +1696,36 @@ def Transpose(x: ArrayLike, perm: Sequence[int]) -> Tensor:
     return apply(lib.UG_Transpose, x._weak, x._handle, *counted(perm))
 
 
+def Tril(x: ArrayLike, offset: int = 0) -> Tensor:
+    """Zeroes each matrix above the diagonal `offset` above the main one."""
+    x = operand(x)
+    return apply(lib.UG_Tril, x._weak, x._handle, offset)
+
+
+def Triu(x: ArrayLike, offset: int = 0) -> Tensor:
+    """Zeroes each matrix below the diagonal `offset` above the main one."""
+    x = operand(x)
+    return apply(lib.UG_Triu, x._weak, x._handle, offset)
+
+
+def Trunc(x: ArrayLike) -> Tensor:
+    """The nearest whole number towards zero."""
+    x = operand(x)
+    return apply(lib.UG_Trunc, x._weak, x._handle)
+
+
+def TruncateDiv(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x / y, rounded towards zero. Dividing an integer by zero is an error."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_TruncateDiv, weak, x._handle, y._handle)
+
+
+def TruncateMod(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """The remainder of TruncateDiv, which has the sign of x."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_TruncateMod, weak, x._handle, y._handle)
+
+
 def Unpack(value: ArrayLike, num: int, axis: int = 0) -> list[Tensor]:
     """The num slices of a tensor along an axis, each without that axis."""
     value = operand(value)
@@ -1209,6 +1739,32 @@ def UnsortedSegmentSum(data: ArrayLike, segment_ids: ArrayLike, num_segments: in
     return apply(
         lib.UG_UnsortedSegmentSum, data._weak, data._handle, segment_ids._handle, num_segments
     )
+
+
+def Variance(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False, ddof: float = 0) -> Tensor:
+    """The sum of the squared deviations from the mean over the given axes, divided by their number
+    less ddof.
+    """
+    x = operand(x)
+    return apply(lib.UG_Variance, x._weak, x._handle, *counted(axes), bool(keep_dims), ddof)
+
+
+def Where(input: ArrayLike) -> Tensor:
+    """The positions of the elements that are not zero, in order, as the rows of an int64 matrix."""
+    input = operand(input)
+    return apply(lib.UG_Where, False, input._handle)
+
+
+def Xdivy(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x / y, but 0 wherever x is 0."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_Xdivy, weak, x._handle, y._handle)
+
+
+def Xlog1py(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """x * log(1 + y), but 0 wherever x is 0."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_Xlog1py, weak, x._handle, y._handle)
 
 
 def Xlogy(x: ArrayLike, y: ArrayLike) -> Tensor:

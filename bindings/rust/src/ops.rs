@@ -22,6 +22,12 @@ pub fn acos(x: &Tensor) -> Result<Tensor> {
     make!(UG_Acos(context()?, x.as_raw())).map(Tensor)
 }
 
+/// The inverse hyperbolic cosine.
+#[doc(alias = "Acosh")]
+pub fn acosh(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Acosh(context()?, x.as_raw())).map(Tensor)
+}
+
 /// The sum of one or more tensors of the same shape, or of tensor lists.
 #[doc(alias = "AddN")]
 pub fn add_n(inputs: impl Tree) -> Result<Tensor> {
@@ -53,6 +59,16 @@ pub fn any(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
         keep_dims.into())).map(Tensor)
 }
 
+/// |x - y| \<= tolerance, for tensors of one shape.
+#[doc(alias = "ApproximateEqual")]
+pub fn approximate_equal(x: impl Operand, y: impl Operand, tolerance: f64) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_ApproximateEqual(context()?, x.as_raw(), y.as_raw(), tolerance)).map(Tensor)
+}
+
 /// The position of the first maximum, or NaN, along an axis. `output_type` may be int32, int64.
 #[doc(alias = "ArgMax")]
 pub fn arg_max(x: &Tensor, axis: i64, output_type: DType) -> Result<Tensor> {
@@ -65,10 +81,22 @@ pub fn arg_min(x: &Tensor, axis: i64, output_type: DType) -> Result<Tensor> {
     make!(UG_ArgMin(context()?, x.as_raw(), axis, output_type as i32)).map(Tensor)
 }
 
+/// The int64 positions from which Sort takes its elements. Equal elements keep their order.
+#[doc(alias = "ArgSort")]
+pub fn arg_sort(x: &Tensor, axis: i64) -> Result<Tensor> {
+    make!(UG_ArgSort(context()?, x.as_raw(), axis)).map(Tensor)
+}
+
 /// The inverse sine.
 #[doc(alias = "Asin")]
 pub fn asin(x: &Tensor) -> Result<Tensor> {
     make!(UG_Asin(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The inverse hyperbolic sine.
+#[doc(alias = "Asinh")]
+pub fn asinh(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Asinh(context()?, x.as_raw())).map(Tensor)
 }
 
 /// The inverse tangent.
@@ -85,6 +113,12 @@ pub fn atan2(y: impl Operand, x: impl Operand) -> Result<Tensor> {
     let y = y.into_tensor(imposed)?;
     let x = x.into_tensor(imposed)?;
     make!(UG_Atan2(context()?, y.as_raw(), x.as_raw())).map(Tensor)
+}
+
+/// The inverse hyperbolic tangent.
+#[doc(alias = "Atanh")]
+pub fn atanh(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Atanh(context()?, x.as_raw())).map(Tensor)
 }
 
 /// The mean of each window of \[batch, height, width, channels\] images, in which padding does not
@@ -106,6 +140,15 @@ pub fn batch_mat_mul_v2(x: impl Operand, y: impl Operand, adj_x: bool,
     let y = y.into_tensor(imposed)?;
     make!(UG_BatchMatMulV2(context()?, x.as_raw(), y.as_raw(), adj_x.into(),
         adj_y.into())).map(Tensor)
+}
+
+/// Undoes SpaceToBatchND, and takes crops off where that adds paddings.
+#[doc(alias = "BatchToSpaceND")]
+pub fn batch_to_space_n_d(input: &Tensor, block_shape: &[i64],
+        crops: &[[i64; 2]]) -> Result<Tensor> {
+    make!(UG_BatchToSpaceND(context()?, input.as_raw(),
+        block_shape.as_ptr(), count(block_shape.len()),
+        crops.as_ptr().cast(), count(crops.len()))).map(Tensor)
 }
 
 /// Adds a vector along the last axis (NHWC) or along the second (NCHW). `data_format` may be
@@ -150,6 +193,16 @@ pub fn bitwise_xor(x: impl Operand, y: impl Operand) -> Result<Tensor> {
     make!(UG_BitwiseXor(context()?, x.as_raw(), y.as_raw())).map(Tensor)
 }
 
+/// The shape that two shapes broadcast to.
+#[doc(alias = "BroadcastArgs")]
+pub fn broadcast_args(s0: impl Operand, s1: impl Operand) -> Result<Tensor> {
+    let imposed = [s0.imposed_dtype(), s1.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let s0 = s0.into_tensor(imposed)?;
+    let s1 = s1.into_tensor(imposed)?;
+    make!(UG_BroadcastArgs(context()?, s0.as_raw(), s1.as_raw())).map(Tensor)
+}
+
 /// Repeats a tensor along new leading axes and along axes of size 1.
 #[doc(alias = "BroadcastTo")]
 pub fn broadcast_to(input: &Tensor, shape: &[i64]) -> Result<Tensor> {
@@ -189,6 +242,16 @@ pub fn clip_by_value(t: impl Operand, clip_value_min: impl Operand,
 pub fn concat_v2(values: impl Tree, axis: i64) -> Result<Tensor> {
     let values = values.tensors();
     make!(UG_ConcatV2(context()?, array(&values), count(values.len()), axis)).map(Tensor)
+}
+
+/// Einsum as NumPy has it. Any number of tensors are multiplied from left to right, and an axis of
+/// size 1 broadcasts against its label's size in the others. Without "-\>" the output has the
+/// labels that occur once, in alphabetical order.
+#[doc(alias = "Contract")]
+pub fn contract(inputs: impl Tree, equation: &str) -> Result<Tensor> {
+    let inputs = inputs.tensors();
+    make!(UG_Contract(context()?, array(&inputs), count(inputs.len()),
+        c_string(equation)?.as_ptr())).map(Tensor)
 }
 
 /// Correlates \[batch, height, width, channels\] images with a \[height, width, in, out\] filter,
@@ -250,6 +313,13 @@ pub fn cumsum(x: &Tensor, axis: i64, exclusive: bool, reverse: bool) -> Result<T
     make!(UG_Cumsum(context()?, x.as_raw(), axis, exclusive.into(), reverse.into())).map(Tensor)
 }
 
+/// Undoes SpaceToDepth. `data_format` may be "NHWC", "NCHW".
+#[doc(alias = "DepthToSpace")]
+pub fn depth_to_space(input: &Tensor, block_size: i64, data_format: &str) -> Result<Tensor> {
+    make!(UG_DepthToSpace(context()?, input.as_raw(), block_size,
+        c_string(data_format)?.as_ptr())).map(Tensor)
+}
+
 /// Like Conv2D, but correlates each channel with filters of its own. A \[height, width, channels,
 /// multiplier\] filter gives channels \* multiplier channels. `padding` may be "SAME", "VALID",
 /// "EXPLICIT". `explicit_paddings` may be empty. `dilations` may be empty.
@@ -264,6 +334,25 @@ pub fn depthwise_conv2d_native(input: impl Operand, filter: impl Operand, stride
         strides.as_ptr(), count(strides.len()), c_string(padding)?.as_ptr(),
         explicit_paddings.as_ptr(), count(explicit_paddings.len()),
         dilations.as_ptr(), count(dilations.len()))).map(Tensor)
+}
+
+/// The diagonal `offset` above the main one of two axes. It becomes the last axis.
+#[doc(alias = "Diagonal")]
+pub fn diagonal(x: &Tensor, offset: i64, axis1: i64, axis2: i64) -> Result<Tensor> {
+    make!(UG_Diagonal(context()?, x.as_raw(), offset, axis1, axis2)).map(Tensor)
+}
+
+/// Square matrices with the last axis of x on the diagonal `offset` above the main one, and zeros
+/// elsewhere.
+#[doc(alias = "DiagonalMatrix")]
+pub fn diagonal_matrix(x: &Tensor, offset: i64) -> Result<Tensor> {
+    make!(UG_DiagonalMatrix(context()?, x.as_raw(), offset)).map(Tensor)
+}
+
+/// The differences between neighbours along an axis, taken n times. For bools, whether they differ.
+#[doc(alias = "Diff")]
+pub fn diff(x: &Tensor, n: i64, axis: i64) -> Result<Tensor> {
+    make!(UG_Diff(context()?, x.as_raw(), n, axis)).map(Tensor)
 }
 
 /// The derivative of Lgamma.
@@ -297,6 +386,34 @@ pub fn div_no_nan(x: impl Operand, y: impl Operand) -> Result<Tensor> {
 #[doc(alias = "Dropout")]
 pub fn dropout(x: &Tensor, seed: &Tensor, rate: f64) -> Result<Tensor> {
     make!(UG_Dropout(context()?, x.as_raw(), seed.as_raw(), rate)).map(Tensor)
+}
+
+/// The block of a given size at the indices in the vector start. A negative index counts from the
+/// end, and the block is moved to fit inside x.
+#[doc(alias = "DynamicSlice")]
+pub fn dynamic_slice(x: &Tensor, start: &Tensor, size: &[i64]) -> Result<Tensor> {
+    make!(UG_DynamicSlice(context()?, x.as_raw(), start.as_raw(),
+        size.as_ptr(), count(size.len()))).map(Tensor)
+}
+
+/// Takes some tensors of indices and then as many of data, and puts each row of data at its index.
+/// The last one for an index wins, and a row with none is zeros.
+#[doc(alias = "DynamicStitch")]
+pub fn dynamic_stitch(inputs: impl Tree) -> Result<Tensor> {
+    let inputs = inputs.tensors();
+    make!(UG_DynamicStitch(context()?, array(&inputs), count(inputs.len()))).map(Tensor)
+}
+
+/// x with update in place of the block that DynamicSlice would read.
+#[doc(alias = "DynamicUpdateSlice")]
+pub fn dynamic_update_slice(x: impl Operand, update: impl Operand,
+        start: &Tensor) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), update.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let update = update.into_tensor(imposed)?;
+    make!(UG_DynamicUpdateSlice(context()?, x.as_raw(), update.as_raw(),
+        start.as_raw())).map(Tensor)
 }
 
 /// A contraction of one or two tensors in Einstein's notation, such as "...ij,jk-\>...ik". Labels
@@ -344,6 +461,24 @@ pub fn erf(x: &Tensor) -> Result<Tensor> {
 #[doc(alias = "Erfc")]
 pub fn erfc(x: &Tensor) -> Result<Tensor> {
     make!(UG_Erfc(context()?, x.as_raw())).map(Tensor)
+}
+
+/// sqrt(sum(x^2)) over the given axes. Its slope is 0 where it is 0.
+#[doc(alias = "EuclideanNorm")]
+pub fn euclidean_norm(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
+    make!(UG_EuclideanNorm(context()?, x.as_raw(), axes.as_ptr(), count(axes.len()),
+        keep_dims.into())).map(Tensor)
+}
+
+/// The floor of the exact x / y, which goes with FloorMod. For 1 and 0.1 it is 9, where FloorDiv
+/// rounds the quotient first and gives 10.
+#[doc(alias = "ExactFloorDiv")]
+pub fn exact_floor_div(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_ExactFloorDiv(context()?, x.as_raw(), y.as_raw())).map(Tensor)
 }
 
 /// e to the power x.
@@ -471,6 +606,13 @@ pub fn identity_n(input: impl Tree) -> Result<Vec<Tensor>> {
         results, count(length))))
 }
 
+/// For each row, whether fewer than k predictions are above that of its target. It is false for a
+/// target that is no column, and for a row that is not finite.
+#[doc(alias = "InTopKV2")]
+pub fn in_top_k_v2(predictions: &Tensor, targets: &Tensor, k: i64) -> Result<Tensor> {
+    make!(UG_InTopKV2(context()?, predictions.as_raw(), targets.as_raw(), k)).map(Tensor)
+}
+
 /// x with every bit flipped.
 #[doc(alias = "Invert")]
 pub fn invert(x: &Tensor) -> Result<Tensor> {
@@ -481,6 +623,20 @@ pub fn invert(x: &Tensor) -> Result<Tensor> {
 #[doc(alias = "InvertPermutation")]
 pub fn invert_permutation(x: &Tensor) -> Result<Tensor> {
     make!(UG_InvertPermutation(context()?, x.as_raw())).map(Tensor)
+}
+
+/// Whether x equals y, or |x - y| \<= atol + rtol \* |y| for a finite y.
+#[doc(alias = "IsClose")]
+pub fn is_close(x: impl Operand, y: impl Operand, rtol: impl Operand,
+        atol: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype(), rtol.imposed_dtype(),
+        atol.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    let rtol = rtol.into_tensor(imposed)?;
+    let atol = atol.into_tensor(imposed)?;
+    make!(UG_IsClose(context()?, x.as_raw(), y.as_raw(), rtol.as_raw(), atol.as_raw())).map(Tensor)
 }
 
 /// Whether x is neither infinite nor NaN.
@@ -499,6 +655,20 @@ pub fn is_inf(x: &Tensor) -> Result<Tensor> {
 #[doc(alias = "IsNan")]
 pub fn is_nan(x: &Tensor) -> Result<Tensor> {
     make!(UG_IsNan(context()?, x.as_raw())).map(Tensor)
+}
+
+/// Half the sum of the squares of all elements.
+#[doc(alias = "L2Loss")]
+pub fn l2loss(t: &Tensor) -> Result<Tensor> {
+    make!(UG_L2Loss(context()?, t.as_raw())).map(Tensor)
+}
+
+/// Local response normalisation of NHWC images: x / (bias + alpha \* s)^beta, where s is the sum of
+/// the squares of the channels within depth_radius.
+#[doc(alias = "LRN")]
+pub fn l_r_n(input: &Tensor, depth_radius: i64, bias: f64, alpha: f64,
+        beta: f64) -> Result<Tensor> {
+    make!(UG_LRN(context()?, input.as_raw(), depth_radius, bias, alpha, beta)).map(Tensor)
 }
 
 /// (x - mean) / sqrt(variance + epsilon) \* scale + offset, with the mean and the biased variance
@@ -557,16 +727,65 @@ pub fn lgamma(x: &Tensor) -> Result<Tensor> {
     make!(UG_Lgamma(context()?, x.as_raw())).map(Tensor)
 }
 
+/// num evenly spaced values from start to stop, which broadcast, along a new first axis.
+#[doc(alias = "LinSpace")]
+pub fn lin_space(start: impl Operand, stop: impl Operand, num: i64) -> Result<Tensor> {
+    let imposed = [start.imposed_dtype(), stop.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let start = start.into_tensor(imposed)?;
+    let stop = stop.into_tensor(imposed)?;
+    make!(UG_LinSpace(context()?, start.as_raw(), stop.as_raw(), num)).map(Tensor)
+}
+
+/// The elements of the vector x that are not in the vector y, and their positions. Returns out,
+/// idx.
+#[doc(alias = "ListDiff")]
+pub fn list_diff(x: impl Operand, y: impl Operand) -> Result<[Tensor; 2]> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    fixed_outputs(|results| call!(UG_ListDiff(context()?, x.as_raw(), y.as_raw(), results)))
+}
+
 /// The natural logarithm.
 #[doc(alias = "Log")]
 pub fn log(x: &Tensor) -> Result<Tensor> {
     make!(UG_Log(context()?, x.as_raw())).map(Tensor)
 }
 
+/// The logarithm to base 10. It is exact at the powers of 10.
+#[doc(alias = "Log10")]
+pub fn log10(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Log10(context()?, x.as_raw())).map(Tensor)
+}
+
 /// log(1 + x), accurate near 0.
 #[doc(alias = "Log1p")]
 pub fn log1p(x: &Tensor) -> Result<Tensor> {
     make!(UG_Log1p(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The logarithm to base 2. It is exact at the powers of 2.
+#[doc(alias = "Log2")]
+pub fn log2(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Log2(context()?, x.as_raw())).map(Tensor)
+}
+
+/// log(exp(x) + exp(y)), without overflow. Where both are -inf it is -inf, with slope 0.
+#[doc(alias = "LogAddExp")]
+pub fn log_add_exp(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_LogAddExp(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// log(sigmoid(x)), without underflow.
+#[doc(alias = "LogSigmoid")]
+pub fn log_sigmoid(x: &Tensor) -> Result<Tensor> {
+    make!(UG_LogSigmoid(context()?, x.as_raw())).map(Tensor)
 }
 
 /// The logarithm of Softmax, without underflow.
@@ -618,6 +837,12 @@ pub fn mat_mul(a: impl Operand, b: impl Operand, transpose_a: bool,
 #[doc(alias = "MatrixBandPart")]
 pub fn matrix_band_part(input: &Tensor, num_lower: i64, num_upper: i64) -> Result<Tensor> {
     make!(UG_MatrixBandPart(context()?, input.as_raw(), num_lower, num_upper)).map(Tensor)
+}
+
+/// The sum of Diagonal.
+#[doc(alias = "MatrixTrace")]
+pub fn matrix_trace(x: &Tensor, offset: i64, axis1: i64, axis2: i64) -> Result<Tensor> {
+    make!(UG_MatrixTrace(context()?, x.as_raw(), offset, axis1, axis2)).map(Tensor)
 }
 
 /// The maximum over the given axes. Ties share the gradient.
@@ -673,6 +898,14 @@ pub fn minimum(x: impl Operand, y: impl Operand) -> Result<Tensor> {
     make!(UG_Minimum(context()?, x.as_raw(), y.as_raw())).map(Tensor)
 }
 
+/// Like Pad, with a mirror image of the input in place of zeros. With SYMMETRIC the image repeats
+/// the outermost element, and with REFLECT it does not. `mode` may be "REFLECT", "SYMMETRIC".
+#[doc(alias = "MirrorPad")]
+pub fn mirror_pad(input: &Tensor, paddings: &[[i64; 2]], mode: &str) -> Result<Tensor> {
+    make!(UG_MirrorPad(context()?, input.as_raw(), paddings.as_ptr().cast(), count(paddings.len()),
+        c_string(mode)?.as_ptr())).map(Tensor)
+}
+
 /// x \* y.
 #[doc(alias = "Mul")]
 pub fn mul(x: impl Operand, y: impl Operand) -> Result<Tensor> {
@@ -691,6 +924,21 @@ pub fn mul_no_nan(x: impl Operand, y: impl Operand) -> Result<Tensor> {
     let x = x.into_tensor(imposed)?;
     let y = y.into_tensor(imposed)?;
     make!(UG_MulNoNan(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// x, with other values in place of NaN, infinity and minus infinity.
+#[doc(alias = "NanToNum")]
+pub fn nan_to_num(x: impl Operand, for_nan: impl Operand, for_posinf: impl Operand,
+        for_neginf: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), for_nan.imposed_dtype(), for_posinf.imposed_dtype(),
+        for_neginf.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let for_nan = for_nan.into_tensor(imposed)?;
+    let for_posinf = for_posinf.into_tensor(imposed)?;
+    let for_neginf = for_neginf.into_tensor(imposed)?;
+    make!(UG_NanToNum(context()?, x.as_raw(), for_nan.as_raw(), for_posinf.as_raw(),
+        for_neginf.as_raw())).map(Tensor)
 }
 
 /// -x.
@@ -728,6 +976,28 @@ pub fn ones_like(x: &Tensor) -> Result<Tensor> {
     make!(UG_OnesLike(context()?, x.as_raw())).map(Tensor)
 }
 
+/// sum(|x|^p)^(1/p) over the given axes, for a scalar p that is finite and not 0. Its slope is 0
+/// where it is 0.
+#[doc(alias = "PNorm")]
+pub fn p_norm(x: impl Operand, p: impl Operand, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), p.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let p = p.into_tensor(imposed)?;
+    make!(UG_PNorm(context()?, x.as_raw(), p.as_raw(), axes.as_ptr(), count(axes.len()),
+        keep_dims.into())).map(Tensor)
+}
+
+/// x where it is positive, slope \* x elsewhere.
+#[doc(alias = "PRelu")]
+pub fn p_relu(x: impl Operand, slope: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), slope.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let slope = slope.into_tensor(imposed)?;
+    make!(UG_PRelu(context()?, x.as_raw(), slope.as_raw())).map(Tensor)
+}
+
 /// Stacks tensors of one shape along a new axis.
 #[doc(alias = "Pack")]
 pub fn pack(values: impl Tree, axis: i64) -> Result<Tensor> {
@@ -740,6 +1010,15 @@ pub fn pack(values: impl Tree, axis: i64) -> Result<Tensor> {
 pub fn pad(input: &Tensor, paddings: &[[i64; 2]]) -> Result<Tensor> {
     make!(UG_Pad(context()?, input.as_raw(),
         paddings.as_ptr().cast(), count(paddings.len()))).map(Tensor)
+}
+
+/// Adds paddings\[2i\] slices before each axis i and paddings\[2i + 1\] after it: copies of the
+/// outermost one (EDGE), of the whole axis (WRAP), or mirror images as in MirrorPad, however many
+/// are needed. `mode` may be "EDGE", "WRAP", "REFLECT", "SYMMETRIC".
+#[doc(alias = "PadEdges")]
+pub fn pad_edges(x: &Tensor, paddings: &[i64], mode: &str) -> Result<Tensor> {
+    make!(UG_PadEdges(context()?, x.as_raw(), paddings.as_ptr(), count(paddings.len()),
+        c_string(mode)?.as_ptr())).map(Tensor)
 }
 
 /// Like Pad, with a scalar in place of zero.
@@ -826,10 +1105,43 @@ pub fn relu6(x: &Tensor) -> Result<Tensor> {
     make!(UG_Relu6(context()?, x.as_raw())).map(Tensor)
 }
 
+/// Repeats slice i along an axis repeats\[i\] times. One number serves for all slices.
+#[doc(alias = "Repeat")]
+pub fn repeat(x: &Tensor, repeats: &[i64], axis: i64) -> Result<Tensor> {
+    make!(UG_Repeat(context()?, x.as_raw(), repeats.as_ptr(), count(repeats.len()),
+        axis)).map(Tensor)
+}
+
 /// The same elements in another shape. One size may be -1, to take the rest.
 #[doc(alias = "Reshape")]
 pub fn reshape(tensor: &Tensor, shape: &[i64]) -> Result<Tensor> {
     make!(UG_Reshape(context()?, tensor.as_raw(), shape.as_ptr(), count(shape.len()))).map(Tensor)
+}
+
+/// Resizes NHWC images to a height and a width by linear interpolation, in float32. Positions are
+/// matched at the top left corners of the pixels, at their centres (half_pixel_centers), or so that
+/// the outermost pixels coincide (align_corners).
+#[doc(alias = "ResizeBilinear")]
+pub fn resize_bilinear(images: &Tensor, size: &[i64], align_corners: bool,
+        half_pixel_centers: bool) -> Result<Tensor> {
+    make!(UG_ResizeBilinear(context()?, images.as_raw(), size.as_ptr(), count(size.len()),
+        align_corners.into(), half_pixel_centers.into())).map(Tensor)
+}
+
+/// Like ResizeBilinear, but each pixel is a copy of one, and the dtype stays.
+#[doc(alias = "ResizeNearestNeighbor")]
+pub fn resize_nearest_neighbor(images: &Tensor, size: &[i64], align_corners: bool,
+        half_pixel_centers: bool) -> Result<Tensor> {
+    make!(UG_ResizeNearestNeighbor(context()?, images.as_raw(), size.as_ptr(), count(size.len()),
+        align_corners.into(), half_pixel_centers.into())).map(Tensor)
+}
+
+/// For each i along batch_dim, reverses the first seq_lengths\[i\] elements along seq_dim.
+#[doc(alias = "ReverseSequence")]
+pub fn reverse_sequence(input: &Tensor, seq_lengths: &Tensor, seq_dim: i64,
+        batch_dim: i64) -> Result<Tensor> {
+    make!(UG_ReverseSequence(context()?, input.as_raw(), seq_lengths.as_raw(), seq_dim,
+        batch_dim)).map(Tensor)
 }
 
 /// Reverses the order of the elements along some axes.
@@ -848,10 +1160,24 @@ pub fn right_shift(x: impl Operand, y: impl Operand) -> Result<Tensor> {
     make!(UG_RightShift(context()?, x.as_raw(), y.as_raw())).map(Tensor)
 }
 
+/// Shifts the elements by shift\[i\] along axis\[i\]. What falls off one end comes round at the
+/// other.
+#[doc(alias = "Roll")]
+pub fn roll(input: &Tensor, shift: &[i64], axis: &[i64]) -> Result<Tensor> {
+    make!(UG_Roll(context()?, input.as_raw(), shift.as_ptr(), count(shift.len()),
+        axis.as_ptr(), count(axis.len()))).map(Tensor)
+}
+
 /// The nearest whole number; halves go to the even one.
 #[doc(alias = "Round")]
 pub fn round(x: &Tensor) -> Result<Tensor> {
     make!(UG_Round(context()?, x.as_raw())).map(Tensor)
+}
+
+/// Rounds to a number of decimals, which may be negative. Halves go to the even neighbour.
+#[doc(alias = "RoundDecimals")]
+pub fn round_decimals(x: &Tensor, decimals: i64) -> Result<Tensor> {
+    make!(UG_RoundDecimals(context()?, x.as_raw(), decimals)).map(Tensor)
 }
 
 /// 1 / sqrt(x).
@@ -865,6 +1191,19 @@ pub fn rsqrt(x: &Tensor) -> Result<Tensor> {
 pub fn scatter_nd(indices: &Tensor, updates: &Tensor, shape: &[i64]) -> Result<Tensor> {
     make!(UG_ScatterNd(context()?, indices.as_raw(), updates.as_raw(),
         shape.as_ptr(), count(shape.len()))).map(Tensor)
+}
+
+/// Row i is the mean of the rows of data whose id is i, or zeros if there are none. The ids must be
+/// sorted.
+#[doc(alias = "SegmentMean")]
+pub fn segment_mean(data: &Tensor, segment_ids: &Tensor) -> Result<Tensor> {
+    make!(UG_SegmentMean(context()?, data.as_raw(), segment_ids.as_raw())).map(Tensor)
+}
+
+/// Row i is the sum of the rows of data whose id is i. The ids must be sorted.
+#[doc(alias = "SegmentSum")]
+pub fn segment_sum(data: &Tensor, segment_ids: &Tensor) -> Result<Tensor> {
+    make!(UG_SegmentSum(context()?, data.as_raw(), segment_ids.as_raw())).map(Tensor)
 }
 
 /// t where the condition holds and e elsewhere; all broadcast.
@@ -904,10 +1243,29 @@ pub fn sigmoid(x: &Tensor) -> Result<Tensor> {
     make!(UG_Sigmoid(context()?, x.as_raw())).map(Tensor)
 }
 
+/// The loss of each logit for a label from 0 to 1. An infinite logit on its label's side costs
+/// nothing.
+#[doc(alias = "SigmoidCrossEntropyWithLogits")]
+pub fn sigmoid_cross_entropy_with_logits(logits: impl Operand,
+        labels: impl Operand) -> Result<Tensor> {
+    let imposed = [logits.imposed_dtype(), labels.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let logits = logits.into_tensor(imposed)?;
+    let labels = labels.into_tensor(imposed)?;
+    make!(UG_SigmoidCrossEntropyWithLogits(context()?, logits.as_raw(),
+        labels.as_raw())).map(Tensor)
+}
+
 /// -1, 0 or 1 as x is negative, zero or positive.
 #[doc(alias = "Sign")]
 pub fn sign(x: &Tensor) -> Result<Tensor> {
     make!(UG_Sign(context()?, x.as_raw())).map(Tensor)
+}
+
+/// x \* sigmoid(x).
+#[doc(alias = "Silu")]
+pub fn silu(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Silu(context()?, x.as_raw())).map(Tensor)
 }
 
 /// The sine.
@@ -958,6 +1316,36 @@ pub fn softmax_cross_entropy_with_logits(logits: impl Operand,
 #[doc(alias = "Softplus")]
 pub fn softplus(x: &Tensor) -> Result<Tensor> {
     make!(UG_Softplus(context()?, x.as_raw())).map(Tensor)
+}
+
+/// x / (1 + |x|).
+#[doc(alias = "Softsign")]
+pub fn softsign(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Softsign(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The elements in ascending order along an axis, with NaN last.
+#[doc(alias = "Sort")]
+pub fn sort(x: &Tensor, axis: i64) -> Result<Tensor> {
+    make!(UG_Sort(context()?, x.as_raw(), axis)).map(Tensor)
+}
+
+/// Pads the axes after the batch with zeros and cuts them into blocks. Each position within a block
+/// then becomes a batch of its own.
+#[doc(alias = "SpaceToBatchND")]
+pub fn space_to_batch_n_d(input: &Tensor, block_shape: &[i64],
+        paddings: &[[i64; 2]]) -> Result<Tensor> {
+    make!(UG_SpaceToBatchND(context()?, input.as_raw(),
+        block_shape.as_ptr(), count(block_shape.len()),
+        paddings.as_ptr().cast(), count(paddings.len()))).map(Tensor)
+}
+
+/// Turns each square of block_size by block_size pixels into one pixel with all their channels.
+/// `data_format` may be "NHWC", "NCHW".
+#[doc(alias = "SpaceToDepth")]
+pub fn space_to_depth(input: &Tensor, block_size: i64, data_format: &str) -> Result<Tensor> {
+    make!(UG_SpaceToDepth(context()?, input.as_raw(), block_size,
+        c_string(data_format)?.as_ptr())).map(Tensor)
 }
 
 /// For each row of \[batch, classes\] logits, the loss -LogSoftmax(logits)\[label\]; a label out of
@@ -1012,6 +1400,26 @@ pub fn squared_difference(x: impl Operand, y: impl Operand) -> Result<Tensor> {
 #[doc(alias = "Squeeze")]
 pub fn squeeze(input: &Tensor, axes: &[i64]) -> Result<Tensor> {
     make!(UG_Squeeze(context()?, input.as_raw(), axes.as_ptr(), count(axes.len()))).map(Tensor)
+}
+
+/// The square root of Variance, also where that is out of range. Its slope is 0 where it is 0.
+#[doc(alias = "StandardDeviation")]
+pub fn standard_deviation(x: &Tensor, axes: &[i64], keep_dims: bool, ddof: f64) -> Result<Tensor> {
+    make!(UG_StandardDeviation(context()?, x.as_raw(), axes.as_ptr(), count(axes.len()),
+        keep_dims.into(), ddof)).map(Tensor)
+}
+
+/// int64 drawn evenly from \[minval, maxval), fixed by a seed of two integers. The bounds broadcast
+/// to the shape. Where maxval is not above minval the result is minval.
+#[doc(alias = "StatelessRandomIntegers")]
+pub fn stateless_random_integers(shape: &[i64], seed: &Tensor, minval: impl Operand,
+        maxval: impl Operand) -> Result<Tensor> {
+    let imposed = [minval.imposed_dtype(), maxval.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let minval = minval.into_tensor(imposed)?;
+    let maxval = maxval.into_tensor(imposed)?;
+    make!(UG_StatelessRandomIntegers(context()?, shape.as_ptr(), count(shape.len()), seed.as_raw(),
+        minval.as_raw(), maxval.as_raw())).map(Tensor)
 }
 
 /// Standard normal numbers, fixed by a seed of two integers. `dtype` may be float32, float64,
@@ -1084,10 +1492,28 @@ pub fn tanh(x: &Tensor) -> Result<Tensor> {
     make!(UG_Tanh(context()?, x.as_raw())).map(Tensor)
 }
 
+/// The one or more elements of a list joined along their first axis, and the length of each. An
+/// unset element i is zeros of `element_shape`, with leading_dims\[i\] rows. Returns tensor,
+/// lengths.
+#[doc(alias = "TensorListConcatV2")]
+pub fn tensor_list_concat_v2(input_handle: &Tensor, element_shape: &Tensor, leading_dims: &Tensor,
+        element_dtype: DType) -> Result<[Tensor; 2]> {
+    fixed_outputs(|results| call!(UG_TensorListConcatV2(context()?, input_handle.as_raw(),
+        element_shape.as_raw(), leading_dims.as_raw(), element_dtype as i32, results)))
+}
+
 /// The slices of a tensor along its first axis, as a list.
 #[doc(alias = "TensorListFromTensor")]
 pub fn tensor_list_from_tensor(tensor: &Tensor, element_shape: &Tensor) -> Result<Tensor> {
     make!(UG_TensorListFromTensor(context()?, tensor.as_raw(), element_shape.as_raw())).map(Tensor)
+}
+
+/// The elements at `indices` along a new first axis.
+#[doc(alias = "TensorListGather")]
+pub fn tensor_list_gather(input_handle: &Tensor, indices: &Tensor, element_shape: &Tensor,
+        element_dtype: DType) -> Result<Tensor> {
+    make!(UG_TensorListGather(context()?, input_handle.as_raw(), indices.as_raw(),
+        element_shape.as_raw(), element_dtype as i32)).map(Tensor)
 }
 
 /// Element `index` of the list.
@@ -1132,12 +1558,38 @@ pub fn tensor_list_resize(input_handle: &Tensor, size: &Tensor) -> Result<Tensor
     make!(UG_TensorListResize(context()?, input_handle.as_raw(), size.as_raw())).map(Tensor)
 }
 
+/// The list with row i of `tensor` at indices\[i\].
+#[doc(alias = "TensorListScatterIntoExistingList")]
+pub fn tensor_list_scatter_into_existing_list(input_handle: &Tensor, tensor: &Tensor,
+        indices: &Tensor) -> Result<Tensor> {
+    make!(UG_TensorListScatterIntoExistingList(context()?, input_handle.as_raw(), tensor.as_raw(),
+        indices.as_raw())).map(Tensor)
+}
+
+/// A list with row i of `tensor` at indices\[i\], and zeros elsewhere. If `num_elements` is -1, it
+/// ends at the largest index. `element_shape` is not enforced.
+#[doc(alias = "TensorListScatterV2")]
+pub fn tensor_list_scatter_v2(tensor: &Tensor, indices: &Tensor, element_shape: &Tensor,
+        num_elements: &Tensor) -> Result<Tensor> {
+    make!(UG_TensorListScatterV2(context()?, tensor.as_raw(), indices.as_raw(),
+        element_shape.as_raw(), num_elements.as_raw())).map(Tensor)
+}
+
 /// The list with element `index` replaced.
 #[doc(alias = "TensorListSetItem")]
 pub fn tensor_list_set_item(input_handle: &Tensor, index: &Tensor,
         item: &Tensor) -> Result<Tensor> {
     make!(UG_TensorListSetItem(context()?, input_handle.as_raw(), index.as_raw(),
         item.as_raw())).map(Tensor)
+}
+
+/// A list of the pieces that `tensor` is cut into along its first axis, with the given lengths.
+/// `element_shape` is not enforced.
+#[doc(alias = "TensorListSplit")]
+pub fn tensor_list_split(tensor: &Tensor, element_shape: &Tensor,
+        lengths: &Tensor) -> Result<Tensor> {
+    make!(UG_TensorListSplit(context()?, tensor.as_raw(), element_shape.as_raw(),
+        lengths.as_raw())).map(Tensor)
 }
 
 /// The elements of the list along a new first axis. Unless it is -1, `num_elements` must be the
@@ -1158,6 +1610,18 @@ pub fn tensor_scatter_add(tensor: impl Operand, indices: &Tensor,
     let tensor = tensor.into_tensor(imposed)?;
     let updates = updates.into_tensor(imposed)?;
     make!(UG_TensorScatterAdd(context()?, tensor.as_raw(), indices.as_raw(),
+        updates.as_raw())).map(Tensor)
+}
+
+/// A tensor less updates in the slices that GatherNd would read. Repeats add up.
+#[doc(alias = "TensorScatterSub")]
+pub fn tensor_scatter_sub(tensor: impl Operand, indices: &Tensor,
+        updates: impl Operand) -> Result<Tensor> {
+    let imposed = [tensor.imposed_dtype(), updates.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let tensor = tensor.into_tensor(imposed)?;
+    let updates = updates.into_tensor(imposed)?;
+    make!(UG_TensorScatterSub(context()?, tensor.as_raw(), indices.as_raw(),
         updates.as_raw())).map(Tensor)
 }
 
@@ -1189,6 +1653,19 @@ pub fn tensor_strided_slice_update(input: impl Operand, begin: &[i64], end: &[i6
         new_axis_mask, shrink_axis_mask)).map(Tensor)
 }
 
+/// Sums products over axis axes_a\[i\] of a and axis axes_b\[i\] of b, for every i. The result has
+/// the other axes of a, and then those of b.
+#[doc(alias = "Tensordot")]
+pub fn tensordot(a: impl Operand, b: impl Operand, axes_a: &[i64],
+        axes_b: &[i64]) -> Result<Tensor> {
+    let imposed = [a.imposed_dtype(), b.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let a = a.into_tensor(imposed)?;
+    let b = b.into_tensor(imposed)?;
+    make!(UG_Tensordot(context()?, a.as_raw(), b.as_raw(), axes_a.as_ptr(), count(axes_a.len()),
+        axes_b.as_ptr(), count(axes_b.len()))).map(Tensor)
+}
+
 /// Repeats a whole tensor multiples\[i\] times along each axis i.
 #[doc(alias = "Tile")]
 pub fn tile(input: &Tensor, multiples: &[i64]) -> Result<Tensor> {
@@ -1209,6 +1686,44 @@ pub fn transpose(x: &Tensor, perm: &[i64]) -> Result<Tensor> {
     make!(UG_Transpose(context()?, x.as_raw(), perm.as_ptr(), count(perm.len()))).map(Tensor)
 }
 
+/// Zeroes each matrix above the diagonal `offset` above the main one.
+#[doc(alias = "Tril")]
+pub fn tril(x: &Tensor, offset: i64) -> Result<Tensor> {
+    make!(UG_Tril(context()?, x.as_raw(), offset)).map(Tensor)
+}
+
+/// Zeroes each matrix below the diagonal `offset` above the main one.
+#[doc(alias = "Triu")]
+pub fn triu(x: &Tensor, offset: i64) -> Result<Tensor> {
+    make!(UG_Triu(context()?, x.as_raw(), offset)).map(Tensor)
+}
+
+/// The nearest whole number towards zero.
+#[doc(alias = "Trunc")]
+pub fn trunc(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Trunc(context()?, x.as_raw())).map(Tensor)
+}
+
+/// x / y, rounded towards zero. Dividing an integer by zero is an error.
+#[doc(alias = "TruncateDiv")]
+pub fn truncate_div(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_TruncateDiv(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// The remainder of TruncateDiv, which has the sign of x.
+#[doc(alias = "TruncateMod")]
+pub fn truncate_mod(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_TruncateMod(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
 /// The num slices of a tensor along an axis, each without that axis.
 #[doc(alias = "Unpack")]
 pub fn unpack(value: &Tensor, num: i64, axis: i64) -> Result<Vec<Tensor>> {
@@ -1223,6 +1738,40 @@ pub fn unsorted_segment_sum(data: &Tensor, segment_ids: &Tensor,
         num_segments: i64) -> Result<Tensor> {
     make!(UG_UnsortedSegmentSum(context()?, data.as_raw(), segment_ids.as_raw(),
         num_segments)).map(Tensor)
+}
+
+/// The sum of the squared deviations from the mean over the given axes, divided by their number
+/// less ddof.
+#[doc(alias = "Variance")]
+pub fn variance(x: &Tensor, axes: &[i64], keep_dims: bool, ddof: f64) -> Result<Tensor> {
+    make!(UG_Variance(context()?, x.as_raw(), axes.as_ptr(), count(axes.len()), keep_dims.into(),
+        ddof)).map(Tensor)
+}
+
+/// The positions of the elements that are not zero, in order, as the rows of an int64 matrix.
+#[doc(alias = "Where")]
+pub fn where(input: &Tensor) -> Result<Tensor> {
+    make!(UG_Where(context()?, input.as_raw())).map(Tensor)
+}
+
+/// x / y, but 0 wherever x is 0.
+#[doc(alias = "Xdivy")]
+pub fn xdivy(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_Xdivy(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// x \* log(1 + y), but 0 wherever x is 0.
+#[doc(alias = "Xlog1py")]
+pub fn xlog1py(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_Xlog1py(context()?, x.as_raw(), y.as_raw())).map(Tensor)
 }
 
 /// x \* log(y), but 0 wherever x is 0.
@@ -1253,9 +1802,24 @@ impl Tensor {
         acos(self)
     }
 
+    /// The inverse hyperbolic cosine.
+    pub fn acosh(&self) -> Result<Tensor> {
+        acosh(self)
+    }
+
+    /// |x - y| \<= tolerance, for tensors of one shape.
+    pub fn approximate_equal(&self, y: impl Operand, tolerance: f64) -> Result<Tensor> {
+        approximate_equal(self, y, tolerance)
+    }
+
     /// The inverse sine.
     pub fn asin(&self) -> Result<Tensor> {
         asin(self)
+    }
+
+    /// The inverse hyperbolic sine.
+    pub fn asinh(&self) -> Result<Tensor> {
+        asinh(self)
     }
 
     /// The inverse tangent.
@@ -1266,6 +1830,11 @@ impl Tensor {
     /// The angle of the point (x, y), in \[-pi, pi\].
     pub fn atan2(&self, x: impl Operand) -> Result<Tensor> {
         atan2(self, x)
+    }
+
+    /// The inverse hyperbolic tangent.
+    pub fn atanh(&self) -> Result<Tensor> {
+        atanh(self)
     }
 
     /// The bits that are set in both x and y.
@@ -1509,6 +2078,11 @@ impl Tensor {
         softplus(self)
     }
 
+    /// x / (1 + |x|).
+    pub fn softsign(&self) -> Result<Tensor> {
+        softsign(self)
+    }
+
     /// The square root.
     pub fn sqrt(&self) -> Result<Tensor> {
         sqrt(self)
@@ -1532,6 +2106,26 @@ impl Tensor {
     /// The hyperbolic tangent.
     pub fn tanh(&self) -> Result<Tensor> {
         tanh(self)
+    }
+
+    /// x / y, rounded towards zero. Dividing an integer by zero is an error.
+    pub fn truncate_div(&self, y: impl Operand) -> Result<Tensor> {
+        truncate_div(self, y)
+    }
+
+    /// The remainder of TruncateDiv, which has the sign of x.
+    pub fn truncate_mod(&self, y: impl Operand) -> Result<Tensor> {
+        truncate_mod(self, y)
+    }
+
+    /// x / y, but 0 wherever x is 0.
+    pub fn xdivy(&self, y: impl Operand) -> Result<Tensor> {
+        xdivy(self, y)
+    }
+
+    /// x \* log(1 + y), but 0 wherever x is 0.
+    pub fn xlog1py(&self, y: impl Operand) -> Result<Tensor> {
+        xlog1py(self, y)
     }
 
     /// x \* log(y), but 0 wherever x is 0.

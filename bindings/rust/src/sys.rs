@@ -229,43 +229,60 @@ unsafe extern "C" { pub fn UG_OpInfoAttrNumChoices(r#info: *const UG_OpInfo, r#i
 unsafe extern "C" { pub fn UG_OpInfoAttrChoice(r#info: *const UG_OpInfo, r#index: i32, r#choice: i32) -> *const c_char; }
 unsafe extern "C" { pub fn UG_Abs(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Acos(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Acosh(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_AddN(r#ctx: *mut UG_Context, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_AddV2(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_All(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Any(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_ApproximateEqual(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#tolerance: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ArgMax(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axis: i64, r#output_type: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ArgMin(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axis: i64, r#output_type: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_ArgSort(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axis: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Asin(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Asinh(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Atan(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Atan2(r#ctx: *mut UG_Context, r#y: *mut UG_Tensor, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Atanh(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_AvgPool(r#ctx: *mut UG_Context, r#value: *mut UG_Tensor, r#ksize: *const i64, r#num_ksize: i32, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BatchMatMulV2(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#adj_x: i32, r#adj_y: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_BatchToSpaceND(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#block_shape: *const i64, r#num_block_shape: i32, r#crops: *const i64, r#num_crops: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BiasAdd(r#ctx: *mut UG_Context, r#value: *mut UG_Tensor, r#bias: *mut UG_Tensor, r#data_format: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BitwiseAnd(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BitwiseOr(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BitwiseXor(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_BroadcastArgs(r#ctx: *mut UG_Context, r#s0: *mut UG_Tensor, r#s1: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BroadcastTo(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#shape: *const i64, r#num_shape: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cast(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Ceil(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ClipByValue(r#ctx: *mut UG_Context, r#t: *mut UG_Tensor, r#clip_value_min: *mut UG_Tensor, r#clip_value_max: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ConcatV2(r#ctx: *mut UG_Context, r#values: *const *mut UG_Tensor, r#num_values: i32, r#axis: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Contract(r#ctx: *mut UG_Context, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#equation: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Conv2D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#filter: *mut UG_Tensor, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#explicit_paddings: *const i64, r#num_explicit_paddings: i32, r#dilations: *const i64, r#num_dilations: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Conv2DBackpropInput(r#ctx: *mut UG_Context, r#input_sizes: *const i64, r#num_input_sizes: i32, r#filter: *mut UG_Tensor, r#out_backprop: *mut UG_Tensor, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#explicit_paddings: *const i64, r#num_explicit_paddings: i32, r#dilations: *const i64, r#num_dilations: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cos(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cosh(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cumprod(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axis: i64, r#exclusive: i32, r#reverse: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cumsum(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axis: i64, r#exclusive: i32, r#reverse: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_DepthToSpace(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#block_size: i64, r#data_format: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_DepthwiseConv2dNative(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#filter: *mut UG_Tensor, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#explicit_paddings: *const i64, r#num_explicit_paddings: i32, r#dilations: *const i64, r#num_dilations: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Diagonal(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#offset: i64, r#axis1: i64, r#axis2: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_DiagonalMatrix(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#offset: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Diff(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#n: i64, r#axis: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Digamma(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Div(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_DivNoNan(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Dropout(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#seed: *mut UG_Tensor, r#rate: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_DynamicSlice(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#start: *mut UG_Tensor, r#size: *const i64, r#num_size: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_DynamicStitch(r#ctx: *mut UG_Context, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_DynamicUpdateSlice(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#update: *mut UG_Tensor, r#start: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Einsum(r#ctx: *mut UG_Context, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#equation: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Elu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_EmptyTensorList(r#ctx: *mut UG_Context, r#element_shape: *mut UG_Tensor, r#max_num_elements: *mut UG_Tensor, r#element_dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Equal(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Erf(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Erfc(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_EuclideanNorm(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_ExactFloorDiv(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Exp(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ExpandDims(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#axis: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Expm1(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -281,19 +298,29 @@ unsafe extern "C" { pub fn UG_Greater(r#ctx: *mut UG_Context, r#x: *mut UG_Tenso
 unsafe extern "C" { pub fn UG_GreaterEqual(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Identity(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IdentityN(r#ctx: *mut UG_Context, r#input: *const *mut UG_Tensor, r#num_input: i32, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_InTopKV2(r#ctx: *mut UG_Context, r#predictions: *mut UG_Tensor, r#targets: *mut UG_Tensor, r#k: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Invert(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_InvertPermutation(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_IsClose(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#rtol: *mut UG_Tensor, r#atol: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IsFinite(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IsInf(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IsNan(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_L2Loss(r#ctx: *mut UG_Context, r#t: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_LRN(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#depth_radius: i64, r#bias: f64, r#alpha: f64, r#beta: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LayerNorm(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#scale: *mut UG_Tensor, r#offset: *mut UG_Tensor, r#epsilon: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LeakyRelu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#alpha: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LeftShift(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Less(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LessEqual(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Lgamma(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_LinSpace(r#ctx: *mut UG_Context, r#start: *mut UG_Tensor, r#stop: *mut UG_Tensor, r#num: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_ListDiff(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_Log(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Log10(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Log1p(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Log2(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_LogAddExp(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_LogSigmoid(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogSoftmax(r#ctx: *mut UG_Context, r#logits: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogSumExp(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogicalAnd(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -301,20 +328,26 @@ unsafe extern "C" { pub fn UG_LogicalNot(r#ctx: *mut UG_Context, r#x: *mut UG_Te
 unsafe extern "C" { pub fn UG_LogicalOr(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_MatMul(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#b: *mut UG_Tensor, r#transpose_a: i32, r#transpose_b: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_MatrixBandPart(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#num_lower: i64, r#num_upper: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_MatrixTrace(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#offset: i64, r#axis1: i64, r#axis2: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Max(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_MaxPool(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#ksize: *const i64, r#num_ksize: i32, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#explicit_paddings: *const i64, r#num_explicit_paddings: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Maximum(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Mean(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Min(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Minimum(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_MirrorPad(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#paddings: *const i64, r#num_paddings: i32, r#mode: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Mul(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_MulNoNan(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_NanToNum(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#for_nan: *mut UG_Tensor, r#for_posinf: *mut UG_Tensor, r#for_neginf: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Neg(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_NotEqual(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_OneHot(r#ctx: *mut UG_Context, r#indices: *mut UG_Tensor, r#depth: i64, r#on_value: *mut UG_Tensor, r#off_value: *mut UG_Tensor, r#axis: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_OnesLike(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_PNorm(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#p: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_PRelu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#slope: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Pack(r#ctx: *mut UG_Context, r#values: *const *mut UG_Tensor, r#num_values: i32, r#axis: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Pad(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#paddings: *const i64, r#num_paddings: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_PadEdges(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#paddings: *const i64, r#num_paddings: i32, r#mode: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_PadV2(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#paddings: *const i64, r#num_paddings: i32, r#value: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Polygamma(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Pow(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -325,18 +358,28 @@ unsafe extern "C" { pub fn UG_RealDiv(r#ctx: *mut UG_Context, r#x: *mut UG_Tenso
 unsafe extern "C" { pub fn UG_Reciprocal(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Relu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Relu6(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Repeat(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#repeats: *const i64, r#num_repeats: i32, r#axis: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Reshape(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#shape: *const i64, r#num_shape: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_ResizeBilinear(r#ctx: *mut UG_Context, r#images: *mut UG_Tensor, r#size: *const i64, r#num_size: i32, r#align_corners: i32, r#half_pixel_centers: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_ResizeNearestNeighbor(r#ctx: *mut UG_Context, r#images: *mut UG_Tensor, r#size: *const i64, r#num_size: i32, r#align_corners: i32, r#half_pixel_centers: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_ReverseSequence(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#seq_lengths: *mut UG_Tensor, r#seq_dim: i64, r#batch_dim: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ReverseV2(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_RightShift(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Roll(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#shift: *const i64, r#num_shift: i32, r#axis: *const i64, r#num_axis: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Round(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_RoundDecimals(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#decimals: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Rsqrt(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ScatterNd(r#ctx: *mut UG_Context, r#indices: *mut UG_Tensor, r#updates: *mut UG_Tensor, r#shape: *const i64, r#num_shape: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_SegmentMean(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_SegmentSum(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_SelectV2(r#ctx: *mut UG_Context, r#condition: *mut UG_Tensor, r#t: *mut UG_Tensor, r#e: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Selu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Shape(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#out_type: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ShapeN(r#ctx: *mut UG_Context, r#input: *const *mut UG_Tensor, r#num_input: i32, r#out_type: UG_DataType, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_Sigmoid(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_SigmoidCrossEntropyWithLogits(r#ctx: *mut UG_Context, r#logits: *mut UG_Tensor, r#labels: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Sign(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Silu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Sin(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Sinh(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Size(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#out_type: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -344,6 +387,10 @@ unsafe extern "C" { pub fn UG_Slice(r#ctx: *mut UG_Context, r#input: *mut UG_Ten
 unsafe extern "C" { pub fn UG_Softmax(r#ctx: *mut UG_Context, r#logits: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_SoftmaxCrossEntropyWithLogits(r#ctx: *mut UG_Context, r#logits: *mut UG_Tensor, r#labels: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Softplus(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Softsign(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Sort(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axis: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_SpaceToBatchND(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#block_shape: *const i64, r#num_block_shape: i32, r#paddings: *const i64, r#num_paddings: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_SpaceToDepth(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#block_size: i64, r#data_format: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_SparseSoftmaxCrossEntropyWithLogits(r#ctx: *mut UG_Context, r#logits: *mut UG_Tensor, r#labels: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Split(r#ctx: *mut UG_Context, r#value: *mut UG_Tensor, r#axis: i64, r#num_split: i64, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_SplitV(r#ctx: *mut UG_Context, r#value: *mut UG_Tensor, r#sizes: *const i64, r#num_sizes: i32, r#axis: i64, r#num_split: i64, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
@@ -351,6 +398,8 @@ unsafe extern "C" { pub fn UG_Sqrt(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, 
 unsafe extern "C" { pub fn UG_Square(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_SquaredDifference(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Squeeze(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_StandardDeviation(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#ddof: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_StatelessRandomIntegers(r#ctx: *mut UG_Context, r#shape: *const i64, r#num_shape: i32, r#seed: *mut UG_Tensor, r#minval: *mut UG_Tensor, r#maxval: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_StatelessRandomNormal(r#ctx: *mut UG_Context, r#shape: *const i64, r#num_shape: i32, r#seed: *mut UG_Tensor, r#dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_StatelessRandomUniform(r#ctx: *mut UG_Context, r#shape: *const i64, r#num_shape: i32, r#seed: *mut UG_Tensor, r#dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_StatelessTruncatedNormal(r#ctx: *mut UG_Context, r#shape: *const i64, r#num_shape: i32, r#seed: *mut UG_Tensor, r#dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -360,23 +409,39 @@ unsafe extern "C" { pub fn UG_Sub(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r
 unsafe extern "C" { pub fn UG_Sum(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Tan(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Tanh(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_TensorListConcatV2(r#ctx: *mut UG_Context, r#input_handle: *mut UG_Tensor, r#element_shape: *mut UG_Tensor, r#leading_dims: *mut UG_Tensor, r#element_dtype: UG_DataType, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_TensorListFromTensor(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#element_shape: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_TensorListGather(r#ctx: *mut UG_Context, r#input_handle: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#element_shape: *mut UG_Tensor, r#element_dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorListGetItem(r#ctx: *mut UG_Context, r#input_handle: *mut UG_Tensor, r#index: *mut UG_Tensor, r#element_shape: *mut UG_Tensor, r#element_dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorListLength(r#ctx: *mut UG_Context, r#input_handle: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorListPopBack(r#ctx: *mut UG_Context, r#input_handle: *mut UG_Tensor, r#element_shape: *mut UG_Tensor, r#element_dtype: UG_DataType, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_TensorListPushBack(r#ctx: *mut UG_Context, r#input_handle: *mut UG_Tensor, r#tensor: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorListReserve(r#ctx: *mut UG_Context, r#element_shape: *mut UG_Tensor, r#num_elements: *mut UG_Tensor, r#element_dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorListResize(r#ctx: *mut UG_Context, r#input_handle: *mut UG_Tensor, r#size: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_TensorListScatterIntoExistingList(r#ctx: *mut UG_Context, r#input_handle: *mut UG_Tensor, r#tensor: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_TensorListScatterV2(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#element_shape: *mut UG_Tensor, r#num_elements: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorListSetItem(r#ctx: *mut UG_Context, r#input_handle: *mut UG_Tensor, r#index: *mut UG_Tensor, r#item: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_TensorListSplit(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#element_shape: *mut UG_Tensor, r#lengths: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorListStack(r#ctx: *mut UG_Context, r#input_handle: *mut UG_Tensor, r#element_shape: *mut UG_Tensor, r#element_dtype: UG_DataType, r#num_elements: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorScatterAdd(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#updates: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_TensorScatterSub(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#updates: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorScatterUpdate(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#updates: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorStridedSliceUpdate(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#begin: *const i64, r#num_begin: i32, r#end: *const i64, r#num_end: i32, r#strides: *const i64, r#num_strides: i32, r#value: *mut UG_Tensor, r#begin_mask: i64, r#end_mask: i64, r#ellipsis_mask: i64, r#new_axis_mask: i64, r#shrink_axis_mask: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Tensordot(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#b: *mut UG_Tensor, r#axes_a: *const i64, r#num_axes_a: i32, r#axes_b: *const i64, r#num_axes_b: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Tile(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#multiples: *const i64, r#num_multiples: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TopKV2(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#k: i64, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_Transpose(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#perm: *const i64, r#num_perm: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Tril(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#offset: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Triu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#offset: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Trunc(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_TruncateDiv(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_TruncateMod(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Unpack(r#ctx: *mut UG_Context, r#value: *mut UG_Tensor, r#num: i64, r#axis: i64, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_UnsortedSegmentSum(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#num_segments: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Variance(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#ddof: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Where(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Xdivy(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Xlog1py(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Xlogy(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ZerosLike(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_NewSgd(r#learning_rate: f64, r#status: *mut UG_Status) -> *mut UG_Optimizer; }

@@ -26,6 +26,9 @@ UG_Tensor* UG_Abs(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 /* The inverse cosine. */
 UG_Tensor* UG_Acos(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
+/* The inverse hyperbolic cosine. */
+UG_Tensor* UG_Acosh(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
 /* The sum of one or more tensors of the same shape, or of tensor lists. */
 UG_Tensor* UG_AddN(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
                    UG_Status* status);
@@ -43,6 +46,10 @@ UG_Tensor* UG_All(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t nu
 UG_Tensor* UG_Any(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
                   int32_t keep_dims, UG_Status* status);
 
+/* |x - y| <= tolerance, for tensors of one shape. `tolerance` has the default 1e-05. */
+UG_Tensor* UG_ApproximateEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, double tolerance,
+                               UG_Status* status);
+
 /* The position of the first maximum, or NaN, along an axis. `x` is the op's `input`. `axis` is the
  * op's `dimension`. `output_type` may be int32, int64 and has the default int64. */
 UG_Tensor* UG_ArgMax(UG_Context* ctx, UG_Tensor* x, int64_t axis, UG_DataType output_type,
@@ -53,14 +60,24 @@ UG_Tensor* UG_ArgMax(UG_Context* ctx, UG_Tensor* x, int64_t axis, UG_DataType ou
 UG_Tensor* UG_ArgMin(UG_Context* ctx, UG_Tensor* x, int64_t axis, UG_DataType output_type,
                      UG_Status* status);
 
+/* The int64 positions from which Sort takes its elements. Equal elements keep their order. `axis`
+ * has the default -1. */
+UG_Tensor* UG_ArgSort(UG_Context* ctx, UG_Tensor* x, int64_t axis, UG_Status* status);
+
 /* The inverse sine. */
 UG_Tensor* UG_Asin(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The inverse hyperbolic sine. */
+UG_Tensor* UG_Asinh(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
 /* The inverse tangent. */
 UG_Tensor* UG_Atan(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
 /* The angle of the point (x, y), in [-pi, pi]. */
 UG_Tensor* UG_Atan2(UG_Context* ctx, UG_Tensor* y, UG_Tensor* x, UG_Status* status);
+
+/* The inverse hyperbolic tangent. */
+UG_Tensor* UG_Atanh(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
 /* The mean of each window of [batch, height, width, channels] images, in which padding does not
  * count. ksize and strides have an entry for each axis. `padding` may be "SAME", "VALID". */
@@ -72,6 +89,12 @@ UG_Tensor* UG_AvgPool(UG_Context* ctx, UG_Tensor* value, const int64_t* ksize, i
  * transpose the matrices first. */
 UG_Tensor* UG_BatchMatMulV2(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, int32_t adj_x,
                             int32_t adj_y, UG_Status* status);
+
+/* Undoes SpaceToBatchND, and takes crops off where that adds paddings. `crops` holds `num_crops`
+ * pairs. */
+UG_Tensor* UG_BatchToSpaceND(UG_Context* ctx, UG_Tensor* input, const int64_t* block_shape,
+                             int32_t num_block_shape, const int64_t* crops, int32_t num_crops,
+                             UG_Status* status);
 
 /* Adds a vector along the last axis (NHWC) or along the second (NCHW). `data_format` may be "NHWC",
  * "NCHW" and has the default "NHWC". */
@@ -86,6 +109,9 @@ UG_Tensor* UG_BitwiseOr(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* 
 
 /* The bits in which x and y differ. */
 UG_Tensor* UG_BitwiseXor(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* The shape that two shapes broadcast to. */
+UG_Tensor* UG_BroadcastArgs(UG_Context* ctx, UG_Tensor* s0, UG_Tensor* s1, UG_Status* status);
 
 /* Repeats a tensor along new leading axes and along axes of size 1. */
 UG_Tensor* UG_BroadcastTo(UG_Context* ctx, UG_Tensor* input, const int64_t* shape,
@@ -106,6 +132,12 @@ UG_Tensor* UG_ClipByValue(UG_Context* ctx, UG_Tensor* t, UG_Tensor* clip_value_m
 /* Joins tensors end to end along an axis. */
 UG_Tensor* UG_ConcatV2(UG_Context* ctx, UG_Tensor* const* values, int32_t num_values, int64_t axis,
                        UG_Status* status);
+
+/* Einsum as NumPy has it. Any number of tensors are multiplied from left to right, and an axis of
+ * size 1 broadcasts against its label's size in the others. Without "->" the output has the labels
+ * that occur once, in alphabetical order. */
+UG_Tensor* UG_Contract(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
+                       const char* equation, UG_Status* status);
 
 /* Correlates [batch, height, width, channels] images with a [height, width, in, out] filter, in
  * groups if channels is a multiple of in. Strides and dilations have an entry for each axis of the
@@ -143,6 +175,10 @@ UG_Tensor* UG_Cumprod(UG_Context* ctx, UG_Tensor* x, int64_t axis, int32_t exclu
 UG_Tensor* UG_Cumsum(UG_Context* ctx, UG_Tensor* x, int64_t axis, int32_t exclusive,
                      int32_t reverse, UG_Status* status);
 
+/* Undoes SpaceToDepth. `data_format` may be "NHWC", "NCHW" and has the default "NHWC". */
+UG_Tensor* UG_DepthToSpace(UG_Context* ctx, UG_Tensor* input, int64_t block_size,
+                           const char* data_format, UG_Status* status);
+
 /* Like Conv2D, but correlates each channel with filters of its own. A [height, width, channels,
  * multiplier] filter gives channels * multiplier channels. `padding` may be "SAME", "VALID",
  * "EXPLICIT". `explicit_paddings` has the default []. `dilations` has the default [1,1,1,1]. */
@@ -151,6 +187,19 @@ UG_Tensor* UG_DepthwiseConv2dNative(UG_Context* ctx, UG_Tensor* input, UG_Tensor
                                     const char* padding, const int64_t* explicit_paddings,
                                     int32_t num_explicit_paddings, const int64_t* dilations,
                                     int32_t num_dilations, UG_Status* status);
+
+/* The diagonal `offset` above the main one of two axes. It becomes the last axis. `offset` has the
+ * default 0. `axis1` has the default -2. `axis2` has the default -1. */
+UG_Tensor* UG_Diagonal(UG_Context* ctx, UG_Tensor* x, int64_t offset, int64_t axis1, int64_t axis2,
+                       UG_Status* status);
+
+/* Square matrices with the last axis of x on the diagonal `offset` above the main one, and zeros
+ * elsewhere. `offset` has the default 0. */
+UG_Tensor* UG_DiagonalMatrix(UG_Context* ctx, UG_Tensor* x, int64_t offset, UG_Status* status);
+
+/* The differences between neighbours along an axis, taken n times. For bools, whether they differ.
+ * `n` has the default 1. `axis` has the default -1. */
+UG_Tensor* UG_Diff(UG_Context* ctx, UG_Tensor* x, int64_t n, int64_t axis, UG_Status* status);
 
 /* The derivative of Lgamma. */
 UG_Tensor* UG_Digamma(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
@@ -165,6 +214,20 @@ UG_Tensor* UG_DivNoNan(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* s
  * integers fixes the choice. */
 UG_Tensor* UG_Dropout(UG_Context* ctx, UG_Tensor* x, UG_Tensor* seed, double rate,
                       UG_Status* status);
+
+/* The block of a given size at the indices in the vector start. A negative index counts from the
+ * end, and the block is moved to fit inside x. */
+UG_Tensor* UG_DynamicSlice(UG_Context* ctx, UG_Tensor* x, UG_Tensor* start, const int64_t* size,
+                           int32_t num_size, UG_Status* status);
+
+/* Takes some tensors of indices and then as many of data, and puts each row of data at its index.
+ * The last one for an index wins, and a row with none is zeros. */
+UG_Tensor* UG_DynamicStitch(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
+                            UG_Status* status);
+
+/* x with update in place of the block that DynamicSlice would read. */
+UG_Tensor* UG_DynamicUpdateSlice(UG_Context* ctx, UG_Tensor* x, UG_Tensor* update, UG_Tensor* start,
+                                 UG_Status* status);
 
 /* A contraction of one or two tensors in Einstein's notation, such as "...ij,jk->...ik". Labels
  * that the output lacks are summed, a repeated label is a diagonal, and the axes under "..."
@@ -189,6 +252,15 @@ UG_Tensor* UG_Erf(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
 /* 1 - erf(x), accurate for large x. */
 UG_Tensor* UG_Erfc(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* sqrt(sum(x^2)) over the given axes. Its slope is 0 where it is 0. `x` is the op's `input`. `axes`
+ * is the op's `reduction_indices`. */
+UG_Tensor* UG_EuclideanNorm(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                            int32_t keep_dims, UG_Status* status);
+
+/* The floor of the exact x / y, which goes with FloorMod. For 1 and 0.1 it is 9, where FloorDiv
+ * rounds the quotient first and gives 10. */
+UG_Tensor* UG_ExactFloorDiv(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
 
 /* e to the power x. */
 UG_Tensor* UG_Exp(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
@@ -247,11 +319,20 @@ UG_Tensor* UG_Identity(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
 UG_Code UG_IdentityN(UG_Context* ctx, UG_Tensor* const* input, int32_t num_input,
                      UG_Tensor** outputs, int32_t num_outputs, UG_Status* status);
 
+/* For each row, whether fewer than k predictions are above that of its target. It is false for a
+ * target that is no column, and for a row that is not finite. */
+UG_Tensor* UG_InTopKV2(UG_Context* ctx, UG_Tensor* predictions, UG_Tensor* targets, int64_t k,
+                       UG_Status* status);
+
 /* x with every bit flipped. */
 UG_Tensor* UG_Invert(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
 /* The permutation y with y[x[i]] = i. */
 UG_Tensor* UG_InvertPermutation(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* Whether x equals y, or |x - y| <= atol + rtol * |y| for a finite y. */
+UG_Tensor* UG_IsClose(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Tensor* rtol, UG_Tensor* atol,
+                      UG_Status* status);
 
 /* Whether x is neither infinite nor NaN. */
 UG_Tensor* UG_IsFinite(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
@@ -261,6 +342,15 @@ UG_Tensor* UG_IsInf(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
 /* Whether x is NaN. */
 UG_Tensor* UG_IsNan(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* Half the sum of the squares of all elements. */
+UG_Tensor* UG_L2Loss(UG_Context* ctx, UG_Tensor* t, UG_Status* status);
+
+/* Local response normalisation of NHWC images: x / (bias + alpha * s)^beta, where s is the sum of
+ * the squares of the channels within depth_radius. `depth_radius` has the default 5. `bias` has the
+ * default 1. `alpha` has the default 1. `beta` has the default 0.5. */
+UG_Tensor* UG_LRN(UG_Context* ctx, UG_Tensor* input, int64_t depth_radius, double bias,
+                  double alpha, double beta, UG_Status* status);
 
 /* (x - mean) / sqrt(variance + epsilon) * scale + offset, with the mean and the biased variance
  * taken along the last axis. `epsilon` has the default 1e-05. */
@@ -283,11 +373,32 @@ UG_Tensor* UG_LessEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* 
 /* log |gamma(x)|. */
 UG_Tensor* UG_Lgamma(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
+/* num evenly spaced values from start to stop, which broadcast, along a new first axis. */
+UG_Tensor* UG_LinSpace(UG_Context* ctx, UG_Tensor* start, UG_Tensor* stop, int64_t num,
+                       UG_Status* status);
+
+/* The elements of the vector x that are not in the vector y, and their positions. `outputs` gets 2
+ * tensors: out, idx. */
+UG_Code UG_ListDiff(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Tensor** outputs,
+                    UG_Status* status);
+
 /* The natural logarithm. */
 UG_Tensor* UG_Log(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
+/* The logarithm to base 10. It is exact at the powers of 10. */
+UG_Tensor* UG_Log10(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
 /* log(1 + x), accurate near 0. */
 UG_Tensor* UG_Log1p(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The logarithm to base 2. It is exact at the powers of 2. */
+UG_Tensor* UG_Log2(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* log(exp(x) + exp(y)), without overflow. Where both are -inf it is -inf, with slope 0. */
+UG_Tensor* UG_LogAddExp(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* log(sigmoid(x)), without underflow. */
+UG_Tensor* UG_LogSigmoid(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
 /* The logarithm of Softmax, without underflow. */
 UG_Tensor* UG_LogSoftmax(UG_Context* ctx, UG_Tensor* logits, UG_Status* status);
@@ -314,6 +425,11 @@ UG_Tensor* UG_MatMul(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, int32_t transp
  * negative number keeps that whole triangle. */
 UG_Tensor* UG_MatrixBandPart(UG_Context* ctx, UG_Tensor* input, int64_t num_lower,
                              int64_t num_upper, UG_Status* status);
+
+/* The sum of Diagonal. `offset` has the default 0. `axis1` has the default -2. `axis2` has the
+ * default -1. */
+UG_Tensor* UG_MatrixTrace(UG_Context* ctx, UG_Tensor* x, int64_t offset, int64_t axis1,
+                          int64_t axis2, UG_Status* status);
 
 /* The maximum over the given axes. Ties share the gradient. `x` is the op's `input`. `axes` is the
  * op's `reduction_indices`. */
@@ -344,11 +460,21 @@ UG_Tensor* UG_Min(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t nu
 /* The smaller of x and y, or NaN. At a tie x gets the gradient. */
 UG_Tensor* UG_Minimum(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
 
+/* Like Pad, with a mirror image of the input in place of zeros. With SYMMETRIC the image repeats
+ * the outermost element, and with REFLECT it does not. `paddings` holds `num_paddings` pairs.
+ * `mode` may be "REFLECT", "SYMMETRIC". */
+UG_Tensor* UG_MirrorPad(UG_Context* ctx, UG_Tensor* input, const int64_t* paddings,
+                        int32_t num_paddings, const char* mode, UG_Status* status);
+
 /* x * y. */
 UG_Tensor* UG_Mul(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
 
 /* x * y, but 0 wherever y is 0, even if x is infinite or NaN. */
 UG_Tensor* UG_MulNoNan(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* x, with other values in place of NaN, infinity and minus infinity. */
+UG_Tensor* UG_NanToNum(UG_Context* ctx, UG_Tensor* x, UG_Tensor* for_nan, UG_Tensor* for_posinf,
+                       UG_Tensor* for_neginf, UG_Status* status);
 
 /* -x. */
 UG_Tensor* UG_Neg(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
@@ -364,6 +490,14 @@ UG_Tensor* UG_OneHot(UG_Context* ctx, UG_Tensor* indices, int64_t depth, UG_Tens
 /* Ones with the dtype and shape of x. */
 UG_Tensor* UG_OnesLike(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
+/* sum(|x|^p)^(1/p) over the given axes, for a scalar p that is finite and not 0. Its slope is 0
+ * where it is 0. `x` is the op's `input`. `axes` is the op's `reduction_indices`. */
+UG_Tensor* UG_PNorm(UG_Context* ctx, UG_Tensor* x, UG_Tensor* p, const int64_t* axes,
+                    int32_t num_axes, int32_t keep_dims, UG_Status* status);
+
+/* x where it is positive, slope * x elsewhere. */
+UG_Tensor* UG_PRelu(UG_Context* ctx, UG_Tensor* x, UG_Tensor* slope, UG_Status* status);
+
 /* Stacks tensors of one shape along a new axis. `axis` has the default 0. */
 UG_Tensor* UG_Pack(UG_Context* ctx, UG_Tensor* const* values, int32_t num_values, int64_t axis,
                    UG_Status* status);
@@ -372,6 +506,12 @@ UG_Tensor* UG_Pack(UG_Context* ctx, UG_Tensor* const* values, int32_t num_values
  * `num_paddings` pairs. */
 UG_Tensor* UG_Pad(UG_Context* ctx, UG_Tensor* input, const int64_t* paddings, int32_t num_paddings,
                   UG_Status* status);
+
+/* Adds paddings[2i] slices before each axis i and paddings[2i + 1] after it: copies of the
+ * outermost one (EDGE), of the whole axis (WRAP), or mirror images as in MirrorPad, however many
+ * are needed. `mode` may be "EDGE", "WRAP", "REFLECT", "SYMMETRIC". */
+UG_Tensor* UG_PadEdges(UG_Context* ctx, UG_Tensor* x, const int64_t* paddings, int32_t num_paddings,
+                       const char* mode, UG_Status* status);
 
 /* Like Pad, with a scalar in place of zero. `paddings` holds `num_paddings` pairs. `value` is the
  * op's `constant_values`. */
@@ -409,9 +549,30 @@ UG_Tensor* UG_Relu(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 /* min(max(x, 0), 6). Its slope at 0 and at 6 is 0. `x` is the op's `features`. */
 UG_Tensor* UG_Relu6(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
+/* Repeats slice i along an axis repeats[i] times. One number serves for all slices. */
+UG_Tensor* UG_Repeat(UG_Context* ctx, UG_Tensor* x, const int64_t* repeats, int32_t num_repeats,
+                     int64_t axis, UG_Status* status);
+
 /* The same elements in another shape. One size may be -1, to take the rest. */
 UG_Tensor* UG_Reshape(UG_Context* ctx, UG_Tensor* tensor, const int64_t* shape, int32_t num_shape,
                       UG_Status* status);
+
+/* Resizes NHWC images to a height and a width by linear interpolation, in float32. Positions are
+ * matched at the top left corners of the pixels, at their centres (half_pixel_centers), or so that
+ * the outermost pixels coincide (align_corners). */
+UG_Tensor* UG_ResizeBilinear(UG_Context* ctx, UG_Tensor* images, const int64_t* size,
+                             int32_t num_size, int32_t align_corners, int32_t half_pixel_centers,
+                             UG_Status* status);
+
+/* Like ResizeBilinear, but each pixel is a copy of one, and the dtype stays. */
+UG_Tensor* UG_ResizeNearestNeighbor(UG_Context* ctx, UG_Tensor* images, const int64_t* size,
+                                    int32_t num_size, int32_t align_corners,
+                                    int32_t half_pixel_centers, UG_Status* status);
+
+/* For each i along batch_dim, reverses the first seq_lengths[i] elements along seq_dim. `batch_dim`
+ * has the default 0. */
+UG_Tensor* UG_ReverseSequence(UG_Context* ctx, UG_Tensor* input, UG_Tensor* seq_lengths,
+                              int64_t seq_dim, int64_t batch_dim, UG_Status* status);
 
 /* Reverses the order of the elements along some axes. `axes` is the op's `axis`. */
 UG_Tensor* UG_ReverseV2(UG_Context* ctx, UG_Tensor* tensor, const int64_t* axes, int32_t num_axes,
@@ -420,8 +581,16 @@ UG_Tensor* UG_ReverseV2(UG_Context* ctx, UG_Tensor* tensor, const int64_t* axes,
 /* x >> y, which keeps the sign of x. The count y is clamped to [0, bits - 1]. */
 UG_Tensor* UG_RightShift(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
 
+/* Shifts the elements by shift[i] along axis[i]. What falls off one end comes round at the other.
+ * */
+UG_Tensor* UG_Roll(UG_Context* ctx, UG_Tensor* input, const int64_t* shift, int32_t num_shift,
+                   const int64_t* axis, int32_t num_axis, UG_Status* status);
+
 /* The nearest whole number; halves go to the even one. */
 UG_Tensor* UG_Round(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* Rounds to a number of decimals, which may be negative. Halves go to the even neighbour. */
+UG_Tensor* UG_RoundDecimals(UG_Context* ctx, UG_Tensor* x, int64_t decimals, UG_Status* status);
 
 /* 1 / sqrt(x). */
 UG_Tensor* UG_Rsqrt(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
@@ -429,6 +598,15 @@ UG_Tensor* UG_Rsqrt(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 /* Zeros of the given shape, plus updates in the slices that GatherNd would read. */
 UG_Tensor* UG_ScatterNd(UG_Context* ctx, UG_Tensor* indices, UG_Tensor* updates,
                         const int64_t* shape, int32_t num_shape, UG_Status* status);
+
+/* Row i is the mean of the rows of data whose id is i, or zeros if there are none. The ids must be
+ * sorted. */
+UG_Tensor* UG_SegmentMean(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                          UG_Status* status);
+
+/* Row i is the sum of the rows of data whose id is i. The ids must be sorted. */
+UG_Tensor* UG_SegmentSum(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                         UG_Status* status);
 
 /* t where the condition holds and e elsewhere; all broadcast. */
 UG_Tensor* UG_SelectV2(UG_Context* ctx, UG_Tensor* condition, UG_Tensor* t, UG_Tensor* e,
@@ -448,8 +626,16 @@ UG_Code UG_ShapeN(UG_Context* ctx, UG_Tensor* const* input, int32_t num_input, U
 /* 1 / (1 + exp(-x)). */
 UG_Tensor* UG_Sigmoid(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
+/* The loss of each logit for a label from 0 to 1. An infinite logit on its label's side costs
+ * nothing. */
+UG_Tensor* UG_SigmoidCrossEntropyWithLogits(UG_Context* ctx, UG_Tensor* logits, UG_Tensor* labels,
+                                            UG_Status* status);
+
 /* -1, 0 or 1 as x is negative, zero or positive. */
 UG_Tensor* UG_Sign(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* x * sigmoid(x). */
+UG_Tensor* UG_Silu(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
 /* The sine. */
 UG_Tensor* UG_Sin(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
@@ -475,6 +661,23 @@ UG_Tensor* UG_SoftmaxCrossEntropyWithLogits(UG_Context* ctx, UG_Tensor* logits, 
 
 /* log(1 + exp(x)), without overflow. `x` is the op's `features`. */
 UG_Tensor* UG_Softplus(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* x / (1 + |x|). `x` is the op's `features`. */
+UG_Tensor* UG_Softsign(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The elements in ascending order along an axis, with NaN last. `axis` has the default -1. */
+UG_Tensor* UG_Sort(UG_Context* ctx, UG_Tensor* x, int64_t axis, UG_Status* status);
+
+/* Pads the axes after the batch with zeros and cuts them into blocks. Each position within a block
+ * then becomes a batch of its own. `paddings` holds `num_paddings` pairs. */
+UG_Tensor* UG_SpaceToBatchND(UG_Context* ctx, UG_Tensor* input, const int64_t* block_shape,
+                             int32_t num_block_shape, const int64_t* paddings, int32_t num_paddings,
+                             UG_Status* status);
+
+/* Turns each square of block_size by block_size pixels into one pixel with all their channels.
+ * `data_format` may be "NHWC", "NCHW" and has the default "NHWC". */
+UG_Tensor* UG_SpaceToDepth(UG_Context* ctx, UG_Tensor* input, int64_t block_size,
+                           const char* data_format, UG_Status* status);
 
 /* For each row of [batch, classes] logits, the loss -LogSoftmax(logits)[label]; a label out of
  * range is an error. The second output is the loss's gradient. `logits` is the op's `features`.
@@ -507,6 +710,18 @@ UG_Tensor* UG_SquaredDifference(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_
  * `squeeze_dims` and has the default []. */
 UG_Tensor* UG_Squeeze(UG_Context* ctx, UG_Tensor* input, const int64_t* axes, int32_t num_axes,
                       UG_Status* status);
+
+/* The square root of Variance, also where that is out of range. Its slope is 0 where it is 0. `x`
+ * is the op's `input`. `axes` is the op's `reduction_indices`. `ddof` has the default 0. */
+UG_Tensor* UG_StandardDeviation(UG_Context* ctx, UG_Tensor* x, const int64_t* axes,
+                                int32_t num_axes, int32_t keep_dims, double ddof,
+                                UG_Status* status);
+
+/* int64 drawn evenly from [minval, maxval), fixed by a seed of two integers. The bounds broadcast
+ * to the shape. Where maxval is not above minval the result is minval. */
+UG_Tensor* UG_StatelessRandomIntegers(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
+                                      UG_Tensor* seed, UG_Tensor* minval, UG_Tensor* maxval,
+                                      UG_Status* status);
 
 /* Standard normal numbers, fixed by a seed of two integers. `dtype` may be float32, float64,
  * float16, bfloat16 and has the default float32. */
@@ -550,9 +765,21 @@ UG_Tensor* UG_Tan(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 /* The hyperbolic tangent. */
 UG_Tensor* UG_Tanh(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
+/* The one or more elements of a list joined along their first axis, and the length of each. An
+ * unset element i is zeros of `element_shape`, with leading_dims[i] rows. `outputs` gets 2 tensors:
+ * tensor, lengths. */
+UG_Code UG_TensorListConcatV2(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* element_shape,
+                              UG_Tensor* leading_dims, UG_DataType element_dtype,
+                              UG_Tensor** outputs, UG_Status* status);
+
 /* The slices of a tensor along its first axis, as a list. */
 UG_Tensor* UG_TensorListFromTensor(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* element_shape,
                                    UG_Status* status);
+
+/* The elements at `indices` along a new first axis. */
+UG_Tensor* UG_TensorListGather(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* indices,
+                               UG_Tensor* element_shape, UG_DataType element_dtype,
+                               UG_Status* status);
 
 /* Element `index` of the list. */
 UG_Tensor* UG_TensorListGetItem(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* index,
@@ -579,9 +806,25 @@ UG_Tensor* UG_TensorListReserve(UG_Context* ctx, UG_Tensor* element_shape, UG_Te
 UG_Tensor* UG_TensorListResize(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* size,
                                UG_Status* status);
 
+/* The list with row i of `tensor` at indices[i]. */
+UG_Tensor* UG_TensorListScatterIntoExistingList(UG_Context* ctx, UG_Tensor* input_handle,
+                                                UG_Tensor* tensor, UG_Tensor* indices,
+                                                UG_Status* status);
+
+/* A list with row i of `tensor` at indices[i], and zeros elsewhere. If `num_elements` is -1, it
+ * ends at the largest index. `element_shape` is not enforced. */
+UG_Tensor* UG_TensorListScatterV2(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                                  UG_Tensor* element_shape, UG_Tensor* num_elements,
+                                  UG_Status* status);
+
 /* The list with element `index` replaced. */
 UG_Tensor* UG_TensorListSetItem(UG_Context* ctx, UG_Tensor* input_handle, UG_Tensor* index,
                                 UG_Tensor* item, UG_Status* status);
+
+/* A list of the pieces that `tensor` is cut into along its first axis, with the given lengths.
+ * `element_shape` is not enforced. */
+UG_Tensor* UG_TensorListSplit(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* element_shape,
+                              UG_Tensor* lengths, UG_Status* status);
 
 /* The elements of the list along a new first axis. Unless it is -1, `num_elements` must be the
  * length. `element_dtype` may be any but variant. `num_elements` has the default -1. */
@@ -590,6 +833,10 @@ UG_Tensor* UG_TensorListStack(UG_Context* ctx, UG_Tensor* input_handle, UG_Tenso
 
 /* A tensor plus updates in the slices that GatherNd would read. Repeats add up. */
 UG_Tensor* UG_TensorScatterAdd(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                               UG_Tensor* updates, UG_Status* status);
+
+/* A tensor less updates in the slices that GatherNd would read. Repeats add up. */
+UG_Tensor* UG_TensorScatterSub(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
                                UG_Tensor* updates, UG_Status* status);
 
 /* A tensor with updates in place of the slices that GatherNd would read. Where an index repeats,
@@ -607,6 +854,12 @@ UG_Tensor* UG_TensorStridedSliceUpdate(UG_Context* ctx, UG_Tensor* input, const 
                                        int64_t ellipsis_mask, int64_t new_axis_mask,
                                        int64_t shrink_axis_mask, UG_Status* status);
 
+/* Sums products over axis axes_a[i] of a and axis axes_b[i] of b, for every i. The result has the
+ * other axes of a, and then those of b. */
+UG_Tensor* UG_Tensordot(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, const int64_t* axes_a,
+                        int32_t num_axes_a, const int64_t* axes_b, int32_t num_axes_b,
+                        UG_Status* status);
+
 /* Repeats a whole tensor multiples[i] times along each axis i. */
 UG_Tensor* UG_Tile(UG_Context* ctx, UG_Tensor* input, const int64_t* multiples,
                    int32_t num_multiples, UG_Status* status);
@@ -621,6 +874,21 @@ UG_Code UG_TopKV2(UG_Context* ctx, UG_Tensor* input, int64_t k, UG_Tensor** outp
 UG_Tensor* UG_Transpose(UG_Context* ctx, UG_Tensor* x, const int64_t* perm, int32_t num_perm,
                         UG_Status* status);
 
+/* Zeroes each matrix above the diagonal `offset` above the main one. `offset` has the default 0. */
+UG_Tensor* UG_Tril(UG_Context* ctx, UG_Tensor* x, int64_t offset, UG_Status* status);
+
+/* Zeroes each matrix below the diagonal `offset` above the main one. `offset` has the default 0. */
+UG_Tensor* UG_Triu(UG_Context* ctx, UG_Tensor* x, int64_t offset, UG_Status* status);
+
+/* The nearest whole number towards zero. */
+UG_Tensor* UG_Trunc(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* x / y, rounded towards zero. Dividing an integer by zero is an error. */
+UG_Tensor* UG_TruncateDiv(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* The remainder of TruncateDiv, which has the sign of x. */
+UG_Tensor* UG_TruncateMod(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
 /* The num slices of a tensor along an axis, each without that axis. `axis` has the default 0.
  * `num_outputs` must be the number of results. */
 UG_Code UG_Unpack(UG_Context* ctx, UG_Tensor* value, int64_t num, int64_t axis, UG_Tensor** outputs,
@@ -629,6 +897,21 @@ UG_Code UG_Unpack(UG_Context* ctx, UG_Tensor* value, int64_t num, int64_t axis, 
 /* Sums the slices of data that have the same segment id. A negative id drops its slice. */
 UG_Tensor* UG_UnsortedSegmentSum(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
                                  int64_t num_segments, UG_Status* status);
+
+/* The sum of the squared deviations from the mean over the given axes, divided by their number less
+ * ddof. `x` is the op's `input`. `axes` is the op's `reduction_indices`. `ddof` has the default 0.
+ * */
+UG_Tensor* UG_Variance(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
+                       int32_t keep_dims, double ddof, UG_Status* status);
+
+/* The positions of the elements that are not zero, in order, as the rows of an int64 matrix. */
+UG_Tensor* UG_Where(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
+/* x / y, but 0 wherever x is 0. */
+UG_Tensor* UG_Xdivy(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* x * log(1 + y), but 0 wherever x is 0. */
+UG_Tensor* UG_Xlog1py(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
 
 /* x * log(y), but 0 wherever x is 0. */
 UG_Tensor* UG_Xlogy(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);

@@ -15,8 +15,10 @@ Expr Over(const Expr& x, const Expr& axes) {
   return Apply<name>({x, axes}, {{"keep_dims", true}});
 }
 
-// A power of two near 1 / size, so that multiplying by it rounds nothing. A float times 1 - u,
-// where u is the unit roundoff, is the float below it, and the gap between them is a power of two.
+}  // namespace
+
+// A float times 1 - u, where u is the unit roundoff, is the float below it, and the gap between
+// them is a power of two.
 Expr InversePower(const Expr& size) {
   const DTypeInfo& info = InfoOf(size.dtype());
   const double roundoff = info.epsilon() / 2, normal = info.smallest_normal();
@@ -26,15 +28,20 @@ Expr InversePower(const Expr& size) {
   return roundoff / (bounded - bounded * (1 - roundoff));
 }
 
-}  // namespace
+Expr ScaleToOrdinary(const Expr& size) {
+  const double ordinary = std::ldexp(1.0, (InfoOf(size.dtype()).max_exponent() + 1) / 4);
+  return InversePower(
+      size / Minimum(Maximum(size, ScalarLike(size, 1 / ordinary)), ScalarLike(size, ordinary)));
+}
 
-Moments::Moments(const Expr& x, const Expr& axes, double epsilon) : epsilon_(epsilon) {
+Moments::Moments(const Expr& x, const Expr& axes, double epsilon, Expr (*scale_for)(const Expr&))
+    : epsilon_(epsilon) {
   const Expr fixed = StopGradient(x);
   const Expr high = Over<"Max">(fixed, axes), low = Over<"Min">(fixed, axes);
   // The point of [low, high] that is nearest to 0. Subtracting it makes no element larger.
   origin_ = Maximum(low, Minimum(high, ScalarLike(x, 0)));
   const Expr reach = Maximum(high - origin_, origin_ - low);
-  scale_ = InversePower(Maximum(reach, ScalarLike(x, std::sqrt(std::max(epsilon, 0.0)))));
+  scale_ = scale_for(Maximum(reach, ScalarLike(x, std::sqrt(std::max(epsilon, 0.0)))));
   const Expr scaled = (x - origin_) * scale_;
   mean_ = Over<"Mean">(scaled, axes);
   deviations_ = scaled - mean_;
@@ -49,12 +56,6 @@ Expr Moments::Normaliser() const {
   const Expr sum = variance_ + epsilon_ * scale_ * scale_;
   // After the scaling it is far above this floor, which shows a tape that the root is not steep.
   return Rsqrt(epsilon_ > 0 ? Maximum(sum, ScalarLike(sum, 1e-22)) : sum);
-}
-
-Expr EuclideanNorm(const Expr& x, const Expr& axes, bool keep_dims) {
-  const Expr scale = InversePower(Over<"Max">(Apply<"Abs">({StopGradient(x)}), axes));
-  const Expr root = Sqrt(Sum(Square(x * scale), axes, keep_dims));
-  return root / ReshapeLike(scale, root);
 }
 
 }  // namespace ug

@@ -41,6 +41,12 @@ Status PassOn(Inference& s, int i) {
                                                    : s.Output(s.spec(i));
 }
 
+StatusOr<Shape> CommonShape(const Inference& s) {
+  if (std::optional<Shape> both = Unify(s.shape(0), s.shape(1))) return *std::move(both);
+  return s.Error("shapes differ: ", s.name(0), " is ", s.shape(0), ", ", s.name(1), " is ",
+                 s.shape(1));
+}
+
 StatusOr<int64_t> CommonLength(const Inference& s, int first, int last) {
   int64_t length = kUnknown;
   for (int i = first, known = first; i <= last; ++i) {

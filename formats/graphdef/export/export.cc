@@ -11,7 +11,7 @@
 #include "formats/graphdef/export/node_writer.h"
 #include "formats/graphdef/export/stock_ops.h"
 #include "formats/graphdef/format/codec.h"
-#include "formats/graphdef/naming.h"
+#include "formats/import/naming.h"
 
 namespace ug::graphdef {
 namespace {
@@ -75,8 +75,8 @@ class Copy {
       UG_RETURN_IF_ERROR(CopyNode(node, outputs));
       const std::string name(node.op.name());
       if (!name.empty() && !name.ends_with('/')) {
-        UG_RETURN_IF_ERROR(
-            NameOutputs(*builder_, first, reserved_.contains(name) ? name + "/" : name, outputs));
+        UG_RETURN_IF_ERROR(importer::NameOutputs(
+            *builder_, first, reserved_.contains(name) ? name + "/" : name, outputs));
       }
       for (int i = 0; i < node.outputs.size(); ++i) values_[node.outputs[i]] = outputs[i];
     }

@@ -61,76 +61,104 @@ void AddOutputAttrs(const Graph& graph, const Node& node, NodeDef& def) {
   const Op& op = node.op;
   AttrValue shapes{.kind = Kind::kShape, .list = !op.Is(OpKind::kParameter)};
   for (const int id : node.outputs) shapes.shapes.push_back(graph.spec(id).shape);
-  if (op.Is(OpKind::kConstant) || op.Is(OpKind::kParameter)) {
+  if (op.def().source()) {
     def.attrs.emplace_back("dtype", TypeValue(graph.spec(node.outputs[0]).dtype));
   }
   if (op.Is(OpKind::kParameter)) def.attrs.emplace_back("shape", shapes);
   if (op.Is(OpKind::kBranch)) def.attrs.emplace_back("Tout", TypeList(graph, node.outputs));
-  if (op.Is(OpKind::kBranch) || op.Is(OpKind::kLoop)) {
+  if (op.def().control_flow()) {
     // Without these TensorFlow takes a loop variable to keep the shape that it starts with.
     def.attrs.emplace_back("output_shapes", shapes);
     if (!IsStateful(op)) def.op = "Stateless" + def.op;
   }
 }
 
+// An internal op on its way to a file. Any nodes that it adds have names that end in '/', which
+// ours never do.
+struct Draft {
+  const Graph& graph;
+  const Node& node;
+  Level level;
+  NodeDef& def;
+  std::vector<NodeDef>& nodes;
+
+  void BecomeUnary(const char* op) const {
+    def.op = op;
+    def.attrs = {{"T", TypeValue(graph.spec(node.inputs[0]).dtype)}};
+  }
+};
+
 // TensorFlow's op has one input. For several there is what tf.custom_gradient writes, with the name
 // of a gradient that nobody has registered.
-void WritePreventGradient(const Graph& graph, const Node& node, NodeDef& def) {
-  if (node.inputs.size() == 1) {
-    def.op = "PreventGradient";
-    def.attrs = {{"T", TypeValue(graph.spec(node.inputs[0]).dtype)},
-                 {"message", ValueOf(node.op.attr("message"))}};
+void WritePreventGradient(const Draft& d) {
+  if (d.node.inputs.size() == 1) {
+    d.BecomeUnary("PreventGradient");
+    d.def.attrs.emplace_back("message", ValueOf(d.node.op.attr("message")));
   } else {
-    def.op = "IdentityN";
-    def.attrs = {{"T", TypeList(graph, node.inputs)},
-                 {"_gradient_op_type", ValueOf("UnigradGradientNotExported")}};
+    d.def.op = "IdentityN";
+    d.def.attrs = {{"T", TypeList(d.graph, d.node.inputs)},
+                   {"_gradient_op_type", ValueOf("UnigradGradientNotExported")}};
   }
 }
 
-// Gives `def` the stock op that stands for an internal one, and adds the nodes that this needs.
-// Their names end in '/', which ours never do.
-void WriteInternal(const Graph& graph, const Node& node, Level level, NodeDef& def,
-                   std::vector<NodeDef>& nodes) {
-  if (node.op.Is("_NextSeed")) {
-    const auto add_input = [&](const char* name, const Shape& shape, int64_t value) {
-      const AttrValue tensor{.kind = Kind::kTensor,
-                             .tensor = Tensor::Literal(DType::kInt64, shape, {value})};
-      nodes.push_back({Message(def.name, "/", name, "/"),
+void WriteNextSeed(const Draft& d) {
+  const auto add_input = [&](const char* name, const Shape& shape, int64_t value) {
+    const AttrValue tensor{.kind = Kind::kTensor,
+                           .tensor = Tensor::Literal(DType::kInt64, shape, {value})};
+    d.nodes.push_back({Message(d.def.name, "/", name, "/"),
                        "Const",
                        {},
-                       def.device,
+                       d.def.device,
                        {{"dtype", TypeValue(DType::kInt64)}, {"value", tensor}}});
-      def.inputs.push_back(nodes.back().name + (level == Level::kTop ? "" : ":output:0"));
-    };
-    add_input("shape", {1}, 2);
-    add_input("min", {}, 0);
-    add_input("max", {}, std::numeric_limits<int32_t>::max());
-    def.op = "RandomUniformInt";
-    def.attrs = {{"T", TypeValue(DType::kInt64)},
+    d.def.inputs.push_back(d.nodes.back().name + (d.level == Level::kTop ? "" : ":output:0"));
+  };
+  add_input("shape", {1}, 2);
+  add_input("min", {}, 0);
+  add_input("max", {}, std::numeric_limits<int32_t>::max());
+  d.def.op = "RandomUniformInt";
+  d.def.attrs = {{"T", TypeValue(DType::kInt64)},
                  {"Tout", TypeValue(DType::kInt64)},
-                 {"seed", IntValue(node.op.attr("stream").As<SeedStream>().key)}};
-    return;
+                 {"seed", IntValue(d.node.op.attr("stream").As<SeedStream>().key)}};
+}
+
+// TensorFlow's shows at least one tensor, so the condition goes among them.
+void WriteAssert(const Draft& d) {
+  d.BecomeUnary("Identity");
+  NodeDef& check = d.nodes.emplace_back(NodeDef{d.def.name + "/Assert/",
+                                                "Assert",
+                                                d.def.inputs,
+                                                d.def.device,
+                                                {{"T", TypeList(d.graph, d.node.inputs)}}});
+  check.inputs.insert(check.inputs.begin(), d.def.inputs[0]);
+  d.def.inputs = {d.def.inputs[0], "^" + check.name};
+}
+
+void WriteAfter(const Draft& d) {
+  d.BecomeUnary("Identity");
+  for (int i = 1; i < d.node.inputs.size(); ++i) {
+    d.def.inputs[i] = "^" + std::string(d.graph.producer(d.node.inputs[i]).op.name());
   }
-  if (node.op.Is("_PreventGradient")) return WritePreventGradient(graph, node, def);
-  def.op = "Identity";
-  def.attrs = {{"T", TypeValue(graph.spec(node.inputs[0]).dtype)}};
-  if (node.op.Is("_Assert")) {
-    // TensorFlow's shows at least one tensor, so the condition goes among them.
-    nodes.push_back({def.name + "/Assert/",
-                     "Assert",
-                     def.inputs,
-                     def.device,
-                     {{"T", TypeList(graph, node.inputs)}}});
-    nodes.back().inputs.insert(nodes.back().inputs.begin(), def.inputs[0]);
-    def.inputs = {def.inputs[0], "^" + nodes.back().name};
-    return;
+}
+
+using Counterpart = void (*)(const Draft&);
+
+// Null if there is none.
+Counterpart CounterpartOf(const Op& op) {
+  static constexpr std::pair<Name, Counterpart> kCounterparts[] = {
+      {Name("_After"), WriteAfter},
+      {Name("_Assert"), WriteAssert},
+      {Name("_NextSeed"), WriteNextSeed},
+      {Name("_PreventGradient"), WritePreventGradient},
+  };
+  for (const auto& [name, write] : kCounterparts) {
+    if (op.Is(name)) return write;
   }
-  for (int i = 1; i < node.inputs.size(); ++i) {
-    def.inputs[i] = "^" + std::string(graph.producer(node.inputs[i]).op.name());
-  }
+  return nullptr;
 }
 
 }  // namespace
+
+bool HasCounterpart(const Op& op) { return CounterpartOf(op) != nullptr; }
 
 std::string Reference(const Graph& graph, int value, Level level) {
   const Node& node = graph.producer(value);
@@ -152,8 +180,10 @@ StatusOr<std::vector<NodeDef>> WriteNodes(const Graph& graph, Level level,
     NodeDef def{std::string(op.name()), op.type()};
     if (op.device() != kAnyDevice) def.device = Message("/device:CPU:", op.device());
     for (const int id : node.inputs) def.inputs.push_back(Reference(graph, id, level));
-    if (op.type().starts_with('_')) {
-      WriteInternal(graph, node, level, def, nodes);
+    if (const Counterpart write = CounterpartOf(op)) {
+      write({graph, node, level, def, nodes});
+    } else if (op.type().starts_with('_')) {
+      return absl::UnimplementedError(Message("TensorFlow has no op like ", op.type()));
     } else {
       for (int i = 0; i < op.def().attrs.size(); ++i) {
         AttrValue value = ValueOf(op.attr_at(i));

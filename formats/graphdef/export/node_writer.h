@@ -24,6 +24,9 @@ StatusOr<std::vector<NodeDef>> WriteNodes(const Graph& graph, Level level,
 // How an input refers to `value`.
 std::string Reference(const Graph& graph, int value, Level level);
 
+// Whether WriteNodes writes this internal op with ops of TensorFlow's that are not among ours.
+bool HasCounterpart(const Op& op);
+
 }  // namespace ug::graphdef
 
 #endif  // UNIGRAD_FORMATS_GRAPHDEF_EXPORT_NODE_WRITER_H_

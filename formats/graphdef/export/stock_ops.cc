@@ -4,13 +4,14 @@
 #include <cmath>
 
 #include "core/context/algebra.h"
-#include "core/context/inference.h"
 #include "core/context/narrow.h"
 #include "core/function/function.h"
 #include "core/graph/ops/imported.h"
 #include "core/ops/geometry/list_shape.h"
 #include "core/tensor/list.h"
-#include "formats/graphdef/prevent_gradient.h"
+#include "formats/graphdef/export/node_writer.h"
+#include "formats/graphdef/export/stock_ranks.h"
+#include "formats/import/prevent_gradient.h"
 
 namespace ug::graphdef {
 namespace {
@@ -30,100 +31,191 @@ Expr BuildList(Emitter& e, const TensorList& list) {
 }
 
 // TensorFlow leaves it undefined what becomes of NaN, and of a float that the integer cannot hold.
-Expr SaturatingCast(Expansion& e, Emitter& as_is) {
-  const Expr x = Cast(e.input(0), ComputesIn(e.input(0).dtype()));
+Expr SaturatingCast(Rewriting& e) {
   const DType to = e.op().Type("DstT");
+  if (!kIntegers.contains(to)) return {};
+  const Expr x = Cast(e.input(0), ComputesIn(e.input(0).dtype()));
   const DTypeInfo& info = InfoOf(to);
   const Expr beyond = ScalarLike(x, info.beyond()), lowest = ScalarLike(x, info.lowest());
   const auto highest = static_cast<int64_t>(UINT64_MAX >> (64 - info.digits));
   const Expr held = Select(Less(x, beyond), Maximum(x, lowest), ScalarLike(x, 0));
   return Select(Apply<"GreaterEqual">({x, beyond}), e.Int(highest, to),
-                as_is.Apply(Op(Def<"Cast">(), {{"DstT", to}}), {held}));
+                e.as_is().Apply(Op(Def<"Cast">(), {{"DstT", to}}), {held}));
 }
 
 // In ArgMax and ArgMin the first NaN wins, which TensorFlow's kernels pass over.
-Expr ArgExtremeWithNan(Expansion& e, Emitter& as_is) {
+Expr ArgExtremeWithNan(Rewriting& e) {
   const Expr x = e.input(0), axis = e.input(1), is_nan = Apply<"IsNan">({x});
   const Expr first_nan = e.Apply(Op(Def<"ArgMax">()).CopyAttrs(e.op()), {is_nan, axis});
-  return Select(Apply<"Any">({is_nan, axis}), first_nan,
-                as_is.Apply(Op(e.op().def()).CopyAttrs(e.op()), {x, axis}));
+  return Select(Apply<"Any">({is_nan, axis}), first_nan, e.as_is().Apply(e.Unnamed(), {x, axis}));
 }
 
 // In TopKV2 NaN is the largest. So a row that has one is ranked with infinity in its place, and the
 // largest finite number in place of infinity. Outputs the values, and returns the indices.
-Expr TopKWithNan(Expansion& e, Emitter& as_is) {
+Expr TopKWithNan(Rewriting& e) {
   const Expr x = e.input(0), last = e.Int(-1), is_nan = Apply<"IsNan">({x});
   const Expr infinity = ScalarLike(x, INFINITY);
   const Expr finite = ScalarLike(x, InfoOf(x.dtype()).largest());
   const Expr most = Select(Apply<"Any">({is_nan, last}, {{"keep_dims", true}}), finite, infinity);
   const Expr keys = Select(is_nan, infinity, Minimum(x, most));
-  Expr indices = as_is.ApplyN(Op(e.op().def()).CopyAttrs(e.op()), {keys, e.input(1)}, 2)[1];
+  Expr indices = e.as_is().ApplyN(e.Unnamed(), {keys, e.input(1)}, 2)[1];
   e.Output(Apply<"GatherV2">({x, indices, last}, {{"batch_dims", -1}}));
   return indices;
 }
 
 // TensorFlow refuses a scatter, convolution or pool whose result has no elements.
-Expr EmptyResult(Expansion& e) {
-  InferredOutputs inferred;
-  if (!e.Check(Infer(e.op(), e.inputs(), inferred))) return {};
-  const TensorSpec& result = inferred[0].spec;
+Expr EmptyResult(Rewriting& e) {
+  const TensorSpec result = e.Result();
   if (result.shape.size() != 0) return {};
   return Apply<"Fill">({e.Ints(result.shape.dims()), e.Scalar(0, result.dtype)});
 }
 
-// The op's last result by other ops, or absent if it stays.
-Expr Rewrite(Expansion& e, Emitter& as_is) {
+Expr Scatter(Rewriting& e) {
+  Expr empty = EmptyResult(e);
+  return empty ? std::move(empty) : IndexRows(e);
+}
+
+// TensorFlow does not count a permutation's axes from the end.
+Expr TransposeFromFront(Rewriting& e) {
+  const std::optional<Dims> order = e.input(1).Ints();
+  if (order && std::ranges::all_of(*order, [](int64_t axis) { return axis >= 0; })) return {};
+  const Expr rank = Cast(SizeOf(e.input(1)), e.input(1).dtype());
+  return e.as_is().Apply(e.Unnamed(), {e.input(0), Apply<"FloorMod">({e.input(1), rank})});
+}
+
+// TensorFlow cuts a shift to 32 bits.
+Expr RollWithinAxes(Rewriting& e) {
+  const Expr x = e.input(0), shifts = e.input(1), axes = Cast(e.input(2), DType::kInt64);
+  const std::optional<Dims> known = shifts.Ints();
+  const auto fits = [](int64_t shift) { return shift == static_cast<int32_t>(shift); };
+  if (shifts.dtype() == DType::kInt32 || (known && std::ranges::all_of(*known, fits))) return {};
+  const Expr sizes =
+      Apply<"GatherV2">({ShapeOf(x), Apply<"FloorMod">({axes, RankOf(x)}), e.Int(0)});
+  return e.as_is().Apply(e.Unnamed(),
+                         {x, Apply<"FloorMod">({shifts, Maximum(sizes, e.Int(1))}), axes});
+}
+
+// Outputs all the results itself.
+Expr Expanded(Rewriting& e) {
+  e.Check(Expand(e.context(), e.op(), e.inputs(), e.outputs()));
+  return {};
+}
+
+bool Always(Rewriting& /*e*/) { return true; }
+bool OfFloats(Rewriting& e) { return IsFloat(e.input(0).dtype()); }
+bool OfIntegers(Rewriting& e) { return !OfFloats(e); }
+bool OfBools(Rewriting& e) { return e.input(0).dtype() == DType::kBool; }
+bool NotFloat32(Rewriting& e) { return e.input(0).dtype() != DType::kFloat32; }
+bool InNchw(Rewriting& e) { return e.op().String("data_format") == "NCHW"; }
+bool UnusualBlocks(Rewriting& e) {
+  const int64_t count = e.input(1).shape()[0];
+  return OfBools(e) || count == kUnknown || count > 4;
+}
+template <int most>
+bool RankAbove(Rewriting& e) {
+  return e.input(0).rank() > most;
+}
+
+// Where TensorFlow's CPU kernel refuses the operands, or computes something else.
+struct Workaround {
+  Name op;
+  bool (*applies)(Rewriting&);
+  Expr (*rewrite)(Rewriting&);
+};
+
+// Of those for one op, the first that rewrites it counts.
+constexpr Workaround kWorkarounds[] = {
+    // Too many axes, or too few.
+    {"ArgMax", RankAbove<7>, ArgExtremeInThreeAxes},
+    {"ArgMin", RankAbove<7>, ArgExtremeInThreeAxes},
+    {"BatchToSpaceND", UnusualBlocks, Expanded},
+    {"BroadcastTo", Always, BroadcastByTiling},
+    {"GatherNd", Always, IndexRows},
+    {"LinSpace", [](Rewriting& e) { return e.Result().shape.rank() != 1; }, Expanded},
+    {"MirrorPad", RankAbove<5>, Expanded},
+    {"Pad", RankAbove<6>, PadEachAxis},
+    {"PadV2", RankAbove<6>, PadEachAxis},
+    {"Reshape", [](Rewriting& e) { return e.input(1).rank() == 0; },
+     [](Rewriting& e) { return Reshape(e.input(0), Reshape(e.input(1), e.Ints({1}))); }},
+    {"ReverseSequence", RankAbove<5>, Expanded},
+    {"ReverseV2", RankAbove<8>, ReverseEachAxis},
+    {"ScatterNd", Always, Scatter},
+    {"Slice", RankAbove<8>, SliceEachAxis},
+    {"SpaceToBatchND", UnusualBlocks, Expanded},
+    {"StridedSlice", Always, StridedSliceOfEachAxis},
+    {"StridedSliceGrad", Always, UpdateByPositions},
+    {"TensorScatterAdd", Always, Scatter},
+    {"TensorScatterSub", Always, Scatter},
+    {"TensorScatterUpdate", Always, Scatter},
+    {"TensorStridedSliceUpdate", Always, UpdateByPositions},
+    {"Transpose", Always, TransposeFromFront},
+    {"Where", [](Rewriting& e) { return e.input(0).rank() == 0 || RankAbove<8>(e); }, Expanded},
+    // It takes diagonals of few axes only, and broadcasts no labelled axis.
+    {"Einsum",
+     [](Rewriting& e) { return std::ranges::all_of(e.inputs(), &Shape::ranked, &Tensor::shape); },
+     Expanded},
+
+    // A dtype or a layout that it lacks.
+    {"ApproximateEqual", OfIntegers, Expanded},
+    {"BiasAdd", InNchw, Expanded},
+    {"BiasAddGrad", InNchw, Expanded},
+    {"DepthToSpace", InNchw, Expanded},
+    {"FusedBatchNormGradV3", Always, Expanded},
+    {"FusedBatchNormV3", Always, Expanded},
+    {"InTopKV2", NotFloat32, Expanded},
+    {"ListDiff", OfBools, Expanded},
+    {"LRN", NotFloat32, Expanded},
+    {"SpaceToDepth", InNchw, Expanded},
+    {"TruncateMod",
+     [](Rewriting& e) { return OfIntegers(e) && !kIndices.contains(e.input(0).dtype()); },
+     Expanded},
+    // It takes its indices and its data as two lists.
+    {"DynamicStitch", Always, Expanded},
+
+    // Other results.
+    {"ArgMax", OfFloats, ArgExtremeWithNan},
+    {"ArgMin", OfFloats, ArgExtremeWithNan},
+    {"Cast", OfFloats, SaturatingCast},
+    {"Roll", Always, RollWithinAxes},
+    {"TopKV2", OfFloats, TopKWithNan},
+    // Its squares overflow and vanish.
+    {"EuclideanNorm", Always, Expanded},
+    // The sum wraps.
+    {"Mean", OfIntegers, Expanded},
+    {"SegmentMean", OfIntegers, Expanded},
+    // It does not broadcast, and multiplies where ours selects.
+    {"ReluGrad", Always,
+     [](Rewriting& e) {
+       const Expr zero = ScalarLike(e.input(0), 0);
+       return Select(Greater(e.input(1), zero), e.input(0), zero);
+     }},
+    // It rounds every integer to 0.
+    {"Round", OfIntegers, [](Rewriting& e) { return Apply<"Identity">({e.input(0)}); }},
+    // It is NaN for a logit of minus infinity.
+    {"SoftmaxCrossEntropyWithLogits", Always, Expanded},
+};
+
+Expr Rewrite(Rewriting& e) {
   const Op& op = e.op();
-  const bool has_window = op.attr("padding").kind() == AttrKind::kString;
-  if (Expr empty = has_window || Scatters(op) ? EmptyResult(e) : Expr()) return empty;
-  if (has_window) return RewriteWindowOp(e, as_is);
-  if (Expr lower = RewriteHighRank(e)) return lower;
-  if ((op.Is("ArgMax") || op.Is("ArgMin")) && IsFloat(e.input(0).dtype())) {
-    return ArgExtremeWithNan(e, as_is);
+  for (const Workaround& workaround : kWorkarounds) {
+    if (!op.Is(workaround.op) || !workaround.applies(e)) continue;
+    if (Expr result = workaround.rewrite(e); result || !e.outputs().empty()) return result;
   }
-  if (op.Is("TopKV2") && IsFloat(e.input(0).dtype())) return TopKWithNan(e, as_is);
-  // TensorFlow takes no scalar for a shape.
-  if (op.Is("Reshape") && e.input(1).rank() == 0) {
-    return Reshape(e.input(0), Reshape(e.input(1), e.Ints({1})));
-  }
-  if (op.Is("Cast") && IsFloat(e.input(0).dtype()) && !IsFloat(op.Type("DstT")) &&
-      op.Type("DstT") != DType::kBool) {
-    return SaturatingCast(e, as_is);
-  }
-  // TensorFlow's kernel rounds every integer to 0.
-  if (op.Is("Round") && !IsFloat(e.input(0).dtype())) return Apply<"Identity">({e.input(0)});
-  // TensorFlow's does not broadcast, and multiplies where ours selects.
-  if (op.Is("ReluGrad")) {
-    const Expr zero = ScalarLike(e.input(0), 0);
-    return Select(Greater(e.input(1), zero), e.input(0), zero);
+  if (op.attr("padding").kind() == AttrKind::kString) {
+    Expr empty = EmptyResult(e);
+    return empty ? std::move(empty) : RewriteWindowOp(e, e.as_is());
   }
   if (op.Is(OpKind::kConstant) && op.attr("value").As<Tensor>().dtype() == DType::kVariant) {
     return BuildList(e, TensorList::Of(op.attr("value").As<Tensor>()));
   }
-  if (op.Is("Transpose")) {
-    // TensorFlow does not count a permutation's axes from the end.
-    const std::optional<Dims> order = e.input(1).Ints();
-    if (order && std::ranges::all_of(*order, [](int64_t axis) { return axis >= 0; })) return {};
-    const Expr rank = Cast(SizeOf(e.input(1)), e.input(1).dtype());
-    return as_is.Apply(Op(op.def()), {e.input(0), Apply<"FloorMod">({e.input(1), rank})});
-  }
-  return {};
+  return op.def().elementwise() ? FlatElementwise(e) : Expr();
 }
 
-bool MustExpand(const Op& op, Inputs inputs) {
-  // TensorFlow's batch normalisation lacks float64 and leaves its last outputs undefined, its
-  // cross-entropy is NaN for a logit of minus infinity, and its NCHW wants a rank of 3 or more.
-  if (op.Is("FusedBatchNormV3") || op.Is("SoftmaxCrossEntropyWithLogits")) return true;
-  if (op.Is("BiasAdd")) return op.String("data_format") == "NCHW";
-  // Its mean of integers wraps in the sum.
-  if (op.Is("Mean")) return !IsFloat(inputs[0]->dtype());
-  // Its Einsum takes diagonals of few axes only, and broadcasts no labelled axis.
-  if (op.Is("Einsum")) {
-    return std::ranges::all_of(inputs, [](const Tensor* x) { return x->shape().ranked(); });
-  }
+// Whether it is a composite that TensorFlow lacks.
+bool MustExpand(const Op& op) {
   const OpDef& def = op.def();
-  if (!def.expand || op.Is("_After") || op.Is("_PreventGradient")) return false;
-  return def.name.starts_with('_') || def.custom || !def.infer;
+  return def.expand &&
+         (def.custom || !def.infer || (def.name.starts_with('_') && !HasCounterpart(op)));
 }
 
 // TensorFlow lacks many kernels for narrow dtypes, and others sum in them. Between casts an op
@@ -147,7 +239,7 @@ class StockOps final : public Wrapper {
       return ExecuteWithoutGradient(op, *name, inputs, outputs);
     }
     if (op.Is("_Hyperparameters")) return Freeze(op, outputs);
-    if (MustExpand(op, inputs)) return Expand(*this, op, inputs, outputs);
+    if (MustExpand(op)) return Expand(*this, op, inputs, outputs);
     if (op.def().custom) {
       losses_.custom_ops.insert(op.type());
       return parent().Execute(op, inputs, outputs);
@@ -158,14 +250,12 @@ class StockOps final : public Wrapper {
           [&](const Op& step, Inputs in, Outputs& out) { return Execute(step, in, out); });
     }
     const Ref<Context> placed = WithDevice(*this, op.device());
-    Expansion e(*placed, op, inputs, outputs);
     const Ref<Context> placed_parent = WithDevice(parent(), op.device());
-    Emitter as_is(*placed_parent);
-    Expr rewritten = Rewrite(e, as_is);
-    UG_RETURN_IF_ERROR(as_is.status());
+    Rewriting e(*placed, *placed_parent, op, inputs, outputs);
+    if (Expr rewritten = Rewrite(e)) e.Output(std::move(rewritten));
+    UG_RETURN_IF_ERROR(e.as_is().status());
     UG_RETURN_IF_ERROR(e.status());
-    if (!rewritten) return parent().Execute(op, inputs, outputs);
-    e.Output(std::move(rewritten));
+    if (outputs.empty()) return parent().Execute(op, inputs, outputs);
     return OkStatus();
   }
 
@@ -187,11 +277,11 @@ class StockOps final : public Wrapper {
     UG_RETURN_IF_ERROR(Expand(*this, op, inputs, outputs));
     const Ref<Context> placed = WithDevice(parent(), op.device());
     const std::string message = Message("the custom gradient '", name, "' was not exported");
-    UG_RETURN_IF_ERROR(PreventGradient(*placed, message, inputs, outputs));
+    UG_RETURN_IF_ERROR(importer::PreventGradient(*placed, message, inputs, outputs));
     // In a file only a mark on one tensor keeps its message.
     for (TensorRef& output : outputs) {
       Outputs one = {std::move(output)};
-      UG_RETURN_IF_ERROR(PreventGradient(*placed, message, {}, one));
+      UG_RETURN_IF_ERROR(importer::PreventGradient(*placed, message, {}, one));
       output = std::move(one[0]);
     }
     return OkStatus();

@@ -17,20 +17,13 @@ struct Losses {
 };
 
 // A context that does so on the way to `parent`. It leaves the subgraphs of While and If alone, and
-// `_Assert`, `_After`, `_NextSeed` and `_PreventGradient`, which have a counterpart in TensorFlow
-// but not among our ops.
+// the internal ops for which HasCounterpart holds.
 Ref<Context> WithStockOps(Context& parent, Losses& losses);
 
 // One step of it for a convolution or a pool: emits other ops and returns their result, or returns
 // an absent Expr if TensorFlow runs the op as it is. What `e` emits is rewritten in turn, and what
 // `as_is` emits is not.
 Expr RewriteWindowOp(Expansion& e, Emitter& as_is);
-// The same for an op whose operands have more axes than TensorFlow's kernel takes.
-Expr RewriteHighRank(Expansion& e);
-
-inline bool Scatters(const Op& op) {
-  return op.Is("ScatterNd") || op.Is("TensorScatterAdd") || op.Is("TensorScatterUpdate");
-}
 
 }  // namespace ug::graphdef
 

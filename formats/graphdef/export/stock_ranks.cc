@@ -1,6 +1,4 @@
-// TensorFlow compiles some of its CPU kernels once for each rank, up to a limit. Past it, these ops
-// are rewritten to work one axis at a time, or on flattened operands. That needs the rank, so an op
-// on a tensor of unknown rank stays as it is.
+#include "formats/graphdef/export/stock_ranks.h"
 
 #include <algorithm>
 #include <bit>
@@ -9,38 +7,25 @@
 #include "core/context/inference.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/extents.h"
-#include "formats/graphdef/export/stock_ops.h"
+#include "core/ops/geometry/vectors.h"
 
 namespace ug::graphdef {
 namespace {
 
 constexpr int kMostBroadcastRuns = 5;
-constexpr int kMostPaddedAxes = 6;
-constexpr int kMostArgMaxAxes = 7;
 constexpr int kMostIndexedAxes = 7;
-constexpr int kMostAxes = 8;  // For slices, ReverseV2 and SelectV2.
+constexpr int kMostAxes = 8;  // For strided slices and SelectV2.
 
 constexpr DType kInt64 = DType::kInt64;
 constexpr Callable<"BroadcastTo"> BroadcastTo;
 constexpr Callable<"GatherV2"> Gather;
 
-Expr Flat(const Expr& x) { return Reshape(x, x.emitter().Ints({-1})); }
-Expr SizeAt(const Expr& x, int axis) {
-  return Extent(x, x.emitter().Int(axis), x.emitter().Int(axis + 1));
-}
-// `count` entries of a vector, or with -1 all the rest.
-Expr Part(const Expr& vector, const Expr& first, const Expr& count) {
-  return Apply<"Slice">({vector, Vector({first}), Vector({count})});
-}
 Expr Part(const Expr& vector, int first, int count) {
-  return Part(vector, vector.emitter().Int(first), vector.emitter().Int(count));
-}
-Expr Joined(const Expr& first, const Expr& second) {
-  return Apply<"ConcatV2">({first, second, first.emitter().Int(0)});
+  return Apply<"Slice">({vector, vector.emitter().Ints({first}), vector.emitter().Ints({count})});
 }
 // x's sizes, after as many ones as make up `rank`.
 Expr SizesAtRank(const Expr& x, int rank) {
-  return Joined(x.emitter().Ints(Dims(rank - x.rank(), 1)), ShapeOf(x));
+  return Joined({x.emitter().Ints(Dims(rank - x.rank(), 1)), ShapeOf(x)});
 }
 // `x` as [outer, size, inner] around an axis.
 Expr AroundAxis(const Expr& x, const Expr& axis) {
@@ -70,68 +55,17 @@ int BroadcastRuns(const Shape& a, const Shape& b) {
   return runs;
 }
 
-Expr BroadcastByTiling(const Expr& x, const Expr& target, int rank) {
-  const Expr sizes = SizesAtRank(x, rank), wanted = Cast(target, kInt64);
-  const Expr one = x.emitter().Int(1);
-  return Reshape(Apply<"Tile">({Reshape(x, sizes), Select(Equal(sizes, one), wanted, one)}),
-                 wanted);
-}
-
-Expr FlatElementwise(Expansion& e, int rank) {
-  Expr sizes = SizesAtRank(e.input(0), rank);
-  for (int i = 1; i < e.num_inputs(); ++i) {
-    sizes = Select(Equal(sizes, e.Int(1)), SizesAtRank(e.input(i), rank), sizes);
-  }
-  std::vector<Expr> operands;
-  operands.reserve(e.num_inputs());
-  for (int i = 0; i < e.num_inputs(); ++i) {
-    operands.push_back(e.input(i).rank() == 0 ? e.input(i) : Flat(BroadcastTo(e.input(i), sizes)));
-  }
-  return Reshape(e.Apply(Op(e.op().def()).CopyAttrs(e.op()), OperandsOf(operands)), sizes);
-}
-
-Expr PadEachAxis(Expansion& e) {
-  Expr x = e.input(0);
-  const Expr paddings = Cast(e.input(1), kInt64);
-  const Expr value = e.num_inputs() > 2 ? e.input(2) : ScalarLike(x, 0);
-  for (int axis = 0; axis < e.input(0).rank(); ++axis) {
-    const Expr pair = Gather(paddings, e.Int(axis), e.Int(0));
-    if (pair.Ints() == Dims{0, 0}) continue;
-    Dims here(e.input(0).rank(), 0);
-    here[axis] = 1;
-    const Expr padded =
-        Apply<"PadV2">({AroundAxis(x, e.Int(axis)), pair * e.Ints({0, 1, 0}, {3, 1}), value});
-    x = Reshape(padded, ShapeOf(x) + e.Ints(here) * Sum(pair, e.Int(0)));
-  }
-  return Apply<"Identity">({x});
-}
-
-Expr ReverseEachAxis(Expansion& e) {
-  Expr x = e.input(0);
-  const int rank = x.rank();
-  const Expr axes = Apply<"FloorMod">({Cast(e.input(1), kInt64), e.Int(rank)});
-  for (int axis = 0; axis < rank; ++axis) {
-    const Expr reversed = Apply<"Any">({Equal(axes, e.Int(axis)), e.Int(0)});
-    const Expr size = SizeAt(x, axis), places = Iota(size);
-    x = Gather(x, Select(reversed, size - 1 - places, places), e.Int(axis));
-  }
-  return x;
-}
-
-Expr SliceEachAxis(Expansion& e) {
-  Expr x = e.input(0);
-  for (int axis = 0; axis < e.input(0).rank(); ++axis) {
-    const Expr places = Apply<"Slice">(
-        {Iota(SizeAt(x, axis)), Part(e.input(1), axis, 1), Part(e.input(2), axis, 1)});
-    x = Gather(x, places, e.Int(axis));
-  }
-  return x;
-}
-
 // The part of `x` that the op's inputs 1 to 3 and its masks select. Each entry slices the positions
 // along its axis, and those are gathered.
-Expr StrideEachAxis(Expansion& e, Expr x, int length) {
+Expr StrideEachAxis(Rewriting& e, Expr x) {
   const Op& op = e.op();
+  int64_t length = kUnknown;
+  for (const int i : {1, 2, 3}) length = std::max(length, e.input(i).shape()[0]);
+  if (length == kUnknown) {
+    return e.Fail(absl::UnimplementedError(
+        Message(e.op().type(), ": TensorFlow slices at most ", kMostAxes,
+                " axes, and the op can be rewritten only if the length of begin is known")));
+  }
   const uint64_t ellipsis = op.Int("ellipsis_mask");
   const uint64_t new_axes = op.Int("new_axis_mask") & ~ellipsis;
   const int skipped =
@@ -155,33 +89,100 @@ Expr StrideEachAxis(Expansion& e, Expr x, int length) {
   return Apply<"Identity">({x});
 }
 
-Expr UpdateByPositions(Expansion& e, const Expr& x, int length) {
-  const Expr places = StrideEachAxis(e, Reshape(Iota(SizeOf(x)), ShapeOf(x)), length);
+}  // namespace
+
+TensorSpec Rewriting::Result() {
+  InferredOutputs inferred;
+  return Check(Infer(op(), inputs(), inferred)) ? inferred[0].spec : TensorSpec();
+}
+
+Expr BroadcastByTiling(Rewriting& e) {
+  const Expr x = e.input(0), one = e.Int(1);
+  const Shape shape = e.Result().shape;
+  if (!shape.ranked() || !x.shape().ranked() ||
+      BroadcastRuns(x.shape(), shape) <= kMostBroadcastRuns)
+    return {};
+  const Expr sizes = SizesAtRank(x, shape.rank()), wanted = Cast(e.input(1), kInt64);
+  return Reshape(Apply<"Tile">({Reshape(x, sizes), Select(Equal(sizes, one), wanted, one)}),
+                 wanted);
+}
+
+Expr FlatElementwise(Rewriting& e) {
+  if (e.num_inputs() < 2) return {};
+  const int rank = e.Result().shape.rank();
+  // A selection, with its three operands, has a limit of its own.
+  const bool fits = e.num_inputs() > 2 ? rank <= kMostAxes
+                                       : BroadcastRuns(e.input(0).shape(), e.input(1).shape()) <=
+                                             kMostBroadcastRuns;
+  if (rank == kUnknown || fits) return {};
+  Expr sizes = SizesAtRank(e.input(0), rank);
+  for (int i = 1; i < e.num_inputs(); ++i) {
+    sizes = Select(Equal(sizes, e.Int(1)), SizesAtRank(e.input(i), rank), sizes);
+  }
+  std::vector<Expr> operands;
+  operands.reserve(e.num_inputs());
+  for (int i = 0; i < e.num_inputs(); ++i) {
+    operands.push_back(e.input(i).rank() == 0 ? e.input(i) : Flat(BroadcastTo(e.input(i), sizes)));
+  }
+  return Reshape(e.Apply(e.Unnamed(), OperandsOf(operands)), sizes);
+}
+
+Expr PadEachAxis(Rewriting& e) {
+  Expr x = e.input(0);
+  const Expr paddings = Cast(e.input(1), kInt64);
+  const Expr value = e.num_inputs() > 2 ? e.input(2) : ScalarLike(x, 0);
+  for (int axis = 0; axis < e.input(0).rank(); ++axis) {
+    const Expr pair = Gather(paddings, e.Int(axis), e.Int(0));
+    if (pair.Ints() == Dims{0, 0}) continue;
+    Dims here(e.input(0).rank(), 0);
+    here[axis] = 1;
+    const Expr padded =
+        Apply<"PadV2">({AroundAxis(x, e.Int(axis)), pair * e.Ints({0, 1, 0}, {3, 1}), value});
+    x = Reshape(padded, ShapeOf(x) + e.Ints(here) * Sum(pair, e.Int(0)));
+  }
+  return Apply<"Identity">({x});
+}
+
+Expr ReverseEachAxis(Rewriting& e) {
+  Expr x = e.input(0);
+  const int rank = x.rank();
+  const Expr axes = Apply<"FloorMod">({Cast(e.input(1), kInt64), e.Int(rank)});
+  for (int axis = 0; axis < rank; ++axis) {
+    const Expr reversed = Apply<"Any">({Equal(axes, e.Int(axis)), e.Int(0)});
+    const Expr size = SizeAt(x, axis), places = Iota(size);
+    x = Gather(x, Select(reversed, size - 1 - places, places), e.Int(axis));
+  }
+  return x;
+}
+
+Expr SliceEachAxis(Rewriting& e) {
+  Expr x = e.input(0);
+  for (int axis = 0; axis < e.input(0).rank(); ++axis) {
+    const Expr places = Apply<"Slice">(
+        {Iota(SizeAt(x, axis)), Part(e.input(1), axis, 1), Part(e.input(2), axis, 1)});
+    x = Gather(x, places, e.Int(axis));
+  }
+  return x;
+}
+
+Expr StridedSliceOfEachAxis(Rewriting& e) {
+  return e.input(0).rank() > kMostAxes ? StrideEachAxis(e, e.input(0)) : Expr();
+}
+
+// Input 0 is the tensor to update, or the shape of one of zeros.
+Expr UpdateByPositions(Rewriting& e) {
+  if (e.Result().shape.rank() <= kMostAxes) return {};
+  const Expr x =
+      e.op().def().updates() ? e.input(0) : Apply<"Fill">({e.input(0), ScalarLike(e.input(4), 0)});
+  const Expr places = StrideEachAxis(e, Reshape(Iota(SizeOf(x)), ShapeOf(x)));
   const Expr values = Flat(BroadcastTo(e.input(4), ShapeOf(places)));
   return Reshape(Apply<"TensorScatterUpdate">({Flat(x), Reshape(places, e.Ints({-1, 1})), values}),
                  ShapeOf(x));
 }
 
-Expr RewriteStridedSlice(Expansion& e, const TensorSpec& result) {
-  const bool reads = e.op().Is("StridedSlice");
-  int64_t length = kUnknown;
-  for (const int i : {1, 2, 3}) length = std::max(length, e.input(i).shape()[0]);
-  if ((reads ? e.input(0).rank() : result.shape.rank()) <= kMostAxes) return {};
-  if (length == kUnknown) {
-    return e.Fail(absl::UnimplementedError(
-        Message(e.op().type(), ": TensorFlow slices at most ", kMostAxes,
-                " axes, and the op can be rewritten only if the length of begin is known")));
-  }
-  if (reads) return StrideEachAxis(e, e.input(0), static_cast<int>(length));
-  const Expr target = e.op().Is("StridedSliceGrad")
-                          ? Apply<"Fill">({e.input(0), ScalarLike(e.input(4), 0)})
-                          : e.input(0);
-  return UpdateByPositions(e, target, static_cast<int>(length));
-}
-
-Expr ArgExtremeInThreeAxes(Expansion& e) {
+Expr ArgExtremeInThreeAxes(Rewriting& e) {
   const Expr x = e.input(0), axis = FrontAxis(x, e.input(1));
-  const Expr found = e.Apply(Op(e.op().def()).CopyAttrs(e.op()), {AroundAxis(x, axis), e.Int(1)});
+  const Expr found = e.Apply(e.Unnamed(), {AroundAxis(x, axis), e.Int(1)});
   const Expr others = Iota(e.Int(x.rank() - 1));
   return Reshape(found,
                  Gather(ShapeOf(x), Select(Less(others, axis), others, others + 1), e.Int(0)));
@@ -189,9 +190,9 @@ Expr ArgExtremeInThreeAxes(Expansion& e) {
 
 // TensorFlow wants from 1 to 7 numbers in an index vector, and to scatter, a list of such vectors.
 // So the axes that they point along become one, and each vector a row's number.
-Expr IndexRows(Expansion& e) {
-  const bool gathers = e.op().Is("GatherNd"), creates = e.op().Is("ScatterNd");
-  const Expr given = e.input(creates ? 0 : 1);
+Expr IndexRows(Rewriting& e) {
+  const bool gathers = e.op().Is(OpKind::kCopy), creates = e.op().def().indices == 0;
+  const Expr given = e.input(e.op().def().indices);
   const int64_t depth = given.rank() > 0 ? given.shape()[-1] : kUnknown;
   const bool lone = !gathers && given.rank() == 1;
   if (depth == kUnknown || (depth >= 1 && depth <= kMostIndexedAxes && !lone)) return {};
@@ -204,44 +205,13 @@ Expr IndexRows(Expansion& e) {
       Apply<"Cumprod">({bounds, e.Int(0)}, {{"exclusive", true}, {"reverse", true}});
   const Expr inside = LogicalAnd(Greater(indices, e.Int(-1)), Less(indices, bounds));
   const Expr rows = Select(Apply<"All">({inside, last}), Sum(indices * strides, last), e.Int(-1));
-  const Expr matrix = Reshape(x, Joined(Vector({Extent(x, e.Int(0), e.Int(depth))}), row_shape));
+  const Expr matrix = Reshape(x, Joined({Extent(x, e.Int(0), e.Int(depth)), row_shape}));
   if (gathers) return Gather(matrix, rows, e.Int(0));
   const Expr count = SizeOf(rows);
-  const Expr updates = Reshape(e.input(creates ? 1 : 2), Joined(Vector({count}), row_shape));
+  const Expr updates = Reshape(e.input(creates ? 1 : 2), Joined({count, row_shape}));
   const Op scatter(creates ? Def<"TensorScatterAdd">() : e.op().def());
   return Reshape(e.Apply(scatter, {matrix, Reshape(rows, Vector({count, e.Int(1)})), updates}),
                  ShapeOf(x));
-}
-
-}  // namespace
-
-Expr RewriteHighRank(Expansion& e) {
-  const Op& op = e.op();
-  InferredOutputs inferred;
-  if (e.num_inputs() < 2 || op.CallsOut() || !e.Check(Infer(op, e.inputs(), inferred))) return {};
-  if (inferred.size() != 1) return {};
-  const TensorSpec& result = inferred[0].spec;
-  const int rank = result.shape.rank();
-  const Expr x = e.input(0);
-
-  if (op.Is("SelectV2")) return rank > kMostAxes ? FlatElementwise(e, rank) : Expr();
-  if (op.def().elementwise()) {
-    const bool fits =
-        rank < 0 || BroadcastRuns(x.shape(), e.input(1).shape()) <= kMostBroadcastRuns;
-    return fits ? Expr() : FlatElementwise(e, rank);
-  }
-  if (op.Is("BroadcastTo") && rank >= 0 && x.shape().ranked() &&
-      BroadcastRuns(x.shape(), result.shape) > kMostBroadcastRuns) {
-    return BroadcastByTiling(x, e.input(1), rank);
-  }
-  if ((op.Is("Pad") || op.Is("PadV2")) && x.rank() > kMostPaddedAxes) return PadEachAxis(e);
-  if (op.Is("ReverseV2") && x.rank() > kMostAxes) return ReverseEachAxis(e);
-  if (op.Is("Slice") && x.rank() > kMostAxes) return SliceEachAxis(e);
-  if (op.attr("shrink_axis_mask").kind() != AttrKind::kUnset) return RewriteStridedSlice(e, result);
-  if ((op.Is("ArgMax") || op.Is("ArgMin")) && x.rank() > kMostArgMaxAxes) {
-    return ArgExtremeInThreeAxes(e);
-  }
-  return Scatters(op) || op.Is("GatherNd") ? IndexRows(e) : Expr();
 }
 
 }  // namespace ug::graphdef

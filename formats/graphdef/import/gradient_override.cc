@@ -7,10 +7,12 @@
 #include "core/graph/replay.h"
 #include "core/graph/trace.h"
 #include "formats/graphdef/import/translation.h"
-#include "formats/graphdef/prevent_gradient.h"
+#include "formats/import/prevent_gradient.h"
 
 namespace ug::graphdef {
 namespace {
+
+using importer::RegionEmitter;
 
 // The inputs of the `op` that computes the tensor at `port`; none if another op does.
 std::vector<Port> OperandsAt(const Block& block, Port port, std::string_view op) {
@@ -143,7 +145,7 @@ Status OverrideGradient(Context& context, const Block& block, const Vertex& vert
     const auto rule = [](Backward& b) { b.Add(1, b.upstream()); };
     return Attach(context, {.name = name, .rule = rule}, {stand_in.tensor()}, outputs);
   }
-  return PreventGradient(
+  return importer::PreventGradient(
       context,
       Message("no gradient is defined for node '", vertex.def->name, "' (", vertex.def->op,
               "): it has the custom gradient '", name, "', which the file does not define"),

@@ -6,7 +6,8 @@
 
 #include <string>
 
-#include "formats/graphdef/import/control.h"
+#include "formats/graphdef/import/raise.h"
+#include "formats/import/control.h"
 
 namespace ug::graphdef {
 
@@ -16,7 +17,7 @@ std::string OverridingGradient(const NodeDef& node);
 // Gives `outputs`, which the vertex has computed from `inputs`, the gradient that it names. Where
 // the file does not say what that is, a gradient through them is an error.
 Status OverrideGradient(Context& context, const Block& block, const Vertex& vertex, Inputs inputs,
-                        RegionEmitter emit, Outputs& outputs);
+                        importer::RegionEmitter emit, Outputs& outputs);
 
 }  // namespace ug::graphdef
 

@@ -6,7 +6,7 @@
 
 #include <deque>
 
-#include "formats/graphdef/import/block.h"
+#include "formats/graphdef/import/raise.h"
 
 namespace ug::graphdef {
 

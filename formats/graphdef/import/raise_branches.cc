@@ -7,7 +7,7 @@
 #include <set>
 
 #include "core/graph/trace.h"
-#include "formats/graphdef/import/block.h"
+#include "formats/graphdef/import/raise.h"
 
 namespace ug::graphdef {
 namespace {
@@ -51,7 +51,7 @@ class BranchRaiser {
   explicit BranchRaiser(Block& block) : block_(block), guards_(block.vertices.size()) {}
 
   Status Run() {
-    UG_ASSIGN_OR_RETURN(const std::vector<int> order, SortVertices(block_));
+    UG_ASSIGN_OR_RETURN(const std::vector<int> order, SortVertices(block_, ClosesLoop));
     for (const int v : order) {
       if (block_.vertices[v].op == "Merge") {
         GuardMerge(v);

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "formats/graphdef/import/block.h"
+#include "formats/graphdef/import/raise.h"
 
 namespace ug::graphdef {
 namespace {
@@ -139,7 +139,7 @@ void ReplaceExits(Block& block, const Frame& frame, StatusOr<Vertex> loop) {
 }  // namespace
 
 Status RaiseLoops(Block& block) {
-  UG_ASSIGN_OR_RETURN(const std::vector<int> order, SortVertices(block));
+  UG_ASSIGN_OR_RETURN(const std::vector<int> order, SortVertices(block, ClosesLoop));
   const std::vector<Frame> frames = FindFrames(block, order);
   RemoveLoopSwitches(block);
   for (const Frame& frame : frames) {

@@ -1,7 +1,9 @@
 #include "formats/graphdef/import/translation.h"
 
 #include "absl/strings/str_split.h"
+#include "core/ops/geometry/vectors.h"
 #include "formats/graphdef/format/codec.h"
+#include "formats/graphdef/import/unknown_attributes.h"
 
 namespace ug::graphdef {
 namespace {
@@ -21,6 +23,9 @@ constexpr std::pair<std::string_view, std::string_view> kRenamings[] = {
     {"FusedBatchNormV2", "FusedBatchNormV3"},
     {"GuaranteeConst", "Identity"},
     {"Inv", "Reciprocal"},
+    {"InvGrad", "ReciprocalGrad"},
+    {"Mod", "TruncateMod"},
+    {"ParallelDynamicStitch", "DynamicStitch"},
     {"PlaceholderV2", "Placeholder"},
     {"RefEnter", "Enter"},
     {"RefExit", "Exit"},
@@ -37,28 +42,6 @@ constexpr std::pair<std::string_view, std::string_view> kRenamings[] = {
     {"_Arg", "Placeholder"},
     {"_Retval", "Identity"},
 };
-
-// Unset for a value that no attribute of ours can hold.
-Attr ToAttr(const AttrValue& value) {
-  if (value.list) {
-    const bool ints = value.kind == Kind::kInt || value.kind == Kind::kNone;
-    return ints ? Attr(Dims(value.ints.begin(), value.ints.end())) : Attr();
-  }
-  switch (value.kind) {
-    case Kind::kBool:
-      return value.ints[0] != 0;
-    case Kind::kInt:
-      return value.ints[0];
-    case Kind::kType:
-      return static_cast<DType>(value.ints[0]);
-    case Kind::kFloat:
-      return double{value.real};
-    case Kind::kString:
-      return value.strings[0];
-    default:
-      return {};
-  }
-}
 
 // These only pass on a tensor of a dtype that we lack. That is either a widened constant, or the
 // output of a node that is unsupported itself.
@@ -79,37 +62,30 @@ Status CheckDTypes(std::string_view op, const NodeDef& node) {
   return OkStatus();
 }
 
-// How a file holds an attribute of ours.
-Kind StoredKind(AttrKind kind) {
-  switch (kind) {
-    case AttrKind::kBool:
-      return Kind::kBool;
-    case AttrKind::kInt:
-    case AttrKind::kInts:
-      return Kind::kInt;
-    case AttrKind::kFloat:
-      return Kind::kFloat;
-    case AttrKind::kString:
-      return Kind::kString;
-    case AttrKind::kType:
-      return Kind::kType;
-    default:
-      return Kind::kTensor;
+// TensorFlow writes x[i] as a StridedSlice. If `slice` is that, with an i that only the run can
+// tell, this emits it as a gather, which loops run much faster. Otherwise it is absent.
+Expr RowAsGather(Translation& t, const Op& slice) {
+  if (t.num_inputs() != 4) return {};
+  const Expr x = t.input(0), begin = t.input(1);
+  const std::optional<Dims> strides = t.input(3).Ints();
+  const int64_t length = strides ? std::ssize(*strides) : 0;
+  if (length == 0 || length > x.rank() || std::ranges::count(*strides, 1) != length ||
+      begin.Ints() || begin.shape() != Shape({length}) || t.input(2).spec() != begin.spec()) {
+    return {};
   }
+  const int64_t others = (int64_t{1} << length) - 2;
+  if (slice.Int("shrink_axis_mask") != 1 || slice.Int("begin_mask") != others ||
+      slice.Int("end_mask") != others || slice.Int("ellipsis_mask") != 0 ||
+      slice.Int("new_axis_mask") != 0) {
+    return {};
+  }
+  const Expr i = Element(begin, 0);
+  const Expr from_end = i + Cast(Element(Apply<"Shape">({x}), 0), i.dtype());
+  const Expr row = Select(Less(i, ScalarLike(i, 0)), from_end, i);
+  return Apply<"GatherV2">({x, t.RequireUnchanged(row, 3, "strides"), t.I32(0)});
 }
 
 }  // namespace
-
-Expr Translation::input(int i) {
-  if (i >= 0 && i < num_inputs()) return {*this, inputs_[i]};
-  return Fail(InvalidArgument("it has only ", num_inputs(), " inputs"));
-}
-
-std::vector<Expr> Translation::inputs(int first) {
-  std::vector<Expr> rest;
-  for (int i = first; i < num_inputs(); ++i) rest.push_back(input(i));
-  return rest;
-}
 
 std::vector<const NodeDef*> Translation::Producers() const {
   std::vector<const NodeDef*> nodes;
@@ -118,63 +94,6 @@ std::vector<const NodeDef*> Translation::Producers() const {
     nodes.push_back(block_.vertices[Source(block_, port).vertex].def);
   }
   return nodes;
-}
-
-const AttrValue* Translation::Find(std::string_view name, std::initializer_list<Kind> kinds,
-                                   const char* wanted) {
-  for (const Kind kind : kinds) sought_.push_back({std::string(name), kind});
-  const auto found = std::ranges::find(node_.attrs, name, &Attribute::first);
-  if (found == node_.attrs.end()) return nullptr;
-  const AttrValue& value = found->second;
-  if (!value.list && std::ranges::count(kinds, value.kind) > 0) return &value;
-  Fail(InvalidArgument("attribute '", std::string(name), "' must be ", wanted));
-  return nullptr;
-}
-
-int64_t Translation::IntAttr(std::string_view name, int64_t otherwise) {
-  const AttrValue* value =
-      Find(name, {Kind::kInt, Kind::kBool, Kind::kType}, "an integer, a bool or a dtype");
-  return value != nullptr ? value->ints[0] : otherwise;
-}
-
-double Translation::FloatAttr(std::string_view name, double otherwise) {
-  const AttrValue* value = Find(name, {Kind::kFloat}, "a float");
-  return value != nullptr ? value->real : otherwise;
-}
-
-std::string Translation::StringAttr(std::string_view name, const char* otherwise) {
-  const AttrValue* value = Find(name, {Kind::kString}, "a string");
-  return value != nullptr ? value->strings[0] : otherwise;
-}
-
-Shape Translation::ShapeAttr(std::string_view name) {
-  const AttrValue* value = Find(name, {Kind::kShape}, "a shape");
-  return value != nullptr ? value->shapes[0] : Shape::Unknown();
-}
-
-DType Translation::TypeAttr(std::string_view name) {
-  sought_.push_back({std::string(name), Kind::kType});
-  const AttrValue* value = node_.Find(name, Kind::kType);
-  if (value != nullptr) return static_cast<DType>(value->ints[0]);
-  return Fail(InvalidArgument("attribute '", std::string(name), "' is required")).dtype();
-}
-
-Op Translation::OpLikeNode(const OpDef& def) {
-  Op op(def);
-  for (const AttrDef& known : def.attrs) sought_.push_back({known.name, StoredKind(known.kind)});
-  for (const Attribute& attribute : node_.attrs) {
-    if (std::ranges::count(def.attrs, attribute.first, &AttrDef::name) == 0) continue;
-    Check(op.SetChecked(attribute.first, ToAttr(attribute.second)));
-  }
-  return op;
-}
-
-Expr Translation::Require(const Expr& value, const Expr& conditions, const std::string& complaint,
-                          const std::vector<Expr>& shown) {
-  std::vector<Expr> operands = {value, conditions};
-  operands.insert(operands.end(), shown.begin(), shown.end());
-  return ug::Apply<"_Require">(
-      operands, {{"message", Message(node_.op, ": node '", node_.name, "': ", complaint)}});
 }
 
 Expr Translation::RequireUnchanged(const Expr& value, int i, const char* name) {
@@ -187,8 +106,7 @@ Expr Translation::RequireUnchanged(const Expr& value, int i, const char* name) {
 const Rules& Rules::Get() {
   static const Rules& all = *[] {
     auto rules = std::make_unique<Rules>();
-    for (const auto add : {AddArrayRules, AddGradientRules, AddImageRules, AddListRules,
-                           AddMathRules, AddRandomRules, AddStateRules}) {
+    for (const auto add : {AddListRules, AddRandomRules, AddStateRules, AddVersionRules}) {
       add(*rules);
     }
     return rules.release();
@@ -250,35 +168,6 @@ Status Translate(Context& context, const Block& block, const Vertex& vertex, con
   }
   op.set_name(node.name);
   return context.Execute(op, inputs, outputs);
-}
-
-Expr Element(const Expr& vector, int64_t i) {
-  Emitter& e = vector.emitter();
-  return Apply<"StridedSlice">({vector, e.Ints({i}), e.Ints({i + 1}), e.Ints({1})},
-                               {{"shrink_axis_mask", 1}});
-}
-
-Expr From(const Expr& vector, const Expr& first) {
-  Emitter& e = vector.emitter();
-  return Apply<"Slice">({vector, Reshape(Cast(first, DType::kInt64), e.Ints({1})), e.Ints({-1})});
-}
-
-Expr Joined(const std::vector<Expr>& parts) {
-  std::vector<Expr> operands;
-  for (const Expr& part : parts) {
-    const Expr narrow = Cast(part, DType::kInt32);
-    operands.push_back(part.rank() == 0 ? Apply<"Pack">(std::vector<Expr>{narrow}) : narrow);
-  }
-  operands.push_back(parts[0].emitter().Int(0));
-  return Apply<"ConcatV2">(operands);
-}
-
-Expr Count(const Expr& count) {
-  return Apply<"Range">({ScalarLike(count, 0), count, ScalarLike(count, 1)});
-}
-
-Expr Within(const Expr& x, double low, const Expr& high) {
-  return LogicalAnd(Apply<"LessEqual">({ScalarLike(x, low), x}), Apply<"LessEqual">({x, high}));
 }
 
 }  // namespace ug::graphdef

@@ -3,18 +3,12 @@
 #ifndef UNIGRAD_FORMATS_GRAPHDEF_IMPORT_UNKNOWN_ATTRIBUTES_H_
 #define UNIGRAD_FORMATS_GRAPHDEF_IMPORT_UNKNOWN_ATTRIBUTES_H_
 
-#include <string>
-
-#include "core/base/status.h"
 #include "formats/graphdef/format/definition.h"
+#include "formats/import/node_reader.h"
 
 namespace ug::graphdef {
 
-// An attribute that the translation of a node has looked for, and a kind that it may be of.
-struct SoughtAttribute {
-  std::string name;
-  AttrValue::Kind kind;
-};
+using importer::SoughtAttribute;
 
 // Fails if the node leaves out one of `sought`, and has an unknown attribute that may be meant for
 // it. `producer` is the graph's version.

@@ -158,6 +158,11 @@ Row& Row::DynamicShape() {
   return *this;
 }
 
+Row& Row::SixDigits() {
+  six_digits = true;
+  return *this;
+}
+
 Row& Row::Looser(double factor) {
   slack = factor;
   return *this;

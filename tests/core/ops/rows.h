@@ -99,6 +99,8 @@ struct Row {
   // Multiplies the tolerances. They are relative and absolute: for values 1e-12 in float64 and 1e-5
   // in float32, for finite differences 1e-6. State the reason beside it.
   Row& Looser(double factor);
+  // The expected results and gradients are written to six digits, however small they are.
+  Row& SixDigits();
 
   std::string op;
   std::vector<Operand> operands;
@@ -115,6 +117,7 @@ struct Row {
   bool as_written = false;
   bool in_tensorflow = true;
   bool dynamic_shape = false;
+  bool six_digits = false;
   double slack = 1;
 };
 

@@ -141,6 +141,8 @@ class RowCheck {
   }
 
   Tolerance ToleranceFor(const Array& expected, Kind kind) const {
+    if (row_.six_digits && (kind == Kind::kValues || !row_.stated_gradients.empty()))
+      return {1e-5, 0};
     const double base = row_.slack * (expected.dtype == UG_FLOAT32 ? 1e-5 : 1e-12);
     if (kind == Kind::kValues) return {base, base};
     // An element of a gradient is often a sum, whose rounding goes with the size of its terms.

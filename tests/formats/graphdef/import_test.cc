@@ -37,7 +37,8 @@ TEST_F(Import, SkipsTheFieldsThatOnlyTensorFlowReads) {
 TEST_F(Import, RefusesAMistypedAttribute) {
   const std::pair<string, const char*> rows[] = {
       {Node("y", "Sum", {"x", "axis"}, Attr("keepdims", "b: true")), "the nearest is 'keep_dims'"},
-      {Node("y", "LRN", {"x"}, Attr("alpha", "i: 2")), "attribute 'alpha' must be a float"},
+      {Node("y", "LRN", {"x"}, Attr("alpha", "i: 2")), "'alpha' is a float, not an int"},
+      {Node("y", "TopK", {"x"}, Attr("k", "f: 2")), "attribute 'k' must be an integer"},
       {Node("y", "LeakyRelu", {"x"}, Attr("alpah", "i: 2")), "the nearest is 'alpha'"},
       {Node("y", "LRN", {"x"}, Attr("bais", "f: 2")), "the nearest is 'bias'"},
       {Node("y", "LRN", {"x"}, Attr("radius", "i: 2")), "the nearest are 'depth_radius'"},
@@ -139,7 +140,7 @@ TEST_F(Import, ListsAllUnsupportedOpsOnTheNeededPathAndLetsThemBeFed) {
 
 TEST_F(Import, ReportsBadOperandsWhereTheyAreNeeded) {
   UG_Context* graph =
-      Load(Scalar("c", 1) + Node("y", "MatMul", {"c", "c"}) + Node("z", "SpaceToBatchND"));
+      Load(Scalar("c", 1) + Node("y", "MatMul", {"c", "c"}) + Node("z", "SpaceToBatch"));
   EXPECT_TRUE(Holds(Fetch(graph, "c"), {}, {1}));
   Fetch(graph, "y");
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "node 'y': MatMul: a must have rank 2"));

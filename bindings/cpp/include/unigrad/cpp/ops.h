@@ -23,6 +23,11 @@ inline Tensor Acos(const Tensor& x) {
   return detail::Run(UG_Acos, x.get());
 }
 
+// The inverse hyperbolic cosine.
+inline Tensor Acosh(const Tensor& x) {
+  return detail::Run(UG_Acosh, x.get());
+}
+
 // The sum of one or more tensors of the same shape, or of tensor lists.
 inline Tensor AddN(Span<Tensor> inputs) {
   return detail::Run(UG_AddN, detail::Handles(inputs).data(), detail::Count(inputs));
@@ -44,6 +49,13 @@ inline Tensor Any(const Tensor& x, Ints axes, bool keep_dims = false) {
   return detail::Run(UG_Any, x.get(), axes.data(), detail::Count(axes), keep_dims);
 }
 
+// |x - y| <= tolerance, for tensors of one shape.
+inline Tensor ApproximateEqual(const Operand& x, const Operand& y, double tolerance = 1e-05) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_ApproximateEqual, x.As(imposed_by_x).get(), y.As(imposed_by_x).get(),
+      tolerance);
+}
+
 // The position of the first maximum, or NaN, along an axis. `output_type` may be int32, int64.
 inline Tensor ArgMax(const Tensor& x, int64_t axis, DType output_type = DType::kInt64) {
   return detail::Run(UG_ArgMax, x.get(), axis, static_cast<UG_DataType>(output_type));
@@ -54,9 +66,19 @@ inline Tensor ArgMin(const Tensor& x, int64_t axis, DType output_type = DType::k
   return detail::Run(UG_ArgMin, x.get(), axis, static_cast<UG_DataType>(output_type));
 }
 
+// The int64 positions from which Sort takes its elements. Equal elements keep their order.
+inline Tensor ArgSort(const Tensor& x, int64_t axis = -1) {
+  return detail::Run(UG_ArgSort, x.get(), axis);
+}
+
 // The inverse sine.
 inline Tensor Asin(const Tensor& x) {
   return detail::Run(UG_Asin, x.get());
+}
+
+// The inverse hyperbolic sine.
+inline Tensor Asinh(const Tensor& x) {
+  return detail::Run(UG_Asinh, x.get());
 }
 
 // The inverse tangent.
@@ -68,6 +90,11 @@ inline Tensor Atan(const Tensor& x) {
 inline Tensor Atan2(const Operand& y, const Operand& x) {
   const DType imposed_by_y = detail::CommonDType({y, x});
   return detail::Run(UG_Atan2, y.As(imposed_by_y).get(), x.As(imposed_by_y).get());
+}
+
+// The inverse hyperbolic tangent.
+inline Tensor Atanh(const Tensor& x) {
+  return detail::Run(UG_Atanh, x.get());
 }
 
 // The mean of each window of [batch, height, width, channels] images, in which padding does not
@@ -84,6 +111,13 @@ inline Tensor BatchMatMulV2(const Operand& x, const Operand& y, bool adj_x = fal
   const DType imposed_by_x = detail::CommonDType({x, y});
   return detail::Run(UG_BatchMatMulV2, x.As(imposed_by_x).get(), y.As(imposed_by_x).get(), adj_x,
       adj_y);
+}
+
+// Undoes SpaceToBatchND, and takes crops off where that adds paddings.
+inline Tensor BatchToSpaceND(const Tensor& input, Ints block_shape,
+    Span<std::pair<int64_t, int64_t>> crops) {
+  return detail::Run(UG_BatchToSpaceND, input.get(), block_shape.data(), detail::Count(block_shape),
+      detail::Unpair(crops).data(), detail::Count(crops));
 }
 
 // Adds a vector along the last axis (NHWC) or along the second (NCHW). `data_format` may be "NHWC",
@@ -113,6 +147,12 @@ inline Tensor BitwiseXor(const Operand& x, const Operand& y) {
   return detail::Run(UG_BitwiseXor, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
 }
 
+// The shape that two shapes broadcast to.
+inline Tensor BroadcastArgs(const Operand& s0, const Operand& s1) {
+  const DType imposed_by_s0 = detail::CommonDType({s0, s1});
+  return detail::Run(UG_BroadcastArgs, s0.As(imposed_by_s0).get(), s1.As(imposed_by_s0).get());
+}
+
 // Repeats a tensor along new leading axes and along axes of size 1.
 inline Tensor BroadcastTo(const Tensor& input, Ints shape) {
   return detail::Run(UG_BroadcastTo, input.get(), shape.data(), detail::Count(shape));
@@ -140,6 +180,14 @@ inline Tensor ClipByValue(const Operand& t, const Operand& clip_value_min,
 // Joins tensors end to end along an axis.
 inline Tensor ConcatV2(Span<Tensor> values, int64_t axis) {
   return detail::Run(UG_ConcatV2, detail::Handles(values).data(), detail::Count(values), axis);
+}
+
+// Einsum as NumPy has it. Any number of tensors are multiplied from left to right, and an axis of
+// size 1 broadcasts against its label's size in the others. Without "->" the output has the labels
+// that occur once, in alphabetical order.
+inline Tensor Contract(Span<Tensor> inputs, const std::string& equation) {
+  return detail::Run(UG_Contract, detail::Handles(inputs).data(), detail::Count(inputs),
+      equation.c_str());
 }
 
 // Correlates [batch, height, width, channels] images with a [height, width, in, out] filter, in
@@ -190,6 +238,12 @@ inline Tensor Cumsum(const Tensor& x, int64_t axis, bool exclusive = false, bool
   return detail::Run(UG_Cumsum, x.get(), axis, exclusive, reverse);
 }
 
+// Undoes SpaceToDepth. `data_format` may be "NHWC", "NCHW".
+inline Tensor DepthToSpace(const Tensor& input, int64_t block_size,
+    const std::string& data_format = "NHWC") {
+  return detail::Run(UG_DepthToSpace, input.get(), block_size, data_format.c_str());
+}
+
 // Like Conv2D, but correlates each channel with filters of its own. A [height, width, channels,
 // multiplier] filter gives channels * multiplier channels. `padding` may be "SAME", "VALID",
 // "EXPLICIT". `explicit_paddings` may be empty. `dilations` may be empty.
@@ -200,6 +254,23 @@ inline Tensor DepthwiseConv2dNative(const Operand& input, const Operand& filter,
       filter.As(imposed_by_input).get(), strides.data(), detail::Count(strides), padding.c_str(),
       explicit_paddings.data(), detail::Count(explicit_paddings),
       dilations.data(), detail::Count(dilations));
+}
+
+// The diagonal `offset` above the main one of two axes. It becomes the last axis.
+inline Tensor Diagonal(const Tensor& x, int64_t offset = 0, int64_t axis1 = -2,
+    int64_t axis2 = -1) {
+  return detail::Run(UG_Diagonal, x.get(), offset, axis1, axis2);
+}
+
+// Square matrices with the last axis of x on the diagonal `offset` above the main one, and zeros
+// elsewhere.
+inline Tensor DiagonalMatrix(const Tensor& x, int64_t offset = 0) {
+  return detail::Run(UG_DiagonalMatrix, x.get(), offset);
+}
+
+// The differences between neighbours along an axis, taken n times. For bools, whether they differ.
+inline Tensor Diff(const Tensor& x, int64_t n = 1, int64_t axis = -1) {
+  return detail::Run(UG_Diff, x.get(), n, axis);
 }
 
 // The derivative of Lgamma.
@@ -223,6 +294,25 @@ inline Tensor DivNoNan(const Operand& x, const Operand& y) {
 // integers fixes the choice.
 inline Tensor Dropout(const Tensor& x, const Tensor& seed, double rate) {
   return detail::Run(UG_Dropout, x.get(), seed.get(), rate);
+}
+
+// The block of a given size at the indices in the vector start. A negative index counts from the
+// end, and the block is moved to fit inside x.
+inline Tensor DynamicSlice(const Tensor& x, const Tensor& start, Ints size) {
+  return detail::Run(UG_DynamicSlice, x.get(), start.get(), size.data(), detail::Count(size));
+}
+
+// Takes some tensors of indices and then as many of data, and puts each row of data at its index.
+// The last one for an index wins, and a row with none is zeros.
+inline Tensor DynamicStitch(Span<Tensor> inputs) {
+  return detail::Run(UG_DynamicStitch, detail::Handles(inputs).data(), detail::Count(inputs));
+}
+
+// x with update in place of the block that DynamicSlice would read.
+inline Tensor DynamicUpdateSlice(const Operand& x, const Operand& update, const Tensor& start) {
+  const DType imposed_by_x = detail::CommonDType({x, update});
+  return detail::Run(UG_DynamicUpdateSlice, x.As(imposed_by_x).get(), update.As(imposed_by_x).get(),
+      start.get());
 }
 
 // A contraction of one or two tensors in Einstein's notation, such as "...ij,jk->...ik". Labels
@@ -260,6 +350,18 @@ inline Tensor Erf(const Tensor& x) {
 // 1 - erf(x), accurate for large x.
 inline Tensor Erfc(const Tensor& x) {
   return detail::Run(UG_Erfc, x.get());
+}
+
+// sqrt(sum(x^2)) over the given axes. Its slope is 0 where it is 0.
+inline Tensor EuclideanNorm(const Tensor& x, Ints axes, bool keep_dims = false) {
+  return detail::Run(UG_EuclideanNorm, x.get(), axes.data(), detail::Count(axes), keep_dims);
+}
+
+// The floor of the exact x / y, which goes with FloorMod. For 1 and 0.1 it is 9, where FloorDiv
+// rounds the quotient first and gives 10.
+inline Tensor ExactFloorDiv(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_ExactFloorDiv, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
 }
 
 // e to the power x.
@@ -353,6 +455,12 @@ inline std::vector<Tensor> IdentityN(Span<Tensor> input) {
       detail::Handles(input).data(), detail::Count(input));
 }
 
+// For each row, whether fewer than k predictions are above that of its target. It is false for a
+// target that is no column, and for a row that is not finite.
+inline Tensor InTopKV2(const Tensor& predictions, const Tensor& targets, int64_t k) {
+  return detail::Run(UG_InTopKV2, predictions.get(), targets.get(), k);
+}
+
 // x with every bit flipped.
 inline Tensor Invert(const Tensor& x) {
   return detail::Run(UG_Invert, x.get());
@@ -361,6 +469,14 @@ inline Tensor Invert(const Tensor& x) {
 // The permutation y with y[x[i]] = i.
 inline Tensor InvertPermutation(const Tensor& x) {
   return detail::Run(UG_InvertPermutation, x.get());
+}
+
+// Whether x equals y, or |x - y| <= atol + rtol * |y| for a finite y.
+inline Tensor IsClose(const Operand& x, const Operand& y, const Operand& rtol,
+    const Operand& atol) {
+  const DType imposed_by_x = detail::CommonDType({x, y, rtol, atol});
+  return detail::Run(UG_IsClose, x.As(imposed_by_x).get(), y.As(imposed_by_x).get(),
+      rtol.As(imposed_by_x).get(), atol.As(imposed_by_x).get());
 }
 
 // Whether x is neither infinite nor NaN.
@@ -376,6 +492,18 @@ inline Tensor IsInf(const Tensor& x) {
 // Whether x is NaN.
 inline Tensor IsNan(const Tensor& x) {
   return detail::Run(UG_IsNan, x.get());
+}
+
+// Half the sum of the squares of all elements.
+inline Tensor L2Loss(const Tensor& t) {
+  return detail::Run(UG_L2Loss, t.get());
+}
+
+// Local response normalisation of NHWC images: x / (bias + alpha * s)^beta, where s is the sum of
+// the squares of the channels within depth_radius.
+inline Tensor LRN(const Tensor& input, int64_t depth_radius = 5, double bias = 1, double alpha = 1,
+    double beta = 0.5) {
+  return detail::Run(UG_LRN, input.get(), depth_radius, bias, alpha, beta);
 }
 
 // (x - mean) / sqrt(variance + epsilon) * scale + offset, with the mean and the biased variance
@@ -415,14 +543,48 @@ inline Tensor Lgamma(const Tensor& x) {
   return detail::Run(UG_Lgamma, x.get());
 }
 
+// num evenly spaced values from start to stop, which broadcast, along a new first axis.
+inline Tensor LinSpace(const Operand& start, const Operand& stop, int64_t num) {
+  const DType imposed_by_start = detail::CommonDType({start, stop});
+  return detail::Run(UG_LinSpace, start.As(imposed_by_start).get(), stop.As(imposed_by_start).get(),
+      num);
+}
+
+// The elements of the vector x that are not in the vector y, and their positions. Returns out, idx.
+inline std::array<Tensor, 2> ListDiff(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::RunForArray<2>(UG_ListDiff, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
 // The natural logarithm.
 inline Tensor Log(const Tensor& x) {
   return detail::Run(UG_Log, x.get());
 }
 
+// The logarithm to base 10. It is exact at the powers of 10.
+inline Tensor Log10(const Tensor& x) {
+  return detail::Run(UG_Log10, x.get());
+}
+
 // log(1 + x), accurate near 0.
 inline Tensor Log1p(const Tensor& x) {
   return detail::Run(UG_Log1p, x.get());
+}
+
+// The logarithm to base 2. It is exact at the powers of 2.
+inline Tensor Log2(const Tensor& x) {
+  return detail::Run(UG_Log2, x.get());
+}
+
+// log(exp(x) + exp(y)), without overflow. Where both are -inf it is -inf, with slope 0.
+inline Tensor LogAddExp(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_LogAddExp, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// log(sigmoid(x)), without underflow.
+inline Tensor LogSigmoid(const Tensor& x) {
+  return detail::Run(UG_LogSigmoid, x.get());
 }
 
 // The logarithm of Softmax, without underflow.
@@ -465,6 +627,12 @@ inline Tensor MatrixBandPart(const Tensor& input, int64_t num_lower, int64_t num
   return detail::Run(UG_MatrixBandPart, input.get(), num_lower, num_upper);
 }
 
+// The sum of Diagonal.
+inline Tensor MatrixTrace(const Tensor& x, int64_t offset = 0, int64_t axis1 = -2,
+    int64_t axis2 = -1) {
+  return detail::Run(UG_MatrixTrace, x.get(), offset, axis1, axis2);
+}
+
 // The maximum over the given axes. Ties share the gradient.
 inline Tensor Max(const Tensor& x, Ints axes, bool keep_dims = false) {
   return detail::Run(UG_Max, x.get(), axes.data(), detail::Count(axes), keep_dims);
@@ -503,6 +671,14 @@ inline Tensor Minimum(const Operand& x, const Operand& y) {
   return detail::Run(UG_Minimum, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
 }
 
+// Like Pad, with a mirror image of the input in place of zeros. With SYMMETRIC the image repeats
+// the outermost element, and with REFLECT it does not. `mode` may be "REFLECT", "SYMMETRIC".
+inline Tensor MirrorPad(const Tensor& input, Span<std::pair<int64_t, int64_t>> paddings,
+    const std::string& mode) {
+  return detail::Run(UG_MirrorPad, input.get(),
+      detail::Unpair(paddings).data(), detail::Count(paddings), mode.c_str());
+}
+
 // x * y.
 inline Tensor Mul(const Operand& x, const Operand& y) {
   const DType imposed_by_x = detail::CommonDType({x, y});
@@ -513,6 +689,14 @@ inline Tensor Mul(const Operand& x, const Operand& y) {
 inline Tensor MulNoNan(const Operand& x, const Operand& y) {
   const DType imposed_by_x = detail::CommonDType({x, y});
   return detail::Run(UG_MulNoNan, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// x, with other values in place of NaN, infinity and minus infinity.
+inline Tensor NanToNum(const Operand& x, const Operand& for_nan, const Operand& for_posinf,
+    const Operand& for_neginf) {
+  const DType imposed_by_x = detail::CommonDType({x, for_nan, for_posinf, for_neginf});
+  return detail::Run(UG_NanToNum, x.As(imposed_by_x).get(), for_nan.As(imposed_by_x).get(),
+      for_posinf.As(imposed_by_x).get(), for_neginf.As(imposed_by_x).get());
 }
 
 // -x.
@@ -540,6 +724,20 @@ inline Tensor OnesLike(const Tensor& x) {
   return detail::Run(UG_OnesLike, x.get());
 }
 
+// sum(|x|^p)^(1/p) over the given axes, for a scalar p that is finite and not 0. Its slope is 0
+// where it is 0.
+inline Tensor PNorm(const Operand& x, const Operand& p, Ints axes, bool keep_dims = false) {
+  const DType imposed_by_x = detail::CommonDType({x, p});
+  return detail::Run(UG_PNorm, x.As(imposed_by_x).get(), p.As(imposed_by_x).get(),
+      axes.data(), detail::Count(axes), keep_dims);
+}
+
+// x where it is positive, slope * x elsewhere.
+inline Tensor PRelu(const Operand& x, const Operand& slope) {
+  const DType imposed_by_x = detail::CommonDType({x, slope});
+  return detail::Run(UG_PRelu, x.As(imposed_by_x).get(), slope.As(imposed_by_x).get());
+}
+
 // Stacks tensors of one shape along a new axis.
 inline Tensor Pack(Span<Tensor> values, int64_t axis = 0) {
   return detail::Run(UG_Pack, detail::Handles(values).data(), detail::Count(values), axis);
@@ -548,6 +746,13 @@ inline Tensor Pack(Span<Tensor> values, int64_t axis = 0) {
 // Adds paddings[i][0] zeros before each axis i and paddings[i][1] after it.
 inline Tensor Pad(const Tensor& input, Span<std::pair<int64_t, int64_t>> paddings) {
   return detail::Run(UG_Pad, input.get(), detail::Unpair(paddings).data(), detail::Count(paddings));
+}
+
+// Adds paddings[2i] slices before each axis i and paddings[2i + 1] after it: copies of the
+// outermost one (EDGE), of the whole axis (WRAP), or mirror images as in MirrorPad, however many
+// are needed. `mode` may be "EDGE", "WRAP", "REFLECT", "SYMMETRIC".
+inline Tensor PadEdges(const Tensor& x, Ints paddings, const std::string& mode) {
+  return detail::Run(UG_PadEdges, x.get(), paddings.data(), detail::Count(paddings), mode.c_str());
 }
 
 // Like Pad, with a scalar in place of zero.
@@ -609,9 +814,36 @@ inline Tensor Relu6(const Tensor& x) {
   return detail::Run(UG_Relu6, x.get());
 }
 
+// Repeats slice i along an axis repeats[i] times. One number serves for all slices.
+inline Tensor Repeat(const Tensor& x, Ints repeats, int64_t axis) {
+  return detail::Run(UG_Repeat, x.get(), repeats.data(), detail::Count(repeats), axis);
+}
+
 // The same elements in another shape. One size may be -1, to take the rest.
 inline Tensor Reshape(const Tensor& tensor, Ints shape) {
   return detail::Run(UG_Reshape, tensor.get(), shape.data(), detail::Count(shape));
+}
+
+// Resizes NHWC images to a height and a width by linear interpolation, in float32. Positions are
+// matched at the top left corners of the pixels, at their centres (half_pixel_centers), or so that
+// the outermost pixels coincide (align_corners).
+inline Tensor ResizeBilinear(const Tensor& images, Ints size, bool align_corners = false,
+    bool half_pixel_centers = false) {
+  return detail::Run(UG_ResizeBilinear, images.get(), size.data(), detail::Count(size),
+      align_corners, half_pixel_centers);
+}
+
+// Like ResizeBilinear, but each pixel is a copy of one, and the dtype stays.
+inline Tensor ResizeNearestNeighbor(const Tensor& images, Ints size, bool align_corners = false,
+    bool half_pixel_centers = false) {
+  return detail::Run(UG_ResizeNearestNeighbor, images.get(), size.data(), detail::Count(size),
+      align_corners, half_pixel_centers);
+}
+
+// For each i along batch_dim, reverses the first seq_lengths[i] elements along seq_dim.
+inline Tensor ReverseSequence(const Tensor& input, const Tensor& seq_lengths, int64_t seq_dim,
+    int64_t batch_dim = 0) {
+  return detail::Run(UG_ReverseSequence, input.get(), seq_lengths.get(), seq_dim, batch_dim);
 }
 
 // Reverses the order of the elements along some axes.
@@ -625,9 +857,20 @@ inline Tensor RightShift(const Operand& x, const Operand& y) {
   return detail::Run(UG_RightShift, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
 }
 
+// Shifts the elements by shift[i] along axis[i]. What falls off one end comes round at the other.
+inline Tensor Roll(const Tensor& input, Ints shift, Ints axis) {
+  return detail::Run(UG_Roll, input.get(), shift.data(), detail::Count(shift),
+      axis.data(), detail::Count(axis));
+}
+
 // The nearest whole number; halves go to the even one.
 inline Tensor Round(const Tensor& x) {
   return detail::Run(UG_Round, x.get());
+}
+
+// Rounds to a number of decimals, which may be negative. Halves go to the even neighbour.
+inline Tensor RoundDecimals(const Tensor& x, int64_t decimals) {
+  return detail::Run(UG_RoundDecimals, x.get(), decimals);
 }
 
 // 1 / sqrt(x).
@@ -639,6 +882,17 @@ inline Tensor Rsqrt(const Tensor& x) {
 inline Tensor ScatterNd(const Tensor& indices, const Tensor& updates, Ints shape) {
   return detail::Run(UG_ScatterNd, indices.get(), updates.get(),
       shape.data(), detail::Count(shape));
+}
+
+// Row i is the mean of the rows of data whose id is i, or zeros if there are none. The ids must be
+// sorted.
+inline Tensor SegmentMean(const Tensor& data, const Tensor& segment_ids) {
+  return detail::Run(UG_SegmentMean, data.get(), segment_ids.get());
+}
+
+// Row i is the sum of the rows of data whose id is i. The ids must be sorted.
+inline Tensor SegmentSum(const Tensor& data, const Tensor& segment_ids) {
+  return detail::Run(UG_SegmentSum, data.get(), segment_ids.get());
 }
 
 // t where the condition holds and e elsewhere; all broadcast.
@@ -669,9 +923,22 @@ inline Tensor Sigmoid(const Tensor& x) {
   return detail::Run(UG_Sigmoid, x.get());
 }
 
+// The loss of each logit for a label from 0 to 1. An infinite logit on its label's side costs
+// nothing.
+inline Tensor SigmoidCrossEntropyWithLogits(const Operand& logits, const Operand& labels) {
+  const DType imposed_by_logits = detail::CommonDType({logits, labels});
+  return detail::Run(UG_SigmoidCrossEntropyWithLogits, logits.As(imposed_by_logits).get(),
+      labels.As(imposed_by_logits).get());
+}
+
 // -1, 0 or 1 as x is negative, zero or positive.
 inline Tensor Sign(const Tensor& x) {
   return detail::Run(UG_Sign, x.get());
+}
+
+// x * sigmoid(x).
+inline Tensor Silu(const Tensor& x) {
+  return detail::Run(UG_Silu, x.get());
 }
 
 // The sine.
@@ -713,6 +980,31 @@ inline Tensor Softplus(const Tensor& x) {
   return detail::Run(UG_Softplus, x.get());
 }
 
+// x / (1 + |x|).
+inline Tensor Softsign(const Tensor& x) {
+  return detail::Run(UG_Softsign, x.get());
+}
+
+// The elements in ascending order along an axis, with NaN last.
+inline Tensor Sort(const Tensor& x, int64_t axis = -1) {
+  return detail::Run(UG_Sort, x.get(), axis);
+}
+
+// Pads the axes after the batch with zeros and cuts them into blocks. Each position within a block
+// then becomes a batch of its own.
+inline Tensor SpaceToBatchND(const Tensor& input, Ints block_shape,
+    Span<std::pair<int64_t, int64_t>> paddings) {
+  return detail::Run(UG_SpaceToBatchND, input.get(), block_shape.data(), detail::Count(block_shape),
+      detail::Unpair(paddings).data(), detail::Count(paddings));
+}
+
+// Turns each square of block_size by block_size pixels into one pixel with all their channels.
+// `data_format` may be "NHWC", "NCHW".
+inline Tensor SpaceToDepth(const Tensor& input, int64_t block_size,
+    const std::string& data_format = "NHWC") {
+  return detail::Run(UG_SpaceToDepth, input.get(), block_size, data_format.c_str());
+}
+
 // For each row of [batch, classes] logits, the loss -LogSoftmax(logits)[label]; a label out of
 // range is an error. The second output is the loss's gradient.
 inline Tensor SparseSoftmaxCrossEntropyWithLogits(const Tensor& logits, const Tensor& labels) {
@@ -751,6 +1043,22 @@ inline Tensor SquaredDifference(const Operand& x, const Operand& y) {
 // Removes the given axes of size 1, or all such axes if none is given. `axes` may be empty.
 inline Tensor Squeeze(const Tensor& input, Ints axes = {}) {
   return detail::Run(UG_Squeeze, input.get(), axes.data(), detail::Count(axes));
+}
+
+// The square root of Variance, also where that is out of range. Its slope is 0 where it is 0.
+inline Tensor StandardDeviation(const Tensor& x, Ints axes, bool keep_dims = false,
+    double ddof = 0) {
+  return detail::Run(UG_StandardDeviation, x.get(), axes.data(), detail::Count(axes), keep_dims,
+      ddof);
+}
+
+// int64 drawn evenly from [minval, maxval), fixed by a seed of two integers. The bounds broadcast
+// to the shape. Where maxval is not above minval the result is minval.
+inline Tensor StatelessRandomIntegers(Ints shape, const Tensor& seed, const Operand& minval,
+    const Operand& maxval) {
+  const DType imposed_by_minval = detail::CommonDType({minval, maxval});
+  return detail::Run(UG_StatelessRandomIntegers, shape.data(), detail::Count(shape), seed.get(),
+      minval.As(imposed_by_minval).get(), maxval.As(imposed_by_minval).get());
 }
 
 // Standard normal numbers, fixed by a seed of two integers. `dtype` may be float32, float64,
@@ -812,9 +1120,24 @@ inline Tensor Tanh(const Tensor& x) {
   return detail::Run(UG_Tanh, x.get());
 }
 
+// The one or more elements of a list joined along their first axis, and the length of each. An
+// unset element i is zeros of `element_shape`, with leading_dims[i] rows. Returns tensor, lengths.
+inline std::array<Tensor, 2> TensorListConcatV2(const Tensor& input_handle,
+    const Tensor& element_shape, const Tensor& leading_dims, DType element_dtype) {
+  return detail::RunForArray<2>(UG_TensorListConcatV2, input_handle.get(), element_shape.get(),
+      leading_dims.get(), static_cast<UG_DataType>(element_dtype));
+}
+
 // The slices of a tensor along its first axis, as a list.
 inline Tensor TensorListFromTensor(const Tensor& tensor, const Tensor& element_shape) {
   return detail::Run(UG_TensorListFromTensor, tensor.get(), element_shape.get());
+}
+
+// The elements at `indices` along a new first axis.
+inline Tensor TensorListGather(const Tensor& input_handle, const Tensor& indices,
+    const Tensor& element_shape, DType element_dtype) {
+  return detail::Run(UG_TensorListGather, input_handle.get(), indices.get(), element_shape.get(),
+      static_cast<UG_DataType>(element_dtype));
 }
 
 // Element `index` of the list.
@@ -853,10 +1176,32 @@ inline Tensor TensorListResize(const Tensor& input_handle, const Tensor& size) {
   return detail::Run(UG_TensorListResize, input_handle.get(), size.get());
 }
 
+// The list with row i of `tensor` at indices[i].
+inline Tensor TensorListScatterIntoExistingList(const Tensor& input_handle, const Tensor& tensor,
+    const Tensor& indices) {
+  return detail::Run(UG_TensorListScatterIntoExistingList, input_handle.get(), tensor.get(),
+      indices.get());
+}
+
+// A list with row i of `tensor` at indices[i], and zeros elsewhere. If `num_elements` is -1, it
+// ends at the largest index. `element_shape` is not enforced.
+inline Tensor TensorListScatterV2(const Tensor& tensor, const Tensor& indices,
+    const Tensor& element_shape, const Tensor& num_elements) {
+  return detail::Run(UG_TensorListScatterV2, tensor.get(), indices.get(), element_shape.get(),
+      num_elements.get());
+}
+
 // The list with element `index` replaced.
 inline Tensor TensorListSetItem(const Tensor& input_handle, const Tensor& index,
     const Tensor& item) {
   return detail::Run(UG_TensorListSetItem, input_handle.get(), index.get(), item.get());
+}
+
+// A list of the pieces that `tensor` is cut into along its first axis, with the given lengths.
+// `element_shape` is not enforced.
+inline Tensor TensorListSplit(const Tensor& tensor, const Tensor& element_shape,
+    const Tensor& lengths) {
+  return detail::Run(UG_TensorListSplit, tensor.get(), element_shape.get(), lengths.get());
 }
 
 // The elements of the list along a new first axis. Unless it is -1, `num_elements` must be the
@@ -872,6 +1217,14 @@ inline Tensor TensorScatterAdd(const Operand& tensor, const Tensor& indices,
     const Operand& updates) {
   const DType imposed_by_tensor = detail::CommonDType({tensor, updates});
   return detail::Run(UG_TensorScatterAdd, tensor.As(imposed_by_tensor).get(), indices.get(),
+      updates.As(imposed_by_tensor).get());
+}
+
+// A tensor less updates in the slices that GatherNd would read. Repeats add up.
+inline Tensor TensorScatterSub(const Operand& tensor, const Tensor& indices,
+    const Operand& updates) {
+  const DType imposed_by_tensor = detail::CommonDType({tensor, updates});
+  return detail::Run(UG_TensorScatterSub, tensor.As(imposed_by_tensor).get(), indices.get(),
       updates.As(imposed_by_tensor).get());
 }
 
@@ -895,6 +1248,14 @@ inline Tensor TensorStridedSliceUpdate(const Operand& input, Ints begin, Ints en
       end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask);
 }
 
+// Sums products over axis axes_a[i] of a and axis axes_b[i] of b, for every i. The result has the
+// other axes of a, and then those of b.
+inline Tensor Tensordot(const Operand& a, const Operand& b, Ints axes_a, Ints axes_b) {
+  const DType imposed_by_a = detail::CommonDType({a, b});
+  return detail::Run(UG_Tensordot, a.As(imposed_by_a).get(), b.As(imposed_by_a).get(),
+      axes_a.data(), detail::Count(axes_a), axes_b.data(), detail::Count(axes_b));
+}
+
 // Repeats a whole tensor multiples[i] times along each axis i.
 inline Tensor Tile(const Tensor& input, Ints multiples) {
   return detail::Run(UG_Tile, input.get(), multiples.data(), detail::Count(multiples));
@@ -911,6 +1272,33 @@ inline Tensor Transpose(const Tensor& x, Ints perm) {
   return detail::Run(UG_Transpose, x.get(), perm.data(), detail::Count(perm));
 }
 
+// Zeroes each matrix above the diagonal `offset` above the main one.
+inline Tensor Tril(const Tensor& x, int64_t offset = 0) {
+  return detail::Run(UG_Tril, x.get(), offset);
+}
+
+// Zeroes each matrix below the diagonal `offset` above the main one.
+inline Tensor Triu(const Tensor& x, int64_t offset = 0) {
+  return detail::Run(UG_Triu, x.get(), offset);
+}
+
+// The nearest whole number towards zero.
+inline Tensor Trunc(const Tensor& x) {
+  return detail::Run(UG_Trunc, x.get());
+}
+
+// x / y, rounded towards zero. Dividing an integer by zero is an error.
+inline Tensor TruncateDiv(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_TruncateDiv, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// The remainder of TruncateDiv, which has the sign of x.
+inline Tensor TruncateMod(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_TruncateMod, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
 // The num slices of a tensor along an axis, each without that axis.
 inline std::vector<Tensor> Unpack(const Tensor& value, int64_t num, int64_t axis = 0) {
   return detail::RunForList(num, UG_Unpack, value.get(), num, axis);
@@ -920,6 +1308,29 @@ inline std::vector<Tensor> Unpack(const Tensor& value, int64_t num, int64_t axis
 inline Tensor UnsortedSegmentSum(const Tensor& data, const Tensor& segment_ids,
     int64_t num_segments) {
   return detail::Run(UG_UnsortedSegmentSum, data.get(), segment_ids.get(), num_segments);
+}
+
+// The sum of the squared deviations from the mean over the given axes, divided by their number less
+// ddof.
+inline Tensor Variance(const Tensor& x, Ints axes, bool keep_dims = false, double ddof = 0) {
+  return detail::Run(UG_Variance, x.get(), axes.data(), detail::Count(axes), keep_dims, ddof);
+}
+
+// The positions of the elements that are not zero, in order, as the rows of an int64 matrix.
+inline Tensor Where(const Tensor& input) {
+  return detail::Run(UG_Where, input.get());
+}
+
+// x / y, but 0 wherever x is 0.
+inline Tensor Xdivy(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_Xdivy, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// x * log(1 + y), but 0 wherever x is 0.
+inline Tensor Xlog1py(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_Xlog1py, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
 }
 
 // x * log(y), but 0 wherever x is 0.

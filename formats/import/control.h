@@ -1,13 +1,13 @@
 // Emits the vertices that have regions: loops, branches and calls.
 
-#ifndef UNIGRAD_FORMATS_GRAPHDEF_IMPORT_CONTROL_H_
-#define UNIGRAD_FORMATS_GRAPHDEF_IMPORT_CONTROL_H_
+#ifndef UNIGRAD_FORMATS_IMPORT_CONTROL_H_
+#define UNIGRAD_FORMATS_IMPORT_CONTROL_H_
 
 #include "absl/functional/function_ref.h"
 #include "core/context/context.h"
-#include "formats/graphdef/import/block.h"
+#include "formats/import/block.h"
 
-namespace ug::graphdef {
+namespace ug::importer {
 
 // Emits what a region's results need, and appends those.
 using RegionEmitter =
@@ -16,6 +16,6 @@ using RegionEmitter =
 Status EmitControlFlow(Context& context, const Vertex& vertex, Inputs inputs, RegionEmitter emit,
                        Outputs& outputs);
 
-}  // namespace ug::graphdef
+}  // namespace ug::importer
 
-#endif  // UNIGRAD_FORMATS_GRAPHDEF_IMPORT_CONTROL_H_
+#endif  // UNIGRAD_FORMATS_IMPORT_CONTROL_H_

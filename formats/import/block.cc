@@ -1,6 +1,6 @@
-#include "formats/graphdef/import/block.h"
+#include "formats/import/block.h"
 
-namespace ug::graphdef {
+namespace ug::importer {
 
 Port Source(const Block& block, Port port) {
   while (true) {
@@ -11,7 +11,7 @@ Port Source(const Block& block, Port port) {
   }
 }
 
-StatusOr<std::vector<int>> SortVertices(const Block& block) {
+StatusOr<std::vector<int>> SortVertices(const Block& block, EdgeTest closes_loop) {
   enum class State { kNew, kOpen, kDone };
   struct Visit {
     int vertex;
@@ -35,7 +35,7 @@ StatusOr<std::vector<int>> SortVertices(const Block& block) {
       }
       const int from = edge < vertex.inputs.size() ? vertex.inputs[edge].vertex
                                                    : vertex.controls[edge - vertex.inputs.size()];
-      if (vertex.op == "Merge" && block.vertices[from].op == "NextIteration") continue;
+      if (closes_loop(block.vertices[from], vertex)) continue;
       if (states[from] == State::kOpen) {
         return block.Error(v, "is in a cycle, through its input '", block.vertices[from].def->name,
                            "'");
@@ -46,4 +46,4 @@ StatusOr<std::vector<int>> SortVertices(const Block& block) {
   return order;
 }
 
-}  // namespace ug::graphdef
+}  // namespace ug::importer

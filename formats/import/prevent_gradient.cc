@@ -1,10 +1,10 @@
-#include "formats/graphdef/prevent_gradient.h"
+#include "formats/import/prevent_gradient.h"
 
 #include <algorithm>
 
 #include "core/context/registry.h"
 
-namespace ug::graphdef {
+namespace ug::importer {
 namespace {
 
 bool CarriesGradients(const Tensor* tensor) {
@@ -29,4 +29,4 @@ Status PreventGradient(Context& context, const std::string& message, Inputs inpu
   return OkStatus();
 }
 
-}  // namespace ug::graphdef
+}  // namespace ug::importer

@@ -1,8 +1,8 @@
-// The nodes of a GraphDef, or of one of its functions, with their inputs looked up and their
+// The nodes of a model's graph, or of one of its functions, with their inputs looked up and their
 // control flow in functional form.
 
-#ifndef UNIGRAD_FORMATS_GRAPHDEF_IMPORT_BLOCK_H_
-#define UNIGRAD_FORMATS_GRAPHDEF_IMPORT_BLOCK_H_
+#ifndef UNIGRAD_FORMATS_IMPORT_BLOCK_H_
+#define UNIGRAD_FORMATS_IMPORT_BLOCK_H_
 
 #include <compare>
 #include <deque>
@@ -10,10 +10,11 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "core/base/status.h"
-#include "formats/graphdef/format/definition.h"
+#include "formats/import/node_def.h"
 
-namespace ug::graphdef {
+namespace ug::importer {
 
 struct Block;
 
@@ -34,11 +35,12 @@ struct Region {
 
 struct Vertex {
   const NodeDef* def = nullptr;
-  // That of `def`, or what it amounts to. "Switch" and "_SwitchN" pass input 0 to every output.
+  // That of `def`, or what it amounts to.
   std::string_view op;
   std::vector<Port> inputs;
   std::vector<int> controls;
-  // While: the condition and the body. If: then and else. Case: the branches. A call: the function.
+  // "While": the condition and the body. "If": then and else. "Case": the branches.
+  // "PartitionedCall": the function.
   std::vector<Region> regions;
   // What the file names as its gradient, in place of the op's own; or empty. If that is a function
   // of the library, it is a call's second region.
@@ -66,14 +68,11 @@ struct Block {
 // Where the tensor at `port` comes from, looking through Identity that has its own gradient.
 Port Source(const Block& block, Port port);
 
-// The vertices, each after its inputs except where a loop's Merge reads its NextIteration. Any
-// other cycle is an error.
-StatusOr<std::vector<int>> SortVertices(const Block& block);
+// The vertices, each after its inputs except along an edge that `closes_loop`. Any other cycle is
+// an error.
+using EdgeTest = absl::FunctionRef<bool(const Vertex& input, const Vertex& reader)>;
+StatusOr<std::vector<int>> SortVertices(const Block& block, EdgeTest closes_loop);
 
-// Each turns one kind of TensorFlow 1's control flow into synthetic vertices; loops come first.
-Status RaiseLoops(Block& block);
-Status RaiseBranches(Block& block);
+}  // namespace ug::importer
 
-}  // namespace ug::graphdef
-
-#endif  // UNIGRAD_FORMATS_GRAPHDEF_IMPORT_BLOCK_H_
+#endif  // UNIGRAD_FORMATS_IMPORT_BLOCK_H_

@@ -5,14 +5,20 @@
 //
 // where the gain is a power of the variance's root, perhaps times a weight.
 
-#include "formats/graphdef/weights.h"
+#include "formats/import/weights.h"
 
-namespace ug::graphdef {
+#include <algorithm>
+
+namespace ug::importer {
 namespace {
 
-bool IsSum(const Op& op) { return op.Is("AddV2") || op.Is("Sub"); }
-bool IsProduct(const Op& op) { return op.Is("Mul") || op.Is("RealDiv"); }
-bool IsRoot(const Op& op) { return op.Is("Sqrt") || op.Is("Rsqrt"); }
+bool IsOneOf(const Op& op, std::initializer_list<Name> names) {
+  return std::ranges::any_of(names, [&](Name name) { return op.Is(name); });
+}
+
+bool IsSum(const Op& op) { return IsOneOf(op, {"AddV2", "Sub"}); }
+bool IsProduct(const Op& op) { return IsOneOf(op, {"Mul", "RealDiv"}); }
+bool IsRoot(const Op& op) { return IsOneOf(op, {"Sqrt", "Rsqrt"}); }
 
 class Statistics {
  public:
@@ -42,11 +48,9 @@ class Statistics {
   // The input that the node passes on, at most with an epsilon added or as a floor; else -1.
   int PassedOn(const Node& node) {
     const Op& op = node.op;
-    if (op.Is("Identity") || op.Is("Cast") || op.Is("Neg") || op.Is("Reshape") ||
-        op.Is("ExpandDims") || op.Is("Squeeze") || op.Is("BroadcastTo") || op.Is("_After")) {
+    if (op.def().reshapes() || IsOneOf(op, {"BroadcastTo", "Cast", "Neg", "_After"}))
       return node.inputs[0];
-    }
-    for (int i = 0; i < 2 && (op.Is("AddV2") || op.Is("Maximum")); ++i) {
+    for (int i = 0; i < 2 && IsOneOf(op, {"AddV2", "Maximum"}); ++i) {
       const int epsilon = node.inputs[1 - i];
       if (Origin(epsilon).stored && graph_.spec(epsilon).shape.rank() == 0) return node.inputs[i];
     }
@@ -123,4 +127,4 @@ std::vector<const Node*> FindWeights(const Graph& graph) {
   return weights;
 }
 
-}  // namespace ug::graphdef
+}  // namespace ug::importer

@@ -1,14 +1,14 @@
 // Operands reach a body as captured tensors, so a loop or branch takes only those that it reads.
 
-#include "formats/graphdef/import/control.h"
+#include "formats/import/control.h"
 
 #include "core/context/algebra.h"
 #include "core/graph/control_flow.h"
 
-namespace ug::graphdef {
+namespace ug::importer {
 namespace {
 
-// TensorFlow takes a scalar that is not zero as true, and any other tensor that is not empty.
+// A scalar is true if it is not zero, and any other tensor if it is not empty.
 Expr Truth(const Expr& x) {
   if (x.rank() > 0) return Cast(Apply<"Size">({x}), DType::kBool);
   return Cast(x, DType::kBool);
@@ -101,4 +101,4 @@ Status EmitControlFlow(Context& context, const Vertex& vertex, Inputs inputs, Re
   return EmitBranch(context, vertex, inputs, emit, outputs);
 }
 
-}  // namespace ug::graphdef
+}  // namespace ug::importer

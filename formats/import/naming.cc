@@ -1,10 +1,10 @@
-#include "formats/graphdef/naming.h"
+#include "formats/import/naming.h"
 
 #include <algorithm>
 
 #include "core/context/registry.h"
 
-namespace ug::graphdef {
+namespace ug::importer {
 
 Status NameOutputs(GraphBuilder& builder, size_t first, const std::string& name, Outputs& outputs) {
   Graph& graph = builder.graph();
@@ -22,4 +22,4 @@ Status NameOutputs(GraphBuilder& builder, size_t first, const std::string& name,
   return OkStatus();
 }
 
-}  // namespace ug::graphdef
+}  // namespace ug::importer
