@@ -10,7 +10,7 @@ add_library(unigrad_cpu STATIC ${sources})
 target_link_libraries(unigrad_cpu PUBLIC unigrad_core PRIVATE Eigen3::Eigen)
 
 # Everything in simd/per_isa/ is compiled once for each instruction set, in a namespace of its own.
-# Eigen is renamed too: the linker keeps one copy of a weak symbol, whichever set it was compiled for.
+# Eigen's is renamed too: the linker keeps one copy of a weak symbol, whichever set it came from.
 file(GLOB isa_sources CONFIGURE_DEPENDS simd/per_isa/*.cc)
 function(unigrad_add_isa name)
   add_library(unigrad_${name} OBJECT ${isa_sources})

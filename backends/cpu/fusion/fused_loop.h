@@ -10,7 +10,7 @@
 //   Value y = b.Apply(add, b.Apply(mul, x, scale), bias);
 //   b.Output(y);
 //   b.ReducedOutput(Reduction::kSum, y, Over::kAll);
-//   const FusedLoop loop = b.Build();
+//   const TileProgram loop = b.Build();
 //   loop.Run(pool, inputs, outputs);
 //
 // A term gives the same bits as its primitive alone. A term whose operands do not change along a
@@ -30,22 +30,7 @@
 
 namespace ug::cpu {
 
-// Immutable, so any number of threads may run it at once.
-class FusedLoop {
- public:
-  // Takes a pointer for each input and output, in the order of their declaration. Fails only if a
-  // primitive does, which leaves the outputs undefined.
-  absl::Status Run(ThreadPool& pool, const void* const* inputs, void* const* outputs) const {
-    return tiles::Run(program_, pool, inputs, outputs);
-  }
-
- private:
-  friend class FusedLoopBuilder;
-
-  FusedLoop() = default;
-
-  tiles::TileProgram program_;
-};
+using tiles::TileProgram;
 
 // Records terms, which run in the order given. It trusts its caller: dtypes must match the
 // primitives, and nothing is shared or dropped. Building takes time linear in the terms.
@@ -93,7 +78,7 @@ class FusedLoopBuilder {
 
   // A loop that will run many times gets chains, whose code takes some microseconds to make.
   enum class Runs { kOnce, kOften };
-  FusedLoop Build(Runs runs = Runs::kOnce) const;
+  TileProgram Build(Runs runs = Runs::kOnce) const;
 
  private:
   class Compiler;

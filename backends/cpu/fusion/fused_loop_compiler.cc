@@ -4,8 +4,6 @@
 #include <utility>
 
 #include "backends/cpu/fusion/fused_loop.h"
-#include "backends/cpu/fusion/tile_chains.h"
-#include "backends/cpu/fusion/tile_registers.h"
 #include "backends/cpu/routines/casts.h"
 
 namespace ug::cpu {
@@ -36,7 +34,7 @@ bool Dense(const List<StridedAxis>& axes) {
 
 class FusedLoopBuilder::Compiler {
  public:
-  Compiler(const FusedLoopBuilder& source, tiles::TileProgram& program)
+  Compiler(const FusedLoopBuilder& source, TileProgram& program)
       : source_(source),
         rank_(static_cast<int>(source.dims_.size())),
         split_(source.leading_axes_ == kAnySplit ? ChooseSplit() : source.leading_axes_),
@@ -374,17 +372,17 @@ class FusedLoopBuilder::Compiler {
   const FusedLoopBuilder& source_;
   const int rank_;
   const int split_;
-  tiles::TileProgram& program_;
+  TileProgram& program_;
   const tiles::Tiling& tiling_;
   List<Compiled> values_;
   List<int> next_sink_;  // Links the outputs of a value.
   int temporaries_ = 0;
 };
 
-FusedLoop FusedLoopBuilder::Build(Runs runs) const {
-  FusedLoop loop;
-  Compiler(*this, loop.program_).Compile(runs);
-  return loop;
+TileProgram FusedLoopBuilder::Build(Runs runs) const {
+  TileProgram program;
+  Compiler(*this, program).Compile(runs);
+  return program;
 }
 
 }  // namespace ug::cpu

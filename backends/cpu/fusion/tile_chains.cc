@@ -1,7 +1,9 @@
-#include "backends/cpu/fusion/tile_chains.h"
+// Merges the runs of float arithmetic in a tile program into chains.
 
 #include <algorithm>
 #include <vector>
+
+#include "backends/cpu/fusion/tile_program.h"
 
 namespace ug::cpu::tiles {
 namespace {

@@ -179,23 +179,22 @@ class TileMachine {
 
 }  // namespace
 
-absl::Status Run(const TileProgram& program, ThreadPool& pool, const void* const* inputs,
-                 void* const* outputs) {
-  const Tiling& tiling = program.tiling;
-  const Block partials(program.partial_bytes);
+absl::Status TileProgram::Run(ThreadPool& pool, const void* const* inputs,
+                              void* const* outputs) const {
+  const Block partials(partial_bytes);
   const Buffers buffers = {inputs, outputs, partials.data()};
   std::atomic<Loop> failed = nullptr;
   if (tiling.rows > 0) {
-    pool.For(tiling.groups * tiling.segments, tiling.group_size * program.tile_cycles,
+    pool.For(tiling.groups * tiling.segments, tiling.group_size * tile_cycles,
              [&](int64_t begin, int64_t end) {
-               if (const Loop loop = TileMachine(program, buffers).Run(begin, end)) failed = loop;
+               if (const Loop loop = TileMachine(*this, buffers).Run(begin, end)) failed = loop;
              });
   }
-  for (const Primitive& primitive : program.fallible) {
+  for (const Primitive& primitive : fallible) {
     if (primitive.loop == failed) return primitive.Failure();
   }
-  for (const Finish& finish : program.finishes) {
-    if (program.partial_bytes > kCyclesBetweenPolls && ShouldStop(0)) break;
+  for (const Finish& finish : finishes) {
+    if (partial_bytes > kCyclesBetweenPolls && ShouldStop(0)) break;
     ReduceAxis(pool, finish.reduction, finish.dtype, finish.split, partials.data() + finish.offset,
                outputs[finish.output]);
   }

@@ -1,4 +1,4 @@
-// What a FusedLoop is compiled to, and the machine that runs it. Only fused_loop.h needs this.
+// What a fused loop is compiled to: see fused_loop.h.
 //
 // The iteration space is a [rows, cols] matrix. A tile is a band of whole rows, or a segment of one
 // row, so its elements are always consecutive. Ops name slots, each of which points at the
@@ -85,7 +85,12 @@ struct Finish {
   int output;
 };
 
+// Immutable once built, so any number of threads may run it at once.
 struct TileProgram {
+  // Takes a pointer for each input and output, in the order of their declaration. Fails only if a
+  // primitive does, which leaves the outputs undefined.
+  absl::Status Run(ThreadPool& pool, const void* const* inputs, void* const* outputs) const;
+
   Tiling tiling;
   List<Slot> slots;
   List<int32_t> moving_slots;
@@ -102,8 +107,18 @@ struct TileProgram {
   int64_t tile_cycles = 0;
 };
 
-absl::Status Run(const TileProgram& program, ThreadPool& pool, const void* const* inputs,
-                 void* const* outputs);
+// Adds a slot for `bytes` of scratch memory.
+int32_t AddScratch(TileProgram& program, int64_t bytes);
+
+// Until this is called, the body names temporary i, for i < `temporaries`, as the slot ~i. Replaces
+// each with a register for elements of up to `element_bytes`, reusing the one that was freed last
+// and is warmest. Values of different extents never share a register, which chains rely on.
+void AssignRegisters(TileProgram& program, int temporaries, int64_t element_bytes);
+
+// Then merges the runs of float arithmetic into chains. Where the arrays are too large for the
+// cache, the machine code of the longest also fetches the next tile, so that waiting for memory
+// overlaps with arithmetic.
+void FormChains(TileProgram& program);
 
 }  // namespace ug::cpu::tiles
 

@@ -1,4 +1,6 @@
-#include "backends/cpu/fusion/tile_registers.h"
+// Gives the temporary values of a tile program their places in scratch memory.
+
+#include "backends/cpu/fusion/tile_program.h"
 
 namespace ug::cpu::tiles {
 

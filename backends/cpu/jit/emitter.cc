@@ -93,6 +93,9 @@ Xmm Scratch(const Xmm& like, int before = 0) {
 #define UG_FORM(name, out, ...) \
   ((out).isXMM() ? UG_FLOAT(name##s, out, __VA_ARGS__) : UG_FLOAT(name##p, out, __VA_ARGS__))
 
+Emitter::Emitter(size_t most_bytes) : CodeGenerator(most_bytes, Xbyak::DontSetProtectRWE) {}
+Emitter::~Emitter() = default;
+
 void Emitter::StartFunction() {
   align(kCacheLine);
   functions_.push_back(getCurr<void (*)()>());

@@ -18,6 +18,8 @@ namespace ug::cpu::jit {
 // every element of a ymm or a zmm. Any of the methods may overwrite rax and k1.
 class Emitter : public MachineCode, protected Xbyak::CodeGenerator {
  public:
+  ~Emitter() override;
+
   // Constructs a generator, which emits its functions, and makes them executable.
   template <typename Generator, typename Source>
   static std::unique_ptr<const MachineCode> Map(const Source& source) {
@@ -38,7 +40,7 @@ class Emitter : public MachineCode, protected Xbyak::CodeGenerator {
   // Sine overwrites rcx, and the xmm registers from this one up.
   static constexpr int kFirstSineScratch = 11;
 
-  explicit Emitter(size_t most_bytes) : CodeGenerator(most_bytes, Xbyak::DontSetProtectRWE) {}
+  explicit Emitter(size_t most_bytes);
 
   void StartFunction();
 

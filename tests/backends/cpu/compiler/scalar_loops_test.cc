@@ -57,11 +57,11 @@ TEST_P(ScalarLoops, SineAndCosineAreWithinThreeUlp) {
   }
 }
 
-TEST_P(ScalarLoops, SignAndReciprocalAreTheKernels) {
+TEST_P(ScalarLoops, UnaryMicroOpsAgreeWithTheKernels) {
   Values values = {0, -1e-40, INFINITY, -INFINITY, NAN};
   while (values.size() < 100) values.push_back(values.size() * 0.25 - 12);
   UG_Tensor* x = Make({GetParam(), {100}, values});
-  for (const char* op : {"Sign", "Reciprocal"}) {
+  for (const char* op : {"Neg", "Abs", "Sign", "Square", "Relu", "Sqrt", "Reciprocal"}) {
     EXPECT_TRUE(Holds(Lang{ctx, status}.Op(op, {x}), {100}, InALoop(op, x), 0)) << op;
   }
 }
@@ -75,7 +75,7 @@ TEST_P(ScalarLoops, SineKeepsTheSignOfZero) {
 
 // Up to three times as many live values as there are registers, across calls and rare paths.
 TEST_P(ScalarLoops, KeepEveryValueWhateverTheNumberOfVariables) {
-  constexpr const char* kUnary[] = {"Sin", "Cos", "Tanh", "Neg", "Abs", "Sigmoid"};
+  constexpr const char* kUnary[] = {"Sin", "Cos", "Tanh", "Neg", "Abs", "Sigmoid", "Relu"};
   constexpr const char* kBinary[] = {"AddV2", "Sub", "MulNoNan", "Maximum"};
   for (const int count : {1, 4, 9, 14, 30}) {
     Tensors inputs;

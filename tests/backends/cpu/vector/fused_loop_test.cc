@@ -37,7 +37,7 @@ class RandomProgram {
   }
 
  private:
-  void Check(const FusedLoop& loop) {
+  void Check(const TileProgram& loop) {
     std::vector<std::vector<T>> got;
     std::vector<void*> outputs;
     outputs.reserve(wanted_.size());
@@ -222,7 +222,7 @@ void ExpectSameBitsInAChain(const Primitive& p, int64_t piece) {
   b.Output(b.Apply(neg, apply(b.Apply(neg, vx), vy)));
   b.Output(apply(vy, b.Apply(neg, vx)));
   const auto results = [&](Runs runs) {
-    const FusedLoop loop = b.Build(runs);
+    const TileProgram loop = b.Build(runs);
     std::vector<T> out(2 * x.size());
     for (size_t at = 0; at < x.size(); at += piece) {
       const void* const inputs[] = {&x[at], &y[at]};
@@ -277,7 +277,7 @@ TEST(FusedLoop, LongSumsAreAccurateAndTheSameOnAnyNumberOfThreads) {
   const Value x = b.Input(kF32, {2, 1});
   b.ReducedOutput(Reduction::kSum, x, Over::kAll);
   b.ReducedOutput(Reduction::kSum, x, Over::kLeading);
-  const FusedLoop loop = b.Build();
+  const TileProgram loop = b.Build();
   const auto sums = [&](ThreadPool& pool) {
     std::vector<float> out(3);
     const void* const inputs[] = {tenths.data()};

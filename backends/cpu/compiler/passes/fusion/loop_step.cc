@@ -14,14 +14,14 @@ constexpr int64_t kMostDirectCycles = 8000;
 
 class FusedStep final : public Step {
  public:
-  explicit FusedStep(cpu::FusedLoop loop) : loop_(std::move(loop)) {}
+  explicit FusedStep(cpu::TileProgram loop) : loop_(std::move(loop)) {}
 
   Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
     return loop_.Run(evaluator.pool(), inputs, results);
   }
 
  private:
-  const cpu::FusedLoop loop_;
+  const cpu::TileProgram loop_;
 };
 
 // One primitive on operands that are consecutive or scalars.
