@@ -18,7 +18,7 @@ struct TensorList::Branch final : Object {
 
 Ref<TensorList> TensorList::Edit(Tensor& tensor) {
   if (const TensorRef stolen = tensor.Steal()) {
-    return Ref<TensorList>(stolen->mutable_data<TensorList>());
+    return Ref<TensorList>(static_cast<TensorList*>(stolen->mutable_data<ListStorage>()));
   }
   const TensorList& list = Of(tensor);
   Ref<TensorList> copy = New<TensorList>(list.element_dtype_, list.element_shape_);
@@ -29,8 +29,8 @@ Ref<TensorList> TensorList::Edit(Tensor& tensor) {
   return copy;
 }
 
-TensorRef TensorList::ToTensor(Ref<TensorList> list, const TensorSpec& spec) {
-  TensorList* data = list.get();
+TensorRef ListStorage::ToTensor(Ref<ListStorage> list, const TensorSpec& spec) {
+  ListStorage* data = list.get();
   return Tensor::Over(spec, data, std::move(list));
 }
 

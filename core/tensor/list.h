@@ -7,20 +7,37 @@
 
 namespace ug {
 
+class TensorList;
+
+// What a concrete variant tensor points to. A runtime may derive a form of its own, whose elements
+// become tensors only if something else reads them.
+class ListStorage : public Storage {
+ public:
+  // Lasts as long as this does. Any thread may call it.
+  virtual const TensorList& Read() const = 0;
+
+  // `spec` must cover the list.
+  static TensorRef ToTensor(Ref<ListStorage> list, const TensorSpec& spec);
+
+ protected:
+  using Storage::Storage;
+};
+
 // A radix tree. A change copies the path to one leaf, and nothing where the path is unshared, so
 // push, pop and set stay cheap whoever holds an older version.
-class TensorList final : public Storage {
+class TensorList final : public ListStorage {
  public:
   TensorList(DType element_dtype, Shape element_shape)
-      : Storage(true), element_dtype_(element_dtype), element_shape_(std::move(element_shape)) {}
+      : ListStorage(true),
+        element_dtype_(element_dtype),
+        element_shape_(std::move(element_shape)) {}
 
   // The list in a concrete variant tensor.
-  static const TensorList& Of(const Tensor& tensor) { return *tensor.data<TensorList>(); }
+  static const TensorList& Of(const Tensor& tensor) { return tensor.data<ListStorage>()->Read(); }
   // A version of it to change: the list itself, if the tensor was donated.
   static Ref<TensorList> Edit(Tensor& tensor);
-  // `spec` must cover the list.
-  static TensorRef ToTensor(Ref<TensorList> list, const TensorSpec& spec);
 
+  const TensorList& Read() const override { return *this; }
   DType element_dtype() const { return element_dtype_; }
   // What was declared of every element's shape.
   const Shape& element_shape() const { return element_shape_; }

@@ -10,6 +10,8 @@ namespace {
 
 using Code = CellOp::Code;
 
+constexpr int64_t kLeastCells = 1024;  // Of a stack's buffer.
+
 template <typename T>
 void Call(T (*function)(T), const Cell& operand, Cell& result) {
   T value;
@@ -34,9 +36,44 @@ TensorRef FromCells(const Cell* cells, const TensorSpec& spec) {
   return tensor;
 }
 
+Ref<TensorList> EmptyLike(const TensorList& list) {
+  return New<TensorList>(list.element_dtype(), list.element_shape());
+}
+
+void PushAll(const Cell* begin, const Cell* end, const TensorSpec& element, TensorList& list) {
+  for (; begin != end; begin += element.shape.size()) list.Push(FromCells(begin, element));
+}
+
+// A list that is still a stack's cells, as it goes from a forward loop to its backward loop.
+class CellList final : public ListStorage {
+ public:
+  CellList(Ref<const TensorList> empty, TensorSpec element, TensorRef cells)
+      : ListStorage(false),
+        empty(std::move(empty)),
+        element(std::move(element)),
+        cells(std::move(cells)) {}
+  ~CellList() override { Ref<TensorList>::Adopt(read_); }
+
+  const TensorList& Read() const override {
+    TensorList* earlier = read_;
+    if (earlier != nullptr) return *earlier;
+    Ref<TensorList> list = EmptyLike(*empty);
+    PushAll(cells->data<Cell>(), cells->data<Cell>() + cells->size(), element, *list);
+    return *(read_.compare_exchange_strong(earlier, list.get()) ? list.Leak() : earlier);
+  }
+  bool was_read() const { return read_ != nullptr; }
+
+  const Ref<const TensorList> empty;  // Has what was declared of the elements.
+  const TensorSpec element;
+  const TensorRef cells;
+
+ private:
+  mutable std::atomic<TensorList*> read_ = nullptr;
+};
+
 }  // namespace
 
-void CellMachine::Load(const Variable& variable, Tensor& input, const TensorSpec& result) {
+void CellMachine::Load(const Variable& variable, Tensor& input) {
   if (variable.kind == Variable::Kind::kCells) {
     return ToCells(&input, variable.spec, cells.data() + variable.first);
   }
@@ -51,16 +88,17 @@ void CellMachine::Load(const Variable& variable, Tensor& input, const TensorSpec
   StackPointers& stack = stacks[variable.first];
   Store& store = stores_[variable.first];
   store.element = &variable.spec;
-  if (input.dtype() != DType::kVariant) {
-    Cell* bottom = input.mutable_data<Cell>();
-    stack = {bottom, bottom + input.size(), bottom + input.size()};
-    store.buffer = TensorRef(&input);
-    if (variable.written) Grow(variable.first, 0);
+  // Going on from a list that has been read spares whoever reads it next from doing so afresh.
+  const auto* list = dynamic_cast<const CellList*>(input.data<ListStorage>());
+  if (list != nullptr && !variable.written && !list->was_read() && list->element == variable.spec) {
+    store.below = EmptyLike(*list->empty);
+    store.buffer = list->cells;
+    Cell* bottom = store.buffer->mutable_data<Cell>();
+    stack = {bottom, bottom + store.buffer->size(), bottom + store.buffer->size()};
     return;
   }
   store.below = TensorList::Edit(input);
   store.unread = store.below->size();
-  if (result.dtype != DType::kVariant) Read(variable.first, store.unread);
 }
 
 TensorRef CellMachine::Unload(const Variable& variable, const TensorSpec& result) {
@@ -70,17 +108,17 @@ TensorRef CellMachine::Unload(const Variable& variable, const TensorSpec& result
   if (variable.kind == Variable::Kind::kArray) return std::move(arrays_[variable.first]);
   const StackPointers& stack = stacks[variable.first];
   Store& store = stores_[variable.first];
-  if (result.dtype != DType::kVariant) return store.buffer->Alias({stack.top - stack.bottom});
-  if (!store.below) {
-    store.below = New<TensorList>(variable.spec.dtype, Shape::Unknown());
-  } else if (store.unread == 0) {
-    store.below = New<TensorList>(store.below->element_dtype(), store.below->element_shape());
+  const int64_t count = stack.top - stack.bottom;
+  if (store.unread == 0) store.below = EmptyLike(*store.below);
+  if (store.unread > 0 || count == 0) {
+    store.below->Resize(store.unread);
+    PushAll(stack.bottom, stack.top, variable.spec, *store.below);
+    return ListStorage::ToTensor(std::move(store.below), result);
   }
-  store.below->Resize(store.unread);
-  for (const Cell* cell = stack.bottom; cell != stack.top; cell += variable.spec.shape.size()) {
-    store.below->Push(FromCells(cell, variable.spec));
-  }
-  return TensorList::ToTensor(std::move(store.below), result);
+  // An outer loop may keep many short lists, which must not hold a whole buffer each.
+  TensorRef kept = count < kLeastCells ? FromCells(stack.bottom, {DType::kInt64, {count}})
+                                       : store.buffer->Alias({count});
+  return ListStorage::ToTensor(New<CellList>(store.below, variable.spec, std::move(kept)), result);
 }
 
 void CellMachine::Run() {
@@ -117,7 +155,6 @@ int64_t CellMachine::MostCells(int stack) const {
 }
 
 void CellMachine::Grow(int stack, int64_t more) {
-  constexpr int64_t kLeastCells = 1024;
   StackPointers& pointers = stacks[stack];
   const int64_t size = pointers.top - pointers.bottom;
   TensorRef buffer = Tensor::New(DType::kInt64, {std::max(4 * size, kLeastCells) + more});
@@ -130,12 +167,11 @@ void CellMachine::Grow(int stack, int64_t more) {
 
 Status CellMachine::MakeRoom(int stack) {
   // What an empty list was declared to hold is not known until the run.
-  if (const Store& store = stores_[stack]; store.below) {
-    const TensorSpec declared{store.below->element_dtype(), store.below->element_shape()};
-    if (!declared.Covers(*store.element)) {
-      return InvalidArgument("TensorListPushBack: the item is ", *store.element,
-                             ", but the list is of ", declared);
-    }
+  const Store& store = stores_[stack];
+  const TensorSpec declared{store.below->element_dtype(), store.below->element_shape()};
+  if (!declared.Covers(*store.element)) {
+    return InvalidArgument("TensorListPushBack: the item is ", *store.element,
+                           ", but the list is of ", declared);
   }
   if (stacks[stack].top - stacks[stack].bottom >= MostCells(stack)) {
     return InvalidArgument("TensorListPushBack: a list of ", kMaxListLength + 1,

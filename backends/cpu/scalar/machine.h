@@ -36,10 +36,9 @@ class CellMachine {
     }
   }
 
-  // These give a variable its first value, and take its last, which has the spec `result`. Either
-  // may be a list that is packed: the int64 vector of its cells. Any other list costs time only for
-  // the elements that are pushed or popped.
-  void Load(const Variable& variable, Tensor& input, const TensorSpec& result);
+  // These give a variable its first value, and take its last, which has the spec `result`. A list
+  // costs time only for the elements that are pushed or popped.
+  void Load(const Variable& variable, Tensor& input);
   TensorRef Unload(const Variable& variable, const TensorSpec& result);
 
   // Interprets the whole program.
@@ -55,7 +54,7 @@ class CellMachine {
   // What lies behind a stack's pointers.
   struct Store {
     TensorRef buffer;       // Of int64.
-    Ref<TensorList> below;  // Null unless the stack came as a list.
+    Ref<TensorList> below;  // The list that it came as.
     int64_t unread = 0;     // How many of its first elements lie under the buffer's.
     const TensorSpec* element = nullptr;
   };

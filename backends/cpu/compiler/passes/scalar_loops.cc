@@ -6,7 +6,6 @@
 #include "backends/cpu/jit/jit.h"
 #include "backends/cpu/scalar/machine.h"
 #include "core/graph/control_flow.h"
-#include "core/graph/replay.h"
 
 namespace ug {
 namespace {
@@ -20,8 +19,7 @@ class ScalarLoop final : public Object {
 
   Status Run(Evaluator& evaluator, Inputs inputs, Outputs& results) const {
     scalar::CellMachine machine(program_, evaluator);
-    for (int i = 0; i < inputs.size(); ++i)
-      machine.Load(program_.variables[i], *inputs[i], outputs[i]);
+    for (int i = 0; i < inputs.size(); ++i) machine.Load(program_.variables[i], *inputs[i]);
     if (native_) {
       native_->Function<cpu::jit::CellLoop>(0)(&machine, machine.cells.data(),
                                                machine.stacks.data());
@@ -55,40 +53,13 @@ const OpDef& ScalarLoopDef() {
   return def;
 }
 
-// For each value, whether it is a list that derives from a parameter. Packing one would take time
-// for all its elements, on every trip of a loop around the graph.
-std::vector<bool> ListsFromOutside(const Graph& graph) {
-  std::vector<bool> outside(graph.values.size());
-  const auto is_outside = [&](int id) -> bool { return outside[id]; };
-  for (const Node& node : graph.nodes) {
-    const bool any = node.op.Is(OpKind::kParameter) || std::ranges::any_of(node.inputs, is_outside);
-    for (int i = 0; i < node.outputs.size(); ++i) {
-      outside[node.outputs[i]] = graph.spec(node.outputs[i]).dtype == DType::kVariant &&
-                                 (node.op.Is(OpKind::kLoop) ? is_outside(node.inputs[i]) : any);
-    }
-  }
-  return outside;
-}
-
 }  // namespace
 
-// A list that goes from one of these loops to another, as a forward loop's does to its backward
-// loop, travels packed.
 StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Evaluator& evaluator) {
-  const std::vector<bool> needed = NeededNodes(graph, {}, graph.results, true);
-  std::vector<std::optional<scalar::CellProgram>> programs(graph.nodes.size());
-  std::vector<bool> stays_list = ListsFromOutside(graph);
-  for (int n = 0; n < graph.nodes.size(); ++n) {
-    const Node& node = graph.nodes[n];
-    if (needed[n] && node.op.Is(OpKind::kLoop)) programs[n] = scalar::Translate(node.op, evaluator);
-    for (const int id : node.inputs) stays_list[id] = stays_list[id] || (needed[n] && !programs[n]);
-  }
-  for (const int id : graph.results) {
-    if (id != kNoValue) stays_list[id] = true;
-  }
   const auto rewrite = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
                            Outputs& outputs) -> Status {
-    std::optional<scalar::CellProgram>& program = programs[&node - graph.nodes.data()];
+    std::optional<scalar::CellProgram> program;
+    if (node.op.Is(OpKind::kLoop)) program = scalar::Translate(node.op, evaluator);
     if (!program) {
       // An outer loop that stays may hold inner ones that need not.
       UG_ASSIGN_OR_RETURN(const Op op, MapSubgraphs(node.op, [&](const Graph& inner) {
@@ -97,10 +68,7 @@ StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Evaluator& evaluator) 
       return builder.Execute(op, inputs, outputs);
     }
     std::vector<TensorSpec> specs;
-    for (const int id : node.outputs) {
-      const bool packed = graph.spec(id).dtype == DType::kVariant && !stays_list[id];
-      specs.push_back(packed ? TensorSpec{DType::kInt64, Shape::Unknown(1)} : graph.spec(id));
-    }
+    for (const int id : node.outputs) specs.push_back(graph.spec(id));
     const auto loop = New<ScalarLoop>(*std::move(program), std::move(specs));
     return builder.Execute(Op(ScalarLoopDef(), {{"work", loop}}), inputs, outputs);
   };

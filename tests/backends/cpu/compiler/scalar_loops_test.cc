@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <random>
 
 #include "tests/core/graph/loop_language.h"
@@ -188,6 +189,62 @@ TEST_P(ScalarLoops, TouchOnlyTheEndOfAListFromAnOuterLoop) {
   });
   EXPECT_TRUE(Holds(out[0], {}, {3 * kTrips}));
   EXPECT_TRUE(Holds(out[1], {}, {(4 + 3) * kTrips}));
+}
+
+TEST_P(ScalarLoops, LeaveAListThatLaterCallsCanPopPushAndRead) {
+  const UG_DataType dtype = GetParam();
+  const auto push = [&](int count, UG_Tensor* list) {
+    return Compiled(1, {list}, [&](Lang l, In in) {
+      return l.For(l.Int(count), in, [&](Lang b, In v) {
+        return Tensors{b.Op("TensorListPushBack", {v[0], UG_Cast(b.c, v[1], dtype, b.s)})};
+      });
+    })[0];
+  };
+  const auto pop = [&](int count, UG_Tensor* list) {
+    return Compiled(2, {list, Make({dtype, {}, {0}})}, [&](Lang l, In in) {
+      return Repeat(l, count, in, [&](Lang b, In v) {
+        Tensors popped =
+            Execute(b.c, "TensorListPopBack", {{"element_dtype", dtype}}, {v[0], b.Int(-1)}, b.s);
+        popped.resize(2);
+        return Tensors{popped[0], b.Add(v[1], popped[1])};
+      });
+    });
+  };
+  const Lang l{ctx, status};
+  const auto stack = [&](UG_Tensor* list) {
+    return l.Op("TensorListStack", {list, l.Int(-1)}, {{"element_dtype", dtype}});
+  };
+  for (const int n : {3, 3000}) {
+    Values counted(n);
+    std::iota(counted.begin(), counted.end(), 0);
+    UG_Tensor* whole = push(n, EmptyList(l, I32({0}, {}), dtype));
+    const Tensors rest = pop(n - 1, whole);
+    EXPECT_TRUE(Holds(rest[1], {}, {n * (n - 1) / 2.0}));
+    EXPECT_TRUE(Holds(stack(push(2, rest[0])), {3}, {0, 0, 1}));
+    EXPECT_TRUE(Holds(stack(whole), {n}, counted));
+    EXPECT_TRUE(Holds(pop(2, whole)[1], {}, {2.0 * n - 3}));
+    pop(2, rest[0]);
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "the list is empty"));
+  }
+}
+
+// Would take minutes if each trip made tensors of the whole list in order to count them.
+TEST_P(ScalarLoops, ShareAListWithAnOuterLoopThatReadsIt) {
+  constexpr int kTrips = 40'000;
+  const UG_DataType dtype = GetParam();
+  const Tensors out = Compiled(1, {Make({dtype, {}, {1}})}, [&](Lang l, In in) {
+    UG_Tensor* list = Repeat(l, kTrips, {EmptyList(l, l.Int(-1), dtype)}, [&](Lang b, In v) {
+      return Tensors{b.Op("TensorListPushBack", {v[0], in[0]})};
+    })[0];
+    const Tensors last = Repeat(l, kTrips, {list, l.Int(0)}, [&](Lang outer, In v) {
+      UG_Tensor* shorter = Repeat(outer, 1, {v[0]}, [&](Lang b, In w) {
+        return Tensors{b.Op("TensorListPopBack", {w[0], b.Int(-1)}, {{"element_dtype", dtype}})};
+      })[0];
+      return Tensors{shorter, outer.Add(v[1], outer.Op("TensorListLength", {shorter}))};
+    });
+    return Tensors{last[1]};
+  });
+  EXPECT_TRUE(Holds(out[0], {}, {kTrips * (kTrips - 1) / 2}));
 }
 
 TEST_P(ScalarLoops, RefuseToPushOntoTheLongestList) {
