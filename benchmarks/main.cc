@@ -20,9 +20,10 @@ using harness::Owned;
 using harness::Tensors;
 
 constexpr const char* kUsage =
-    "usage: unigrad_bench [--seconds S] [--threads N] [--float64] [--eager] [--plan] [--save DIR] "
-    "[NAME...]\n"
+    "usage: unigrad_bench [--seconds S] [--threads N] [--float64] [--eager] [--tape-outside] "
+    "[--plan] [--save DIR] [NAME...]\n"
     "NAME is a workload, or one of add, taped_mul and peak. --plan prints the plan too.\n"
+    "--tape-outside compiles the loss alone, and calls it under a tape.\n"
     "--save writes DIR/NAME.inputN and DIR/NAME.outputN as raw arrays.\n";
 
 constexpr int kOpsPerRun = 1000;
@@ -31,6 +32,7 @@ struct Options {
   double seconds = 0.5;
   int threads = 0;
   UG_DataType dtype = UG_FLOAT32;
+  bool tape_outside = false;
   bool plan = false;
   std::string save;
 };
@@ -111,17 +113,17 @@ void TimeWorkload(UG_Context* eager, const Workload& workload, const Options& op
       inputs.push_back(NewInput(scope.get(), input, options.dtype, random, s));
   }
   const auto n = static_cast<int>(workload.parameters.size());
-  const auto step = harness::NewFunction(
-      "step", 1 + n,
-      [&](UG_Context* ctx, const Tensors& in, UG_Status* status) {
-        const Owned<UG_Context> tape(UG_NewTape(ctx, 0, status));
-        for (int i = 0; i < n; ++i) UG_Watch(tape.get(), in[i], status);
-        Tensors out = workload.loss(tape.get(), in, status);
-        out.resize(1 + n);
-        UG_Gradient(tape.get(), out.data(), nullptr, 1, in.data(), n, out.data() + 1, status);
-        return out;
-      },
-      s);
+  const auto loss = harness::NewFunction("loss", 1, workload.loss, s);
+  const auto differentiate = [&](UG_Context* ctx, const Tensors& in, UG_Status* status) {
+    const Owned<UG_Context> tape(UG_NewTape(ctx, 0, status));
+    for (int i = 0; i < n; ++i) UG_Watch(tape.get(), in[i], status);
+    Tensors out = options.tape_outside ? harness::Call(tape.get(), loss.get(), in, status)
+                                       : workload.loss(tape.get(), in, status);
+    out.resize(1 + n);
+    UG_Gradient(tape.get(), out.data(), nullptr, 1, in.data(), n, out.data() + 1, status);
+    return out;
+  };
+  const auto step = harness::NewFunction("step", 1 + n, differentiate, s);
 
   // Asking for the plan traces and compiles, and runs nothing.
   UG_Buffer* plan = nullptr;
@@ -134,6 +136,10 @@ void TimeWorkload(UG_Context* eager, const Workload& workload, const Options& op
   const double before = Megabytes("VmRSS:");
   Tensors outputs(1 + n);
   PrintTimes(options.seconds, 1, [&] {
+    if (options.tape_outside) {
+      differentiate(Owned<UG_Context>(UG_NewScope(eager, s)).get(), inputs, s);
+      return;
+    }
     UG_Call(eager, step.get(), inputs.data(), inputs.size(), outputs.data(), 1 + n, s);
     std::ranges::for_each(outputs, UG_ReleaseTensor);
   });
@@ -201,6 +207,8 @@ int Main(const std::vector<std::string>& arguments) {
       options.dtype = UG_FLOAT64;
     } else if (arguments[i] == "--eager") {
       UG_SetTracingImplementation("eager", status.get());
+    } else if (arguments[i] == "--tape-outside") {
+      options.tape_outside = true;
     } else if (arguments[i] == "--plan") {
       options.plan = true;
     } else {

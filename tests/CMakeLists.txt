@@ -76,6 +76,7 @@ endfunction()
 
 unigrad_add_test(cpu_dense_test SOURCES backends/cpu/dense/*.cc LIBRARIES unigrad_cpu EACH_ISA)
 unigrad_add_test(cpu_vector_test SOURCES backends/cpu/vector/*.cc LIBRARIES unigrad_cpu EACH_ISA)
+unigrad_add_test(storage_test SOURCES core/storage/*.cc LIBRARIES unigrad_runtime)
 
 # Through the public header. A folder is one program, so a new test is only a new file.
 foreach(folder c_api core/transforms core/checker core/graph core/tensor core/training

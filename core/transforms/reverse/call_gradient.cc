@@ -5,6 +5,7 @@
 #include "core/function/call.h"
 #include "core/function/recent.h"
 #include "core/graph/replay.h"
+#include "core/passes/node_facts.h"
 #include "core/transforms/reverse/linearize.h"
 #include "core/transforms/reverse/residuals.h"
 
@@ -19,12 +20,20 @@ struct SeedForm {
   bool operator==(const SeedForm&) const = default;
 
   bool present;
+  bool one;  // A constant of the graph, which spares it the guards against a seed of zero.
   bool with_reach;
   bool sure;
 };
 
-// The backward graph for some gradients. It takes the seeds that are present, each followed by its
-// reach if it has one, then its captures. It returns a gradient and a reach for each wanted input.
+// The usual seed of a loss, where nothing can come to differentiate by it.
+bool IsPlainOne(const Context& context, const TensorRef& seed) {
+  return seed && context.trace() == nullptr && seed->identity() == 0 && seed->rank() == 0 &&
+         IsFloat(seed->dtype()) && FloatOrNan(seed->value()) == 1;
+}
+
+// The backward graph for some gradients. It takes the seeds that are present and not one, each
+// followed by its reach if it has one, then its captures. It returns a gradient and a reach for
+// each wanted input.
 struct Pullback final : Object {
   // One of the call's inputs or outputs, or a tensor that is the same in every call.
   struct Capture {
@@ -157,8 +166,8 @@ StatusOr<Ref<Pullback>> TracePullback(Evaluator& evaluator, const Graph& callee,
   const std::vector<bool> residual = ChooseResiduals(graph, *pass.tape);
   std::vector<TensorSpec> specs;
   for (int i = 0; i < forms.size(); ++i) {
-    if (forms[i].present)
-      specs.insert(specs.end(), forms[i].with_reach ? 2 : 1, pass.trace.results[i]->spec());
+    if (!forms[i].present) continue;
+    specs.insert(specs.end(), !forms[i].one + forms[i].with_reach, pass.trace.results[i]->spec());
   }
   TensorPointers sources;
   for (int i = 0; i < wanted.size(); ++i) {
@@ -170,8 +179,11 @@ StatusOr<Ref<Pullback>> TracePullback(Evaluator& evaluator, const Graph& callee,
     seeds.reserve(forms.size());
     int next = 0;
     const auto take = [&](bool there) { return TensorRef(there ? given[next++] : nullptr); };
-    for (const SeedForm& form : forms) {
-      seeds.push_back({take(form.present), take(form.with_reach), form.sure});
+    for (int i = 0; i < forms.size(); ++i) {
+      const SeedForm& form = forms[i];
+      seeds.push_back(
+          {form.one ? Tensor::Literal(pass.trace.results[i]->dtype(), 1) : take(form.present),
+           take(form.with_reach), form.sure});
     }
     std::vector<Cotangent> gradients;
     UG_RETURN_IF_ERROR(
@@ -205,9 +217,10 @@ Status PullBack(Backward& b) {
   std::vector<SeedForm> forms;
   for (int i = 0; i < split.active.size(); ++i) {
     const Cotangent& seed = b.upstream_cotangent(i);
-    const SeedForm& form = forms.emplace_back(
-        SeedForm{static_cast<bool>(seed.sum), seed.sum && seed.reach, seed.sure});
-    if (form.present) arguments.push_back(seed.sum.get());
+    const SeedForm& form =
+        forms.emplace_back(SeedForm{static_cast<bool>(seed.sum), IsPlainOne(b.context(), seed.sum),
+                                    seed.sum && seed.reach, seed.sure});
+    if (form.present && !form.one) arguments.push_back(seed.sum.get());
     if (form.with_reach) arguments.push_back(seed.reach.get());
   }
   std::vector<bool> wanted(n);
