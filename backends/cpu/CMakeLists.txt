@@ -10,13 +10,12 @@ add_library(unigrad_cpu STATIC ${sources})
 target_link_libraries(unigrad_cpu PUBLIC unigrad_core PRIVATE Eigen3::Eigen)
 
 # Everything in simd/per_isa/ is compiled once for each instruction set, in a namespace of its own.
-# Eigen's is renamed too: the linker keeps one copy of a weak symbol, whichever set it came from.
+# It may use no library's inline code: the linker keeps one copy of that, whichever set it is for.
 file(GLOB isa_sources CONFIGURE_DEPENDS simd/per_isa/*.cc)
 function(unigrad_add_isa name)
   add_library(unigrad_${name} OBJECT ${isa_sources})
   target_include_directories(unigrad_${name} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(unigrad_${name} PRIVATE Eigen3::Eigen)
-  target_compile_definitions(unigrad_${name} PRIVATE UG_ISA=${name} Eigen=Eigen_${name})
+  target_compile_definitions(unigrad_${name} PRIVATE UG_ISA=${name})
   target_compile_options(unigrad_${name} PRIVATE -fno-math-errno -fno-lto ${ARGN})
   target_sources(unigrad_cpu PRIVATE $<TARGET_OBJECTS:unigrad_${name}>)
 endfunction()
