@@ -91,6 +91,22 @@ UG_Tensor* UG_AvgPool(UG_Context* ctx, UG_Tensor* value, const int64_t* ksize, i
                    {"strides", strides, num_strides}, {"padding", padding}}}, 0, status);
 }
 
+UG_Tensor* UG_AvgPool3D(UG_Context* ctx, UG_Tensor* input, const int64_t* ksize, int32_t num_ksize,
+                        const int64_t* strides, int32_t num_strides, const char* padding,
+                        UG_Status* status) {
+  return RunForOne(ctx, {Def<"AvgPool3D">, {One("input", input)}, {{"ksize", ksize, num_ksize},
+                   {"strides", strides, num_strides}, {"padding", padding}}}, 0, status);
+}
+
+UG_Tensor* UG_AvgPoolND(UG_Context* ctx, UG_Tensor* input, const int64_t* ksize, int32_t num_ksize,
+                        const int64_t* strides, int32_t num_strides, const char* padding,
+                        const int64_t* explicit_paddings, int32_t num_explicit_paddings,
+                        UG_Status* status) {
+  return RunForOne(ctx, {Def<"AvgPoolND">, {One("input", input)}, {{"ksize", ksize, num_ksize},
+                   {"strides", strides, num_strides}, {"padding", padding},
+                   {"explicit_paddings", explicit_paddings, num_explicit_paddings}}}, 0, status);
+}
+
 UG_Tensor* UG_BatchMatMulV2(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, int32_t adj_x,
                             int32_t adj_y, UG_Status* status) {
   return RunForOne(ctx, {Def<"BatchMatMulV2">, {One("x", x), One("y", y)}, {{"adj_x", adj_x},
@@ -182,6 +198,50 @@ UG_Tensor* UG_Conv2DBackpropInput(UG_Context* ctx, const int64_t* input_sizes,
                    {"padding", padding},
                    {"explicit_paddings", explicit_paddings, num_explicit_paddings},
                    {"dilations", dilations, num_dilations}}}, 0, status);
+}
+
+UG_Tensor* UG_Conv3D(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filter, const int64_t* strides,
+                     int32_t num_strides, const char* padding, const int64_t* dilations,
+                     int32_t num_dilations, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Conv3D">, {One("input", input), One("filter", filter)},
+                   {{"strides", strides, num_strides}, {"padding", padding},
+                   {"dilations", dilations, num_dilations}}}, 0, status);
+}
+
+UG_Tensor* UG_Conv3DBackpropInputV2(UG_Context* ctx, const int64_t* input_sizes,
+                                    int32_t num_input_sizes, UG_Tensor* filter,
+                                    UG_Tensor* out_backprop, const int64_t* strides,
+                                    int32_t num_strides, const char* padding,
+                                    const int64_t* dilations, int32_t num_dilations,
+                                    UG_Status* status) {
+  return RunForOne(ctx, {Def<"Conv3DBackpropInputV2">,
+                   {Array("input_sizes", input_sizes, num_input_sizes), One("filter", filter),
+                   One("out_backprop", out_backprop)}, {{"strides", strides, num_strides},
+                   {"padding", padding}, {"dilations", dilations, num_dilations}}}, 0, status);
+}
+
+UG_Tensor* UG_ConvND(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filter, const int64_t* strides,
+                     int32_t num_strides, const char* padding, const int64_t* explicit_paddings,
+                     int32_t num_explicit_paddings, const int64_t* dilations, int32_t num_dilations,
+                     UG_Status* status) {
+  return RunForOne(ctx, {Def<"ConvND">, {One("input", input), One("filter", filter)},
+                   {{"strides", strides, num_strides}, {"padding", padding},
+                   {"explicit_paddings", explicit_paddings, num_explicit_paddings},
+                   {"dilations", dilations, num_dilations}}}, 0, status);
+}
+
+UG_Tensor* UG_ConvTransposeND(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filter,
+                              const int64_t* strides, int32_t num_strides, const char* padding,
+                              const int64_t* explicit_paddings, int32_t num_explicit_paddings,
+                              const int64_t* dilations, int32_t num_dilations,
+                              const int64_t* output_padding, int32_t num_output_padding,
+                              int64_t groups, UG_Status* status) {
+  return RunForOne(ctx, {Def<"ConvTransposeND">, {One("input", input), One("filter", filter)},
+                   {{"strides", strides, num_strides}, {"padding", padding},
+                   {"explicit_paddings", explicit_paddings, num_explicit_paddings},
+                   {"dilations", dilations, num_dilations},
+                   {"output_padding", output_padding, num_output_padding}, {"groups", groups}}},
+                   0, status);
 }
 
 UG_Tensor* UG_Cos(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
@@ -540,6 +600,22 @@ UG_Tensor* UG_MaxPool(UG_Context* ctx, UG_Tensor* input, const int64_t* ksize, i
                       const int64_t* explicit_paddings, int32_t num_explicit_paddings,
                       UG_Status* status) {
   return RunForOne(ctx, {Def<"MaxPool">, {One("input", input)}, {{"ksize", ksize, num_ksize},
+                   {"strides", strides, num_strides}, {"padding", padding},
+                   {"explicit_paddings", explicit_paddings, num_explicit_paddings}}}, 0, status);
+}
+
+UG_Tensor* UG_MaxPool3D(UG_Context* ctx, UG_Tensor* input, const int64_t* ksize, int32_t num_ksize,
+                        const int64_t* strides, int32_t num_strides, const char* padding,
+                        UG_Status* status) {
+  return RunForOne(ctx, {Def<"MaxPool3D">, {One("input", input)}, {{"ksize", ksize, num_ksize},
+                   {"strides", strides, num_strides}, {"padding", padding}}}, 0, status);
+}
+
+UG_Tensor* UG_MaxPoolND(UG_Context* ctx, UG_Tensor* input, const int64_t* ksize, int32_t num_ksize,
+                        const int64_t* strides, int32_t num_strides, const char* padding,
+                        const int64_t* explicit_paddings, int32_t num_explicit_paddings,
+                        UG_Status* status) {
+  return RunForOne(ctx, {Def<"MaxPoolND">, {One("input", input)}, {{"ksize", ksize, num_ksize},
                    {"strides", strides, num_strides}, {"padding", padding},
                    {"explicit_paddings", explicit_paddings, num_explicit_paddings}}}, 0, status);
 }

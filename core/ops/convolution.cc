@@ -1,5 +1,5 @@
-// Convolutions of images. <Conv(x, w), y> is linear in each of x, w and y, and a family's three ops
-// are its derivatives, so the gradient of each op is made of the other two.
+// Convolution over one to three spatial axes. The primitive computes any one of the input, the
+// filter and the output from the other two, so its gradients are that primitive again.
 
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/extents.h"
@@ -8,133 +8,136 @@
 namespace ug {
 namespace {
 
-Status InferForward(Inference& s) {
-  UG_ASSIGN_OR_RETURN(const Window window, ConvolutionWindow(s.op(), s.shape(0), s.shape(1)));
-  return s.Output(s.dtype(0), window.OutputShape());
-}
-
-Status CheckBackprop(const Inference& s, const Window& window) {
-  if (Unify(window.OutputShape(), s.shape(2))) return OkStatus();
-  return s.Error("out_backprop is ", s.shape(2), ", but the convolution of ", window.InputShape(),
-                 " gives ", window.OutputShape());
-}
-
-Status InferBackpropInput(Inference& s) {
-  UG_ASSIGN_OR_RETURN(Shape input, s.AsShape(0));
-  if (input.rank() == 2) {
-    // Only the height and the width are given.
-    UG_RETURN_IF_ERROR(s.RequireRank(1, 4));
-    UG_RETURN_IF_ERROR(s.RequireRank(2, 4));
-    const int64_t batch = s.shape(2)[0];
-    const int64_t channels = s.shape(1)[2];
-    input = ChannelsFirst(s.op()) ? Shape{batch, channels, input[0], input[1]}
-                                  : Shape{batch, input[0], input[1], channels};
+Status InferConvGeneral(Inference& s) {
+  const ConvolutionPart computed = ComputedPart(s.op());
+  Shape result;
+  if (computed != kOutputPart) {
+    UG_ASSIGN_OR_RETURN(result, s.AsShape(2));
   }
-  UG_ASSIGN_OR_RETURN(const Window window, ConvolutionWindow(s.op(), input, s.shape(1)));
-  UG_RETURN_IF_ERROR(CheckBackprop(s, window));
-  return s.Output(s.dtype(1), window.InputShape());
+  UG_ASSIGN_OR_RETURN(const Window window, GeneralWindow(s.op(), s.shape(0), s.shape(1), result));
+  if (computed == kOutputPart) return s.Output(s.dtype(0), window.OutputShape());
+  UG_RETURN_IF_ERROR(RequireOutputShape(s, 1, window));
+  return s.Output(s.dtype(0), result.ranked() ? result : Shape::Unknown(window.spatial_rank + 2));
 }
 
-Status InferBackpropFilter(Inference& s) {
-  UG_ASSIGN_OR_RETURN(const Shape filter, s.AsShape(1));
-  UG_ASSIGN_OR_RETURN(const Window window, ConvolutionWindow(s.op(), s.shape(0), filter));
-  UG_RETURN_IF_ERROR(CheckBackprop(s, window));
-  return s.Output(s.dtype(0), filter.ranked() ? filter : Shape::Unknown(4));
+// The upstream gradient takes the place of the result, and operand i becomes the result.
+Expr ConvGradient(Backward& b, int i) {
+  const ConvolutionPart computed = ComputedPart(b.op());
+  const auto part_of = [&](int k) { return static_cast<ConvolutionPart>(k + (k >= computed)); };
+  ConvolutionParts parts;
+  parts[computed] = b.upstream();
+  parts[part_of(1 - i)] = b.input(1 - i);
+  if (part_of(i) != kOutputPart) parts[part_of(i)] = ShapeOf(b.input(i));
+  return Convolve(b.op(), part_of(i), parts);
 }
 
-// Applies the op of the same family as the one being differentiated, with its attributes.
-template <OpName dense, OpName depthwise>
-Expr Sibling(Backward& b, Operands inputs) {
-  return b.Apply(Op(IsDepthwise(b.op()) ? Def<depthwise>() : Def<dense>()).CopyAttrs(b.op()),
-                 inputs);
+Expr ExpandConv(Expansion& e) {
+  const Expr x = e.input(0), filter = e.input(1);
+  if (!e.Check(ConvolutionWindow(e.op(), x.shape(), filter.shape()).status())) return {};
+  return Convolve(e.op(), kOutputPart, {x, filter});
 }
 
-Expr Forward(Backward& b, const Expr& x, const Expr& w) {
-  return Sibling<"Conv2D", "DepthwiseConv2dNative">(b, {x, w});
+Status CheckTransposed(const Op& op, const Window& window, const Shape& input,
+                       const Shape& filter) {
+  const int n = window.spatial_rank;
+  const int64_t groups = op.Int("groups");
+  if (!input.MayHaveRank(n + 2) || !Unify(input[-1], filter[-1])) {
+    return op.Error("the input must have rank ", n + 2, " and the filter's last size, but is ",
+                    input, ", and the filter is ", filter);
+  }
+  if (groups < 1 || groups > INT32_MAX || (filter[-1] != kUnknown && filter[-1] % groups != 0)) {
+    return op.Error("groups is ", groups, ", but must divide the last size of the filter, ",
+                    filter);
+  }
+  const Dims& extra = op.Ints("output_padding");
+  const bool same = op.String("padding") == "SAME";
+  for (int i = 0; i < extra.size(); ++i) {
+    if (extra.size() == n && extra[i] >= 0 && extra[i] < (same ? 1 : window.axis(i).stride))
+      continue;
+    return op.Error("output_padding is ", extra, ", but each spatial axis must have ",
+                    same ? "0 if padding is SAME" : "from 0 to less than its stride",
+                    "; strides is ", op.Ints("strides"));
+  }
+  return OkStatus();
 }
 
-// The gradients for inputs 0 and 1, which are x and w wherever an op has them.
-Expr ForImage(Backward& b, const Expr& w, const Expr& y) {
-  return Sibling<"Conv2DBackpropInput", "DepthwiseConv2dNativeBackpropInput">(
-      b, {ShapeAs(b.input(0), DType::kInt32), w, y});
+Expr ExpandConvTranspose(Expansion& e) {
+  const Op& op = e.op();
+  const Expr x = e.input(0), filter = e.input(1);
+  const StatusOr<Window> window = ConvolutionWindow(op, Shape::Unknown(), filter.shape());
+  if (!e.Check(window.status()) ||
+      !e.Check(CheckTransposed(op, *window, x.shape(), filter.shape()))) {
+    return {};
+  }
+  const int n = window->spatial_rank;
+  const Dims &pads = op.Ints("explicit_paddings"), &extra = op.Ints("output_padding");
+  const std::vector<Expr> taps = Entries(ShapeOf(filter), n + 2);
+  std::vector<Expr> sizes = Entries(ShapeOf(x), n + 2);
+  for (int i = 0; i < n; ++i) {
+    const WindowAxis& axis = window->axis(i);
+    Expr& size = sizes[i + 1];
+    size = size * e.Int(axis.stride);
+    if (op.String("padding") == "SAME") continue;
+    // (size - 1) * stride + (taps - 1) * dilation + 1, less the padding.
+    const int64_t cut = pads.empty() ? 0 : pads[2 * i] + pads[2 * i + 1];
+    size = Plus(size + taps[i] * e.Int(axis.dilation),
+                1 - axis.stride - axis.dilation - cut + (extra.empty() ? 0 : extra[i]));
+    if (const std::optional<Dims> known = size.Ints(); known && known->front() < 0) {
+      return e.Error("the result would have the size ", known->front(), ": the input is ",
+                     x.shape(), ", the filter is ", filter.shape(), ", explicit_paddings is ",
+                     pads);
+    }
+  }
+  sizes.back() = taps[n] * e.Int(op.Int("groups"));
+  return Convolve(op, kInputPart, {Vector(sizes), filter, x});
 }
 
-Expr ForFilter(Backward& b, const Expr& x, const Expr& y) {
-  return Sibling<"Conv2DBackpropFilter", "DepthwiseConv2dNativeBackpropFilter">(
-      b, {x, ShapeAs(b.input(1), DType::kInt32), y});
-}
-
-OpBuilder AddWindowed(OpList& ops, const char* name, const char* summary) {
+OpBuilder AddConvolution(OpList& ops, const char* name, const char* first, const char* second,
+                         const char* summary) {
   return ops.Add(name, summary)
-      .Routes(Routing::kMultiplies)
+      .Input(first, kFloats)
+      .Input(second, kFloats)
       .Output("output")
       .Attribute("strides", AttrKind::kInts)
       .Attribute("padding", AttrKind::kString)
       .OneOf({"SAME", "VALID", "EXPLICIT"})
       .Attribute("explicit_paddings", Dims())
-      .Attribute("data_format", "NHWC")
-      .OneOf({"NHWC", "NCHW"})
-      .Attribute("dilations", Dims{1, 1, 1, 1});
-}
-
-void DefineForward(OpBuilder op) {
-  op.Input("input", kFloats)
-      .Input("filter", kFloats)
-      .Wrapper("input, filter, strides, padding, explicit_paddings, dilations")
-      .Infer(InferForward)
-      .Gradient(
-          kInputs, [](Backward& b) { return ForImage(b, b.input(1), b.upstream()); },
-          [](Backward& b) { return ForFilter(b, b.input(0), b.upstream()); });
-}
-
-void DefineBackpropInput(OpBuilder op) {
-  op.Index("input_sizes", "", DType::kInt32)
-      .Input("filter", kFloats)
-      .Input("out_backprop", kFloats)
-      .Infer(InferBackpropInput)
-      .Gradient(
-          InputAt(1) | InputAt(2),
-          [](Backward& b) { return ForFilter(b, b.upstream(), b.input(2)); },
-          [](Backward& b) { return Forward(b, b.upstream(), b.input(1)); });
-}
-
-void DefineBackpropFilter(OpBuilder op) {
-  op.Input("input", kFloats)
-      .Index("filter_sizes", "", DType::kInt32)
-      .Input("out_backprop", kFloats)
-      .Wrapper("-")
-      .Infer(InferBackpropFilter)
-      .Gradient(
-          InputAt(0) | InputAt(2),
-          [](Backward& b) { return ForImage(b, b.upstream(), b.input(2)); },
-          [](Backward& b) { return Forward(b, b.input(0), b.upstream()); });
+      .Attribute("dilations", Dims());
 }
 
 }  // namespace
 
 void AddConvolutionOps(OpList& ops) {
-  DefineForward(AddWindowed(
-      ops, "Conv2D",
-      "Correlates [batch, height, width, channels] images with a [height, width, in, out] filter, "
-      "in groups if channels is a multiple of in. Strides and dilations have an entry for each "
-      "axis of the images, and explicit_paddings a pair."));
-  DefineBackpropInput(
-      AddWindowed(ops, "Conv2DBackpropInput",
-                  "The transposed convolution: Conv2D's gradient for images of shape input_sizes.")
-          .Wrapper("input_sizes[], filter, out_backprop, strides, padding, explicit_paddings, "
-                   "dilations"));
-  DefineBackpropFilter(
-      AddWindowed(ops, "Conv2DBackpropFilter", "Conv2D's gradient for the filter."));
+  AddConvolution(ops, "ConvGeneral", "lhs", "rhs",
+                 "The primitive of all convolutions. It computes ConvND's output from its input "
+                 "and filter, the input's gradient from the filter and the output's, or the "
+                 "filter's gradient from the input and the output's. `sizes` is the shape of "
+                 "either gradient, and is otherwise not read.")
+      .Index("sizes", "Tshape")
+      .Attribute("computes", "output")
+      .OneOf({"input", "filter", "output"})
+      .Wrapper("-")
+      .Infer(InferConvGeneral)
+      .Gradient(
+          InputAt(0) | InputAt(1), [](Backward& b) { return ConvGradient(b, 0); },
+          [](Backward& b) { return ConvGradient(b, 1); })
+      .Routes(Routing::kMultiplies);
 
-  DefineForward(AddWindowed(
-      ops, "DepthwiseConv2dNative",
-      "Like Conv2D, but correlates each channel with filters of its own. A [height, width, "
-      "channels, multiplier] filter gives channels * multiplier channels."));
-  DefineBackpropInput(AddWindowed(ops, "DepthwiseConv2dNativeBackpropInput",
-                                  "DepthwiseConv2dNative's gradient for the images.")
-                          .Wrapper("-"));
-  DefineBackpropFilter(AddWindowed(ops, "DepthwiseConv2dNativeBackpropFilter",
-                                   "DepthwiseConv2dNative's gradient for the filter."));
+  AddConvolution(ops, "ConvND", "input", "filter",
+                 "Correlates [batch, sizes..., channels] images with a [taps..., in, out] filter, "
+                 "in groups if channels is a multiple of in. Strides and dilations have an entry "
+                 "for each of the 1 to 3 spatial axes, and explicit_paddings a pair. Without "
+                 "dilations the taps are adjacent.")
+      .Composite(ExpandConv);
+
+  AddConvolution(ops, "ConvTransposeND", "input", "filter",
+                 "The transpose of ConvND with the same attributes and filter, which here is "
+                 "[taps..., out / groups, in]. A size becomes size * stride if padding is SAME, "
+                 "and otherwise the least that ConvND takes to it, plus that axis's "
+                 "output_padding.")
+      .Attribute("output_padding", Dims())
+      .Attribute("groups", 1)
+      .Composite(ExpandConvTranspose);
 }
 
 }  // namespace ug

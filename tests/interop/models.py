@@ -86,6 +86,14 @@ def keras_models() -> dict[str, Model]:
             layers.GroupNormalization(2),
             layers.UnitNormalization(),
         ),
+        "volumes": stack(
+            (2, 6, 5, 6, 2),
+            layers.Conv3D(3, (2, 3, 2), padding="same"),
+            layers.MaxPooling3D(2, padding="same"),
+            layers.Conv3DTranspose(2, 3, (2, 1, 2)),
+            layers.AveragePooling3D(3, 2, "same"),
+            with_gradient_ops=True,
+        ),
         "resampling": stack(
             image,
             layers.ZeroPadding2D(1),

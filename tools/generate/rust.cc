@@ -35,11 +35,13 @@ constexpr const char* kWithoutMethod[] = {"AddV2",      "Cast",       "ClipByVal
                                           "Identity",   "Neg",        "StopGradient", "OnesLike",
                                           "SelectV2",   "Sub",        "RealDiv",      "ZerosLike"};
 
-// "mat_mul", "conv2d_backprop_input", "top_k_v2".
+// "mat_mul", "conv2d_backprop_input", "top_k_v2", "conv_nd".
 std::string SnakeCase(const std::string& name) {
   std::string text;
   for (int i = 0; i < name.size(); ++i) {
-    if (i > 0 && absl::ascii_isupper(name[i]) && !absl::ascii_isdigit(name[i - 1])) text += '_';
+    const bool ends_nd = i + 1 == name.size() && name.ends_with("ND");
+    if (i > 0 && absl::ascii_isupper(name[i]) && !absl::ascii_isdigit(name[i - 1]) && !ends_nd)
+      text += '_';
     text += absl::ascii_tolower(name[i]);
   }
   return text;

@@ -20,20 +20,16 @@ namespace {
 template <typename T>
 using Scratch = std::vector<T, PoolAllocator<T>>;
 
-bool IsIdentity(const WindowAxis& axis) {
-  return axis.window == 1 && axis.stride == 1 && axis.pad == 0 && axis.output == axis.input;
-}
-
 // The sizes that follow from a geometry.
 struct Sizes {
   Sizes(const WindowGeometry& g, const ThreadPool& pool)
-      : in_pixels(g.batch * g.rows.input * g.columns.input),
-        out_pixels(g.batch * g.rows.output * g.columns.output),
+      : in_pixels(g.batch * g.planes.input * g.rows.input * g.columns.input),
+        out_pixels(g.batch * g.planes.output * g.rows.output * g.columns.output),
         group_inputs(g.in_channels / g.groups),
         group_outputs(g.out_channels / g.groups),
-        terms(g.rows.window * g.columns.window * group_inputs),
+        terms(g.planes.window * g.rows.window * g.columns.window * group_inputs),
         depthwise(g.groups > 1 && group_inputs == 1),
-        pointwise(!depthwise && IsIdentity(g.rows) && IsIdentity(g.columns)),
+        pointwise(!depthwise && g.planes.identity() && g.rows.identity() && g.columns.identity()),
         repeat(depthwise ? group_outputs : 1),
         pixel_cycles(std::min((terms + 8.0) * (g.out_channels + 8) / 16, 1e9)),
         threads(pool.ThreadsFor(
@@ -88,11 +84,9 @@ void RunParts(ThreadPool& pool, int64_t size, int64_t parts, const Body& body) {
            [&](int64_t part) { body(part, size * part / parts, size * (part + 1) / parts); });
 }
 
-}  // namespace
-
 template <typename T>
-void Convolve(ThreadPool& pool, const WindowGeometry& geometry, const T* input, const T* filter,
-              T* output, const T* bias, bool relu) {
+void ComputeOutput(ThreadPool& pool, const WindowGeometry& geometry, const T* input,
+                   const T* filter, T* output, const T* bias, bool relu) {
   const Sizes sizes(geometry, pool);
   const int64_t channels = geometry.out_channels, n = sizes.group_outputs;
   if (sizes.out_pixels == 0 || channels == 0) return;
@@ -153,8 +147,8 @@ void Convolve(ThreadPool& pool, const WindowGeometry& geometry, const T* input, 
 }
 
 template <typename T>
-void ConvolveInputGradient(ThreadPool& pool, const WindowGeometry& geometry, const T* filter,
-                           const T* output_gradient, T* input_gradient) {
+void ComputeInput(ThreadPool& pool, const WindowGeometry& geometry, const T* filter,
+                  const T* output_gradient, T* input_gradient) {
   const Sizes sizes(geometry, pool);
   const int64_t channels = geometry.in_channels, k = sizes.group_outputs;
   const int64_t stride = geometry.out_channels;
@@ -233,8 +227,8 @@ void ConvolveInputGradient(ThreadPool& pool, const WindowGeometry& geometry, con
 }
 
 template <typename T>
-void ConvolveFilterGradient(ThreadPool& pool, const WindowGeometry& geometry, const T* input,
-                            const T* output_gradient, T* filter_gradient) {
+void ComputeFilter(ThreadPool& pool, const WindowGeometry& geometry, const T* input,
+                   const T* output_gradient, T* filter_gradient) {
   const Sizes sizes(geometry, pool);
   const int64_t channels = geometry.out_channels, n = sizes.group_outputs;
   const int64_t size = sizes.terms * channels;
@@ -301,14 +295,16 @@ void ConvolveFilterGradient(ThreadPool& pool, const WindowGeometry& geometry, co
   });
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define UG_INSTANTIATE(T)                                                                          \
-  template void Convolve(ThreadPool&, const WindowGeometry&, const T*, const T*, T*, const T*,     \
-                         bool);                                                                    \
-  template void ConvolveInputGradient(ThreadPool&, const WindowGeometry&, const T*, const T*, T*); \
-  template void ConvolveFilterGradient(ThreadPool&, const WindowGeometry&, const T*, const T*, T*);
-// NOLINTEND(bugprone-macro-parentheses)
-UG_INSTANTIATE(float)
-UG_INSTANTIATE(double)
+}  // namespace
+
+void Convolve(ThreadPool& pool, const WindowGeometry& geometry, const Convolution& job) {
+  VisitFloat(job.dtype, [&]<typename T>(T /*type*/) {
+    const T *lhs = static_cast<const T*>(job.lhs), *rhs = static_cast<const T*>(job.rhs);
+    T* const result = static_cast<T*>(job.result);
+    if (job.computed == kInputPart) return ComputeInput(pool, geometry, lhs, rhs, result);
+    if (job.computed == kFilterPart) return ComputeFilter(pool, geometry, lhs, rhs, result);
+    ComputeOutput(pool, geometry, lhs, rhs, result, static_cast<const T*>(job.bias), job.relu);
+  });
+}
 
 }  // namespace ug::cpu

@@ -1,33 +1,32 @@
-// Two-dimensional convolution and its gradients over raw pointers, for float and double.
+// Convolution and its gradients over raw pointers, for float32 and float64.
 //
-// The filter is [rows.window, columns.window, in_channels / groups, out_channels]. A depthwise
-// convolution is the case groups == in_channels: its filter [rows, columns, in_channels,
-// multiplier] has the same layout, and it takes a path of its own that is vectorised over channels.
+// The filter is [planes.window, rows.window, columns.window, in_channels / groups, out_channels].
+// The case groups == in_channels takes a path of its own, which is vectorised over channels.
 //
-// Each function overwrites the whole of its result, which must not overlap an input, and needs
-// scratch for a few hundred pixels a thread. A result depends only on the arguments and the pool's
-// size.
+// The whole result is overwritten, and must not overlap an operand. It depends only on the
+// arguments and the pool's size. Each thread needs scratch for a few hundred pixels.
 
 #ifndef UNIGRAD_BACKENDS_CPU_ROUTINES_CONVOLUTION_H_
 #define UNIGRAD_BACKENDS_CPU_ROUTINES_CONVOLUTION_H_
 
-#include "backends/cpu/simd/window_geometry.h"
+#include "core/base/window_geometry.h"
 #include "core/platform/thread_pool.h"
+#include "core/tensor/dtype.h"
 
 namespace ug::cpu {
 
-// Adds bias[out_channels], unless it is null, and then applies Relu if asked to.
-template <typename T>
-void Convolve(ThreadPool& pool, const WindowGeometry& geometry, const T* input, const T* filter,
-              T* output, const T* bias = nullptr, bool relu = false);
+struct Convolution {
+  DType dtype;
+  ConvolutionPart computed;
+  const void* lhs;  // The other two parts, in their order.
+  const void* rhs;
+  void* result;
+  // For the output: adds bias[out_channels], unless it is null, and then applies Relu if asked to.
+  const void* bias = nullptr;
+  bool relu = false;
+};
 
-template <typename T>
-void ConvolveInputGradient(ThreadPool& pool, const WindowGeometry& geometry, const T* filter,
-                           const T* output_gradient, T* input_gradient);
-
-template <typename T>
-void ConvolveFilterGradient(ThreadPool& pool, const WindowGeometry& geometry, const T* input,
-                            const T* output_gradient, T* filter_gradient);
+void Convolve(ThreadPool& pool, const WindowGeometry& geometry, const Convolution& job);
 
 }  // namespace ug::cpu
 

@@ -21,76 +21,84 @@ int64_t Patches::CanvasAxis::Source(int64_t first, int64_t position) const {
   return (first + position / window) * stride + position % window * dilation - pad;
 }
 
-// A chunk spans several rows only if it spans whole rows, and likewise images.
+// A chunk spans several rows only if it spans whole rows, and likewise planes and images.
 Patches::Patches(const WindowGeometry& geometry, int64_t max_pixels, int64_t repeat, int64_t pitch)
-    : channels_(geometry.in_channels),
-      repeat_(repeat),
-      pitch_(pitch),
-      columns_(geometry.columns, max_pixels),
-      rows_(geometry.rows, max_pixels / columns_.output),
-      images_({geometry.batch, geometry.batch}, max_pixels / (rows_.output * columns_.output)) {
-  pixels_.reserve(images_.outputs * rows_.outputs * columns_.outputs);
-  for (int64_t image = 0; image < images_.outputs; ++image) {
-    for (int64_t y = 0; y < rows_.outputs; ++y) {
-      const int64_t line = (image * rows_.extent + y * rows_.output_step) * columns_.extent;
-      for (int64_t x = 0; x < columns_.outputs; ++x) {
-        pixels_.push_back((line + x * columns_.output_step) * pitch);
-      }
+    : channels_(geometry.in_channels), repeat_(repeat), pitch_(pitch), canvas_size_(pitch) {
+  // Follows the offsets with copies of them, each `step` further on.
+  const auto repeat_along = [](auto& offsets, int64_t count, int64_t step) {
+    const size_t size = offsets.size();
+    offsets.resize(size * count);
+    for (size_t start = size; start < offsets.size(); start += size) {
+      const int64_t shift = offsets[start - size] + step;
+      for (size_t i = 0; i < size; ++i) offsets[start + i] = offsets[i] + shift;
     }
-  }
-  taps_.reserve(rows_.window * columns_.window);
-  for (int64_t y = 0; y < rows_.window; ++y) {
-    for (int64_t x = 0; x < columns_.window; ++x) {
-      taps_.push_back((y * rows_.tap_step * columns_.extent + x * columns_.tap_step) * pitch);
-    }
+  };
+  const WindowAxis axes[] = {
+      {geometry.batch, geometry.batch}, geometry.planes, geometry.rows, geometry.columns};
+  for (int a = kAxes - 1; a >= 0; --a) {
+    const CanvasAxis& axis = axes_[a] = {axes[a], max_pixels};
+    repeat_along(pixels_, axis.outputs, axis.output_step * canvas_size_);
+    repeat_along(taps_, axis.window, axis.tap_step * canvas_size_);
+    max_pixels /= axis.output;
+    chunks_ *= axis.chunks;
+    canvas_size_ *= axis.extent;
   }
 }
 
-Patches::Corner Patches::CornerOf(int64_t chunk) const {
-  const int64_t band = chunk / columns_.chunks;
-  return {band / rows_.chunks * images_.outputs, band % rows_.chunks * rows_.outputs,
-          chunk % columns_.chunks * columns_.outputs};
+std::array<int64_t, Patches::kAxes> Patches::CornerOf(int64_t chunk) const {
+  std::array<int64_t, kAxes> corner;
+  for (int a = kAxes - 1; a > 0; chunk /= axes_[a--].chunks) {
+    corner[a] = chunk % axes_[a].chunks * axes_[a].outputs;
+  }
+  corner[0] = std::min(chunk * axes_[0].outputs, axes_[0].output);
+  return corner;
 }
 
 PixelRange Patches::Outputs(int64_t chunk) const {
-  const auto start = [&](const Corner& corner) {
-    const int64_t row = std::min(corner.image, images_.output) * rows_.output + corner.row;
-    return row * columns_.output + corner.column;
-  };
-  return {start(CornerOf(chunk)), start(CornerOf(chunk + 1))};
+  const auto first = CornerOf(chunk), next = CornerOf(chunk + 1);
+  PixelRange range = {0, 0};
+  for (int a = 0; a < kAxes; ++a) {
+    range = {range.begin * axes_[a].output + first[a], range.end * axes_[a].output + next[a]};
+  }
+  return range;
 }
 
 PixelRange Patches::Inputs(int64_t chunk) const {
-  const Corner corner = CornerOf(chunk);
-  const auto pixel = [&](bool last) {
-    const auto nearest = [&](const CanvasAxis& axis, int64_t first) {
-      return std::clamp<int64_t>(axis.Source(first, last ? axis.extent - 1 : 0), 0, axis.input - 1);
+  const auto corner = CornerOf(chunk);
+  int64_t first = 0, last = 0;
+  for (int a = 0; a < kAxes; ++a) {
+    const CanvasAxis& axis = axes_[a];
+    const auto nearest = [&](int64_t position) {
+      return std::clamp<int64_t>(axis.Source(corner[a], position), 0, axis.input - 1);
     };
-    const int64_t row = nearest(images_, corner.image) * rows_.input + nearest(rows_, corner.row);
-    return row * columns_.input + nearest(columns_, corner.column);
-  };
-  return {pixel(false), pixel(true) + 1};
+    first = first * axis.input + nearest(0);
+    last = last * axis.input + nearest(axis.extent - 1);
+  }
+  return {first, last + 1};
 }
 
 template <typename Visit>
 void Patches::ForEachRun(int64_t chunk, const Visit& visit) const {
-  const Corner corner = CornerOf(chunk);
-  const int64_t images = std::min(images_.extent, images_.input - corner.image);
-  const int64_t width = columns_.extent;
-  for (int64_t image = 0, line = 0; image < images; ++image) {
-    for (int64_t y = 0; y < rows_.extent; ++y, line += width) {
-      const int64_t row = rows_.Source(corner.row, y);
-      if (row < 0 || row >= rows_.input) {
-        visit(line, -1, width);
-        continue;
-      }
-      const int64_t start = ((corner.image + image) * rows_.input + row) * columns_.input;
-      for (int64_t x = 0, count = 0; x < width; x += count) {
-        const int64_t column = columns_.Source(corner.column, x);
-        const int64_t border = column < 0 ? 0 : columns_.input;
-        count = columns_.overlapping ? width - x : 1;
-        if (column < border) count = std::min(count, border - column);
-        visit(line + x, column >= 0 && column < columns_.input ? start + column : -1, count);
+  const auto& [images, planes, rows, columns] = axes_;
+  const auto [first_image, first_plane, first_row, first_column] = CornerOf(chunk);
+  const int64_t end = std::min(first_image + images.extent, images.input), width = columns.extent;
+  for (int64_t image = first_image, line = 0; image < end; ++image) {
+    for (int64_t z = 0; z < planes.extent; ++z) {
+      const int64_t plane = planes.Source(first_plane, z);
+      for (int64_t y = 0; y < rows.extent; ++y, line += width) {
+        const int64_t row = rows.Source(first_row, y);
+        if (plane < 0 || plane >= planes.input || row < 0 || row >= rows.input) {
+          visit(line, -1, width);
+          continue;
+        }
+        const int64_t start = ((image * planes.input + plane) * rows.input + row) * columns.input;
+        for (int64_t x = 0, count = 0; x < width; x += count) {
+          const int64_t column = columns.Source(first_column, x);
+          const int64_t border = column < 0 ? 0 : columns.input;
+          count = columns.overlapping ? width - x : 1;
+          if (column < border) count = std::min(count, border - column);
+          visit(line + x, column >= 0 && column < columns.input ? start + column : -1, count);
+        }
       }
     }
   }

@@ -7,11 +7,12 @@
 #ifndef UNIGRAD_BACKENDS_CPU_ROUTINES_PATCHES_H_
 #define UNIGRAD_BACKENDS_CPU_ROUTINES_PATCHES_H_
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
-#include "backends/cpu/simd/window_geometry.h"
 #include "backends/cpu/simd/window_routines.h"
+#include "core/base/window_geometry.h"
 #include "core/tensor/allocator.h"
 
 namespace ug::cpu {
@@ -29,9 +30,9 @@ class Patches {
   // and its pixels are `pitch` elements apart. The output must have pixels.
   Patches(const WindowGeometry& geometry, int64_t max_pixels, int64_t repeat, int64_t pitch);
 
-  int64_t chunks() const { return images_.chunks * rows_.chunks * columns_.chunks; }
+  int64_t chunks() const { return chunks_; }
   int64_t chunk_pixels() const { return pixels_.size(); }
-  int64_t canvas_size() const { return images_.extent * rows_.extent * columns_.extent * pitch_; }
+  int64_t canvas_size() const { return canvas_size_; }
 
   Offsets pixels(int64_t count) const { return {pixels_.data(), count}; }
   Offsets taps() const { return {taps_.data(), static_cast<int64_t>(taps_.size())}; }
@@ -52,6 +53,7 @@ class Patches {
   // One axis of the canvas; the batch is an axis with a window of one. Windows overlap there as
   // they do in the input, unless strides or dilations leave such gaps that side by side is smaller.
   struct CanvasAxis : WindowAxis {
+    CanvasAxis() = default;
     CanvasAxis(const WindowAxis& axis, int64_t max_outputs);
 
     // The input coordinate that is drawn at `position`, in the chunk that starts at output `first`.
@@ -62,19 +64,19 @@ class Patches {
     int64_t output_step, tap_step, extent;
   };
 
-  struct Corner {
-    int64_t image, row, column;
-  };
+  static constexpr int kAxes = 4;
 
-  Corner CornerOf(int64_t chunk) const;
+  // The first output of a chunk, along each axis.
+  std::array<int64_t, kAxes> CornerOf(int64_t chunk) const;
 
   // Covers the canvas with calls visit(canvas pixel, input pixel or -1 for padding, count).
   template <typename Visit>
   void ForEachRun(int64_t chunk, const Visit& visit) const;
 
   const int64_t channels_, repeat_, pitch_;
-  const CanvasAxis columns_, rows_, images_;
-  std::vector<int64_t, PoolAllocator<int64_t>> pixels_, taps_;
+  CanvasAxis axes_[kAxes];  // Images, planes, rows, columns.
+  int64_t chunks_ = 1, canvas_size_;
+  std::vector<int64_t, PoolAllocator<int64_t>> pixels_ = {0}, taps_ = {0};
 };
 
 }  // namespace ug::cpu

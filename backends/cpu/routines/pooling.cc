@@ -4,6 +4,7 @@
 
 #include "backends/cpu/simd/window_routines.h"
 #include "core/platform/interruption.h"
+#include "core/tensor/allocator.h"
 
 namespace ug::cpu {
 namespace {
@@ -86,47 +87,52 @@ void Spread(ThreadPool& pool, const WindowGeometry& g, typename WindowRoutines<T
   });
 }
 
+// Takes no account of planes.
+void PoolRowsAndColumns(ThreadPool& pool, const WindowGeometry& g, const Pooling& job) {
+  VisitFloat(job.dtype, [&]<typename T>(T /*type*/) {
+    const WindowRoutines<T>& routines = ActiveWindowRoutines<T>();
+    const T *images = static_cast<const T*>(job.images),
+            *values = static_cast<const T*>(job.values);
+    T* const result = static_cast<T*>(job.result);
+    switch (job.mode) {
+      case PoolMode::kMax:
+        return Gather<T>(pool, g, routines.max, images, nullptr, result);
+      case PoolMode::kMaxPick:
+        return Gather(pool, g, routines.max_pick, images, values, result);
+      case PoolMode::kMaxGradient:
+        return Spread(pool, g, routines.max_gradient, images, values, result, job.relu);
+      case PoolMode::kMean:
+        return Gather<T>(pool, g, routines.average, values, nullptr, result);
+      case PoolMode::kMeanGradient:
+        return Spread<T>(pool, g, routines.average_gradient, nullptr, values, result, false);
+    }
+  });
+}
+
 }  // namespace
 
-template <typename T>
-void MaxPool(ThreadPool& pool, const WindowGeometry& geometry, const T* input, T* output) {
-  Gather<T>(pool, geometry, ActiveWindowRoutines<T>().max, input, nullptr, output);
+// Pools each plane, and then across the planes. The first maximum of a window is still the winner.
+void Pool(ThreadPool& pool, const WindowGeometry& g, const Pooling& job) {
+  const WindowGeometry within = {g.batch * g.planes.input, {}, g.rows, g.columns, g.in_channels};
+  if (g.planes.identity()) return PoolRowsAndColumns(pool, within, job);
+  const int64_t plane = g.rows.output * g.columns.output * g.in_channels;
+  const WindowGeometry across = {g.batch, {}, g.planes, {}, plane};
+  const auto run = [&](const WindowGeometry& stage, PoolMode mode, const void* images,
+                       const void* values, void* result) {
+    PoolRowsAndColumns(pool, stage, {job.dtype, mode, images, values, result, job.relu});
+  };
+  // A size that would overflow becomes one that cannot be allocated.
+  const size_t bytes = std::min(1.0 * within.batch * plane * SizeOf(job.dtype), 0x1p62);
+  const bool has_winners = job.mode != PoolMode::kMean && job.mode != PoolMode::kMeanGradient;
+  const Block maxima(has_winners ? bytes : 0), values(job.mode != PoolMode::kMax ? bytes : 0);
+  if (has_winners) run(within, PoolMode::kMax, job.images, nullptr, maxima.data<void>());
+  if (job.mode == PoolMode::kMaxGradient || job.mode == PoolMode::kMeanGradient) {
+    run(across, job.mode, maxima.data<void>(), job.values, values.data<void>());
+    return run(within, job.mode, job.images, values.data<void>(), job.result);
+  }
+  if (job.mode != PoolMode::kMax)
+    run(within, job.mode, job.images, job.values, values.data<void>());
+  run(across, job.mode, maxima.data<void>(), values.data<void>(), job.result);
 }
-
-template <typename T>
-void MaxPoolGrad(ThreadPool& pool, const WindowGeometry& geometry, const T* input,
-                 const T* output_gradient, T* input_gradient, bool relu) {
-  Spread(pool, geometry, ActiveWindowRoutines<T>().max_gradient, input, output_gradient,
-         input_gradient, relu);
-}
-
-template <typename T>
-void MaxPoolGradGrad(ThreadPool& pool, const WindowGeometry& geometry, const T* input,
-                     const T* values, T* output) {
-  Gather(pool, geometry, ActiveWindowRoutines<T>().max_pick, input, values, output);
-}
-
-template <typename T>
-void AvgPool(ThreadPool& pool, const WindowGeometry& geometry, const T* input, T* output) {
-  Gather<T>(pool, geometry, ActiveWindowRoutines<T>().average, input, nullptr, output);
-}
-
-template <typename T>
-void AvgPoolGrad(ThreadPool& pool, const WindowGeometry& geometry, const T* output_gradient,
-                 T* input_gradient) {
-  Spread<T>(pool, geometry, ActiveWindowRoutines<T>().average_gradient, nullptr, output_gradient,
-            input_gradient, false);
-}
-
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define UG_INSTANTIATE(T)                                                                      \
-  template void MaxPool(ThreadPool&, const WindowGeometry&, const T*, T*);                     \
-  template void MaxPoolGrad(ThreadPool&, const WindowGeometry&, const T*, const T*, T*, bool); \
-  template void MaxPoolGradGrad(ThreadPool&, const WindowGeometry&, const T*, const T*, T*);   \
-  template void AvgPool(ThreadPool&, const WindowGeometry&, const T*, T*);                     \
-  template void AvgPoolGrad(ThreadPool&, const WindowGeometry&, const T*, T*);
-// NOLINTEND(bugprone-macro-parentheses)
-UG_INSTANTIATE(float)
-UG_INSTANTIATE(double)
 
 }  // namespace ug::cpu

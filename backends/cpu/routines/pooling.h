@@ -1,36 +1,37 @@
-// Two-dimensional pooling and its gradients over raw pointers, for float and double.
+// Pooling and its gradients over raw pointers, for float32 and float64.
 //
 // Padding takes no part: it never wins a maximum and is not counted in an average. A window that
 // holds only padding gives -inf and 0. A window's winner is its first NaN, or else its first
-// maximum. Each function overwrites the whole of its result, which must not overlap an input.
+// maximum. The whole result is overwritten, and must not overlap an operand.
 
 #ifndef UNIGRAD_BACKENDS_CPU_ROUTINES_POOLING_H_
 #define UNIGRAD_BACKENDS_CPU_ROUTINES_POOLING_H_
 
-#include "backends/cpu/simd/window_geometry.h"
+#include "core/base/window_geometry.h"
 #include "core/platform/thread_pool.h"
+#include "core/tensor/dtype.h"
 
 namespace ug::cpu {
 
-template <typename T>
-void MaxPool(ThreadPool& pool, const WindowGeometry& geometry, const T* input, T* output);
+enum class PoolMode {
+  kMax,          // Of the images.
+  kMaxPick,      // The values at each window's winner.
+  kMaxGradient,  // The transpose of that.
+  kMean,         // Of the values.
+  kMeanGradient,
+};
 
-// With `relu`, only positive winners get a gradient, which is ReluGrad(MaxPoolGrad(...), input).
-template <typename T>
-void MaxPoolGrad(ThreadPool& pool, const WindowGeometry& geometry, const T* input,
-                 const T* output_gradient, T* input_gradient, bool relu = false);
+struct Pooling {
+  DType dtype;
+  PoolMode mode;
+  const void* images;  // They choose the winners. A mean has none.
+  const void* values;
+  void* result;
+  // For kMaxGradient: only positive winners get a gradient, which is ReluGrad(result, images).
+  bool relu = false;
+};
 
-// Picks from `values`, which has the shape of `input`, the element under each window's winner.
-template <typename T>
-void MaxPoolGradGrad(ThreadPool& pool, const WindowGeometry& geometry, const T* input,
-                     const T* values, T* output);
-
-template <typename T>
-void AvgPool(ThreadPool& pool, const WindowGeometry& geometry, const T* input, T* output);
-
-template <typename T>
-void AvgPoolGrad(ThreadPool& pool, const WindowGeometry& geometry, const T* output_gradient,
-                 T* input_gradient);
+void Pool(ThreadPool& pool, const WindowGeometry& geometry, const Pooling& job);
 
 }  // namespace ug::cpu
 

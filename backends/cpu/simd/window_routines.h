@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "backends/cpu/simd/isa.h"
-#include "backends/cpu/simd/window_geometry.h"
+#include "core/base/window_geometry.h"
 
 namespace ug::cpu {
 

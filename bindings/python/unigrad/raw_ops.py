@@ -125,6 +125,43 @@ def AvgPool(value: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padd
     )
 
 
+def AvgPool3D(
+    input: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: str
+) -> Tensor:
+    """Like AvgPool, for [batch, depth, height, width, channels] images."""
+    input = operand(input)
+    return apply(
+        lib.UG_AvgPool3D,
+        input._weak,
+        input._handle,
+        *counted(ksize),
+        *counted(strides),
+        padding.encode(),
+    )
+
+
+def AvgPoolND(
+    input: ArrayLike,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    explicit_paddings: Sequence[int] = (),
+) -> Tensor:
+    """The mean of each window, in which padding does not count. The attributes are those of
+    MaxPoolND.
+    """
+    input = operand(input)
+    return apply(
+        lib.UG_AvgPoolND,
+        input._weak,
+        input._handle,
+        *counted(ksize),
+        *counted(strides),
+        padding.encode(),
+        *counted(explicit_paddings),
+    )
+
+
 def BatchMatMulV2(x: ArrayLike, y: ArrayLike, adj_x: bool = False, adj_y: bool = False) -> Tensor:
     """Matrix products over the last two axes; the axes before them broadcast. `adj_x` and `adj_y`
     transpose the matrices first.
@@ -250,7 +287,7 @@ def Conv2DBackpropInput(
     explicit_paddings: Sequence[int] = (),
     dilations: Sequence[int] = (1, 1, 1, 1),
 ) -> Tensor:
-    """The transposed convolution: Conv2D's gradient for images of shape input_sizes."""
+    """Conv2D's gradient for images of shape input_sizes: the transposed convolution."""
     filter, out_backprop, weak = unify(filter, out_backprop)
     return apply(
         lib.UG_Conv2DBackpropInput,
@@ -262,6 +299,102 @@ def Conv2DBackpropInput(
         padding.encode(),
         *counted(explicit_paddings),
         *counted(dilations),
+    )
+
+
+def Conv3D(
+    input: ArrayLike,
+    filter: ArrayLike,
+    strides: Sequence[int],
+    padding: str,
+    dilations: Sequence[int] = (1, 1, 1, 1, 1),
+) -> Tensor:
+    """Like Conv2D, for [batch, depth, height, width, channels] images."""
+    input, filter, weak = unify(input, filter)
+    return apply(
+        lib.UG_Conv3D,
+        weak,
+        input._handle,
+        filter._handle,
+        *counted(strides),
+        padding.encode(),
+        *counted(dilations),
+    )
+
+
+def Conv3DBackpropInputV2(
+    input_sizes: Sequence[int],
+    filter: ArrayLike,
+    out_backprop: ArrayLike,
+    strides: Sequence[int],
+    padding: str,
+    dilations: Sequence[int] = (1, 1, 1, 1, 1),
+) -> Tensor:
+    """Conv3D's gradient for images of shape input_sizes: the transposed convolution."""
+    filter, out_backprop, weak = unify(filter, out_backprop)
+    return apply(
+        lib.UG_Conv3DBackpropInputV2,
+        weak,
+        *counted(input_sizes),
+        filter._handle,
+        out_backprop._handle,
+        *counted(strides),
+        padding.encode(),
+        *counted(dilations),
+    )
+
+
+def ConvND(
+    input: ArrayLike,
+    filter: ArrayLike,
+    strides: Sequence[int],
+    padding: str,
+    explicit_paddings: Sequence[int] = (),
+    dilations: Sequence[int] = (),
+) -> Tensor:
+    """Correlates [batch, sizes..., channels] images with a [taps..., in, out] filter, in groups if
+    channels is a multiple of in. Strides and dilations have an entry for each of the 1 to 3 spatial
+    axes, and explicit_paddings a pair. Without dilations the taps are adjacent.
+    """
+    input, filter, weak = unify(input, filter)
+    return apply(
+        lib.UG_ConvND,
+        weak,
+        input._handle,
+        filter._handle,
+        *counted(strides),
+        padding.encode(),
+        *counted(explicit_paddings),
+        *counted(dilations),
+    )
+
+
+def ConvTransposeND(
+    input: ArrayLike,
+    filter: ArrayLike,
+    strides: Sequence[int],
+    padding: str,
+    explicit_paddings: Sequence[int] = (),
+    dilations: Sequence[int] = (),
+    output_padding: Sequence[int] = (),
+    groups: int = 1,
+) -> Tensor:
+    """The transpose of ConvND with the same attributes and filter, which here is [taps..., out /
+    groups, in]. A size becomes size * stride if padding is SAME, and otherwise the least that
+    ConvND takes to it, plus that axis's output_padding.
+    """
+    input, filter, weak = unify(input, filter)
+    return apply(
+        lib.UG_ConvTransposeND,
+        weak,
+        input._handle,
+        filter._handle,
+        *counted(strides),
+        padding.encode(),
+        *counted(explicit_paddings),
+        *counted(dilations),
+        *counted(output_padding),
+        groups,
     )
 
 
@@ -803,6 +936,43 @@ def MaxPool(
     input = operand(input)
     return apply(
         lib.UG_MaxPool,
+        input._weak,
+        input._handle,
+        *counted(ksize),
+        *counted(strides),
+        padding.encode(),
+        *counted(explicit_paddings),
+    )
+
+
+def MaxPool3D(
+    input: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: str
+) -> Tensor:
+    """Like MaxPool, for [batch, depth, height, width, channels] images."""
+    input = operand(input)
+    return apply(
+        lib.UG_MaxPool3D,
+        input._weak,
+        input._handle,
+        *counted(ksize),
+        *counted(strides),
+        padding.encode(),
+    )
+
+
+def MaxPoolND(
+    input: ArrayLike,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    explicit_paddings: Sequence[int] = (),
+) -> Tensor:
+    """The largest element of each window of [batch, sizes..., channels] images. ksize and strides
+    have an entry for each of the 1 to 3 spatial axes, and explicit_paddings a pair.
+    """
+    input = operand(input)
+    return apply(
+        lib.UG_MaxPoolND,
         input._weak,
         input._handle,
         *counted(ksize),

@@ -129,6 +129,24 @@ pub fn avg_pool(value: &Tensor, ksize: &[i64], strides: &[i64], padding: &str) -
         strides.as_ptr(), count(strides.len()), c_string(padding)?.as_ptr())).map(Tensor)
 }
 
+/// Like AvgPool, for \[batch, depth, height, width, channels\] images. `padding` may be "SAME",
+/// "VALID".
+#[doc(alias = "AvgPool3D")]
+pub fn avg_pool3d(input: &Tensor, ksize: &[i64], strides: &[i64], padding: &str) -> Result<Tensor> {
+    make!(UG_AvgPool3D(context()?, input.as_raw(), ksize.as_ptr(), count(ksize.len()),
+        strides.as_ptr(), count(strides.len()), c_string(padding)?.as_ptr())).map(Tensor)
+}
+
+/// The mean of each window, in which padding does not count. The attributes are those of MaxPoolND.
+/// `padding` may be "SAME", "VALID", "EXPLICIT". `explicit_paddings` may be empty.
+#[doc(alias = "AvgPoolND")]
+pub fn avg_pool_nd(input: &Tensor, ksize: &[i64], strides: &[i64], padding: &str,
+        explicit_paddings: &[i64]) -> Result<Tensor> {
+    make!(UG_AvgPoolND(context()?, input.as_raw(), ksize.as_ptr(), count(ksize.len()),
+        strides.as_ptr(), count(strides.len()), c_string(padding)?.as_ptr(),
+        explicit_paddings.as_ptr(), count(explicit_paddings.len()))).map(Tensor)
+}
+
 /// Matrix products over the last two axes; the axes before them broadcast. `adj_x` and `adj_y`
 /// transpose the matrices first.
 #[doc(alias = "BatchMatMulV2")]
@@ -144,7 +162,7 @@ pub fn batch_mat_mul_v2(x: impl Operand, y: impl Operand, adj_x: bool,
 
 /// Undoes SpaceToBatchND, and takes crops off where that adds paddings.
 #[doc(alias = "BatchToSpaceND")]
-pub fn batch_to_space_n_d(input: &Tensor, block_shape: &[i64],
+pub fn batch_to_space_nd(input: &Tensor, block_shape: &[i64],
         crops: &[[i64; 2]]) -> Result<Tensor> {
     make!(UG_BatchToSpaceND(context()?, input.as_raw(),
         block_shape.as_ptr(), count(block_shape.len()),
@@ -271,7 +289,7 @@ pub fn conv2d(input: impl Operand, filter: impl Operand, strides: &[i64], paddin
         dilations.as_ptr(), count(dilations.len()))).map(Tensor)
 }
 
-/// The transposed convolution: Conv2D's gradient for images of shape input_sizes. `padding` may be
+/// Conv2D's gradient for images of shape input_sizes: the transposed convolution. `padding` may be
 /// "SAME", "VALID", "EXPLICIT". `explicit_paddings` may be empty. `dilations` may be empty.
 #[doc(alias = "Conv2DBackpropInput")]
 pub fn conv2d_backprop_input(input_sizes: &[i64], filter: impl Operand, out_backprop: impl Operand,
@@ -285,6 +303,72 @@ pub fn conv2d_backprop_input(input_sizes: &[i64], filter: impl Operand, out_back
         filter.as_raw(), out_backprop.as_raw(), strides.as_ptr(), count(strides.len()),
         c_string(padding)?.as_ptr(), explicit_paddings.as_ptr(), count(explicit_paddings.len()),
         dilations.as_ptr(), count(dilations.len()))).map(Tensor)
+}
+
+/// Like Conv2D, for \[batch, depth, height, width, channels\] images. `padding` may be "SAME",
+/// "VALID". `dilations` may be empty.
+#[doc(alias = "Conv3D")]
+pub fn conv3d(input: impl Operand, filter: impl Operand, strides: &[i64], padding: &str,
+        dilations: &[i64]) -> Result<Tensor> {
+    let imposed = [input.imposed_dtype(), filter.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let input = input.into_tensor(imposed)?;
+    let filter = filter.into_tensor(imposed)?;
+    make!(UG_Conv3D(context()?, input.as_raw(), filter.as_raw(),
+        strides.as_ptr(), count(strides.len()), c_string(padding)?.as_ptr(),
+        dilations.as_ptr(), count(dilations.len()))).map(Tensor)
+}
+
+/// Conv3D's gradient for images of shape input_sizes: the transposed convolution. `padding` may be
+/// "SAME", "VALID". `dilations` may be empty.
+#[doc(alias = "Conv3DBackpropInputV2")]
+pub fn conv3d_backprop_input_v2(input_sizes: &[i64], filter: impl Operand,
+        out_backprop: impl Operand, strides: &[i64], padding: &str,
+        dilations: &[i64]) -> Result<Tensor> {
+    let imposed = [filter.imposed_dtype(), out_backprop.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let filter = filter.into_tensor(imposed)?;
+    let out_backprop = out_backprop.into_tensor(imposed)?;
+    make!(UG_Conv3DBackpropInputV2(context()?, input_sizes.as_ptr(), count(input_sizes.len()),
+        filter.as_raw(), out_backprop.as_raw(), strides.as_ptr(), count(strides.len()),
+        c_string(padding)?.as_ptr(), dilations.as_ptr(), count(dilations.len()))).map(Tensor)
+}
+
+/// Correlates \[batch, sizes..., channels\] images with a \[taps..., in, out\] filter, in groups if
+/// channels is a multiple of in. Strides and dilations have an entry for each of the 1 to 3 spatial
+/// axes, and explicit_paddings a pair. Without dilations the taps are adjacent. `padding` may be
+/// "SAME", "VALID", "EXPLICIT". `explicit_paddings` may be empty. `dilations` may be empty.
+#[doc(alias = "ConvND")]
+pub fn conv_nd(input: impl Operand, filter: impl Operand, strides: &[i64], padding: &str,
+        explicit_paddings: &[i64], dilations: &[i64]) -> Result<Tensor> {
+    let imposed = [input.imposed_dtype(), filter.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let input = input.into_tensor(imposed)?;
+    let filter = filter.into_tensor(imposed)?;
+    make!(UG_ConvND(context()?, input.as_raw(), filter.as_raw(),
+        strides.as_ptr(), count(strides.len()), c_string(padding)?.as_ptr(),
+        explicit_paddings.as_ptr(), count(explicit_paddings.len()),
+        dilations.as_ptr(), count(dilations.len()))).map(Tensor)
+}
+
+/// The transpose of ConvND with the same attributes and filter, which here is \[taps..., out /
+/// groups, in\]. A size becomes size \* stride if padding is SAME, and otherwise the least that
+/// ConvND takes to it, plus that axis's output_padding. `padding` may be "SAME", "VALID",
+/// "EXPLICIT". `explicit_paddings` may be empty. `dilations` may be empty. `output_padding` may be
+/// empty.
+#[doc(alias = "ConvTransposeND")]
+pub fn conv_transpose_nd(input: impl Operand, filter: impl Operand, strides: &[i64], padding: &str,
+        explicit_paddings: &[i64], dilations: &[i64], output_padding: &[i64],
+        groups: i64) -> Result<Tensor> {
+    let imposed = [input.imposed_dtype(), filter.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let input = input.into_tensor(imposed)?;
+    let filter = filter.into_tensor(imposed)?;
+    make!(UG_ConvTransposeND(context()?, input.as_raw(), filter.as_raw(),
+        strides.as_ptr(), count(strides.len()), c_string(padding)?.as_ptr(),
+        explicit_paddings.as_ptr(), count(explicit_paddings.len()),
+        dilations.as_ptr(), count(dilations.len()),
+        output_padding.as_ptr(), count(output_padding.len()), groups)).map(Tensor)
 }
 
 /// The cosine.
@@ -863,6 +947,25 @@ pub fn max_pool(input: &Tensor, ksize: &[i64], strides: &[i64], padding: &str,
         explicit_paddings.as_ptr(), count(explicit_paddings.len()))).map(Tensor)
 }
 
+/// Like MaxPool, for \[batch, depth, height, width, channels\] images. `padding` may be "SAME",
+/// "VALID".
+#[doc(alias = "MaxPool3D")]
+pub fn max_pool3d(input: &Tensor, ksize: &[i64], strides: &[i64], padding: &str) -> Result<Tensor> {
+    make!(UG_MaxPool3D(context()?, input.as_raw(), ksize.as_ptr(), count(ksize.len()),
+        strides.as_ptr(), count(strides.len()), c_string(padding)?.as_ptr())).map(Tensor)
+}
+
+/// The largest element of each window of \[batch, sizes..., channels\] images. ksize and strides
+/// have an entry for each of the 1 to 3 spatial axes, and explicit_paddings a pair. `padding` may
+/// be "SAME", "VALID", "EXPLICIT". `explicit_paddings` may be empty.
+#[doc(alias = "MaxPoolND")]
+pub fn max_pool_nd(input: &Tensor, ksize: &[i64], strides: &[i64], padding: &str,
+        explicit_paddings: &[i64]) -> Result<Tensor> {
+    make!(UG_MaxPoolND(context()?, input.as_raw(), ksize.as_ptr(), count(ksize.len()),
+        strides.as_ptr(), count(strides.len()), c_string(padding)?.as_ptr(),
+        explicit_paddings.as_ptr(), count(explicit_paddings.len()))).map(Tensor)
+}
+
 /// The larger of x and y, or NaN. At a tie x gets the gradient.
 #[doc(alias = "Maximum")]
 pub fn maximum(x: impl Operand, y: impl Operand) -> Result<Tensor> {
@@ -1333,7 +1436,7 @@ pub fn sort(x: &Tensor, axis: i64) -> Result<Tensor> {
 /// Pads the axes after the batch with zeros and cuts them into blocks. Each position within a block
 /// then becomes a batch of its own.
 #[doc(alias = "SpaceToBatchND")]
-pub fn space_to_batch_n_d(input: &Tensor, block_shape: &[i64],
+pub fn space_to_batch_nd(input: &Tensor, block_shape: &[i64],
         paddings: &[[i64; 2]]) -> Result<Tensor> {
     make!(UG_SpaceToBatchND(context()?, input.as_raw(),
         block_shape.as_ptr(), count(block_shape.len()),

@@ -85,6 +85,19 @@ UG_Tensor* UG_AvgPool(UG_Context* ctx, UG_Tensor* value, const int64_t* ksize, i
                       const int64_t* strides, int32_t num_strides, const char* padding,
                       UG_Status* status);
 
+/* Like AvgPool, for [batch, depth, height, width, channels] images. `padding` may be "SAME",
+ * "VALID". */
+UG_Tensor* UG_AvgPool3D(UG_Context* ctx, UG_Tensor* input, const int64_t* ksize, int32_t num_ksize,
+                        const int64_t* strides, int32_t num_strides, const char* padding,
+                        UG_Status* status);
+
+/* The mean of each window, in which padding does not count. The attributes are those of MaxPoolND.
+ * `padding` may be "SAME", "VALID", "EXPLICIT". `explicit_paddings` has the default []. */
+UG_Tensor* UG_AvgPoolND(UG_Context* ctx, UG_Tensor* input, const int64_t* ksize, int32_t num_ksize,
+                        const int64_t* strides, int32_t num_strides, const char* padding,
+                        const int64_t* explicit_paddings, int32_t num_explicit_paddings,
+                        UG_Status* status);
+
 /* Matrix products over the last two axes; the axes before them broadcast. `adj_x` and `adj_y`
  * transpose the matrices first. */
 UG_Tensor* UG_BatchMatMulV2(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, int32_t adj_x,
@@ -148,7 +161,7 @@ UG_Tensor* UG_Conv2D(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filter, const
                      int32_t num_explicit_paddings, const int64_t* dilations, int32_t num_dilations,
                      UG_Status* status);
 
-/* The transposed convolution: Conv2D's gradient for images of shape input_sizes. `padding` may be
+/* Conv2D's gradient for images of shape input_sizes: the transposed convolution. `padding` may be
  * "SAME", "VALID", "EXPLICIT". `explicit_paddings` has the default []. `dilations` has the default
  * [1,1,1,1]. */
 UG_Tensor* UG_Conv2DBackpropInput(UG_Context* ctx, const int64_t* input_sizes,
@@ -158,6 +171,43 @@ UG_Tensor* UG_Conv2DBackpropInput(UG_Context* ctx, const int64_t* input_sizes,
                                   const int64_t* explicit_paddings, int32_t num_explicit_paddings,
                                   const int64_t* dilations, int32_t num_dilations,
                                   UG_Status* status);
+
+/* Like Conv2D, for [batch, depth, height, width, channels] images. `padding` may be "SAME",
+ * "VALID". `dilations` has the default [1,1,1,1,1]. */
+UG_Tensor* UG_Conv3D(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filter, const int64_t* strides,
+                     int32_t num_strides, const char* padding, const int64_t* dilations,
+                     int32_t num_dilations, UG_Status* status);
+
+/* Conv3D's gradient for images of shape input_sizes: the transposed convolution. `padding` may be
+ * "SAME", "VALID". `dilations` has the default [1,1,1,1,1]. */
+UG_Tensor* UG_Conv3DBackpropInputV2(UG_Context* ctx, const int64_t* input_sizes,
+                                    int32_t num_input_sizes, UG_Tensor* filter,
+                                    UG_Tensor* out_backprop, const int64_t* strides,
+                                    int32_t num_strides, const char* padding,
+                                    const int64_t* dilations, int32_t num_dilations,
+                                    UG_Status* status);
+
+/* Correlates [batch, sizes..., channels] images with a [taps..., in, out] filter, in groups if
+ * channels is a multiple of in. Strides and dilations have an entry for each of the 1 to 3 spatial
+ * axes, and explicit_paddings a pair. Without dilations the taps are adjacent. `padding` may be
+ * "SAME", "VALID", "EXPLICIT". `explicit_paddings` has the default []. `dilations` has the default
+ * []. */
+UG_Tensor* UG_ConvND(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filter, const int64_t* strides,
+                     int32_t num_strides, const char* padding, const int64_t* explicit_paddings,
+                     int32_t num_explicit_paddings, const int64_t* dilations, int32_t num_dilations,
+                     UG_Status* status);
+
+/* The transpose of ConvND with the same attributes and filter, which here is [taps..., out /
+ * groups, in]. A size becomes size * stride if padding is SAME, and otherwise the least that ConvND
+ * takes to it, plus that axis's output_padding. `padding` may be "SAME", "VALID", "EXPLICIT".
+ * `explicit_paddings` has the default []. `dilations` has the default []. `output_padding` has the
+ * default []. `groups` has the default 1. */
+UG_Tensor* UG_ConvTransposeND(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filter,
+                              const int64_t* strides, int32_t num_strides, const char* padding,
+                              const int64_t* explicit_paddings, int32_t num_explicit_paddings,
+                              const int64_t* dilations, int32_t num_dilations,
+                              const int64_t* output_padding, int32_t num_output_padding,
+                              int64_t groups, UG_Status* status);
 
 /* The cosine. */
 UG_Tensor* UG_Cos(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
@@ -443,6 +493,20 @@ UG_Tensor* UG_MaxPool(UG_Context* ctx, UG_Tensor* input, const int64_t* ksize, i
                       const int64_t* strides, int32_t num_strides, const char* padding,
                       const int64_t* explicit_paddings, int32_t num_explicit_paddings,
                       UG_Status* status);
+
+/* Like MaxPool, for [batch, depth, height, width, channels] images. `padding` may be "SAME",
+ * "VALID". */
+UG_Tensor* UG_MaxPool3D(UG_Context* ctx, UG_Tensor* input, const int64_t* ksize, int32_t num_ksize,
+                        const int64_t* strides, int32_t num_strides, const char* padding,
+                        UG_Status* status);
+
+/* The largest element of each window of [batch, sizes..., channels] images. ksize and strides have
+ * an entry for each of the 1 to 3 spatial axes, and explicit_paddings a pair. `padding` may be
+ * "SAME", "VALID", "EXPLICIT". `explicit_paddings` has the default []. */
+UG_Tensor* UG_MaxPoolND(UG_Context* ctx, UG_Tensor* input, const int64_t* ksize, int32_t num_ksize,
+                        const int64_t* strides, int32_t num_strides, const char* padding,
+                        const int64_t* explicit_paddings, int32_t num_explicit_paddings,
+                        UG_Status* status);
 
 /* The larger of x and y, or NaN. At a tie x gets the gradient. */
 UG_Tensor* UG_Maximum(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);

@@ -58,4 +58,15 @@ Expr Vector(const std::vector<Expr>& scalars) {
   return scalars.front().emitter().Ints(values);
 }
 
+std::vector<Expr> Entries(const Expr& sizes, int count) {
+  const std::optional<Dims> known = sizes.Ints();
+  if (!known || known->size() != count) {
+    return ApplyN<"Unpack">(count, {Cast(sizes, DType::kInt64)}, {{"num", count}});
+  }
+  std::vector<Expr> entries;
+  entries.reserve(count);
+  for (const int64_t size : *known) entries.push_back(sizes.emitter().Int(size));
+  return entries;
+}
+
 }  // namespace ug

@@ -22,6 +22,8 @@ Expr FrontAxis(const Expr& x, const Expr& axis);
 Expr Extent(const Expr& x, const Expr& begin, const Expr& end);
 // The vector of some scalars.
 Expr Vector(const std::vector<Expr>& scalars);
+// The scalars of a vector of `count` sizes.
+std::vector<Expr> Entries(const Expr& sizes, int count);
 
 }  // namespace ug
 

@@ -1,55 +1,65 @@
-// How the window of a convolution or a pool slides over a batch of images: the one reading of
-// strides, dilations, ksize, padding, explicit_paddings and data_format.
+// The one reading of strides, dilations, ksize, padding and explicit_paddings.
+//
+// An op of a fixed rank has a data_format, and its lists have an entry for each axis of the images.
+// Any other takes its channels last, and its lists have an entry for each spatial axis.
 
 #ifndef UNIGRAD_CORE_OPS_GEOMETRY_WINDOW_H_
 #define UNIGRAD_CORE_OPS_GEOMETRY_WINDOW_H_
 
-#include "core/context/op.h"
+#include <array>
+
+#include "core/base/window_geometry.h"
+#include "core/context/expr.h"
+#include "core/context/inference.h"
 
 namespace ug {
 
-// Tap t of output position p reads input position p * stride + t * dilation - pad_before.
-struct WindowAxis {
-  int64_t input = kUnknown;
-  int64_t output = kUnknown;
-  int64_t taps = kUnknown;
-  int64_t stride = 1;
-  int64_t dilation = 1;
-  int64_t pad_before = 0;
-};
-
 // Sizes are kUnknown where the shapes that they come from leave them so.
-struct Window {
-  bool channels_first = false;  // NCHW, not NHWC.
-  int64_t batch = kUnknown;
-  int64_t input_channels = kUnknown;
-  int64_t output_channels = kUnknown;
-  // An output channel reads only the input channels of its group. In a depthwise convolution and
-  // in a pool, every input channel is a group.
-  int64_t groups = kUnknown;
-  WindowAxis height;
-  WindowAxis width;
+struct Window : WindowGeometry {
+  WindowAxis& axis(int i) { return this->*kAxes[3 - spatial_rank + i]; }
+  const WindowAxis& axis(int i) const { return this->*kAxes[3 - spatial_rank + i]; }
 
   // In the op's data format.
-  Shape InputShape() const { return Image(height.input, width.input, input_channels); }
-  Shape OutputShape() const { return Image(height.output, width.output, output_channels); }
+  Shape InputShape() const { return Images(&WindowAxis::input, in_channels); }
+  Shape OutputShape() const { return Images(&WindowAxis::output, out_channels); }
+
+  int spatial_rank = 0;
+  bool channels_first = false;
 
  private:
-  Shape Image(int64_t rows, int64_t columns, int64_t channels) const {
-    return channels_first ? Shape{batch, channels, rows, columns}
-                          : Shape{batch, rows, columns, channels};
-  }
+  static constexpr WindowAxis WindowGeometry::*kAxes[] = {
+      &WindowGeometry::planes, &WindowGeometry::rows, &WindowGeometry::columns};
+
+  Shape Images(int64_t WindowAxis::*size, int64_t channels) const;
 };
 
-inline bool ChannelsFirst(const Op& op) { return op.String("data_format")[1] == 'C'; }
+bool ChannelsFirst(const Op& op);
 
-inline bool IsDepthwise(const Op& op) { return op.type().starts_with("Depthwise"); }
-
-// Each checks the attributes and the shapes of the forward op's operands, and serves the ops of
-// its gradients too. A filter is [height, width, input channels / groups, output channels], or if
-// depthwise [height, width, input channels, output channels for each of them].
-StatusOr<Window> ConvolutionWindow(const Op& op, const Shape& input, const Shape& filter);
+// Each checks the attributes and the shapes. A filter is [taps..., input channels / groups, output
+// channels], or if depthwise [taps..., input channels, output channels for each of them].
+StatusOr<Window> ConvolutionWindow(const Op& op, const Shape& input, const Shape& filter,
+                                   bool depthwise = false);
 StatusOr<Window> PoolWindow(const Op& op, const Shape& input);
+
+// The op of `def` that slides as `op` does, whose attributes have been checked. At most one of the
+// two has a data_format, which for the new op keeps its default.
+Op WithWindowOf(const OpDef& def, const Op& op);
+
+// The operands of a convolution, by ConvolutionPart. The input or the filter, if that is the one to
+// be computed, is given as its shape.
+using ConvolutionParts = std::array<Expr, 3>;
+// Applies ConvGeneral with the window of `op`.
+Expr Convolve(const Op& op, ConvolutionPart computed, const ConvolutionParts& parts);
+
+// What a ConvGeneral computes, and its window for these shapes of its operands and result.
+ConvolutionPart ComputedPart(const Op& op);
+StatusOr<Window> GeneralWindow(const Op& op, const Shape& lhs, const Shape& rhs,
+                               const Shape& result);
+
+// For shape rules: fails unless input i may have the shape.
+Status RequireShape(const Inference& s, int i, const Shape& shape);
+// The same for the gradient of the window's output.
+Status RequireOutputShape(const Inference& s, int i, const Window& window);
 
 }  // namespace ug
 

@@ -66,15 +66,17 @@ Status ReachFollower::ExecuteFollowed(const Op& op, Inputs inputs, Outputs& outp
                           outputs);
 }
 
-// The same op on the reaches, with zeros for the other floats.
+// The same op on the reaches, with zeros for the other floats that it moves.
 Status ReachFollower::Move(const Op& op, Inputs inputs, const Outputs& outputs) {
   Emitter e(parent());
   Outputs operands;
   for (Tensor* input : inputs) {
     Tensor* reach = ReachOf(*input);
-    operands.push_back(reach != nullptr          ? TensorRef(reach)
-                       : IsFloat(input->dtype()) ? ZerosLike({e, input}).ref()
-                                                 : TensorRef(input));
+    const bool moved =
+        IsFloat(input->dtype()) && op.def().InputFor(operands.size(), inputs.size()).differentiable;
+    operands.push_back(!moved             ? TensorRef(input)
+                       : reach != nullptr ? TensorRef(reach)
+                                          : ZerosLike({e, input}).ref());
   }
   UG_RETURN_IF_ERROR(e.status());
   Outputs reaches;

@@ -1,181 +1,321 @@
-// TensorFlow's CPU kernels take NHWC only. Its convolution gradients know neither dilations nor
-// groups, and its depthwise kernels neither dilations nor unequal strides.
+// Takes the primitives of convolution and pooling to what TensorFlow's CPU kernels accept. They
+// have two or three spatial axes, with the channels last. Only Conv2D knows dilations and groups,
+// and the depthwise kernels want equal strides. Padding is explicit in some of the 2-d ops alone.
 
 #include <cmath>
 
-#include "core/context/algebra.h"
 #include "core/ops/geometry/extents.h"
+#include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/window.h"
+#include "core/ops/window_families.h"
 #include "formats/graphdef/export/stock_ops.h"
 
 namespace ug::graphdef {
 namespace {
 
-constexpr DType kInt32 = DType::kInt32;
-constexpr int64_t kToChannelsLast[] = {0, 2, 3, 1};
-constexpr int64_t kToChannelsFirst[] = {0, 3, 1, 2};
+using enum WindowKind;
 
-// An op and its operands, to be changed and then emitted. Those of a convolution are the images,
-// the filter and any gradient; a gradient op has sizes in place of the one that it computes.
+// A primitive, to be changed and then emitted, with its operands in TensorFlow's order. The mean
+// has no filter, and in its place the maximum has the images that choose. See also
+// WindowFamily::ops.
 struct Call {
-  explicit Call(Expansion& e) : op(Op(e.op().def()).CopyAttrs(e.op())) {
-    for (int i = 0; i < e.num_inputs(); ++i) inputs.push_back(e.input(i));
+  explicit Call(Expansion& expansion) : e(expansion), op(WithWindowOf(e.op().def(), e.op())) {
+    if (op.Is("ConvGeneral")) {
+      computed = ComputedPart(op);
+      for (int i = 0; i < 3; ++i) parts[i] = e.input(i == computed ? 2 : i - (i > computed));
+      return;
+    }
+    kind = op.Is("MaxPoolGeneral") ? kMaximum : kMean;
+    computed = op.Bool("transpose") ? kInputPart : kOutputPart;
+    if (kind == kMaximum) parts[kFilterPart] = e.input(0);
+    if (transposed()) parts[kInputPart] = kind == kMean ? e.input(0) : ShapeOf(e.input(0));
+    parts[transposed() ? kOutputPart : kInputPart] = e.input(1);
   }
-  Expr Emit(Emitter& e) const { return e.Apply(op, OperandsOf(inputs)); }
 
-  bool for_images() const { return op.type().ends_with("BackpropInput"); }
-  bool for_filter() const { return op.type().ends_with("BackpropFilter"); }
-  Expr ImageSizes() const { return for_images() ? inputs[0] : ShapeAs(inputs[0], kInt32); }
-  Expr FilterSizes() const { return for_filter() ? inputs[1] : ShapeAs(inputs[1], kInt32); }
+  int spatial_rank() const { return op.Ints("strides").size(); }
+  bool transposed() const { return computed == kInputPart; }
+  const Expr& values() const { return parts[transposed() ? kOutputPart : kInputPart]; }
+  // Whether a maximum moves anything but the images themselves.
+  bool picks() const {
+    return kind == kMaximum && values().tensor() != parts[kFilterPart].tensor();
+  }
+  Expr ShapeOfPart(int part) const {
+    return part == computed ? IntsAs(parts[part], DType::kInt64) : ShapeOf(parts[part]);
+  }
+  std::vector<Expr> Sizes(int part) const { return Entries(ShapeOfPart(part), spatial_rank() + 2); }
+  // As far as it is known now.
+  int64_t KnownSize(int part, int axis) const {
+    if (part != computed) return parts[part].shape()[axis];
+    const Tensor& sizes = *parts[part].tensor();
+    const Tensor* value = sizes.value() != nullptr ? sizes.value() : sizes.partial_value();
+    return value != nullptr ? value->IntAt(axis) : kUnknown;
+  }
+  void Resize(int part, const std::vector<Expr>& sizes) {
+    parts[part] = part == computed ? Vector(sizes) : Reshape(parts[part], Vector(sizes));
+  }
 
+  // As the primitive, which is rewritten in turn.
+  Expr Emit() const {
+    if (kind == kConvolution) return Convolve(op, computed, parts);
+    return e.Apply(op, {kind == kMaximum ? parts[kFilterPart] : ShapeOfPart(kInputPart), values()});
+  }
+
+  // As TensorFlow's op in that place of the family.
+  Expr EmitStock(Emitter& as_is, ConvolutionPart place, const std::vector<Expr>& operands) const {
+    const WindowFamily& family = *std::ranges::find_if(kWindowFamilies, [&](const WindowFamily& f) {
+      return f.kind == kind && f.spatial_rank == spatial_rank();
+    });
+    return {e,
+            as_is.Apply(WithWindowOf(*FindOp(family.ops[place]), op), OperandsOf(operands)).ref()};
+  }
+  // The same, for all but the maximum.
+  Expr EmitStock(Emitter& as_is) const {
+    std::vector<Expr> operands;
+    for (int i = 0; i < (computed == kOutputPart ? 2 : 3); ++i) {
+      if (parts[i]) operands.push_back(i == computed ? IntsAs(parts[i], DType::kInt32) : parts[i]);
+    }
+    return EmitStock(as_is, computed, operands);
+  }
+
+  // Keeps the entries of the spatial axes [begin, end), and puts so many unit axes in front.
+  void KeepAxes(int begin, int end, int units) {
+    const int rank = spatial_rank();
+    for (int a = 0; a < op.def().attrs.size(); ++a) {
+      if (op.attr_at(a).kind() != AttrKind::kInts) continue;
+      const DimSpan list = op.attr_at(a).Ints();
+      const size_t each = list.size() / rank;
+      op.SetAt(a, Join(Dims(units * each, each == 1 ? 1 : 0),
+                       list.subspan(begin * each, (end - begin) * each)));
+    }
+  }
+
+  Expansion& e;
   Op op;
-  std::vector<Expr> inputs;
+  WindowKind kind = kConvolution;
+  ConvolutionPart computed;
+  ConvolutionParts parts;
 };
 
-Expr At(const Expr& sizes, int64_t i) {
-  Emitter& e = sizes.emitter();
-  return Apply<"GatherV2">({sizes, e.Int(i), e.Int(0)});
+// One spatial axis is two, the first of size 1.
+Expr WithUnitAxis(Call call) {
+  Emitter& e = call.e;
+  const bool own_values = call.kind == kMaximum && !call.picks();
+  const auto axis_of = [&](int part) {
+    return part == kFilterPart && call.kind == kConvolution ? 0 : 1;
+  };
+  for (int part = 0; part < 3; ++part) {
+    if (!call.parts[part] || (part == kOutputPart && part == call.computed)) continue;
+    std::vector<Expr> sizes = call.Sizes(part);
+    sizes.insert(sizes.begin() + axis_of(part), e.Int(1));
+    call.Resize(part, sizes);
+  }
+  if (own_values) call.parts[kFilterPart] = call.values();
+  call.KeepAxes(0, 1, 1);
+  return Apply<"Squeeze">({call.Emit()}, {{"squeeze_dims", Dims{axis_of(call.computed)}}});
 }
 
-// The sizes of the images may be only their height and width.
-Expr WithAllSizes(Expansion& e, Call call) {
-  Expr& sizes = call.inputs[0];
-  const Expr others =
-      Apply<"Pack">({At(ShapeAs(call.inputs[2], kInt32), 0), At(call.FilterSizes(), 2)});
-  const Expr order = Select(Equal(SizeOf(sizes), e.Int(2)),
-                            ChannelsFirst(call.op) ? e.Ints({2, 3, 0, 1}) : e.Ints({2, 0, 1, 3}),
-                            e.Ints({0, 1, 2, 3}));
-  sizes =
-      Reshape(Apply<"GatherV2">({Apply<"ConcatV2">({sizes, others, e.Int(0)}), order, e.Int(0)}),
-              e.Ints({4}));
-  return call.Emit(e);
+// Whether TensorFlow's 3-d ops cannot pad so. Under SAME they shift the windows if two or more
+// elements are left over after the last one, which takes a stride of 3.
+bool PadsBeyond3D(const Op& op) {
+  const std::string& padding = op.String("padding");
+  return padding == "EXPLICIT" || (padding == "SAME" && std::ranges::max(op.Ints("strides")) > 2);
 }
 
-Expr ChannelsLast(Expansion& e, Call call) {
-  for (int a = 0; a < call.op.def().attrs.size(); ++a) {
-    if (call.op.attr_at(a).kind() != AttrKind::kInts) continue;
-    const Dims values = call.op.attr_at(a).Ints();
-    const size_t each = values.size() / 4;
-    Dims moved;
-    for (const int64_t axis : kToChannelsLast) {
-      moved.insert(moved.end(), values.begin() + axis * each, values.begin() + (axis + 1) * each);
-    }
-    call.op.SetAt(a, moved);
+// The widths before and after each axis of the images. With SAME, this is an undilated convolution.
+std::array<Expr, 2> PadWidths(const Call& call) {
+  Emitter& e = call.e;
+  const int n = call.spatial_rank();
+  if (call.op.String("padding") == "EXPLICIT") {
+    Dims sides[2] = {Dims(n + 2), Dims(n + 2)};
+    for (int i = 0; i < 2 * n; ++i) sides[i % 2][1 + i / 2] = call.op.Ints("explicit_paddings")[i];
+    return {e.Ints(sides[0]), e.Ints(sides[1])};
   }
-  call.op.Set("data_format", "NHWC");
-  for (int i = 0; i < call.inputs.size(); ++i) {
-    Expr& input = call.inputs[i];
-    if (call.op.def().inputs[i].name.starts_with("filter")) continue;
-    if (IsFloat(input.dtype())) {
-      input = Transpose(input, e.Ints(kToChannelsLast));
-    } else {
-      input = Apply<"GatherV2">({input, e.Ints(kToChannelsLast), e.Int(0)});
-    }
+  std::vector<Expr> taps = call.Sizes(kFilterPart);
+  taps[n] = taps[n + 1] = e.Int(1);
+  std::rotate(taps.begin(), taps.end() - 1, taps.end());
+  const Expr strides = e.Ints(Join({1}, call.op.Ints("strides"), {1}));
+  const Expr in_last_stride = Apply<"FloorMod">({call.ShapeOfPart(kInputPart) - 1, strides}) + 1;
+  const Expr total = Maximum(Vector(taps) - in_last_stride, e.Int(0));
+  const Expr before = total / e.Int(2);
+  return {before, total - before};
+}
+
+// The padding is done beforehand, or cut off afterwards.
+Expr Unpadded(Call call) {
+  Emitter& e = call.e;
+  const auto [before, after] = PadWidths(call);
+  const Expr paddings = Apply<"Pack">({before, after}, {{"axis", 1}});
+  const Expr sizes = call.ShapeOfPart(kInputPart);
+  call.op.Set("padding", "VALID").Set("explicit_paddings", Dims());
+  Expr share;  // Of a mean's window, that is not padding.
+  if (call.kind == kMean) {
+    const Expr ones =
+        Apply<"Pad">({Apply<"Fill">({sizes, ScalarLike(call.values(), 1)}), paddings});
+    share = e.Apply(Op(call.op).Set("transpose", false), {ShapeOf(ones), ones});
+  } else if (call.kind == kMaximum) {
+    Expr& images = call.parts[kFilterPart];
+    images = Apply<"PadV2">({images, paddings, ScalarLike(images, -INFINITY)});
   }
-  return call.for_filter() ? call.Emit(e) : Transpose(call.Emit(e), e.Ints(kToChannelsFirst));
+  if (!call.transposed()) {
+    call.parts[kInputPart] = Apply<"Pad">({call.parts[kInputPart], paddings});
+    return share ? call.Emit() / share : call.Emit();
+  }
+  call.parts[kInputPart] = sizes + before + after;
+  if (share) call.parts[kOutputPart] = call.values() / share;
+  return Apply<"Slice">({call.Emit(), before, sizes});
 }
 
 // A dilated filter is a larger one with zeros between its taps.
-Expr Undilated(Expansion& e, Call call) {
-  const Dims& dilations = e.op().Ints("dilations");
-  const Expr steps = e.Ints({dilations[1], dilations[2], 1, 1}, kInt32);
-  const Expr origin = e.Ints({0, 0, 0, 0}, kInt32);
-  const Expr sizes = (call.FilterSizes() - 1) * steps + 1;
-  call.op.Set("dilations", Dims{1, 1, 1, 1});
-  if (call.for_filter()) {
-    call.inputs[1] = sizes;
-    return Apply<"StridedSlice">({call.Emit(e), origin, sizes, steps});
+Expr Undilated(Call call) {
+  Emitter& e = call.e;
+  const Dims dilations = Join(call.op.Ints("dilations"), {1, 1});
+  std::vector<Expr> spans = call.Sizes(kFilterPart);
+  for (int i = 0; i < call.spatial_rank(); ++i)
+    spans[i] = Plus(spans[i] * e.Int(dilations[i]), 1 - dilations[i]);
+  const Expr steps = e.Ints(dilations), origin = e.Ints(Dims(dilations.size())),
+             sizes = Vector(spans);
+  call.op.Set("dilations", Dims());
+  Expr& filter = call.parts[kFilterPart];
+  if (call.computed == kFilterPart) {
+    filter = sizes;
+    return Apply<"StridedSlice">({call.Emit(), origin, sizes, steps});
   }
-  call.inputs[1] = Apply<"StridedSliceGrad">({sizes, origin, sizes, steps, call.inputs[1]});
-  return call.Emit(e);
+  filter = Apply<"StridedSliceGrad">({sizes, origin, sizes, steps, filter});
+  return call.Emit();
 }
 
-// A depthwise convolution has a group for each channel.
-Expr AsGrouped(Expansion& e, Call call) {
-  const Expr sizes = call.FilterSizes();
-  const Expr grouped =
-      Apply<"Pack">({At(sizes, 0), At(sizes, 1), e.Int(1, kInt32), At(sizes, 2) * At(sizes, 3)});
-  call.op = Op(call.for_images()   ? Def<"Conv2DBackpropInput">()
-               : call.for_filter() ? Def<"Conv2DBackpropFilter">()
-                                   : Def<"Conv2D">())
-                .CopyAttrs(e.op());
-  call.inputs[1] = call.for_filter() ? grouped : Reshape(call.inputs[1], grouped);
-  return call.for_filter() ? Reshape(call.Emit(e), sizes) : call.Emit(e);
+// For groups of one input channel.
+Expr AsDepthwise(Call call, Emitter& as_is) {
+  const std::vector<Expr> sizes = call.Sizes(kFilterPart);
+  const Expr channels = call.Sizes(kInputPart).back();
+  call.kind = kDepthwise;
+  call.Resize(kFilterPart, {sizes[0], sizes[1], channels, sizes[3] / channels});
+  const Expr result = call.EmitStock(as_is);
+  return call.computed == kFilterPart ? Reshape(result, Vector(sizes)) : result;
 }
 
 // A grouped filter is a dense one that is zero outside the blocks on its diagonal.
-Expr Ungrouped(Emitter& e, Call call) {
-  const Expr sizes = call.FilterSizes();
-  const Expr channels = At(call.ImageSizes(), 3);
-  const Expr in = At(sizes, 2);
-  const Expr out = At(sizes, 3);
-  const Expr groups = channels / in;
-  const Expr one = e.Int(1, kInt32);
-  const auto count = [&](const Expr& n) { return Apply<"Range">({e.Int(0, kInt32), n, one}); };
+Expr Ungrouped(Call call, Emitter& as_is) {
+  Emitter& e = call.e;
+  const int n = call.spatial_rank();
+  std::vector<Expr> sizes = call.Sizes(kFilterPart);
+  const Expr channels = call.Sizes(kInputPart).back(), in = sizes[n], out = sizes[n + 1];
+  const Expr groups = channels / in, one = e.Int(1), zero = ScalarLike(call.values(), 0);
+  const auto count = [&](const Expr& limit) { return Apply<"Range">({e.Int(0), limit, one}); };
+  // Channels that do not make whole groups fail to reshape.
+  const auto group_of = [&](const Expr& size, const Expr& each) {
+    return Reshape(Reshape(count(size), Vector({groups, each})) / each, Vector({size}));
+  };
   const Expr in_block =
-      Equal(Apply<"ExpandDims">({count(channels) / in, one}), count(out) / (out / groups));
-  const Expr zero = ScalarLike(call.inputs[2], 0);
-  if (call.for_images()) {
-    const Expr tiled = Apply<"Tile">({call.inputs[1], Apply<"Pack">({one, one, groups, one})});
-    call.inputs[1] = Select(in_block, tiled, zero);
-    return call.Emit(e);
+      Equal(Apply<"ExpandDims">({group_of(channels, in), one}), group_of(out, out / groups));
+  Expr& filter = call.parts[kFilterPart];
+  if (call.computed != kFilterPart) {
+    filter = Select(in_block,
+                    Apply<"GatherV2">({filter, Apply<"FloorMod">({count(channels), in}), e.Int(n)}),
+                    zero);
+    return call.EmitStock(as_is);
   }
-  call.inputs[1] = Apply<"Pack">({At(sizes, 0), At(sizes, 1), channels, out});
-  const Expr blocks = Apply<"Pack">({At(sizes, 0), At(sizes, 1), groups, in, out});
-  return Sum(Reshape(Select(in_block, call.Emit(e), zero), blocks), e.Int(2));
+  const Expr result_sizes = Vector(sizes);
+  sizes[n] = channels;
+  filter = Vector(sizes);
+  const Expr blocks =
+      Reshape(Select(in_block, call.EmitStock(as_is), zero), Vector({e.Int(-1), groups, in, out}));
+  return Reshape(Sum(blocks, one), result_sizes);
 }
 
-// TensorFlow's MaxPoolGradGrad takes over the buffer of a `grad` that is as large as its result,
-// and clears it before reading it. Reading `grad` again afterwards prevents that. It also looks for
-// `orig_output` in each window, where ours finds the maximum itself.
-Expr SafeMaxPoolGradGrad(Emitter& e, Call call) {
-  call.inputs[1] = e.Apply(Op(Def<"MaxPool">()).CopyAttrs(call.op), {call.inputs[0]});
-  const Expr result = call.Emit(e);
-  const Expr flat = e.Ints({-1});
-  const Expr both =
-      Apply<"ConcatV2">({Reshape(result, flat), Reshape(call.inputs[2], flat), e.Int(0)});
-  return Reshape(Apply<"Slice">({both, e.Ints({0}), Reshape(SizeOf(result), flat)}),
-                 ShapeOf(result));
+Expr RewriteConvolution(const Call& call, Emitter& as_is) {
+  const int n = call.spatial_rank();
+  const Dims &strides = call.op.Ints("strides"), &dilations = call.op.Ints("dilations");
+  const bool is_conv2d = n == 2 && call.computed == kOutputPart;
+  const bool dilated = std::ranges::count(dilations, 1) != dilations.size();
+  const int64_t channels = call.KnownSize(kInputPart, n + 1), in = call.KnownSize(kFilterPart, n);
+  const bool grouped = channels == kUnknown || channels != in;
+  if (dilated && !is_conv2d) return Undilated(call);
+  if (n == 3 && PadsBeyond3D(call.op)) return Unpadded(call);
+  const bool depthwise = grouped && in == 1 && n == 2 && !dilated && strides[0] == strides[1];
+  Expr result = depthwise               ? AsDepthwise(call, as_is)
+                : grouped && !is_conv2d ? Ungrouped(call, as_is)
+                                        : call.EmitStock(as_is);
+  const Expr& output = call.parts[kOutputPart];
+  if (call.computed != kFilterPart || output.shape().size() > 0) return result;
+  // Without any output, TensorFlow may leave the filter's gradient unwritten.
+  return Select(Greater(SizeOf(output), call.e.Int(0)), result, ScalarLike(result, 0));
 }
 
-// TensorFlow's MaxPool passes over a NaN. Subtracting 0 changes neither a value nor its gradient.
-Expr MaxPoolWithNan(Emitter& e, Call call) {
-  const Expr x(e, call.inputs[0].ref());
-  const Expr largest = call.Emit(e);
-  call.inputs[0] = Cast(Apply<"IsNan">({x}), x.dtype());
+// Pools each plane, and then across the planes. The first maximum of a window is still the winner.
+Expr InTwoPools(const Call& call) {
+  Emitter& e = call.e;
+  Call within = call, across = call;
+  within.KeepAxes(1, 3, 0);
+  across.KeepAxes(0, 1, 0);
+  const bool mean = call.kind == kMean;
+  const auto pool = [&](Call& stage, const Expr& images, const Expr& values, bool transpose) {
+    return e.Apply(stage.op.Set("transpose", transpose), {mean ? ShapeOf(images) : images, values});
+  };
+  const std::vector<Expr> in = call.Sizes(kInputPart);
+  const Expr as_planes = Vector({in[0] * in[1], in[2], in[3], in[4]});
+  const Expr planes = mean && call.transposed()
+                          ? Apply<"Fill">({as_planes, ScalarLike(call.values(), 0)})
+                          : Reshape(call.parts[mean ? kInputPart : kFilterPart], as_planes);
+  const Expr pooled = pool(within, planes, planes, false);
+  const std::vector<Expr> mid = Entries(ShapeOf(pooled), 4);
+  const auto as_lines = [&](const Expr& x, const Expr& depth) {
+    return Reshape(x, Vector({in[0], depth, mid[1] * mid[2] * in[4]}));
+  };
+  const Expr lines = as_lines(pooled, in[1]);
+  if (call.transposed()) {
+    const Expr values = as_lines(call.values(), call.Sizes(kOutputPart)[1]);
+    const Expr spread = ReshapeLike(pool(across, lines, values, true), pooled);
+    return Reshape(pool(within, planes, spread, true), Vector(in));
+  }
+  const Expr values =
+      call.picks() ? as_lines(pool(within, planes, Reshape(call.values(), as_planes), false), in[1])
+                   : lines;
+  const Expr result = pool(across, lines, values, false);
+  return Reshape(result, Vector({in[0], Entries(ShapeOf(result), 3)[1], mid[1], mid[2], in[4]}));
+}
+
+Expr RewritePool(const Call& call, Emitter& as_is) {
+  Emitter& e = call.e;
+  const bool padded = call.op.String("padding") == "EXPLICIT";
+  const bool chooses = call.kind == kMaximum && (call.transposed() || call.picks());
+  // TensorFlow's 3-d pools lack float64, and MaxPool3DGrad gives the whole gradient to every
+  // element that is near the maximum.
+  if (call.spatial_rank() == 3 &&
+      (PadsBeyond3D(call.op) || chooses || call.values().dtype() != DType::kFloat32)) {
+    return InTwoPools(call);
+  }
+  if (padded && (call.kind == kMean || (chooses && !call.transposed()))) return Unpadded(call);
+  if (call.kind == kMean) return call.EmitStock(as_is);
+  const Expr& x = call.parts[kFilterPart];
+  const Expr largest = call.EmitStock(as_is, kOutputPart, {x});
+  if (call.transposed()) return call.EmitStock(as_is, kInputPart, {x, largest, call.values()});
+  if (chooses) {
+    // MaxPoolGradGrad takes over the buffer of a `grad` that is as large as its result, and clears
+    // it before reading it. Reading `grad` again afterwards prevents that.
+    const Expr result = call.EmitStock(as_is, kFilterPart, {x, largest, call.values()});
+    const Expr flat = e.Ints({-1});
+    const Expr both =
+        Apply<"ConcatV2">({Reshape(result, flat), Reshape(call.values(), flat), e.Int(0)});
+    return ReshapeLike(Apply<"Slice">({both, e.Ints({0}), Reshape(SizeOf(result), flat)}), result);
+  }
+  // MaxPool passes over a NaN. Subtracting 0 changes neither a value nor its gradient.
+  const Expr has_nan = call.EmitStock(as_is, kOutputPart, {Cast(Apply<"IsNan">({x}), x.dtype())});
   const Expr zero = ScalarLike(x, 0);
-  return largest - Select(Greater(call.Emit(e), zero), ScalarLike(x, NAN), zero);
-}
-
-// Entry i of a vector of sizes, as far as it is known now.
-int64_t Known(const Expr& sizes, int i) {
-  const Tensor& tensor = *sizes.tensor();
-  const Tensor* value = tensor.value() != nullptr ? tensor.value() : tensor.partial_value();
-  return value != nullptr ? value->IntAt(i) : kUnknown;
-}
-
-bool MayHaveGroups(const Call& call) {
-  const std::vector<Expr>& in = call.inputs;
-  const int64_t channels = call.for_images() ? Known(in[0], 3) : in[0].shape()[3];
-  return channels == kUnknown ||
-         channels != (call.for_filter() ? Known(in[1], 2) : in[1].shape()[2]);
+  return largest - Select(Greater(has_nan, zero), ScalarLike(x, NAN), zero);
 }
 
 }  // namespace
 
 Expr RewriteWindowOp(Expansion& e, Emitter& as_is) {
-  const Op& op = e.op();
+  if (!e.ok()) return {};
+  if (e.op().def().expand) {
+    Outputs outputs;
+    return e.Check(Expand(e.context(), e.op(), e.inputs(), outputs)) ? Expr(e, outputs[0]) : Expr();
+  }
   const Call call(e);
-  if (call.for_images() && call.inputs[0].shape() != Shape{4}) return WithAllSizes(e, call);
-  if (ChannelsFirst(op)) return ChannelsLast(e, call);
-  if (op.Is("MaxPool") && IsFloat(e.input(0).dtype())) return MaxPoolWithNan(as_is, call);
-  if (op.Is("MaxPoolGradGrad")) return SafeMaxPoolGradGrad(as_is, call);
-  if (op.attr("dilations").kind() == AttrKind::kUnset || op.Is("Conv2D")) return {};
-  if (op.Ints("dilations") != Dims{1, 1, 1, 1}) return Undilated(e, call);
-  if (IsDepthwise(op))
-    return op.Ints("strides")[1] != op.Ints("strides")[2] ? AsGrouped(e, call) : Expr();
-  // The result has one group, which may not show in its shapes.
-  return MayHaveGroups(call) ? Ungrouped(as_is, call) : Expr();
+  if (call.spatial_rank() == 1) return WithUnitAxis(call);
+  return call.kind == kConvolution ? RewriteConvolution(call, as_is) : RewritePool(call, as_is);
 }
 
 }  // namespace ug::graphdef

@@ -3,33 +3,26 @@
 
 #include "backends/cpu/compiler/passes/passes.h"
 #include "backends/cpu/compiler/passes/patterns.h"
-#include "backends/cpu/kernels/window_geometry.h"
 #include "backends/cpu/routines/convolution.h"
 #include "backends/cpu/routines/pooling.h"
 #include "core/context/evaluator.h"
+#include "core/ops/geometry/window.h"
 
 namespace ug {
 namespace {
 
-// Calls routine(pool, input, output), where input(i) and output point to floats or to doubles.
-template <typename Routine>
+using Routine = std::function<void(ThreadPool&, DType, const void* const* inputs, void* output)>;
+
 class WindowStep final : public Step {
  public:
-  WindowStep(std::string name, const TensorSpec& result, Routine routine) : routine_(routine) {
+  WindowStep(std::string name, const TensorSpec& result, Routine routine)
+      : routine_(std::move(routine)) {
     description = std::move(name);
     outputs = {result};
   }
 
   Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
-    const auto run = [&]<typename T>(T* output) {
-      routine_(
-          evaluator.pool(), [&](int i) { return static_cast<const T*>(inputs[i]); }, output);
-    };
-    if (outputs[0].dtype == DType::kFloat32) {
-      run(static_cast<float*>(results[0]));
-    } else {
-      run(static_cast<double*>(results[0]));
-    }
+    routine_(evaluator.pool(), outputs[0].dtype, inputs, results[0]);
     return OkStatus();
   }
 
@@ -42,11 +35,11 @@ class WindowFusion {
   explicit WindowFusion(const Graph& graph) : graph_(graph), patterns_(graph) {}
 
   StatusOr<GraphRef> Run(Evaluator& evaluator) {
-    for (const Node* node : patterns_.Find({"Conv2D", "DepthwiseConv2dNative"})) {
-      if (!ChannelsFirst(node->op)) FuseConvolution(*node);
+    for (const Node* node : patterns_.Find({"ConvGeneral"})) {
+      if (ComputedPart(node->op) == kOutputPart) FuseConvolution(*node);
     }
-    for (const Node* node : patterns_.Find({"MaxPoolGrad"})) {
-      if (!ChannelsFirst(node->op)) FusePoolGradient(*node);
+    for (const Node* node : patterns_.Find({"MaxPoolGeneral"})) {
+      if (node->op.Bool("transpose")) FusePoolGradient(*node);
     }
     return patterns_.Finish(evaluator);
   }
@@ -62,20 +55,19 @@ class WindowFusion {
     return fits ? next : nullptr;
   }
 
-  template <typename Routine>
   void Replace(const Node& first, const Node& last, const std::string& fused, ValueIds inputs,
                Routine routine) {
     patterns_.Replace(first, last,
-                      New<WindowStep<Routine>>(Message("Window(", first.op.type(), fused, ")"),
-                                               graph_.spec(last.outputs[0]), routine),
+                      New<WindowStep>(Message("Window(", first.op.type(), fused, ")"),
+                                      graph_.spec(last.outputs[0]), std::move(routine)),
                       std::move(inputs));
   }
 
   void FuseConvolution(const Node& node) {
-    const cpu::WindowGeometry geometry =
-        GeometryOf(*ConvolutionWindow(node.op, shape(node.inputs[0]), shape(node.inputs[1])));
+    const WindowGeometry geometry =
+        *ConvolutionWindow(node.op, shape(node.inputs[0]), shape(node.inputs[1]));
     const Node* last = &node;
-    ValueIds inputs = node.inputs;
+    ValueIds inputs = {node.inputs[0], node.inputs[1]};
     if (const Node* add = Next(node, "AddV2")) {
       const int row = OtherInput(*add, node.outputs[0]);
       const int64_t channels = geometry.out_channels;
@@ -88,9 +80,10 @@ class WindowFusion {
     const bool relu = activation != nullptr;
     if (!bias && !relu) return;
     Replace(node, relu ? *activation : *last, Message(bias ? ", AddV2" : "", relu ? ", Relu" : ""),
-            std::move(inputs), [=](ThreadPool& pool, auto input, auto* output) {
-              cpu::Convolve(pool, geometry, input(0), input(1), output, bias ? input(2) : nullptr,
-                            relu);
+            std::move(inputs),
+            [=](ThreadPool& pool, DType dtype, const void* const* in, void* out) {
+              cpu::Convolve(pool, geometry,
+                            {dtype, kOutputPart, in[0], in[1], out, bias ? in[2] : nullptr, relu});
             });
   }
 
@@ -98,10 +91,11 @@ class WindowFusion {
     const int image = node.inputs[0];
     const Node* mask = Next(node, "ReluGrad");
     if (mask == nullptr || mask->inputs[1] != image) return;
-    const cpu::WindowGeometry geometry = GeometryOf(*PoolWindow(node.op, shape(image)));
-    Replace(node, *mask, ", ReluGrad", {image, node.inputs[2]},
-            [=](ThreadPool& pool, auto input, auto* output) {
-              cpu::MaxPoolGrad(pool, geometry, input(0), input(1), output, /*relu=*/true);
+    const WindowGeometry geometry = *PoolWindow(node.op, shape(image));
+    Replace(node, *mask, ", ReluGrad", {image, node.inputs[1]},
+            [=](ThreadPool& pool, DType dtype, const void* const* in, void* out) {
+              cpu::Pool(pool, geometry,
+                        {dtype, cpu::PoolMode::kMaxGradient, in[0], in[1], out, /*relu=*/true});
             });
   }
 

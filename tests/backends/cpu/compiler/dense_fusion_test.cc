@@ -401,11 +401,11 @@ TEST_F(DenseFusion, WindowsTakeInBiasAndRelu) {
       {"layer",
        {image, filter, {5}},
        MODEL(o.Relu(o.Op("BiasAdd", {o.Convolve(x[0], x[1]), x[2]}))),
-       {"Window(Conv2D, AddV2, Relu)"}},
+       {"Window(ConvGeneral, AddV2, Relu)"}},
       {"depthwise",
        {image, filter, {1, 15}},
        MODEL(o.Add(x[2], o.Convolve(x[0], x[1], "DepthwiseConv2dNative"))),
-       {"Window(DepthwiseConv2dNative, AddV2)"}},
+       {"Window(ConvGeneral, AddV2)"}},
       {"along the width",
        {image, filter, {5, 1}},
        MODEL(o.Relu(o.Add(o.Convolve(x[0], x[1]), x[2]))),
@@ -414,7 +414,8 @@ TEST_F(DenseFusion, WindowsTakeInBiasAndRelu) {
        {{2, 3, 7, 5}, filter, {5}},
        MODEL(o.Relu(o.Add(o.Convolve(x[0], x[1], "Conv2D", "NCHW"), x[2])))},
   });
-  const std::vector<std::string> fused = {"Window(Conv2D, Relu)", "Window(MaxPoolGrad, ReluGrad)"};
+  const std::vector<std::string> fused = {"Window(ConvGeneral, Relu)",
+                                          "Window(MaxPoolGeneral, ReluGrad)"};
   Check(
       {
           {"pool", {image, filter}, MODEL(o.Pool(o.Relu(o.Convolve(x[0], x[1])), 2)), fused},

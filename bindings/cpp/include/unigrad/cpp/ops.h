@@ -104,6 +104,22 @@ inline Tensor AvgPool(const Tensor& value, Ints ksize, Ints strides, const std::
       strides.data(), detail::Count(strides), padding.c_str());
 }
 
+// Like AvgPool, for [batch, depth, height, width, channels] images. `padding` may be "SAME",
+// "VALID".
+inline Tensor AvgPool3D(const Tensor& input, Ints ksize, Ints strides, const std::string& padding) {
+  return detail::Run(UG_AvgPool3D, input.get(), ksize.data(), detail::Count(ksize),
+      strides.data(), detail::Count(strides), padding.c_str());
+}
+
+// The mean of each window, in which padding does not count. The attributes are those of MaxPoolND.
+// `padding` may be "SAME", "VALID", "EXPLICIT". `explicit_paddings` may be empty.
+inline Tensor AvgPoolND(const Tensor& input, Ints ksize, Ints strides, const std::string& padding,
+    Ints explicit_paddings = {}) {
+  return detail::Run(UG_AvgPoolND, input.get(), ksize.data(), detail::Count(ksize),
+      strides.data(), detail::Count(strides), padding.c_str(),
+      explicit_paddings.data(), detail::Count(explicit_paddings));
+}
+
 // Matrix products over the last two axes; the axes before them broadcast. `adj_x` and `adj_y`
 // transpose the matrices first.
 inline Tensor BatchMatMulV2(const Operand& x, const Operand& y, bool adj_x = false,
@@ -203,7 +219,7 @@ inline Tensor Conv2D(const Operand& input, const Operand& filter, Ints strides,
       dilations.data(), detail::Count(dilations));
 }
 
-// The transposed convolution: Conv2D's gradient for images of shape input_sizes. `padding` may be
+// Conv2D's gradient for images of shape input_sizes: the transposed convolution. `padding` may be
 // "SAME", "VALID", "EXPLICIT". `explicit_paddings` may be empty. `dilations` may be empty.
 inline Tensor Conv2DBackpropInput(Ints input_sizes, const Operand& filter,
     const Operand& out_backprop, Ints strides, const std::string& padding,
@@ -214,6 +230,56 @@ inline Tensor Conv2DBackpropInput(Ints input_sizes, const Operand& filter,
       strides.data(), detail::Count(strides), padding.c_str(),
       explicit_paddings.data(), detail::Count(explicit_paddings),
       dilations.data(), detail::Count(dilations));
+}
+
+// Like Conv2D, for [batch, depth, height, width, channels] images. `padding` may be "SAME",
+// "VALID". `dilations` may be empty.
+inline Tensor Conv3D(const Operand& input, const Operand& filter, Ints strides,
+    const std::string& padding, Ints dilations = {1, 1, 1, 1, 1}) {
+  const DType imposed_by_input = detail::CommonDType({input, filter});
+  return detail::Run(UG_Conv3D, input.As(imposed_by_input).get(), filter.As(imposed_by_input).get(),
+      strides.data(), detail::Count(strides), padding.c_str(),
+      dilations.data(), detail::Count(dilations));
+}
+
+// Conv3D's gradient for images of shape input_sizes: the transposed convolution. `padding` may be
+// "SAME", "VALID". `dilations` may be empty.
+inline Tensor Conv3DBackpropInputV2(Ints input_sizes, const Operand& filter,
+    const Operand& out_backprop, Ints strides, const std::string& padding,
+    Ints dilations = {1, 1, 1, 1, 1}) {
+  const DType imposed_by_filter = detail::CommonDType({filter, out_backprop});
+  return detail::Run(UG_Conv3DBackpropInputV2, input_sizes.data(), detail::Count(input_sizes),
+      filter.As(imposed_by_filter).get(), out_backprop.As(imposed_by_filter).get(),
+      strides.data(), detail::Count(strides), padding.c_str(),
+      dilations.data(), detail::Count(dilations));
+}
+
+// Correlates [batch, sizes..., channels] images with a [taps..., in, out] filter, in groups if
+// channels is a multiple of in. Strides and dilations have an entry for each of the 1 to 3 spatial
+// axes, and explicit_paddings a pair. Without dilations the taps are adjacent. `padding` may be
+// "SAME", "VALID", "EXPLICIT". `explicit_paddings` may be empty. `dilations` may be empty.
+inline Tensor ConvND(const Operand& input, const Operand& filter, Ints strides,
+    const std::string& padding, Ints explicit_paddings = {}, Ints dilations = {}) {
+  const DType imposed_by_input = detail::CommonDType({input, filter});
+  return detail::Run(UG_ConvND, input.As(imposed_by_input).get(), filter.As(imposed_by_input).get(),
+      strides.data(), detail::Count(strides), padding.c_str(),
+      explicit_paddings.data(), detail::Count(explicit_paddings),
+      dilations.data(), detail::Count(dilations));
+}
+
+// The transpose of ConvND with the same attributes and filter, which here is [taps..., out /
+// groups, in]. A size becomes size * stride if padding is SAME, and otherwise the least that ConvND
+// takes to it, plus that axis's output_padding. `padding` may be "SAME", "VALID", "EXPLICIT".
+// `explicit_paddings` may be empty. `dilations` may be empty. `output_padding` may be empty.
+inline Tensor ConvTransposeND(const Operand& input, const Operand& filter, Ints strides,
+    const std::string& padding, Ints explicit_paddings = {}, Ints dilations = {},
+    Ints output_padding = {}, int64_t groups = 1) {
+  const DType imposed_by_input = detail::CommonDType({input, filter});
+  return detail::Run(UG_ConvTransposeND, input.As(imposed_by_input).get(),
+      filter.As(imposed_by_input).get(), strides.data(), detail::Count(strides), padding.c_str(),
+      explicit_paddings.data(), detail::Count(explicit_paddings),
+      dilations.data(), detail::Count(dilations),
+      output_padding.data(), detail::Count(output_padding), groups);
 }
 
 // The cosine.
@@ -644,6 +710,23 @@ inline Tensor Max(const Tensor& x, Ints axes, bool keep_dims = false) {
 inline Tensor MaxPool(const Tensor& input, Ints ksize, Ints strides, const std::string& padding,
     Ints explicit_paddings = {}) {
   return detail::Run(UG_MaxPool, input.get(), ksize.data(), detail::Count(ksize),
+      strides.data(), detail::Count(strides), padding.c_str(),
+      explicit_paddings.data(), detail::Count(explicit_paddings));
+}
+
+// Like MaxPool, for [batch, depth, height, width, channels] images. `padding` may be "SAME",
+// "VALID".
+inline Tensor MaxPool3D(const Tensor& input, Ints ksize, Ints strides, const std::string& padding) {
+  return detail::Run(UG_MaxPool3D, input.get(), ksize.data(), detail::Count(ksize),
+      strides.data(), detail::Count(strides), padding.c_str());
+}
+
+// The largest element of each window of [batch, sizes..., channels] images. ksize and strides have
+// an entry for each of the 1 to 3 spatial axes, and explicit_paddings a pair. `padding` may be
+// "SAME", "VALID", "EXPLICIT". `explicit_paddings` may be empty.
+inline Tensor MaxPoolND(const Tensor& input, Ints ksize, Ints strides, const std::string& padding,
+    Ints explicit_paddings = {}) {
+  return detail::Run(UG_MaxPoolND, input.get(), ksize.data(), detail::Count(ksize),
       strides.data(), detail::Count(strides), padding.c_str(),
       explicit_paddings.data(), detail::Count(explicit_paddings));
 }
