@@ -52,6 +52,30 @@ def test_windows_follow_their_formulas() -> None:
     assert_same([ug.max_pool(x, 2), ug.avg_pool(x, 2)], [tiles.max((2, 4)), tiles.mean((2, 4))])
 
 
+@pytest.mark.parametrize("rank", [1, 2, 3])
+def test_windows_of_any_rank_follow_their_formulas(rank: int) -> None:
+    x, w = normal(2, *[6] * rank, 4), normal(*[2] * rank, 2, 6)
+    spatial, taps = tuple(range(1, rank + 1)), tuple(range(-rank, 0))
+    tiles = np.lib.stride_tricks.sliding_window_view(x, [2] * rank, spatial)
+    tiles = tiles[(slice(None), *[slice(None, None, 2)] * rank)]
+    assert_same([ug.max_pool(x, 2), ug.avg_pool(x, 2)], [tiles.max(taps), tiles.mean(taps)])
+    groups = tiles.reshape(*tiles.shape[: rank + 1], 2, 2, -1)
+    y = np.einsum("...gct,tcgo->...go", groups, w.reshape(-1, 2, 2, 3))
+    assert_same(ug.function(lambda x, w: ug.nn.conv(x, w, 2))(x, w), y.reshape(*y.shape[:-2], 6))
+
+    gradient = ug.grad(lambda x: (ug.nn.conv(x, w, 2, 1, 2) ** 2).sum() / 2)(x)
+    y = ug.nn.conv(x, w, 2, 1, 2)
+    assert_same(ug.nn.conv_transpose(y, w, 2, 1, 2, output_padding=1, groups=2), gradient.numpy())
+
+
+@pytest.mark.parametrize(("channels", "outputs"), [(3, 2), (4, 3)])
+def test_an_exported_convolution_refuses_broken_groups(channels: int, outputs: int) -> None:
+    unknown = ug.TensorSpec([None] * 5, np.float64)
+    graph = ug.import_graph(ug.export_graph(ug.nn.conv, unknown, unknown))
+    with pytest.raises(ug.InvalidArgumentError):
+        graph(normal(1, 2, 2, 2, channels), normal(1, 1, 1, 2, outputs))
+
+
 @pytest.mark.parametrize("padding", [0, 1, (2, 0), ((0, 1), (2, 1))])
 def test_padding_by_numbers_does_not_count_in_a_mean(padding: Any) -> None:
     x = normal(2, 5, 4, 3)
@@ -172,8 +196,9 @@ def test_the_example_learns(
     assert "test accuracy: 100.0%" in capsys.readouterr().out
 
 
-def test_the_documentation_runs(tmp_path: Path, monkeypatch: Any) -> None:
-    page = (BINDING.parents[1] / "docs" / "python.md").read_text()
+@pytest.mark.parametrize("name", ["python.md", "convolution.md"])
+def test_the_documentation_runs(name: str, tmp_path: Path, monkeypatch: Any) -> None:
+    page = (BINDING.parents[1] / "docs" / name).read_text()
     blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     assert blocks
     monkeypatch.chdir(tmp_path)

@@ -1,8 +1,8 @@
-"""Layers and losses, as functions. Images are [batch, height, width, channels]."""
+"""Layers and losses, as functions. Images are [batch, *sizes, channels], with 1 to 3 sizes."""
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,22 +10,23 @@ from unigrad import random, raw_ops
 from unigrad._creation import sizes
 from unigrad._dtypes import DTypeLike
 from unigrad._elementwise import sigmoid, softplus, tanh
+from unigrad._errors import TracedValueError
 from unigrad._operands import as_index, asarray, floating, operand, unify
 from unigrad._reductions import logsumexp
 from unigrad._shapes import moveaxis
-from unigrad._tensor import ArrayLike, Tensor, describe, known_shape, with_weakness
+from unigrad._tensor import ArrayLike, Tensor, describe, known_shape
 
 __all__ = [
-    "avg_pool", "conv2d", "depthwise_conv2d", "dropout", "elu", "gelu", "layer_norm", "leaky_relu",
-    "log_sigmoid", "log_softmax", "logsumexp", "max_pool", "one_hot", "relu", "relu6", "selu",
-    "sigmoid", "sigmoid_cross_entropy", "silu", "softmax", "softmax_cross_entropy", "softplus",
-    "sparse_softmax_cross_entropy", "tanh",
+    "avg_pool", "conv", "conv2d", "conv_transpose", "depthwise_conv2d", "dropout", "elu", "gelu",
+    "layer_norm", "leaky_relu", "log_sigmoid", "log_softmax", "logsumexp", "max_pool", "one_hot",
+    "relu", "relu6", "selu", "sigmoid", "sigmoid_cross_entropy", "silu", "softmax",
+    "softmax_cross_entropy", "softplus", "sparse_softmax_cross_entropy", "tanh",
 ]  # fmt: skip
 
-# One number for both, or (height, width).
-_Pair: TypeAlias = int | Sequence[int]
-# "SAME", "VALID", or zeros: for all sides, as (height, width), or ((top, bottom), (left, right)).
-_Padding: TypeAlias = str | _Pair | Sequence[Sequence[int]]
+# One number for all spatial axes, or one for each.
+_PerAxis: TypeAlias = int | Sequence[int]
+# "SAME", "VALID", or a width: for all sides, for each spatial axis, or (before, after) for each.
+_Padding: TypeAlias = str | _PerAxis | Sequence[Sequence[int]]
 
 
 def relu(x: ArrayLike) -> Tensor:
@@ -140,84 +141,122 @@ def dropout(x: ArrayLike, rate: float, seed: ArrayLike) -> Tensor:
     return raw_ops.Dropout(floating(x), random.key(seed), rate)
 
 
-def _per_axis(pair: _Pair) -> list[int]:
-    values = sizes(pair)
-    if len(values) not in (1, 2):
-        raise ValueError(f"{pair} is neither one number nor (height, width)")
-    return [1, values[0], values[-1], 1]
+def _per_axis(values: _PerAxis, rank: int) -> list[int]:
+    each = sizes(values)
+    if len(each) not in (1, rank):
+        raise ValueError(f"{values} is neither one number nor one for each size of {rank}-d images")
+    return each * (rank // len(each))
 
 
-def _padding(padding: _Padding) -> tuple[str, Any]:
+def _window(rank: int, strides: _PerAxis, padding: _Padding) -> tuple[list[int], str, list[int]]:
+    """The attributes strides, padding and explicit_paddings."""
     if isinstance(padding, str):
-        return padding.upper(), ()
+        return _per_axis(strides, rank), padding.upper(), []
     widths = np.asarray(padding)
-    if widths.dtype.kind not in "iu" or widths.shape not in [
-        (),
-        (1,),
-        (2,),
-        (1, 2),
-        (2, 1),
-        (2, 2),
-    ]:
+    sides = widths if widths.ndim > 1 else widths.reshape(-1, 1)
+    if widths.dtype.kind not in "iu" or sides.shape not in [(1, 1), (1, 2), (rank, 1), (rank, 2)]:
         raise ValueError(
-            f'padding is {padding!r}, not "SAME", "VALID", an integer, (height, width) or '
-            "((top, bottom), (left, right))"
+            f'padding is {padding!r}, not "SAME", "VALID", an integer, or an integer or a pair '
+            f"(before, after) for each size of {rank}-d images"
         )
-    sides = np.broadcast_to(widths if widths.ndim == 2 else widths.reshape(-1, 1), (2, 2))
-    return "EXPLICIT", [0, 0, *sides.ravel().tolist(), 0, 0]
+    return _per_axis(strides, rank), "EXPLICIT", np.broadcast_to(sides, (rank, 2)).ravel().tolist()
+
+
+def _spatial_rank(x: ArrayLike) -> int:
+    """Of images or filters. Those whose rank only the run can tell are taken to have two axes."""
+    try:
+        rank = np.ndim(x)
+    except TracedValueError:
+        return 2
+    if not 3 <= rank <= 5:
+        raise ValueError(f"images and filters have rank 3, 4 or 5, not {rank}")
+    return rank - 2
+
+
+def conv(
+    x: ArrayLike,
+    filters: ArrayLike,
+    strides: _PerAxis = 1,
+    padding: _Padding = "VALID",
+    dilations: _PerAxis = 1,
+) -> Tensor:
+    """Correlates images with [*taps, in, out] filters, in groups if `in` divides their channels."""
+    rank = _spatial_rank(filters)
+    return raw_ops.ConvND(x, filters, *_window(rank, strides, padding), _per_axis(dilations, rank))
+
+
+def conv_transpose(
+    x: ArrayLike,
+    filters: ArrayLike,
+    strides: _PerAxis = 1,
+    padding: _Padding = "VALID",
+    dilations: _PerAxis = 1,
+    *,
+    output_padding: _PerAxis = 0,
+    groups: int = 1,
+) -> Tensor:
+    """The transpose of `conv` with the same arguments, so filters are [*taps, out / groups, in].
+
+    A size becomes size * stride if padding is "SAME", and otherwise the least that `conv` takes to
+    it, plus `output_padding`.
+    """
+    rank = _spatial_rank(filters)
+    others = _per_axis(dilations, rank), _per_axis(output_padding, rank), groups
+    return raw_ops.ConvTransposeND(x, filters, *_window(rank, strides, padding), *others)
+
+
+def _window_2d(
+    strides: _PerAxis, padding: _Padding, dilations: _PerAxis
+) -> tuple[list[int], str, list[int], list[int]]:
+    """As TensorFlow's ops take it, with entries for the batch and the channels."""
+    steps, scheme, widths = _window(2, strides, padding)
+    widths = [0, 0, *widths, 0, 0] if widths else []
+    return [1, *steps, 1], scheme, widths, [1, *_per_axis(dilations, 2), 1]
 
 
 def conv2d(
     x: ArrayLike,
     filters: ArrayLike,
-    strides: _Pair = 1,
+    strides: _PerAxis = 1,
     padding: _Padding = "VALID",
-    dilations: _Pair = 1,
+    dilations: _PerAxis = 1,
 ) -> Tensor:
-    """Correlates images with [height, width, in, out] filters, in groups if `in` divides theirs."""
-    return raw_ops.Conv2D(x, filters, _per_axis(strides), *_padding(padding), _per_axis(dilations))
+    """`conv` of [batch, height, width, channels] images."""
+    return raw_ops.Conv2D(x, filters, *_window_2d(strides, padding, dilations))
 
 
 def depthwise_conv2d(
     x: ArrayLike,
     filters: ArrayLike,
-    strides: _Pair = 1,
+    strides: _PerAxis = 1,
     padding: _Padding = "VALID",
-    dilations: _Pair = 1,
+    dilations: _PerAxis = 1,
 ) -> Tensor:
     """Correlates each channel with its own of [height, width, channels, multiplier] filters."""
-    geometry = (_per_axis(strides), *_padding(padding), _per_axis(dilations))
-    return raw_ops.DepthwiseConv2dNative(x, filters, *geometry)
+    return raw_ops.DepthwiseConv2dNative(x, filters, *_window_2d(strides, padding, dilations))
+
+
+def _pool(
+    op: Callable[..., Tensor],
+    x: ArrayLike,
+    window: _PerAxis,
+    strides: _PerAxis | None,
+    padding: _Padding,
+) -> Tensor:
+    rank = _spatial_rank(x)
+    steps = window if strides is None else strides
+    return op(x, _per_axis(window, rank), *_window(rank, steps, padding))
 
 
 def max_pool(
-    x: ArrayLike, window: _Pair, strides: _Pair | None = None, padding: _Padding = "VALID"
+    x: ArrayLike, window: _PerAxis, strides: _PerAxis | None = None, padding: _Padding = "VALID"
 ) -> Tensor:
     """The largest element of each window. By default the windows do not overlap."""
-    steps = _per_axis(window if strides is None else strides)
-    return raw_ops.MaxPool(x, _per_axis(window), steps, *_padding(padding))
+    return _pool(raw_ops.MaxPoolND, x, window, strides, padding)
 
 
 def avg_pool(
-    x: ArrayLike, window: _Pair, strides: _Pair | None = None, padding: _Padding = "VALID"
+    x: ArrayLike, window: _PerAxis, strides: _PerAxis | None = None, padding: _Padding = "VALID"
 ) -> Tensor:
     """The mean of each window, in which padding does not count."""
-    x, span, steps = (
-        floating(x),
-        _per_axis(window),
-        _per_axis(window if strides is None else strides),
-    )
-    scheme, widths = _padding(padding)
-    if not any(widths):
-        return raw_ops.AvgPool(x, span, steps, "VALID" if widths else scheme)
-    sides = np.reshape(widths, (4, 2))
-    if sides.min() < 0 or (sides.max(1) >= span).any():
-        raise ValueError(
-            f"avg_pool: padding, {padding}, must be from 0 to less than the window, {window}"
-        )
-
-    # The op, like TensorFlow's, takes no widths. So: the mean with zeros, over the share of pixels.
-    def mean(images: Tensor) -> Tensor:
-        return raw_ops.AvgPool(raw_ops.Pad(images, sides.tolist()), span, steps, "VALID")
-
-    return mean(x) / mean(with_weakness(raw_ops.OnesLike(x[:1, ..., :1]), x.weak_type))
+    return _pool(raw_ops.AvgPoolND, floating(x), window, strides, padding)

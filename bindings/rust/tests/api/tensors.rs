@@ -130,3 +130,16 @@ fn trees_keep_their_structure_and_name_their_tensors() {
         Ok(())
     });
 }
+
+#[test]
+fn windows_slide_along_one_axis() {
+    in_both_modes(|_| {
+        let signal = Tensor::new(&[1.0, 2.0, 3.0, 4.0], &[1, 4, 1])?;
+        let filter = Tensor::new(&[1.0, 10.0], &[2, 1, 1])?;
+        let down = ops::conv_nd(&signal, &filter, &[2], "VALID", &[], &[])?;
+        let up = ops::conv_transpose_nd(&down, &filter, &[2], "VALID", &[], &[], &[], 1)?;
+        let peaks = ops::max_pool_nd(&up, &[2], &[2], "VALID", &[])?;
+        assert_eq!(peaks.to_vec::<f64>()?, [210.0, 430.0]);
+        Ok(())
+    });
+}
