@@ -42,7 +42,8 @@ Tensors RunExport(UG_Context* ctx, const std::string& bytes, const Tensors& inpu
   for (size_t i = 0; i < present.size(); ++i) {
     if (present[i]) fetch_names.push_back("output_" + std::to_string(i));
   }
-  const Owned<UG_Context> graph(UG_ImportGraph(bytes.data(), bytes.size(), status));
+  const Owned<UG_Context> graph(
+      UG_ImportGraphWithFlags(bytes.data(), bytes.size(), UG_LOAD_AS_STORED, status));
   return RunGraph(ctx, graph.get(), feed_names, inputs, fetch_names, status);
 }
 

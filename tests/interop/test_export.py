@@ -16,22 +16,35 @@ import tensorflow as tf
 
 # TensorFlow's optimiser takes minutes over the few graphs with more nodes than this.
 MOST_OPTIMIZED = 1500
+# A 16-bit float may be rounded the other way.
+TOLERANCES = {"float64": 1e-7, "float32": 1e-4, "float16": 2**-10, "bfloat16": 2**-7}
+
+
+def as_written(array: Any, dtype: str) -> Any:
+    """The files hold doubles, in which the largest uint64 would round to beyond its range."""
+    doubles = array.astype(float)
+    return (
+        np.asarray(np.minimum(doubles, np.nextafter(2.0**64, 0))) if dtype == "uint64" else doubles
+    )
 
 
 def read_tensors(path: Path) -> dict[str, Any]:
     tensors = {}
     for line in path.read_text().splitlines():
         name, dtype, shape, *values = line.split()
-        tensors[f"{name}:0"] = np.array(values, float).astype(dtype).reshape(json.loads(shape))
+        array = as_written(np.array(values, float), dtype).reshape(json.loads(shape))
+        with np.errstate(over="ignore"):  # An input beyond float16's range is an infinity.
+            tensors[f"{name}:0"] = array.astype(tf.as_dtype(dtype).as_numpy_dtype)
     return tensors
 
 
 def agree(actual: Any, expected: Any) -> bool:
     if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
         return False
-    if expected.dtype.kind != "f":
+    tolerance = TOLERANCES.get(expected.dtype.name)
+    actual, expected = (as_written(x, x.dtype.name) for x in (actual, expected))
+    if tolerance is None:
         return bool(np.array_equal(actual, expected))
-    tolerance = 1e-4 if expected.dtype == np.float32 else 1e-7
     scale = np.abs(expected[np.isfinite(expected)]).max(initial=1)
     return bool(np.allclose(actual, expected, tolerance, tolerance * scale, equal_nan=True))
 

@@ -73,6 +73,7 @@ def test_float16_gives_numpys_bits() -> None:
         ("brain * ug.arange(2)", "bfloat16"),
         ("ug.zeros(2, 'bfloat16')", "bfloat16"),
         ("ug.random.normal(0, 2, ug.bfloat16)", "bfloat16"),
+        ("ug.var(brain) + ug.linalg.norm(brain)", "bfloat16"),
         ("small + 1", "int8"),
         ("small.sum()", "int64"),
         ("brain[small]", "bfloat16"),

@@ -101,6 +101,30 @@ Expr Expanded(Rewriting& e) {
   return {};
 }
 
+// The op in another integer dtype, which must give the same low bits.
+template <DType kVia>
+Expr Through(Rewriting& e) {
+  const DType dtype = e.input(0).dtype();
+  std::vector<Expr> operands;
+  for (int i = 0; i < e.num_inputs(); ++i) {
+    operands.push_back(e.input(i).dtype() == dtype ? Cast(e.input(i), kVia) : e.input(i));
+  }
+  return Cast(e.Apply(e.Unnamed(), OperandsOf(operands)), dtype);
+}
+
+// Modulo 2^64, the powers from the 64th on repeat every 2^62, so int64 can hold the exponent.
+Expr UnsignedPower(Rewriting& e) {
+  const Expr y = e.input(1), period = ScalarLike(y, 0x1p62);
+  const Expr exponent = Minimum(y, Apply<"FloorMod">({y, period}) + period);
+  return Cast(Apply<"Pow">({Cast(e.input(0), DType::kInt64), Cast(exponent, DType::kInt64)}),
+              y.dtype());
+}
+
+template <DType kDType>
+bool Of(Rewriting& e) {
+  return e.input(0).dtype() == kDType;
+}
+bool OfWideUnsigned(Rewriting& e) { return Of<DType::kUint32>(e) || Of<DType::kUint64>(e); }
 bool Always(Rewriting& /*e*/) { return true; }
 bool OfFloats(Rewriting& e) { return IsFloat(e.input(0).dtype()); }
 bool OfIntegers(Rewriting& e) { return !OfFloats(e); }
@@ -156,16 +180,26 @@ constexpr Workaround kWorkarounds[] = {
      Expanded},
 
     // A dtype or a layout that it lacks.
+    {"Add", [](Rewriting& e) { return Of<DType::kUint16>(e) || OfWideUnsigned(e); }, Expanded},
     {"ApproximateEqual", OfIntegers, Expanded},
+    {"BatchMatMulV2", Of<DType::kUint64>, Through<DType::kInt64>},
     {"BiasAdd", InNchw, Expanded},
     {"BiasAddGrad", InNchw, Expanded},
+    {"ClipByValue", OfWideUnsigned, Expanded},
     {"DepthToSpace", InNchw, Expanded},
     {"FusedBatchNormGradV3", Always, Expanded},
     {"FusedBatchNormV3", Always, Expanded},
     {"InTopKV2", NotFloat32, Expanded},
     {"ListDiff", OfBools, Expanded},
     {"LRN", NotFloat32, Expanded},
+    {"MatMul", Of<DType::kUint64>, Through<DType::kInt64>},
+    {"Pow", Of<DType::kUint64>, UnsignedPower},
+    {"ResizeBilinear", OfWideUnsigned, Expanded},
+    {"ResizeNearestNeighbor", OfWideUnsigned, Expanded},
     {"SpaceToDepth", InNchw, Expanded},
+    {"SquaredDifference", Of<DType::kUint64>, Through<DType::kInt64>},
+    {"Tile", Of<DType::kUint16>, Through<DType::kInt32>},
+    {"Where", Of<DType::kFloat16>, Expanded},
     {"TruncateMod",
      [](Rewriting& e) { return OfIntegers(e) && !kIndices.contains(e.input(0).dtype()); },
      Expanded},

@@ -1,9 +1,6 @@
 // Runs the rows of the op table again in each dtype that they are not written in. An op must refuse
 // the dtype by name, or give what it gives in float32 or int64, rounded or wrapped once.
 
-#include <algorithm>
-#include <cmath>
-
 #include "tests/core/ops/rows.h"
 #include "tests/harness/modes.h"
 #include "tests/support/fixture.h"
@@ -17,30 +14,8 @@ using harness::kEager;
 using harness::kModes;
 using harness::Outcome;
 
-// Larger inputs are there for the kernels, which these dtypes share with the others.
-constexpr size_t kLargeInput = 2000;
-
-bool IsFinite(const Array& array) {
-  return std::ranges::all_of(array.values, [](double x) { return std::isfinite(x); });
-}
-
 class EveryOp : public ApiTest, public testing::WithParamInterface<UG_DataType> {
  protected:
-  // The row's floats, or else what has its first input's dtype, in the dtype under test.
-  Arrays Converted(Arrays inputs) const {
-    const auto first_float = std::ranges::find_if(inputs, &Array::is_float);
-    const UG_DataType data = (first_float != inputs.end() ? *first_float : inputs[0]).dtype;
-    const bool is_unsigned = UG_DataTypeName(dtype_)[0] == 'u';
-    for (Array& input : inputs) {
-      if (input.dtype != data) continue;
-      input.dtype = dtype_;
-      for (double& x : input.values) {
-        if (!is_float_) x = std::fmod(std::ceil(is_unsigned ? std::abs(x) : x), 128);
-      }
-    }
-    return inputs;
-  }
-
   // `model` in the wide dtype. A result is cast back where `results` has the dtype under test.
   Model BetweenCasts(const Model& model, const Arrays& results) const {
     return [=, this](UG_Context* c, Tensors in, UG_Status* s) {
@@ -96,17 +71,9 @@ class EveryOp : public ApiTest, public testing::WithParamInterface<UG_DataType> 
 TEST_P(EveryOp, RefusesTheDTypeOrAgreesWithAWiderOne) {
   int count = 0;
   for (const Row& row : Rows::All()) {
-    if (!row.reference || row.as_written || row.operands.empty() || count++ % kStride != 0)
-      continue;
-    const auto is_large = [](const Operand& x) { return CountOf(x.array.shape) > kLargeInput; };
-    if (std::ranges::any_of(row.operands, is_large)) continue;
-    const Arrays written = InputsOf(row);
-    if (!is_float_ && !(std::ranges::all_of(written, IsFinite) &&
-                        std::ranges::all_of(row.reference(written), IsFinite))) {
-      continue;
-    }
+    Arrays inputs = InputsIn(dtype_, row);
+    if (inputs.empty() || count++ % kStride != 0) continue;
     const Model model = harness::OpModel(row.op, row.attributes);
-    Arrays inputs = Converted(written);
     const Arrays results = Check(row, "values", model, inputs);
     if (!is_float_ || results.empty() || !row.differences) continue;
     const Model gradient = harness::GradientOf(model, inputs.size());
@@ -119,9 +86,7 @@ TEST_P(EveryOp, RefusesTheDTypeOrAgreesWithAWiderOne) {
   EXPECT_GT(checked_, 100 / kStride);
 }
 
-INSTANTIATE_TEST_SUITE_P(, EveryOp,
-                         testing::Values(UG_FLOAT16, UG_BFLOAT16, UG_INT8, UG_INT16, UG_UINT8,
-                                         UG_UINT16, UG_UINT32, UG_UINT64),
+INSTANTIATE_TEST_SUITE_P(, EveryOp, testing::ValuesIn(kOtherDTypes),
                          [](const auto& dtype) { return UG_DataTypeName(dtype.param); });
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <random>
 
+#include "unigrad/tensor.h"
+
 namespace ug::test {
 namespace {
 
@@ -166,6 +168,33 @@ Row& Row::SixDigits() {
 Row& Row::Looser(double factor) {
   slack = factor;
   return *this;
+}
+
+Arrays InputsIn(UG_DataType dtype, const Row& row) {
+  const auto is_large = [](const Operand& x) { return CountOf(x.array.shape) > 2000; };
+  if (!row.reference || row.as_written || row.operands.empty() ||
+      std::ranges::any_of(row.operands, is_large)) {
+    return {};
+  }
+  Arrays inputs = InputsOf(row);
+  const auto is_finite = [](const Array& array) {
+    return std::ranges::all_of(array.values, [](double x) { return std::isfinite(x); });
+  };
+  const bool whole = UG_DataTypeIsFloat(dtype) == 0, has_sign = UG_DataTypeName(dtype)[0] != 'u';
+  if (whole && !(std::ranges::all_of(inputs, is_finite) &&
+                 std::ranges::all_of(row.reference(inputs), is_finite))) {
+    return {};
+  }
+  const auto first_float = std::ranges::find_if(inputs, &Array::is_float);
+  const UG_DataType data = (first_float != inputs.end() ? *first_float : inputs[0]).dtype;
+  for (Array& input : inputs) {
+    if (input.dtype != data) continue;
+    input.dtype = dtype;
+    for (double& x : input.values) {
+      if (whole) x = std::fmod(std::ceil(has_sign ? x : std::abs(x)), 128);
+    }
+  }
+  return inputs;
 }
 
 Row& Rows::Add(std::string op, std::vector<Operand> operands, harness::Attributes attributes,

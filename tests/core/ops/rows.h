@@ -136,6 +136,12 @@ class Rows {
 
 // The row's inputs, with the drawn elements filled in.
 Arrays InputsOf(const Row& row);
+// The dtypes that most rows are not written in.
+inline constexpr UG_DataType kOtherDTypes[] = {UG_FLOAT16, UG_BFLOAT16, UG_INT8,   UG_INT16,
+                                               UG_UINT8,   UG_UINT16,   UG_UINT32, UG_UINT64};
+// The inputs with their floats, or else what has the first one's dtype, in `dtype`. Empty for a row
+// that is large, fails, or has values that do not carry over.
+Arrays InputsIn(UG_DataType dtype, const Row& row);
 // Drawn elements. Those of one `position` never meet those of another.
 Array Draw(const Operand& operand, int position);
 

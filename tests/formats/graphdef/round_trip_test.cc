@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
+#include <set>
 
 #include "tests/core/ops/rows.h"
 #include "tests/harness/graphs.h"
@@ -174,6 +175,22 @@ TEST_F(RoundTrip, KeepsEveryOpAndItsGradients) {
   }
 }
 
+// TensorFlow has kernels for only some of these pairs.
+TEST_F(RoundTrip, KeepsEveryOpInEveryDType) {
+  needs_shapes = true;
+  for (const UG_DataType dtype : kOtherDTypes) {
+    std::set<std::string> done;
+    for (const Row& row : Rows::All()) {
+      if (!row.in_tensorflow || done.contains(row.op)) continue;
+      const Arrays inputs = InputsIn(dtype, row);
+      const Model model = harness::OpModel(row.op, row.attributes);
+      if (inputs.empty() || Evaluate(eager, harness::kEager, model, inputs).code != UG_OK) continue;
+      done.insert(row.op);
+      if (done.size() % kStride == 0) Check(row.op + "." + UG_DataTypeName(dtype), model, inputs);
+    }
+  }
+}
+
 // Each is past a limit of TensorFlow's kernel, so the export must not hold the op as it is.
 TEST_F(RoundTrip, RewritesWhatHasTooManyAxesForTensorFlow) {
   const std::string x = " float64[2,1,2,1,2,1,2,1,2] ", across = " float64[2,1,2,1,2,1] ";
@@ -245,7 +262,7 @@ TEST_F(RoundTrip, KeepsWhatTensorFlowsKernelsComputeOtherwise) {
   }
 }
 
-TEST_F(RoundTrip, KeepsEveryDType) {
+TEST_F(RoundTrip, KeepsConstantsOfEveryDType) {
   for (const UG_DataType dtype : harness::kDenseDTypes) {
     if (dtype == UG_BOOL) continue;
     const auto model = [=](UG_Context* c, const Tensors& in, UG_Status* s) {
@@ -256,6 +273,7 @@ TEST_F(RoundTrip, KeepsEveryDType) {
                          UG_Transpose(c, y, Sizes{1, 0}.data(), 2, s), UG_Less(c, x, y, s)};
       if (UG_DataTypeIsFloat(dtype) == 0)
         results.push_back(UG_RightShift(c, UG_Invert(c, y, s), x, s));
+      if (dtype == UG_UINT64) results.push_back(UG_Pow(c, x, UG_Invert(c, y, s), s));
       return results;
     };
     Check(std::string("dtype.") + UG_DataTypeName(dtype), model, {test::F32({2, 2}, {1, 2, 5, 9})});
