@@ -30,22 +30,44 @@ class Rewrites : public Emitter {
 
   Expr Find() {
     if (op_.def().reshapes()) return Reshaped();
-    if (op_.Is("Fill")) return Spread(in(1));
-    if (op_.Is("ZerosLike") || op_.Is("OnesLike")) {
-      return Spread(Scalar(op_.Is("OnesLike") ? 1 : 0, result_.dtype));
-    }
-    if (op_.Is("AddN")) return RoundsEachOp() ? Expr() : PairwiseSum(inputs_);
-    if (op_.Is("BroadcastTo")) return Broadcasted();
-    if (op_.Is("Transpose")) return Transposed();
-    if (op_.Is(OpKind::kReduction) || op_.Is("Tile")) {
-      return SameElements() ? AsResult(in(0)) : Expr();
-    }
-    if (!op_.def().elementwise()) return {};
-    if (Expr simpler = Arithmetic()) return simpler;
-    return BroadcastLast();
+    if (op_.Is(OpKind::kReduction)) return Unchanged();
+    if (Expr simpler = ByOwnRule()) return simpler;
+    return op_.def().elementwise() ? BroadcastLast() : Expr();
   }
 
  private:
+  // The identities that hold for one op, and for no whole kind.
+  Expr ByOwnRule() {
+    struct Rule {
+      Name op;
+      Expr (*rewrite)(Rewrites&);
+    };
+    static constexpr Rule kRules[] = {
+        {"AddN", [](Rewrites& r) { return r.RoundsEachOp() ? Expr() : r.PairwiseSum(r.inputs_); }},
+        {"AddV2", [](Rewrites& r) { return r.PlusNegativeZero(); }},
+        {"BroadcastTo", [](Rewrites& r) { return r.Broadcasted(); }},
+        {"Cast", [](Rewrites& r) { return r.in(0).dtype() == r.result_.dtype ? r.in(0) : Expr(); }},
+        {"Fill", [](Rewrites& r) { return r.Spread(r.in(1)); }},
+        {"LogicalAnd", [](Rewrites& r) { return r.Both(); }},
+        {"Mul", [](Rewrites& r) { return r.Constant(0) == 1 ? r.BesideOne(0) : r.BesideOne(1); }},
+        {"MulNoNan", [](Rewrites& r) { return r.PlainProduct(); }},
+        {"Neg", [](Rewrites& r) { return r.Behind(r.in(0), "Neg"); }},
+        {"NotEqual", [](Rewrites& r) { return r.Constant(1) == 0 ? r.Nonzero() : Expr(); }},
+        {"OnesLike", [](Rewrites& r) { return r.Spread(r.Scalar(1, r.result_.dtype)); }},
+        {"Pow", [](Rewrites& r) { return r.SmallPower(); }},
+        {"RealDiv", [](Rewrites& r) { return r.BesideOne(1); }},
+        {"SelectV2", [](Rewrites& r) { return r.Chosen(); }},
+        {"Sign", [](Rewrites& r) { return r.IsSign(r.in(0)) ? r.in(0) : Expr(); }},
+        {"Tile", [](Rewrites& r) { return r.Unchanged(); }},
+        {"Transpose", [](Rewrites& r) { return r.Transposed(); }},
+        {"ZerosLike", [](Rewrites& r) { return r.Spread(r.Scalar(0, r.result_.dtype)); }},
+    };
+    for (const auto& [name, rule] : kRules) {
+      if (op_.Is(name)) return rule(*this);
+    }
+    return {};
+  }
+
   Expr in(int i) { return {*this, inputs_[i]}; }
 
   // Input `i` of the node that produces `x`, if that is a `type`. Constants come as literals.
@@ -68,6 +90,7 @@ class Rewrites : public Emitter {
            inputs_[1]->value() != nullptr;
   }
   Expr AsResult(const Expr& x) { return Reshape(x, Ints(result_.shape.dims())); }
+  Expr Unchanged() { return SameElements() ? AsResult(in(0)) : Expr(); }
   Expr Spread(const Expr& x) { return ug::Apply<"BroadcastTo">({x, Ints(result_.shape.dims())}); }
 
   Expr Reshaped() {
@@ -119,26 +142,28 @@ class Rewrites : public Emitter {
 
   double Constant(int i) const { return FloatOrNan(inputs_[i]->value()); }
 
-  Expr Arithmetic() {
-    if (op_.Is("Cast")) return in(0).dtype() == result_.dtype ? in(0) : Expr();
-    if (op_.Is("SelectV2")) return Chosen();
-    if (op_.Is("LogicalAnd")) return Both();
-    if (op_.Is("Sign") && (Flags(in(0)) || Behind(in(0), "Sign"))) return in(0);
-    if (op_.Is("NotEqual") && Constant(1) == 0 && Flags(in(0))) return Spread(Flags(in(0)));
-    if (op_.Is("NotEqual") && Constant(1) == 0 && Behind(in(0), "Sign")) {
-      return Apply(op_, {Behind(in(0), "Sign"), in(1)});
-    }
-    if (op_.Is("Neg")) return Behind(in(0), "Neg");
-    if (op_.Is("MulNoNan") && (std::isfinite(Constant(0)) || std::abs(Constant(1)) > 0))
-      return in(0) * in(1);
-    for (int i = 0; i < 2 && op_.Is("AddV2"); ++i) {
+  // The other operand, if operand `i` is a 1 that adds nothing to the shape.
+  Expr BesideOne(int i) {
+    return Constant(i) == 1 && in(1 - i).shape() == result_.shape ? in(1 - i) : Expr();
+  }
+
+  Expr PlusNegativeZero() {
+    for (const int i : {0, 1}) {
       if (Constant(i) == 0 && std::signbit(Constant(i))) return Spread(in(1 - i));
     }
-    if (op_.Is("Mul") && Constant(0) == 1 && in(1).shape() == result_.shape) return in(1);
-    if ((op_.Is("Mul") || op_.Is("RealDiv")) && Constant(1) == 1 && in(0).shape() == result_.shape)
-      return in(0);
-    if (op_.Is("Pow") && in(0).shape() == result_.shape) return SmallPower(Constant(1));
     return {};
+  }
+
+  Expr PlainProduct() {
+    return std::isfinite(Constant(0)) || std::abs(Constant(1)) > 0 ? in(0) * in(1) : Expr();
+  }
+
+  bool IsSign(const Expr& x) { return Flags(x) || Behind(x, "Sign"); }
+
+  Expr Nonzero() {
+    if (const Expr flags = Flags(in(0))) return Spread(flags);
+    const Expr x = Behind(in(0), "Sign");
+    return x ? Apply(op_, {x, in(1)}) : Expr();
   }
 
   Expr Chosen() {
@@ -172,7 +197,9 @@ class Rewrites : public Emitter {
     return Spread(in(*first->data<bool>() ? 1 : 0));
   }
 
-  Expr SmallPower(double exponent) {
+  Expr SmallPower() {
+    if (in(0).shape() != result_.shape) return {};
+    const double exponent = Constant(1);
     if (exponent == 1) return in(0);
     if (exponent == 2) return Square(in(0));
     return exponent == 3 && !RoundsEachOp() ? Square(in(0)) * in(0) : Expr();
