@@ -35,16 +35,21 @@ constexpr const char* kWithoutMethod[] = {"AddV2",      "Cast",       "ClipByVal
                                           "Identity",   "Neg",        "StopGradient", "OnesLike",
                                           "SelectV2",   "Sub",        "RealDiv",      "ZerosLike"};
 
-// "mat_mul", "conv2d_backprop_input", "top_k_v2", "conv_nd".
-std::string SnakeCase(const std::string& name) {
+// Those that could be an op's name.
+constexpr const char* kKeywords[] = {"const", "if", "loop", "match", "mod", "where", "while"};
+
+// "mat_mul", "conv2d_backprop_input", "top_k_v2", "conv_nd", "l2_loss", "lrn", "r#where".
+std::string Identifier(const std::string& name) {
   std::string text;
   for (int i = 0; i < name.size(); ++i) {
-    const bool ends_nd = i + 1 == name.size() && name.ends_with("ND");
-    if (i > 0 && absl::ascii_isupper(name[i]) && !absl::ascii_isdigit(name[i - 1]) && !ends_nd)
-      text += '_';
+    if (i > 0 && absl::ascii_isupper(name[i])) {
+      const bool ends_acronym = std::all_of(name.begin() + i - 1, name.end(), absl::ascii_isupper);
+      const bool is_unit = absl::ascii_isdigit(name[i - 1]) && !absl::ascii_islower(name[i + 1]);
+      if (!ends_acronym && !is_unit) text += '_';
+    }
     text += absl::ascii_tolower(name[i]);
   }
-  return text;
+  return std::ranges::count(kKeywords, text) > 0 ? "r#" + text : text;
 }
 
 // How Rust declares a parameter, and what it passes to C, in which $ stands for the name.
@@ -149,7 +154,7 @@ std::string Function(const Signature& op) {
   }
   return Message(
       Comment(op, ""), "#[doc(alias = \"", def.name, "\")]\n",
-      FillList(Message("pub fn ", SnakeCase(def.name), "("), Declarations(op),
+      FillList(Message("pub fn ", Identifier(def.name), "("), Declarations(op),
                Message(") -> Result<", result, "> {"), "        "),
       body, FillList(Message("    ", head, "(UG_", def.name, "("), arguments, tail, "        "),
       "}\n");
@@ -161,7 +166,7 @@ bool HasMethod(const Signature& op) {
 }
 
 std::string Method(const Signature& op) {
-  const std::string name = SnakeCase(op.def->name);
+  const std::string name = Identifier(op.def->name);
   Words declared = Declarations(op);
   declared.front() = "&self";
   Words arguments;

@@ -743,15 +743,14 @@ pub fn is_nan(x: &Tensor) -> Result<Tensor> {
 
 /// Half the sum of the squares of all elements.
 #[doc(alias = "L2Loss")]
-pub fn l2loss(t: &Tensor) -> Result<Tensor> {
+pub fn l2_loss(t: &Tensor) -> Result<Tensor> {
     make!(UG_L2Loss(context()?, t.as_raw())).map(Tensor)
 }
 
 /// Local response normalisation of NHWC images: x / (bias + alpha \* s)^beta, where s is the sum of
 /// the squares of the channels within depth_radius.
 #[doc(alias = "LRN")]
-pub fn l_r_n(input: &Tensor, depth_radius: i64, bias: f64, alpha: f64,
-        beta: f64) -> Result<Tensor> {
+pub fn lrn(input: &Tensor, depth_radius: i64, bias: f64, alpha: f64, beta: f64) -> Result<Tensor> {
     make!(UG_LRN(context()?, input.as_raw(), depth_radius, bias, alpha, beta)).map(Tensor)
 }
 
@@ -1853,7 +1852,7 @@ pub fn variance(x: &Tensor, axes: &[i64], keep_dims: bool, ddof: f64) -> Result<
 
 /// The positions of the elements that are not zero, in order, as the rows of an int64 matrix.
 #[doc(alias = "Where")]
-pub fn where(input: &Tensor) -> Result<Tensor> {
+pub fn r#where(input: &Tensor) -> Result<Tensor> {
     make!(UG_Where(context()?, input.as_raw())).map(Tensor)
 }
 
