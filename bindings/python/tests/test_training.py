@@ -55,9 +55,8 @@ def test_windows_follow_their_formulas() -> None:
 @pytest.mark.parametrize("rank", [1, 2, 3])
 def test_windows_of_any_rank_follow_their_formulas(rank: int) -> None:
     x, w = normal(2, *[6] * rank, 4), normal(*[2] * rank, 2, 6)
-    spatial, taps = tuple(range(1, rank + 1)), tuple(range(-rank, 0))
-    tiles = np.lib.stride_tricks.sliding_window_view(x, [2] * rank, spatial)
-    tiles = tiles[(slice(None), *[slice(None, None, 2)] * rank)]
+    taps = tuple(range(-rank, 0))
+    tiles = np.moveaxis(x.reshape(2, *[3, 2] * rank, 4), range(2, 2 * rank + 1, 2), taps)
     assert_same([ug.max_pool(x, 2), ug.avg_pool(x, 2)], [tiles.max(taps), tiles.mean(taps)])
     groups = tiles.reshape(*tiles.shape[: rank + 1], 2, 2, -1)
     y = np.einsum("...gct,tcgo->...go", groups, w.reshape(-1, 2, 2, 3))
