@@ -4,6 +4,7 @@
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/sizes.h"
+#include "core/ops/geometry/vectors.h"
 #include "core/ops/selu.h"
 
 namespace ug {
@@ -132,8 +133,10 @@ Status InferConcatOffset(Inference& s) {
 }
 
 void ConcatOffset(Expansion& e) {
-  const Expr rank = SizeOf(e.input(1)),
-             axis = Apply<"FloorMod">({Cast(e.input(0), DType::kInt64), rank});
+  const Expr rank = SizeOf(e.input(1)), given = Cast(e.input(0), DType::kInt64);
+  const Expr axis =
+      Require(e, Apply<"FloorMod">({given, rank}), Within(given + rank, 0, 2 * rank - 1),
+              "concat_dim must be an axis, but it and the rank are", {given, rank});
   const Expr on_axis = Cast(Equal(Iota(rank), axis), e.input(1).dtype());
   Expr offset = on_axis * 0;
   for (int i = 1; i < e.num_inputs(); ++i) {

@@ -228,6 +228,7 @@ const Case kRefusals[] = {
     {"ReverseSequence seq_dim=1 float32[1,3] int32[1](-1)", "seq_lengths must be from 0"},
     {"Roll float32[3] int32[1](1) int32[1](1)", "each shift needs an axis"},
     {"BatchToSpaceND float32[2,2,1] int32[1](2) int32[1,2](2,3)", "do not fit"},
+    {"ConcatOffset N=2 int32[](5) int32[2](1,2) int32[2](1,2)", "axis"},
     {"TanhGrad float32[2] float32[1]", "shapes differ"},
     {"PNorm float32[2] int32[](0) float32[](0)", "p must be finite and not 0"},
     {"Sort axis=1 float32[2]", "[1] are not distinct axes"},
