@@ -5,4 +5,3 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
 add_library(unigrad_runtime STATIC ${sources})
 unigrad_collect_families(unigrad_runtime Kernels cpu/kernels/kernel_table.cc.in cpu/kernels/families)
 target_link_libraries(unigrad_runtime PUBLIC unigrad_cpu PRIVATE nlohmann_json::nlohmann_json)
-unigrad_precompile(unigrad_runtime)

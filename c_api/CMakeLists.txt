@@ -23,4 +23,3 @@ target_link_options(unigrad PRIVATE
 if(NOT UNIGRAD_SANITIZE)
   target_link_options(unigrad PRIVATE LINKER:--no-undefined)
 endif()
-unigrad_precompile(unigrad)

@@ -11,7 +11,7 @@ namespace {
 
 using Family = Distribution::Family;
 
-struct Request {
+struct Wanted {
   const char* function;
   UG_Context* ctx;
   UG_DataType dtype;
@@ -21,7 +21,7 @@ struct Request {
   UG_Status* status;
 };
 
-UG_Tensor* Init(const Request& r, absl::FunctionRef<StatusOr<Distribution>(const Shape&)> choose) {
+UG_Tensor* Init(const Wanted& r, absl::FunctionRef<StatusOr<Distribution>(const Shape&)> choose) {
   return GuardNew<UG_Tensor>(r.status, [&]() -> StatusOr<UG_Tensor*> {
     UG_RETURN_IF_ERROR(CheckContext(r.function, r.ctx));
     UG_ASSIGN_OR_RETURN(const DType dtype, ReadDType(r.function, r.dtype, kFloats));
@@ -33,7 +33,7 @@ UG_Tensor* Init(const Request& r, absl::FunctionRef<StatusOr<Distribution>(const
   });
 }
 
-UG_Tensor* InitScaled(const Request& request, Family family, double (*variance)(const Shape&)) {
+UG_Tensor* InitScaled(const Wanted& request, Family family, double (*variance)(const Shape&)) {
   return Init(request, [&](const Shape& shape) -> StatusOr<Distribution> {
     return Distribution::WithVariance(family, variance(shape));
   });

@@ -34,7 +34,7 @@ endif()
 # unigrad_precompile(TARGET [HEADER...])
 #
 # Precompiles the standard and abseil headers that nearly every file includes, which is close to half
-# of its compile time. The project's own stay out, so that changing one rebuilds only its users.
+# of its compile time.
 function(unigrad_precompile target)
   target_precompile_headers(${target} PRIVATE
     <algorithm> <array> <atomic> <functional> <memory> <mutex> <optional> <string> <vector>
@@ -43,4 +43,12 @@ function(unigrad_precompile target)
   # What ccache needs in order to cache a file that uses one.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-preprocess>
     "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+endfunction()
+
+# unigrad_share_precompiled(TARGET OWNER)
+#
+# Has TARGET use what is precompiled for OWNER, and so OWNER's options.
+function(unigrad_share_precompiled target owner)
+  target_precompile_headers(${target} REUSE_FROM ${owner})
+  target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:${owner},COMPILE_OPTIONS>)
 endfunction()

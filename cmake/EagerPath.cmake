@@ -1,7 +1,7 @@
 # A small eager op takes about a hundred nanoseconds, much of it in calls between these files. They
 # alone are optimised together at link time, which costs a link a few seconds and leaves the code
 # for each instruction set apart.
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR UNIGRAD_SANITIZE)
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   return()
 endif()
 

@@ -52,16 +52,12 @@ function(unigrad_compile_inline_code_once target)
   target_link_options(${target} INTERFACE LINKER:--gc-sections)
 endfunction()
 
+# Takes the targets that share the precompiled header of the core in every build.
 function(unigrad_finish_instrumenting)
-  set(users unigrad unigrad_cpu unigrad_files unigrad_graphdef unigrad_runtime)
-  target_precompile_headers(unigrad_core PRIVATE
-    <cmath> <deque> <map> <numeric> <absl/container/flat_hash_set.h> <absl/strings/str_join.h>
-    <core/context/expr.h> <core/graph/graph.h>)
+  set(users unigrad unigrad_cpu ${ARGN})
+  unigrad_share_precompiled(unigrad unigrad_core)
+  unigrad_share_precompiled(unigrad_cpu unigrad_core)
   unigrad_compile_inline_code_once(unigrad_core)
-  foreach(target IN LISTS users)
-    set_property(TARGET ${target} PROPERTY PRECOMPILE_HEADERS)
-    target_precompile_headers(${target} REUSE_FROM unigrad_core)
-  endforeach()
 
   if(UNIGRAD_SANITIZE MATCHES "undefined")
     file(GLOB readers formats/io/*.cc formats/npy/*.cc formats/safetensors/*.cc

@@ -5,4 +5,3 @@ target_link_libraries(unigrad_core PUBLIC
   absl::flat_hash_map absl::inlined_vector absl::status absl::statusor absl::strings
   Threads::Threads)
 unigrad_collect_families(unigrad_core Ops builtin_ops.cc.in ops */ops)
-unigrad_precompile(unigrad_core)

@@ -45,9 +45,7 @@ set_source_files_properties(support/fixture.cc PROPERTIES
 function(unigrad_use_test_support target)
   add_dependencies(${target} example_plugins)
   target_link_libraries(${target} PRIVATE unigrad_test_support)
-  target_precompile_headers(${target} REUSE_FROM unigrad_test_support)
-  get_target_property(options unigrad_test_support COMPILE_OPTIONS)
-  target_compile_options(${target} PRIVATE ${options})
+  unigrad_share_precompiled(${target} unigrad_test_support)
 endfunction()
 
 # unigrad_add_test(NAME SOURCES pattern... LIBRARIES target... [EACH_ISA])

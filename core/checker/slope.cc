@@ -129,7 +129,7 @@ Slope EstimateSlope(const Section& section, std::vector<Slope>* rivals) {
   }
   // What neighbouring limits disagree by, in units of the function's value, is rounding at short
   // steps and truncation at long ones. What showed at one step is there at all longer ones.
-  absl::InlinedVector<double, 32> noise;
+  std::vector<double> noise;
   for (size_t j = 0; j + 1 < limits.size(); ++j) {
     const double gap = std::max(std::abs(limits[j].slope - limits[j + 1].slope),
                                 std::abs(limits[j].bend - limits[j + 1].bend));

@@ -23,20 +23,31 @@ Expr operator-(double x, const Expr& y);
 Expr operator*(double x, const Expr& y);
 Expr operator/(double x, const Expr& y);
 
+inline constexpr Callable<"Abs"> Abs;
 inline constexpr Callable<"Equal"> Equal;
 inline constexpr Callable<"Exp"> Exp;
+inline constexpr Callable<"ExpandDims"> ExpandDims;
+inline constexpr Callable<"GatherV2"> GatherV2;
 inline constexpr Callable<"Greater"> Greater;
 inline constexpr Callable<"Less"> Less;
+inline constexpr Callable<"LessEqual"> LessEqual;
 inline constexpr Callable<"Log"> Log;
 inline constexpr Callable<"LogicalAnd"> LogicalAnd;
+inline constexpr Callable<"LogicalNot"> LogicalNot;
 inline constexpr Callable<"Maximum"> Maximum;
 inline constexpr Callable<"Minimum"> Minimum;
+inline constexpr Callable<"MulNoNan"> MulNoNan;
+inline constexpr Callable<"Pow"> Pow;
+inline constexpr Callable<"Reciprocal"> Reciprocal;
 inline constexpr Callable<"Reshape"> Reshape;
 inline constexpr Callable<"Rsqrt"> Rsqrt;
 inline constexpr Callable<"SelectV2"> Select;
+inline constexpr Callable<"Sigmoid"> Sigmoid;
 inline constexpr Callable<"Sqrt"> Sqrt;
 inline constexpr Callable<"Square"> Square;
+inline constexpr Callable<"StopGradient"> StopGradient;
 inline constexpr Callable<"Transpose"> Transpose;
+inline constexpr Callable<"UnsortedSegmentSum"> UnsortedSegmentSum;
 
 // A scalar literal of x's dtype.
 Expr ScalarLike(const Expr& x, double value);

@@ -11,9 +11,7 @@
 namespace ug {
 namespace {
 
-constexpr Callable<"MulNoNan"> MulNoNan;
 constexpr Callable<"ReluGrad"> ReluGrad;
-constexpr Callable<"Sigmoid"> Sigmoid;
 
 // The standard normal density at 0, and the cubic term of GELU's approximation.
 constexpr double kNormalPeak = std::numbers::inv_sqrtpi / std::numbers::sqrt2;

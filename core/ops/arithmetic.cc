@@ -11,10 +11,6 @@ namespace {
 
 constexpr Callable<"DivNoNan"> DivNoNan;
 constexpr Callable<"GreaterEqual"> GreaterEqual;
-constexpr Callable<"LessEqual"> LessEqual;
-constexpr Callable<"MulNoNan"> MulNoNan;
-constexpr Callable<"Pow"> Pow;
-constexpr Callable<"Reciprocal"> Reciprocal;
 
 Expr Upstream(Backward& b) { return b.upstream(); }
 

@@ -81,19 +81,19 @@ void AddActivationSlopes(OpList& ops) {
   });
 }
 
-int ChannelAxis(const Op& op) { return op.String("data_format").starts_with("NC") ? 1 : -1; }
+int BiasAxis(const Op& op) { return op.String("data_format").starts_with("NC") ? 1 : -1; }
 
 // Every axis of `x` but that of the channels.
 Expr OtherAxes(Expansion& e, const Expr& x) {
   const Expr axes = Iota(RankOf(x) - 1);
-  return ChannelAxis(e.op()) == 1 ? axes + Minimum(axes, e.Int(1)) : axes;
+  return BiasAxis(e.op()) == 1 ? axes + Minimum(axes, e.Int(1)) : axes;
 }
 
 Status InferBatchNormGrad(Inference& s) {
   UG_ASSIGN_OR_RETURN(const Shape images, CommonShape(s));
   UG_ASSIGN_OR_RETURN(const int64_t length, CommonLength(s, 2, 4));
   UG_RETURN_IF_ERROR(s.RequireRank(1, static_cast<int>(s.op().String("data_format").size())));
-  const std::optional<int64_t> channels = Unify(s.shape(1)[ChannelAxis(s.op())], length);
+  const std::optional<int64_t> channels = Unify(s.shape(1)[BiasAxis(s.op())], length);
   if (!channels) return s.Error("scale is ", s.shape(2), ", but x is ", images);
   UG_RETURN_IF_ERROR(s.Output(s.dtype(0), images));
   for (const int64_t size : Dims{*channels, *channels, 0, 0})
@@ -105,7 +105,7 @@ void BatchNormGrad(Expansion& e) {
   const DType dtype = e.input(2).dtype();
   const Expr dy = Cast(e.input(0), dtype), x = Cast(e.input(1), dtype), axes = OtherAxes(e, x);
   const auto per_channel = [&](const Expr& vector) {
-    return ChannelAxis(e.op()) == 1 ? AlignAt(vector, x, 1) : vector;
+    return BiasAxis(e.op()) == 1 ? AlignAt(vector, x, 1) : vector;
   };
   const auto average = [&](const Expr& images) {
     return Apply<"Mean">({images, axes}, {{"keep_dims", true}});
@@ -159,7 +159,7 @@ void AddBackpropOps(OpList& ops) {
       .Wrapper("-")
       .Infer([](Inference& s) -> Status {
         UG_RETURN_IF_ERROR(s.RequireRank(0, 2, kMaxRank));
-        return s.Output(s.dtype(0), {s.shape(0)[ChannelAxis(s.op())]});
+        return s.Output(s.dtype(0), {s.shape(0)[BiasAxis(s.op())]});
       })
       .Composite([](Expansion& e) { return Sum(e.input(0), OtherAxes(e, e.input(0))); });
 

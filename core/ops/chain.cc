@@ -7,7 +7,7 @@
 namespace ug {
 namespace {
 
-enum Input { kSlope, kUpstream, kStrict, kStops };
+enum ChainInput { kSlope, kUpstream, kStrict, kStops };
 
 bool IsLiteral(const Expr& flag, bool value) {
   const Tensor* known = flag.tensor()->value();

@@ -10,8 +10,6 @@
 namespace ug {
 namespace {
 
-constexpr Callable<"ExpandDims"> ExpandDims;
-
 // Beyond this it makes no difference, and sums cannot overflow.
 int64_t Offset(Expansion& e) {
   return std::clamp(e.op().Int("offset"), -kMaxElements, kMaxElements);

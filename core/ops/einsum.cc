@@ -5,6 +5,7 @@
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/einsum_equation.h"
+#include "core/ops/geometry/vectors.h"
 
 namespace ug {
 namespace {
@@ -102,23 +103,8 @@ Status InferEinsum(Inference& s) {
   return s.Output(s.dtype(0), sizes.ShapeOf(equation->output));
 }
 
-// Integer vectors, joined or multiplied out now if their elements are known.
-Expr Join(std::vector<Expr> parts) {
-  Emitter& e = parts.front().emitter();
-  Dims joined;
-  for (const Expr& part : parts) {
-    const std::optional<Dims> known = part.Ints();
-    if (!known) {
-      if (parts.size() == 1) return part;
-      parts.push_back(e.Int(0));
-      return Apply<"ConcatV2">(parts);
-    }
-    joined.insert(joined.end(), known->begin(), known->end());
-  }
-  return e.Ints(joined);
-}
-
-Expr Product(const Expr& sizes) {
+// Multiplied out now if the elements are known.
+Expr ProductOfSizes(const Expr& sizes) {
   Emitter& e = sizes.emitter();
   if (const std::optional<Dims> known = sizes.Ints()) return e.Ints({Shape(*known).size()});
   return Apply<"Prod">({sizes, e.Int(0)}, {{"keep_dims", true}});
@@ -149,7 +135,7 @@ struct Term {
       const Expr first = axis < 0 ? rank + e.Ints({axis}) : e.Ints({axis});
       parts.push_back(label == kEllipsis ? first + Iota(rank - (count - 1)) : first);
     }
-    return Join(std::move(parts));
+    return Joined(parts);
   }
 
   Expr Sizes(const Labels& wanted) const {
@@ -232,8 +218,8 @@ Matrices AsMatrices(const Term& term, const Labels& batch, Labels rows, Labels c
   if (transposed) std::swap(rows, columns);
   const Expr arranged = term.Arranged(own_batch + rows + columns).value;
   if (rows.size() == 1 && columns.size() == 1) return {arranged, transposed};
-  const Expr shape =
-      Join({term.Sizes(own_batch), Product(term.Sizes(rows)), Product(term.Sizes(columns))});
+  const Expr shape = Joined({term.Sizes(own_batch), ProductOfSizes(term.Sizes(rows)),
+                             ProductOfSizes(term.Sizes(columns))});
   return {Reshape(arranged, shape), transposed};
 }
 
@@ -250,7 +236,7 @@ Term Contract(const Term& a, const Term& b, const Labels& output) {
                                               {{"adj_x", x.transposed}, {"adj_y", y.transposed}});
   if (rows.size() != 1 || columns.size() != 1) {
     const Term merged{product, batch + kRows + kColumns};
-    product = Reshape(product, Join({merged.Sizes(batch), a.Sizes(rows), b.Sizes(columns)}));
+    product = Reshape(product, Joined({merged.Sizes(batch), a.Sizes(rows), b.Sizes(columns)}));
   }
   return {product, batch + rows + columns};
 }

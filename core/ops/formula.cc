@@ -9,13 +9,9 @@
 namespace ug {
 namespace {
 
-constexpr Callable<"Abs"> Abs;
 constexpr Callable<"IsFinite"> IsFinite;
 constexpr Callable<"IsInf"> IsInf;
-constexpr Callable<"LessEqual"> LessEqual;
 constexpr Callable<"Log1p"> Log1p;
-constexpr Callable<"LogicalNot"> Not;
-constexpr Callable<"MulNoNan"> MulNoNan;
 constexpr Callable<"Round"> Round;
 constexpr Callable<"Softplus"> Softplus;
 
@@ -42,7 +38,7 @@ OpBuilder Formula(OpList& ops, const char* name, std::initializer_list<const cha
 // the last bit. Neither form is shown the other's operands, where its slope is not finite.
 Expr InverseHyperbolic(const Expr& a, Expr (*moderate)(const Expr&)) {
   const Expr large = Above(a, 1e9);
-  return Select(large, Log(Replace(a, Not(large), 2)) + std::numbers::ln2,
+  return Select(large, Log(Replace(a, LogicalNot(large), 2)) + std::numbers::ln2,
                 moderate(Replace(a, large, 2)));
 }
 
@@ -81,7 +77,7 @@ void AddLogarithms(OpList& ops) {
       .Composite([](Expansion& e) {
         const Expr x = e.input(0), y = e.input(1);
         const Expr finite_logarithm = LogicalAnd(Above(y, -1), Below(y, INFINITY));
-        return x * Log1p(Replace(y, LogicalAnd(Is(x, 0), Not(finite_logarithm)), 0));
+        return x * Log1p(Replace(y, LogicalAnd(Is(x, 0), LogicalNot(finite_logarithm)), 0));
       });
   Formula(ops, "Log2", {"x"}, "The logarithm to base 2. It is exact at the powers of 2.")
       .Composite([](Expansion& e) { return LogToBase(e.input(0), 2); });
@@ -120,7 +116,7 @@ void AddQuotientsAndRounding(OpList& ops) {
   ops.Binary("Xdivy", kFloats, "x / y, but 0 wherever x is 0.").Composite([](Expansion& e) {
     const Expr x = e.input(0), y = e.input(1);
     // Adding 0 turns the -0 of a negative y into 0.
-    return x / Replace(y, LogicalAnd(Is(x, 0), Not(Above(Abs(y), 0))), INFINITY) + 0;
+    return x / Replace(y, LogicalAnd(Is(x, 0), LogicalNot(Above(Abs(y), 0))), INFINITY) + 0;
   });
   ops.Binary("TruncateDiv", kNumbers,
              "x / y, rounded towards zero. Dividing an integer by zero is an error.")

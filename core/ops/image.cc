@@ -11,8 +11,6 @@ namespace ug {
 namespace {
 
 constexpr DType kFloat32 = DType::kFloat32;
-constexpr DType kInt64 = DType::kInt64;
-constexpr Callable<"GatherV2"> Gather;
 
 // size / divisor, for a shape rule. Nothing if that leaves a remainder.
 std::optional<int64_t> Divided(int64_t size, int64_t divisor) {
@@ -53,7 +51,7 @@ Status InferBatchBlocks(Inference& s, bool to_batch) {
 // What SpaceToBatchND and BatchToSpaceND make of their inputs.
 struct Blocks {
   explicit Blocks(Expansion& e) {
-    const Expr given = Flat(Cast(e.input(1), kInt64));
+    const Expr given = Flat(Cast(e.input(1), DType::kInt64));
     sizes = Require(e, given, Greater(given, e.Int(0)), "block_shape must be positive, but is",
                     {given});
     count = SizeAt(sizes, 0);
@@ -62,7 +60,7 @@ struct Blocks {
     const Expr odd = 2 * Iota(count) + 1;
     order = Joined({odd + 1, e.Int(0), odd, Iota(SizeAt(rest, 0)) + 2 * count + 1});
     const Expr rows = Reshape(Joined({e.Int(1), SizeAt(rest, 0), e.Ints({0, 0})}), e.Ints({2, 2}));
-    margins = Apply<"Pad">({Cast(e.input(2), kInt64), rows});
+    margins = Apply<"Pad">({Cast(e.input(2), DType::kInt64), rows});
   }
 
   Expr SpatialSizes(const Expr& x) const {
@@ -91,7 +89,7 @@ Expr BatchToSpace(Expansion& e) {
   const Expr split = Reshape(x, Joined({blocks.sizes, batch, grid, blocks.rest}));
   const Expr whole =
       Reshape(Unpermuted(split, blocks.order), Joined({batch, grid * blocks.sizes, blocks.rest}));
-  const Expr sizes = ShapeOf(whole), before = Gather(blocks.margins, e.Int(0), e.Int(1));
+  const Expr sizes = ShapeOf(whole), before = GatherV2(blocks.margins, e.Int(0), e.Int(1));
   const Expr kept = sizes - Sum(blocks.margins, e.Int(1));
   return Apply<"Slice">({whole, before,
                          Require(e, kept, Within(kept, 0, sizes - before),
@@ -165,8 +163,8 @@ Expr ResizeAxis(Expansion& e, const Expr& x, int axis, const Expr& count, bool n
   const Expr in = Cast(SizeAt(x, axis), kFloat32), out = Cast(count, kFloat32);
   const Expr scale = align_corners ? (in - 1) / Maximum(out - 1, ScalarLike(out, 1)) : in / out;
   const auto pixels = [&](const Expr& at) {
-    return Gather(x, Cast(Maximum(Minimum(at, in - 1), ScalarLike(at, 0)), DType::kInt32),
-                  e.Int(axis));
+    return GatherV2(x, Cast(Maximum(Minimum(at, in - 1), ScalarLike(at, 0)), DType::kInt32),
+                    e.Int(axis));
   };
   const Expr positions = (Cast(Iota(count), kFloat32) + centre) * scale;
   if (nearest) return pixels(align_corners ? positions + 0.5 : positions);

@@ -55,14 +55,14 @@ Status InferBatchMatMul(Inference& s) {
   return OutputProduct(s, OfBatch(s.op()), *batch);
 }
 
-using Product = Expr (*)(const Expr&, const Expr&, Transposes);
+using Multiplier = Expr (*)(const Expr&, const Expr&, Transposes);
 
 // For a * b with upstream gradient g, these are g * b' and a' * g, transposed as the operand is.
-Expr LeftGradient(Product product, const Expr& g, const Expr& b, Transposes t) {
+Expr LeftGradient(Multiplier product, const Expr& g, const Expr& b, Transposes t) {
   return t.a ? product(b, g, {t.b, true}) : product(g, b, {false, !t.b});
 }
 
-Expr RightGradient(Product product, const Expr& g, const Expr& a, Transposes t) {
+Expr RightGradient(Multiplier product, const Expr& g, const Expr& a, Transposes t) {
   return t.b ? product(g, a, {true, t.a}) : product(a, g, {!t.a, false});
 }
 

@@ -7,10 +7,6 @@
 namespace ug {
 namespace {
 
-constexpr Callable<"Abs"> Abs;
-constexpr Callable<"Pow"> Pow;
-constexpr Callable<"StopGradient"> StopGradient;
-
 // The result, of what has kept the reduced axes with size 1.
 Expr Reduced(Expansion& e, const Expr& kept) {
   return e.op().Bool("keep_dims") ? kept : Sum(kept, e.input(1));

@@ -11,11 +11,7 @@
 namespace ug {
 namespace {
 
-constexpr DType kInt64 = DType::kInt64;
-constexpr Callable<"ExpandDims"> ExpandDims;
 constexpr Callable<"FloorMod"> FloorMod;
-constexpr Callable<"GatherV2"> Gather;
-constexpr Callable<"UnsortedSegmentSum"> UnsortedSegmentSum;
 
 // The op whose gradient is being taken, on other inputs.
 Expr Again(Backward& b, Operands inputs) {
@@ -32,12 +28,13 @@ Status InferRoll(Inference& s) {
 Expr Roll(Expansion& e) {
   Expr x = e.input(0);
   const Expr sizes = ShapeOf(x), rank = RankOf(x);
-  const Expr shifts = Flat(Cast(e.input(1), kInt64)), given = Flat(Cast(e.input(2), kInt64));
+  const Expr shifts = Flat(Cast(e.input(1), DType::kInt64)),
+             given = Flat(Cast(e.input(2), DType::kInt64));
   const Expr axes =
       Require(e, given, Within(given + rank, 0, 2 * rank - 1),
               "each shift needs an axis of the input, but axis and the rank are", {given, rank});
   for (int64_t i = FixedLength(e, 2) - 1; i >= 0 && e.ok(); --i) {
-    const Expr axis = FloorMod(Element(axes, i), rank), size = Gather(sizes, axis, e.Int(0));
+    const Expr axis = FloorMod(Element(axes, i), rank), size = GatherV2(sizes, axis, e.Int(0));
     const Expr shift = FloorMod(Element(shifts, i), Maximum(size, e.Int(1)));
     const std::vector<Expr> parts = ApplyN<"SplitV">(
         2, {x, Vector({size - shift, shift}), Cast(axis, DType::kInt32)}, {{"num_split", 2}});
@@ -51,19 +48,20 @@ Expr Extended(const Expr& x, int axis, const Expr& before, const Expr& after,
               const std::string& mode) {
   Emitter& e = x.emitter();
   const Expr size = SizeAt(x, axis), at = Iota(before + size + after) - before;
-  if (mode == "EDGE") return Gather(x, Maximum(Minimum(at, size - 1), e.Int(0)), e.Int(axis));
+  if (mode == "EDGE") return GatherV2(x, Maximum(Minimum(at, size - 1), e.Int(0)), e.Int(axis));
   // The images repeat with this period. REFLECT leaves the two ends out of the mirror image.
   const Expr period = mode == "WRAP" ? size : mode == "REFLECT" ? 2 * size - 2 : 2 * size;
   const Expr phase = FloorMod(at, Maximum(period, e.Int(1)));
-  if (mode == "WRAP") return Gather(x, phase, e.Int(axis));
-  return Gather(x, Minimum(phase, Maximum(period - phase - (mode == "REFLECT" ? 0 : 1), e.Int(0))),
-                e.Int(axis));
+  if (mode == "WRAP") return GatherV2(x, phase, e.Int(axis));
+  return GatherV2(x,
+                  Minimum(phase, Maximum(period - phase - (mode == "REFLECT" ? 0 : 1), e.Int(0))),
+                  e.Int(axis));
 }
 
 Expr MirrorPad(Expansion& e) {
   const std::string& mode = e.op().String("mode");
   Expr x = e.input(0);
-  const Expr sizes = ShapeOf(x), given = Cast(e.input(1), kInt64);
+  const Expr sizes = ShapeOf(x), given = Cast(e.input(1), DType::kInt64);
   const Expr most = ExpandDims(Maximum(sizes - (mode == "REFLECT" ? 1 : 0), e.Int(0)), e.Int(1));
   const Expr paddings =
       Require(e, given, Within(given, 0, most),
@@ -118,7 +116,7 @@ Status InferReverseSequence(Inference& s) {
 
 Expr ReverseSequence(Expansion& e) {
   const Expr order = AxisOrder(e, e.input(0), {e.op().Int("batch_dim"), e.op().Int("seq_dim")}, {});
-  const Expr front = Permuted(e.input(0), order), given = Cast(e.input(1), kInt64);
+  const Expr front = Permuted(e.input(0), order), given = Cast(e.input(1), DType::kInt64);
   const Expr longest = SizeAt(front, 1), steps = Iota(longest);
   const Expr lengths =
       Require(e, ExpandDims(given, e.Int(1)), Within(given, 0, longest),
@@ -129,14 +127,14 @@ Expr ReverseSequence(Expansion& e) {
 }
 
 Expr Repeat(Expansion& e) {
-  const Expr x = e.input(0), given = Cast(e.input(1), kInt64), zero = e.Int(0);
+  const Expr x = e.input(0), given = Cast(e.input(1), DType::kInt64), zero = e.Int(0);
   const Expr axis = e.Int(e.op().Int("axis")), length = SizeAt(e, x, e.op().Int("axis"));
   const Expr repeats =
       Require(e, given, Within(given, 0, e.Int(kMaxElements) / Maximum(length, e.Int(1))),
               "repeats must be sizes, but is", {given});
   if (repeats.rank() <= 1 && repeats.shape().size() == 1) {
     const Expr each = Reshape(repeats, e.Ints({}));
-    return Gather(x, Iota(length * each) / Maximum(each, e.Int(1)), axis);
+    return GatherV2(x, Iota(length * each) / Maximum(each, e.Int(1)), axis);
   }
   const Expr counts = Apply<"BroadcastTo">({repeats, Vector({length})});
   Expr total = Sum(counts, zero);
@@ -149,7 +147,7 @@ Expr Repeat(Expansion& e) {
   // A slice comes from as far along as there are runs that have ended by then.
   const Expr endings =
       UnsortedSegmentSum(OnesLike(counts), Apply<"Cumsum">({counts, zero}), total + 1);
-  return Gather(x, Before(Apply<"Cumsum">({endings, zero}), total), axis);
+  return GatherV2(x, Before(Apply<"Cumsum">({endings, zero}), total), axis);
 }
 
 // `x` without its first slice along an axis, or without its last.
@@ -183,7 +181,7 @@ Expr Diff(Expansion& e) {
 Expr Corner(Expansion& e, const Expr& start, const Expr& block) {
   const Expr limits = ShapeOf(e.input(0)), rank = RankOf(e.input(0));
   const auto per_axis = [&](const Expr& vector, const char* complaint) {
-    return RequireEqual(e, Cast(vector, kInt64), SizeOf(vector), rank, complaint);
+    return RequireEqual(e, Cast(vector, DType::kInt64), SizeOf(vector), rank, complaint);
   };
   const Expr given = per_axis(start, "start needs an index for each axis, but their numbers are");
   const Expr room =
@@ -225,7 +223,7 @@ Expr Stitch(Expansion& e) {
   const int parts = e.num_inputs() / 2;
   Expr count = e.Int(0);
   for (int i = 0; i < parts; ++i) {
-    count = Maximum(count, Cast(Apply<"Max">({Flat(e.input(i)), e.Int(0)}), kInt64) + 1);
+    count = Maximum(count, Cast(Apply<"Max">({Flat(e.input(i)), e.Int(0)}), DType::kInt64) + 1);
   }
   const Expr row = From(ShapeOf(e.input(parts)), RankOf(e.input(0)));
   Expr merged = Apply<"Fill">({Joined({count, row}), ScalarLike(e.input(parts), 0)});
@@ -246,7 +244,7 @@ void AddBlockOps(OpList& ops) {
       .Output("output")
       .Wrapper("x, start, size[]")
       .Composite([](Expansion& e) {
-        const Expr block = Cast(e.input(2), kInt64);
+        const Expr block = Cast(e.input(2), DType::kInt64);
         return Apply<"Slice">({e.input(0), Corner(e, e.input(1), block), block});
       });
 
@@ -300,7 +298,7 @@ void AddRearrangingOps(OpList& ops) {
       .Composite(Roll)
       .Gradient(InputAt(1) | InputAt(2),
                 [](Backward& b) {
-                  return Again(b, {b.upstream(), -Cast(b.input(1), kInt64), b.input(2)});
+                  return Again(b, {b.upstream(), -Cast(b.input(1), DType::kInt64), b.input(2)});
                 })
       .Routes(Routing::kMoves);
 

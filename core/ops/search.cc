@@ -8,15 +8,11 @@
 namespace ug {
 namespace {
 
-constexpr DType kInt64 = DType::kInt64;
 constexpr Callable<"Any"> Any;
-constexpr Callable<"ExpandDims"> ExpandDims;
-constexpr Callable<"LogicalNot"> Not;
-constexpr Callable<"UnsortedSegmentSum"> UnsortedSegmentSum;
 
 // The positions at which a vector is true.
 Expr TruePositions(const Expr& mask) {
-  const Expr ones = Cast(mask, kInt64), axis = mask.emitter().Int(0);
+  const Expr ones = Cast(mask, DType::kInt64), axis = mask.emitter().Int(0);
   const Expr slots = Apply<"Cumsum">({ones, axis}) * ones - 1;
   return UnsortedSegmentSum(Iota(SizeAt(mask, 0)), slots, Sum(ones, axis));
 }
@@ -37,7 +33,8 @@ Status InferListDiff(Inference& s) {
 
 void ListDiff(Expansion& e) {
   const Expr x = e.input(0);
-  const Expr kept = TruePositions(Not(Any(Equal(ExpandDims(x, e.Int(1)), e.input(1)), e.Int(1))));
+  const Expr kept =
+      TruePositions(LogicalNot(Any(Equal(ExpandDims(x, e.Int(1)), e.input(1)), e.Int(1))));
   e.Output(Apply<"GatherV2">({x, kept, e.Int(0)}));
   e.Output(Cast(kept, e.op().Type("out_idx")));
 }
@@ -61,7 +58,8 @@ Expr InTopK(Expansion& e) {
   const Expr scores = e.input(0), k = e.input(2), across = e.Int(1);
   const Expr targets = RequireEqual(e, e.input(1), SizeAt(e.input(1), 0), SizeAt(scores, 0),
                                     "there must be a target for each row, but their numbers are");
-  const Expr is_target = Equal(Iota(SizeAt(scores, 1)), ExpandDims(Cast(targets, kInt64), across));
+  const Expr is_target =
+      Equal(Iota(SizeAt(scores, 1)), ExpandDims(Cast(targets, DType::kInt64), across));
   const Expr own = Sum(Select(is_target, scores, ScalarLike(scores, 0)), across, true);
   const Expr valid =
       LogicalAnd(Any(is_target, across), Apply<"All">({Apply<"IsFinite">({scores}), across}));
@@ -74,8 +72,8 @@ Expr Sorted(Expansion& e, bool positions) {
   const Expr order = AxisOrder(e, x, {}, {e.op().Int("axis")});
   const Expr keys = Permuted(x.dtype() == DType::kBool ? Cast(x, DType::kUint8) : x, order);
   const Expr length = SizeAt(keys, -1);
-  const std::vector<Expr> descending =
-      ApplyN<"TopKV2">(2, {Apply<"ReverseV2">({keys, last}), length}, {{"index_type", kInt64}});
+  const std::vector<Expr> descending = ApplyN<"TopKV2">(
+      2, {Apply<"ReverseV2">({keys, last}), length}, {{"index_type", DType::kInt64}});
   const Expr result = positions ? length - 1 - descending[1] : Cast(descending[0], x.dtype());
   return Unpermuted(Apply<"ReverseV2">({result, last}), order);
 }
@@ -90,9 +88,9 @@ Status InferSegments(Inference& s) {
 }
 
 Expr SortedIds(Expansion& e) {
-  const Expr ids = Cast(e.input(1), kInt64);
+  const Expr ids = Cast(e.input(1), DType::kInt64);
   const Expr previous = Before(Apply<"Pad">({ids, e.Ints({1, 0}, {1, 2})}), SizeAt(ids, 0));
-  return Require(e, ids, Not(Less(ids, previous)),
+  return Require(e, ids, LogicalNot(Less(ids, previous)),
                  "segment_ids must be sorted and not negative, but is", {ids});
 }
 
@@ -105,7 +103,7 @@ Expr SumSegments(const Expr& data, const Expr& ids) {
 Expr SegmentMean(Expansion& e) {
   const Expr data = e.input(0), ids = SortedIds(e);
   const bool wide = IsFloat(data.dtype()) || SizeOf(data.dtype()) == 8;
-  const Expr sums = SumSegments(wide ? data : Cast(data, kInt64), ids);
+  const Expr sums = SumSegments(wide ? data : Cast(data, DType::kInt64), ids);
   const Expr counts = Maximum(SumSegments(OnesLike(ids), ids), e.Int(1));
   return Cast(sums / AlignAt(Cast(counts, sums.dtype()), sums, 0), data.dtype());
 }
@@ -126,7 +124,7 @@ void AddSearchOps(OpList& ops) {
       .Index("input", "T", kDense)
       .Output("index")
       .Infer([](Inference& s) {
-        return s.Output(kInt64, {kUnknown, s.shape(0).rank()});
+        return s.Output(DType::kInt64, {kUnknown, s.shape(0).rank()});
       })
       .NotDifferentiable()
       .Composite(Where);

@@ -9,15 +9,10 @@
 namespace ug {
 namespace {
 
-constexpr Callable<"Abs"> Abs;
 constexpr Callable<"Cos"> Cos;
 constexpr Callable<"Cosh"> Cosh;
 constexpr Callable<"Digamma"> Digamma;
-constexpr Callable<"LessEqual"> LessEqual;
-constexpr Callable<"MulNoNan"> MulNoNan;
 constexpr Callable<"Polygamma"> Polygamma;
-constexpr Callable<"Reciprocal"> Reciprocal;
-constexpr Callable<"Sigmoid"> Sigmoid;
 constexpr Callable<"_SigmoidSlope"> SigmoidSlope;
 constexpr Callable<"Sin"> Sin;
 constexpr Callable<"Sinh"> Sinh;

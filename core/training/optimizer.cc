@@ -5,9 +5,6 @@
 namespace ug {
 namespace {
 
-constexpr Callable<"MulNoNan"> MulNoNan;
-constexpr Callable<"Pow"> Pow;
-
 // A moment whose gradient stays zero decays into the denormals, where rounding holds it for good
 // and arithmetic is many times slower. `headroom` keeps its products with small factors normal too.
 // ReluGrad(x, y) is x where y > 0 and else 0; unlike a select it stays in a fused loop's registers.

@@ -17,4 +17,3 @@ add_library(unigrad_graphdef STATIC ${sources} ${generated}/unigrad_graphdef.pb.
 target_include_directories(unigrad_graphdef SYSTEM PRIVATE ${generated})
 target_link_libraries(unigrad_graphdef PUBLIC unigrad_import PRIVATE unigrad_files protobuf::libprotobuf)
 add_dependencies(unigrad_graphdef unigrad_schema)
-unigrad_precompile(unigrad_graphdef)

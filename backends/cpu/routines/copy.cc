@@ -13,8 +13,6 @@ constexpr int kMaxAxes = 64;
 // A block is the unit of threading. When transposing, its lines also stay in the first cache.
 constexpr int64_t kBlockBytes = 16384;
 constexpr int64_t kTransposedSide = 64;
-constexpr int64_t kBytesPerCycle = 8;
-constexpr int64_t kCyclesPerRow = 2;
 
 struct CopyAxis {
   int64_t size;
@@ -62,7 +60,7 @@ class CopyPlan {
     axes_[1] = {CeilDiv(rows.size, height), rows.to * height, rows.from * height};
     int64_t blocks = 1;
     for (int i = 0; i < rank_; ++i) blocks *= axes_[i].size;
-    const int64_t cycles = height * (width * bytes_ / kBytesPerCycle + kCyclesPerRow);
+    const int64_t cycles = height * CyclesToCopyRow(width * bytes_);
     pool.For(blocks, cycles, [&](int64_t begin, int64_t end) {
       Walk(begin, end, [&](const int64_t* index, int64_t to, int64_t from) {
         copy(std::min(height, rows.size - index[1] * height),

@@ -14,6 +14,9 @@
 
 namespace ug::cpu {
 
+// What the thread pool is told that it costs.
+constexpr int64_t CyclesToCopyRow(int64_t bytes) { return 2 + bytes / 8; }
+
 // For each index within `dims`: to[index . to_strides] = from[index . from_strides].
 //
 // Elements take 1, 2, 4 or 8 bytes. Strides count elements and may be negative or zero; along a

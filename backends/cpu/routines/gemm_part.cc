@@ -279,5 +279,6 @@ UG_INSTANTIATE(float)
 UG_INSTANTIATE(double)
 UG_INSTANTIATE(int32_t)
 UG_INSTANTIATE(int64_t)
+#undef UG_INSTANTIATE
 
 }  // namespace ug::cpu

@@ -16,7 +16,7 @@ constexpr int64_t kMinChunkRows = 64;
 // Columns are shared out in strips of this width.
 constexpr int64_t kStrip = 512;
 // This many narrow rows are taken as one wide row, which fills the vectors.
-constexpr int64_t kNarrow = 32, kRowsAsOne = 16;
+constexpr int64_t kNarrowRow = 32, kRowsAsOne = 16;
 constexpr int64_t kBytesPerCycle = 16;
 
 void FillIdentity(ThreadPool& pool, Reduction reduction, DType dtype, int64_t count, void* out) {
@@ -29,9 +29,9 @@ void FillIdentity(ThreadPool& pool, Reduction reduction, DType dtype, int64_t co
 void ReduceColumns(const Reducer& reducer, int64_t bytes, int64_t rows, int64_t inner,
                    int64_t width, const std::byte* in, std::byte* out) {
   if (inner == 1) return reducer.rows(1, rows, in, out);
-  if (inner >= kNarrow || rows < 4 * kRowsAsOne)
+  if (inner >= kNarrowRow || rows < 4 * kRowsAsOne)
     return reducer.columns(rows, width, in, inner, out);
-  alignas(kAlignment) std::byte partial[2 * kRowsAsOne * kNarrow * sizeof(double)];
+  alignas(kAlignment) std::byte partial[2 * kRowsAsOne * kNarrowRow * sizeof(double)];
   const int64_t wide = kRowsAsOne * inner, whole = rows / kRowsAsOne, rest = rows % kRowsAsOne;
   reducer.columns(whole, wide, in, wide, partial);
   std::memcpy(partial + wide * bytes, in + whole * wide * bytes, rest * inner * bytes);

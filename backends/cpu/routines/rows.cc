@@ -4,18 +4,15 @@
 #include <cstring>
 
 #include "backends/cpu/routines/casts.h"
+#include "backends/cpu/routines/copy.h"
 #include "backends/cpu/routines/elementwise.h"
 #include "backends/cpu/routines/row_runs.h"
 
 namespace ug::cpu {
 namespace {
 
-constexpr int64_t kBytesPerCycle = 8;
-constexpr int64_t kCyclesPerRow = 2;
 // Below this width, a call of the vector loop costs more than the additions.
 constexpr int64_t kVectorWidth = 8;
-
-int64_t CyclesFor(size_t row_bytes) { return kCyclesPerRow + row_bytes / kBytesPerCycle; }
 
 // Where each term is added: to a row of the result, or to a partial sum. See RowRuns.
 struct Destinations {
@@ -51,7 +48,7 @@ void AddInTurn(ThreadPool& pool, DType dtype, int64_t width, absl::Span<const in
   const Loop add = FindPrimitive("AddV2", dtype).loop;
   // Each row of the result belongs to one thread, which adds its terms in order. Rows are dealt
   // out in turn, because the frequent ones of an embedding tend to be neighbours.
-  const int64_t threads = pool.ThreadsFor(rows.size() * CyclesFor(to.bytes));
+  const int64_t threads = pool.ThreadsFor(rows.size() * CyclesToCopyRow(to.bytes));
   pool.Run(threads, [&](int64_t thread) {
     for (size_t i = 0; i < rows.size(); ++i) {
       if (rows[i] < 0 || (threads > 1 && rows[i] % threads != thread)) continue;
@@ -101,7 +98,7 @@ void PutRows(ThreadPool& pool, size_t row_bytes, absl::Span<const int64_t> rows,
   if (row_bytes == 8) return put(std::integral_constant<size_t, 8>(), 0, 8);
   // Threads share out the columns, which keeps the order of the writes to each element.
   constexpr size_t kBand = 1024;
-  pool.For((row_bytes + kBand - 1) / kBand, rows.size() * CyclesFor(kBand),
+  pool.For((row_bytes + kBand - 1) / kBand, rows.size() * CyclesToCopyRow(kBand),
            [&](int64_t first, int64_t last) {
              put(row_bytes, first * kBand, std::min(last * kBand, row_bytes) - first * kBand);
            });
@@ -112,7 +109,7 @@ void GatherRows(ThreadPool& pool, int64_t matrices, int64_t height, size_t row_b
   const auto count = static_cast<int64_t>(rows.size());
   // With a constant for `bytes`, a copy is one load and one store.
   const auto gather = [&](auto bytes) {
-    pool.For(matrices * count, CyclesFor(bytes), [=](int64_t begin, int64_t end) {
+    pool.For(matrices * count, CyclesToCopyRow(bytes), [=](int64_t begin, int64_t end) {
       const std::byte* matrix = from + begin / count * height * bytes;
       for (int64_t at = begin, i = begin % count; at < end; ++at) {
         std::memcpy(to + at * bytes, matrix + rows[i] * bytes, bytes);

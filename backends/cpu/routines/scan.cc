@@ -8,25 +8,25 @@ namespace ug::cpu {
 namespace {
 
 // This many neighbouring columns are walked together, so that memory is read in order.
-constexpr int64_t kStrip = 128;
+constexpr int64_t kScanStrip = 128;
 // From this length on, it pays to reduce a row with vectors and then look for the result in it.
 constexpr int64_t kLongRow = 32;
 // A running sum of float64 takes this many terms at a time.
-constexpr int64_t kRun = 128;
+constexpr int64_t kTermsAtOnce = 128;
 
 // Calls walk(outer index, first column, columns) for every strip. A lone column has a constant
 // width, which lets its state stay in a register.
 template <typename Walk>
 void ForEachStrip(ThreadPool& pool, AxisSplit split, const Walk& walk) {
-  const int64_t strips = (split.inner + kStrip - 1) / kStrip;
-  const int64_t cycles = 2 * split.n * std::min(split.inner, kStrip);
+  const int64_t strips = (split.inner + kScanStrip - 1) / kScanStrip;
+  const int64_t cycles = 2 * split.n * std::min(split.inner, kScanStrip);
   pool.For(split.outer * strips, cycles, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       if (split.inner == 1) {
         walk(i, 0, std::integral_constant<int64_t, 1>());
       } else {
-        const int64_t col = i % strips * kStrip;
-        walk(i / strips, col, std::min(kStrip, split.inner - col));
+        const int64_t col = i % strips * kScanStrip;
+        walk(i / strips, col, std::min(kScanStrip, split.inner - col));
       }
     }
   });
@@ -45,7 +45,7 @@ void ScanAs(ThreadPool& pool, AxisSplit split, ScanOptions options, const T* in,
   // No wider type carries a sum of float64, so it is kept in two parts.
   constexpr bool kBlocked = !kProduct && std::is_same_v<T, double>;
   ForEachStrip(pool, split, [&](int64_t outer, int64_t col, auto width) {
-    Total totals[kStrip], settled[kStrip];
+    Total totals[kScanStrip], settled[kScanStrip];
     std::fill_n(totals, int64_t{width}, kProduct ? 1 : 0);
     if constexpr (kBlocked) std::fill_n(settled, int64_t{width}, 0);
     for (int64_t step = 0; step < split.n; ++step) {
@@ -58,7 +58,7 @@ void ScanAs(ThreadPool& pool, AxisSplit split, ScanOptions options, const T* in,
         out[at + i] = static_cast<T>(kBlocked ? settled[i] + result : result);
       }
       if constexpr (kBlocked) {
-        if ((step + 1) % kRun != 0) continue;
+        if ((step + 1) % kTermsAtOnce != 0) continue;
         for (int64_t i = 0; i < width; ++i) Settle(settled[i], totals[i]);
       }
     }
@@ -85,8 +85,8 @@ void ArgReduceAs(ThreadPool& pool, AxisSplit split, const T* in, DType index_dty
   const Reducer& reducer = FindReducer(kMax ? Reduction::kMax : Reduction::kMin, kDTypeOf<T>);
   ForEachStrip(pool, split, [&](int64_t outer, int64_t col, auto width) {
     const T* const first = in + outer * split.n * split.inner + col;
-    T best[kStrip];
-    int64_t where[kStrip];
+    T best[kScanStrip];
+    int64_t where[kScanStrip];
     std::copy_n(first, int64_t{width}, best);
     std::fill_n(where, int64_t{width}, 0);
     const bool long_row = split.inner == 1 && split.n >= kLongRow;

@@ -11,7 +11,7 @@ namespace ug::cpu {
 namespace {
 
 // A block of rows goes through every pass while it is in the first cache.
-constexpr int64_t kBlockElements = 2048, kBlockRows = 256;
+constexpr int64_t kBlockElements = 2048, kMostRowsInBlock = 256;
 // From this width on, a call for each row is cheaper than spreading the rows' values out.
 constexpr int64_t kWide = 128;
 constexpr int64_t kCyclesPerElement = 2;
@@ -27,7 +27,7 @@ class RowBlock {
   template <typename Visit>
   static void ForEach(ThreadPool& pool, int64_t rows, int64_t cols, const Visit& visit) {
     if (cols == 0) return;
-    const int64_t height = std::clamp<int64_t>(kBlockElements / cols, 1, kBlockRows);
+    const int64_t height = std::clamp<int64_t>(kBlockElements / cols, 1, kMostRowsInBlock);
     pool.For(rows, cols * kCyclesPerElement, [&](int64_t begin, int64_t end) {
       RowBlock block(cols);
       for (block.first = begin; block.first < end; block.first += height) {
@@ -119,8 +119,8 @@ class RowBlock {
 
   const Loops& loops_ = FindLoops();
   const int64_t cols_;
-  T per_row_[kBlockRows];
-  T sums_[kBlockRows];
+  T per_row_[kMostRowsInBlock];
+  T sums_[kMostRowsInBlock];
 };
 
 template <typename T>
@@ -185,7 +185,7 @@ absl::Status SparseSoftmaxCrossEntropy(ThreadPool& pool, DType dtype, int64_t ro
       for (int64_t r = 0; r < block.rows; ++r) losses[r] = chosen(r);
       block.Exponentiate(values, values);
       // The label's term is summed apart: where it dominates, the results depend on the others.
-      T own[kBlockRows], others[kBlockRows], logs[kBlockRows];
+      T own[kMostRowsInBlock], others[kMostRowsInBlock], logs[kMostRowsInBlock];
       for (int64_t r = 0; r < block.rows; ++r) own[r] = std::exchange(chosen(r), 0);
       T* const sums = block.Sums(values);
       for (int64_t r = 0; r < block.rows; ++r) {

@@ -8,8 +8,6 @@
 namespace ug {
 namespace {
 
-constexpr Callable<"StopGradient"> StopGradient;
-
 template <OpName name>
 Expr Over(const Expr& x, const Expr& axes) {
   return Apply<name>({x, axes}, {{"keep_dims", true}});

@@ -18,7 +18,6 @@ constexpr int kMostAxes = 8;  // For strided slices and SelectV2.
 
 constexpr DType kInt64 = DType::kInt64;
 constexpr Callable<"BroadcastTo"> BroadcastTo;
-constexpr Callable<"GatherV2"> Gather;
 
 Expr Part(const Expr& vector, int first, int count) {
   return Apply<"Slice">({vector, vector.emitter().Ints({first}), vector.emitter().Ints({count})});
@@ -82,7 +81,7 @@ Expr StrideEachAxis(Rewriting& e, Expr x) {
                                                 {{"begin_mask", bit("begin_mask")},
                                                  {"end_mask", bit("end_mask")},
                                                  {"shrink_axis_mask", bit("shrink_axis_mask")}});
-      x = Gather(x, places, e.Int(axis));
+      x = GatherV2(x, places, e.Int(axis));
       if (bit("shrink_axis_mask") == 0) ++axis;
     }
   }
@@ -132,7 +131,7 @@ Expr PadEachAxis(Rewriting& e) {
   const Expr paddings = Cast(e.input(1), kInt64);
   const Expr value = e.num_inputs() > 2 ? e.input(2) : ScalarLike(x, 0);
   for (int axis = 0; axis < e.input(0).rank(); ++axis) {
-    const Expr pair = Gather(paddings, e.Int(axis), e.Int(0));
+    const Expr pair = GatherV2(paddings, e.Int(axis), e.Int(0));
     if (pair.Ints() == Dims{0, 0}) continue;
     Dims here(e.input(0).rank(), 0);
     here[axis] = 1;
@@ -150,7 +149,7 @@ Expr ReverseEachAxis(Rewriting& e) {
   for (int axis = 0; axis < rank; ++axis) {
     const Expr reversed = Apply<"Any">({Equal(axes, e.Int(axis)), e.Int(0)});
     const Expr size = SizeAt(x, axis), places = Iota(size);
-    x = Gather(x, Select(reversed, size - 1 - places, places), e.Int(axis));
+    x = GatherV2(x, Select(reversed, size - 1 - places, places), e.Int(axis));
   }
   return x;
 }
@@ -160,7 +159,7 @@ Expr SliceEachAxis(Rewriting& e) {
   for (int axis = 0; axis < e.input(0).rank(); ++axis) {
     const Expr places = Apply<"Slice">(
         {Iota(SizeAt(x, axis)), Part(e.input(1), axis, 1), Part(e.input(2), axis, 1)});
-    x = Gather(x, places, e.Int(axis));
+    x = GatherV2(x, places, e.Int(axis));
   }
   return x;
 }
@@ -185,7 +184,7 @@ Expr ArgExtremeInThreeAxes(Rewriting& e) {
   const Expr found = e.Apply(e.Unnamed(), {AroundAxis(x, axis), e.Int(1)});
   const Expr others = Iota(e.Int(x.rank() - 1));
   return Reshape(found,
-                 Gather(ShapeOf(x), Select(Less(others, axis), others, others + 1), e.Int(0)));
+                 GatherV2(ShapeOf(x), Select(Less(others, axis), others, others + 1), e.Int(0)));
 }
 
 // TensorFlow wants from 1 to 7 numbers in an index vector, and to scatter, a list of such vectors.
@@ -206,7 +205,7 @@ Expr IndexRows(Rewriting& e) {
   const Expr inside = LogicalAnd(Greater(indices, e.Int(-1)), Less(indices, bounds));
   const Expr rows = Select(Apply<"All">({inside, last}), Sum(indices * strides, last), e.Int(-1));
   const Expr matrix = Reshape(x, Joined({Extent(x, e.Int(0), e.Int(depth)), row_shape}));
-  if (gathers) return Gather(matrix, rows, e.Int(0));
+  if (gathers) return GatherV2(matrix, rows, e.Int(0));
   const Expr count = SizeOf(rows);
   const Expr updates = Reshape(e.input(creates ? 1 : 2), Joined({count, row_shape}));
   const Op scatter(creates ? Def<"TensorScatterAdd">() : e.op().def());
