@@ -4,8 +4,7 @@ add_library(unigrad::unigrad ALIAS unigrad)
 target_include_directories(unigrad PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(unigrad PRIVATE unigrad_files unigrad_graphdef unigrad_runtime ${CMAKE_DL_LIBS})
-set_source_files_properties(status.cc PROPERTIES
-  COMPILE_DEFINITIONS UNIGRAD_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(unigrad PRIVATE UNIGRAD_VERSION="${PROJECT_VERSION}")
 
 # The version script alone decides what is exported. The library stays loaded, because the threads
 # that used it still hold its free lists.

@@ -1,39 +1,63 @@
 # Keeps a cold build of the library short. Most of the time would go on the headers and the inline
 # code that all of its files share.
 
-set(parts unigrad_files unigrad_graphdef unigrad_import unigrad_runtime)
+set(targets unigrad_files unigrad_graphdef unigrad_import unigrad_runtime)
 unigrad_precompile(unigrad_core
   <cmath> <deque> <map> <numeric> <absl/container/flat_hash_set.h> <absl/strings/str_join.h>
   <core/context/expr.h> <core/graph/graph.h>)
-foreach(target IN LISTS parts)
+foreach(target IN LISTS targets)
   unigrad_share_precompiled(${target} unigrad_core)
 endforeach()
 
 # These compile each file alone, so that a change rebuilds little.
 if(UNIGRAD_INSTRUMENTED)
-  unigrad_finish_instrumenting(${parts})
+  unigrad_finish_instrumenting(${targets})
   return()
 endif()
 
-# The sources of a folder are one unit, so a name in an unnamed namespace must be unique in its
-# folder. CMake leaves out a source that has options of its own.
-foreach(target unigrad unigrad_core unigrad_cpu ${parts})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+include(cmake/EagerPath.cmake)
+
+# These work on a graph or a check once, beside many runs of it.
+set(cold "^(backends/cpu/jit|core/checker|formats/(graphdef|import))$")
+# These hold the loops over elements.
+set(hot "^backends/cpu/(fusion|routines|scalar|simd)$")
+
+# Each part, such as core/graph with its subfolders, is compiled as one unit. So a name in an unnamed
+# namespace must be unique in its part.
+foreach(target unigrad unigrad_core unigrad_cpu ${targets})
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "[.]cc$")
+  set(units "")
   foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    cmake_path(IS_PREFIX PROJECT_BINARY_DIR ${source} generated)
-    if(NOT generated)
-      set_property(SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY UNITY_GROUP ${group})
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)
+    if(path IN_LIST eager_path)
+      set(unit eager_path/${target})
+    elseif(path MATCHES "^(backends/cpu/[a-z]+|(backends|core|formats)/[a-z]+|c_api)/")
+      set(unit ${CMAKE_MATCH_1})
+    else()
+      continue()
+    endif()
+    list(APPEND units ${unit})
+    string(APPEND ${unit}.text "#include \"${path}\"\n")
+    set_property(SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY HEADER_FILE_ONLY ON)
+  endforeach()
+
+  list(REMOVE_DUPLICATES units)
+  foreach(unit IN LISTS units)
+    set(file ${PROJECT_BINARY_DIR}/units/${unit}.cc)
+    file(CONFIGURE OUTPUT ${file} CONTENT "${${unit}.text}")
+    target_sources(${target} PRIVATE ${file})
+    set(properties SOURCE ${file} TARGET_DIRECTORY ${target} APPEND PROPERTY)
+    if(unit MATCHES "^eager_path")
+      set_property(${properties} COMPILE_OPTIONS ${eager_path_options})
+      set_property(${properties} SKIP_PRECOMPILE_HEADERS ON)
+    elseif(NOT unit MATCHES "${hot}")
+      # Merging a function into its one caller takes GCC a quarter of its time.
+      set_property(${properties} COMPILE_OPTIONS
+        $<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions-called-once>)
+    endif()
+    if(unit MATCHES "${cold}")
+      set_property(${properties} COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
     endif()
   endforeach()
 endforeach()
-
-# Reading and writing a graph is done once, beside many runs of it.
-target_compile_options(unigrad_graphdef PRIVATE $<$<CONFIG:Release>:-O1>)
-target_compile_options(unigrad_import PRIVATE $<$<CONFIG:Release>:-O1>)
-
-include(cmake/EagerPath.cmake)

@@ -5,15 +5,16 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   return()
 endif()
 
-set(options -flto)
+set(eager_path_options -flto)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # `rep stos` is slow to start on a small object, and __tls_get_addr slow to reach the free lists.
-  list(APPEND options -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign -mtls-dialect=gnu2)
+  list(APPEND eager_path_options
+    -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign -mtls-dialect=gnu2)
   target_link_options(unigrad PRIVATE -mtls-dialect=gnu2)
 endif()
 target_link_options(unigrad PRIVATE -flto=auto)
 
-set_source_files_properties(
+set(eager_path
   backends/eager/eager_context.cc
   backends/cpu/kernels/families/elementwise.cc
   c_api/wrapper.cc
@@ -25,6 +26,4 @@ set_source_files_properties(
   core/context/op_builder.cc
   core/ops/arithmetic.cc
   core/tensor/allocator.cc
-  core/tensor/tensor.cc
-  TARGET_DIRECTORY unigrad unigrad_core unigrad_runtime
-  PROPERTIES COMPILE_OPTIONS "${options}" SKIP_PRECOMPILE_HEADERS ON)
+  core/tensor/tensor.cc)

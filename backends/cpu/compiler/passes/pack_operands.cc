@@ -27,13 +27,13 @@ bool HasCandidate(const Graph& graph) {
   });
 }
 
-using Key = std::pair<const void*, std::array<int64_t, 5>>;
+using OperandKey = std::pair<const void*, std::array<int64_t, 5>>;
 
 // A graph being filled, and the operands that have been packed in it.
 struct Scope {
   GraphBuilder& builder;
   Scope* around_loop;  // Null unless this is the body or condition of a loop.
-  HashMap<Key, TensorRef> packed = {};
+  HashMap<OperandKey, TensorRef> packed = {};
 };
 
 class Packing {
@@ -42,9 +42,9 @@ class Packing {
 
   Status Fill(Scope scope, const Graph& graph, Inputs arguments, Outputs& results) {
     const auto key_of = [&](const Node& node, const ProductStep& step) {
-      return Key(graph.values[node.inputs[1]].get(), step.PackerKey());
+      return OperandKey(graph.values[node.inputs[1]].get(), step.PackerKey());
     };
-    HashMap<Key, int> sharers;
+    HashMap<OperandKey, int> sharers;
     for (const Node& node : graph.nodes) {
       if (const ProductStep* step = Candidate(node)) ++sharers[key_of(node, *step)];
     }
@@ -76,7 +76,8 @@ class Packing {
   // Null if this product alone would use it, and only once.
   StatusOr<TensorRef> Packed(Scope& scope, const ProductStep& step, Tensor& operand, bool shared) {
     const bool constant = operand.trace() == nullptr;
-    const Key key(constant ? static_cast<const void*>(operand.data()) : &operand, step.PackerKey());
+    const OperandKey key(constant ? static_cast<const void*>(operand.data()) : &operand,
+                         step.PackerKey());
     if (constant) {
       TensorRef& packed = constants_[key];
       if (!packed) {
@@ -109,7 +110,7 @@ class Packing {
 
   Evaluator& evaluator_;
   int64_t room_ = kMostConstantBytes;
-  HashMap<Key, TensorRef> constants_;
+  HashMap<OperandKey, TensorRef> constants_;
 };
 
 }  // namespace
