@@ -2,15 +2,10 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "tools/generate/binding.h"
 #include "tools/generate/files.h"
-#include "tools/generate/text.h"
 
 namespace ug::generate {
 namespace {
-
-using Form = Parameter::Form;
-using Words = std::vector<std::string>;
 
 constexpr char kStart[] =
     R"(// A function for each built-in op, which runs it in the current context. The semantics are those of
@@ -35,54 +30,11 @@ constexpr char kEnd[] = R"(
 #endif  // UNIGRAD_CPP_OPS_H_
 )";
 
-// How C++ declares a parameter, and what it passes to C, in which $ stands for the name.
-struct Spelling {
-  const char* type;
-  const char* argument;
-};
-
-Spelling SpellAttribute(AttrKind kind) {
-  switch (kind) {
-    case AttrKind::kBool:
-      return {"bool", "$"};
-    case AttrKind::kFloat:
-      return {"double", "$"};
-    case AttrKind::kString:
-      return {"const std::string&", "$.c_str()"};
-    case AttrKind::kType:
-      return {"DType", "static_cast<UG_DataType>($)"};
-    case AttrKind::kInts:
-      return {"Ints", "$.data(), detail::Count($)"};
-    default:
-      return {"int64_t", "$"};
-  }
-}
-
-Spelling SpellParameter(const Signature& op, const Parameter& parameter) {
-  switch (parameter.form) {
-    case Form::kTensor:
-      if (DTypePeers(op, parameter).empty()) return {"const Tensor&", "$.get()"};
-      return {"const Operand&", "$.As(imposed).get()"};
-    case Form::kList:
-      return {"Span<Tensor>", "detail::Handles($).data(), detail::Count($)"};
-    case Form::kInteger:
-      return SpellAttribute(AttrKind::kInt);
-    case Form::kArray:
-      return SpellAttribute(AttrKind::kInts);
-    case Form::kPairs:
-      return {"Span<std::pair<int64_t, int64_t>>", "detail::Unpair($).data(), detail::Count($)"};
-    default:
-      return SpellAttribute(op.def->attrs[parameter.index].kind);
-  }
-}
-
 // Empty for a parameter that is required.
-std::string Default(const Signature& op, const Parameter& parameter) {
-  if (parameter.form != Form::kAttribute) return "";
-  const Attr& value = op.def->attrs[parameter.index].default_value;
-  if (value.kind() == AttrKind::kUnset) return "";
-  std::string text = absl::StrReplaceAll(Spell(value), {{"[", "{"}, {"]", "}"}, {",", ", "}});
-  if (value.kind() != AttrKind::kType) return text;
+std::string Default(const Parameter& parameter) {
+  std::string text =
+      absl::StrReplaceAll(parameter.default_value, {{"[", "{"}, {"]", "}"}, {",", ", "}});
+  if (text.empty() || parameter.form != &kType) return text;
   text[0] = absl::ascii_toupper(text[0]);
   return "DType::k" + text;
 }
@@ -92,10 +44,10 @@ Words Declarations(const Signature& op) {
   bool optional = true;  // Only the last parameters can have defaults.
   for (int i = static_cast<int>(declared.size()) - 1; i >= 0; --i) {
     const Parameter& parameter = op.parameters[i];
-    const std::string value = Default(op, parameter);
+    const std::string value = Default(parameter);
     optional = optional && !value.empty();
-    declared[i] = Message(SpellParameter(op, parameter).type, " ", parameter.name,
-                          optional ? " = " + value : "");
+    declared[i] =
+        Message(parameter.form->cpp.type, " ", parameter.name, optional ? " = " + value : "");
   }
   return declared;
 }
@@ -105,22 +57,21 @@ std::string Function(const Signature& op) {
   std::string body;
   Words arguments = {"UG_" + def.name};
   for (const Parameter& parameter : op.parameters) {
-    const Words peers = DTypePeers(op, parameter);
+    const Words& peers = parameter.peers;
     const std::string imposed = Message("imposed_by_", peers.empty() ? "" : peers.front());
     if (!peers.empty() && peers.front() == parameter.name) {
       body += FillList(Message("  const DType ", imposed, " = detail::CommonDType({"), peers, "});",
                        "      ");
     }
-    arguments.push_back(absl::StrReplaceAll(SpellParameter(op, parameter).argument,
+    arguments.push_back(absl::StrReplaceAll(parameter.form->cpp.argument,
                                             {{"$", parameter.name}, {"imposed", imposed}}));
   }
   std::string result = "Tensor";
   std::string runner = "Run";
   if (op.counts_outputs) {
-    const Parameter& counter = OutputCounter(op);
-    arguments.insert(arguments.begin(), counter.form == Form::kList
-                                            ? Message("detail::Count(", counter.name, ")")
-                                            : counter.name);
+    arguments.insert(arguments.begin(), op.counter.form == &kList
+                                            ? Message("detail::Count(", op.counter.name, ")")
+                                            : op.counter.name);
     result = "std::vector<Tensor>";
     runner = "RunForList";
   } else if (op.returned < 0) {

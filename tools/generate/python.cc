@@ -4,15 +4,10 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "tools/generate/binding.h"
 #include "tools/generate/files.h"
-#include "tools/generate/text.h"
 
 namespace ug::generate {
 namespace {
-
-using Form = Parameter::Form;
-using Words = std::vector<std::string>;
 
 constexpr char kStart[] =
     R"("""A function for each built-in op, with the name and semantics of `tf.raw_ops`.
@@ -54,62 +49,24 @@ std::string Docstring(const std::string& summary) {
   return Message(filled.substr(0, gap), "\n   ", filled.substr(gap), "    \"\"\"\n");
 }
 
-// How Python declares a parameter, and what it passes to C.
-struct Spelling {
-  std::string type;
-  std::string argument;
-  std::string default_value;  // Empty if it is required.
-};
-
-Spelling SpellAttribute(const AttrDef& attr, const std::string& name) {
-  const bool optional = attr.default_value.kind() != AttrKind::kUnset;
-  const std::string value = optional ? Spell(attr.default_value) : "";
-  switch (attr.kind) {
-    case AttrKind::kBool:
-      return {"bool", Message("bool(", name, ")"),
-              absl::StrReplaceAll(value, {{"true", "True"}, {"false", "False"}})};
-    case AttrKind::kFloat:
-      return {"float", name, value};
-    case AttrKind::kString:
-      return {"str", name + ".encode()", value};
-    case AttrKind::kType:
-      return {"DTypeLike", Message("code_of(", name, ")"), value};
-    case AttrKind::kInts:
-      return {"Sequence[int]", Message("*counted(", name, ")"),
-              absl::StrReplaceAll(value, {{"[", "("}, {"]", ")"}, {",", ", "}})};
-    default:
-      return {"int", name, value};
-  }
-}
-
-Spelling SpellParameter(const OpDef& def, const Parameter& parameter) {
-  const std::string& name = parameter.name;
-  switch (parameter.form) {
-    case Form::kTensor:
-      return {"ArrayLike", name + "._handle"};
-    case Form::kList:
-      return {"Sequence[ArrayLike]", Message("*handles(", name, ")")};
-    case Form::kInteger:
-      return {"int", name};
-    case Form::kArray:
-      return {"Sequence[int]", Message("*counted(", name, ")")};
-    case Form::kPairs:
-      return {"Sequence[Sequence[int]]", Message("*pairs(", name, ")")};
-    default:
-      return SpellAttribute(def.attrs[parameter.index], name);
-  }
+// Empty for a parameter that is required.
+std::string Default(const Parameter& parameter) {
+  if (parameter.form == &kString) return parameter.default_value;
+  return absl::StrReplaceAll(
+      parameter.default_value,
+      {{"true", "True"}, {"false", "False"}, {"[", "("}, {"]", ")"}, {",", ", "}});
 }
 
 // The statements that turn the operands into tensors. `weak` gets the expression that says whether
 // the result is weakly typed: it is if the data operands are, unless an attribute names a dtype.
 std::string Conversions(const Signature& op, std::string& weak) {
   const OpDef& def = *op.def;
-  const bool typed = std::ranges::count(op.parameters, "UG_DataType", &Parameter::type) > 0;
+  const bool typed = std::ranges::count(op.parameters, &kType, &Parameter::form) > 0;
   std::string text;
   for (int group = 0; group < def.inputs.size(); ++group) {
     Words names;
     for (const Parameter& parameter : op.parameters) {
-      if (DTypeGroup(op, parameter) == group) names.push_back(parameter.name);
+      if (parameter.group == group) names.push_back(parameter.name);
     }
     if (names.empty()) continue;
     const InputDef& input = def.inputs[group];
@@ -145,22 +102,20 @@ std::string Wrapper(const Signature& op) {
   // Nothing that is required may follow a default, unless it is passed by keyword.
   bool optional_seen = false;
   for (const Parameter& parameter : op.parameters) {
-    const Spelling spelling = SpellParameter(def, parameter);
-    const bool optional = !spelling.default_value.empty();
+    const bool optional = !parameter.default_value.empty();
     if (!optional && optional_seen && std::ranges::count(declared, "*") == 0) {
       declared.emplace_back("*");
     }
     optional_seen |= optional;
-    declared.push_back(Message(parameter.name, ": ", spelling.type, optional ? " = " : "",
-                               spelling.default_value));
-    arguments.push_back(spelling.argument);
+    declared.push_back(Message(parameter.name, ": ", parameter.form->python.type,
+                               optional ? " = " : "", Default(parameter)));
+    arguments.push_back(parameter.Argument(&Form::python));
   }
 
   const bool many = op.returned < 0;
   if (op.counts_outputs) {
-    const Parameter& counter = OutputCounter(op);
-    arguments.push_back(counter.form == Form::kList ? Message("count=len(", counter.name, ")")
-                                                    : "count=" + counter.name);
+    arguments.push_back(op.counter.form == &kList ? Message("count=len(", op.counter.name, ")")
+                                                  : "count=" + op.counter.name);
   } else if (many) {
     arguments.push_back(Message("fixed=", def.outputs.size()));
   }

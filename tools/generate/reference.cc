@@ -4,7 +4,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "tools/generate/files.h"
-#include "tools/generate/text.h"
 
 namespace ug::generate {
 namespace {
@@ -31,12 +30,12 @@ const char* GradientNote(const OpDef& def) {
 std::string Table(const OpDef& def) {
   std::string text = "| Name | Role | Values | Notes |\n|---|---|---|---|\n";
   const auto row = [&](const std::string& name, const std::string& role, const std::string& values,
-                       const std::vector<std::string>& notes) {
+                       const Words& notes) {
     text += Message("| `", name, "` | ", role, " | ", values, " | ", absl::StrJoin(notes, ", "),
                     " |\n");
   };
   for (const InputDef& input : def.inputs) {
-    std::vector<std::string> notes;
+    Words notes;
     if (!input.type_attr.empty()) notes.push_back(Message("`", input.type_attr, "`"));
     if (!input.differentiable) notes.emplace_back("gets no gradient");
     row(input.name, input.list ? "list of inputs" : "input", Spell(input.dtypes), notes);
@@ -52,7 +51,7 @@ std::string Table(const OpDef& def) {
 
 std::string Section(const Signature& op) {
   const OpDef& def = *op.def;
-  std::vector<std::string> outputs;
+  Words outputs;
   outputs.reserve(def.outputs.size());
   for (const OutputDef& output : def.outputs) {
     outputs.push_back(Message(output.list ? "the list `" : "`", output.name, "`"));
@@ -70,7 +69,7 @@ std::string Section(const Signature& op) {
 }  // namespace
 
 std::string OpReference(const std::vector<Signature>& ops) {
-  std::vector<std::string> links;
+  Words links;
   std::string sections;
   for (const Signature& op : ops) {
     links.push_back(Message("[", op.def->name, "](#", absl::AsciiStrToLower(op.def->name), ")"));

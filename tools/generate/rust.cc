@@ -5,15 +5,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "tools/generate/binding.h"
 #include "tools/generate/files.h"
-#include "tools/generate/text.h"
 
 namespace ug::generate {
 namespace {
-
-using Form = Parameter::Form;
-using Words = std::vector<std::string>;
 
 constexpr char kStart[] =
     R"(//! A function for each built-in op, which runs it in the current context. The semantics are those
@@ -52,53 +47,13 @@ std::string Identifier(const std::string& name) {
   return std::ranges::count(kKeywords, text) > 0 ? "r#" + text : text;
 }
 
-// How Rust declares a parameter, and what it passes to C, in which $ stands for the name.
-struct Spelling {
-  const char* type;
-  const char* argument;
-};
-
-Spelling SpellParameter(const Signature& op, const Parameter& parameter) {
-  constexpr Spelling kInteger = {"i64", "$"};
-  constexpr Spelling kArray = {"&[i64]", "$.as_ptr(), count($.len())"};
-  switch (parameter.form) {
-    case Form::kTensor:
-      return {DTypePeers(op, parameter).empty() ? "&Tensor" : "impl Operand", "$.as_raw()"};
-    case Form::kList:
-      return {"impl Tree", "array(&$), count($.len())"};
-    case Form::kInteger:
-      return kInteger;
-    case Form::kArray:
-      return kArray;
-    case Form::kPairs:
-      return {"&[[i64; 2]]", "$.as_ptr().cast(), count($.len())"};
-    case Form::kAttribute:
-      break;
-  }
-  switch (op.def->attrs[parameter.index].kind) {
-    case AttrKind::kBool:
-      return {"bool", "$.into()"};
-    case AttrKind::kFloat:
-      return {"f64", "$"};
-    case AttrKind::kString:
-      return {"&str", "c_string($)?.as_ptr()"};
-    case AttrKind::kType:
-      return {"DType", "$ as i32"};
-    case AttrKind::kInts:
-      return kArray;
-    default:
-      return kInteger;
-  }
-}
-
 // The statements that turn lists and operands into tensors.
 std::string Conversions(const Signature& op) {
   std::string text;
   for (const Parameter& parameter : op.parameters) {
     const std::string& name = parameter.name;
-    if (parameter.form == Form::kList)
-      text += Message("    let ", name, " = ", name, ".tensors();\n");
-    const Words peers = DTypePeers(op, parameter);
+    if (parameter.form == &kList) text += Message("    let ", name, " = ", name, ".tensors();\n");
+    const Words& peers = parameter.peers;
     if (peers.empty() || peers.front() != name) continue;
     Words pieces;
     for (const std::string& peer : peers) pieces.push_back(peer + ".imposed_dtype()");
@@ -114,7 +69,7 @@ std::string Conversions(const Signature& op) {
 Words Declarations(const Signature& op) {
   Words declared;
   for (const Parameter& parameter : op.parameters) {
-    declared.push_back(Message(parameter.name, ": ", SpellParameter(op, parameter).type));
+    declared.push_back(Message(parameter.name, ": ", parameter.form->rust.type));
   }
   return declared;
 }
@@ -129,8 +84,7 @@ std::string Function(const Signature& op) {
   const OpDef& def = *op.def;
   Words arguments = {"context()?"};
   for (const Parameter& parameter : op.parameters) {
-    arguments.push_back(
-        absl::StrReplaceAll(SpellParameter(op, parameter).argument, {{"$", parameter.name}}));
+    arguments.push_back(parameter.Argument(&Form::rust));
   }
   std::string result = "Tensor";
   std::string body = Conversions(op);
@@ -143,10 +97,9 @@ std::string Function(const Signature& op) {
     tail = ")))";
   }
   if (op.counts_outputs) {
-    const Parameter& counter = OutputCounter(op);
-    const std::string length = counter.form == Form::kList
-                                   ? counter.name + ".len()"
-                                   : Message("output_count(", counter.name, ")");
+    const std::string length = op.counter.form == &kList
+                                   ? op.counter.name + ".len()"
+                                   : Message("output_count(", op.counter.name, ")");
     absl::StrAppend(&body, "    let length = ", length, ";\n");
     arguments.emplace_back("count(length)");
     result = "Vec<Tensor>";
@@ -161,8 +114,8 @@ std::string Function(const Signature& op) {
 }
 
 bool HasMethod(const Signature& op) {
-  return op.wrapped && op.def->elementwise() && op.parameters.front().form == Form::kTensor &&
-         std::ranges::count(kWithoutMethod, op.def->name) == 0;
+  return op.wrapped && op.def->elementwise() && op.parameters[0].group >= 0 &&
+         op.parameters[0].form != &kList && std::ranges::count(kWithoutMethod, op.def->name) == 0;
 }
 
 std::string Method(const Signature& op) {

@@ -1,16 +1,15 @@
 #include "tools/generate/signature.h"
 
 #include <algorithm>
+#include <map>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "tools/generate/text.h"
 
 namespace ug::generate {
 namespace {
-
-using Form = Parameter::Form;
 
 template <typename Def>
 int IndexOf(const std::vector<Def>& defs, absl::string_view name) {
@@ -18,71 +17,63 @@ int IndexOf(const std::vector<Def>& defs, absl::string_view name) {
   return found == defs.end() ? -1 : found - defs.begin();
 }
 
-// Null for a kind that C cannot pass.
-const char* CType(AttrKind kind) {
-  switch (kind) {
-    case AttrKind::kBool:
-      return "int32_t";
-    case AttrKind::kInt:
-      return "int64_t";
-    case AttrKind::kFloat:
-      return "double";
-    case AttrKind::kString:
-      return "const char*";
-    case AttrKind::kType:
-      return "UG_DataType";
-    case AttrKind::kInts:
-      return "const int64_t*";
-    default:
-      return nullptr;
-  }
-}
+// Those that C can pass.
+const std::map<AttrKind, const Form*> kAttributeForms = {
+    {AttrKind::kBool, &kBool},     {AttrKind::kInt, &kInteger}, {AttrKind::kFloat, &kFloat},
+    {AttrKind::kString, &kString}, {AttrKind::kType, &kType},   {AttrKind::kInts, &kArray}};
 
 StatusOr<Parameter> ReadParameter(const OpDef& def, absl::string_view text) {
-  const Form form = absl::ConsumeSuffix(&text, "[][2]")  ? Form::kPairs
-                    : absl::ConsumeSuffix(&text, "[]")   ? Form::kArray
-                    : absl::ConsumeSuffix(&text, ":int") ? Form::kInteger
-                                                         : Form::kTensor;
-  const std::vector<std::string> names = absl::StrSplit(text, '=');
+  const Form* form = absl::ConsumeSuffix(&text, "[][2]")  ? &kPairs
+                     : absl::ConsumeSuffix(&text, "[]")   ? &kArray
+                     : absl::ConsumeSuffix(&text, ":int") ? &kInteger
+                                                          : &kTensor;
+  const Words names = absl::StrSplit(text, '=');
   const std::string& name = names.front();
 
   if (const int i = IndexOf(def.inputs, names.back()); i >= 0) {
     const InputDef& input = def.inputs[i];
-    if (form == Form::kTensor) {
-      if (input.list) return Parameter{Form::kList, name, i, "UG_Tensor* const*", true};
-      return Parameter{form, name, i, "UG_Tensor*", false};
+    if (form == &kTensor) {
+      const int group = input.same_dtype_as < 0 ? i : input.same_dtype_as;
+      return Parameter{
+          .name = name, .form = input.list ? &kList : form, .input = i, .group = group};
     }
     if (input.list || (input.dtypes.bits & kIndices.bits) == 0) {
       return InvalidArgument(def.name, ": ", input.name, " cannot be given as C integers");
     }
-    const bool counted = form != Form::kInteger;
-    return Parameter{form, name, i, counted ? "const int64_t*" : "int64_t", counted};
+    return Parameter{name, form, i};
   }
 
-  const int i = IndexOf(def.attrs, names.back());
-  if (i < 0 || form != Form::kTensor || CType(def.attrs[i].kind) == nullptr) {
+  const auto attr = std::ranges::find(def.attrs, names.back(), &AttrDef::name);
+  if (attr == def.attrs.end() || form != &kTensor || !kAttributeForms.contains(attr->kind)) {
     return InvalidArgument(def.name, ": a wrapper cannot take '", names.back(), "' like this");
   }
-  const AttrKind kind = def.attrs[i].kind;
-  return Parameter{Form::kAttribute, name, i, CType(kind), kind == AttrKind::kInts};
+  return Parameter{name, kAttributeForms.at(attr->kind), -1, &*attr, Spell(attr->default_value)};
+}
+
+// Makes operands of the tensors that share their dtype with another.
+void FindOperands(std::vector<Parameter>& parameters) {
+  std::map<int, Words> groups;
+  for (const Parameter& parameter : parameters) {
+    if (parameter.form == &kTensor) groups[parameter.group].push_back(parameter.name);
+  }
+  for (Parameter& parameter : parameters) {
+    if (parameter.form != &kTensor || groups[parameter.group].size() < 2) continue;
+    parameter.form = &kOperand;
+    parameter.peers = groups[parameter.group];
+  }
 }
 
 // Each input must be a parameter once, and so must each attribute that has no default.
-Status CheckComplete(const Signature& signature) {
-  const OpDef& def = *signature.def;
-  const auto uses = [&](bool attribute, int index) {
-    return std::ranges::count_if(signature.parameters, [&](const Parameter& parameter) {
-      return (parameter.form == Form::kAttribute) == attribute && parameter.index == index;
-    });
-  };
+Status CheckComplete(const OpDef& def, const std::vector<Parameter>& parameters) {
   for (int i = 0; i < def.inputs.size(); ++i) {
-    if (uses(false, i) != 1) {
+    if (std::ranges::count(parameters, i, &Parameter::input) != 1) {
       return InvalidArgument(def.name, ": the wrapper must take ", def.inputs[i].name, " once");
     }
   }
-  for (int i = 0; i < def.attrs.size(); ++i) {
-    if (uses(true, i) == 0 && def.attrs[i].default_value.kind() == AttrKind::kUnset) {
-      return InvalidArgument(def.name, ": the wrapper must take ", def.attrs[i].name);
+  for (const AttrDef& attr : def.attrs) {
+    const bool required = attr.default_value.kind() == AttrKind::kUnset;
+    if (required && std::ranges::count(parameters, &attr, &Parameter::attr) == 0) {
+      return InvalidArgument(def.name, ": the wrapper must take ", attr.name);
     }
   }
   return OkStatus();
@@ -90,12 +81,16 @@ Status CheckComplete(const Signature& signature) {
 
 }  // namespace
 
+std::string Parameter::Argument(Spelling Form::*language) const {
+  return absl::StrReplaceAll((form->*language).argument, {{"$", name}});
+}
+
 StatusOr<Signature> ReadSignature(const OpDef& def) {
   Signature signature{.def = &def, .wrapped = def.wrapper != "-"};
   if (!signature.wrapped) return signature;
 
-  const std::vector<std::string> halves = absl::StrSplit(def.wrapper, "->");
-  std::vector<std::string> words = absl::StrSplit(halves[0], ',', absl::SkipWhitespace());
+  const Words halves = absl::StrSplit(def.wrapper, "->");
+  Words words = absl::StrSplit(halves[0], ',', absl::SkipWhitespace());
   if (words.empty()) {
     for (const InputDef& input : def.inputs) words.push_back(input.name);
     for (const AttrDef& attr : def.attrs) words.push_back(attr.name);
@@ -104,9 +99,15 @@ StatusOr<Signature> ReadSignature(const OpDef& def) {
     UG_ASSIGN_OR_RETURN(Parameter parameter, ReadParameter(def, absl::StripAsciiWhitespace(word)));
     signature.parameters.push_back(std::move(parameter));
   }
-  UG_RETURN_IF_ERROR(CheckComplete(signature));
+  UG_RETURN_IF_ERROR(CheckComplete(def, signature.parameters));
+  FindOperands(signature.parameters);
 
   signature.counts_outputs = std::ranges::any_of(def.outputs, &OutputDef::list);
+  for (const Parameter& parameter : signature.parameters) {
+    const bool counts = signature.counts_outputs && parameter.attr != nullptr &&
+                        parameter.attr->name == def.outputs[0].count_attr;
+    if (counts || signature.counter.form == nullptr) signature.counter = parameter;
+  }
   if (halves.size() > 1) {
     signature.returned = IndexOf(def.outputs, absl::StripAsciiWhitespace(halves[1]));
     if (signature.returned < 0 || signature.counts_outputs) {
@@ -119,10 +120,10 @@ StatusOr<Signature> ReadSignature(const OpDef& def) {
 }
 
 std::string Prototype(const Signature& signature, const std::string& end) {
-  std::vector<std::string> pieces = {"UG_Context* ctx,"};
+  Words pieces = {"UG_Context* ctx,"};
   for (const Parameter& parameter : signature.parameters) {
-    pieces.push_back(Message(parameter.type, " ", parameter.name, ","));
-    if (parameter.counted) pieces.push_back(Message("int32_t num_", parameter.name, ","));
+    pieces.push_back(Message(parameter.form->c.type, " ", parameter.name, ","));
+    if (parameter.form->counted) pieces.push_back(Message("int32_t num_", parameter.name, ","));
   }
   if (signature.returned < 0) pieces.emplace_back("UG_Tensor** outputs,");
   if (signature.counts_outputs) pieces.emplace_back("int32_t num_outputs,");
@@ -130,6 +131,21 @@ std::string Prototype(const Signature& signature, const std::string& end) {
   const char* result = signature.returned < 0 ? "UG_Code" : "UG_Tensor*";
   const std::string head = Message(result, " UG_", signature.def->name, "(");
   return Fill(head, pieces, std::string(head.size(), ' '));
+}
+
+std::string Description(const Signature& op) {
+  std::string prose = op.def->summary;
+  for (const Parameter& parameter : op.parameters) {
+    if (parameter.attr == nullptr) continue;
+    if (const std::string choices = SpellChoices(*parameter.attr); !choices.empty()) {
+      absl::StrAppend(&prose, " `", parameter.name, "` may be ", choices, ".");
+    }
+    if (parameter.form == &kArray && !parameter.default_value.empty()) {
+      absl::StrAppend(&prose, " `", parameter.name, "` may be empty.");
+    }
+  }
+  if (op.returned >= 0 || op.counts_outputs) return prose;
+  return Message(prose, " Returns ", OutputNames(*op.def), ".");
 }
 
 }  // namespace ug::generate

@@ -5,8 +5,7 @@
 
 namespace ug::generate {
 
-std::string Fill(const std::string& head, const std::vector<std::string>& pieces,
-                 const std::string& indent) {
+std::string Fill(const std::string& head, const Words& pieces, const std::string& indent) {
   std::string text;
   std::string line = head;
   const char* gap = "";
@@ -27,10 +26,21 @@ std::string FillProse(const std::string& head, const std::string& prose,
   return Fill(head, absl::StrSplit(prose, ' ', absl::SkipEmpty()), indent);
 }
 
+std::string FillList(const std::string& head, Words items, const std::string& tail,
+                     const std::string& indent) {
+  for (std::string& item : items) item += &item == &items.back() ? tail : ",";
+  return Fill(head, items, indent);
+}
+
+std::string OutputNames(const OpDef& def) {
+  return absl::StrJoin(def.outputs, ", ",
+                       [](std::string* text, const OutputDef& output) { *text += output.name; });
+}
+
 std::string Spell(DTypeSet dtypes) {
   if (dtypes.bits == kAnyDType.bits) return "any";
   if (dtypes.bits == kDense.bits) return "any but variant";
-  std::vector<std::string> names;
+  Words names;
   for (const DType dtype : kDTypes) {
     if (dtypes.contains(dtype)) names.emplace_back(NameOf(dtype));
   }
@@ -39,6 +49,8 @@ std::string Spell(DTypeSet dtypes) {
 
 std::string Spell(const Attr& value) {
   switch (value.kind()) {
+    case AttrKind::kUnset:
+      return "";
     case AttrKind::kBool:
       return value.Bool() ? "true" : "false";
     case AttrKind::kFloat:

@@ -3,12 +3,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "tools/generate/files.h"
-#include "tools/generate/text.h"
 
 namespace ug::generate {
 namespace {
-
-using Form = Parameter::Form;
 
 constexpr char kHeaderStart[] =
     R"(/* A typed wrapper for each built-in op, in the order of their names. Semantics are those of
@@ -62,22 +59,17 @@ constexpr char kSourceEnd[] = R"(
 
 // What a caller must know of a parameter beyond its name and type.
 std::string Remark(const OpDef& def, const Parameter& parameter) {
-  const bool attribute = parameter.form == Form::kAttribute;
-  const std::string& declared =
-      attribute ? def.attrs[parameter.index].name : def.inputs[parameter.index].name;
-  std::vector<std::string> facts;
+  const AttrDef* attr = parameter.attr;
+  const std::string& declared = attr != nullptr ? attr->name : def.inputs[parameter.input].name;
+  Words facts;
   if (declared != parameter.name) facts.push_back(Message("is the op's `", declared, "`"));
-  if (parameter.form == Form::kPairs) {
+  if (parameter.form == &kPairs) {
     facts.push_back(Message("holds `num_", parameter.name, "` pairs"));
   }
-  if (attribute) {
-    const AttrDef& attr = def.attrs[parameter.index];
-    if (const std::string choices = SpellChoices(attr); !choices.empty()) {
-      facts.push_back("may be " + choices);
-    }
-    if (attr.default_value.kind() != AttrKind::kUnset && attr.kind != AttrKind::kBool) {
-      facts.push_back("has the default " + Spell(attr.default_value));
-    }
+  if (attr != nullptr && !SpellChoices(*attr).empty())
+    facts.push_back("may be " + SpellChoices(*attr));
+  if (!parameter.default_value.empty() && parameter.form != &kBool) {
+    facts.push_back("has the default " + parameter.default_value);
   }
   if (facts.empty()) return "";
   return Message(" `", parameter.name, "` ", absl::StrJoin(facts, " and "), ".");
@@ -90,11 +82,8 @@ std::string Comment(const Signature& op) {
   if (op.counts_outputs) {
     prose += " `num_outputs` must be the number of results.";
   } else if (op.returned < 0) {
-    std::vector<std::string> names;
-    names.reserve(def.outputs.size());
-    for (const OutputDef& output : def.outputs) names.push_back(output.name);
-    absl::StrAppend(&prose, " `outputs` gets ", names.size(),
-                    " tensors: ", absl::StrJoin(names, ", "), ".");
+    absl::StrAppend(&prose, " `outputs` gets ", def.outputs.size(), " tensors: ", OutputNames(def),
+                    ".");
   } else if (def.outputs.size() > 1) {
     absl::StrAppend(&prose, " Returns `", def.outputs[op.returned].name, "`.");
   }
@@ -102,19 +91,14 @@ std::string Comment(const Signature& op) {
                    " * ");
 }
 
-// The initialiser of an Operand or Setting of c_api/wrapper.h.
-std::string Argument(const OpDef& def, const Parameter& parameter) {
-  const std::string& name = parameter.name;
-  const std::string value = parameter.counted ? Message(name, ", num_", name) : name;
-  if (parameter.form == Form::kAttribute) {
-    return Message("{\"", def.attrs[parameter.index].name, "\", ", value, "}");
-  }
-  constexpr const char* kMakers[] = {"One", "List", "Integer", "Array", "Pairs"};
-  return Message(kMakers[static_cast<int>(parameter.form)], "(\"", name, "\", ", value, ")");
+// The initialiser of a Setting of c_api/wrapper.h.
+std::string Setting(const Parameter& parameter) {
+  const std::string count = parameter.form->counted ? ", num_" + parameter.name : "";
+  return Message("{\"", parameter.attr->name, "\", ", parameter.name, count, "}");
 }
 
 // Appends `items` in braces, and then `end`.
-void AppendList(std::vector<std::string> items, const char* end, std::vector<std::string>& pieces) {
+void AppendList(Words items, const char* end, Words& pieces) {
   if (items.empty()) items.emplace_back();
   items.front().insert(0, "{");
   for (std::string& item : items) {
@@ -124,13 +108,13 @@ void AppendList(std::vector<std::string> items, const char* end, std::vector<std
 
 std::string Body(const Signature& op) {
   const OpDef& def = *op.def;
-  std::vector<std::string> operands(def.inputs.size());
-  std::vector<std::string> settings;
+  Words operands(def.inputs.size());
+  Words settings;
   for (const Parameter& parameter : op.parameters) {
-    (parameter.form == Form::kAttribute ? settings.emplace_back() : operands[parameter.index]) =
-        Argument(def, parameter);
+    if (parameter.attr != nullptr) settings.push_back(Setting(parameter));
+    if (parameter.input >= 0) operands[parameter.input] = parameter.Argument(&Form::c);
   }
-  std::vector<std::string> pieces = {"ctx,", Message("{Def<\"", def.name, "\">,")};
+  Words pieces = {"ctx,", Message("{Def<\"", def.name, "\">,")};
   AppendList(operands, ",", pieces);
   AppendList(settings, "},", pieces);
   const std::string count = op.counts_outputs ? "num_outputs" : Message(def.outputs.size());
