@@ -79,10 +79,6 @@ Value FusedLoopBuilder::Input(DType dtype, absl::Span<const int64_t> strides, in
   return Add({.kind = Term::Kind::kInput, .dtype = dtype, .payload = num_inputs_++});
 }
 
-Value FusedLoopBuilder::BroadcastInput(DType dtype, absl::Span<const int64_t> dims) {
-  return Input(dtype, BroadcastStrides(dims, dims_.size()));
-}
-
 Value FusedLoopBuilder::Constant(DType dtype, const void* value) {
   Term term = {.kind = Term::Kind::kConstant, .dtype = dtype};
   std::memcpy(&term.payload, value, SizeOf(dtype));
@@ -137,7 +133,8 @@ absl::Status Broadcast(ThreadPool& pool, const Primitive& primitive, absl::Span<
   FusedLoopBuilder builder(dims);
   Value values[] = {FusedLoopBuilder::kNone, FusedLoopBuilder::kNone, FusedLoopBuilder::kNone};
   for (int i = 0; i < primitive.arity; ++i) {
-    values[i] = builder.BroadcastInput(OperandType(primitive, i), operands[i].dims);
+    values[i] =
+        builder.Input(OperandType(primitive, i), BroadcastStrides(operands[i].dims, dims.size()));
   }
   builder.Output(builder.Apply(primitive, values[0], values[1], values[2]));
   return builder.Build().Run(pool, inputs, &out);

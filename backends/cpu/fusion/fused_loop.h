@@ -55,8 +55,6 @@ class FusedLoopBuilder {
   // broadcasts, and others slice, reverse or transpose. A large transpose of the last axis is
   // faster done first, by StridedCopy.
   Value Input(DType dtype, absl::Span<const int64_t> strides, int64_t offset = 0);
-  // A dense input of shape `dims`, which broadcasts to the iteration shape as in NumPy.
-  Value BroadcastInput(DType dtype, absl::Span<const int64_t> dims);
   // Copies one element from `value`.
   Value Constant(DType dtype, const void* value);
 

@@ -78,13 +78,7 @@ class FusedLoopBuilder::Compiler {
   List<StridedAxis> AxesOf(int64_t input, int begin, int end) const {
     List<StridedAxis> axes;
     for (int i = end - 1; i >= begin; --i) {
-      const StridedAxis axis = {source_.dims_[i], source_.strides_[input * rank_ + i]};
-      if (axis.size == 1) continue;
-      if (!axes.empty() && axis.stride == axes.back().stride * axes.back().size) {
-        axes.back().size *= axis.size;
-      } else {
-        axes.push_back(axis);
-      }
+      tiles::AppendAxis(axes, {source_.dims_[i], source_.strides_[input * rank_ + i]});
     }
     return axes;
   }

@@ -36,6 +36,17 @@ struct StridedAxis {
   friend bool operator==(const StridedAxis&, const StridedAxis&) = default;
 };
 
+// Adds an outermost axis to a list that has the innermost first, as part of the last if it can be.
+template <typename Axes>
+void AppendAxis(Axes& axes, StridedAxis axis) {
+  if (axis.size == 1) return;
+  if (!axes.empty() && axis.stride == axes.back().stride * axes.back().size) {
+    axes.back().size *= axis.size;
+  } else {
+    axes.push_back(axis);
+  }
+}
+
 struct Slot {
   enum class Base : uint8_t { kInput, kOutput, kScratch, kPartials, kConstants } base;
   int64_t at;  // The number of an input or output; otherwise an offset in bytes.

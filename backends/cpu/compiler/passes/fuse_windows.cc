@@ -11,25 +11,6 @@
 namespace ug {
 namespace {
 
-using Routine = std::function<void(ThreadPool&, DType, const void* const* inputs, void* output)>;
-
-class WindowStep final : public Step {
- public:
-  WindowStep(std::string name, const TensorSpec& result, Routine routine)
-      : routine_(std::move(routine)) {
-    description = std::move(name);
-    outputs = {result};
-  }
-
-  Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
-    routine_(evaluator.pool(), outputs[0].dtype, inputs, results[0]);
-    return OkStatus();
-  }
-
- private:
-  const Routine routine_;
-};
-
 class WindowFusion {
  public:
   explicit WindowFusion(const Graph& graph) : graph_(graph), patterns_(graph) {}
@@ -55,12 +36,17 @@ class WindowFusion {
     return fits ? next : nullptr;
   }
 
+  template <typename Routine>
   void Replace(const Node& first, const Node& last, const std::string& fused, ValueIds inputs,
                Routine routine) {
-    patterns_.Replace(first, last,
-                      New<WindowStep>(Message("Window(", first.op.type(), fused, ")"),
-                                      graph_.spec(last.outputs[0]), std::move(routine)),
-                      std::move(inputs));
+    const TensorSpec& spec = graph_.spec(last.outputs[0]);
+    const auto run = [routine, dtype = spec.dtype](Evaluator& evaluator, Step::Sources in,
+                                                   Step::Targets out) {
+      routine(evaluator.pool(), dtype, in, out[0]);
+      return OkStatus();
+    };
+    const std::string name = Message("Window(", first.op.type(), fused, ")");
+    patterns_.Replace(first, last, NewStep(name, {spec}, run), std::move(inputs));
   }
 
   void FuseConvolution(const Node& node) {
@@ -80,8 +66,7 @@ class WindowFusion {
     const bool relu = activation != nullptr;
     if (!bias && !relu) return;
     Replace(node, relu ? *activation : *last, Message(bias ? ", AddV2" : "", relu ? ", Relu" : ""),
-            std::move(inputs),
-            [=](ThreadPool& pool, DType dtype, const void* const* in, void* out) {
+            std::move(inputs), [=](ThreadPool& pool, DType dtype, Step::Sources in, void* out) {
               cpu::Convolve(pool, geometry,
                             {dtype, kOutputPart, in[0], in[1], out, bias ? in[2] : nullptr, relu});
             });
@@ -93,7 +78,7 @@ class WindowFusion {
     if (mask == nullptr || mask->inputs[1] != image) return;
     const WindowGeometry geometry = *PoolWindow(node.op, shape(image));
     Replace(node, *mask, ", ReluGrad", {image, node.inputs[1]},
-            [=](ThreadPool& pool, DType dtype, const void* const* in, void* out) {
+            [=](ThreadPool& pool, DType dtype, Step::Sources in, void* out) {
               cpu::Pool(pool, geometry,
                         {dtype, cpu::PoolMode::kMaxGradient, in[0], in[1], out, /*relu=*/true});
             });

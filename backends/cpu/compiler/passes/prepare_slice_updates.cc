@@ -34,7 +34,7 @@ class SliceUpdate final : public Step {
     if (updates) may_overwrite = {0};
   }
 
-  Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
+  Status Run(Evaluator& evaluator, Sources inputs, Targets results) const override {
     ThreadPool& pool = evaluator.pool();
     if (results[0] != inputs[0]) {
       const cpu::DenseOperand base = {inputs[0], {&size_, fills_ ? 0U : 1U}};

@@ -49,7 +49,7 @@ class DeferredStep final : public Step {
     }
   }
 
-  Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
+  Status Run(Evaluator& evaluator, Sources inputs, Targets results) const override {
     const auto input = [&](int i) { return static_cast<const T*>(inputs[i]); };
     T* const first = static_cast<T*>(results[0]);
     if (phase_ == Phase::kStart) {

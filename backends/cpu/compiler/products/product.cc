@@ -5,14 +5,6 @@
 namespace ug {
 namespace {
 
-// The step along `axis`, counted from the end, of a dense tensor that is broadcast.
-int64_t StrideOf(const Shape& shape, int axis) {
-  if (-axis > shape.rank() || shape[axis] == 1) return 0;
-  int64_t stride = 1;
-  while (++axis < 0) stride *= shape[axis];
-  return stride;
-}
-
 // Axes of a tensor that a layout walks through as if they were one.
 struct Run {
   int64_t size, dense_stride, stride;
@@ -37,13 +29,16 @@ std::vector<Run> RunsOf(DimSpan dims, DimSpan strides) {
 
 Product::Product(const Shape& left, bool transpose_left, const Shape& right, bool transpose_right,
                  const Shape& result) {
-  // Takes the axis of each operand that the new one runs along; kNone is one that it lacks.
-  constexpr int kNone = -kMaxRank - 1;
+  // Takes the axis of each operand, from its end, that the new one runs along, or kNone.
+  constexpr int kNone = 0;
+  const auto stride = [&](const Shape& shape, int axis) {
+    return axis == kNone ? 0 : BroadcastStrides(shape.dims(), result.rank()).end()[axis];
+  };
   const auto add = [&](int64_t size, int of_left, int of_right, int of_result) {
     ProductAxis& axis = axes.emplace_back(ProductAxis{size});
-    axis.strides[kLeft] = StrideOf(left, of_left);
-    axis.strides[kRight] = StrideOf(right, of_right);
-    axis.strides[kResult] = StrideOf(result, of_result);
+    axis.strides[kLeft] = stride(left, of_left);
+    axis.strides[kRight] = stride(right, of_right);
+    axis.strides[kResult] = stride(result, of_result);
   };
   for (int axis = -result.rank(); axis < -2; ++axis) {
     if (result[axis] > 1) add(result[axis], axis, axis, axis);
@@ -95,11 +90,7 @@ bool Product::Redirect(Role role, DimSpan dims, const Layout& layout) {
 bool Product::Attach(Role role, const Shape& shape, const Shape& result) {
   has[role] = true;
   for (ProductAxis& axis : axes) axis.strides[role] = axis.strides[kResult];
-  Layout broadcast;
-  for (int axis = -result.rank(); axis < 0; ++axis) {
-    broadcast.strides.push_back(StrideOf(shape, axis));
-  }
-  return Redirect(role, result.dims(), broadcast);
+  return Redirect(role, result.dims(), {0, BroadcastStrides(shape.dims(), result.rank())});
 }
 
 void Product::SwapSides() {

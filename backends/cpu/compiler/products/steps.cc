@@ -11,27 +11,6 @@ namespace {
 using enum Product::Role;
 
 template <typename T>
-class PackStep final : public Step {
- public:
-  PackStep(const cpu::Gemm<T>& gemm, int64_t offset) : gemm_(gemm), offset_(offset) {
-    description = "Pack";
-    outputs = {{kDTypeOf<T>, {cpu::PackedSize<T>(gemm.k, gemm.n)}}};
-  }
-
-  Status Run(Evaluator& /*evaluator*/, const void* const* inputs,
-             void* const* results) const override {
-    cpu::MatrixView<T> b = gemm_.b;
-    b.data = static_cast<const T*>(inputs[0]) + offset_;
-    cpu::Pack(b, gemm_.k, gemm_.n, static_cast<T*>(results[0]));
-    return OkStatus();
-  }
-
- private:
-  const cpu::Gemm<T> gemm_;
-  const int64_t offset_;
-};
-
-template <typename T>
 class TypedProductStep final : public ProductStep {
  public:
   TypedProductStep(Product product, const TensorSpec& result, const std::string& name, bool packed)
@@ -45,7 +24,7 @@ class TypedProductStep final : public ProductStep {
     Prepare();
   }
 
-  Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
+  Status Run(Evaluator& evaluator, Sources inputs, Targets results) const override {
     const auto next = [&](Product::Role role) {
       return product_.has[role] ? static_cast<const T*>(*inputs++) + product_.offsets[role]
                                 : nullptr;
@@ -70,7 +49,14 @@ class TypedProductStep final : public ProductStep {
   }
 
   Ref<const Step> Packer() const override {
-    return New<PackStep<T>>(gemm_, product_.offsets[kRight]);
+    const auto pack = [gemm = gemm_, offset = product_.offsets[kRight]](Evaluator& /*evaluator*/,
+                                                                        Sources in, Targets out) {
+      cpu::MatrixView<T> b = gemm.b;
+      b.data = static_cast<const T*>(in[0]) + offset;
+      cpu::Pack(b, gemm.k, gemm.n, static_cast<T*>(out[0]));
+      return OkStatus();
+    };
+    return NewStep("Pack", {{kDTypeOf<T>, {cpu::PackedSize<T>(gemm_.k, gemm_.n)}}}, pack);
   }
 
   Ref<const Step> OnPacked() const override {

@@ -4,18 +4,16 @@
 #include "backends/cpu/routines/scan.h"
 #include "core/context/registry.h"
 #include "core/ops/geometry/reduced_axes.h"
+#include "core/ops/geometry/sizes.h"
 
 namespace ug {
 namespace {
 
 // Input 0 around the axis that input 1 names.
 cpu::AxisSplit SplitAtAxis(const KernelCall& k) {
-  const Tensor& x = k.in(0);
-  const int64_t named = k.in(1).IntAt(0), axis = named < 0 ? named + x.rank() : named;
-  cpu::AxisSplit split{1, x.dims()[axis], 1};
-  for (int i = 0; i < axis; ++i) split.outer *= x.dims()[i];
-  for (int i = x.rank() - 1; i > axis; --i) split.inner *= x.dims()[i];
-  return split;
+  const DimSpan dims = k.in(0).dims();
+  const int axis = WrapAxis(k.in(1).IntAt(0), k.in(0).rank());
+  return {Product(dims.first(axis)), dims[axis], Product(dims.subspan(axis + 1))};
 }
 
 Status Reduce(const KernelCall& k) {

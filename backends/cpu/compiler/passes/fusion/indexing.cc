@@ -2,15 +2,6 @@
 
 namespace ug::fusion {
 
-void Indexing::Append(StridedAxis axis) {
-  if (axis.size == 1) return;
-  if (!axes_.empty() && axis.stride == axes_.back().stride * axes_.back().size) {
-    axes_.back().size *= axis.size;
-  } else {
-    axes_.push_back(axis);
-  }
-}
-
 int64_t Indexing::PositionOf(int64_t element) const {
   int64_t position = offset_;
   for (const StridedAxis& axis : axes_) {

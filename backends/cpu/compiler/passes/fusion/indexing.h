@@ -41,8 +41,7 @@ class Indexing {
   friend bool operator==(const Indexing&, const Indexing&) = default;
 
  private:
-  // Adds an outermost axis.
-  void Append(StridedAxis axis);
+  void Append(StridedAxis axis) { cpu::tiles::AppendAxis(axes_, axis); }
   int64_t PositionOf(int64_t element) const;
 
   int64_t offset_ = 0;

@@ -1,6 +1,7 @@
 #include "backends/cpu/compiler/passes/fusion/loop_step.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/context/evaluator.h"
 
@@ -12,77 +13,44 @@ using Builder = cpu::FusedLoopBuilder;
 // Up to this much work, one primitive needs neither tiles nor threads.
 constexpr int64_t kMostDirectCycles = 8000;
 
-class FusedStep final : public Step {
- public:
-  explicit FusedStep(cpu::TileProgram loop) : loop_(std::move(loop)) {}
+// Whether the task is a small map of operands that are consecutive or scalars, or the reduction of
+// a whole array. Alone in its group, such a task needs no tile program.
+bool IsDirect(const Task& task) {
+  if (task.kind == Task::Kind::kReduce) return task.reads[0].indexing == Indexing(task.size);
+  return task.primitive.Cycles(task.size) <= kMostDirectCycles &&
+         std::ranges::all_of(task.reads, [](const Read& read) {
+           return read.indexing.IsConsecutive() || read.indexing.IsOneElement();
+         });
+}
 
-  Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
-    return loop_.Run(evaluator.pool(), inputs, results);
+auto DirectMap(const Graph& graph, const Task& task) {
+  std::array<int64_t, 3> offsets = {};
+  unsigned scalars = 0;
+  for (int i = 0; i < task.reads.size(); ++i) {
+    const Read& read = task.reads[i];
+    offsets[i] = read.indexing.offset() * SizeOf(graph.spec(read.value).dtype);
+    if (!read.indexing.IsConsecutive()) scalars |= 1 << i;
   }
-
- private:
-  const cpu::TileProgram loop_;
-};
-
-// One primitive on operands that are consecutive or scalars.
-class DirectStep final : public Step {
- public:
-  DirectStep(const Graph& graph, const Task& task) : primitive_(task.primitive), size_(task.size) {
-    for (int i = 0; i < task.reads.size(); ++i) {
-      const Read& read = task.reads[i];
-      offsets_[i] = read.indexing.offset() * SizeOf(graph.spec(read.value).dtype);
-      if (!read.indexing.IsConsecutive()) scalars_ |= 1 << i;
-    }
-  }
-
-  static bool Serves(const Task& task) {
-    return task.kind == Task::Kind::kMap && task.primitive.Cycles(task.size) <= kMostDirectCycles &&
-           std::ranges::all_of(task.reads, [](const Read& read) {
-             return read.indexing.IsConsecutive() || read.indexing.IsOneElement();
-           });
-  }
-
-  Status Run(Evaluator& /*evaluator*/, const void* const* inputs,
-             void* const* results) const override {
+  return [offsets, scalars, primitive = task.primitive, size = task.size](
+             Evaluator& /*evaluator*/, Step::Sources in, Step::Targets out) {
     const auto operand = [&](int i) {
-      return i < primitive_.arity ? static_cast<const std::byte*>(inputs[i]) + offsets_[i]
-                                  : nullptr;
+      return i < primitive.arity ? static_cast<const std::byte*>(in[i]) + offsets[i] : nullptr;
     };
-    return primitive_.loop(size_, results[0], operand(0), operand(1), operand(2), scalars_)
-               ? OkStatus()
-               : primitive_.Failure();
-  }
+    const bool ok = primitive.loop(size, out[0], operand(0), operand(1), operand(2), scalars);
+    return ok ? OkStatus() : primitive.Failure();
+  };
+}
 
- private:
-  const cpu::Primitive primitive_;
-  const int64_t size_;
-  int64_t offsets_[3] = {};
-  unsigned scalars_ = 0;
-};
-
-// One reduction of a whole array.
-class ReductionStep final : public Step {
- public:
-  ReductionStep(DType dtype, const Task& task)
-      : reduction_(task.reduction), dtype_(dtype), split_{1, task.size, 1} {
-    if (task.over == Over::kTrailing) split_ = {task.size / task.cols, task.cols, 1};
-    if (task.over == Over::kLeading) split_ = {1, task.size / task.cols, task.cols};
-  }
-
-  static bool Serves(const Task& task) {
-    return task.kind == Task::Kind::kReduce && task.reads[0].indexing == Indexing(task.size);
-  }
-
-  Status Run(Evaluator& evaluator, const void* const* inputs, void* const* results) const override {
-    cpu::ReduceAxis(evaluator.pool(), reduction_, dtype_, split_, inputs[0], results[0]);
-    return OkStatus();
-  }
-
- private:
-  const Reduction reduction_;
-  const DType dtype_;
-  cpu::AxisSplit split_;
-};
+auto DirectReduction(DType dtype, const Task& task) {
+  cpu::AxisSplit split = {1, task.size, 1};
+  if (task.over == Over::kTrailing) split = {task.size / task.cols, task.cols, 1};
+  if (task.over == Over::kLeading) split = {1, task.size / task.cols, task.cols};
+  return
+      [=, reduction = task.reduction](Evaluator& evaluator, Step::Sources in, Step::Targets out) {
+        cpu::ReduceAxis(evaluator.pool(), reduction, dtype, split, in[0], out[0]);
+        return OkStatus();
+      };
+}
 
 class Assembler {
  public:
@@ -100,10 +68,7 @@ class Assembler {
   LoopStep Assemble() {
     for (const int n : group_.nodes) members_.push_back(Describe(n));
     const Task& first = *members_[0].task;
-    if (members_.size() > 1 || !(DirectStep::Serves(first) || ReductionStep::Serves(first))) {
-      return Fused();
-    }
-    return Single(first);
+    return members_.size() == 1 && IsDirect(first) ? Single(first) : Fused();
   }
 
  private:
@@ -175,13 +140,9 @@ class Assembler {
     const Node& node = *members_[0].node;
     const TensorSpec& spec = graph_.spec(node.outputs[0]);
     LoopStep single = {.outputs = node.outputs};
-    if (task.kind == Task::Kind::kMap) {
-      single.step = New<DirectStep>(graph_, task);
-    } else {
-      single.step = New<ReductionStep>(spec.dtype, task);
-    }
-    single.step->description = node.op.type();
-    single.step->outputs = {spec};
+    single.step = task.kind == Task::Kind::kMap
+                      ? NewStep(node.op.type(), {spec}, DirectMap(graph_, task))
+                      : NewStep(node.op.type(), {spec}, DirectReduction(spec.dtype, task));
     for (const Read& read : task.reads) {
       if (CanReplace(read, node.outputs[0])) {
         single.step->may_overwrite = {static_cast<int>(single.inputs.size())};
@@ -198,19 +159,21 @@ class Assembler {
       if (!member.read_inside) Compute(member);
     }
     std::vector<int> may_overwrite;
+    std::vector<TensorSpec> specs;
+    std::string name;
     for (const Member* member : order_) {
+      absl::StrAppend(&name, name.empty() ? "Fused(" : ", ", member->node->op.type());
       if (!member->read_outside) continue;
       fused.outputs.push_back(member->node->outputs[0]);
+      specs.push_back(graph_.spec(fused.outputs.back()));
       may_overwrite.push_back(Write(*member));
     }
-    fused.step = New<FusedStep>(builder_.Build(Builder::Runs::kOften));
+    auto run = [loop = builder_.Build(Builder::Runs::kOften)](Evaluator& evaluator,
+                                                              Step::Sources in, Step::Targets out) {
+      return loop.Run(evaluator.pool(), in, out);
+    };
+    fused.step = NewStep(name + ")", std::move(specs), std::move(run));
     fused.step->may_overwrite = std::move(may_overwrite);
-    for (const int id : fused.outputs) fused.step->outputs.push_back(graph_.spec(id));
-    std::string& text = fused.step->description;
-    for (const Member* member : order_) {
-      absl::StrAppend(&text, text.empty() ? "Fused(" : ", ", member->node->op.type());
-    }
-    text += ")";
     return fused;
   }
 
