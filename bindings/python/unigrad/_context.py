@@ -12,6 +12,11 @@ from unigrad._keeping import Keeper
 from unigrad._library import NULL, Handle, lib
 from unigrad._status import call, callback, create, decode, encode, fail_if_raised
 
+__all__ = [
+    "deadline", "get_tracing_implementation", "is_tracing", "load_plugin", "set_check_numerics",
+    "set_memory_limit", "set_thread_count", "set_tracing_implementation",
+]  # fmt: skip
+
 _SECONDS_BETWEEN_POLLS = 0.05
 
 

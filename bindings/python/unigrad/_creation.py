@@ -11,6 +11,11 @@ from unigrad._dtypes import DTypeLike, canonical
 from unigrad._operands import asarray, cast, floating, operand, unify_all
 from unigrad._tensor import ArrayLike, Tensor, with_weakness
 
+__all__ = [
+    "arange", "astype", "copy", "eye", "full", "full_like", "identity", "linspace", "ones",
+    "ones_like", "zeros", "zeros_like",
+]  # fmt: skip
+
 
 def sizes(shape: Any) -> list[int]:
     """A shape or a list of axes, given as one integer or as several."""

@@ -11,6 +11,17 @@ from unigrad._library import lib
 from unigrad._operands import apply, asarray, cast, floating, operand, unify
 from unigrad._tensor import ArrayLike, Tensor
 
+__all__ = [
+    "abs", "add", "arccos", "arcsin", "arctan", "arctan2", "bitwise_and", "bitwise_or",
+    "bitwise_xor", "ceil", "clip", "cos", "cosh", "digamma", "divide", "equal", "erf", "erfc",
+    "exp", "exp2", "expm1", "floor", "floor_divide", "greater", "greater_equal", "invert",
+    "isclose", "isfinite", "isinf", "isnan", "left_shift", "less", "less_equal", "lgamma", "log",
+    "log1p", "log2", "log10", "logaddexp", "logical_and", "logical_not", "logical_or",
+    "logical_xor", "maximum", "minimum", "multiply", "nan_to_num", "negative", "not_equal", "power",
+    "reciprocal", "remainder", "right_shift", "rint", "round", "rsqrt", "sigmoid", "sign", "sin",
+    "sinh", "softplus", "sqrt", "square", "subtract", "tan", "tanh", "trunc", "where", "xlogy",
+]  # fmt: skip
+
 _Unary: TypeAlias = Callable[[ArrayLike], Tensor]
 _Binary: TypeAlias = Callable[[ArrayLike, ArrayLike], Tensor]
 

@@ -2,6 +2,12 @@
 
 import errno
 
+__all__ = [
+    "DataLossError", "DeadlineExceededError", "Error", "FailedPreconditionError", "FileError",
+    "InvalidArgumentError", "LostGradientError", "NotFoundError", "OutOfRangeError",
+    "PermissionDeniedError", "ResourceExhaustedError", "TracedValueError", "UnimplementedError",
+]  # fmt: skip
+
 
 class Error(Exception):
     """The base of every error that the library reports. `code` is its `UG_Code`, if it has one."""

@@ -11,6 +11,10 @@ from unigrad._operands import apply, handles, operand
 from unigrad._status import call, create, decode, encode
 from unigrad._tensor import ArrayLike, Tensor, readable
 
+__all__ = [
+    "load_npy", "load_safetensors", "load_safetensors_metadata", "save_npy", "save_safetensors",
+]  # fmt: skip
+
 Path: TypeAlias = str | os.PathLike[str]
 
 

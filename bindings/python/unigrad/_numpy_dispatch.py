@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from unigrad import tree
-from unigrad._context import is_plain
+from unigrad._context import is_plain, is_tracked
 from unigrad._errors import LostGradientError
-from unigrad._tensor import Tensor, elements, is_differentiated, lost_gradient
+from unigrad._tensor import Tensor, elements, lost_gradient
 
 _ARRAY: Any = np.empty(0)
 
@@ -21,7 +21,7 @@ _ARRAY: Any = np.empty(0)
 def _at_stake(nest: Any) -> Tensor | None:
     """The first tensor that is being differentiated."""
     tensors = (x for x in tree.leaves(nest) if isinstance(x, Tensor))
-    return next(filter(is_differentiated, tensors), None)
+    return next((x for x in tensors if is_tracked(x._handle)), None)
 
 
 def _has_no_slope(result: Any) -> bool:

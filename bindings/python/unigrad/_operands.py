@@ -55,14 +55,10 @@ def apply_many(
     function: Callable[..., int], weak: bool, *arguments: Any, fixed: int = 0, count: int = 0
 ) -> list[Tensor]:
     """The same for an op with a `fixed` number of results, or one that is told their `count`."""
-    outputs = new_handles(fixed or output_room(count))
+    # The library refuses an absurd number of outputs, which must not be allocated first.
+    outputs = new_handles(fixed or max(0, min(count, _MOST_OUTPUTS)))
     call(function, current(), *arguments, outputs, *([] if fixed else [len(outputs)]))
     return [wrap(handle, weak) for handle in outputs]
-
-
-def output_room(asked: int) -> int:
-    """The library refuses an absurd number of outputs, which must not be allocated first."""
-    return max(0, min(asked, _MOST_OUTPUTS))
 
 
 def new_handles(count: int) -> Handle:

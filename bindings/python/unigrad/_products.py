@@ -11,15 +11,20 @@ from unigrad._reductions import summand
 from unigrad._shapes import axes_of, ravel
 from unigrad._tensor import ArrayLike, Tensor, describe
 
+__all__ = [
+    "diag", "diagonal", "dot", "einsum", "inner", "matmul", "outer", "tensordot", "trace", "tril",
+    "triu", "vdot",
+]  # fmt: skip
+
 
 def matmul(a: ArrayLike, b: ArrayLike) -> Tensor:
     """Matrix products over the last two axes; the others broadcast.
 
     A vector is a row on the left and a column on the right, and that axis is not in the result.
     """
-    a, b, weak = unify(a, b)
+    a, b, _ = unify(a, b)
     if a._dtype.kind == "b":
-        return cast(matmul(cast(a, int64, False), b), a._dtype, weak)
+        return _as_numbers(lambda both: matmul(*both), (a, b))
     left, right = a.shape, b.shape
     if len(left) == len(right) == 2:
         return raw_ops.MatMul(a, b)

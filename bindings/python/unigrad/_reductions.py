@@ -11,6 +11,12 @@ from unigrad._operands import asarray, cast, floating, operand
 from unigrad._shapes import axes_of, ravel, reshape
 from unigrad._tensor import ArrayLike, Axes, Tensor, known_shape
 
+__all__ = [
+    "all", "allclose", "any", "argmax", "argmin", "argsort", "array_equal", "count_nonzero",
+    "cumprod", "cumsum", "logsumexp", "max", "mean", "min", "prod", "sort", "std", "sum", "top_k",
+    "var",
+]  # fmt: skip
+
 _Op = Callable[..., Tensor]
 
 

@@ -14,6 +14,13 @@ from unigrad._execute import execute
 from unigrad._operands import asarray, cast, operand
 from unigrad._tensor import ArrayLike, Axes, Shape, Tensor, known_shape, with_weakness
 
+__all__ = [
+    "atleast_1d", "atleast_2d", "broadcast_arrays", "broadcast_to", "concatenate", "diff",
+    "dynamic_slice", "dynamic_update_slice", "expand_dims", "flip", "hstack", "meshgrid",
+    "moveaxis", "ndim", "pad", "ravel", "repeat", "reshape", "roll", "shape", "size", "split",
+    "squeeze", "stack", "swapaxes", "tile", "transpose", "unstack", "vstack",
+]  # fmt: skip
+
 
 def axes_of(x: Tensor, axis: Axes) -> tuple[int, ...]:
     """Distinct axes of `x`, none of them negative. None stands for all."""

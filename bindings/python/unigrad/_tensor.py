@@ -274,10 +274,6 @@ def in_memory(x: Tensor) -> npt.NDArray[Any]:
     return np.frombuffer(memory, np.uint16 if x._dtype is bfloat16 else x._dtype).reshape(x.shape)
 
 
-def is_differentiated(x: Tensor) -> bool:
-    return is_tracked(x._handle)
-
-
 def constant(x: Tensor, use: str) -> Tensor:
     """`x`, unless that `use` of its elements would cut it off from its gradient."""
     if is_tracked(x._handle):

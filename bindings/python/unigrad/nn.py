@@ -11,7 +11,7 @@ from unigrad._creation import sizes
 from unigrad._dtypes import DTypeLike
 from unigrad._elementwise import sigmoid, softplus, tanh
 from unigrad._errors import TracedValueError
-from unigrad._operands import as_index, asarray, floating, operand, unify
+from unigrad._operands import as_index, asarray, floating, unify
 from unigrad._reductions import logsumexp
 from unigrad._shapes import moveaxis
 from unigrad._tensor import ArrayLike, Tensor, describe, known_shape
@@ -117,7 +117,6 @@ def softmax_cross_entropy(logits: ArrayLike, labels: ArrayLike) -> Tensor:
 
 def sparse_softmax_cross_entropy(logits: ArrayLike, labels: ArrayLike) -> Tensor:
     """The same for labels that are the numbers of classes."""
-    labels = operand(labels)
     labels = as_index(labels)
     return _per_row(raw_ops.SparseSoftmaxCrossEntropyWithLogits, floating(logits), labels)
 
