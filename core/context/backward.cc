@@ -1,7 +1,5 @@
 #include "core/context/backward.h"
 
-#include "core/context/algebra.h"
-
 namespace ug {
 namespace {
 
@@ -30,6 +28,14 @@ void Accumulate(Emitter& emitter, TensorRef& sum, Expr term) {
   }
 }
 
+void AddTerm(Emitter& emitter, GradientSlot& slot, Expr term) {
+  if (slot.sum && term && kNarrowFloats.contains(term.dtype())) [[unlikely]] {
+    term = Cast(term, ComputesIn(term.dtype()));
+    slot.sum = Cast({emitter, std::move(slot.sum)}, term.dtype()).ref();
+  }
+  Accumulate(emitter, slot.sum, std::move(term));
+}
+
 Expr ReachOf(const Cotangent& gradient, const Expr& like) {
   if (!gradient.sum) {
     // The compiler drops an addition of -0, which changes no bit.
@@ -54,13 +60,13 @@ Expr Backward::TakeUpstream() {
 
 void Backward::Add(int i, Expr gradient) {
   if (!wants(i)) return;
-  TensorRef& sum = slots_[inputs_[i].slot].sum;
+  GradientSlot& slot = slots_[inputs_[i].slot];
   if (gradient && MultipliesPlainly(op_)) {
-    Accumulate(*this, sum, Guarded(std::move(gradient)));
-  } else if (sum) {
-    Accumulate(*this, sum, std::move(gradient));
+    AddTerm(*this, slot, Guarded(std::move(gradient)));
+  } else if (slot.sum) {
+    AddTerm(*this, slot, std::move(gradient));
   } else {
-    sum = std::move(gradient).ref();
+    slot.sum = std::move(gradient).ref();
   }
 }
 
@@ -79,8 +85,9 @@ void Backward::Add(int i, Expr gradient) {
 }
 
 Expr Backward::TakeSum(int i) {
-  TensorRef& sum = slots_[inputs_[i].slot].sum;
-  return sum ? Expr(*this, std::move(sum)) : ZerosLike(input(i));
+  GradientSlot& slot = slots_[inputs_[i].slot];
+  RoundSum(*this, slot, *inputs_[i].tensor);
+  return slot.sum ? Expr(*this, std::move(slot.sum)) : ZerosLike(input(i));
 }
 
 Expr Backward::Chain(const Expr& upstream, const Expr& slope) {
@@ -120,6 +127,7 @@ const Cotangent& Backward::gathered(int i) const { return CotangentOf(inputs_[i]
 
 Cotangent Backward::TakeCotangent(int i) {
   GradientSlot& slot = slots_[inputs_[i].slot];
+  RoundSum(*this, slot, *inputs_[i].tensor);
   return {std::move(slot.sum), std::move(slot.reach), slot.sure};
 }
 

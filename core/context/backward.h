@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "core/context/expr.h"
+#include "core/context/algebra.h"
 
 namespace ug {
 
@@ -33,6 +33,7 @@ struct Cotangent {
   bool sure = false;
 };
 
+// While terms are being added, the sum for a narrow float is of the dtype that it computes in.
 struct GradientSlot : Cotangent {
   bool wanted = false;  // Whether it depends on a source.
   bool source = false;
@@ -137,6 +138,13 @@ class Backward : public Emitter {
 
 // sum += term, where either may be absent.
 void Accumulate(Emitter& emitter, TensorRef& sum, Expr term);
+
+// The same for the sum of a slot, and the end of that: the sum is rounded to the dtype of `like`.
+void AddTerm(Emitter& emitter, GradientSlot& slot, Expr term);
+inline void RoundSum(Emitter& emitter, GradientSlot& slot, const Tensor& like) {
+  if (slot.sum && slot.sum->dtype() != like.dtype()) [[unlikely]]
+    slot.sum = Cast({emitter, slot.sum}, like.dtype()).ref();
+}
 
 // The reach of a gradient for `like`, as a tensor in any case: zeros if the gradient is absent.
 Expr ReachOf(const Cotangent& gradient, const Expr& like);

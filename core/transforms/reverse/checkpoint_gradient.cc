@@ -1,6 +1,7 @@
 #include "core/graph/replay.h"
 #include "core/graph/update_order.h"
 #include "core/transforms/reverse/control_gradients.h"
+#include "core/transforms/reverse/seed_flow.h"
 #include "core/transforms/reverse/tape.h"
 
 namespace ug {
@@ -20,7 +21,7 @@ Status Recompute(Backward& b) {
     if (!b.smooth(i)) tape->Expose(*arguments.back());
     sources.push_back(arguments.back());
     // The sweep goes on from the sums so far, so a call that reads a slice costs only that.
-    seeds.push_back(b.TakeCotangent(i));
+    seeds.push_back(PassesSumThrough(b, i) ? b.TakeCotangent(i) : Cotangent());
   }
   Outputs results;
   const Ref<const Graph> graph = ArrangedForGradient(b.op().attr("f").As<Graph>());

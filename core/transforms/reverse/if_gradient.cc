@@ -120,7 +120,7 @@ void IfGradient(Backward& b) {
   }
   std::vector<Cotangent> gathered;
   for (const int i : memo.tracked_inputs) {
-    gathered.push_back(b.wants(i) ? b.TakeCotangent(i) : Cotangent());
+    gathered.push_back(b.wants(i) && PassesSumThrough(b, i) ? b.TakeCotangent(i) : Cotangent());
     flows.push_back(SeedFlow(gathered.back()));
     seeds.push_back(gathered.back().sum ? gathered.back().sum : ZerosLike(b.input(i)).ref());
   }

@@ -100,7 +100,7 @@ class Spreader {
     for (int i = 0; i < n; ++i) {
       if (!slots[i].sum) continue;
       b_.AddReach(i, {b_, follower->ReachOf(*slots[i].sum)});
-      Accumulate(b_, b_.slots_[b_.inputs_[i].slot].sum, {b_, std::move(slots[i].sum)});
+      AddTerm(b_, b_.slots_[b_.inputs_[i].slot], {b_, std::move(slots[i].sum)});
     }
   }
 
@@ -120,6 +120,7 @@ class Spreader {
     Backward aside(context, b_.op(), tensors.first(n), tensors.subspan(n), absl::MakeSpan(slots),
                    b_.memo(), facts);
     def_.gradient(aside);
+    for (int i = 0; i < n; ++i) RoundSum(aside, slots[i], *tensors[i].tensor);
     return b_.Check(aside.status());
   }
 

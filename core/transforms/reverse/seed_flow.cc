@@ -223,6 +223,24 @@ Status ReplayBackward(const Graph& backward, const Flows& seeds, Context& contex
   return Replay(backward, rewrite, std::move(arguments), gradients);
 }
 
+bool PassesSumThrough(Backward& b, int i) {
+  const TensorSpec& spec = b.input(i).spec();
+  if (!kNarrowFloats.contains(spec.dtype)) return true;
+  if (spec.is_static() && spec.shape.size() <= kFewElements) return false;
+  for (int k = 0; k < b.op().def().attrs.size(); ++k) {
+    const Graph* graph = SubgraphAt(b.op(), k);
+    if (graph == nullptr) continue;
+    // The last inputs are the parameters.
+    const int parameter = graph->parameters.end()[i - b.num_inputs()];
+    for (const Node& node : graph->nodes) {
+      const OpDef& def = node.op.def();
+      if (def.moves() && def.routing == Routing::kSelects && node.inputs[0] == parameter)
+        return true;
+    }
+  }
+  return false;
+}
+
 void AddResults(Backward& b, const std::vector<int>& inputs, const std::vector<int>& with_reach,
                 const Flows& flows, Outputs results) {
   for (size_t k = 0, next = 0; k < inputs.size(); ++k) {

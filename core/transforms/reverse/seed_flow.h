@@ -12,6 +12,9 @@
 
 namespace ug {
 
+// Up to this size, a pass over all of a gradient costs little more than one over a slice.
+inline constexpr int64_t kFewElements = 256;
+
 // What flows into a value. Where several meet, the last of these prevails.
 struct Flow {
   enum Kind {
@@ -50,6 +53,11 @@ Status MarkMissingGradient(Backward& b, const Status& error);
 // results are unused stays there. It arms the guards of what is only sometimes absent.
 Status ReplayBackward(const Graph& backward, const Flows& seeds, Context& context,
                       Outputs arguments, Outputs& gradients);
+
+// Whether the gradient gathered so far for input `i` goes through the backward graphs, which add to
+// it, so that a slice costs only that. A narrow float would be summed in its own precision there,
+// so it does only if it is large and is sliced.
+bool PassesSumThrough(Backward& b, int i);
 
 // Adds the results of a backward graph, which are gradients and then the reaches of those at the
 // positions `with_reach`, to those of `inputs`. An absent flow leaves one out.

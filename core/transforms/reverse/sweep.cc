@@ -39,6 +39,7 @@ Status Tape::Gradient(Context& into, Inputs targets, Inputs seeds, Inputs source
   const size_t first = gradients.size();
   for (Tensor* source : sources) {
     const int32_t slot = SlotOf(*source);
+    if (slot >= 0) RoundSum(emitter, slots[slot], *source);
     gradients.push_back(slot >= 0 ? slots[slot].sum : nullptr);
     if (!gradients.back() && options_.zero_gradients) {
       gradients.back() = ZerosLike({emitter, source}).ref();
@@ -70,9 +71,10 @@ Status Tape::PullBack(Context& into, Inputs targets, absl::Span<const Cotangent>
   UG_RETURN_IF_ERROR(Sweep(into, kAnyDevice, absl::MakeSpan(slots)));
   for (const Tensor* source : sources) {
     const int32_t slot = SlotOf(*source);
+    if (slot >= 0) RoundSum(emitter, slots[slot], *source);
     gradients.push_back(slot >= 0 ? Cotangent(slots[slot]) : Cotangent());
   }
-  return OkStatus();
+  return emitter.status();
 }
 
 Status Tape::RequireSweepable(const Context& into, std::initializer_list<Inputs> tensors) const {
@@ -194,6 +196,10 @@ Status Tape::ApplyRule(Context& into, int device, const Entry& entry,
                     entry.memo.get(), {options_.provisional, entry.steep});
   };
   Backward backward = begin();
+  for (const RecordedTensor& output :
+       absl::MakeSpan(inputs + entry.num_inputs, entry.num_outputs)) {
+    if (output.slot >= 0) RoundSum(backward, slots[output.slot], *output.tensor);
+  }
   // A rule may take the sums of its inputs before it finds that an op inside it has no gradient.
   Outputs sums;
   for (int i = 0; options_.provisional && i < entry.num_inputs; ++i) {

@@ -110,17 +110,6 @@ bool Tape::Widens(const Op& op, Inputs inputs) {
 }
 
 Status Tape::ExecuteNarrow(const Op& op, Inputs inputs, Outputs& outputs) {
-  if (op.Is(OpKind::kCall) && op.def().record) {
-    // There and back, so that the gradients of many calls are summed in the wide copy too.
-    Emitter e(*this);
-    Outputs operands(inputs.begin(), inputs.end());
-    for (TensorRef& x : operands) {
-      if (!Tracks(*x) || !kNarrowFloats.contains(x->dtype())) continue;
-      x = Cast(Cast({e, x}, ComputesIn(x->dtype())), x->dtype()).ref();
-    }
-    UG_RETURN_IF_ERROR(e.status());
-    return ExecuteRecorded(op, Borrow(operands), outputs);
-  }
   if (!Widens(op, inputs)) return ExecuteRecorded(op, inputs, outputs);
   const auto execute = [&](const Op& step, Inputs in, Outputs& out) -> Status {
     if (!Records(step, in) || !kNarrowFloats.contains(in[0]->dtype()))

@@ -68,17 +68,11 @@ Flows VariableFlows(Backward& b, const LoopMemo& memo) {
 // The dtype that carries the gradient of invariant `i`. Added up trip by trip, a float32 sum of a
 // million terms is off by a percent, and a float16 sum stops growing after 2048. A wider dtype
 // takes a pass over all elements on each trip: little if they are few, or if the body reads all.
-DType SumsIn(const Graph& body, int i, const TensorSpec& spec) {
-  constexpr int64_t kMostElements = 256;
+DType SumsIn(Backward& b, int i) {
+  const TensorSpec& spec = b.input(i).spec();
   if (!IsFloat(spec.dtype)) return spec.dtype;
-  if (spec.is_static() && spec.shape.size() <= kMostElements) return DType::kFloat64;
-  const auto slices = [&](const Node& node) {
-    const OpDef& def = node.op.def();
-    return def.moves() && def.routing == Routing::kSelects && node.inputs[0] == body.parameters[i];
-  };
-  return kNarrow.contains(spec.dtype) && std::ranges::none_of(body.nodes, slices)
-             ? ComputesIn(spec.dtype)
-             : spec.dtype;
+  if (spec.is_static() && spec.shape.size() <= kFewElements) return DType::kFloat64;
+  return PassesSumThrough(b, i) ? spec.dtype : ComputesIn(spec.dtype);
 }
 
 }  // namespace
@@ -151,9 +145,10 @@ void WhileGradient(Backward& b) {
   for (int k = 0; k < num_gradients; ++k) {
     const int i = memo.active[k];
     if (accumulates(k)) b.AddCotangent(i, b.upstream_cotangent(i));
-    Expr gradient = accumulates(k) ? b.TakeSum(i) : b.UpstreamOrZeros(i);
-    const DType dtype =
-        accumulates(k) ? SumsIn(forward_body, i, b.input(i).spec()) : gradient.dtype();
+    Expr gradient = !accumulates(k)          ? b.UpstreamOrZeros(i)
+                    : PassesSumThrough(b, i) ? b.TakeSum(i)
+                                             : ZerosLike(b.input(i));
+    const DType dtype = accumulates(k) ? SumsIn(b, i) : gradient.dtype();
     if (dtype != gradient.dtype()) {
       gradient = Cast(gradient, dtype);
       wide.push_back(k);

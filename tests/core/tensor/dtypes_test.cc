@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "tests/core/graph/loop_language.h"
 #include "tests/support/folder.h"
 #include "tests/support/graph_fixture.h"
 #include "tests/support/plugins.h"
@@ -145,6 +146,33 @@ TEST_P(DTypes, SumsOfValuesAndOfGradientsAccumulateInFloat32) {
   UG_Tensor* one = Make({UG_BFLOAT16, {}, {1}});
   EXPECT_TRUE(
       Near(Run(1, {one, one}, GradientOf(in_a_loop, 1))[0], Make({UG_BFLOAT16, {}, {512}}), 0));
+}
+
+TEST_P(DTypes, GradientsOfManyCallsBranchesAndLoopsAccumulateInFloat32) {
+  using In = const Tensors&;
+  const Lang::Block negate = [](Lang l, In in) { return Tensors{l.Op("Neg", in)}; };
+  UG_Function* function = Function(1, Lang::AsModel(negate));
+  const Lang::Block uses[] = {
+      [&](Lang l, In in) { return harness::Call(l.c, function, in, l.s); },
+      [&](Lang l, In in) { return negate(l, {l.Op("Identity", in)}); },
+      [&](Lang l, In in) { return InBranch(l, in, negate); },
+      [&](Lang l, In in) {
+        return l.For(l.Int(1), {l.Op("ZerosLike", in)}, [&](Lang b, In) { return negate(b, in); });
+      },
+  };
+  for (const int64_t size : {1, 300}) {
+    for (const Lang::Block& use : uses) {
+      const Lang::Block often = [&](Lang l, In in) {
+        Tensors outputs(272);
+        for (UG_Tensor*& output : outputs) output = use(l, in)[0];
+        return outputs;
+      };
+      UG_Tensor* x = Make(Filled(UG_BFLOAT16, {size}, 1));
+      EXPECT_TRUE(
+          Holds(Run(1, {x}, Lang::AsModel(Derivative(often)))[0], {size}, Values(size, -272), 0))
+          << &use - uses;
+    }
+  }
 }
 
 TEST_P(DTypes, UniformDrawsStayBelowOne) {
