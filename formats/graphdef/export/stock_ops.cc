@@ -95,6 +95,12 @@ Expr RollWithinAxes(Rewriting& e) {
                          {x, Apply<"FloorMod">({shifts, Maximum(sizes, e.Int(1))}), axes});
 }
 
+// TensorFlow fuses a Pad into a Conv3D that follows, and aborts if its widths are int64.
+Expr PadUnfused(Rewriting& e) {
+  if (!e.input(0).shape().MayHaveRank(5) || e.input(1).dtype() == DType::kInt32) return {};
+  return Apply<"PadV2">({e.input(0), e.input(1), ScalarLike(e.input(0), 0)});
+}
+
 // Outputs all the results itself.
 Expr Expanded(Rewriting& e) {
   e.Check(Expand(e.context(), e.op(), e.inputs(), e.outputs()));
@@ -210,6 +216,7 @@ constexpr Workaround kWorkarounds[] = {
     {"ArgMax", OfFloats, ArgExtremeWithNan},
     {"ArgMin", OfFloats, ArgExtremeWithNan},
     {"Cast", OfFloats, SaturatingCast},
+    {"Pad", OfFloats, PadUnfused},
     {"Roll", Always, RollWithinAxes},
     {"TopKV2", OfFloats, TopKWithNan},
     // Its squares overflow and vanish.

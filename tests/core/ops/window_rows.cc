@@ -246,6 +246,11 @@ void AddFixedRankRows(Rows& rows) {
     AddFamilyRows(rows, {slide, 2, 3, 1}, "Conv3D", "V2");
     AddPoolingRows(rows, slide, "3D", 3);
   }
+  // Its export pads a float32 volume just before a Conv3D.
+  const Array voxel = Filled(UG_FLOAT32, {1, 1, 1, 1, 1}, 1);
+  rows.Add("ConvND", {voxel, Filled(UG_FLOAT32, {2, 2, 2, 1, 1}, 3)},
+           {{"strides", {1, 1, 1}}, {"padding", "EXPLICIT"}, {"explicit_paddings", Sizes(6, 1)}})
+      .Gives(Filled(UG_FLOAT32, {1, 2, 2, 2, 1}, 3));
 }
 
 // Each rank with each padding, in one group, in two, and with a group for each channel.
