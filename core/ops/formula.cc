@@ -163,8 +163,11 @@ void AddComparisons(OpList& ops) {
       })
       .NotDifferentiable()
       .Composite([](Expansion& e) {
-        return LessEqual(Abs(e.input(0) - e.input(1)),
-                         ScalarLike(e.input(0), e.op().Float("tolerance")));
+        const Expr x = e.input(0), y = e.input(1);
+        const Expr distance = Maximum(x, y) - Minimum(x, y);
+        const Expr near = LessEqual(distance, ScalarLike(x, e.op().Float("tolerance")));
+        // Integers that are far apart wrap to a negative distance.
+        return LogicalAnd(near, LessEqual(ScalarLike(x, 0), distance));
       });
   Formula(ops, "IsClose", {"x", "y", "rtol", "atol"},
           "Whether x equals y, or |x - y| <= atol + rtol * |y| for a finite y.")

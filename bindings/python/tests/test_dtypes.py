@@ -88,6 +88,20 @@ def test_the_dtype_of_a_result(expression: str, dtype: str) -> None:
     assert eval(expression, names).dtype == dtype
 
 
+def test_arange_counts_past_int64() -> None:
+    assert ug.arange(2**63 - 1, 2**63 + 2, dtype=ug.uint64).tolist() == [
+        2**63 + i for i in (-1, 0, 1)
+    ]
+
+
+@pytest.mark.parametrize("array", [np.ones(2, np.float16), np.array([2**64 - 1], np.uint64)])
+def test_an_array_keeps_its_dtype_beside_a_tensor_of_it(array: Any) -> None:
+    x = ug.asarray(array, widen=False)
+    joined = [join([x, array]) for join in (ug.hstack, ug.vstack)]
+    assert {y.dtype for y in [ug.outer(x, array), ug.vdot(array, x), *joined]} == {x.dtype}
+    assert ug.array_equal(x, array) and ug.allclose(array, x)
+
+
 def test_a_number_must_fit_and_floats_have_no_bits() -> None:
     assert (ug.asarray(1, ug.uint64) + (2**64 - 2)).item() == 2**64 - 1
     for dtype, number in (ug.int8, 128), (ug.uint16, -1), (ug.uint64, -1):

@@ -84,8 +84,10 @@ def arange(
         start, stop = 0, start
     bounds: Any = (start, stop, step)
     if not any(isinstance(bound, Tensor) for bound in bounds):
-        values = np.arange(*bounds)
-        if dtype is not None and values.size and all(type(bound) is int for bound in bounds):
+        whole = dtype is not None and all(type(bound) is int for bound in bounds)
+        # Beyond int64, NumPy would count in floats.
+        values = np.arange(*bounds, dtype=object if whole and max(bounds) >= 2**63 else None)
+        if whole and values.size:
             asarray([start, range(*bounds)[-1]], dtype)  # Raises unless both ends fit.
         return _constant(values, dtype)
     (first, last, stride), _ = unify_all(bounds)

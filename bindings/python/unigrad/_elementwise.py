@@ -8,7 +8,7 @@ import numpy as np
 from unigrad import raw_ops
 from unigrad._dtypes import bool_, int32, int64, largest, uint64
 from unigrad._library import lib
-from unigrad._operands import apply, asarray, cast, floating, operand, unify
+from unigrad._operands import apply, asarray, cast, floating, operand, together, unify
 from unigrad._tensor import ArrayLike, Tensor
 
 __all__ = [
@@ -205,7 +205,10 @@ def sign(x: ArrayLike) -> Tensor:
 def _floats(x: ArrayLike, y: ArrayLike) -> tuple[Tensor, Tensor]:
     # One becomes a float first, as an integer need not fit the other operand's dtype.
     x, y = float(x) if type(x) is int else x, float(y) if type(y) is int else y
-    x, y, _ = unify(x if _is_float(x) or _is_float(y) else floating(x), y)
+    if not (_is_float(x) or _is_float(y)):
+        x, y = together((x, y))
+        x = floating(x)
+    x, y, _ = unify(x, y)
     return x, y
 
 

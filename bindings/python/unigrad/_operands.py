@@ -214,18 +214,24 @@ def type_of(value: Tensor | float) -> Type:
     return (int64 if isinstance(value, int) else float64), True
 
 
-def _beside(value: ArrayLike, dtypes: set[DType]) -> Tensor:
-    """An array is not widened beside a tensor that has its dtype."""
-    if isinstance(value, np.ndarray | np.generic):
-        return asarray(value, widen=stored(value.dtype) not in dtypes)
-    return operand(value)
+def together(values: Iterable[ArrayLike]) -> list[Any]:
+    """Numbers as they are, and the rest as tensors: not widened beside a tensor of their dtype."""
+    given = list(values)
+    chosen = {v._dtype for v in given if type(v) is Tensor}
+
+    def converted(value: ArrayLike) -> ArrayLike:
+        if isinstance(value, _NUMBERS):
+            return value
+        if isinstance(value, np.ndarray | np.generic):
+            return asarray(value, widen=stored(value.dtype) not in chosen)
+        return operand(value)
+
+    return list(map(converted, given))
 
 
 def unify_all(values: Iterable[ArrayLike]) -> tuple[list[Tensor], bool]:
     """The values as tensors of one dtype, and whether that is weak."""
-    given = list(values)
-    chosen = {v._dtype for v in given if type(v) is Tensor}
-    items = [v if isinstance(v, _NUMBERS) else _beside(v, chosen) for v in given]
+    items = together(values)
     if not items:
         return [], False
     dtype, weak = promote(map(type_of, items))

@@ -6,7 +6,7 @@ from unigrad import raw_ops
 from unigrad._creation import sizes
 from unigrad._dtypes import int64
 from unigrad._elementwise import multiply
-from unigrad._operands import cast, operand, unify, unify_all
+from unigrad._operands import cast, operand, together, unify, unify_all
 from unigrad._reductions import summand
 from unigrad._shapes import axes_of, ravel
 from unigrad._tensor import ArrayLike, Tensor, describe
@@ -49,7 +49,7 @@ def dot(a: ArrayLike, b: ArrayLike) -> Tensor:
 
 def vdot(a: ArrayLike, b: ArrayLike) -> Tensor:
     """The dot product of the flattened tensors."""
-    return matmul(ravel(a), ravel(b))
+    return matmul(*map(ravel, together((a, b))))
 
 
 def inner(a: ArrayLike, b: ArrayLike) -> Tensor:
@@ -60,7 +60,8 @@ def inner(a: ArrayLike, b: ArrayLike) -> Tensor:
 
 def outer(a: ArrayLike, b: ArrayLike) -> Tensor:
     """The product of each element of `a` with each of `b`, as a matrix."""
-    return multiply(ravel(a)[:, None], ravel(b))
+    x, y = together((a, b))
+    return multiply(ravel(x)[:, None], ravel(y))
 
 
 def _as_numbers(product: Callable[[list[Tensor]], Tensor], operands: Sequence[ArrayLike]) -> Tensor:

@@ -7,7 +7,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from unigrad import raw_ops
 from unigrad._dtypes import DTypeLike, bool_, int64, uint64
 from unigrad._elementwise import isclose, truth
-from unigrad._operands import asarray, cast, floating, operand
+from unigrad._operands import asarray, cast, floating, operand, together
 from unigrad._shapes import axes_of, ravel, reshape
 from unigrad._tensor import ArrayLike, Axes, Tensor, known_shape
 
@@ -120,8 +120,8 @@ def allclose(x: ArrayLike, y: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8)
 
 def array_equal(x: ArrayLike, y: ArrayLike) -> Tensor:
     """Whether the shapes and all elements are equal."""
-    x, y = operand(x), operand(y)
-    return all(x == y) if known_shape(x) == known_shape(y) else asarray(False)
+    a, b = map(operand, together((x, y)))
+    return all(a == b) if known_shape(a) == known_shape(b) else asarray(False)
 
 
 def logsumexp(x: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> Tensor:

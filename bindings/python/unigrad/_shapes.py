@@ -11,7 +11,7 @@ from unigrad import raw_ops
 from unigrad._creation import sizes
 from unigrad._dtypes import int64
 from unigrad._execute import execute
-from unigrad._operands import asarray, cast, operand
+from unigrad._operands import asarray, cast, operand, together
 from unigrad._tensor import ArrayLike, Axes, Shape, Tensor, known_shape, with_weakness
 
 __all__ = [
@@ -144,18 +144,18 @@ def unstack(x: ArrayLike, axis: int = 0) -> list[Tensor]:
 
 def concatenate(arrays: Sequence[ArrayLike], axis: int | None = 0) -> Tensor:
     """Joins tensors end to end along an axis, or flattened if that is None."""
-    parts = [ravel(x) for x in arrays] if axis is None else list(arrays)
+    parts = [ravel(x) for x in together(arrays)] if axis is None else list(arrays)
     return raw_ops.ConcatV2(parts, axis or 0)
 
 
 def vstack(arrays: Sequence[ArrayLike]) -> Tensor:
     """Joins rows."""
-    return concatenate([atleast_2d(x) for x in arrays])
+    return concatenate([atleast_2d(x) for x in together(arrays)])
 
 
 def hstack(arrays: Sequence[ArrayLike]) -> Tensor:
     """Joins vectors end to end, or anything larger along its second axis."""
-    parts = [atleast_1d(x) for x in arrays]
+    parts = [atleast_1d(x) for x in together(arrays)]
     return concatenate(parts, 1 if parts and parts[0].ndim > 1 else 0)
 
 

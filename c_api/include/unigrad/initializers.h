@@ -1,4 +1,4 @@
-/* Initial weights. Each function draws a float32 or float64 tensor from a stateless random op with
+/* Initial weights. Each function draws a float tensor from a stateless random op with
  * the seed {seed, 0}, so the same arguments always give the same numbers: give each weight a seed
  * of its own. The scope of the context owns the result, or else the caller. */
 

@@ -51,7 +51,7 @@ UG_Code UG_InitOptimizerState(UG_Context* ctx, const UG_Optimizer* optimizer,
                               UG_Tensor* const* parameters, int32_t num_parameters,
                               UG_Tensor** state, int32_t state_size, UG_Status* status);
 
-/* Takes one step. Parameters are float32 or float64, and a gradient has its parameter's dtype and
+/* Takes one step. Parameters are floats, and a gradient has its parameter's dtype and
  * shape or is NULL, for zeros. `learning_rate_or_null` is a float scalar that replaces the
  * optimizer's own: a schedule that is made of ops, or one to differentiate by.
  *

@@ -1,7 +1,7 @@
 /* Derivatives of functions, as functions. They compose, and a tape differentiates through them.
  *
  * `arguments` holds the positions of one or more distinct inputs to differentiate by, which must be
- * float32 or float64 in each call. Where an output does not depend on an argument the derivative is
+ * floats in each call. Where an output does not depend on an argument the derivative is
  * zeros; an output that is NULL or not a float has NULL.
  *
  * The caller deletes each result, which keeps its own reference to `function` and is traced if that

@@ -20,6 +20,7 @@ const Case kSmooth[] = {
     {"TruncateDiv int32[3](7,-7,1) int32[](2)", "int32[3](3,-3,0)"},
     {"TruncateDiv float64[2](7.5,-7.5) float64[](2)", "float64[2](3,-3)"},
     {"ApproximateEqual tolerance=0.5 float64[2](1,1) float64[2](1.25,1.5)", "bool[2](1,1)"},
+    {"ApproximateEqual int32[2](-2147483648,3) int32[2](0,3)", "bool[2](0,1)"},
     {"L2Loss float64[2,2](1,2,3,4)", "float64[](15)"},
     {"EuclideanNorm keep_dims=true float64[2,2](3,4,5,12) int32[](1)", "float64[2,1](5,13)"},
     {"LinSpace float64[](1) float64[](2) int32[](3)", "float64[3](1,1.5,2)"},
