@@ -28,13 +28,6 @@ Status Widen(Context& context, Outputs& tensors) {
   return e.status();
 }
 
-bool HoldsGraph(const Op& op) {
-  for (int i = 0; i < op.def().attrs.size(); ++i) {
-    if (SubgraphAt(op, i) != nullptr) return true;
-  }
-  return false;
-}
-
 // The op with float64 for float32 in its attributes, and with its custom gradient widened.
 Op WidenAttrs(Op op) {
   for (int i = 0; i < op.def().attrs.size() && !op.def().custom; ++i) {
@@ -56,7 +49,7 @@ class Widening final : public Wrapper {
     for (Tensor* input : inputs) {
       if (input->donated()) input->set_donated(false);
     }
-    if (HoldsGraph(op)) return Inline(op, inputs, outputs);
+    if (!Subgraphs(op).empty()) return Inline(op, inputs, outputs);
     const auto is_wide = [](const Tensor* input) { return input->dtype() == DType::kFloat64; };
     // A list has one dtype for all that is ever put in it.
     if (std::ranges::none_of(inputs, is_wide) && !absl::StrContains(op.type(), "TensorList")) {

@@ -5,7 +5,7 @@ namespace {
 
 Expr FillLike(const Expr& x, double value) {
   if (x.rank() == 0) return ScalarLike(x, value);
-  return Apply<"Fill">({ShapeOf(x), ScalarLike(x, value)});
+  return Fill(ShapeOf(x), ScalarLike(x, value));
 }
 
 }  // namespace
@@ -35,6 +35,10 @@ Expr Cast(const Expr& x, DType dtype) {
 Expr Sum(const Expr& x, const Expr& axes, bool keep_dims) {
   return Apply<"Sum">({x, axes}, {{"keep_dims", keep_dims}});
 }
+
+Expr IsZero(const Expr& x) { return Equal(x, ScalarLike(x, 0)); }
+Expr Above(const Expr& x, double bound) { return Greater(x, ScalarLike(x, bound)); }
+Expr Below(const Expr& x, double bound) { return Less(x, ScalarLike(x, bound)); }
 
 Expr IsNonzero(const Expr& x) { return Apply<"NotEqual">({x, ScalarLike(x, 0)}); }
 Expr Indicator(const Expr& x) { return Cast(IsNonzero(x), x.dtype()); }

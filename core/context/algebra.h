@@ -24,25 +24,35 @@ Expr operator*(double x, const Expr& y);
 Expr operator/(double x, const Expr& y);
 
 inline constexpr Callable<"Abs"> Abs;
+inline constexpr Callable<"BroadcastTo"> BroadcastTo;
 inline constexpr Callable<"Equal"> Equal;
 inline constexpr Callable<"Exp"> Exp;
 inline constexpr Callable<"ExpandDims"> ExpandDims;
+inline constexpr Callable<"Fill"> Fill;
+inline constexpr Callable<"FloorMod"> FloorMod;
+inline constexpr Callable<"GatherNd"> GatherNd;
 inline constexpr Callable<"GatherV2"> GatherV2;
 inline constexpr Callable<"Greater"> Greater;
+inline constexpr Callable<"GreaterEqual"> GreaterEqual;
+inline constexpr Callable<"Identity"> Identity;
+inline constexpr Callable<"IsFinite"> IsFinite;
 inline constexpr Callable<"Less"> Less;
 inline constexpr Callable<"LessEqual"> LessEqual;
 inline constexpr Callable<"Log"> Log;
 inline constexpr Callable<"LogicalAnd"> LogicalAnd;
 inline constexpr Callable<"LogicalNot"> LogicalNot;
+inline constexpr Callable<"LogicalOr"> LogicalOr;
 inline constexpr Callable<"Maximum"> Maximum;
 inline constexpr Callable<"Minimum"> Minimum;
 inline constexpr Callable<"MulNoNan"> MulNoNan;
+inline constexpr Callable<"Pad"> Pad;
 inline constexpr Callable<"Pow"> Pow;
 inline constexpr Callable<"Reciprocal"> Reciprocal;
 inline constexpr Callable<"Reshape"> Reshape;
 inline constexpr Callable<"Rsqrt"> Rsqrt;
 inline constexpr Callable<"SelectV2"> Select;
 inline constexpr Callable<"Sigmoid"> Sigmoid;
+inline constexpr Callable<"Slice"> Slice;
 inline constexpr Callable<"Sqrt"> Sqrt;
 inline constexpr Callable<"Square"> Square;
 inline constexpr Callable<"StopGradient"> StopGradient;
@@ -60,6 +70,10 @@ Expr Sum(const Expr& x, const Expr& axes, bool keep_dims = false);
 inline Expr Chain(const Expr& upstream, const Expr& slope) {
   return upstream.emitter().Chain(upstream, slope);
 }
+// Comparisons with a number.
+Expr IsZero(const Expr& x);
+Expr Above(const Expr& x, double bound);
+Expr Below(const Expr& x, double bound);
 // x != 0, and the same as ones and zeros of x's dtype.
 Expr IsNonzero(const Expr& x);
 Expr Indicator(const Expr& x);

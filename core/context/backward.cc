@@ -39,8 +39,7 @@ void AddTerm(Emitter& emitter, GradientSlot& slot, Expr term) {
 Expr ReachOf(const Cotangent& gradient, const Expr& like) {
   if (!gradient.sum) {
     // The compiler drops an addition of -0, which changes no bit.
-    return IsFloat(like.dtype()) ? Apply<"Fill">({ShapeOf(like), ScalarLike(like, -0.0)})
-                                 : ZerosLike(like);
+    return IsFloat(like.dtype()) ? Fill(ShapeOf(like), ScalarLike(like, -0.0)) : ZerosLike(like);
   }
   if (gradient.reach) return {like.emitter(), gradient.reach};
   const Expr sum(like.emitter(), gradient.sum);

@@ -117,11 +117,6 @@ class Backward : public Emitter {
   Cotangent TakeCotangent(int i);
   void AddCotangent(int i, Cotangent term);
 
-  template <typename... Parts>
-  Expr Error(const Parts&... parts) {
-    return Fail(op_.Error(parts...));
-  }
-
  private:
   friend class Spreader;
 

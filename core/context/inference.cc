@@ -58,6 +58,11 @@ StatusOr<Shape> Inference::AsShape(int i) const {
   return partial != nullptr ? Shape(partial->Ints()) : Shape::Unknown(shape(i)[0]);
 }
 
+Status Inference::OutputCopies(int64_t count, const TensorSpec& spec) {
+  for (int64_t i = 0; i < count; ++i) outputs_.push_back({spec});
+  return OkStatus();
+}
+
 Status Inference::OutputValue(TensorRef value) {
   outputs_.push_back({value->spec(), std::move(value)});
   return OkStatus();

@@ -49,6 +49,12 @@ class Inference {
     outputs_.push_back({std::move(spec)});
     return OkStatus();
   }
+  // The same for a shape that may be an error instead. As a template it takes no braced list.
+  template <std::same_as<Shape> T>
+  Status Output(DType dtype, StatusOr<T> shape) {
+    return shape.ok() ? Output(dtype, *std::move(shape)) : shape.status();
+  }
+  Status OutputCopies(int64_t count, const TensorSpec& spec);
   // An output whose elements the rule knows. An op that always does so needs no kernel.
   Status OutputValue(TensorRef value);
   // An integer output that holds sizes, of which those that are kUnknown are not known yet.

@@ -75,10 +75,8 @@ OpBuilder& OpBuilder::Stateful() {
 OpBuilder& OpBuilder::Elementwise() {
   Kind(OpKind::kElementwise);
   if (def_.infer) return *this;
-  return Infer([](Inference& s) -> Status {
-    UG_ASSIGN_OR_RETURN(Shape shape, BroadcastInputs(s));
-    return s.Output(s.dtype(s.num_inputs() - 1), std::move(shape));
-  });
+  return Infer(
+      [](Inference& s) { return s.Output(s.dtype(s.num_inputs() - 1), BroadcastInputs(s)); });
 }
 
 OpBuilder& OpBuilder::Kind(OpKind kind) {
@@ -91,9 +89,11 @@ OpBuilder& OpBuilder::Reduces(Reduction reduction) {
   return Kind(OpKind::kReduction);
 }
 
-OpBuilder& OpBuilder::View(LocateRule rule) {
+OpBuilder& OpBuilder::Copies(Routing routing) { return Kind(OpKind::kCopy).Routes(routing); }
+
+OpBuilder& OpBuilder::View(LocateRule rule, Routing routing) {
   def_.locate = rule;
-  return Kind(OpKind::kView);
+  return Kind(OpKind::kView).Routes(routing).Bounded(BoundsOfInput);
 }
 
 OpBuilder& OpBuilder::Commutative() {
@@ -168,7 +168,8 @@ OpBuilder& OpBuilder::Composite(void (*expand)(Expansion&)) {
 }
 
 OpBuilder OpList::Add(const char* name, const char* summary) {
-  return OpBuilder(defs_.emplace_back(OpDef{.name = name, .summary = summary}));
+  OpBuilder op(defs_.emplace_back(OpDef{.name = name, .summary = summary}));
+  return name[0] == '_' ? op.Wrapper("-") : op;
 }
 
 OpBuilder OpList::Unary(const char* name, DTypeSet dtypes, const char* summary, const char* input,
@@ -179,6 +180,15 @@ OpBuilder OpList::Unary(const char* name, DTypeSet dtypes, const char* summary, 
 OpBuilder OpList::Binary(const char* name, DTypeSet dtypes, const char* summary, const char* first,
                          const char* second, const char* output) {
   return Add(name, summary).Input(first, dtypes).Input(second, dtypes).Output(output).Elementwise();
+}
+
+OpBuilder OpList::OverAxes(const char* name, DTypeSet dtypes, const char* summary) {
+  return Add(name, summary)
+      .Input("input", dtypes, dtypes.contains(DType::kBool) ? "" : "T")
+      .Index("reduction_indices", "Tidx")
+      .Output("output")
+      .Attribute("keep_dims", false)
+      .Wrapper("x=input, axes=reduction_indices[], keep_dims");
 }
 
 }  // namespace ug

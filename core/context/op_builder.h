@@ -62,7 +62,8 @@ class OpBuilder {
   // The other kinds, and more of what passes may rely on: see the fields of OpDef.
   OpBuilder& Kind(OpKind kind);
   OpBuilder& Reduces(Reduction reduction);
-  OpBuilder& View(LocateRule rule);
+  OpBuilder& Copies(Routing routing);  // These two include Routes.
+  OpBuilder& View(LocateRule rule, Routing routing);
   OpBuilder& Commutative();
   OpBuilder& IndexedBy(int input);
   OpBuilder& Partial(DTypeSet dtypes);
@@ -91,13 +92,16 @@ class OpBuilder {
 
 class OpList {
  public:
-  // `summary` is a sentence or two for the header and the op reference.
+  // `summary` is a sentence or two for the header and the op reference. An op whose name starts
+  // with '_' is internal, and has no wrapper.
   OpBuilder Add(const char* name, const char* summary);
   // Elementwise y = f(x) and z = f(x, y), with the dtype of the inputs.
   OpBuilder Unary(const char* name, DTypeSet dtypes, const char* summary, const char* input = "x",
                   const char* output = "y");
   OpBuilder Binary(const char* name, DTypeSet dtypes, const char* summary, const char* first = "x",
                    const char* second = "y", const char* output = "z");
+  // One tensor over the axes that a second names, which `keep_dims` keeps with size 1.
+  OpBuilder OverAxes(const char* name, DTypeSet dtypes, const char* summary);
 
   std::deque<OpDef> Take() && { return std::move(defs_); }
 

@@ -4,7 +4,6 @@
 #define UNIGRAD_CORE_FUNCTION_SESSION_H_
 
 #include <string_view>
-#include <vector>
 
 #include "core/function/call.h"
 #include "core/function/recent.h"

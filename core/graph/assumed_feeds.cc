@@ -94,9 +94,8 @@ class Premises {
   // Asks the node's shape rule with and without the elements of `unknowns`. Appends to `lost` the
   // outputs whose own elements are no longer known.
   bool KeepsShapes(const Node& node, const Unknowns& unknowns, std::vector<int>& lost) const {
-    for (int a = 0; a < node.op.def().attrs.size(); ++a) {
-      const Graph* inner = SubgraphAt(node.op, a);
-      if (inner != nullptr && !KeepsShapesInside(node, *inner, unknowns)) return false;
+    for (const Graph* inner : Subgraphs(node.op)) {
+      if (!KeepsShapesInside(node, *inner, unknowns)) return false;
     }
     TensorPointers inputs = graph_.Tensors(node.inputs);
     InferredOutputs before;

@@ -12,9 +12,7 @@ namespace {
 // What the subgraphs of one op add to the graph around them.
 struct Nested {
   explicit Nested(const Op& op) {
-    for (int i = 0; i < op.def().attrs.size(); ++i) {
-      const Graph* inner = SubgraphAt(op, i);
-      if (inner == nullptr) continue;
+    for (const Graph* inner : Subgraphs(op)) {
       depth = std::max(depth, inner->nesting + 1);
       nodes += static_cast<int64_t>(inner->nodes.size()) + inner->nested_nodes;
     }

@@ -3,7 +3,6 @@
 #ifndef UNIGRAD_CORE_GRAPH_BUILDER_H_
 #define UNIGRAD_CORE_GRAPH_BUILDER_H_
 
-#include <memory>
 #include <string>
 #include <vector>
 

@@ -231,12 +231,31 @@ Status EmitWhileFrom(Context& context, Body condition, Body body, Inputs variabl
   return OkStatus();
 }
 
+Status EmitWhileCarrying(Context& context, Body condition, Body body, Inputs inputs,
+                         const std::vector<int>& carried, Outputs& outputs) {
+  const auto with_others = [&](Inputs variables) {
+    TensorPointers all(inputs.begin(), inputs.end());
+    for (int k = 0; k < carried.size(); ++k) all[carried[k]] = variables[k];
+    return all;
+  };
+  const auto on_all = [&](const Body& part) {
+    return [&](Context& inner, Inputs variables, Outputs& results) {
+      return part(inner, with_others(variables), results);
+    };
+  };
+  TensorPointers initial;
+  for (const int i : carried) initial.push_back(inputs[i]);
+  Outputs final;
+  UG_RETURN_IF_ERROR(EmitWhile(context, on_all(condition), on_all(body), initial, final));
+  for (Tensor* value : with_others(Borrow(final))) outputs.emplace_back(value);
+  return OkStatus();
+}
+
 Status If(Context& context, Tensor& predicate, Body then_branch, Body else_branch, Inputs inputs,
           Outputs& outputs) {
   if (context.trace() != nullptr) {
     return EmitIf(context, predicate, then_branch, else_branch, inputs, outputs);
   }
-  UG_RETURN_IF_ERROR(CheckPredicate("If", &predicate));
   UG_ASSIGN_OR_RETURN(const bool taken, ReadPredicate("If", &predicate));
   return (taken ? then_branch : else_branch)(context, inputs, outputs);
 }

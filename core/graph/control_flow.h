@@ -37,6 +37,10 @@ Status EmitWhile(Context& context, Body condition, Body body, Inputs variables, 
 // on every trip. Each relaxation traces the body again, and so all loops inside it.
 Status EmitWhileFrom(Context& context, Body condition, Body body, Inputs variables,
                      std::vector<TensorSpec>& specs, Outputs& outputs);
+// A loop whose variables are only the inputs at the positions `carried`, which the body returns.
+// The two bodies and `outputs` get all inputs, the others unchanged.
+Status EmitWhileCarrying(Context& context, Body condition, Body body, Inputs inputs,
+                         const std::vector<int>& carried, Outputs& outputs);
 Status EmitIf(Context& context, Tensor& predicate, Body then_branch, Body else_branch,
               Inputs inputs, Outputs& outputs);
 

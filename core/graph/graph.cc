@@ -49,9 +49,7 @@ void Print(const Graph& graph, const std::string& indent, std::string& text) {
       absl::StrAppend(&text, " : ", ToString(graph.spec(output)));
     if (!node.op.name().empty()) absl::StrAppend(&text, "  # ", std::string(node.op.name()));
     text += '\n';
-    for (int i = 0; i < def.attrs.size(); ++i) {
-      if (const Graph* inner = SubgraphAt(node.op, i)) Print(*inner, indent + "    ", text);
-    }
+    for (const Graph* inner : Subgraphs(node.op)) Print(*inner, indent + "    ", text);
   }
 }
 
@@ -112,11 +110,16 @@ const Graph* SubgraphAt(const Op& op, int i) {
   return attr.kind() == AttrKind::kObject ? dynamic_cast<const Graph*>(attr.object()) : nullptr;
 }
 
-bool IsStateful(const Op& op) {
+absl::InlinedVector<const Graph*, 2> Subgraphs(const Op& op) {
+  absl::InlinedVector<const Graph*, 2> graphs;
   for (int i = 0; i < op.def().attrs.size(); ++i) {
-    if (const Graph* inner = SubgraphAt(op, i); inner != nullptr && inner->stateful) return true;
+    if (const Graph* inner = SubgraphAt(op, i)) graphs.push_back(inner);
   }
-  return op.def().stateful;
+  return graphs;
+}
+
+bool IsStateful(const Op& op) {
+  return op.def().stateful || std::ranges::any_of(Subgraphs(op), &Graph::stateful);
 }
 
 std::vector<int> CountUses(const Graph& graph) {

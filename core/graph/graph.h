@@ -93,6 +93,8 @@ TensorPointers WithCaptures(Inputs inputs, const Closure& closure);
 
 // The graph in attribute `i` of `op`, such as a loop's body; null for any other attribute.
 const Graph* SubgraphAt(const Op& op, int i);
+// Those in all of its attributes.
+absl::InlinedVector<const Graph*, 2> Subgraphs(const Op& op);
 
 // Whether the op, or any op in its subgraphs, is stateful.
 bool IsStateful(const Op& op);

@@ -159,7 +159,7 @@ class Scanner {
     Expr shortest;
     Expr longest;
     for (Tensor* sequence : sequences_) {
-      const Expr size = Apply<"GatherV2">({ShapeOf({e, sequence}), e.Int(0), e.Int(0)});
+      const Expr size = GatherV2(ShapeOf({e, sequence}), e.Int(0), e.Int(0));
       shortest = shortest ? Minimum(shortest, size) : size;
       longest = longest ? Maximum(longest, size) : size;
     }

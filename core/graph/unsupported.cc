@@ -13,10 +13,8 @@ std::vector<const Unsupported*> FindUnsupported(const Graph& graph,
     if (!needed.empty() && !needed[n]) continue;
     const Op& op = graph.nodes[n].op;
     if (op.Is("_Unsupported")) found.push_back(&UnsupportedOf(op));
-    for (int i = 0; i < op.def().attrs.size(); ++i) {
-      if (const Graph* inner = SubgraphAt(op, i)) {
-        std::ranges::copy(FindUnsupported(*inner, {}), std::back_inserter(found));
-      }
+    for (const Graph* inner : Subgraphs(op)) {
+      std::ranges::copy(FindUnsupported(*inner, {}), std::back_inserter(found));
     }
   }
   return found;

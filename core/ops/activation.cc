@@ -56,19 +56,6 @@ Status InferBiasAdd(Inference& s) {
   return s.Output(s.dtype(0), std::move(dims));
 }
 
-// Sums over every axis but that of the channels.
-Expr BiasGradient(Backward& b) {
-  const Expr gradient = b.upstream();
-  const bool first = ChannelsFirst(b.op());
-  if (gradient.shape().ranked()) {
-    Dims axes;
-    for (int i = 0; i + 1 < gradient.rank(); ++i) axes.push_back(first && i > 0 ? i + 1 : i);
-    return Sum(gradient, b.Ints(axes));
-  }
-  const Expr axes = Iota(RankOf(gradient) - 1);
-  return Sum(gradient, first ? axes + Minimum(axes, b.Int(1)) : axes);
-}
-
 Expr LayerNorm(Expansion& e) {
   const Expr x = e.input(0);
   const double epsilon = e.op().Float("epsilon");
@@ -120,7 +107,7 @@ void AddActivationOps(OpList& ops) {
       .Wrapper("x=features, alpha")
       .Composite([](Expansion& e) {
         const Expr x = e.input(0);
-        return Select(Greater(x, ScalarLike(x, 0)), x, e.op().Float("alpha") * x);
+        return Select(Above(x, 0), x, e.op().Float("alpha") * x);
       });
 
   Activation(ops, "Elu", kFloats, "exp(x) - 1 where x is negative, x elsewhere.")
@@ -132,7 +119,7 @@ void AddActivationOps(OpList& ops) {
       .Wrapper("x=features")
       .Composite([](Expansion& e) {
         const Expr x = e.input(0);
-        return kSeluScale * Select(Less(x, ScalarLike(x, 0)), kSeluAlpha * Apply<"Expm1">({x}), x);
+        return kSeluScale * Select(Below(x, 0), kSeluAlpha * Apply<"Expm1">({x}), x);
       });
 
   Activation(ops, "Softplus", kFloats, "log(1 + exp(x)), without overflow.")
@@ -165,8 +152,11 @@ void AddActivationOps(OpList& ops) {
       })
       .Gradient(
           kNothing, [](Backward& b) { return b.upstream(); },
-          // The gradient may be all that runs, so it checks the size too.
-          [](Backward& b) { return IfSpansAxis(BiasGradient(b), b.input(1), 0); })
+          [](Backward& b) {
+            // The gradient may be all that runs, so it checks the size too.
+            const Expr g = b.upstream();
+            return IfSpansAxis(Sum(g, AllButChannels(b.op(), g)), b.input(1), 0);
+          })
       .Routes(Routing::kMoves);
 
   ops.Add("LayerNorm",

@@ -5,31 +5,21 @@
 
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
+#include "core/ops/geometry/sizes.h"
 
 namespace ug {
 namespace {
 
 constexpr Callable<"DivNoNan"> DivNoNan;
-constexpr Callable<"GreaterEqual"> GreaterEqual;
 
 Expr Upstream(Backward& b) { return b.upstream(); }
 
 Status InferAddN(Inference& s) {
+  if (s.dtype(0) != DType::kVariant) return s.Output(s.dtype(0), CommonShapeOfList(s));
   TensorSpec sum = s.spec(0);
-  for (int i = 1; i < s.num_inputs(); ++i) {
-    if (sum.dtype == DType::kVariant) {
-      sum = Relax(sum, s.spec(i));
-    } else if (std::optional<Shape> both = Unify(sum.shape, s.shape(i))) {
-      sum.shape = *std::move(both);
-    } else {
-      return s.Error("shapes differ: inputs[", i, "] is ", s.shape(i), ", those before it are ",
-                     sum.shape);
-    }
-  }
+  for (int i = 1; i < s.num_inputs(); ++i) sum = Relax(sum, s.spec(i));
   return s.Output(std::move(sum));
 }
-
-Expr IsZero(const Expr& x) { return Equal(x, ScalarLike(x, 0)); }
 
 Interval SquareOf(Interval x) { return Magnitude(x) * Magnitude(x); }
 
@@ -135,9 +125,7 @@ bool MayBeMasked(Backward& b) {
   return !b.tracked(0) && MayHoldZero(b.input(0)) && MayHoldZero(b.output());
 }
 
-Expr IsMasked(Backward& b) {
-  return LogicalAnd(IsZero(b.output()), Apply<"IsFinite">({b.input(1)}));
-}
+Expr IsMasked(Backward& b) { return LogicalAnd(IsZero(b.output()), IsFinite(b.input(1))); }
 
 Expr DivisorGradient(Backward& b) {
   if (!IsFloat(b.output().dtype())) return {};
@@ -148,7 +136,7 @@ Expr DivisorGradient(Backward& b) {
 
 Expr QuotientReach(Backward& b, int i) {
   if (i == 0 || !MayBeMasked(b)) return b.reach();
-  return Masked(b.reach(), Cast(Apply<"LogicalNot">({IsMasked(b)}), b.output().dtype()));
+  return Masked(b.reach(), Cast(LogicalNot(IsMasked(b)), b.output().dtype()));
 }
 
 OpBuilder Quotient(OpBuilder op) {
@@ -203,7 +191,7 @@ Expr BaseGradient(Backward& b) {
   if (!IsFloat(x.dtype())) return b.upstream() * y * Pow(x, Maximum(y - 1, ScalarLike(y, 0)));
   const Expr slope = MulNoNan(Pow(x, y - 1), y);
   if (!MayHoldZero(slope)) return Chain(b.upstream(), slope);
-  const Expr even = IsZero(Apply<"FloorMod">({y, ScalarLike(y, 2)}));  // See EvenChain.
+  const Expr even = IsZero(FloorMod(y, ScalarLike(y, 2)));  // See EvenChain.
   return b.ChainUnless(LogicalAnd(even, IsZero(slope)), slope);
 }
 
@@ -282,7 +270,7 @@ Expr Clip(Expansion& e) {
     if (x.shape().ranked()) return IfSameSizes(x, ShapeOf(x), ShapeOf(t));
     // All of t's sizes, or none if the bound turns out to be a scalar.
     const Expr count = Minimum(RankOf(x), e.Ints({1})) * RankOf(t);
-    return IfSameSizes(x, ShapeOf(x), Apply<"Slice">({ShapeOf(t), e.Ints({0}), count}));
+    return IfSameSizes(x, ShapeOf(x), Slice(ShapeOf(t), e.Ints({0}), count));
   };
   const Expr lowest = bound(1), highest = bound(2);
   return Maximum(Minimum(t, highest), lowest);

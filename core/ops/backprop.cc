@@ -5,17 +5,16 @@
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/vectors.h"
+#include "core/ops/geometry/window.h"
 #include "core/ops/selu.h"
 
 namespace ug {
 namespace {
 
-Expr IsNegative(const Expr& x) { return Less(x, ScalarLike(x, 0)); }
-
 // factor * dy * y^power, but 0 wherever dy is 0. One y at a time, since the power may overflow.
 Expr TimesPowerOfOutput(Expansion& e, double factor, int power) {
   const Expr dy = e.input(1), zero = ScalarLike(dy, 0);
-  const Expr unbounded = Apply<"LogicalNot">({Apply<"IsFinite">({e.input(0)})});
+  const Expr unbounded = LogicalNot(IsFinite(e.input(0)));
   const Expr y = Select(LogicalAnd(Equal(dy, zero), unbounded), zero, e.input(0));
   Expr product = factor * dy;
   for (int i = 0; i < power; ++i) product = product * y;
@@ -23,10 +22,7 @@ Expr TimesPowerOfOutput(Expansion& e, double factor, int power) {
 }
 
 OpBuilder Unbroadcast(OpBuilder op) {
-  return op.Wrapper("-").Infer([](Inference& s) -> Status {
-    UG_ASSIGN_OR_RETURN(Shape shape, CommonShape(s));
-    return s.Output(s.dtype(0), std::move(shape));
-  });
+  return op.Wrapper("-").Infer([](Inference& s) { return s.Output(s.dtype(0), CommonShape(s)); });
 }
 
 void AddSlopesAtOutputs(OpList& ops) {
@@ -56,38 +52,30 @@ void AddActivationSlopes(OpList& ops) {
         .Composite(expand);
   };
   add("EluGrad", "outputs", [](Expansion& e) {
-    return Select(IsNegative(e.input(1)), e.input(0) * (e.input(1) + 1), e.input(0));
+    return Select(Below(e.input(1), 0), e.input(0) * (e.input(1) + 1), e.input(0));
   });
   add("SeluGrad", "outputs", [](Expansion& e) {
     const Expr y = e.input(1);
-    return e.input(0) *
-           Select(IsNegative(y), y + kSeluScale * kSeluAlpha, ScalarLike(y, kSeluScale));
+    return e.input(0) * Select(Below(y, 0), y + kSeluScale * kSeluAlpha, ScalarLike(y, kSeluScale));
   });
   add(
       "Relu6Grad", "features",
       [](Expansion& e) {
         const Expr x = e.input(1), zero = ScalarLike(x, 0);
-        return Select(LogicalAnd(Greater(x, zero), Less(x, ScalarLike(x, 6))), e.input(0), zero);
+        return Select(LogicalAnd(Greater(x, zero), Below(x, 6)), e.input(0), zero);
       },
       kNumbers);
   add("LeakyReluGrad", "features", [](Expansion& e) {
-    return Select(IsNegative(-e.input(1)), e.input(0), e.input(0) * e.op().Float("alpha"));
+    return Select(Below(-e.input(1), 0), e.input(0), e.input(0) * e.op().Float("alpha"));
   }).Attribute("alpha", 0.2);
-  add("SoftplusGrad", "features",
-      [](Expansion& e) { return e.input(0) * Apply<"Sigmoid">({e.input(1)}); });
+  add("SoftplusGrad", "features", [](Expansion& e) { return e.input(0) * Sigmoid(e.input(1)); });
   add("SoftsignGrad", "features", [](Expansion& e) {
-    const Expr divisor = 1 + Apply<"Abs">({e.input(1)});
+    const Expr divisor = 1 + Abs(e.input(1));
     return e.input(0) / divisor / divisor;
   });
 }
 
-int BiasAxis(const Op& op) { return op.String("data_format").starts_with("NC") ? 1 : -1; }
-
-// Every axis of `x` but that of the channels.
-Expr OtherAxes(Expansion& e, const Expr& x) {
-  const Expr axes = Iota(RankOf(x) - 1);
-  return BiasAxis(e.op()) == 1 ? axes + Minimum(axes, e.Int(1)) : axes;
-}
+int BiasAxis(const Op& op) { return ChannelsFirst(op) ? 1 : -1; }
 
 Status InferBatchNormGrad(Inference& s) {
   UG_ASSIGN_OR_RETURN(const Shape images, CommonShape(s));
@@ -96,16 +84,16 @@ Status InferBatchNormGrad(Inference& s) {
   const std::optional<int64_t> channels = Unify(s.shape(1)[BiasAxis(s.op())], length);
   if (!channels) return s.Error("scale is ", s.shape(2), ", but x is ", images);
   UG_RETURN_IF_ERROR(s.Output(s.dtype(0), images));
-  for (const int64_t size : Dims{*channels, *channels, 0, 0})
-    UG_RETURN_IF_ERROR(s.Output(s.dtype(2), {size}));
-  return OkStatus();
+  UG_RETURN_IF_ERROR(s.OutputCopies(2, {s.dtype(2), {*channels}}));
+  return s.OutputCopies(2, {s.dtype(2), {0}});
 }
 
 void BatchNormGrad(Expansion& e) {
   const DType dtype = e.input(2).dtype();
-  const Expr dy = Cast(e.input(0), dtype), x = Cast(e.input(1), dtype), axes = OtherAxes(e, x);
+  const Expr dy = Cast(e.input(0), dtype), x = Cast(e.input(1), dtype);
+  const Expr axes = AllButChannels(e.op(), x);
   const auto per_channel = [&](const Expr& vector) {
-    return BiasAxis(e.op()) == 1 ? AlignAt(vector, x, 1) : vector;
+    return ChannelsFirst(e.op()) ? AlignAt(vector, x, 1) : vector;
   };
   const auto average = [&](const Expr& images) {
     return Apply<"Mean">({images, axes}, {{"keep_dims", true}});
@@ -128,15 +116,13 @@ Status InferConcatOffset(Inference& s) {
   const int count = s.num_inputs() - 1;
   if (s.op().Int("N") != count)
     return s.Error("N is ", s.op().Int("N"), ", but there are ", count, " shapes");
-  for (int i = 0; i < count; ++i) UG_RETURN_IF_ERROR(s.Output(s.dtype(1), {rank}));
-  return OkStatus();
+  return s.OutputCopies(count, {s.dtype(1), {rank}});
 }
 
 void ConcatOffset(Expansion& e) {
   const Expr rank = SizeOf(e.input(1)), given = Cast(e.input(0), DType::kInt64);
-  const Expr axis =
-      Require(e, Apply<"FloorMod">({given, rank}), Within(given + rank, 0, 2 * rank - 1),
-              "concat_dim must be an axis, but it and the rank are", {given, rank});
+  const Expr axis = Require(e, FloorMod(given, rank), Within(given + rank, 0, 2 * rank - 1),
+                            "concat_dim must be an axis, but it and the rank are", {given, rank});
   const Expr on_axis = Cast(Equal(Iota(rank), axis), e.input(1).dtype());
   Expr offset = on_axis * 0;
   for (int i = 1; i < e.num_inputs(); ++i) {
@@ -161,7 +147,7 @@ void AddBackpropOps(OpList& ops) {
         UG_RETURN_IF_ERROR(s.RequireRank(0, 2, kMaxRank));
         return s.Output(s.dtype(0), {s.shape(0)[BiasAxis(s.op())]});
       })
-      .Composite([](Expansion& e) { return Sum(e.input(0), OtherAxes(e, e.input(0))); });
+      .Composite([](Expansion& e) { return Sum(e.input(0), AllButChannels(e.op(), e.input(0))); });
 
   OpBuilder batch_norm =
       ops.Add("FusedBatchNormGradV3",

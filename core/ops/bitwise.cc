@@ -35,8 +35,8 @@ void AddBitwiseOps(OpList& ops) {
   OnBits(ops, "RightShift",
          "x >> y, which keeps the sign of x. The count y is clamped to [0, bits - 1].")
       .Composite(ClampedShift<"_RightShift">);
-  OnBits(ops, "_LeftShift", "LeftShift by a count that is in range.").Wrapper("-");
-  OnBits(ops, "_RightShift", "RightShift by a count that is in range.").Wrapper("-");
+  OnBits(ops, "_LeftShift", "LeftShift by a count that is in range.");
+  OnBits(ops, "_RightShift", "RightShift by a count that is in range.");
 }
 
 }  // namespace ug

@@ -29,7 +29,7 @@ Expr SlopeGradient(Backward& b) {
   const Expr factor = b.input(kUpstream);
   if (!b.op().Bool("steep")) return AbsorbingProduct(b.upstream(), factor);
   const Expr nans = Select(IsNonzero(factor), ScalarLike(factor, 0), b.output());
-  return AbsorbingProduct(b.upstream(), factor + Apply<"StopGradient">({nans}));
+  return AbsorbingProduct(b.upstream(), factor + StopGradient(nans));
 }
 
 // With a constant slope the op is a linear map, whose transpose is forward mode. The zeros that
@@ -39,15 +39,14 @@ Expr ChainReach(Backward& b, int i) {
   if (b.tracked(kSlope) || !b.op().Bool("exact_stops") || IsLiteral(b.input(kStops), false)) {
     return b.reach();
   }
-  return Masked(b.reach(), Cast(Apply<"LogicalNot">({b.input(kStops)}), b.output().dtype()));
+  return Masked(b.reach(), Cast(LogicalNot(b.input(kStops)), b.output().dtype()));
 }
 
 Expr ExpandGuard(Expansion& e) {
   const Expr gradient = e.input(0);
-  if (!e.op().Bool("armed")) return Apply<"Identity">({gradient});
-  Expr keep = Apply<"IsFinite">({gradient});
-  for (int i = 1; i < e.num_inputs(); ++i)
-    keep = Apply<"LogicalOr">({keep, AnyNonzero(e.input(i))});
+  if (!e.op().Bool("armed")) return Identity(gradient);
+  Expr keep = IsFinite(gradient);
+  for (int i = 1; i < e.num_inputs(); ++i) keep = LogicalOr(keep, AnyNonzero(e.input(i)));
   return Select(keep, gradient, ScalarLike(gradient, 0));
 }
 
@@ -65,11 +64,7 @@ void AddChainOps(OpList& ops) {
       .Output("output")
       .Attribute("steep", false)
       .Attribute("exact_stops", false)
-      .Wrapper("-")
-      .Infer([](Inference& s) -> Status {
-        UG_ASSIGN_OR_RETURN(Shape shape, BroadcastInputs(s));
-        return s.Output(s.dtype(kSlope), std::move(shape));
-      })
+      .Infer([](Inference& s) { return s.Output(s.dtype(kSlope), BroadcastInputs(s)); })
       .Elementwise()
       .Composite(ExpandChain)
       .Gradient(kInputs | kOutputs, SlopeGradient,
@@ -79,7 +74,6 @@ void AddChainOps(OpList& ops) {
 
   ops.Binary("_MulAbsorbing", kFloats,
              "x * y, but 0 wherever either is. The compiler makes it of what _Chain expands to.")
-      .Wrapper("-")
       .NotDifferentiable();
 
   OpBuilder guard =
@@ -90,7 +84,6 @@ void AddChainOps(OpList& ops) {
       .InputList("upstreams", kSigned, "Tupstreams", "")
       .Output("output")
       .Attribute("armed", false)
-      .Wrapper("-")
       .Infer(SameAsInput)
       .Composite(ExpandGuard)
       .Gradients(kNothing, [](Backward& b) { b.Add(0, b.upstream()); })

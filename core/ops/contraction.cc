@@ -7,7 +7,6 @@
 #include "absl/strings/str_split.h"
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/einsum_equation.h"
-#include "core/ops/geometry/extents.h"
 #include "core/ops/geometry/vectors.h"
 
 namespace ug {
@@ -72,7 +71,7 @@ void Stretch(Expansion& e, std::vector<Factor>& factors, char label) {
       const Expr place = Reshape(FrontAxis(x, e.Int(axis)), e.Ints({1, 1}));
       sizes = Apply<"TensorScatterUpdate">({sizes, place, Vector({SizeAt(x, axis) * times})});
     }
-    x = Apply<"BroadcastTo">({x, sizes});
+    x = BroadcastTo(x, sizes);
   }
 }
 

@@ -2,7 +2,7 @@
 // filter and the output from the other two, so its gradients are that primitive again.
 
 #include "core/context/op_builder.h"
-#include "core/ops/geometry/extents.h"
+#include "core/ops/geometry/vectors.h"
 #include "core/ops/geometry/window.h"
 
 namespace ug {

@@ -73,7 +73,7 @@ Expr LinSpace(Expansion& e) {
       Require(e, given, Greater(given, e.Int(0)), "num must be positive, but is", {given});
   const Expr half_step =
       (0.5 * stop - 0.5 * start) / Cast(Maximum(count - 1, e.Int(1)), start.dtype());
-  const Expr places = AlignAt(Iota(count), Apply<"ExpandDims">({half_step, e.Int(0)}), 0);
+  const Expr places = AlignAt(Iota(count), ExpandDims(half_step, e.Int(0)), 0);
   const Expr between = 2 * (0.5 * start + half_step * Cast(places, start.dtype()));
   return Select(Equal(places, e.Int(0)), start, Select(Equal(places, count - 1), stop, between));
 }

@@ -4,7 +4,6 @@
 
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
-#include "core/ops/geometry/extents.h"
 #include "core/ops/geometry/vectors.h"
 
 namespace ug {
@@ -28,7 +27,7 @@ Expr Diagonal(Expansion& e) {
   const Expr top = Maximum(e.Int(-Offset(e)), zero), left = Maximum(e.Int(Offset(e)), zero);
   const Expr steps = Iota(Maximum(Minimum(rows - top, columns - left), zero));
   const Expr flat = Reshape(x, Joined({Before(ShapeOf(x), Plus(RankOf(x), -2)), rows * columns}));
-  return Apply<"GatherV2">({flat, (top + steps) * columns + left + steps, e.Int(-1)});
+  return GatherV2(flat, (top + steps) * columns + left + steps, e.Int(-1));
 }
 
 Expr DiagonalMatrix(Expansion& e) {
@@ -37,9 +36,9 @@ Expr DiagonalMatrix(Expansion& e) {
       Select(Equal(Crossings(size, 0), Iota(size)), ExpandDims(x, e.Int(-2)), ScalarLike(x, 0));
   if (Offset(e) == 0) return square;
   const int64_t above = std::max<int64_t>(Offset(e), 0), below = above - Offset(e);
-  const Expr batch = Apply<"Fill">({Vector({Plus(RankOf(x), -1), e.Int(2)}), e.Int(0)});
-  return Apply<"Pad">(
-      {square, Apply<"ConcatV2">({batch, e.Ints({below, above, above, below}, {2, 2}), e.Int(0)})});
+  const Expr batch = Fill(Vector({Plus(RankOf(x), -1), e.Int(2)}), e.Int(0));
+  return Pad(square,
+             Apply<"ConcatV2">({batch, e.Ints({below, above, above, below}, {2, 2}), e.Int(0)}));
 }
 
 Expr Triangle(Expansion& e, bool lower) {

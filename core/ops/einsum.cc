@@ -144,7 +144,7 @@ struct Term {
       for (int64_t& axis : *sizes) axis = value.shape()[axis];
       if (Shape(*sizes).known()) return value.emitter().Ints(*sizes);
     }
-    return Apply<"GatherV2">({ShapeOf(value), axes, value.emitter().Int(0)});
+    return GatherV2(ShapeOf(value), axes, value.emitter().Int(0));
   }
 
   Term Arranged(const Labels& order) const {
@@ -161,7 +161,7 @@ struct Term {
   Expr DiagonalMask(char label) const {
     Emitter& e = value.emitter();
     const Expr positions = Iota(Reshape(Sizes({label}), e.Ints({})));
-    return Equal(Apply<"ExpandDims">({positions, e.Int(-1)}), positions);
+    return Equal(ExpandDims(positions, e.Int(-1)), positions);
   }
 };
 
@@ -198,7 +198,7 @@ Expr PlaceDiagonals(Term term, const Labels& labels) {
   const Repeats repeats(labels);
   for (const Labels& pair : repeats.copies) {
     term = term.Arranged(Without(term.labels, pair) + pair[0]);
-    const Expr column = Apply<"ExpandDims">({term.value, term.value.emitter().Int(-1)});
+    const Expr column = ExpandDims(term.value, term.value.emitter().Int(-1));
     term = {Select(term.DiagonalMask(pair[0]), column, ScalarLike(column, 0)),
             term.labels + pair[1]};
   }

@@ -9,15 +9,12 @@
 namespace ug {
 namespace {
 
-constexpr Callable<"IsFinite"> IsFinite;
 constexpr Callable<"IsInf"> IsInf;
 constexpr Callable<"Log1p"> Log1p;
 constexpr Callable<"Round"> Round;
 constexpr Callable<"Softplus"> Softplus;
 
 Expr Is(const Expr& x, double value) { return Equal(x, ScalarLike(x, value)); }
-Expr Above(const Expr& x, double bound) { return Greater(x, ScalarLike(x, bound)); }
-Expr Below(const Expr& x, double bound) { return Less(x, ScalarLike(x, bound)); }
 // `x`, with `value` wherever `condition` holds.
 Expr Replace(const Expr& x, const Expr& condition, double value) {
   return Select(condition, ScalarLike(x, value), x);
@@ -45,9 +42,8 @@ Expr InverseHyperbolic(const Expr& a, Expr (*moderate)(const Expr&)) {
 // A quotient of logarithms can fall short at the powers of the base.
 Expr LogToBase(const Expr& x, double base) {
   const Expr estimate = Log(x) / std::log(base), whole = Round(estimate);
-  const Expr exact =
-      LogicalAnd(IsFinite(whole), Equal(Apply<"Pow">({ScalarLike(x, base), whole}), x));
-  return estimate + Apply<"StopGradient">({Select(exact, whole - estimate, ScalarLike(x, 0))});
+  const Expr exact = LogicalAnd(IsFinite(whole), Equal(Pow(ScalarLike(x, base), whole), x));
+  return estimate + StopGradient(Select(exact, whole - estimate, ScalarLike(x, 0)));
 }
 
 Expr LogAddExp(Expansion& e) {
@@ -93,14 +89,14 @@ Expr ExactFloorDiv(Expansion& e) {
   Expr quotient = Apply<"FloorDiv">({x, y});
   if (!IsFloat(x.dtype())) return quotient;
   const Expr rounded_up =
-      LogicalAnd(Equal(x / y, quotient), LessEqual(Abs(y), 2 * Abs(Apply<"FloorMod">({x, y}))));
+      LogicalAnd(Equal(x / y, quotient), LessEqual(Abs(y), 2 * Abs(FloorMod(x, y))));
   // An infinity leaves no remainder, so it has no whole quotient either.
   return Replace(Select(rounded_up, quotient - 1, quotient), LogicalAnd(IsInf(x), IsNonzero(y)),
                  NAN);
 }
 
 Expr RoundDecimals(Expansion& e) {
-  Expr x = Apply<"StopGradient">({e.input(0)});
+  Expr x = StopGradient(e.input(0));
   const auto decimals = static_cast<double>(e.op().Int("decimals"));
   const double factor = std::pow(10.0, std::abs(decimals));
   const bool whole = !IsFloat(x.dtype());
@@ -157,10 +153,7 @@ void AddQuotientsAndRounding(OpList& ops) {
 void AddComparisons(OpList& ops) {
   ops.Binary("ApproximateEqual", kSigned, "|x - y| <= tolerance, for tensors of one shape.")
       .Attribute("tolerance", 1e-5)
-      .Infer([](Inference& s) -> Status {
-        UG_ASSIGN_OR_RETURN(Shape shape, CommonShape(s));
-        return s.Output(DType::kBool, std::move(shape));
-      })
+      .Infer([](Inference& s) { return s.Output(DType::kBool, CommonShape(s)); })
       .NotDifferentiable()
       .Composite([](Expansion& e) {
         const Expr x = e.input(0), y = e.input(1);
@@ -191,11 +184,11 @@ void AddActivationsAndLosses(OpList& ops) {
       .Composite([](Expansion& e) {
         // Far from 0 the two terms in the slope of the quotient cancel.
         const Expr x = e.input(0), large = Above(Abs(x), 1), near = Replace(x, large, 0);
-        return Select(large, Apply<"Sign">({x}) * (1 - Apply<"Reciprocal">({1 + Abs(x)})),
+        return Select(large, Apply<"Sign">({x}) * (1 - Reciprocal(1 + Abs(x))),
                       near / (1 + Abs(near)));
       });
   Formula(ops, "Silu", {"x"}, "x * sigmoid(x).").Composite([](Expansion& e) {
-    return MulNoNan(e.input(0), Apply<"Sigmoid">({e.input(0)}));
+    return MulNoNan(e.input(0), Sigmoid(e.input(0)));
   });
   Formula(ops, "LogSigmoid", {"x"}, "log(sigmoid(x)), without underflow.")
       .Composite([](Expansion& e) { return -Softplus(-e.input(0)); });

@@ -35,12 +35,9 @@ void AddIdentityOps(OpList& ops) {
   ops.Add("IdentityN", "Identity of each of any number of tensors.")
       .InputList("input", kAnyDType, "T", "")
       .OutputList("output")
-      .Infer([](Inference& s) -> Status {
-        for (int i = 0; i < s.num_inputs(); ++i) UG_RETURN_IF_ERROR(PassOn(s, i));
-        return OkStatus();
-      })
+      .Infer([](Inference& s) { return PassOn(s, s.num_inputs()); })
       .Composite([](Expansion& e) {
-        for (int i = 0; i < e.num_inputs(); ++i) e.Output(Apply<"Identity">({e.input(i)}));
+        for (int i = 0; i < e.num_inputs(); ++i) e.Output(Identity(e.input(i)));
       });
 
   ops.Add("StopGradient", "Identity that no gradient flows back through.")

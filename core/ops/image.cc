@@ -60,7 +60,7 @@ struct Blocks {
     const Expr odd = 2 * Iota(count) + 1;
     order = Joined({odd + 1, e.Int(0), odd, Iota(SizeAt(rest, 0)) + 2 * count + 1});
     const Expr rows = Reshape(Joined({e.Int(1), SizeAt(rest, 0), e.Ints({0, 0})}), e.Ints({2, 2}));
-    margins = Apply<"Pad">({Cast(e.input(2), DType::kInt64), rows});
+    margins = Pad(Cast(e.input(2), DType::kInt64), rows);
   }
 
   Expr SpatialSizes(const Expr& x) const {
@@ -76,7 +76,7 @@ struct Blocks {
 
 Expr SpaceToBatch(Expansion& e) {
   const Blocks blocks(e);
-  const Expr padded = Apply<"Pad">({e.input(0), blocks.margins});
+  const Expr padded = Pad(e.input(0), blocks.margins);
   const Expr batch = SizeAt(padded, 0), grid = blocks.SpatialSizes(padded) / blocks.sizes;
   const Expr pairs = Flat(Apply<"Pack">({grid, blocks.sizes}, {{"axis", 1}}));
   return Reshape(Transpose(Reshape(padded, Joined({batch, pairs, blocks.rest})), blocks.order),
@@ -91,18 +91,17 @@ Expr BatchToSpace(Expansion& e) {
       Reshape(Unpermuted(split, blocks.order), Joined({batch, grid * blocks.sizes, blocks.rest}));
   const Expr sizes = ShapeOf(whole), before = GatherV2(blocks.margins, e.Int(0), e.Int(1));
   const Expr kept = sizes - Sum(blocks.margins, e.Int(1));
-  return Apply<"Slice">({whole, before,
-                         Require(e, kept, Within(kept, 0, sizes - before),
-                                 "crops must lie within the result, but they and its shape are",
-                                 {e.input(2), sizes})});
+  return Slice(
+      whole, before,
+      Require(e, kept, Within(kept, 0, sizes - before),
+              "crops must lie within the result, but they and its shape are", {e.input(2), sizes}));
 }
 
 OpBuilder BatchBlocks(OpBuilder op, const char* margins, const char* type_attr) {
   return op.Input("input", kDense)
       .Index("block_shape", "Tblock_shape")
       .Index(margins, type_attr)
-      .Output("output")
-      .Kind(OpKind::kCopy);
+      .Output("output");
 }
 
 bool IsNchw(const Op& op) { return op.String("data_format") == "NCHW"; }
@@ -142,8 +141,7 @@ OpBuilder DepthBlocks(OpBuilder op) {
       .Attribute("block_size", AttrKind::kInt)
       .Attribute("data_format", "NHWC")
       .OneOf({"NHWC", "NCHW"})
-      .Kind(OpKind::kCopy)
-      .Routes(Routing::kMoves);
+      .Copies(Routing::kMoves);
 }
 
 Status InferResize(Inference& s, DType dtype) {
@@ -172,14 +170,12 @@ Expr ResizeAxis(Expansion& e, const Expr& x, int axis, const Expr& count, bool n
   const Expr weights =
       Reshape(positions - centre - below, axis == 1 ? e.Ints({-1, 1, 1}) : e.Ints({-1, 1}));
   // A pixel that is hit exactly owes nothing to its neighbour, which may be infinite.
-  return Select(Greater(weights, ScalarLike(weights, 0)), low + (pixels(below + 1) - low) * weights,
-                low);
+  return Select(Above(weights, 0), low + (pixels(below + 1) - low) * weights, low);
 }
 
 Expr Resize(Expansion& e, const Expr& images, bool nearest) {
   const Expr given = e.input(1);
-  const Expr size = Require(e, given, Greater(given, ScalarLike(given, 0)),
-                            "size must be positive, but is", {given});
+  const Expr size = Require(e, given, Above(given, 0), "size must be positive, but is", {given});
   return ResizeAxis(e, ResizeAxis(e, images, 2, Element(size, 1), nearest), 1, Element(size, 0),
                     nearest);
 }
@@ -197,11 +193,10 @@ OpBuilder Resizing(OpBuilder op) {
 // lengths are powers of two. Nothing outside a window enters its sum, not even times zero.
 Expr SumOverNeighbours(Expansion& e, const Expr& x, int64_t radius) {
   const auto channels = [&](const Expr& images, int64_t first, const Expr& count) {
-    return Apply<"Slice">(
-        {images, e.Ints({0, 0, 0, first}), Joined({e.Ints({-1, -1, -1}), count})});
+    return Slice(images, e.Ints({0, 0, 0, first}), Joined({e.Ints({-1, -1, -1}), count}));
   };
   const int64_t width = 2 * radius + 1;
-  Expr runs = Apply<"Pad">({x, e.Ints({0, 0, 0, 0, 0, 0, radius, radius}, {4, 2})});
+  Expr runs = Pad(x, e.Ints({0, 0, 0, 0, 0, 0, radius, radius}, {4, 2}));
   Expr sum = channels(runs, 0, SizeAt(x, 3));
   for (int64_t length = 2, covered = 1; length <= width; length *= 2) {
     const Expr count = SizeAt(runs, 3) - e.Int(length / 2);
@@ -237,25 +232,23 @@ void AddBlockMoves(OpList& ops) {
                       "position within a block then becomes a batch of its own."),
               "paddings", "Tpaddings")
       .Wrapper("input, block_shape[], paddings[][2]")
+      .Copies(Routing::kMoves)
       .Infer([](Inference& s) { return InferBatchBlocks(s, /*to_batch=*/true); })
       .Composite(SpaceToBatch)
-      .Gradient(kBlocks,
-                [](Backward& b) {
-                  return Apply<"BatchToSpaceND">({b.upstream(), b.input(1), b.input(2)});
-                })
-      .Routes(Routing::kMoves);
+      .Gradient(kBlocks, [](Backward& b) {
+        return Apply<"BatchToSpaceND">({b.upstream(), b.input(1), b.input(2)});
+      });
 
   BatchBlocks(ops.Add("BatchToSpaceND",
                       "Undoes SpaceToBatchND, and takes crops off where that adds paddings."),
               "crops", "Tcrops")
       .Wrapper("input, block_shape[], crops[][2]")
+      .Copies(Routing::kSelects)
       .Infer([](Inference& s) { return InferBatchBlocks(s, /*to_batch=*/false); })
       .Composite(BatchToSpace)
-      .Gradient(kBlocks,
-                [](Backward& b) {
-                  return Apply<"SpaceToBatchND">({b.upstream(), b.input(1), b.input(2)});
-                })
-      .Routes(Routing::kSelects);
+      .Gradient(kBlocks, [](Backward& b) {
+        return Apply<"SpaceToBatchND">({b.upstream(), b.input(1), b.input(2)});
+      });
 
   DepthBlocks(ops.Add("SpaceToDepth",
                       "Turns each square of block_size by block_size pixels into one pixel with "

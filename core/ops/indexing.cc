@@ -2,8 +2,8 @@
 
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
-#include "core/ops/geometry/extents.h"
 #include "core/ops/geometry/sizes.h"
+#include "core/ops/geometry/vectors.h"
 
 namespace ug {
 namespace {
@@ -64,8 +64,7 @@ Expr Scatter(Expr target, const Expr& indices, const Expr& updates) {
   if (indices.rank() > 1) return Apply<name>({std::move(target), indices, updates});
   // TensorFlow's kernel wants a list of index vectors, never a lone one.
   const Expr front = target.emitter().Int(0);
-  return Apply<name>({std::move(target), Apply<"ExpandDims">({indices, front}),
-                      Apply<"ExpandDims">({updates, front})});
+  return Apply<name>({std::move(target), ExpandDims(indices, front), ExpandDims(updates, front)});
 }
 
 Expr ScatterAdd(Expr sum, const Expr& indices, const Expr& updates) {
@@ -79,8 +78,8 @@ Expr IsLastOfItsValue(const Expr& numbers, const Expr& count) {
   const std::vector<Expr> sorted =
       ApplyN<"TopKV2">(2, {numbers, count}, {{"index_type", DType::kInt64}});
   const Expr padded = Apply<"ConcatV2">({sorted[0], e.Ints({-1}), e.Int(0)});
-  const Expr next = Apply<"Slice">({padded, e.Ints({1}), Vector({count})});
-  return Apply<"TensorScatterUpdate">({Apply<"Fill">({Vector({count}), e.Scalar(0, DType::kBool)}),
+  const Expr next = Slice(padded, e.Ints({1}), Vector({count}));
+  return Apply<"TensorScatterUpdate">({Fill(Vector({count}), e.Scalar(0, DType::kBool)),
                                        Reshape(sorted[1], Vector({count, e.Int(1)})),
                                        Greater(sorted[0], next)});
 }
@@ -88,7 +87,7 @@ Expr IsLastOfItsValue(const Expr& numbers, const Expr& count) {
 // The slices of `g` that `indices` point at, with zeros for each that a later index repeats.
 Expr GatherLastWrites(const Expr& g, const Expr& indices) {
   Emitter& e = g.emitter();
-  Expr slices = Apply<"GatherNd">({g, indices});
+  Expr slices = GatherNd(g, indices);
   const Expr zero = e.Int(0);
   const Expr one = e.Int(1);
   const Expr last_axis = Plus(RankOf(indices), -1);
@@ -121,8 +120,7 @@ void AddGathered(Backward& b, const Expr& indices, const Expr& given_axis, int64
   const Expr params = b.input(0);
   const Expr axis = FrontAxis(params, given_axis);
   if (axis.Ints() == Dims{0}) {
-    return b.Add(0,
-                 ScatterAdd(b.TakeSum(0), Apply<"ExpandDims">({indices, b.Int(-1)}), b.upstream()));
+    return b.Add(0, ScatterAdd(b.TakeSum(0), ExpandDims(indices, b.Int(-1)), b.upstream()));
   }
   // With params as a matrix whose rows run over the axes up to `axis`, each index names one row
   // for every position along the axes before it.
@@ -170,8 +168,7 @@ Expr SegmentSumGradient(Backward& b) {
     paddings = Reshape(first, b.Ints({-1, 2}));
   }
   const Expr ids = b.input(1);
-  return Apply<"GatherV2">(
-      {Apply<"Pad">({g, paddings}), Maximum(ids, ScalarLike(ids, -1)) + 1, b.Int(0)});
+  return Apply<"GatherV2">({Pad(g, paddings), Maximum(ids, ScalarLike(ids, -1)) + 1, b.Int(0)});
 }
 
 Status InferTopK(Inference& s) {
@@ -205,13 +202,12 @@ void AddIndexingOps(OpList& ops) {
       .Output("output")
       .Attribute("batch_dims", 0)
       .Wrapper("params, indices, axis:int, batch_dims")
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kSelects)
       .IndexedBy(1)
       .Infer(InferGather)
       .Gradients(
           InputAt(1) | InputAt(2),
           [](Backward& b) { AddGathered(b, b.input(1), b.input(2), b.op().Int("batch_dims")); })
-      .Routes(Routing::kSelects)
       .Bounded(BoundsOfInput);
 
   ops.Add("GatherNd",
@@ -219,15 +215,11 @@ void AddIndexingOps(OpList& ops) {
       .Input("params", kDense, "Tparams")
       .Index("indices", "Tindices")
       .Output("output")
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kSelects)
       .IndexedBy(1)
-      .Infer([](Inference& s) -> Status {
-        UG_ASSIGN_OR_RETURN(Shape slices, PointedAt(s, 1, s.shape(0)));
-        return s.Output(s.dtype(0), std::move(slices));
-      })
+      .Infer([](Inference& s) { return s.Output(s.dtype(0), PointedAt(s, 1, s.shape(0))); })
       .Gradient(InputAt(1),
                 [](Backward& b) { return ScatterAdd(b.TakeSum(0), b.input(1), b.upstream()); })
-      .Routes(Routing::kSelects)
       .Bounded(BoundsOfInput);
 
   ops.Add("ScatterNd",
@@ -242,10 +234,7 @@ void AddIndexingOps(OpList& ops) {
         UG_ASSIGN_OR_RETURN(const Shape target, s.AsShape(2));
         return InferScatter(s, 0, target);
       })
-      .Gradient(InputAt(0),
-                [](Backward& b) {
-                  return Apply<"GatherNd">({b.upstream(), b.input(0)});
-                })
+      .Gradient(InputAt(0), [](Backward& b) { return GatherNd(b.upstream(), b.input(0)); })
       .Routes(Routing::kMoves);
 
   ops.Add("TensorScatterAdd",
@@ -259,9 +248,7 @@ void AddIndexingOps(OpList& ops) {
       .Infer([](Inference& s) { return InferScatter(s, 1, s.shape(0)); })
       .Gradient(
           InputAt(1), [](Backward& b) { return b.upstream(); },
-          [](Backward& b) {
-            return Apply<"GatherNd">({b.upstream(), b.input(1)});
-          })
+          [](Backward& b) { return GatherNd(b.upstream(), b.input(1)); })
       .Routes(Routing::kMoves);
 
   ops.Add("TensorScatterUpdate",

@@ -3,16 +3,11 @@
 #include <algorithm>
 
 #include "core/context/op_builder.h"
-#include "core/ops/geometry/extents.h"
 #include "core/ops/geometry/sizes.h"
+#include "core/ops/geometry/vectors.h"
 
 namespace ug {
 namespace {
-
-Status OutputCopies(Inference& s, int64_t count, const TensorSpec& spec) {
-  for (int64_t i = 0; i < count; ++i) UG_RETURN_IF_ERROR(s.Output(spec));
-  return OkStatus();
-}
 
 Shape Resized(const Shape& shape, int axis, int64_t size) {
   Dims dims = shape.dims();
@@ -64,7 +59,7 @@ void ConcatGradient(Backward& b) {
     // Slices cost nothing for an input that is not wanted, and a plan can fold them.
     Dims begin(b.input().rank(), 0);
     for (int i = 0; i < count; ++i) {
-      if (b.wants(i)) b.Add(i, Apply<"Slice">({g, b.Ints(begin), ShapeOf(b.input(i))}));
+      if (b.wants(i)) b.Add(i, Slice(g, b.Ints(begin), ShapeOf(b.input(i))));
       begin[known_axis->front()] += b.input(i).shape()[known_axis->front()];
     }
     return;
@@ -77,16 +72,7 @@ void ConcatGradient(Backward& b) {
 }
 
 Status InferPack(Inference& s) {
-  Shape shape = s.shape(0);
-  for (int i = 1; i < s.num_inputs(); ++i) {
-    if (shape == s.shape(i)) continue;
-    std::optional<Shape> both = Unify(shape, s.shape(i));
-    if (!both) {
-      return s.Error("shapes differ: values[", i, "] is ", s.shape(i), ", those before it are ",
-                     shape);
-    }
-    shape = *std::move(both);
-  }
+  UG_ASSIGN_OR_RETURN(const Shape shape, CommonShapeOfList(s));
   if (!shape.ranked()) return s.Output(s.dtype(0), shape);
   UG_ASSIGN_OR_RETURN(const int axis, s.Axis(s.op().Int("axis"), shape.rank() + 1));
   Dims dims = shape.dims();
@@ -97,14 +83,14 @@ Status InferPack(Inference& s) {
 Status InferUnpack(Inference& s) {
   UG_ASSIGN_OR_RETURN(const int64_t count, NumOutputs(s.op(), s.num_inputs()));
   const Shape& value = s.shape(0);
-  if (!value.ranked()) return OutputCopies(s, count, s.spec(0));
+  if (!value.ranked()) return s.OutputCopies(count, s.spec(0));
   UG_ASSIGN_OR_RETURN(const int axis, s.Axis(s.op().Int("axis"), value.rank()));
   if (!Unify(value[axis], count)) {
     return s.Error("num is ", count, ", but axis ", axis, " of value, ", value, ", differs");
   }
   Dims dims = value.dims();
   dims.erase(dims.begin() + axis);
-  return OutputCopies(s, count, {s.dtype(0), std::move(dims)});
+  return s.OutputCopies(count, {s.dtype(0), std::move(dims)});
 }
 
 // The axis along which input `value` is split, or kUnknown.
@@ -121,12 +107,12 @@ Status InferSplit(Inference& s) {
   UG_ASSIGN_OR_RETURN(const int axis, SplitAxis(s, 1, 0));
   const int64_t count = s.op().Int("num_split");
   const Shape& value = s.shape(1);
-  if (axis == kUnknown) return OutputCopies(s, count, {s.dtype(1), Shape::Unknown(value.rank())});
-  if (value[axis] == kUnknown) return OutputCopies(s, count, s.spec(1));
+  if (axis == kUnknown) return s.OutputCopies(count, {s.dtype(1), Shape::Unknown(value.rank())});
+  if (value[axis] == kUnknown) return s.OutputCopies(count, s.spec(1));
   if (value[axis] % count != 0) {
     return s.Error("num_split is ", count, ", which does not divide axis ", axis, " of ", value);
   }
-  return OutputCopies(s, count, {s.dtype(1), Resized(value, axis, value[axis] / count)});
+  return s.OutputCopies(count, {s.dtype(1), Resized(value, axis, value[axis] / count)});
 }
 
 Status InferSplitV(Inference& s) {
@@ -136,9 +122,9 @@ Status InferSplitV(Inference& s) {
   if (!Unify(s.shape(1), Shape{count})) {
     return s.Error("num_split is ", count, ", but size_splits is ", s.shape(1));
   }
-  if (axis == kUnknown) return OutputCopies(s, count, {s.dtype(0), Shape::Unknown(value.rank())});
+  if (axis == kUnknown) return s.OutputCopies(count, {s.dtype(0), Shape::Unknown(value.rank())});
   const std::optional<Dims> sizes = s.Ints(1);
-  if (!sizes) return OutputCopies(s, count, {s.dtype(0), Resized(value, axis, kUnknown)});
+  if (!sizes) return s.OutputCopies(count, {s.dtype(0), Resized(value, axis, kUnknown)});
 
   int64_t given = 0;
   for (const int64_t size : *sizes) given = AddSizes(given, std::max<int64_t>(size, 0));
@@ -179,46 +165,39 @@ void AddJoiningOps(OpList& ops) {
       .Index("axis", "Tidx")
       .Output("output")
       .Wrapper("values, axis:int")
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kMoves)
       .Infer(InferConcat)
-      .Gradients(kNothing, ConcatGradient)
-      .Routes(Routing::kMoves);
+      .Gradients(kNothing, ConcatGradient);
 
   ops.Add("Pack", "Stacks tensors of one shape along a new axis.")
       .InputList("values", kDense)
       .Output("output")
       .Attribute("axis", 0)
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kMoves)
       .Infer(InferPack)
-      .Gradients(
-          kNothing,
-          [](Backward& b) {
-            AddEach(b, ApplyN<"Unpack">(b.num_inputs(), {b.upstream()},
-                                        {{"num", b.num_inputs()}, {"axis", b.op().Int("axis")}}));
-          })
-      .Routes(Routing::kMoves);
+      .Gradients(kNothing, [](Backward& b) {
+        AddEach(b, ApplyN<"Unpack">(b.num_inputs(), {b.upstream()},
+                                    {{"num", b.num_inputs()}, {"axis", b.op().Int("axis")}}));
+      });
 
   ops.Add("Unpack", "The num slices of a tensor along an axis, each without that axis.")
       .Input("value", kDense)
       .OutputList("output", "num")
       .Attribute("axis", 0)
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kMoves)
       .Infer(InferUnpack)
-      .Gradient(kNothing,
-                [](Backward& b) {
-                  return Apply<"Pack">(AllUpstream(b), {{"axis", b.op().Int("axis")}});
-                })
-      .Routes(Routing::kMoves);
+      .Gradient(kNothing, [](Backward& b) {
+        return Apply<"Pack">(AllUpstream(b), {{"axis", b.op().Int("axis")}});
+      });
 
   ops.Add("Split", "Cuts a tensor into num_split equal parts along an axis.")
       .Index("split_dim", "", DType::kInt32)
       .Input("value", kDense)
       .OutputList("output", "num_split")
       .Wrapper("value, axis=split_dim:int, num_split")
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kMoves)
       .Infer(InferSplit)
-      .Gradient(InputAt(0), [](Backward& b) { return ConcatUpstream(b, b.input(0)); })
-      .Routes(Routing::kMoves);
+      .Gradient(InputAt(0), [](Backward& b) { return ConcatUpstream(b, b.input(0)); });
 
   ops.Add("SplitV",
           "Cuts a tensor into num_split parts of the given sizes along an axis. One size may be "
@@ -228,10 +207,9 @@ void AddJoiningOps(OpList& ops) {
       .Index("split_dim", "", DType::kInt32)
       .OutputList("output", "num_split")
       .Wrapper("value, sizes=size_splits[], axis=split_dim:int, num_split")
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kMoves)
       .Infer(InferSplitV)
-      .Gradient(InputAt(2), [](Backward& b) { return ConcatUpstream(b, b.input(2)); })
-      .Routes(Routing::kMoves);
+      .Gradient(InputAt(2), [](Backward& b) { return ConcatUpstream(b, b.input(2)); });
 }
 
 }  // namespace ug

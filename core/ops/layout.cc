@@ -1,10 +1,7 @@
 // Ops that reorder, repeat, pad or mask the elements of one tensor.
 
-#include <algorithm>
-
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
-#include "core/ops/geometry/extents.h"
 #include "core/ops/geometry/sizes.h"
 
 namespace ug {
@@ -147,9 +144,9 @@ Expr PadGradient(Backward& b) {
     for (size_t i = 0; i < paddings->size(); i += 2) amounts.push_back((*paddings)[i]);
     before = b.Ints(amounts);
   } else {
-    before = Apply<"GatherV2">({Cast(b.input(1), DType::kInt64), b.Int(0), b.Int(1)});
+    before = GatherV2(Cast(b.input(1), DType::kInt64), b.Int(0), b.Int(1));
   }
-  return Apply<"Slice">({b.upstream(), before, ShapeOf(b.input(0))});
+  return Slice(b.upstream(), before, ShapeOf(b.input(0)));
 }
 
 Expr PadValueGradient(Backward& b) {
@@ -179,46 +176,38 @@ void AddLayoutOps(OpList& ops) {
       .Index("perm", "Tperm")
       .Output("y")
       .Wrapper("x, perm[]")
-      .View(LocateTransposed)
+      .View(LocateTransposed, Routing::kMoves)
       .Infer(InferTranspose)
-      .Gradient(InputAt(1), TransposeGradient)
-      .Routes(Routing::kMoves)
-      .Bounded(BoundsOfInput);
+      .Gradient(InputAt(1), TransposeGradient);
 
   ops.Add("BroadcastTo", "Repeats a tensor along new leading axes and along axes of size 1.")
       .Input("input", kDense)
       .Index("shape", "Tidx")
       .Output("output")
       .Wrapper("input, shape[]")
-      .View(LocateBroadcast)
+      .View(LocateBroadcast, Routing::kMoves)
       .Infer(InferBroadcastTo)
-      .Gradient(kNothing, [](Backward& b) { return SumLike(b.upstream(), b.input()); })
-      .Routes(Routing::kMoves)
-      .Bounded(BoundsOfInput);
+      .Gradient(kNothing, [](Backward& b) { return SumLike(b.upstream(), b.input()); });
 
   ops.Add("ReverseV2", "Reverses the order of the elements along some axes.")
       .Input("tensor", kDense)
       .Index("axis", "Tidx")
       .Output("output")
       .Wrapper("tensor, axes=axis[]")
-      .View(LocateReversed)
+      .View(LocateReversed, Routing::kMoves)
       .Infer(InferReverse)
-      .Gradient(InputAt(1),
-                [](Backward& b) {
-                  return Apply<"ReverseV2">({b.upstream(), b.input(1)});
-                })
-      .Routes(Routing::kMoves)
-      .Bounded(BoundsOfInput);
+      .Gradient(InputAt(1), [](Backward& b) {
+        return Apply<"ReverseV2">({b.upstream(), b.input(1)});
+      });
 
   ops.Add("Tile", "Repeats a whole tensor multiples[i] times along each axis i.")
       .Input("input", kDense)
       .Index("multiples", "Tmultiples")
       .Output("output")
       .Wrapper("input, multiples[]")
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kMoves)
       .Infer(InferTile)
       .Gradient(InputAt(1), TileGradient)
-      .Routes(Routing::kMoves)
       .Bounded(BoundsOfInput);
 
   ops.Add("Pad", "Adds paddings[i][0] zeros before each axis i and paddings[i][1] after it.")
@@ -226,10 +215,9 @@ void AddLayoutOps(OpList& ops) {
       .Index("paddings", "Tpaddings")
       .Output("output")
       .Wrapper("input, paddings[][2]")
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kMoves)
       .Infer(InferPad)
-      .Gradient(InputAt(1), PadGradient)
-      .Routes(Routing::kMoves);
+      .Gradient(InputAt(1), PadGradient);
 
   ops.Add("PadV2", "Like Pad, with a scalar in place of zero.")
       .Input("input", kDense)
@@ -237,10 +225,9 @@ void AddLayoutOps(OpList& ops) {
       .Input("constant_values", kDense)
       .Output("output")
       .Wrapper("input, paddings[][2], value=constant_values")
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kMoves)
       .Infer(InferPad)
-      .Gradient(InputAt(1), PadGradient, PadValueGradient)
-      .Routes(Routing::kMoves);
+      .Gradient(InputAt(1), PadGradient, PadValueGradient);
 
   ops.Add("MatrixBandPart",
           "Zeroes each matrix outside num_lower diagonals below the main one and num_upper above "
@@ -250,13 +237,11 @@ void AddLayoutOps(OpList& ops) {
       .Index("num_upper", "Tindex")
       .Output("band")
       .Wrapper("input, num_lower:int, num_upper:int")
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kSelects)
       .Infer(InferBandPart)
-      .Gradient(InputAt(1) | InputAt(2),
-                [](Backward& b) {
-                  return Apply<"MatrixBandPart">({b.upstream(), b.input(1), b.input(2)});
-                })
-      .Routes(Routing::kSelects);
+      .Gradient(InputAt(1) | InputAt(2), [](Backward& b) {
+        return Apply<"MatrixBandPart">({b.upstream(), b.input(1), b.input(2)});
+      });
 }
 
 }  // namespace ug

@@ -103,7 +103,7 @@ void AddConstructors(OpList& ops) {
           kNothing,
           [](Backward& b) {
             const Expr x = b.input(0);
-            const Expr slice = Apply<"Slice">({ShapeOperand(x), b.Ints({1}), b.Ints({-1})});
+            const Expr slice = Slice(ShapeOperand(x), b.Ints({1}), b.Ints({-1}));
             return Apply<"TensorListStack">({b.upstream(), slice}, {{"element_dtype", x.dtype()}});
           })
       .Routes(Routing::kSelects);

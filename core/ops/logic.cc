@@ -8,10 +8,7 @@ namespace {
 
 constexpr DTypeSet kBool = DType::kBool;
 
-Status InferPredicate(Inference& s) {
-  UG_ASSIGN_OR_RETURN(Shape shape, BroadcastInputs(s));
-  return s.Output(DType::kBool, std::move(shape));
-}
+Status InferPredicate(Inference& s) { return s.Output(DType::kBool, BroadcastInputs(s)); }
 
 OpBuilder Predicate(OpBuilder op) { return op.Infer(InferPredicate).NotDifferentiable(); }
 
@@ -42,8 +39,7 @@ Expr ExpandSelect(Expansion& e) {
   const Expr t = e.input(1), otherwise = e.input(2);
   if (!t.shape().known() || !otherwise.shape().known() || !condition.shape().known()) {
     const Expr sizes = ShapeOf(t);
-    const Expr leading =
-        Apply<"Slice">({sizes, e.Ints({0}), Reshape(RankOf(condition), e.Ints({1}))});
+    const Expr leading = Slice(sizes, e.Ints({0}), Reshape(RankOf(condition), e.Ints({1})));
     condition =
         IfSameSizes(IfSameSizes(condition, ShapeOf(condition), leading), sizes, ShapeOf(otherwise));
   }

@@ -96,7 +96,7 @@ Expr ProductReach(Backward& b, int i, Transposes t) {
   }
   if (!b.reach()) return {};
   const Expr inner = b.Int((i == 0 ? !t.a : t.b) ? -1 : -2);
-  const Expr lines = Apply<"ExpandDims">({Sum(b.reach(), b.Int(i == 0 ? -1 : -2)), inner});
+  const Expr lines = ExpandDims(Sum(b.reach(), b.Int(i == 0 ? -1 : -2)), inner);
   return Indicator(SumLike(lines, Sum(ZerosLike(x), inner, /*keep_dims=*/true)));
 }
 

@@ -28,10 +28,10 @@ Expr PNorm(Expansion& e) {
   const Expr x = e.input(0), zero = ScalarLike(x, 0), one = ScalarLike(x, 1);
   const Expr given = RequireEqual(e, e.input(2), RankOf(e.input(2)), e.Int(0),
                                   "p must be a scalar, but its rank and a scalar's are");
-  const Expr p = Require(e, given, LogicalAnd(Apply<"IsFinite">({given}), IsNonzero(given)),
+  const Expr p = Require(e, given, LogicalAnd(IsFinite(given), IsNonzero(given)),
                          "p must be finite and not 0, but is", {given});
   const Expr sign = Apply<"Sign">({p}), peak = sign * Largest(e, sign * Abs(StopGradient(x)));
-  const Expr unit = Select(Apply<"IsFinite">({peak}), peak, one), vanishes = Equal(peak, zero);
+  const Expr unit = Select(IsFinite(peak), peak, one), vanishes = Equal(peak, zero);
   const Expr powers = Pow(Select(vanishes, one, Abs(x) / Select(vanishes, one, unit)), p);
   // Where the norm is 0 it has the kink of the Euclidean one: slope 0, and no second derivative.
   const Expr kink = Length(e, Select(LogicalAnd(vanishes, Equal(x, zero)), x, zero));
@@ -47,16 +47,8 @@ Expr ScaledVariance(Expansion& e, const Moments& moments) {
   return biased * Cast(count / Maximum(count - ddof, ScalarLike(count, 0)), biased.dtype());
 }
 
-OpBuilder OverAxes(OpBuilder op) {
-  return op.Input("input", kFloats)
-      .Index("reduction_indices", "Tidx")
-      .Output("output")
-      .Attribute("keep_dims", false)
-      .Wrapper("x=input, axes=reduction_indices[], keep_dims");
-}
-
-OpBuilder Spread(OpBuilder op) {
-  return OverAxes(op)
+OpBuilder Spread(OpList& ops, const char* name, const char* summary) {
+  return ops.OverAxes(name, kFloats, summary)
       .Attribute("ddof", 0.0)
       .Wrapper("x=input, axes=reduction_indices[], keep_dims, ddof");
 }
@@ -71,31 +63,30 @@ void AddNormOps(OpList& ops) {
       // Halving comes first, so that only a result that is too large overflows.
       .Composite([](Expansion& e) { return 2 * Sum(Flat(Square(0.5 * e.input(0))), e.Int(0)); });
 
-  OverAxes(
-      ops.Add("EuclideanNorm", "sqrt(sum(x^2)) over the given axes. Its slope is 0 where it is 0."))
+  ops.OverAxes("EuclideanNorm", kFloats,
+               "sqrt(sum(x^2)) over the given axes. Its slope is 0 where it is 0.")
       .Infer([](Inference& s) { return Def<"Sum">().infer(s); })
       .Composite(EuclideanNorm);
 
-  OverAxes(
-      ops.Add("PNorm",
-              "sum(|x|^p)^(1/p) over the given axes, for a scalar p that is finite and not 0. Its "
-              "slope is 0 where it is 0."))
+  ops.OverAxes("PNorm", kFloats,
+               "sum(|x|^p)^(1/p) over the given axes, for a scalar p that is finite and not 0. Its "
+               "slope is 0 where it is 0.")
       .Input("p", kFloats)
       .Wrapper("x=input, p, axes=reduction_indices[], keep_dims")
       .Composite(PNorm);
 
-  Spread(ops.Add("Variance",
-                 "The sum of the squared deviations from the mean over the given axes, divided by "
-                 "their number less ddof."))
+  Spread(ops, "Variance",
+         "The sum of the squared deviations from the mean over the given axes, divided by "
+         "their number less ddof.")
       .Composite([](Expansion& e) {
         // Where the squares vanish the variance does too, and scaling up would lose its gradient.
         const Moments moments(e.input(0), e.input(1), 1, ScaleToOrdinary);
         return Reduced(e, ScaledVariance(e, moments) / moments.scale() / moments.scale());
       });
 
-  Spread(ops.Add("StandardDeviation",
-                 "The square root of Variance, also where that is out of range. Its slope is 0 "
-                 "where it is 0."))
+  Spread(ops, "StandardDeviation",
+         "The square root of Variance, also where that is out of range. Its slope is 0 "
+         "where it is 0.")
       .Composite([](Expansion& e) {
         const Moments moments(e.input(0), e.input(1), 0, ScaleToOrdinary);
         return Reduced(e, Sqrt(ScaledVariance(e, moments)) / moments.scale());

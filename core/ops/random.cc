@@ -72,7 +72,7 @@ Expr RandomIntegers(Expansion& e) {
     drawn = Select(narrow, drawn, FromWideRange(e, shares));
   }
   // Bounds that broadcast beyond the shape would repeat its numbers.
-  return width.rank() == 0 ? drawn : Apply<"BroadcastTo">({drawn, e.input(0)});
+  return width.rank() == 0 ? drawn : BroadcastTo(drawn, e.input(0));
 }
 
 void AddIntegers(OpList& ops) {
@@ -108,7 +108,7 @@ Expr ExpandDropout(Expansion& e) {
   if (!in_range) return e.Error("rate is ", rate, ", outside [0, 1)");
   if (!e.Check(CheckSeed(e.op(), e.input(1).shape())) || rate == 0) return x;
   const Expr draws = Apply<"StatelessRandomUniform">({ShapeOf(x), e.input(1)});
-  return Select(Less(draws, ScalarLike(draws, rate)), ScalarLike(x, 0), x * (1 / (1 - rate)));
+  return Select(Below(draws, rate), ScalarLike(x, 0), x * (1 / (1 - rate)));
 }
 
 }  // namespace

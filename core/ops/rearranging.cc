@@ -4,14 +4,11 @@
 
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
-#include "core/ops/geometry/extents.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/vectors.h"
 
 namespace ug {
 namespace {
-
-constexpr Callable<"FloorMod"> FloorMod;
 
 // The op whose gradient is being taken, on other inputs.
 Expr Again(Backward& b, Operands inputs) {
@@ -136,7 +133,7 @@ Expr Repeat(Expansion& e) {
     const Expr each = Reshape(repeats, e.Ints({}));
     return GatherV2(x, Iota(length * each) / Maximum(each, e.Int(1)), axis);
   }
-  const Expr counts = Apply<"BroadcastTo">({repeats, Vector({length})});
+  const Expr counts = BroadcastTo(repeats, Vector({length}));
   Expr total = Sum(counts, zero);
   if (const std::optional<Dims> known = e.input(1).Ints(); known && !total.Ints()) {
     int64_t sum = 0;
@@ -226,7 +223,7 @@ Expr Stitch(Expansion& e) {
     count = Maximum(count, Cast(Apply<"Max">({Flat(e.input(i)), e.Int(0)}), DType::kInt64) + 1);
   }
   const Expr row = From(ShapeOf(e.input(parts)), RankOf(e.input(0)));
-  Expr merged = Apply<"Fill">({Joined({count, row}), ScalarLike(e.input(parts), 0)});
+  Expr merged = Fill(Joined({count, row}), ScalarLike(e.input(parts), 0));
   for (int i = 0; i < parts; ++i) {
     merged = Apply<"TensorScatterUpdate">(
         {std::move(merged), ExpandDims(e.input(i), e.Int(-1)), e.input(parts + i)});
@@ -245,7 +242,7 @@ void AddBlockOps(OpList& ops) {
       .Wrapper("x, start, size[]")
       .Composite([](Expansion& e) {
         const Expr block = Cast(e.input(2), DType::kInt64);
-        return Apply<"Slice">({e.input(0), Corner(e, e.input(1), block), block});
+        return Slice(e.input(0), Corner(e, e.input(1), block), block);
       });
 
   ops.Add("DynamicUpdateSlice", "x with update in place of the block that DynamicSlice would read.")
@@ -293,14 +290,12 @@ void AddRearrangingOps(OpList& ops) {
       .Index("axis", "Taxis")
       .Output("output")
       .Wrapper("input, shift[], axis[]")
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kMoves)
       .Infer(InferRoll)
       .Composite(Roll)
-      .Gradient(InputAt(1) | InputAt(2),
-                [](Backward& b) {
-                  return Again(b, {b.upstream(), -Cast(b.input(1), DType::kInt64), b.input(2)});
-                })
-      .Routes(Routing::kMoves);
+      .Gradient(InputAt(1) | InputAt(2), [](Backward& b) {
+        return Again(b, {b.upstream(), -Cast(b.input(1), DType::kInt64), b.input(2)});
+      });
 
   ops.Add("MirrorPad",
           "Like Pad, with a mirror image of the input in place of zeros. With SYMMETRIC the image "
@@ -311,11 +306,10 @@ void AddRearrangingOps(OpList& ops) {
       .Attribute("mode", AttrKind::kString)
       .OneOf({"REFLECT", "SYMMETRIC"})
       .Wrapper("input, paddings[][2], mode")
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kMoves)
       .Infer([](Inference& s) { return Def<"Pad">().infer(s); })
       .Composite(MirrorPad)
-      .Gradient(InputAt(1), MirrorPadGradient)
-      .Routes(Routing::kMoves);
+      .Gradient(InputAt(1), MirrorPadGradient);
 
   ops.Add(
          "PadEdges",
@@ -336,14 +330,12 @@ void AddRearrangingOps(OpList& ops) {
       .Output("output")
       .Attribute("seq_dim", AttrKind::kInt)
       .Attribute("batch_dim", 0)
-      .Kind(OpKind::kCopy)
+      .Copies(Routing::kMoves)
       .Infer(InferReverseSequence)
       .Composite(ReverseSequence)
-      .Gradient(InputAt(1),
-                [](Backward& b) {
-                  return Again(b, {b.upstream(), b.input(1)});
-                })
-      .Routes(Routing::kMoves);
+      .Gradient(InputAt(1), [](Backward& b) {
+        return Again(b, {b.upstream(), b.input(1)});
+      });
 
   ops.Add("Repeat",
           "Repeats slice i along an axis repeats[i] times. One number serves for all slices.")

@@ -25,10 +25,7 @@ Status InferReduction(Inference& s) {
   const Shape& input = s.shape(0);
   if (!input.ranked()) return SameAsInput(s);
   const std::optional<Dims> axes = s.Ints(1);
-  if (!axes) {
-    UG_ASSIGN_OR_RETURN(Shape shape, ReduceOverUnknownAxes(s));
-    return s.Output(s.dtype(0), std::move(shape));
-  }
+  if (!axes) return s.Output(s.dtype(0), ReduceOverUnknownAxes(s));
   for (const int64_t axis : *axes) UG_RETURN_IF_ERROR(s.Axis(axis, input.rank()).status());
   const AxisSet reduced = AxisSetOf(*axes, input.rank());
   if (reduced.count() != axes->size()) {
@@ -112,13 +109,7 @@ Expr ExtremeGradient(Backward& b) {
 }
 
 OpBuilder OverAxes(OpList& ops, const char* name, DTypeSet dtypes, const char* summary) {
-  return ops.Add(name, summary)
-      .Input("input", dtypes, dtypes.contains(DType::kBool) ? "" : "T")
-      .Index("reduction_indices", "Tidx")
-      .Output("output")
-      .Attribute("keep_dims", false)
-      .Wrapper("x=input, axes=reduction_indices[], keep_dims")
-      .Infer(InferReduction);
+  return ops.OverAxes(name, dtypes, summary).Infer(InferReduction);
 }
 
 Status InferArgExtreme(Inference& s) {

@@ -2,7 +2,7 @@
 
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
-#include "core/ops/geometry/extents.h"
+#include "core/ops/geometry/vectors.h"
 
 namespace ug {
 namespace {
@@ -37,8 +37,8 @@ class Lanes {
   Expr Ahead(const Expr& view, int64_t distance) const {
     const Expr steps = Minimum(e_.Int(distance), length_);
     const Expr cut = steps * e_.Ints({0, 1, 0});
-    const Expr kept = Apply<"Slice">({view, reverse_ ? e_.Ints({0, 0, 0}) : cut, shape_ - cut});
-    return Apply<"Pad">({kept, steps * e_.Ints({0, 0, reverse_, !reverse_, 0, 0}, {3, 2})});
+    const Expr kept = Slice(view, reverse_ ? e_.Ints({0, 0, 0}) : cut, shape_ - cut);
+    return Pad(kept, steps * e_.Ints({0, 0, reverse_, !reverse_, 0, 0}, {3, 2}));
   }
 
  private:

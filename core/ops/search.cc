@@ -22,7 +22,7 @@ Expr Where(Expansion& e) {
   const Expr strides =
       Apply<"Cumprod">({sizes, e.Int(0)}, {{"exclusive", true}, {"reverse", true}});
   const Expr positions = TruePositions(Flat(Cast(e.input(0), DType::kBool)));
-  return Apply<"FloorMod">({ExpandDims(positions, e.Int(1)) / strides, sizes});
+  return FloorMod(ExpandDims(positions, e.Int(1)) / strides, sizes);
 }
 
 Status InferListDiff(Inference& s) {
@@ -35,7 +35,7 @@ void ListDiff(Expansion& e) {
   const Expr x = e.input(0);
   const Expr kept =
       TruePositions(LogicalNot(Any(Equal(ExpandDims(x, e.Int(1)), e.input(1)), e.Int(1))));
-  e.Output(Apply<"GatherV2">({x, kept, e.Int(0)}));
+  e.Output(GatherV2(x, kept, e.Int(0)));
   e.Output(Cast(kept, e.op().Type("out_idx")));
 }
 
@@ -61,8 +61,7 @@ Expr InTopK(Expansion& e) {
   const Expr is_target =
       Equal(Iota(SizeAt(scores, 1)), ExpandDims(Cast(targets, DType::kInt64), across));
   const Expr own = Sum(Select(is_target, scores, ScalarLike(scores, 0)), across, true);
-  const Expr valid =
-      LogicalAnd(Any(is_target, across), Apply<"All">({Apply<"IsFinite">({scores}), across}));
+  const Expr valid = LogicalAnd(Any(is_target, across), Apply<"All">({IsFinite(scores), across}));
   return LogicalAnd(valid, Less(Sum(Cast(Greater(scores, own), k.dtype()), across), k));
 }
 
@@ -89,7 +88,7 @@ Status InferSegments(Inference& s) {
 
 Expr SortedIds(Expansion& e) {
   const Expr ids = Cast(e.input(1), DType::kInt64);
-  const Expr previous = Before(Apply<"Pad">({ids, e.Ints({1, 0}, {1, 2})}), SizeAt(ids, 0));
+  const Expr previous = Before(Pad(ids, e.Ints({1, 0}, {1, 2})), SizeAt(ids, 0));
   return Require(e, ids, LogicalNot(Less(ids, previous)),
                  "segment_ids must be sorted and not negative, but is", {ids});
 }

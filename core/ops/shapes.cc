@@ -123,7 +123,12 @@ Status InferInvertPermutation(Inference& s) {
   return s.OutputSizes(s.dtype(0), {size}, inverse);
 }
 
-Expr RestoreShape(Backward& b) { return ReshapeLike(b.upstream(), b.input()); }
+OpBuilder Reshaping(OpBuilder op) {
+  return op.Kind(OpKind::kReshape)
+      .Gradient(kNothing, [](Backward& b) { return ReshapeLike(b.upstream(), b.input()); })
+      .Routes(Routing::kMoves)
+      .Bounded(BoundsOfInput);
+}
 
 Status InferBroadcastArgs(Inference& s) {
   for (const int i : {0, 1}) UG_RETURN_IF_ERROR(s.RequireRank(i, 1));
@@ -206,38 +211,28 @@ void AddShapesOps(OpList& ops) {
       .Infer(InferInvertPermutation)
       .NotDifferentiable();
 
-  ops.Add("Reshape", "The same elements in another shape. One size may be -1, to take the rest.")
+  Reshaping(ops.Add("Reshape",
+                    "The same elements in another shape. One size may be -1, to take the rest."))
       .Input("tensor", kDense)
       .Index("shape", "Tshape")
       .Output("output")
       .Wrapper("tensor, shape[]")
-      .Kind(OpKind::kReshape)
-      .Infer(InferReshape)
-      .Gradient(kNothing, RestoreShape)
-      .Routes(Routing::kMoves)
-      .Bounded(BoundsOfInput);
+      .Infer(InferReshape);
 
-  ops.Add("ExpandDims", "Inserts an axis of size 1.")
+  Reshaping(ops.Add("ExpandDims", "Inserts an axis of size 1."))
       .Input("input", kDense)
       .Index("dim", "Tdim")
       .Output("output")
       .Wrapper("input, axis=dim:int")
-      .Kind(OpKind::kReshape)
-      .Infer(InferExpandDims)
-      .Gradient(kNothing, RestoreShape)
-      .Routes(Routing::kMoves)
-      .Bounded(BoundsOfInput);
+      .Infer(InferExpandDims);
 
-  ops.Add("Squeeze", "Removes the given axes of size 1, or all such axes if none is given.")
+  Reshaping(
+      ops.Add("Squeeze", "Removes the given axes of size 1, or all such axes if none is given."))
       .Input("input", kDense)
       .Output("output")
       .Attribute("squeeze_dims", Dims())
       .Wrapper("input, axes=squeeze_dims")
-      .Kind(OpKind::kReshape)
-      .Infer(InferSqueeze)
-      .Gradient(kNothing, RestoreShape)
-      .Routes(Routing::kMoves)
-      .Bounded(BoundsOfInput);
+      .Infer(InferSqueeze);
 }
 
 }  // namespace ug

@@ -2,9 +2,9 @@
 
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
-#include "core/ops/geometry/extents.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/strided_slice.h"
+#include "core/ops/geometry/vectors.h"
 
 namespace ug {
 namespace {
@@ -144,11 +144,9 @@ void AddSlicingOps(OpList& ops) {
       .Index("size", "Index")
       .Output("output")
       .Wrapper("input, begin[], size[]")
-      .View(LocateSlice)
+      .View(LocateSlice, Routing::kSelects)
       .Infer(InferSlice)
-      .Gradients(InputAt(1), SliceGradient)
-      .Routes(Routing::kSelects)
-      .Bounded(BoundsOfInput);
+      .Gradients(InputAt(1), SliceGradient);
 
   WithBounds(ops.Add("StridedSlice",
                      "NumPy's input[begin:end:stride, ...]. Bit i of a mask makes entry i open at "
@@ -157,11 +155,9 @@ void AddSlicingOps(OpList& ops) {
       .Wrapper(
           "input, begin[], end[], strides[], begin_mask, end_mask, ellipsis_mask, new_axis_mask, "
           "shrink_axis_mask")
-      .View(LocateStridedSlice)
+      .View(LocateStridedSlice, Routing::kSelects)
       .Infer(InferStridedSlice)
-      .Gradients(kBounds, StridedSliceGradient)
-      .Routes(Routing::kSelects)
-      .Bounded(BoundsOfInput);
+      .Gradients(kBounds, StridedSliceGradient);
 
   WithBounds(ops.Add("TensorStridedSliceUpdate",
                      "The input with the part that StridedSlice selects replaced by value, which "
@@ -184,7 +180,7 @@ void AddSlicingOps(OpList& ops) {
       .Infer(InferStridedSliceGrad)
       .Composite([](Expansion& e) {
         const Expr dy = e.input(4);
-        Expr zeros = Apply<"Fill">({e.input(0), ScalarLike(dy, 0)});
+        Expr zeros = Fill(e.input(0), ScalarLike(dy, 0));
         // The update would broadcast a dy that is smaller than the slice.
         const auto sizes = [&] {
           return ShapeOf(e.Apply(SliceOp(e.op()), {zeros, e.input(1), e.input(2), e.input(3)}));

@@ -48,10 +48,9 @@ void CrossEntropy(Expansion& e) {
   const Expr labels = e.input(1);
   if (logits.rank() != 2 || logits.shape()[1] <= 1) logits = logits + ZerosLike(labels);
   const Expr log_probabilities = Apply<"LogSoftmax">({logits});
-  e.Output(0 - Sum(Apply<"MulNoNan">({log_probabilities, labels}), e.Int(-1)));
+  e.Output(0 - Sum(MulNoNan(log_probabilities, labels), e.Int(-1)));
   // Where the label and the probability are both near 1, their distances from 1 keep more digits.
-  e.Output(Select(Greater(labels, ScalarLike(labels, 0.5)),
-                  Apply<"Expm1">({log_probabilities}) + (1 - labels),
+  e.Output(Select(Above(labels, 0.5), Apply<"Expm1">({log_probabilities}) + (1 - labels),
                   Exp(log_probabilities) - labels));
 }
 
@@ -76,13 +75,13 @@ void SparseCrossEntropyGradients(Backward& b) {
 
 Expr SparseCrossEntropyReach(Backward& b, int /*i*/) {
   if (b.upstream(0) && !b.reach(0)) return {};
-  const Expr rows = Apply<"ExpandDims">({b.ReachInFull(0), b.Int(-1)});
+  const Expr rows = ExpandDims(b.ReachInFull(0), b.Int(-1));
   return b.upstream(1) ? rows + RowSums(b.ReachInFull(1)) : rows;
 }
 
 Expr LogSumExp(Expansion& e) {
   const Expr x = e.input(0), axes = e.input(1);
-  const Expr peak = Apply<"Max">({Apply<"StopGradient">({x}), axes}, {{"keep_dims", true}});
+  const Expr peak = Apply<"Max">({StopGradient(x), axes}, {{"keep_dims", true}});
   const Expr result = Apply<"_LogSumExp">({x, axes, peak});
   return e.op().Bool("keep_dims") ? result : Sum(result, axes);
 }
@@ -97,7 +96,7 @@ void LogSumExpAndShares(Expansion& e) {
   const Expr ones = Apply<"Floor">({terms});
   const Expr rest = SumsOver(terms - ones, axes) + Maximum(SumsOver(ones, axes) - 1, zero);
   e.Output(peak + Apply<"Log1p">({rest}));
-  e.Output(terms * Apply<"Reciprocal">({1 + rest}));
+  e.Output(terms * Reciprocal(1 + rest));
 }
 
 void LogSumExpGradients(Backward& b) {
@@ -111,14 +110,10 @@ Expr LogSumExpReach(Backward& b, int /*i*/) {
 }
 
 void AddLogSumExp(OpList& ops) {
-  ops.Add("LogSumExp",
-          "log(sum(exp(input))) over the given axes, without overflow. Where every term is -inf "
-          "it is -inf, with slope 0.")
-      .Input("input", kFloats)
-      .Index("reduction_indices", "Tidx")
-      .Output("output")
-      .Attribute("keep_dims", false)
-      .Wrapper("x=input, axes=reduction_indices[], keep_dims")
+  ops.OverAxes(
+         "LogSumExp", kFloats,
+         "log(sum(exp(input))) over the given axes, without overflow. Where every term is -inf "
+         "it is -inf, with slope 0.")
       .Composite(LogSumExp);
 
   ops.Add("_LogSumExp", "LogSumExp in the shape of the maxima `peak`, and each term's share.")
@@ -127,7 +122,6 @@ void AddLogSumExp(OpList& ops) {
       .Index("peak", "T", kFloats)
       .Output("output")
       .Output("shares")
-      .Wrapper("-")
       .Infer([](Inference& s) -> Status {
         UG_RETURN_IF_ERROR(s.Output(s.spec(2)));
         return s.Output(s.spec(0));

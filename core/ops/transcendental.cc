@@ -42,7 +42,7 @@ Expr ErfSlope(const Expr& x) { return 2 * std::numbers::inv_sqrtpi * Exp(-Square
 
 void Atan2Gradients(Backward& b) {
   // (x, -y) / (x^2 + y^2), scaled so that the squares neither overflow nor vanish.
-  const Expr scale = Apply<"StopGradient">({Maximum(Abs(b.input(0)), Abs(b.input(1)))});
+  const Expr scale = StopGradient(Maximum(Abs(b.input(0)), Abs(b.input(1))));
   const Expr y = b.input(0) / scale, x = b.input(1) / scale;
   const Expr norm = (Square(x) + Square(y)) * scale;
   if (b.wants(0)) b.Add(0, SumLike(Chain(b.upstream(), x / norm), b.input(0)));
@@ -59,7 +59,7 @@ Expr XlogyFactorGradient(Backward& b) {
 // x / y, but 0 wherever x is 0. The derivative of x * (1 / y) would need 1 / y^2 to be in range.
 Expr XlogyArgumentGradient(Backward& b) {
   const Expr x = b.input(0), y = b.input(1);
-  return Chain(b.upstream(), Select(Equal(x, ScalarLike(x, 0)), MulNoNan(Reciprocal(y), x), x / y));
+  return Chain(b.upstream(), Select(IsZero(x), MulNoNan(Reciprocal(y), x), x / y));
 }
 
 // In their tails these round to a constant, so their slopes come from the input. Each slope has a
@@ -69,7 +69,6 @@ void AddSaturatingOps(OpList& ops) {
     return Chain(b.upstream(), TanhSlope(b.input()));
   });
   ops.Unary("_TanhSlope", kFloats, "1 - tanh(x)^2.")
-      .Wrapper("-")
       .Composite([](Expansion& e) { return 4 * SigmoidSlope(2 * e.input(0)); })
       .Gradient(kInputs | kOutputs,
                 [](Backward& b) { return Chain(b.upstream(), -2 * Tanh(b.input()) * b.output()); });
@@ -80,7 +79,6 @@ void AddSaturatingOps(OpList& ops) {
         return Interval{0, 1};
       });
   ops.Unary("_SigmoidSlope", kFloats, "sigmoid(x) * sigmoid(-x).")
-      .Wrapper("-")
       .Composite([](Expansion& e) { return Sigmoid(e.input(0)) * Sigmoid(-e.input(0)); })
       .Gradient(kInputs | kOutputs, [](Backward& b) {
         return Chain(b.upstream(), Tanh(-0.5 * b.input()) * b.output());

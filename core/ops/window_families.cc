@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/context/op_builder.h"
-#include "core/ops/geometry/extents.h"
+#include "core/ops/geometry/vectors.h"
 #include "core/ops/geometry/window.h"
 
 namespace ug {

@@ -125,12 +125,13 @@ StatusOr<GraphRef> Rewrite(const Graph& graph, Evaluator& evaluator, Rewriter re
                 });
 }
 
-StatusOr<GraphRef> Refill(const Graph& graph, Evaluator& evaluator, BodyRewriter rewriter) {
+StatusOr<GraphRef> Refill(const Graph& graph, Evaluator& evaluator, BodyRewriter rewriter,
+                          const std::optional<std::vector<TensorSpec>>& specs) {
   const auto body = [&](Context& builder, Inputs parameters, Outputs& results) {
     return rewriter(static_cast<GraphBuilder&>(builder), graph, parameters, results);
   };
-  UG_ASSIGN_OR_RETURN(Closure closure,
-                      TraceBody(evaluator, graph.name, ParameterSpecs(graph), body));
+  UG_ASSIGN_OR_RETURN(Closure closure, TraceBody(evaluator, graph.name,
+                                                 specs ? *specs : ParameterSpecs(graph), body));
   if (!closure.captures.empty())
     return absl::InternalError("a pass used a tensor that is no literal");
   return std::move(closure.graph);

@@ -32,8 +32,9 @@ Status RewriteInto(GraphBuilder& builder, const Graph& graph, Inputs arguments, 
 // Fills a body or branch: gets its builder, its graph, and the arguments.
 using BodyRewriter = absl::FunctionRef<Status(GraphBuilder&, const Graph&, Inputs, Outputs&)>;
 
-// A graph with the same parameters, filled by `rewriter`.
-StatusOr<GraphRef> Refill(const Graph& graph, Evaluator& evaluator, BodyRewriter rewriter);
+// A graph with the same parameters, or with parameters of `specs`, filled by `rewriter`.
+StatusOr<GraphRef> Refill(const Graph& graph, Evaluator& evaluator, BodyRewriter rewriter,
+                          const std::optional<std::vector<TensorSpec>>& specs = {});
 
 // For a pass that makes specs more exact: what it has found of the loop variables that change
 // shape. A loop is rebuilt at each retrace of the loop around it, and to find this anew each time

@@ -1,4 +1,3 @@
-#include <cstring>
 #include <string_view>
 
 #include "absl/hash/hash.h"

@@ -91,7 +91,7 @@ class Rewrites : public Emitter {
   }
   Expr AsResult(const Expr& x) { return Reshape(x, Ints(result_.shape.dims())); }
   Expr Unchanged() { return SameElements() ? AsResult(in(0)) : Expr(); }
-  Expr Spread(const Expr& x) { return ug::Apply<"BroadcastTo">({x, Ints(result_.shape.dims())}); }
+  Expr Spread(const Expr& x) { return BroadcastTo(x, Ints(result_.shape.dims())); }
 
   Expr Reshaped() {
     if (!in(0).spec().is_static() || (inputs_.size() > 1 && inputs_[1]->value() == nullptr))

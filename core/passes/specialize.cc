@@ -70,19 +70,16 @@ class Specializer final : public Wrapper {
 
 StatusOr<GraphRef> Specialize(const Graph& graph, Inputs arguments, KeepsComposite keeps,
                               Evaluator& evaluator) {
-  const auto body = [&](Context& builder, Inputs parameters, Outputs& results) {
+  const auto fill = [&](GraphBuilder& builder, const Graph&, Inputs parameters, Outputs& results) {
     Outputs bound;
     for (int i = 0; i < arguments.size(); ++i) {
       const bool constant = arguments[i]->value() != nullptr && arguments[i]->spec().is_static();
       bound.push_back(constant ? Tensor::AsLiteral(*arguments[i]) : TensorRef(parameters[i]));
     }
     ChangingShapes changing;
-    return Specializer::Fill(static_cast<GraphBuilder&>(builder), graph, keeps, changing,
-                             Borrow(bound), results);
+    return Specializer::Fill(builder, graph, keeps, changing, Borrow(bound), results);
   };
-  UG_ASSIGN_OR_RETURN(Closure closure, TraceBody(evaluator, graph.name, SpecsOf(arguments), body));
-  if (!closure.captures.empty()) return absl::InternalError("an expansion used an outer tensor");
-  return std::move(closure.graph);
+  return Refill(graph, evaluator, fill, SpecsOf(arguments));
 }
 
 }  // namespace ug

@@ -13,7 +13,7 @@ Expr Flush(const Expr& moment, double headroom, bool is_signed) {
   Expr residue = Apply<"ReluGrad">({moment, tiny - moment});
   if (is_signed) residue = Apply<"ReluGrad">({residue, tiny + moment});
   // A moment of exactly 0 still has a slope, for whoever differentiates through the steps.
-  return moment - Apply<"StopGradient">({residue});
+  return moment - StopGradient(residue);
 }
 
 Expr FlushMean(const Expr& mean) { return Flush(mean, 0x1p26, true); }

@@ -85,7 +85,7 @@ Status EmitJvp(const Call& call, Outputs& outputs) {
   for (const TensorRef& value : forward.values) {
     if (!IsFloatTensor(value)) continue;
     targets.push_back(value.get());
-    seeds.push_back(Apply<"Identity">({ZerosLike({e, value})}).ref());
+    seeds.push_back(Identity(ZerosLike({e, value})).ref());
   }
   UG_RETURN_IF_ERROR(e.status());
   UG_ASSIGN_OR_RETURN(const OwnedTape transpose, Watching(call.context, Borrow(seeds)));
@@ -123,13 +123,13 @@ Status EmitJacobians(const Call& call, Tape& tape, Tensor& output, Outputs& outp
     };
     UG_RETURN_IF_ERROR(Scan(call.context, row, {trips.tensor()}, 0, {}, stacked));
     for (TensorRef& rows : stacked) {
-      if (!y.shape().known()) rows = Apply<"GatherV2">({Expr(e, rows), positions, e.Int(0)}).ref();
+      if (!y.shape().known()) rows = GatherV2(Expr(e, rows), positions, e.Int(0)).ref();
     }
   }
   for (int i = 0; i < call.sources.size(); ++i) {
     const Expr x(e, call.sources[i]);
     const Expr shape = Apply<"ConcatV2">({ShapeOf(y), ShapeOf(x), e.Int(0)});
-    outputs.push_back(stacked.empty() ? Apply<"Fill">({shape, ScalarLike(x, 0)}).ref()
+    outputs.push_back(stacked.empty() ? Fill(shape, ScalarLike(x, 0)).ref()
                                       : Reshape(Expr(e, stacked[i]), shape).ref());
   }
   return e.status();

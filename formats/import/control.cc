@@ -24,31 +24,21 @@ Status EmitLoop(Context& context, const Vertex& vertex, Inputs inputs, RegionEmi
   Region body = whole;
   body.results.clear();
   std::vector<int> carried;
-  TensorPointers initial;
   for (int i = 0; i < inputs.size(); ++i) {
     if (Source(*whole.block, whole.results[i]) == whole.parameters[i]) continue;
     carried.push_back(i);
-    initial.push_back(inputs[i]);
     body.results.push_back(whole.results[i]);
   }
-  const auto with_invariants = [&](Inputs variables) {
-    TensorPointers all(inputs.begin(), inputs.end());
-    for (int k = 0; k < carried.size(); ++k) all[carried[k]] = variables[k];
-    return all;
-  };
   const auto test = [&](Context& inner, Inputs variables, Outputs& results) -> Status {
-    UG_RETURN_IF_ERROR(emit(vertex.regions[0], inner, with_invariants(variables), results));
+    UG_RETURN_IF_ERROR(emit(vertex.regions[0], inner, variables, results));
     Emitter e(inner);
     for (TensorRef& result : results) result = Truth({e, result}).ref();
     return e.status();
   };
   const auto step = [&](Context& inner, Inputs variables, Outputs& results) {
-    return emit(body, inner, with_invariants(variables), results);
+    return emit(body, inner, variables, results);
   };
-  Outputs final;
-  UG_RETURN_IF_ERROR(EmitWhile(context, test, step, initial, final));
-  for (Tensor* value : with_invariants(Borrow(final))) outputs.emplace_back(value);
-  return OkStatus();
+  return EmitWhileCarrying(context, test, step, inputs, carried, outputs);
 }
 
 // Chooses among the branches by halving them. `index` is within their range, which starts at

@@ -1,7 +1,5 @@
 #include "formats/import/naming.h"
 
-#include <algorithm>
-
 #include "core/context/registry.h"
 
 namespace ug::importer {

@@ -90,9 +90,7 @@ class Statistics {
       const Node& factor = graph_.producer(values_[node.inputs[i]].origin);
       if (factor.op.Is("Sub")) Mark(factor.inputs[1]);
     }
-    for (int a = 0; a < op.def().attrs.size(); ++a) {
-      if (const Graph* inner = SubgraphAt(op, a)) MarkArguments(node, *inner);
-    }
+    for (const Graph* inner : Subgraphs(op)) MarkArguments(node, *inner);
   }
 
   // The parameters of a subgraph are the node's last inputs.

@@ -51,11 +51,6 @@ const GradientOverride& OverrideOf(const Op& op) {
   return op.attr("override").As<Box<GradientOverride>>().value;
 }
 
-Status PassOnFirst(Inference& s, int count) {
-  for (int i = 0; i < count; ++i) UG_RETURN_IF_ERROR(PassOn(s, i));
-  return OkStatus();
-}
-
 void OutputFirst(Expansion& e, int count) {
   for (int i = 0; i < count; ++i) e.Output(e.input(i));
 }
@@ -74,7 +69,6 @@ void AddChecks(OpList& ops) {
       .InputList("shown", kDense, "T", "")
       .Output("output")
       .Attribute("message", AttrKind::kString)
-      .Wrapper("-")
       .Stateful()
       .Infer([](Inference& s) { return s.Output(DType::kBool, {}); })
       .NotDifferentiable()
@@ -89,8 +83,7 @@ void AddChecks(OpList& ops) {
       .InputList("shown", kDense, "U", "")
       .Output("output")
       .Attribute("message", AttrKind::kString)
-      .Wrapper("-")
-      .Infer([](Inference& s) { return PassOn(s, 0); })
+      .Infer([](Inference& s) { return PassOn(s, 1); })
       .Composite(Require)
       .Gradients(kNothing, [](Backward& b) { b.Add(0, b.upstream()); })
       .Routes(Routing::kMoves)
@@ -100,10 +93,9 @@ void AddChecks(OpList& ops) {
       .Input("input", kFloats)
       .Output("output")
       .Attribute("message", AttrKind::kString)
-      .Wrapper("-")
       .Stateful()
       .Infer(SameAsInput)
-      .Composite([](Expansion& e) { return Asserted(e, Apply<"IsFinite">({e.input(0)}), {}); })
+      .Composite([](Expansion& e) { return Asserted(e, IsFinite(e.input(0)), {}); })
       .Gradient(kNothing,
                 [](Backward& b) {
                   return Apply<"_CheckNumerics">(
@@ -119,8 +111,7 @@ void AddGradientMarks(OpList& ops) {
       .InputList("input", kAnyDType, "T", "")
       .OutputList("output")
       .Attribute("message", AttrKind::kString)
-      .Wrapper("-")
-      .Infer([](Inference& s) { return PassOnFirst(s, s.num_inputs()); })
+      .Infer([](Inference& s) { return PassOn(s, s.num_inputs()); })
       .Composite([](Expansion& e) { OutputFirst(e, e.num_inputs()); })
       .Gradients(kNothing,
                  [](Backward& b) { b.Fail(absl::UnimplementedError(b.op().String("message"))); });
@@ -129,8 +120,7 @@ void AddGradientMarks(OpList& ops) {
       .InputList("input", kAnyDType, "T", "")
       .OutputList("output")
       .Attribute("override", AttrKind::kObject)
-      .Wrapper("-")
-      .Infer([](Inference& s) { return PassOnFirst(s, OverrideOf(s.op()).num_results); })
+      .Infer([](Inference& s) { return PassOn(s, OverrideOf(s.op()).num_results); })
       .Composite([](Expansion& e) { OutputFirst(e, OverrideOf(e.op()).num_results); })
       .Gradients(kInputs, [](Backward& b) { OverrideOf(b.op()).rule(b); });
 }
@@ -142,7 +132,6 @@ void AddImportedOps(OpList& ops) {
       .InputList("input", kAnyDType, "T", "")
       .OutputList("output")
       .Attribute("node", AttrKind::kObject)
-      .Wrapper("-")
       .Infer([](Inference& s) -> Status {
         for (const TensorSpec& spec : UnsupportedOf(s.op()).outputs)
           UG_RETURN_IF_ERROR(s.Output(spec));
@@ -159,15 +148,13 @@ void AddImportedOps(OpList& ops) {
       .Input("input", kAnyDType)
       .InputList("others", kAnyDType, "", "")
       .Output("output")
-      .Wrapper("-")
-      .Infer([](Inference& s) { return PassOn(s, 0); })
+      .Infer([](Inference& s) { return PassOn(s, 1); })
       .Composite(FirstInput);
 
   ops.Add("_Default", "Identity that may be fed whatever `shape` covers.")
       .Input("input", kDense)
       .Output("output")
       .Attribute("shape", AttrKind::kObject)
-      .Wrapper("-")
       .Infer([](Inference& s) {
         return s.Output(s.dtype(0), Relax(s.op().attr("shape").As<Box<Shape>>().value, s.shape(0)));
       })
@@ -176,7 +163,6 @@ void AddImportedOps(OpList& ops) {
   ops.Add("_NextSeed", "A seed for a stateless random op that differs in every run.")
       .Output("output")
       .Attribute("stream", AttrKind::kObject)
-      .Wrapper("-")
       .Stateful()
       .Infer([](Inference& s) { return s.Output(DType::kInt64, {2}); })
       .NotDifferentiable()

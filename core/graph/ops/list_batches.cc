@@ -17,9 +17,7 @@ using State = std::vector<Expr>;
 
 Expr NumRows(const Expr& x) { return Element(Apply<"Shape">({x}), 0); }
 
-Expr Row(const Expr& x, const Expr& index) {
-  return Apply<"GatherV2">({x, index, x.emitter().Int(0)});
-}
+Expr Row(const Expr& x, const Expr& index) { return GatherV2(x, index, x.emitter().Int(0)); }
 
 // for (i = first; i < limit; ++i) state = step(i, state). What `step` uses from outside it must
 // move to its own emitter with `Into`.
@@ -55,9 +53,8 @@ Expr ScatterAnew(Expansion& e) {
   const Expr least = Maximum(Apply<"Max">({indices, zero}) + 1, zero);
   const Expr sizes =
       Joined({Select(Less(stated, zero), least, stated), From(Apply<"Shape">({rows}), e.Int(1))});
-  const Expr stacked =
-      Apply<"TensorScatterUpdate">({Apply<"Fill">({sizes, ScalarLike(rows, 0)}),
-                                    Apply<"ExpandDims">({indices, e.Int(1)}), rows});
+  const Expr stacked = Apply<"TensorScatterUpdate">(
+      {Fill(sizes, ScalarLike(rows, 0)), ExpandDims(indices, e.Int(1)), rows});
   return Apply<"TensorListFromTensor">({stacked, e.Int(-1, kInt32)});
 }
 

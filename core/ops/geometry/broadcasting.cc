@@ -9,10 +9,10 @@ namespace ug {
 
 Expr AbsorbingProduct(const Expr& x, const Expr& y) {
   if (!IsFloat(x.dtype())) return x * y;
-  if (Summarize(*y.tensor()).bounds.Within(INFINITY)) return Apply<"MulNoNan">({x, y});
+  if (Summarize(*y.tensor()).bounds.Within(INFINITY)) return MulNoNan(x, y);
   // A plain select on a factor being zero would lose the derivative with respect to that factor.
   const Expr never = x.emitter().Scalar(0, DType::kBool);
-  return Apply<"_Chain">({x, y, never, Equal(x, ScalarLike(x, 0))});
+  return Apply<"_Chain">({x, y, never, IsZero(x)});
 }
 
 bool MayHoldZero(const Expr& x) {
@@ -40,7 +40,7 @@ Expr AlignAt(const Expr& x, const Expr& like, int axis) {
     }
   }
   const Expr missing = Reshape(RankOf(like) - RankOf(x) - axis, e.Ints({1}));
-  const Expr ones = Apply<"Fill">({missing, e.Int(1)});
+  const Expr ones = Fill(missing, e.Int(1));
   return Reshape(x, Apply<"ConcatV2">({ShapeOf(x), ones, e.Int(0)}));
 }
 
@@ -54,9 +54,7 @@ Expr IfSameSizes(const Expr& x, const Expr& a, const Expr& b) {
   const auto join = [&](const Expr& first, const Expr& second) {
     return Apply<"ConcatV2">({first, second, e.Int(0)});
   };
-  const auto empty = [&](const Expr& sizes) {
-    return Apply<"Fill">({join(zero, sizes), e.Int(0)});
-  };
+  const auto empty = [&](const Expr& sizes) { return Fill(join(zero, sizes), e.Int(0)); };
   const Expr nothing = Reshape(join(empty(a), empty(b)), zero);
   const Expr one = Cast(Apply<"Prod">({nothing, e.Int(0)}), x.dtype());
   return x.dtype() == DType::kBool ? LogicalAnd(x, one) : x * one;
@@ -68,8 +66,7 @@ Expr IfSpansAxis(const Expr& vector, const Expr& like, int axis) {
   if (size != kUnknown && vector.shape()[0] == size) return vector;
   if (size != kUnknown) return IfSameSizes(vector, ShapeOf(vector), e.Ints({size}));
   const Expr position = axis < 0 ? RankOf(like) + e.Ints({axis}) : e.Ints({axis});
-  return IfSameSizes(vector, ShapeOf(vector),
-                     Apply<"Slice">({ShapeOf(like), position, e.Ints({1})}));
+  return IfSameSizes(vector, ShapeOf(vector), Slice(ShapeOf(like), position, e.Ints({1})));
 }
 
 Expr Iota(const Expr& count) {

@@ -35,16 +35,33 @@ Dims Join(DimSpan first, DimSpan second, DimSpan third) {
   return joined;
 }
 
-Status PassOn(Inference& s, int i) {
-  const Tensor* value = s.inputs()[i]->value();
-  return value != nullptr && s.spec(i).is_static() ? s.OutputValue(value->Alias())
-                                                   : s.Output(s.spec(i));
+Status PassOn(Inference& s, int count) {
+  for (int i = 0; i < count; ++i) {
+    const Tensor* value = s.inputs()[i]->value();
+    const bool known = value != nullptr && s.spec(i).is_static();
+    UG_RETURN_IF_ERROR(known ? s.OutputValue(value->Alias()) : s.Output(s.spec(i)));
+  }
+  return OkStatus();
 }
 
 StatusOr<Shape> CommonShape(const Inference& s) {
   if (std::optional<Shape> both = Unify(s.shape(0), s.shape(1))) return *std::move(both);
   return s.Error("shapes differ: ", s.name(0), " is ", s.shape(0), ", ", s.name(1), " is ",
                  s.shape(1));
+}
+
+StatusOr<Shape> CommonShapeOfList(const Inference& s) {
+  Shape shape = s.shape(0);
+  for (int i = 1; i < s.num_inputs(); ++i) {
+    if (shape == s.shape(i)) continue;
+    std::optional<Shape> both = Unify(shape, s.shape(i));
+    if (!both) {
+      return s.Error("shapes differ: ", s.name(i), "[", i, "] is ", s.shape(i),
+                     ", those before it are ", shape);
+    }
+    shape = *std::move(both);
+  }
+  return shape;
 }
 
 StatusOr<int64_t> CommonLength(const Inference& s, int first, int last) {

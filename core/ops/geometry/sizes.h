@@ -22,11 +22,13 @@ inline int WrapAxis(int64_t axis, int rank) {
 // The lists one after another.
 Dims Join(DimSpan first, DimSpan second, DimSpan third = {});
 
-// Declares input i as the next output, with its elements if they are known.
-Status PassOn(Inference& s, int i);
+// Declares the first `count` inputs as outputs, with their elements if they are known.
+Status PassOn(Inference& s, int count);
 
 // The shape that inputs 0 and 1 share, for an op that does not broadcast.
 StatusOr<Shape> CommonShape(const Inference& s);
+// The same for all inputs, which are one list.
+StatusOr<Shape> CommonShapeOfList(const Inference& s);
 
 // The length that vector inputs `first` to `last` share, or kUnknown.
 StatusOr<int64_t> CommonLength(const Inference& s, int first, int last);

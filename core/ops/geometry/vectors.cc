@@ -3,11 +3,16 @@
 #include <algorithm>
 
 #include "core/ops/geometry/broadcasting.h"
-#include "core/ops/geometry/extents.h"
 #include "core/ops/geometry/sizes.h"
 
 namespace ug {
 namespace {
+
+std::optional<int64_t> Known(const Expr& scalar) {
+  const std::optional<Dims> value = scalar.Ints();
+  if (!value || value->empty()) return std::nullopt;
+  return value->front();
+}
 
 bool HasAxis(const Expr& x, int64_t axis) {
   const int rank = x.shape().ranked() ? x.rank() : kMaxRank;
@@ -37,6 +42,57 @@ Expr OrderAtRunTime(Expansion& e, const Expr& x, const Dims& named, int64_t num_
 
 }  // namespace
 
+Expr IntsAs(const Expr& values, DType dtype) {
+  if (values.dtype() == dtype) return values;
+  const std::optional<Dims> known = values.Ints();
+  return known ? values.emitter().Ints(*known, values.shape(), dtype) : Cast(values, dtype);
+}
+
+Expr Plus(const Expr& scalar, int64_t amount) {
+  const std::optional<int64_t> known = Known(scalar);
+  return known ? scalar.emitter().Int(*known + amount) : scalar + scalar.emitter().Int(amount);
+}
+
+Expr FrontAxis(const Expr& x, const Expr& axis) {
+  const std::optional<int64_t> known = Known(axis);
+  if (!known) return Apply<"FloorMod">({Cast(axis, DType::kInt64), RankOf(x)});
+  return *known < 0 ? Plus(RankOf(x), *known) : x.emitter().Int(*known);
+}
+
+Expr Extent(const Expr& x, const Expr& begin, const Expr& end) {
+  Emitter& e = x.emitter();
+  const std::optional<int64_t> first = Known(begin);
+  const std::optional<int64_t> last = Known(end);
+  if (first && last && *last <= x.rank()) {
+    const int64_t size = Product(DimSpan(x.shape().dims()).subspan(*first, *last - *first));
+    if (size != kUnknown) return e.Int(size);
+  }
+  const Expr sizes =
+      Apply<"StridedSlice">({ShapeOf(x), Vector({begin}), Vector({end}), e.Ints({1})});
+  return Apply<"Prod">({sizes, e.Int(0)});
+}
+
+Expr Vector(const std::vector<Expr>& scalars) {
+  Dims values;
+  for (const Expr& scalar : scalars) {
+    const std::optional<int64_t> known = Known(scalar);
+    if (!known) return Apply<"Pack">(scalars);
+    values.push_back(*known);
+  }
+  return scalars.front().emitter().Ints(values);
+}
+
+std::vector<Expr> Entries(const Expr& sizes, int count) {
+  const std::optional<Dims> known = sizes.Ints();
+  if (!known || known->size() != count) {
+    return ApplyN<"Unpack">(count, {Cast(sizes, DType::kInt64)}, {{"num", count}});
+  }
+  std::vector<Expr> entries;
+  entries.reserve(count);
+  for (const int64_t size : *known) entries.push_back(sizes.emitter().Int(size));
+  return entries;
+}
+
 Expr Flat(const Expr& x) { return x.rank() == 1 ? x : Reshape(x, x.emitter().Ints({-1})); }
 
 Expr Element(const Expr& vector, int64_t i) {
@@ -46,11 +102,11 @@ Expr Element(const Expr& vector, int64_t i) {
 }
 
 Expr Before(const Expr& vector, const Expr& end) {
-  return Apply<"Slice">({vector, vector.emitter().Ints({0}), Vector({end})});
+  return Slice(vector, vector.emitter().Ints({0}), Vector({end}));
 }
 
 Expr From(const Expr& vector, const Expr& first) {
-  return Apply<"Slice">({vector, Vector({first}), vector.emitter().Ints({-1})});
+  return Slice(vector, Vector({first}), vector.emitter().Ints({-1}));
 }
 
 Expr Joined(const std::vector<Expr>& parts) {
@@ -109,7 +165,7 @@ Expr Unpermuted(const Expr& x, const Expr& order) {
 }
 
 Expr Within(const Expr& x, double low, const Expr& high) {
-  return LogicalAnd(Apply<"LessEqual">({ScalarLike(x, low), x}), Apply<"LessEqual">({x, high}));
+  return LogicalAnd(LessEqual(ScalarLike(x, low), x), LessEqual(x, high));
 }
 
 Expr Require(Expansion& e, const Expr& value, const Expr& conditions, const std::string& complaint,

@@ -1,5 +1,6 @@
-// What composites do with vectors of sizes and axes, and how they check the values that only a run
-// can tell. Sizes are int64. Each function works whatever is unknown of a shape, the rank too.
+// Sizes and axes as int64 expressions, for composites and gradient rules, and checks of the values
+// that only a run can tell. Each function works whatever is unknown of a shape, the rank too, and
+// most give a literal where the answer is known now.
 
 #ifndef UNIGRAD_CORE_OPS_GEOMETRY_VECTORS_H_
 #define UNIGRAD_CORE_OPS_GEOMETRY_VECTORS_H_
@@ -10,6 +11,19 @@
 #include "core/context/algebra.h"
 
 namespace ug {
+
+// Integers as another integer dtype.
+Expr IntsAs(const Expr& values, DType dtype);
+// A scalar plus a number.
+Expr Plus(const Expr& scalar, int64_t amount);
+// A scalar axis of `x`, counted from the front.
+Expr FrontAxis(const Expr& x, const Expr& axis);
+// The product of x's sizes along the axes [begin, end).
+Expr Extent(const Expr& x, const Expr& begin, const Expr& end);
+// The vector of some scalars.
+Expr Vector(const std::vector<Expr>& scalars);
+// The scalars of a vector of `count` sizes.
+std::vector<Expr> Entries(const Expr& sizes, int count);
 
 Expr Flat(const Expr& x);
 // Element i of a vector; from the end if negative.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/context/algebra.h"
+#include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/sizes.h"
 
 namespace ug {
@@ -166,6 +168,17 @@ Shape Window::Images(int64_t WindowAxis::*size, int64_t channels) const {
 }
 
 bool ChannelsFirst(const Op& op) { return op.String("data_format")[1] == 'C'; }
+
+Expr AllButChannels(const Op& op, const Expr& x) {
+  const bool first = ChannelsFirst(op);
+  if (x.shape().ranked()) {
+    Dims axes;
+    for (int i = 0; i + 1 < x.rank(); ++i) axes.push_back(first && i > 0 ? i + 1 : i);
+    return x.emitter().Ints(axes);
+  }
+  const Expr axes = Iota(RankOf(x) - 1);
+  return first ? axes + Minimum(axes, x.emitter().Int(1)) : axes;
+}
 
 StatusOr<Window> ConvolutionWindow(const Op& op, const Shape& input, const Shape& filter,
                                    bool depthwise) {

@@ -34,6 +34,8 @@ struct Window : WindowGeometry {
 };
 
 bool ChannelsFirst(const Op& op);
+// Every axis of the images `x` but that of the channels.
+Expr AllButChannels(const Op& op, const Expr& x);
 
 // Each checks the attributes and the shapes. A filter is [taps..., input channels / groups, output
 // channels], or if depthwise [taps..., input channels, output channels for each of them].

@@ -110,27 +110,16 @@ class Projection {
   // The copy carries the variables that live on this device. Invariants reach it as outer tensors.
   Status EmitLoop(const Site& site, Inputs inputs, Outputs& outputs) {
     std::vector<int> carried;
-    TensorPointers initial;
     for (int i = 0; i < inputs.size(); ++i) {
-      if (!site.bodies[1].returners[i][device_]) continue;
-      carried.push_back(i);
-      initial.push_back(inputs[i]);
+      if (site.bodies[1].returners[i][device_]) carried.push_back(i);
     }
-    const auto with = [&](Inputs variables) {
-      TensorPointers all(inputs.begin(), inputs.end());
-      for (int k = 0; k < carried.size(); ++k) all[carried[k]] = variables[k];
-      return all;
-    };
     const auto part = [&](const Placement& placement) {
       return [&](Context& inner, Inputs variables, Outputs& results) {
-        return Emit(placement, device_, inner, with(variables), results);
+        return Emit(placement, device_, inner, variables, results);
       };
     };
-    Outputs final;
-    UG_RETURN_IF_ERROR(
-        EmitWhile(builder_, part(site.bodies[0]), part(site.bodies[1]), initial, final));
-    for (Tensor* output : with(Borrow(final))) outputs.emplace_back(output);
-    return OkStatus();
+    return EmitWhileCarrying(builder_, part(site.bodies[0]), part(site.bodies[1]), inputs, carried,
+                             outputs);
   }
 
   Status EmitBranch(const Site& site, Inputs inputs, Outputs& outputs) {

@@ -15,9 +15,7 @@ int DeviceOf(const Op& op, int inherited) {
 DeviceSet NamedDevices(const Op& op) {
   DeviceSet devices;
   if (op.device() != kAnyDevice) devices.set(op.device());
-  for (int i = 0; i < op.def().attrs.size(); ++i) {
-    if (const Graph* inner = SubgraphAt(op, i)) devices |= NamedDevices(*inner);
-  }
+  for (const Graph* inner : Subgraphs(op)) devices |= NamedDevices(*inner);
   return devices;
 }
 

@@ -25,13 +25,8 @@ void AddHyperparametersOps(OpList& ops) {
       .OutputList("values")
       .Attribute("optimizer", AttrKind::kObject)
       .Attribute("num_moments", AttrKind::kInt)
-      .Wrapper("-")
-      .Infer([](Inference& s) -> Status {
-        const TensorSpec scalar{DType::kFloat64};
-        for (int i = 0; i < UpdateRule::kNumHyperparameters; ++i) {
-          UG_RETURN_IF_ERROR(s.Output(scalar));
-        }
-        return OkStatus();
+      .Infer([](Inference& s) {
+        return s.OutputCopies(UpdateRule::kNumHyperparameters, {DType::kFloat64});
       })
       .NotDifferentiable()
       .def()

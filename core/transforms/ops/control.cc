@@ -7,7 +7,6 @@
 #include "core/graph/control_flow.h"
 #include "core/graph/replay.h"
 #include "core/tensor/list.h"
-#include "core/transforms/reverse/call_gradient.h"
 #include "core/transforms/reverse/control_gradients.h"
 
 namespace ug {
@@ -132,7 +131,6 @@ void AddControlOps(OpList& ops) {
       .InputList("upstreams", kAnyDType, "T", "")
       .Output("output")
       .Attribute("error", AttrKind::kObject)
-      .Wrapper("-")
       .Infer(SameAsInput)
       .Composite([](Expansion& e) { return ZerosLike(e.input(0)); })
       .NotDifferentiable();

@@ -36,9 +36,8 @@ void AddCustomGradientOps(OpList& ops) {
   ops.Add("_Detach", "Cuts the path whose gradient _CustomGradient supplies.")
       .Input("input", kAnyDType)
       .Output("output")
-      .Wrapper("-")
       .Infer(SameAsInput)
-      .Composite([](Expansion& e) { return Apply<"Identity">({e.input(0)}); })
+      .Composite([](Expansion& e) { return Identity(e.input(0)); })
       .NotDifferentiable();
 
   ops.Add("_CustomGradient", "Takes a function's inputs and then its results; gives the results.")
@@ -46,7 +45,6 @@ void AddCustomGradientOps(OpList& ops) {
       .OutputList("results")
       .Attribute("backward", AttrKind::kObject)
       .Attribute("num_inputs", AttrKind::kInt)
-      .Wrapper("-")
       .Infer([](Inference& s) {
         for (int i = NumInputs(s.op()); i < s.num_inputs(); ++i) {
           UG_RETURN_IF_ERROR(s.Output(s.spec(i)));
@@ -55,7 +53,7 @@ void AddCustomGradientOps(OpList& ops) {
       })
       .Composite([](Expansion& e) {
         for (int i = NumInputs(e.op()); i < e.num_inputs(); ++i) {
-          e.Output(Apply<"Identity">({e.input(i)}));
+          e.Output(Identity(e.input(i)));
         }
       })
       .Gradients(kInputs | kOutputs, CustomGradient);
@@ -68,12 +66,7 @@ void AddCustomGradientOps(OpList& ops) {
       .Attribute("forward_trace", AttrKind::kObject)
       .Attribute("num_inputs", AttrKind::kInt)
       .Attribute("num_results", AttrKind::kInt)
-      .Wrapper("-")
-      .Infer([](Inference& s) {
-        const auto& graph = s.op().attr("f").As<Graph>();
-        for (const int result : graph.results) UG_RETURN_IF_ERROR(s.Output(graph.spec(result)));
-        return OkStatus();
-      })
+      .Infer([](Inference& s) { return Def<"_Checkpoint">().infer(s); })  // As any call of "f".
       .Composite(ExpandCustomCall)
       .Gradients(kInputs | kOutputs, CustomCallGradient);
 
@@ -82,9 +75,8 @@ void AddCustomGradientOps(OpList& ops) {
       .InputList("arguments", kAnyDType, "Targuments", "")
       .Output("output")
       .Attribute("rule", AttrKind::kString)
-      .Wrapper("-")
       .Infer(SameAsInput)
-      .Composite([](Expansion& e) { return Apply<"Identity">({e.input(0)}); })
+      .Composite([](Expansion& e) { return Identity(e.input(0)); })
       .Gradients(kNothing, RefuseDerivative);
 }
 

@@ -1,4 +1,5 @@
-#include "core/transforms/reverse/call_gradient.h"
+// The gradient of a call, for every runtime. The graph is split into a forward and a backward one,
+// and both are calls of that runtime, so tapes further out differentiate them in the same way.
 
 #include <algorithm>
 
@@ -6,6 +7,7 @@
 #include "core/function/recent.h"
 #include "core/graph/replay.h"
 #include "core/passes/node_facts.h"
+#include "core/transforms/reverse/control_gradients.h"
 #include "core/transforms/reverse/linearize.h"
 #include "core/transforms/reverse/residuals.h"
 
@@ -256,9 +258,8 @@ struct UserRules final : Object {
 
 bool HoldsUserRule(const Graph& graph) {
   return std::ranges::any_of(graph.nodes, [](const Node& node) {
-    for (int i = 0; i < node.op.def().attrs.size(); ++i) {
-      const Graph* inner = SubgraphAt(node.op, i);
-      if (inner != nullptr && HoldsUserRule(*inner)) return true;
+    for (const Graph* inner : Subgraphs(node.op)) {
+      if (HoldsUserRule(*inner)) return true;
     }
     return node.op.def().custom && node.op.def().gradient;
   });

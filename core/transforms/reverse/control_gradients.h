@@ -1,4 +1,4 @@
-// The gradients of loops, branches and checkpoints, which are ordinary graph.
+// The gradients of calls, loops, branches and checkpoints, which are ordinary graph.
 
 #ifndef UNIGRAD_CORE_TRANSFORMS_REVERSE_CONTROL_GRADIENTS_H_
 #define UNIGRAD_CORE_TRANSFORMS_REVERSE_CONTROL_GRADIENTS_H_
@@ -6,6 +6,13 @@
 #include "core/context/backward.h"
 
 namespace ug {
+
+// Whether a tape over `context` records the ops of the graph in place of the call.
+bool RecordsCallOpByOp(Context& context, const Op& call);
+
+// Runs, in place of the call, one that also returns the residuals.
+Status RecordCall(Recording& r);
+void CallGradient(Backward& b);
 
 // Runs, in place of a loop, one that also counts its trips and pushes its residuals onto lists.
 Status RecordWhile(Recording& r);

@@ -39,7 +39,7 @@ Expr SaturatingCast(Rewriting& e) {
   const Expr beyond = ScalarLike(x, info.beyond()), lowest = ScalarLike(x, info.lowest());
   const auto highest = static_cast<int64_t>(UINT64_MAX >> (64 - info.digits));
   const Expr held = Select(Less(x, beyond), Maximum(x, lowest), ScalarLike(x, 0));
-  return Select(Apply<"GreaterEqual">({x, beyond}), e.Int(highest, to),
+  return Select(GreaterEqual(x, beyond), e.Int(highest, to),
                 e.as_is().Apply(Op(Def<"Cast">(), {{"DstT", to}}), {held}));
 }
 
@@ -67,7 +67,7 @@ Expr TopKWithNan(Rewriting& e) {
 Expr EmptyResult(Rewriting& e) {
   const TensorSpec result = e.Result();
   if (result.shape.size() != 0) return {};
-  return Apply<"Fill">({e.Ints(result.shape.dims()), e.Scalar(0, result.dtype)});
+  return Fill(e.Ints(result.shape.dims()), e.Scalar(0, result.dtype));
 }
 
 Expr Scatter(Rewriting& e) {
@@ -80,7 +80,7 @@ Expr TransposeFromFront(Rewriting& e) {
   const std::optional<Dims> order = e.input(1).Ints();
   if (order && std::ranges::all_of(*order, [](int64_t axis) { return axis >= 0; })) return {};
   const Expr rank = Cast(SizeOf(e.input(1)), e.input(1).dtype());
-  return e.as_is().Apply(e.Unnamed(), {e.input(0), Apply<"FloorMod">({e.input(1), rank})});
+  return e.as_is().Apply(e.Unnamed(), {e.input(0), FloorMod(e.input(1), rank)});
 }
 
 // TensorFlow cuts a shift to 32 bits.
@@ -89,10 +89,8 @@ Expr RollWithinAxes(Rewriting& e) {
   const std::optional<Dims> known = shifts.Ints();
   const auto fits = [](int64_t shift) { return shift == static_cast<int32_t>(shift); };
   if (shifts.dtype() == DType::kInt32 || (known && std::ranges::all_of(*known, fits))) return {};
-  const Expr sizes =
-      Apply<"GatherV2">({ShapeOf(x), Apply<"FloorMod">({axes, RankOf(x)}), e.Int(0)});
-  return e.as_is().Apply(e.Unnamed(),
-                         {x, Apply<"FloorMod">({shifts, Maximum(sizes, e.Int(1))}), axes});
+  const Expr sizes = Apply<"GatherV2">({ShapeOf(x), FloorMod(axes, RankOf(x)), e.Int(0)});
+  return e.as_is().Apply(e.Unnamed(), {x, FloorMod(shifts, Maximum(sizes, e.Int(1))), axes});
 }
 
 // TensorFlow fuses a Pad into a Conv3D that follows, and aborts if its widths are int64.
@@ -121,7 +119,7 @@ Expr Through(Rewriting& e) {
 // Modulo 2^64, the powers from the 64th on repeat every 2^62, so int64 can hold the exponent.
 Expr UnsignedPower(Rewriting& e) {
   const Expr y = e.input(1), period = ScalarLike(y, 0x1p62);
-  const Expr exponent = Minimum(y, Apply<"FloorMod">({y, period}) + period);
+  const Expr exponent = Minimum(y, FloorMod(y, period) + period);
   return Cast(Apply<"Pow">({Cast(e.input(0), DType::kInt64), Cast(exponent, DType::kInt64)}),
               y.dtype());
 }
@@ -231,7 +229,7 @@ constexpr Workaround kWorkarounds[] = {
        return Select(Greater(e.input(1), zero), e.input(0), zero);
      }},
     // It rounds every integer to 0.
-    {"Round", OfIntegers, [](Rewriting& e) { return Apply<"Identity">({e.input(0)}); }},
+    {"Round", OfIntegers, [](Rewriting& e) { return Identity(e.input(0)); }},
     // It is NaN for a logit of minus infinity.
     {"SoftmaxCrossEntropyWithLogits", Always, Expanded},
 };

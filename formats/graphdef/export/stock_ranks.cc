@@ -6,7 +6,6 @@
 #include "core/context/algebra.h"
 #include "core/context/inference.h"
 #include "core/ops/geometry/broadcasting.h"
-#include "core/ops/geometry/extents.h"
 #include "core/ops/geometry/vectors.h"
 
 namespace ug::graphdef {
@@ -17,10 +16,9 @@ constexpr int kMostIndexedAxes = 7;
 constexpr int kMostAxes = 8;  // For strided slices and SelectV2.
 
 constexpr DType kInt64 = DType::kInt64;
-constexpr Callable<"BroadcastTo"> BroadcastTo;
 
 Expr Part(const Expr& vector, int first, int count) {
-  return Apply<"Slice">({vector, vector.emitter().Ints({first}), vector.emitter().Ints({count})});
+  return Slice(vector, vector.emitter().Ints({first}), vector.emitter().Ints({count}));
 }
 // x's sizes, after as many ones as make up `rank`.
 Expr SizesAtRank(const Expr& x, int rank) {
@@ -74,7 +72,7 @@ Expr StrideEachAxis(Rewriting& e, Expr x) {
     if (bit("ellipsis_mask") != 0) {
       axis += skipped;
     } else if (bit("new_axis_mask") != 0) {
-      x = Apply<"ExpandDims">({x, e.Int(axis++)});
+      x = ExpandDims(x, e.Int(axis++));
     } else {
       const Expr places = Apply<"StridedSlice">({Iota(SizeAt(x, axis)), Part(e.input(1), i, 1),
                                                  Part(e.input(2), i, 1), Part(e.input(3), i, 1)},
@@ -85,7 +83,7 @@ Expr StrideEachAxis(Rewriting& e, Expr x) {
       if (bit("shrink_axis_mask") == 0) ++axis;
     }
   }
-  return Apply<"Identity">({x});
+  return Identity(x);
 }
 
 }  // namespace
@@ -139,13 +137,13 @@ Expr PadEachAxis(Rewriting& e) {
         Apply<"PadV2">({AroundAxis(x, e.Int(axis)), pair * e.Ints({0, 1, 0}, {3, 1}), value});
     x = Reshape(padded, ShapeOf(x) + e.Ints(here) * Sum(pair, e.Int(0)));
   }
-  return Apply<"Identity">({x});
+  return Identity(x);
 }
 
 Expr ReverseEachAxis(Rewriting& e) {
   Expr x = e.input(0);
   const int rank = x.rank();
-  const Expr axes = Apply<"FloorMod">({Cast(e.input(1), kInt64), e.Int(rank)});
+  const Expr axes = FloorMod(Cast(e.input(1), kInt64), e.Int(rank));
   for (int axis = 0; axis < rank; ++axis) {
     const Expr reversed = Apply<"Any">({Equal(axes, e.Int(axis)), e.Int(0)});
     const Expr size = SizeAt(x, axis), places = Iota(size);
@@ -171,8 +169,7 @@ Expr StridedSliceOfEachAxis(Rewriting& e) {
 // Input 0 is the tensor to update, or the shape of one of zeros.
 Expr UpdateByPositions(Rewriting& e) {
   if (e.Result().shape.rank() <= kMostAxes) return {};
-  const Expr x =
-      e.op().def().updates() ? e.input(0) : Apply<"Fill">({e.input(0), ScalarLike(e.input(4), 0)});
+  const Expr x = e.op().def().updates() ? e.input(0) : Fill(e.input(0), ScalarLike(e.input(4), 0));
   const Expr places = StrideEachAxis(e, Reshape(Iota(SizeOf(x)), ShapeOf(x)));
   const Expr values = Flat(BroadcastTo(e.input(4), ShapeOf(places)));
   return Reshape(Apply<"TensorScatterUpdate">({Flat(x), Reshape(places, e.Ints({-1, 1})), values}),
@@ -196,7 +193,7 @@ Expr IndexRows(Rewriting& e) {
   const bool lone = !gathers && given.rank() == 1;
   if (depth == kUnknown || (depth >= 1 && depth <= kMostIndexedAxes && !lone)) return {};
 
-  const Expr x = creates ? Apply<"Fill">({e.input(2), ScalarLike(e.input(1), 0)}) : e.input(0);
+  const Expr x = creates ? Fill(e.input(2), ScalarLike(e.input(1), 0)) : e.input(0);
   const Expr indices = Cast(given, kInt64), last = e.Int(-1);
   const Expr bounds = Part(ShapeOf(x), 0, static_cast<int>(depth));
   const Expr row_shape = Part(ShapeOf(x), static_cast<int>(depth), -1);

@@ -4,8 +4,9 @@
 
 #include <cmath>
 
-#include "core/ops/geometry/extents.h"
+#include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/sizes.h"
+#include "core/ops/geometry/vectors.h"
 #include "core/ops/geometry/window.h"
 #include "core/ops/window_families.h"
 #include "formats/graphdef/export/stock_ops.h"
@@ -134,7 +135,7 @@ std::array<Expr, 2> PadWidths(const Call& call) {
   taps[n] = taps[n + 1] = e.Int(1);
   std::rotate(taps.begin(), taps.end() - 1, taps.end());
   const Expr strides = e.Ints(Join({1}, call.op.Ints("strides"), {1}));
-  const Expr in_last_stride = Apply<"FloorMod">({call.ShapeOfPart(kInputPart) - 1, strides}) + 1;
+  const Expr in_last_stride = FloorMod(call.ShapeOfPart(kInputPart) - 1, strides) + 1;
   const Expr total = Maximum(Vector(taps) - in_last_stride, e.Int(0));
   const Expr before = total / e.Int(2);
   return {before, total - before};
@@ -149,20 +150,19 @@ Expr Unpadded(Call call) {
   call.op.Set("padding", "VALID").Set("explicit_paddings", Dims());
   Expr share;  // Of a mean's window, that is not padding.
   if (call.kind == kMean) {
-    const Expr ones =
-        Apply<"Pad">({Apply<"Fill">({sizes, ScalarLike(call.values(), 1)}), paddings});
+    const Expr ones = Pad(Fill(sizes, ScalarLike(call.values(), 1)), paddings);
     share = e.Apply(Op(call.op).Set("transpose", false), {ShapeOf(ones), ones});
   } else if (call.kind == kMaximum) {
     Expr& images = call.parts[kFilterPart];
     images = Apply<"PadV2">({images, paddings, ScalarLike(images, -INFINITY)});
   }
   if (!call.transposed()) {
-    call.parts[kInputPart] = Apply<"Pad">({call.parts[kInputPart], paddings});
+    call.parts[kInputPart] = Pad(call.parts[kInputPart], paddings);
     return share ? call.Emit() / share : call.Emit();
   }
   call.parts[kInputPart] = sizes + before + after;
   if (share) call.parts[kOutputPart] = call.values() / share;
-  return Apply<"Slice">({call.Emit(), before, sizes});
+  return Slice(call.Emit(), before, sizes);
 }
 
 // A dilated filter is a larger one with zeros between its taps.
@@ -201,18 +201,14 @@ Expr Ungrouped(Call call, Emitter& as_is) {
   std::vector<Expr> sizes = call.Sizes(kFilterPart);
   const Expr channels = call.Sizes(kInputPart).back(), in = sizes[n], out = sizes[n + 1];
   const Expr groups = channels / in, one = e.Int(1), zero = ScalarLike(call.values(), 0);
-  const auto count = [&](const Expr& limit) { return Apply<"Range">({e.Int(0), limit, one}); };
   // Channels that do not make whole groups fail to reshape.
   const auto group_of = [&](const Expr& size, const Expr& each) {
-    return Reshape(Reshape(count(size), Vector({groups, each})) / each, Vector({size}));
+    return Reshape(Reshape(Iota(size), Vector({groups, each})) / each, Vector({size}));
   };
-  const Expr in_block =
-      Equal(Apply<"ExpandDims">({group_of(channels, in), one}), group_of(out, out / groups));
+  const Expr in_block = Equal(ExpandDims(group_of(channels, in), one), group_of(out, out / groups));
   Expr& filter = call.parts[kFilterPart];
   if (call.computed != kFilterPart) {
-    filter = Select(in_block,
-                    Apply<"GatherV2">({filter, Apply<"FloorMod">({count(channels), in}), e.Int(n)}),
-                    zero);
+    filter = Select(in_block, GatherV2(filter, FloorMod(Iota(channels), in), e.Int(n)), zero);
     return call.EmitStock(as_is);
   }
   const Expr result_sizes = Vector(sizes);
@@ -255,7 +251,7 @@ Expr InTwoPools(const Call& call) {
   const std::vector<Expr> in = call.Sizes(kInputPart);
   const Expr as_planes = Vector({in[0] * in[1], in[2], in[3], in[4]});
   const Expr planes = mean && call.transposed()
-                          ? Apply<"Fill">({as_planes, ScalarLike(call.values(), 0)})
+                          ? Fill(as_planes, ScalarLike(call.values(), 0))
                           : Reshape(call.parts[mean ? kInputPart : kFilterPart], as_planes);
   const Expr pooled = pool(within, planes, planes, false);
   const std::vector<Expr> mid = Entries(ShapeOf(pooled), 4);
@@ -297,7 +293,7 @@ Expr RewritePool(const Call& call, Emitter& as_is) {
     const Expr flat = e.Ints({-1});
     const Expr both =
         Apply<"ConcatV2">({Reshape(result, flat), Reshape(call.values(), flat), e.Int(0)});
-    return ReshapeLike(Apply<"Slice">({both, e.Ints({0}), Reshape(SizeOf(result), flat)}), result);
+    return ReshapeLike(Slice(both, e.Ints({0}), Reshape(SizeOf(result), flat)), result);
   }
   // MaxPool passes over a NaN. Subtracting 0 changes neither a value nor its gradient.
   const Expr has_nan = call.EmitStock(as_is, kOutputPart, {Cast(Apply<"IsNan">({x}), x.dtype())});

@@ -44,12 +44,6 @@ List ListFor(const DTypeInfo& info, const StoredTensor& stored) {
   ThrowUnhandled(info.dtype);
 }
 
-// Whether the op takes any dtype in the place of the one that its attributes name, and hands it on.
-bool PassesOn(std::string_view op) {
-  return op == "Identity" || op == "IdentityN" || op == "Snapshot" || op == "Print" ||
-         op == "Assert" || op == "CheckNumerics" || op == "EnsureShape" || op == "PreventGradient";
-}
-
 bool HoldsNarrowConstant(const Attribute& attribute) {
   const TensorRef& tensor = attribute.second.tensor;
   return tensor && SizeOf(tensor->dtype()) < 4 &&
@@ -96,6 +90,11 @@ StatusOr<TensorRef> ReadConstant(const StoredTensor& stored) {
   if (info.dtype == DType::kBool)
     cpu::Convert(DType::kUint8, DType::kBool, count, elements, elements);
   return Tensor::AsLiteral(*tensor);
+}
+
+bool PassesOn(std::string_view op) {
+  return op == "Identity" || op == "IdentityN" || op == "Snapshot" || op == "Print" ||
+         op == "Assert" || op == "CheckNumerics" || op == "EnsureShape" || op == "PreventGradient";
 }
 
 void WidenConstants(GraphDef& graph) {

@@ -29,6 +29,9 @@ struct StoredTensor {
 // A literal, or null for a dtype that we lack.
 StatusOr<TensorRef> ReadConstant(const StoredTensor& stored);
 
+// Whether the op takes any dtype in the place of the one that its attributes name, and hands it on.
+bool PassesOn(std::string_view op);
+
 // Widens the graph's own constants of 16-bit floats and narrow integers as a load does, unless an
 // op other than Cast needs them as they are.
 void WidenConstants(GraphDef& graph);

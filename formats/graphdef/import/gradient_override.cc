@@ -137,7 +137,7 @@ Status OverrideGradient(Context& context, const Block& block, const Vertex& vert
       return Attach(context, {.name = name, .rule = rule}, inputs, outputs);
     }
   } else if (const OpDef* def = RecordOf(CurrentName(name)); def && def->not_differentiable) {
-    for (TensorRef& output : outputs) output = Apply<"StopGradient">({Expr(e, output)}).ref();
+    for (TensorRef& output : outputs) output = StopGradient(Expr(e, output)).ref();
     return e.status();
   } else if (const Expr stand_in =
                  outputs.size() == 1 ? StandIn(e, name, inputs, *outputs[0]) : Expr()) {

@@ -3,6 +3,7 @@
 #include "absl/strings/str_split.h"
 #include "core/ops/geometry/vectors.h"
 #include "formats/graphdef/format/codec.h"
+#include "formats/graphdef/format/constants.h"
 #include "formats/graphdef/import/unknown_attributes.h"
 
 namespace ug::graphdef {
@@ -46,9 +47,7 @@ constexpr std::pair<std::string_view, std::string_view> kRenamings[] = {
 // These only pass on a tensor of a dtype that we lack. That is either a widened constant, or the
 // output of a node that is unsupported itself.
 bool Tolerates(std::string_view op, const Attribute& attribute) {
-  if (op == "Cast") return attribute.first != "DstT";
-  return op == "Identity" || op == "IdentityN" || op == "Assert" || op == "Print" ||
-         op == "CheckNumerics" || op == "EnsureShape" || op == "PreventGradient";
+  return op == "Cast" ? attribute.first != "DstT" : PassesOn(op);
 }
 
 Status CheckDTypes(std::string_view op, const NodeDef& node) {
@@ -81,8 +80,8 @@ Expr RowAsGather(Translation& t, const Op& slice) {
   }
   const Expr i = Element(begin, 0);
   const Expr from_end = i + Cast(Element(Apply<"Shape">({x}), 0), i.dtype());
-  const Expr row = Select(Less(i, ScalarLike(i, 0)), from_end, i);
-  return Apply<"GatherV2">({x, t.RequireUnchanged(row, 3, "strides"), t.I32(0)});
+  const Expr row = Select(Below(i, 0), from_end, i);
+  return GatherV2(x, t.RequireUnchanged(row, 3, "strides"), t.I32(0));
 }
 
 }  // namespace

@@ -27,8 +27,8 @@ Expr EnsureShape(Translation& t) {
   if (!wanted.ranked()) return t.input();
   const Expr sizes = Apply<"Shape">({t.input()}, {{"out_type", DType::kInt64}});
   // Padded, so that there are sizes to compare whatever the rank.
-  const Expr leading = Apply<"Slice">({Apply<"Pad">({sizes, t.Ints({0, wanted.rank()}, {1, 2})}),
-                                       t.Ints({0}), t.Ints({wanted.rank()})});
+  const Expr leading =
+      Slice(Pad(sizes, t.Ints({0, wanted.rank()}, {1, 2})), t.Ints({0}), t.Ints({wanted.rank()}));
   const Expr stated = t.Ints(wanted.dims());
   const Expr fits = Apply<"LogicalOr">({Equal(leading, stated), Equal(stated, t.Int(kUnknown))});
   const Expr same_rank = Equal(Apply<"Size">({sizes}), t.I32(wanted.rank()));

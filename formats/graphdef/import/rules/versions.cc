@@ -32,15 +32,12 @@ void AddVersionRules(Rules& rules) {
     operands.push_back(t.input(0));
     return Apply<"ConcatV2">(operands);
   });
-  rules.Add("Gather", [](Translation& t) {
-    return Apply<"GatherV2">({t.input(0), t.input(1), t.I32(0)});
-  });
+  rules.Add("Gather", [](Translation& t) { return GatherV2(t.input(0), t.input(1), t.I32(0)); });
   rules.Add("Reverse", [](Translation& t) {
     return Apply<"ReverseV2">({t.input(0), Reshape(Apply<"Where">({t.input(1)}), t.I32s({-1}))});
   });
-  rules.Add("Empty", [](Translation& t) {
-    return Apply<"Fill">({t.input(), t.Scalar(0, t.TypeAttr("dtype"))});
-  });
+  rules.Add("Empty",
+            [](Translation& t) { return Fill(t.input(), t.Scalar(0, t.TypeAttr("dtype"))); });
   rules.Add("TopK", "values indices", [](Translation& t) {
     t.OutputAll(ApplyN<"TopKV2">(2, {t.input(), t.I32(t.IntAttr("k", 1))}));
   });
