@@ -58,6 +58,7 @@ struct CellProgram {
   std::vector<CellOp> ops;
   std::vector<Cell> cells;  // Their values at the start.
   std::vector<Variable> variables;
+  int num_nodes = 0;  // That it was translated from.
   int num_stacks = 0;
   int num_arrays = 0;
 };

@@ -17,6 +17,9 @@ class ScalarLoop final : public Object {
         program_(std::move(program)),
         native_(cpu::jit::CompileScalarLoop(program_)) {}
 
+  // Interpreting this many of the machine's ops takes as long as one instruction of a plan.
+  bool BeatsAPlan() const { return native_ || program_.ops.size() <= 5 * program_.num_nodes; }
+
   Status Run(Evaluator& evaluator, Inputs inputs, Outputs& results) const {
     scalar::CellMachine machine(program_, evaluator);
     for (int i = 0; i < inputs.size(); ++i) machine.Load(program_.variables[i], *inputs[i]);
@@ -60,17 +63,19 @@ StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Evaluator& evaluator) 
                            Outputs& outputs) -> Status {
     std::optional<scalar::CellProgram> program;
     if (node.op.Is(OpKind::kLoop)) program = scalar::Translate(node.op, evaluator);
-    if (!program) {
-      // An outer loop that stays may hold inner ones that need not.
-      UG_ASSIGN_OR_RETURN(const Op op, MapSubgraphs(node.op, [&](const Graph& inner) {
-                            return CompileScalarLoops(inner, evaluator);
-                          }));
-      return builder.Execute(op, inputs, outputs);
+    if (program) {
+      std::vector<TensorSpec> specs;
+      for (const int id : node.outputs) specs.push_back(graph.spec(id));
+      const auto loop = New<ScalarLoop>(*std::move(program), std::move(specs));
+      if (loop->BeatsAPlan()) {
+        return builder.Execute(Op(ScalarLoopDef(), {{"work", loop}}), inputs, outputs);
+      }
     }
-    std::vector<TensorSpec> specs;
-    for (const int id : node.outputs) specs.push_back(graph.spec(id));
-    const auto loop = New<ScalarLoop>(*std::move(program), std::move(specs));
-    return builder.Execute(Op(ScalarLoopDef(), {{"work", loop}}), inputs, outputs);
+    // An outer loop that stays may hold inner ones that need not.
+    UG_ASSIGN_OR_RETURN(const Op op, MapSubgraphs(node.op, [&](const Graph& inner) {
+                          return CompileScalarLoops(inner, evaluator);
+                        }));
+    return builder.Execute(op, inputs, outputs);
   };
   return Rewrite(graph, evaluator, rewrite);
 }

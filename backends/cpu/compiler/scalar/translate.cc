@@ -127,6 +127,7 @@ class Translator {
     for (int n = 0; n < graph.nodes.size(); ++n) {
       const Node& node = graph.nodes[n];
       if (!needed[n] || node.op.Is(OpKind::kParameter)) continue;
+      ++program_.num_nodes;
       Values inputs;
       for (const int id : node.inputs) inputs.push_back(values[id]);
       const bool writable = may_write && !inputs.empty() && uses[node.inputs[0]] == 1;
