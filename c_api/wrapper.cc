@@ -28,7 +28,8 @@ DType LiteralType(const OpDef& def, const InputArgument* operands, int i) {
   return def.inputs[i].dtypes.contains(DType::kInt64) ? DType::kInt64 : DType::kInt32;
 }
 
-StatusOr<TensorRef> MakeLiteral(const Op& op, const InputArgument& operand, DType dtype) {
+[[gnu::noinline]] StatusOr<TensorRef> MakeLiteral(const Op& op, const InputArgument& operand,
+                                                  DType dtype) {
   Shape shape;
   DimSpan values(&operand.number, 1);
   if (operand.form != Form::kInteger) {
@@ -45,7 +46,7 @@ StatusOr<TensorRef> MakeLiteral(const Op& op, const InputArgument& operand, DTyp
   return Tensor::Literal(dtype, shape, values);
 }
 
-Status Set(Op& op, const Setting& setting) {
+[[gnu::noinline]] Status Set(Op& op, const Setting& setting) {
   const std::vector<AttrDef>& attrs = op.def().attrs;
   const auto attr = std::ranges::find(attrs, setting.name.hash, &AttrDef::hash);
   if (attr == attrs.end()) return op.Error("the wrapper sets an attribute that the op lacks");
@@ -110,7 +111,8 @@ Status Run(const UG_Context* ctx, const WrappedOp& wrapped, Outputs& results) {
 
 }  // namespace
 
-UG_Tensor* RunForOne(UG_Context* ctx, const WrappedOp& op, int output, UG_Status* status) noexcept {
+[[gnu::flatten]] UG_Tensor* RunForOne(UG_Context* ctx, const WrappedOp& op, int output,
+                                      UG_Status* status) noexcept {
   UG_Tensor* result = nullptr;
   Guard(status, [&]() -> Status {
     Outputs results;

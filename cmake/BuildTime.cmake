@@ -52,9 +52,10 @@ foreach(target unigrad unigrad_core unigrad_cpu ${targets})
       set_property(${properties} COMPILE_OPTIONS ${eager_path_options})
       set_property(${properties} SKIP_PRECOMPILE_HEADERS ON)
     elseif(NOT unit MATCHES "${hot}")
-      # Merging a function into its one caller takes GCC a quarter of its time.
+      # Merging a function into its one caller takes GCC a quarter of its time. Merging those that
+      # are alike makes it warn of array bounds in InlinedVector.
       set_property(${properties} COMPILE_OPTIONS
-        $<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions-called-once>)
+        "$<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions-called-once;-fno-ipa-icf>")
     endif()
     if(unit MATCHES "${cold}")
       set_property(${properties} COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

@@ -12,21 +12,22 @@ namespace {
 
 // The called graph, a graph of the one loop, or the branch that is taken.
 struct Callee {
-  Ref<const Graph> graph;
+  const Graph* graph;
   Inputs arguments;
+  GraphRef holder;  // Unless the op holds it.
 
   PartitionCache& partitions() const { return graph->Attachment<PartitionCache>(); }
 };
 
 StatusOr<Callee> CalleeOf(Evaluator& evaluator, const Op& op, Inputs inputs) {
   if (op.attr_at(0).object() == nullptr) return CheckSignature(op, inputs);
-  if (op.Is(OpKind::kCall)) return Callee{GraphRef(&op.attr_at(0).As<Graph>()), inputs};
+  if (op.Is(OpKind::kCall)) return Callee{&op.attr_at(0).As<Graph>(), inputs};
   if (op.Is(OpKind::kLoop)) {
     UG_ASSIGN_OR_RETURN(GraphRef whole, GraphOfLoop(evaluator.root(), op));
-    return Callee{std::move(whole), inputs};
+    return Callee{whole.get(), inputs, whole};
   }
   UG_ASSIGN_OR_RETURN(const bool taken, ReadPredicate("If", inputs.empty() ? nullptr : inputs[0]));
-  return Callee{GraphRef(&op.attr_at(taken ? 0 : 1).As<Graph>()), inputs.subspan(1)};
+  return Callee{&op.attr_at(taken ? 0 : 1).As<Graph>(), inputs.subspan(1)};
 }
 
 // A function's own runtime is handed the whole graph, wherever its nodes are placed.

@@ -15,9 +15,14 @@ bool MultipliesPlainly(const Op& op) {
          (def.routing == Routing::kScales && !def.elementwise() && op.CallsOut());
 }
 
+[[gnu::noinline]] void Widen(Emitter& emitter, TensorRef& sum, Expr& term) {
+  term = Cast(term, ComputesIn(term.dtype()));
+  sum = Cast({emitter, std::move(sum)}, term.dtype()).ref();
+}
+
 }  // namespace
 
-void Accumulate(Emitter& emitter, TensorRef& sum, Expr term) {
+void Accumulate(Emitter& emitter, TensorRef& sum, Expr&& term) {
   if (!term) return;
   if (!sum) {
     sum = std::move(term).ref();
@@ -28,11 +33,9 @@ void Accumulate(Emitter& emitter, TensorRef& sum, Expr term) {
   }
 }
 
-void AddTerm(Emitter& emitter, GradientSlot& slot, Expr term) {
-  if (slot.sum && term && kNarrowFloats.contains(term.dtype())) [[unlikely]] {
-    term = Cast(term, ComputesIn(term.dtype()));
-    slot.sum = Cast({emitter, std::move(slot.sum)}, term.dtype()).ref();
-  }
+void AddTerm(Emitter& emitter, GradientSlot& slot, Expr&& term) {
+  if (slot.sum && term && kNarrowFloats.contains(term.dtype())) [[unlikely]]
+    Widen(emitter, slot.sum, term);
   Accumulate(emitter, slot.sum, std::move(term));
 }
 

@@ -132,10 +132,10 @@ class Backward : public Emitter {
 };
 
 // sum += term, where either may be absent.
-void Accumulate(Emitter& emitter, TensorRef& sum, Expr term);
+void Accumulate(Emitter& emitter, TensorRef& sum, Expr&& term);
 
 // The same for the sum of a slot, and the end of that: the sum is rounded to the dtype of `like`.
-void AddTerm(Emitter& emitter, GradientSlot& slot, Expr term);
+void AddTerm(Emitter& emitter, GradientSlot& slot, Expr&& term);
 inline void RoundSum(Emitter& emitter, GradientSlot& slot, const Tensor& like) {
   if (slot.sum && slot.sum->dtype() != like.dtype()) [[unlikely]]
     slot.sum = Cast({emitter, slot.sum}, like.dtype()).ref();

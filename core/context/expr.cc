@@ -41,7 +41,7 @@ bool Emitter::Run(const Op& op, absl::Span<const Operand> inputs, Outputs& outpu
   return ok();
 }
 
-Expr Emitter::Apply(const Op& op, absl::Span<const Operand> inputs) {
+[[gnu::flatten]] Expr Emitter::Apply(const Op& op, absl::Span<const Operand> inputs) {
   Outputs outputs;
   if (!Run(op, inputs, outputs)) return Fail(status_);
   return outputs.empty() ? Expr() : Expr(*this, std::move(outputs[0]));

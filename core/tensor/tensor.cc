@@ -140,7 +140,7 @@ TensorRef Tensor::Steal() {
   return thief;
 }
 
-void Tensor::Destroy() const {
+[[gnu::flatten]] void Tensor::Destroy() const {
   const size_t bytes = block_bytes_;
   this->~Tensor();
   Deallocate(const_cast<Tensor*>(this), bytes);

@@ -30,37 +30,33 @@ DType OperandType(const Primitive& primitive, int operand) {
   return primitive.arity == 3 && operand == 0 ? DType::kBool : primitive.operand;
 }
 
-// Where every operand is whole or a scalar, the primitive's own loop is the entire program.
-absl::Status RunFlat(ThreadPool& pool, const Primitive& primitive, int64_t size,
-                     const void* const* operands, unsigned scalars, void* out) {
-  const int64_t cycles = primitive.Cycles(size);
-  if (pool.ThreadsFor(cycles) == 1 && cycles < kCyclesBetweenPolls) {
-    return primitive.loop(size, out, operands[0], operands[1], operands[2], scalars)
-               ? absl::OkStatus()
-               : primitive.Failure();
+// Copies operand `i` to the full shape, which for a few elements is quicker than building a loop.
+[[gnu::noinline]] absl::Status SpreadFirst(ThreadPool& pool, const Primitive& primitive,
+                                           DimSpan dims, absl::Span<const DenseOperand> operands,
+                                           int i, void* out) {
+  const size_t bytes = SizeOf(OperandType(primitive, i));
+  const Block copy(ElementsIn(dims) * bytes);
+  StridedCopy(pool, bytes, dims, copy.data(), BroadcastStrides(dims, dims.size()), operands[i].data,
+              BroadcastStrides(operands[i].dims, dims.size()));
+  DenseOperand spread[3];
+  std::ranges::copy(operands, spread);
+  spread[i] = {copy.data(), dims};
+  return Broadcast(pool, primitive, dims, {spread, operands.size()}, out);
+}
+
+[[gnu::noinline]] absl::Status RunStrided(ThreadPool& pool, const Primitive& primitive,
+                                          DimSpan dims, absl::Span<const DenseOperand> operands,
+                                          void* out) {
+  FusedLoopBuilder builder(dims);
+  const void* inputs[3] = {};
+  Value values[] = {FusedLoopBuilder::kNone, FusedLoopBuilder::kNone, FusedLoopBuilder::kNone};
+  for (int i = 0; i < primitive.arity; ++i) {
+    inputs[i] = operands[i].data;
+    values[i] =
+        builder.Input(OperandType(primitive, i), BroadcastStrides(operands[i].dims, dims.size()));
   }
-  std::atomic<bool> ok = true;
-  const auto run = [&](int64_t first, int64_t count) {
-    const std::byte* at[3] = {};
-    for (int i = 0; i < primitive.arity; ++i) {
-      const int64_t skipped = (scalars >> i & 1) != 0 ? 0 : first;
-      at[i] =
-          static_cast<const std::byte*>(operands[i]) + skipped * SizeOf(OperandType(primitive, i));
-    }
-    if (!primitive.loop(count, static_cast<std::byte*>(out) + first * SizeOf(primitive.result),
-                        at[0], at[1], at[2], scalars)) {
-      ok.store(false, std::memory_order_relaxed);
-    }
-  };
-  pool.For((size + kShare - 1) / kShare, primitive.Cycles(kShare), [&](int64_t begin, int64_t end) {
-    const int64_t last = std::min(size, end * kShare);
-    for (int64_t first = begin * kShare; first < last; first += kStretch) {
-      const int64_t count = std::min(kStretch, last - first);
-      if (ShouldStop(primitive.Cycles(count))) return;
-      run(first, count);
-    }
-  });
-  return ok ? absl::OkStatus() : primitive.Failure();
+  builder.Output(builder.Apply(primitive, values[0], values[1], values[2]));
+  return builder.Build().Run(pool, inputs, &out);
 }
 
 }  // namespace
@@ -107,37 +103,55 @@ void FusedLoopBuilder::ReducedOutput(Reduction reduction, Value value, Over over
   sinks_.push_back({Sink::Kind::kReduced, value, kNone, reduction, over});
 }
 
+absl::Status RunFlat(ThreadPool& pool, const Primitive& primitive, int64_t size,
+                     const void* const* operands, unsigned scalars, void* out) {
+  const int64_t cycles = primitive.Cycles(size);
+  if (pool.ThreadsFor(cycles) == 1 && cycles < kCyclesBetweenPolls) {
+    return primitive.loop(size, out, operands[0], operands[1], operands[2], scalars)
+               ? absl::OkStatus()
+               : primitive.Failure();
+  }
+  std::atomic<bool> ok = true;
+  const auto run = [&](int64_t first, int64_t count) {
+    const std::byte* at[3] = {};
+    for (int i = 0; i < primitive.arity; ++i) {
+      const int64_t skipped = (scalars >> i & 1) != 0 ? 0 : first;
+      at[i] =
+          static_cast<const std::byte*>(operands[i]) + skipped * SizeOf(OperandType(primitive, i));
+    }
+    if (!primitive.loop(count, static_cast<std::byte*>(out) + first * SizeOf(primitive.result),
+                        at[0], at[1], at[2], scalars)) {
+      ok.store(false, std::memory_order_relaxed);
+    }
+  };
+  pool.For((size + kShare - 1) / kShare, primitive.Cycles(kShare), [&](int64_t begin, int64_t end) {
+    const int64_t last = std::min(size, end * kShare);
+    for (int64_t first = begin * kShare; first < last; first += kStretch) {
+      const int64_t count = std::min(kStretch, last - first);
+      if (ShouldStop(primitive.Cycles(count))) return;
+      run(first, count);
+    }
+  });
+  return ok ? absl::OkStatus() : primitive.Failure();
+}
+
 absl::Status Broadcast(ThreadPool& pool, const Primitive& primitive, absl::Span<const int64_t> dims,
                        absl::Span<const DenseOperand> operands, void* out) {
   const int64_t size = ElementsIn(dims);
   if (size == 0) return absl::OkStatus();
   unsigned scalars = 0;
-  bool flat = true;
   const void* inputs[3] = {};
-  Block copies[3];
   for (int i = 0; i < primitive.arity; ++i) {
     inputs[i] = operands[i].data;
     const int64_t elements = ElementsIn(operands[i].dims);
-    if (elements == 1) scalars |= 1 << i;
-    if (elements == 1 || elements == size) continue;
-    flat = size <= kOneTile;
-    if (!flat) continue;
-    const size_t bytes = SizeOf(OperandType(primitive, i));
-    copies[i] = Block(size * bytes);
-    StridedCopy(pool, bytes, dims, copies[i].data(), BroadcastStrides(dims, dims.size()), inputs[i],
-                BroadcastStrides(operands[i].dims, dims.size()));
-    inputs[i] = copies[i].data();
+    if (elements == 1) {
+      scalars |= 1 << i;
+    } else if (elements != size) {
+      return size <= kOneTile ? SpreadFirst(pool, primitive, dims, operands, i, out)
+                              : RunStrided(pool, primitive, dims, operands, out);
+    }
   }
-  if (flat) return RunFlat(pool, primitive, size, inputs, scalars, out);
-
-  FusedLoopBuilder builder(dims);
-  Value values[] = {FusedLoopBuilder::kNone, FusedLoopBuilder::kNone, FusedLoopBuilder::kNone};
-  for (int i = 0; i < primitive.arity; ++i) {
-    values[i] =
-        builder.Input(OperandType(primitive, i), BroadcastStrides(operands[i].dims, dims.size()));
-  }
-  builder.Output(builder.Apply(primitive, values[0], values[1], values[2]));
-  return builder.Build().Run(pool, inputs, &out);
+  return RunFlat(pool, primitive, size, inputs, scalars, out);
 }
 
 }  // namespace ug::cpu

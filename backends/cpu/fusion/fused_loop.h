@@ -119,6 +119,9 @@ struct DenseOperand {
 // buffer of an operand that has as many elements, of the same size.
 absl::Status Broadcast(ThreadPool& pool, const Primitive& primitive, absl::Span<const int64_t> dims,
                        absl::Span<const DenseOperand> operands, void* out);
+// The same for three operands, or nulls, that have `size` elements or are among the `scalars`.
+absl::Status RunFlat(ThreadPool& pool, const Primitive& primitive, int64_t size,
+                     const void* const* operands, unsigned scalars, void* out);
 
 }  // namespace ug::cpu
 

@@ -12,8 +12,6 @@
 namespace ug {
 namespace {
 
-constexpr uint64_t kIdentitiesPerTape = uint64_t{1} << 22;
-
 constexpr DTypeSet kDifferentiable = kFloats | kIndices | DType::kVariant;
 
 uint64_t ReserveIdentities(uint64_t count) {
@@ -46,12 +44,7 @@ TensorRef Keep(Tensor* tensor, bool read) {
 Tape::Tape(Context& parent, TapeOptions options)
     : Wrapper(parent), options_(options), first_identity_(ReserveIdentities(kIdentitiesPerTape)) {}
 
-int32_t Tape::SlotOf(const Tensor& tensor) const {
-  const uint64_t identity = tensor.identity().load(std::memory_order_relaxed);
-  if (identity - first_identity_ < kIdentitiesPerTape) {
-    return static_cast<int32_t>(identity - first_identity_);
-  }
-  if (identity == 0) return RecordedTensor::kUntracked;
+int32_t Tape::ForeignSlot(uint64_t identity) const {
   const auto found = foreign_slots_.find(identity);
   return found == foreign_slots_.end() ? RecordedTensor::kUntracked : found->second;
 }

@@ -78,7 +78,16 @@ class Tape final : public Wrapper {
     bool steep = false;
   };
 
-  int32_t SlotOf(const Tensor& tensor) const;
+  static constexpr uint64_t kIdentitiesPerTape = uint64_t{1} << 22;
+
+  int32_t SlotOf(const Tensor& tensor) const {
+    const uint64_t identity = tensor.identity().load(std::memory_order_relaxed);
+    if (identity - first_identity_ < kIdentitiesPerTape) {
+      return static_cast<int32_t>(identity - first_identity_);
+    }
+    return identity == 0 ? RecordedTensor::kUntracked : ForeignSlot(identity);
+  }
+  int32_t ForeignSlot(uint64_t identity) const;
   int32_t Track(const Tensor& tensor, bool fresh);
   void RecordInputs(const Op& op, Inputs inputs);
   void RecordOutput(Tensor* output, bool active);

@@ -25,6 +25,7 @@ class SliceUpdate final : public Step {
         slice_(view.shape),
         layout_{view.offset, view.strides},
         contiguous_(IsContiguous(layout_, slice_)),
+        flat_size_(contiguous_ && value.size() == slice_.size() ? value.size() : 0),
         dense_strides_(StridesOf(slice_.dims())),
         value_dims_(value.dims()),
         value_strides_(BroadcastStrides(value_dims_, slice_.rank())) {
@@ -37,12 +38,17 @@ class SliceUpdate final : public Step {
   Status Run(Evaluator& evaluator, Sources inputs, Targets results) const override {
     ThreadPool& pool = evaluator.pool();
     if (results[0] != inputs[0]) {
-      const cpu::DenseOperand base = {inputs[0], {&size_, fills_ ? 0U : 1U}};
-      UG_RETURN_IF_ERROR(cpu::Broadcast(pool, copy_, {size_}, {base}, results[0]));
+      const void* const base[3] = {inputs[0]};
+      UG_RETURN_IF_ERROR(
+          cpu::RunFlat(pool, copy_, size_, base, fills_ ? cpu::kScalarA : 0, results[0]));
     }
     const Dims& dims = slice_.dims();
     std::byte* const slice = static_cast<std::byte*>(results[0]) + layout_.offset * bytes_;
     const cpu::DenseOperand value = {inputs[1], value_dims_};
+    if (flat_size_ > 0) {
+      const void* const operands[3] = {add_ ? slice : inputs[1], inputs[1]};
+      return cpu::RunFlat(pool, add_ ? add_ : copy_, flat_size_, operands, 0, slice);
+    }
     if (contiguous_) {
       return add_ ? cpu::Broadcast(pool, add_, dims, {{slice, dims}, value}, slice)
                   : cpu::Broadcast(pool, copy_, dims, {value}, slice);
@@ -66,6 +72,7 @@ class SliceUpdate final : public Step {
   const Shape slice_;
   const Layout layout_;
   const bool contiguous_;
+  const int64_t flat_size_;  // Of a contiguous slice whose value needs no broadcasting; or 0.
   const Dims dense_strides_, value_dims_, value_strides_;
 };
 
