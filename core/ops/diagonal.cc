@@ -42,7 +42,10 @@ Expr DiagonalMatrix(Expansion& e) {
 }
 
 Expr Triangle(Expansion& e, bool lower) {
-  const Expr x = e.input(0), crossings = Crossings(SizeAt(e, x, -2), Offset(e)),
+  if (e.input(0).rank() == 0 || e.input(0).rank() == 1) {
+    return e.Error("x is ", e.input(0).spec(), ", but must have two axes or more");
+  }
+  const Expr x = e.input(0), crossings = Crossings(SizeAt(x, -2), Offset(e)),
              columns = Iota(SizeAt(x, -1));
   return Select(lower ? Greater(columns, crossings) : Less(columns, crossings), ScalarLike(x, 0),
                 x);

@@ -175,7 +175,7 @@ def test_a_dtype_that_nobody_chose_yields(expression: str, dtype: str) -> None:
         ("m.fori_loop(0, 2, lambda _, total: total + u[0], w)", (OverflowError, ValueError), "256"),
         ("x.at[0][1]", TypeError, "one key"),
         ("m.diff(x, -1)", ValueError, "n is -1"),
-        ("m.tril(v)", ValueError, "no axis -2"),
+        ("m.tril(v)", ValueError, "two axes"),
         ("m.split(x, 2**40)", ValueError, "num_split"),
         ("m.softmax_cross_entropy(x, j[:, None])", ValueError, "sparse"),
         ("m.random.uniform(0, (), minval=v)", ValueError, "shape"),

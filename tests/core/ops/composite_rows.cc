@@ -234,7 +234,7 @@ const Case kRefusals[] = {
     {"PNorm float32[2] int32[](0) float32[](0)", "p must be finite and not 0"},
     {"Sort axis=1 float32[2]", "[1] are not distinct axes"},
     {"Diagonal axis1=1 float32[2,2]", "[1,-1] are not distinct axes"},
-    {"Tril float32[2]", "has no axis -2"},
+    {"Tril float32[2]", "must have two axes or more"},
     {"Tensordot axes_a=[0] axes_b=[0] float32[2] float32[3]", "but have [2] and [3]"},
     {"Contract equation=i,i float32[2] float32[3]", "label 'i' has size 2, but 3"},
     {"Contract equation=i,i float32[2]", "has 2 operands, not 1"},
