@@ -5,13 +5,14 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   return()
 endif()
 
-set(eager_path_options -flto --param=max-inline-insns-single=200 --param=inline-unit-growth=100)
+set(eager_path_options
+  -flto=auto --param=max-inline-insns-single=200 --param=inline-unit-growth=100)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # `rep stos` is slow to start on a small object, and __tls_get_addr slow to reach the free lists.
   list(APPEND eager_path_options
     -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign -mtls-dialect=gnu2)
 endif()
-target_link_options(unigrad PRIVATE ${eager_path_options} -flto=auto)
+target_link_options(unigrad PRIVATE ${eager_path_options})
 
 set(eager_path
   backends/eager/eager_context.cc
