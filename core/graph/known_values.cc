@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/context/evaluator.h"
+
 namespace ug {
 namespace {
 

@@ -20,8 +20,8 @@ Expr Tensordot(Expansion& e) {
   const Expr b = Permuted(e.input(1), AxisOrder(e, e.input(1), of_b, {}));
   const Expr zero = e.Int(0), summed = e.Int(std::ssize(of_a)),
              kept = Plus(RankOf(a), -std::ssize(of_a));
-  const Expr left = RequireEqual(e, a, From(ShapeOf(a), kept), Before(ShapeOf(b), summed),
-                                 "the summed axes must have the same sizes, but have");
+  Expr left = RequireEqual(e, a, From(ShapeOf(a), kept), Before(ShapeOf(b), summed),
+                           "the summed axes must have the same sizes, but have");
   const auto as_matrix = [&](const Expr& x, const Expr& cut) {
     return Reshape(x, Vector({Extent(x, zero, cut), Extent(x, cut, RankOf(x))}));
   };

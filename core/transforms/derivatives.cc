@@ -68,7 +68,7 @@ Status EmitGradient(const Call& call, Context& context, bool with_values, Output
   const TensorRef& target = forward.values[0];
   if (!IsFloatTensor(target)) {
     return InvalidArgument(call.name, ": the first output is ",
-                           target ? NameOf(target->dtype()) : "NULL", ", not a float");
+                           target ? NameOf(target->dtype()) : "NULL", ", not floating-point");
   }
   if (with_values) outputs = forward.values;
   return forward.tape->Gradient(context, {target.get()}, {}, call.sources, outputs);
@@ -164,7 +164,7 @@ Status FindSources(Call& call) {
     }
     if (!IsFloat(call.inputs[i]->dtype())) {
       return InvalidArgument(call.name, ": differentiates by input ", i, ", which is ",
-                             call.inputs[i]->dtype(), ", not a float");
+                             call.inputs[i]->dtype(), ", not floating-point");
     }
     call.sources.push_back(call.inputs[i]);
   }

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "absl/strings/escaping.h"
+#include "core/tensor/shape.h"
 #include "formats/io/input_file.h"
 #include "nlohmann/json.hpp"
 

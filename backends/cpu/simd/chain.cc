@@ -24,10 +24,12 @@ class Accumulator {
     count_ = count;
     for (;; ++link) {
       if (link->load >= 0) Apply<false>(slots[link->load], offset, [](V /*a*/, V b) { return b; });
+// NOLINTBEGIN(bugprone-macro-parentheses): `parameters` has its own.
 #define UG_CASE(op, swapped, scalar, parameters, formula)                         \
   case CodeOf(op, swapped, scalar):                                               \
     Apply<scalar>(slots[link->other], offset, [] parameters { return formula; }); \
     break;
+// NOLINTEND(bugprone-macro-parentheses)
 #define UG_COMMUTATIVE(op, formula) \
   UG_CASE(op, false, false, (V a, V b), formula) UG_CASE(op, false, true, (V a, V b), formula)
 #define UG_BINARY(op, formula) \

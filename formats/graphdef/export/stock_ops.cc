@@ -109,9 +109,9 @@ Expr Expanded(Rewriting& e) {
 template <DType kVia>
 Expr Through(Rewriting& e) {
   const DType dtype = e.input(0).dtype();
-  std::vector<Expr> operands;
+  std::vector<Expr> operands(e.num_inputs());
   for (int i = 0; i < e.num_inputs(); ++i) {
-    operands.push_back(e.input(i).dtype() == dtype ? Cast(e.input(i), kVia) : e.input(i));
+    operands[i] = e.input(i).dtype() == dtype ? Cast(e.input(i), kVia) : e.input(i);
   }
   return Cast(e.Apply(e.Unnamed(), OperandsOf(operands)), dtype);
 }

@@ -238,11 +238,11 @@ TEST_F(RoundTrip, KeepsWhatTensorFlowsKernelsComputeOtherwise) {
       "TopKV2 float32[2,4](inf,1,nan,2,1,inf,3,2) int32[](3)",
       "MaxPool ksize=[1,1,2,1] strides=[1,1,2,1] padding=VALID float32[1,1,6,1](nan,1,2,nan,-0,-1)",
       "MaxPoolND ksize=[2,1,1] strides=[2,1,1] padding=SAME float32[1,5,1,1,1](nan,1,2,nan,-1)",
-      "MaxPoolGeneral ksize=[2,1,2] strides=[1,1,1] padding=SAME transpose=true "
-      "float32[1,2,1,2,1](1) float32[1,2,1,2,1](1,2,3,4)",
+      ("MaxPoolGeneral ksize=[2,1,2] strides=[1,1,1] padding=SAME transpose=true "
+       "float32[1,2,1,2,1](1) float32[1,2,1,2,1](1,2,3,4)"),
       "AvgPoolND ksize=[2,3,1] strides=[1,2,1] padding=SAME float32[1,3,4,2,2]",
-      "AvgPoolGeneral ksize=[2,3,1] strides=[1,2,1] padding=SAME transpose=true "
-      "int32[5](1,3,4,2,2) float32[1,3,2,2,2]",
+      ("AvgPoolGeneral ksize=[2,3,1] strides=[1,2,1] padding=SAME transpose=true "
+       "int32[5](1,3,4,2,2) float32[1,3,2,2,2]"),
       "AvgPoolND ksize=[1,2,1] strides=[4,4,4] padding=SAME float32[1,4,4,3,1]",
       "ConvND strides=[4,3,2] padding=SAME float64[1,4,4,3,2] float64[1,3,2,2,2]",
       "ConvGeneral strides=[1] padding=SAME computes=filter float64[1,0,2] float64[1,0,4] "

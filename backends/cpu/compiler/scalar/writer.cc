@@ -5,6 +5,7 @@
 
 #include "backends/cpu/kernels/elementwise.h"
 #include "backends/cpu/routines/casts.h"
+#include "core/context/evaluator.h"
 
 namespace ug::scalar {
 namespace {

@@ -244,7 +244,7 @@ TEST_P(ScalarLoops, ShareAListWithAnOuterLoopThatReadsIt) {
     });
     return Tensors{last[1]};
   });
-  EXPECT_TRUE(Holds(out[0], {}, {kTrips * (kTrips - 1) / 2}));
+  EXPECT_TRUE(Holds(out[0], {}, {kTrips * (kTrips - 1) / 2.0}));
 }
 
 TEST_P(ScalarLoops, RefuseToPushOntoTheLongestList) {
