@@ -19,11 +19,13 @@
 namespace ug {
 
 class Backward;
+class Batching;
 class Bounds;
 class Context;
 class Evaluator;
 class Expansion;
 class Expr;
+class Forward;
 class Inference;
 class Op;
 struct Interval;
@@ -118,6 +120,8 @@ using ReachRule = Expr (*)(Backward&, int i);
 using BoundsRule = Interval (*)(const Bounds&);
 using SteepRule = bool (*)(const Bounds&);
 
+inline constexpr int kUnstacked = -1;
+
 struct OpDef {
   std::string name;
   uint64_t hash = 0;
@@ -133,6 +137,12 @@ struct OpDef {
   Reduction reduction = Reduction::kSum;
   LocateRule locate = nullptr;
   bool commutative = false;
+  // Whether the outputs are linear in all the differentiable inputs together.
+  bool linear = false;
+  // For an op on stacks of vectors or matrices: how many of each input's last axes one problem has.
+  // The axes before them are the batch, alike in all inputs and outputs. kUnstacked is for an input
+  // that serves the whole batch.
+  std::vector<int> core_ranks;
   // What the shape rule cannot see, so that a run may fail: the input that holds indices, and the
   // dtypes in which some operands have no result, such as a zero divisor.
   int indices = -1;
@@ -151,6 +161,9 @@ struct OpDef {
 
   std::function<Status(Inference&)> infer;
   std::function<void(Backward&)> gradient;
+  // For the few ops whose forward or batching rule does not follow from the rest of the record.
+  std::function<void(Forward&)> forward;
+  std::function<void(Batching&)> batch;
   // A composite: the ops that it stands for. Without `gradient` a tape records those, and without
   // `infer` a trace does.
   std::function<void(Expansion&)> expand;

@@ -96,6 +96,16 @@ OpBuilder& OpBuilder::View(LocateRule rule, Routing routing) {
   return Kind(OpKind::kView).Routes(routing).Bounded(BoundsOfInput);
 }
 
+OpBuilder& OpBuilder::Linear() {
+  def_.linear = true;
+  return *this;
+}
+
+OpBuilder& OpBuilder::Stacked(std::initializer_list<int> core_ranks) {
+  def_.core_ranks = core_ranks;
+  return *this;
+}
+
 OpBuilder& OpBuilder::Commutative() {
   def_.commutative = true;
   return *this;

@@ -65,6 +65,8 @@ class OpBuilder {
   OpBuilder& Copies(Routing routing);  // These two include Routes.
   OpBuilder& View(LocateRule rule, Routing routing);
   OpBuilder& Commutative();
+  OpBuilder& Linear();
+  OpBuilder& Stacked(std::initializer_list<int> core_ranks);
   OpBuilder& IndexedBy(int input);
   OpBuilder& Partial(DTypeSet dtypes);
 
