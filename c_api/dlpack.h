@@ -10,7 +10,14 @@ struct DLManagedTensorVersioned {
   static constexpr uint32_t kMajor = 1;
   static constexpr uint64_t kReadOnly = 1;
   enum Device : int32_t { kCpu = 1, kCuda = 2, kPinnedByCuda = 3, kPinnedByRocm = 11 };
-  enum Code : uint8_t { kInt = 0, kUnsigned = 1, kFloat = 2, kBrainFloat = 4, kBool = 6 };
+  enum Code : uint8_t {
+    kInt = 0,
+    kUnsigned = 1,
+    kFloat = 2,
+    kBrainFloat = 4,
+    kComplex = 5,
+    kBool = 6
+  };
 
   // Every major version begins with these.
   uint32_t major = kMajor;

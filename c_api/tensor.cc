@@ -13,7 +13,7 @@ namespace {
 
 bool Holds(DType dtype, double value) {
   const DTypeInfo& info = InfoOf(dtype);
-  return IsFloat(dtype) ||
+  return IsInexact(dtype) ||
          (value == std::trunc(value) && value >= info.lowest() && value < info.beyond());
 }
 
@@ -83,6 +83,8 @@ const char* UG_DataTypeName(UG_DataType dtype) { return NameOf(static_cast<DType
 
 int32_t UG_DataTypeIsFloat(UG_DataType dtype) { return IsFloat(static_cast<DType>(dtype)); }
 
+int32_t UG_DataTypeIsComplex(UG_DataType dtype) { return IsComplex(static_cast<DType>(dtype)); }
+
 UG_DataType UG_DataTypeWidened(UG_DataType dtype) {
   return static_cast<UG_DataType>(InfoOf(static_cast<DType>(dtype)).loads_as);
 }
@@ -105,6 +107,9 @@ double UG_ReadScalar(const UG_Tensor* tensor, UG_Status* status) {
     UG_ASSIGN_OR_RETURN(const TensorRef source, ReadableTensor("UG_ReadScalar", tensor));
     if (source->size() != 1) {
       return InvalidArgument("UG_ReadScalar: ", source->spec(), " does not have one element");
+    }
+    if (IsComplex(source->dtype())) {
+      return InvalidArgument("UG_ReadScalar: ", source->spec(), " is not real; use UG_ReadTensor");
     }
     return source->FloatAt(0);
   });

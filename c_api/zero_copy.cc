@@ -24,6 +24,8 @@ Managed::Code CodeOf(DType dtype) {
       return Managed::kFloat;
     case DTypeClass::kBrain:
       return Managed::kBrainFloat;
+    case DTypeClass::kComplex:
+      return Managed::kComplex;
     case DTypeClass::kList:
     case DTypeClass::kInvalid:
       break;
@@ -43,7 +45,7 @@ StatusOr<DType> DTypeOf(const Managed& managed) {
 }
 
 bool IsAligned(const void* data, DType dtype) {
-  return reinterpret_cast<uintptr_t>(data) % SizeOf(dtype) == 0;
+  return reinterpret_cast<uintptr_t>(data) % SizeOf(PartOf(dtype)) == 0;
 }
 
 // Kernels compute with the bytes of bools, so they must be 0 or 1.

@@ -51,6 +51,8 @@ struct OutputDef {
   // is as long as the inputs, unless the op holds a graph or function that decides.
   bool list = false;
   std::string count_attr;
+  // TensorFlow's attribute for the dtype ("Tout"), where that follows from the inputs.
+  std::string type_attr;
 };
 
 struct AttrDef {
@@ -167,6 +169,8 @@ struct OpDef {
   // A composite: the ops that it stands for. Without `gradient` a tape records those, and without
   // `infer` a trace does.
   std::function<void(Expansion&)> expand;
+  // What it stands for on complex numbers, in the place of its kernel or `expand`: see complex.h.
+  Expr (*by_parts)(Expansion&) = nullptr;
   // For a composite with a gradient rule: whether a tape over `context` records the expansion.
   bool (*records_expansion)(Context& context, const Op&) = nullptr;
   // Lets a tape run a stand-in that also returns what the backward pass will need.

@@ -1,5 +1,6 @@
 #include "core/context/op_builder.h"
 
+#include <algorithm>
 #include <array>
 
 namespace ug {
@@ -23,8 +24,8 @@ OpBuilder& OpBuilder::InputList(const char* name, DTypeSet dtypes, const char* t
   return *this;
 }
 
-OpBuilder& OpBuilder::Output(const char* name) {
-  def_.outputs.push_back({.name = name});
+OpBuilder& OpBuilder::Output(const char* name, const char* type_attr) {
+  def_.outputs.push_back({.name = name, .type_attr = type_attr});
   return *this;
 }
 
@@ -199,6 +200,21 @@ OpBuilder OpList::OverAxes(const char* name, DTypeSet dtypes, const char* summar
       .Output("output")
       .Attribute("keep_dims", false)
       .Wrapper("x=input, axes=reduction_indices[], keep_dims");
+}
+
+void OpList::AlsoComplex(const char* name, Expr (*by_parts)(Expansion&)) {
+  complex_forms_.emplace_back(name, by_parts);
+}
+
+std::deque<OpDef> OpList::Take() && {
+  for (const auto& [name, by_parts] : complex_forms_) {
+    OpDef& def = defs_.at(std::ranges::find(defs_, name, &OpDef::name) - defs_.begin());
+    def.by_parts = by_parts;
+    for (InputDef& input : def.inputs) {
+      if (input.dtypes.contains(DType::kFloat32)) input.dtypes = input.dtypes | kComplexes;
+    }
+  }
+  return std::move(defs_);
 }
 
 }  // namespace ug

@@ -11,6 +11,8 @@
 
 #include <deque>
 #include <initializer_list>
+#include <utility>
+#include <vector>
 
 #include "core/context/algebra.h"
 #include "core/context/backward.h"
@@ -34,7 +36,7 @@ class OpBuilder {
   // One or more tensors of one dtype, or with an empty `count_attr` any number of any dtypes.
   OpBuilder& InputList(const char* name, DTypeSet dtypes, const char* type_attr = "T",
                        const char* count_attr = "N");
-  OpBuilder& Output(const char* name);
+  OpBuilder& Output(const char* name, const char* type_attr = "");
   // Also declares `count_attr`, if there is one.
   OpBuilder& OutputList(const char* name, const char* count_attr = "");
 
@@ -105,10 +107,15 @@ class OpList {
   // One tensor over the axes that a second names, which `keep_dims` keeps with size 1.
   OpBuilder OverAxes(const char* name, DTypeSet dtypes, const char* summary);
 
-  std::deque<OpDef> Take() && { return std::move(defs_); }
+  // Lets an op of any family take complex numbers where it takes floats. Without `by_parts` its
+  // kernel or expansion must serve them. Its gradient rule always must.
+  void AlsoComplex(const char* name, Expr (*by_parts)(Expansion&) = nullptr);
+
+  std::deque<OpDef> Take() &&;
 
  private:
   std::deque<OpDef> defs_;
+  std::vector<std::pair<const char*, Expr (*)(Expansion&)>> complex_forms_;
 };
 
 }  // namespace ug

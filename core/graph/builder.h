@@ -31,6 +31,9 @@ class GraphBuilder final : public Context, public AssumptionKeeper {
   void NameNodes();
   bool HasNode(const std::string& name) const { return name_counts_.contains(name); }
   NameIndex& names() { return names_; }
+  // Whether AddGradients gives the conjugates of complex gradients, as TensorFlow does.
+  bool conjugates_gradients() const { return conjugates_gradients_; }
+  void ConjugateGradients() { conjugates_gradients_ = true; }
   // Fails once the trace has ended.
   Status RequireOpen(const std::string& user) const;
 
@@ -69,6 +72,7 @@ class GraphBuilder final : public Context, public AssumptionKeeper {
   std::vector<TensorRef> captures_;
 
   bool names_nodes_ = false;
+  bool conjugates_gradients_ = false;
   HashMap<std::string, int> name_counts_;
   NameIndex names_{*graph_};
   Assumptions assumptions_;

@@ -144,7 +144,7 @@ void AddQuotientsAndRounding(OpList& ops) {
       });
   Formula(ops, "RoundDecimals", {"x"},
           "Rounds to a number of decimals, which may be negative. Halves go to the even neighbour.",
-          kDense)
+          kReals)
       .Attribute("decimals", AttrKind::kInt)
       .NotDifferentiable()
       .Composite(RoundDecimals);

@@ -129,7 +129,7 @@ Status InferArgExtreme(Inference& s) {
 }
 
 void ArgExtreme(OpBuilder op) {
-  op.Input("input", kDense)
+  op.Input("input", kReals)
       .Index("dimension", "Tidx")
       .Output("output")
       .Attribute("output_type", DType::kInt64)

@@ -130,8 +130,8 @@ void AddSearchOps(OpList& ops) {
 
   ops.Add("ListDiff",
           "The elements of the vector x that are not in the vector y, and their positions.")
-      .Input("x", kDense)
-      .Index("y", "T", kDense)
+      .Input("x", kReals)
+      .Index("y", "T", kReals)
       .Output("out")
       .Output("idx")
       .Attribute("out_idx", DType::kInt32)
@@ -154,7 +154,7 @@ void AddSearchOps(OpList& ops) {
       .Composite(InTopK);
 
   ops.Add("Sort", "The elements in ascending order along an axis, with NaN last.")
-      .Input("x", kDense)
+      .Input("x", kReals)
       .Output("output")
       .Attribute("axis", -1)
       .Composite([](Expansion& e) { return Sorted(e, /*positions=*/false); });
@@ -162,7 +162,7 @@ void AddSearchOps(OpList& ops) {
   ops.Add(
          "ArgSort",
          "The int64 positions from which Sort takes its elements. Equal elements keep their order.")
-      .Index("x", "T", kDense)
+      .Index("x", "T", kReals)
       .Output("output")
       .Attribute("axis", -1)
       .NotDifferentiable()

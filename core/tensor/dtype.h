@@ -19,18 +19,21 @@ enum class DType : int32_t {
   kUint8 = 4,
   kInt16 = 5,
   kInt8 = 6,
+  kComplex64 = 8,
   kInt64 = 9,
   kBool = 10,
   kBfloat16 = 14,
   kUint16 = 17,
+  kComplex128 = 18,
   kFloat16 = 19,
   kVariant = 21,  // A scalar that holds a tensor list.
   kUint32 = 22,
   kUint64 = 23,
 };
 
-// A brain float has float32's exponent and a shorter significand.
-enum class DTypeClass { kInvalid, kBool, kUnsigned, kSigned, kFloat, kBrain, kList };
+// A brain float has float32's exponent and a shorter significand. A complex number is two floats,
+// its real part first, and has their digits.
+enum class DTypeClass { kInvalid, kBool, kUnsigned, kSigned, kFloat, kBrain, kComplex, kList };
 
 constexpr double PowerOfTwo(int exponent) {
   return __builtin_bit_cast(double, static_cast<uint64_t>(exponent + 1023) << 52);
@@ -59,21 +62,23 @@ struct DTypeInfo {
 
 // clang-format off
 inline constexpr DTypeInfo kDTypeTable[] = {
-    //                                                 size digits computes in     loads as
-    {DType::kFloat32,  "float32",  DTypeClass::kFloat,    4, 24, DType::kFloat32, DType::kFloat32},
-    {DType::kFloat64,  "float64",  DTypeClass::kFloat,    8, 53, DType::kFloat64, DType::kFloat64},
-    {DType::kFloat16,  "float16",  DTypeClass::kFloat,    2, 11, DType::kFloat32, DType::kFloat32},
-    {DType::kBfloat16, "bfloat16", DTypeClass::kBrain,    2,  8, DType::kFloat32, DType::kFloat32},
-    {DType::kInt8,     "int8",     DTypeClass::kSigned,   1,  7, DType::kInt32,   DType::kInt32},
-    {DType::kInt16,    "int16",    DTypeClass::kSigned,   2, 15, DType::kInt32,   DType::kInt32},
-    {DType::kInt32,    "int32",    DTypeClass::kSigned,   4, 31, DType::kInt32,   DType::kInt32},
-    {DType::kInt64,    "int64",    DTypeClass::kSigned,   8, 63, DType::kInt64,   DType::kInt64},
-    {DType::kUint8,    "uint8",    DTypeClass::kUnsigned, 1,  8, DType::kInt32,   DType::kUint8},
-    {DType::kUint16,   "uint16",   DTypeClass::kUnsigned, 2, 16, DType::kInt32,   DType::kInt32},
-    {DType::kUint32,   "uint32",   DTypeClass::kUnsigned, 4, 32, DType::kInt64,   DType::kInt64},
-    {DType::kUint64,   "uint64",   DTypeClass::kUnsigned, 8, 64, DType::kUint64,  DType::kInt64},
-    {DType::kBool,     "bool",     DTypeClass::kBool,     1,  1, DType::kBool,    DType::kBool},
-    {DType::kVariant,  "variant",  DTypeClass::kList,     0,  0, DType::kVariant, DType::kVariant},
+    //                                                       size digits computes in         loads as
+    {DType::kFloat32,    "float32",    DTypeClass::kFloat,     4, 24, DType::kFloat32,    DType::kFloat32},
+    {DType::kFloat64,    "float64",    DTypeClass::kFloat,     8, 53, DType::kFloat64,    DType::kFloat64},
+    {DType::kFloat16,    "float16",    DTypeClass::kFloat,     2, 11, DType::kFloat32,    DType::kFloat32},
+    {DType::kBfloat16,   "bfloat16",   DTypeClass::kBrain,     2,  8, DType::kFloat32,    DType::kFloat32},
+    {DType::kComplex64,  "complex64",  DTypeClass::kComplex,   8, 24, DType::kComplex64,  DType::kComplex64},
+    {DType::kComplex128, "complex128", DTypeClass::kComplex,  16, 53, DType::kComplex128, DType::kComplex128},
+    {DType::kInt8,       "int8",       DTypeClass::kSigned,    1,  7, DType::kInt32,      DType::kInt32},
+    {DType::kInt16,      "int16",      DTypeClass::kSigned,    2, 15, DType::kInt32,      DType::kInt32},
+    {DType::kInt32,      "int32",      DTypeClass::kSigned,    4, 31, DType::kInt32,      DType::kInt32},
+    {DType::kInt64,      "int64",      DTypeClass::kSigned,    8, 63, DType::kInt64,      DType::kInt64},
+    {DType::kUint8,      "uint8",      DTypeClass::kUnsigned,  1,  8, DType::kInt32,      DType::kUint8},
+    {DType::kUint16,     "uint16",     DTypeClass::kUnsigned,  2, 16, DType::kInt32,      DType::kInt32},
+    {DType::kUint32,     "uint32",     DTypeClass::kUnsigned,  4, 32, DType::kInt64,      DType::kInt64},
+    {DType::kUint64,     "uint64",     DTypeClass::kUnsigned,  8, 64, DType::kUint64,     DType::kInt64},
+    {DType::kBool,       "bool",       DTypeClass::kBool,      1,  1, DType::kBool,       DType::kBool},
+    {DType::kVariant,    "variant",    DTypeClass::kList,      0,  0, DType::kVariant,    DType::kVariant},
 };
 // clang-format on
 
@@ -117,7 +122,11 @@ inline constexpr DTypeSet kIntegers = DTypesOf(DTypeClass::kSigned) | kUnsigned;
 inline constexpr DTypeSet kIndices = DTypeSet(DType::kInt32) | DType::kInt64;
 inline constexpr DTypeSet kNumbers = kFloats | kIntegers;
 inline constexpr DTypeSet kSigned = kNumbers - kUnsigned;
-inline constexpr DTypeSet kDense = kNumbers | DType::kBool;
+inline constexpr DTypeSet kReals = kNumbers | DType::kBool;
+// An op computes with these if core/context/complex.h is told how. So they are not among kNumbers.
+inline constexpr DTypeSet kComplexes = DTypesOf(DTypeClass::kComplex);
+inline constexpr DTypeSet kInexact = kFloats | kComplexes;
+inline constexpr DTypeSet kDense = kReals | kComplexes;
 inline constexpr DTypeSet kAnyDType = kDense | DType::kVariant;
 
 // Those that compute in another.
@@ -144,6 +153,21 @@ constexpr const char* NameOf(DType dtype) { return InfoOf(dtype).name; }
 constexpr size_t SizeOf(DType dtype) { return InfoOf(dtype).size; }
 constexpr DType ComputesIn(DType dtype) { return InfoOf(dtype).computes_in; }
 constexpr bool IsFloat(DType dtype) { return kFloats.contains(dtype); }
+constexpr bool IsComplex(DType dtype) { return kComplexes.contains(dtype); }
+constexpr bool IsInexact(DType dtype) { return kInexact.contains(dtype); }
+
+// The one of `among` that has the digits of `dtype`, or else `dtype`.
+constexpr DType WithDigitsOf(DType dtype, DTypeSet among) {
+  for (const DTypeInfo& info : kDTypeTable) {
+    if (among.contains(info.dtype) && info.digits == InfoOf(dtype).digits) return info.dtype;
+  }
+  return dtype;
+}
+// The float that a complex dtype is made of, and the way back. Each leaves any other as it is.
+constexpr DType PartOf(DType dtype) {
+  return IsComplex(dtype) ? WithDigitsOf(dtype, kFloats) : dtype;
+}
+constexpr DType ComplexOf(DType dtype) { return WithDigitsOf(dtype, kComplexes); }
 
 template <int kSize>
 using UnsignedOfSize =
@@ -184,7 +208,7 @@ constexpr auto ZeroOf() {
   }
 }
 
-// The C++ type of the elements of a dense dtype. kDTypeOf is the way back.
+// The C++ type of the elements of a real dtype. kDTypeOf is the way back.
 template <DType kDType>
 using ElementOf = decltype(ZeroOf<kDType>());
 
@@ -193,7 +217,7 @@ using ElementOf = decltype(ZeroOf<kDType>());
 
 // Calls `visit(T{})` with the C++ type of `dtype`. It is compiled for each dtype of `kSet`, and
 // never takes a dtype outside that for another.
-template <DTypeSet kSet = kDense, typename Visitor>
+template <DTypeSet kSet = kReals, typename Visitor>
 constexpr decltype(auto) VisitDType(DType dtype, Visitor&& visit) {
   constexpr auto kFirst = static_cast<DType>(__builtin_ctz(kSet.bits));
   if constexpr ((kSet - kFirst).bits != 0) {
@@ -214,7 +238,7 @@ template <typename T>
 inline constexpr DType kDTypeOf = [] {
   for (const DType dtype : kDTypes) {
     const auto is_it = []<typename U>(U /*type*/) { return std::is_same_v<T, U>; };
-    if (kDense.contains(dtype) && VisitDType(dtype, is_it)) return dtype;
+    if (kReals.contains(dtype) && VisitDType(dtype, is_it)) return dtype;
   }
   return DType::kInvalid;
 }();

@@ -34,8 +34,9 @@ double Printable(NarrowFloat<kDType> element) {
   return Shortest(kDType, element);
 }
 
-void AppendElement(const Tensor& tensor, int64_t i, std::string& text) {
-  VisitDType(tensor.dtype(), [&]<typename T>(T) {
+// Number `i` in the tensor's memory, where a complex element counts as two.
+void AppendReal(const Tensor& tensor, int64_t i, std::string& text) {
+  VisitDType(PartOf(tensor.dtype()), [&]<typename T>(T) {
     const auto value = Printable(tensor.data<T>()[i]);
     if constexpr (std::is_same_v<T, bool>) {
       text += value ? "true" : "false";
@@ -45,6 +46,14 @@ void AppendElement(const Tensor& tensor, int64_t i, std::string& text) {
       text += number == "-nan" ? "nan" : number;
     }
   });
+}
+
+void AppendElement(const Tensor& tensor, int64_t i, std::string& text) {
+  if (!IsComplex(tensor.dtype())) return AppendReal(tensor, i, text);
+  AppendReal(tensor, 2 * i, text);
+  std::string imaginary;
+  AppendReal(tensor, 2 * i + 1, imaginary);
+  text += (imaginary.starts_with('-') ? "" : "+") + imaginary + "j";
 }
 
 void AppendAxis(const Tensor& tensor, int axis, int64_t outer, bool one_line, std::string& text) {

@@ -74,9 +74,10 @@ TensorRef Tensor::Traced(const TensorSpec& spec, Ref<const Trace> trace, int ind
 TensorRef Tensor::Literal(DType dtype, double value) {
   TensorRef tensor = New(dtype, {});
   tensor->literal_ = true;
-  VisitDType(dtype, [&]<typename T>(T) {
+  VisitDType(PartOf(dtype), [&]<typename T>(T) {
+    if (IsComplex(dtype)) tensor->mutable_data<T>()[1] = T{};
     // Through int64, so that a negative value wraps in an unsigned dtype.
-    *tensor->mutable_data<T>() = IsFloat(dtype) || value >= 0x1p63
+    *tensor->mutable_data<T>() = IsInexact(dtype) || value >= 0x1p63
                                      ? static_cast<T>(value)
                                      : static_cast<T>(static_cast<int64_t>(value));
   });

@@ -94,7 +94,7 @@ class Tensor final : public Object {
   // Element `i`, or all of them, of an integer or bool tensor.
   int64_t IntAt(int64_t i) const;
   Dims Ints() const;
-  // Element `i` of any dense tensor.
+  // Element `i` of any real tensor.
   double FloatAt(int64_t i) const;
 
   // The trace that a stand-in belongs to; null for a concrete tensor.

@@ -36,7 +36,8 @@ TensorRef Widened(TensorRef tensor) {
 
 StatusOr<TensorRef> ReadElements(const InputFile& file, uint64_t offset, const std::string& what,
                                  const TensorSpec& stored, std::endian order, bool widen) {
-  const size_t size = SizeOf(stored.dtype), bytes = stored.shape.size() * size;
+  const size_t size = SizeOf(PartOf(stored.dtype));
+  const size_t bytes = stored.shape.size() * SizeOf(stored.dtype);
   UG_RETURN_IF_ERROR(file.Has(offset, bytes, what));
   TensorRef tensor = Tensor::New(stored.dtype, stored.shape);
   std::byte* const data = tensor->mutable_data();

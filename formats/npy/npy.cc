@@ -27,6 +27,8 @@ std::string Spell(const DTypeInfo& info) {
       return Message("i", info.size);
     case DTypeClass::kFloat:
       return Message("f", info.size);
+    case DTypeClass::kComplex:
+      return Message("c", info.size);
     case DTypeClass::kBrain:
     case DTypeClass::kList:
     case DTypeClass::kInvalid:

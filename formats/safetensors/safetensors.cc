@@ -27,6 +27,8 @@ std::string Spell(const DTypeInfo& info) {
       return Message("F", 8 * info.size);
     case DTypeClass::kBrain:
       return Message("BF", 8 * info.size);
+    case DTypeClass::kComplex:
+      return info.dtype == DType::kComplex64 ? "C64" : "";
     case DTypeClass::kList:
     case DTypeClass::kInvalid:
       break;
@@ -66,8 +68,12 @@ Status SaveSafetensors(const std::string& path, absl::Span<const std::string> na
   uint64_t offset = 0;
   for (const size_t i : order) {
     const Tensor& tensor = *tensors[i];
-    header.tensors[i] = {names[i], Spell(InfoOf(tensor.dtype())), tensor.dims(), offset,
-                         offset + tensor.bytes()};
+    const std::string type = Spell(InfoOf(tensor.dtype()));
+    if (type.empty()) {
+      return InvalidArgument(path, ": tensor ", Quoted(names[i]), " is ", tensor.dtype(),
+                             ", which safetensors lacks");
+    }
+    header.tensors[i] = {names[i], type, tensor.dims(), offset, offset + tensor.bytes()};
     offset += tensor.bytes();
     pieces.push_back(BytesOf(tensor));
   }

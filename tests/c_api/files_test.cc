@@ -218,7 +218,7 @@ TEST_F(Files, ABadNpyFileIsRefusedWithThePlace) {
       {Npy(Header("<f4", "(4294967296, 4294967296)"), ""), "too many elements"},
       {Npy(Header("<f8", "(100000000000000,)"), ""), "takes 800000000000000 bytes"},
       {Npy(Header("|u1", "(2,)"), "abc"), "but the file has"},
-      {Npy(Header("<c8", "()"), "12345678"), "of type '<c8'; the types that", UG_UNIMPLEMENTED},
+      {Npy(Header("<U2", "()"), "12345678"), "of type '<U2'; the types that", UG_UNIMPLEMENTED},
       {Npy(Header("", "()"), "12"), "of type ''", UG_UNIMPLEMENTED},
       {Npy("{'descr': [('a', '<f4')]}", ""), "structured array", UG_UNIMPLEMENTED},
       {Npy(Header("<u8", "()"), std::string(8, '\xff')), "too large for int64", UG_OUT_OF_RANGE},

@@ -42,7 +42,7 @@ struct Kernel {
 
   // The dtypes for which `def` runs between casts: see core/context/narrow.h.
   DTypeSet Lacks(const OpDef& def) const {
-    return compute == nullptr || def.moves() ? DTypeSet() : kDense - dtypes;
+    return compute == nullptr || def.moves() ? DTypeSet() : kReals - dtypes;
   }
 
   // For an op that is a composite too: a kernel that only produces serves lists alone.

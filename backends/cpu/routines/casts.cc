@@ -108,7 +108,7 @@ constexpr auto kInSteps = []<size_t... kPair>(std::index_sequence<kPair...> /*pa
 }  // namespace
 
 Primitive FindCast(DType from, DType to) {
-  if (!kDense.contains(from) || !kDense.contains(to)) return {};
+  if (!kReals.contains(from) || !kReals.contains(to)) return {};
   const Loop direct = DirectLoop(from, to);
   return {.loop = direct != nullptr ? direct : kInSteps[RowOf(from) * kRows + RowOf(to)],
           .name = "Cast",

@@ -19,7 +19,7 @@ constexpr int64_t CyclesToCopyRow(int64_t bytes) { return 2 + bytes / 8; }
 
 // For each index within `dims`: to[index . to_strides] = from[index . from_strides].
 //
-// Elements take 1, 2, 4 or 8 bytes. Strides count elements and may be negative or zero; along a
+// Elements take 1, 2, 4, 8 or 16 bytes. Strides count elements and may be negative or zero; along a
 // zero stride of `to`, the last element stays. Any rank is allowed. The two sides must not overlap.
 void StridedCopy(ThreadPool& pool, size_t element_size, absl::Span<const int64_t> dims, void* to,
                  absl::Span<const int64_t> to_strides, const void* from,

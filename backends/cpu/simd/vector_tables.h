@@ -14,7 +14,7 @@
 namespace ug::cpu {
 
 // The dtypes that have loops of their own, and a column in the tables. Bools need those of uint8.
-inline constexpr DTypeSet kNative = (kDense - kNarrow) | DType::kUint8;
+inline constexpr DTypeSet kNative = (kReals - kNarrow) | DType::kUint8;
 inline constexpr int kNumColumns = __builtin_popcount(kNative.bits);
 
 // The column of `dtype`, or -1, and the way back.
@@ -99,7 +99,7 @@ using MatrixCopy = void (*)(int64_t rows, int64_t cols, void* to, MatrixStrides 
                             const void* from, MatrixStrides from_strides);
 
 struct CopyTable {
-  MatrixCopy of_size[4];  // For elements of 1, 2, 4 and 8 bytes.
+  MatrixCopy of_size[5];  // For elements of 1, 2, 4, 8 and 16 bytes.
 };
 
 UG_DECLARE_TABLE(PrimitiveTable, kPrimitives)

@@ -183,7 +183,7 @@ def test_a_dtype_that_nobody_chose_yields(expression: str, dtype: str) -> None:
         ("m.function(m.sum, static_argnames='axes')", ValueError, "axes"),
         ("x + 'a'", TypeError, "unsupported operand"),
         ("i & 0.5", TypeError, "booleans"),
-        ("m.asarray(np.ones(2, complex))", TypeError, "complex128"),
+        ("m.asarray(np.ones(2, 'U1'))", TypeError, "U1"),
         ("bool(x)", ValueError, "ambiguous"),
         ("len(s)", TypeError, "scalar"),
         ("x.__setitem__(0, 1)", TypeError, "immutable"),

@@ -14,6 +14,10 @@ c_enum! {
         Float16 = UG_FLOAT16,
         /// [`Bfloat16`]
         Bfloat16 = UG_BFLOAT16,
+        /// [`Complex<f32>`]
+        Complex64 = UG_COMPLEX64,
+        /// [`Complex<f64>`]
+        Complex128 = UG_COMPLEX128,
         /// `i8`
         Int8 = UG_INT8,
         /// `i16`
@@ -43,9 +47,14 @@ impl DType {
         get!(UG_DataTypeSize(self as i32))
     }
 
-    /// Whether it is one of the types that have gradients.
+    /// Whether it is a real float, of any width.
     pub fn is_float(self) -> bool {
         get!(UG_DataTypeIsFloat(self as i32)) != 0
+    }
+
+    /// Whether it is one of the two complex types.
+    pub fn is_complex(self) -> bool {
+        get!(UG_DataTypeIsComplex(self as i32)) != 0
     }
 
     /// What it becomes in a load with [`Loading::Widened`].
@@ -92,6 +101,16 @@ pub struct Float16(pub u16);
 #[repr(transparent)]
 pub struct Bfloat16(pub u16);
 
+/// A complex number, laid out as C and the `num-complex` crate lay out theirs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Complex<T> {
+    /// The real part.
+    pub re: T,
+    /// The imaginary part.
+    pub im: T,
+}
+
 /// A Rust type that has a [`DType`].
 pub trait Element: Copy + Send + Sync + 'static + Sealed {
     /// That dtype.
@@ -111,5 +130,6 @@ macro_rules! elements {
 }
 
 elements!(f32: Float32, f64: Float64, Float16: Float16, Bfloat16: Bfloat16, bool: Bool);
+elements!(Complex<f32>: Complex64, Complex<f64>: Complex128);
 elements!(i8: Int8, i16: Int16, i32: Int32, i64: Int64);
 elements!(u8: Uint8, u16: Uint16, u32: Uint32, u64: Uint64);

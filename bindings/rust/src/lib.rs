@@ -42,7 +42,7 @@ pub use context::{
 };
 pub use control_flow::{Loop, cond, scan, while_loop};
 pub use custom_op::{CustomOp, Spec, register_op};
-pub use dtype::{Bfloat16, DType, Element, Float16, Loading};
+pub use dtype::{Bfloat16, Complex, DType, Element, Float16, Loading};
 pub use error::{Code, Error, Result};
 pub use files::{TensorFile, save_tensors};
 pub use function::Function;

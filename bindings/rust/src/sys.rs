@@ -32,10 +32,12 @@ pub const UG_INT32: i32 = 3;
 pub const UG_UINT8: i32 = 4;
 pub const UG_INT16: i32 = 5;
 pub const UG_INT8: i32 = 6;
+pub const UG_COMPLEX64: i32 = 8;
 pub const UG_INT64: i32 = 9;
 pub const UG_BOOL: i32 = 10;
 pub const UG_BFLOAT16: i32 = 14;
 pub const UG_UINT16: i32 = 17;
+pub const UG_COMPLEX128: i32 = 18;
 pub const UG_FLOAT16: i32 = 19;
 pub const UG_VARIANT: i32 = 21;
 pub const UG_UINT32: i32 = 22;
@@ -500,6 +502,7 @@ unsafe extern "C" { pub fn UG_TensorIsTraced(r#tensor: *const UG_Tensor) -> i32;
 unsafe extern "C" { pub fn UG_DataTypeSize(r#dtype: UG_DataType) -> usize; }
 unsafe extern "C" { pub fn UG_DataTypeName(r#dtype: UG_DataType) -> *const c_char; }
 unsafe extern "C" { pub fn UG_DataTypeIsFloat(r#dtype: UG_DataType) -> i32; }
+unsafe extern "C" { pub fn UG_DataTypeIsComplex(r#dtype: UG_DataType) -> i32; }
 unsafe extern "C" { pub fn UG_DataTypeWidened(r#dtype: UG_DataType) -> UG_DataType; }
 unsafe extern "C" { pub fn UG_ReadTensor(r#tensor: *const UG_Tensor, r#out: *mut c_void, r#bytes: usize, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_ReadScalar(r#tensor: *const UG_Tensor, r#status: *mut UG_Status) -> f64; }

@@ -15,7 +15,7 @@ extern "C" {
 UG_Tensor* UG_NewTensor(UG_Context* ctx, UG_DataType dtype, const int64_t* dims, int32_t rank,
                         const void* data, size_t bytes, UG_Status* status);
 
-/* A scalar that holds `value`, which a dtype other than a float must hold exactly. Owned as by
+/* A scalar that holds `value`, which a dtype of integers or bools must hold exactly. Owned as by
  * UG_NewTensor. */
 UG_Tensor* UG_NewScalar(UG_Context* ctx, UG_DataType dtype, double value, UG_Status* status);
 
@@ -41,13 +41,15 @@ size_t UG_DataTypeSize(UG_DataType dtype);
 const char* UG_DataTypeName(UG_DataType dtype);
 /* 1 for float16, bfloat16, float32 and float64; else 0. */
 int32_t UG_DataTypeIsFloat(UG_DataType dtype);
+/* 1 for complex64 and complex128; else 0. */
+int32_t UG_DataTypeIsComplex(UG_DataType dtype);
 /* The dtype that elements of `dtype` load as, without UG_LOAD_AS_STORED; 0 for an unknown dtype. */
 UG_DataType UG_DataTypeWidened(UG_DataType dtype);
 
 /* Copies the elements to `out`, which has room for `bytes` bytes. Too little is an error. */
 UG_Code UG_ReadTensor(const UG_Tensor* tensor, void* out, size_t bytes, UG_Status* status);
 
-/* The one element of a tensor of any dense dtype. NaN on failure. */
+/* The one element of a tensor of any real dtype. NaN on failure. */
 double UG_ReadScalar(const UG_Tensor* tensor, UG_Status* status);
 
 /* Borrows the elements, which must not be changed, for as long as the tensor lives. */

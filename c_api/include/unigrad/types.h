@@ -66,7 +66,8 @@ enum {
   UG_UNAUTHENTICATED = 16
 };
 
-/* The numbers are TensorFlow's. A bool takes one byte; a variant is a scalar that holds a list. */
+/* The numbers are TensorFlow's. A bool takes one byte; a variant is a scalar that holds a list. A
+ * complex number is its real and then its imaginary part, as in C's `float _Complex`. */
 typedef int32_t UG_DataType;
 enum {
   UG_FLOAT32 = 1,
@@ -75,10 +76,12 @@ enum {
   UG_UINT8 = 4,
   UG_INT16 = 5,
   UG_INT8 = 6,
+  UG_COMPLEX64 = 8,
   UG_INT64 = 9,
   UG_BOOL = 10,
   UG_BFLOAT16 = 14,
   UG_UINT16 = 17,
+  UG_COMPLEX128 = 18,
   UG_FLOAT16 = 19,
   UG_VARIANT = 21,
   UG_UINT32 = 22,

@@ -189,7 +189,8 @@ Status Read(const pb::Tensor& from, AttrValue& to) {
       to.tensor,
       ReadConstant({from.dtype(), std::move(shape), from.tensor_content(), from.float_val(),
                     from.double_val(), from.int_val(), from.int64_val(), from.bool_val(),
-                    from.half_val(), from.uint32_val(), from.uint64_val()}));
+                    from.half_val(), from.uint32_val(), from.uint64_val(), from.scomplex_val(),
+                    from.dcomplex_val()}));
   return OkStatus();
 }
 

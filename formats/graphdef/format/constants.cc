@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "backends/cpu/routines/casts.h"
+#include "backends/cpu/routines/copy.h"
 #include "core/tensor/hash_map.h"
 #include "formats/graphdef/format/codec.h"
 #include "formats/io/elements.h"
@@ -14,8 +15,8 @@ namespace {
 // An element is the low bytes of its entry, which come first.
 struct List {
   template <typename T>
-  List(absl::Span<const T> entries)
-      : data(entries.data()), count(entries.size()), stride(sizeof(T)) {}
+  List(absl::Span<const T> entries, size_t parts = 1)
+      : data(entries.data()), count(entries.size() / parts), stride(parts * sizeof(T)) {}
 
   const void* data;
   size_t count;
@@ -29,6 +30,8 @@ List ListFor(const DTypeInfo& info, const StoredTensor& stored) {
       return info.size == 8   ? List(stored.doubles)
              : info.size == 4 ? List(stored.floats)
                               : List(stored.halves);
+    case DTypeClass::kComplex:
+      return info.size == 16 ? List(stored.double_pairs, 2) : List(stored.float_pairs, 2);
     case DTypeClass::kSigned:
       return info.size == 8 ? List(stored.longs) : List(stored.ints);
     case DTypeClass::kUnsigned:
@@ -67,7 +70,11 @@ StatusOr<TensorRef> ReadConstant(const StoredTensor& stored) {
   }
   const size_t in_all_lists = stored.floats.size() + stored.doubles.size() + stored.ints.size() +
                               stored.longs.size() + stored.bools.size() + stored.halves.size() +
-                              stored.unsigned_ints.size() + stored.unsigned_longs.size();
+                              stored.unsigned_ints.size() + stored.unsigned_longs.size() +
+                              stored.float_pairs.size() + stored.double_pairs.size();
+  if (stored.float_pairs.size() % 2 != 0 || stored.double_pairs.size() % 2 != 0) {
+    return InvalidArgument("a constant lists a real part without its imaginary part");
+  }
   if (stored.content.empty() && list.count == 0 && in_all_lists > 0) {
     return InvalidArgument("a constant of ", TensorFlowName(stored.dtype),
                            " has its values in the field for another dtype");
@@ -83,8 +90,8 @@ StatusOr<TensorRef> ReadConstant(const StoredTensor& stored) {
     for (size_t i = 0; i < list.count; ++i)
       std::memcpy(elements + i * info.size, entries + i * list.stride, info.size);
     std::byte* const rest = elements + list.count * info.size;
-    cpu::FindCast(info.dtype, info.dtype)
-        .loop(count - list.count, rest, rest - info.size, nullptr, nullptr, cpu::kScalarA);
+    ThreadPool this_thread(1);
+    cpu::Fill(this_thread, info.size, count - list.count, rest, rest - info.size);
   }
   // Any byte but zero is true.
   if (info.dtype == DType::kBool)

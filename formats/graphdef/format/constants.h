@@ -24,6 +24,8 @@ struct StoredTensor {
   absl::Span<const int32_t> halves;  // The bits of 16-bit floats.
   absl::Span<const uint32_t> unsigned_ints;
   absl::Span<const uint64_t> unsigned_longs;
+  absl::Span<const float> float_pairs;  // The parts of complex numbers.
+  absl::Span<const double> double_pairs;
 };
 
 // A literal, or null for a dtype that we lack.

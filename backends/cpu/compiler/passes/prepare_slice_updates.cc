@@ -130,8 +130,10 @@ StatusOr<GraphRef> PrepareSliceUpdates(const Graph& graph, Evaluator& evaluator)
   if (std::ranges::none_of(graph.nodes, IsSliceUpdate)) return GraphRef(&graph);
   const auto rewrite = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
                            Outputs& outputs) {
-    return IsSliceUpdate(node) && IsStatic(graph, node) ? Prepare(builder, node.op, inputs, outputs)
-                                                        : builder.Execute(node.op, inputs, outputs);
+    const bool prepares =
+        IsSliceUpdate(node) && IsStatic(graph, node) && !IsComplex(inputs[0]->dtype());
+    return prepares ? Prepare(builder, node.op, inputs, outputs)
+                    : builder.Execute(node.op, inputs, outputs);
   };
   return Rewrite(graph, evaluator, rewrite);
 }

@@ -34,7 +34,7 @@ Dims Spread(const Dims& items, const Shape& from, const Shape& to) {
 }  // namespace
 
 bool IsTiny(const TensorSpec& spec) {
-  return spec.is_static() && spec.shape.size() <= kMostElements;
+  return spec.is_static() && spec.shape.size() <= kMostElements && !IsComplex(spec.dtype);
 }
 
 Writer::Writer(CellProgram& program, Evaluator& evaluator)

@@ -70,8 +70,8 @@ Status Tile(const KernelCall& call) {
 // Fills the two borders of each axis in turn, which leaves a smaller block for the next.
 Status Pad(const KernelCall& call) {
   const Tensor& input = call.in(0);
-  const int64_t zero = 0;
-  const void* value = call.inputs.size() > 2 ? call.in(2).data<void>() : &zero;
+  const int64_t zero[2] = {};
+  const void* value = call.inputs.size() > 2 ? call.in(2).data<void>() : zero;
   const size_t bytes = SizeOf(input.dtype());
   const Dims still(input.rank(), 0);
   Dims block = call.out().dims();

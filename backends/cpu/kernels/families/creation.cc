@@ -21,10 +21,7 @@ void FillWith(const KernelCall& call, const void* value) {
 
 template <int kValue>
 Status FillLike(const KernelCall& call) {
-  VisitDType(call.out().dtype(), [&]<typename T>(T) {
-    const auto value = static_cast<T>(kValue);
-    FillWith(call, &value);
-  });
+  FillWith(call, Tensor::Literal(call.out().dtype(), kValue)->data());
   return OkStatus();
 }
 

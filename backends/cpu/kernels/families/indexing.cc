@@ -116,10 +116,10 @@ Status ScatterUpdate(const KernelCall& call) {
 }
 
 void Clear(const KernelCall& call) {
-  const int64_t zero = 0;
+  const int64_t zero[2] = {};
   Tensor& out = call.out();
   if (out.size() != 0)
-    cpu::Fill(call.pool, SizeOf(out.dtype()), out.size(), out.mutable_data(), &zero);
+    cpu::Fill(call.pool, SizeOf(out.dtype()), out.size(), out.mutable_data(), zero);
 }
 
 // Input `i` is the indices, and the next one the updates.

@@ -93,7 +93,7 @@ template <DType kFrom, DType kTo>
 constexpr Loop CastLoop() {
   constexpr bool kDirect = (kNative.contains(kFrom) && kNative.contains(kTo)) ||
                            ComputesIn(kFrom) == kTo || kFrom == ComputesIn(kTo);
-  if constexpr (!kDense.contains(kFrom) || !(kDirect || kFrom == kTo)) {
+  if constexpr (!kReals.contains(kFrom) || !(kDirect || kFrom == kTo)) {
     return nullptr;
   } else if constexpr (kFrom == kTo) {
     return kCast<UnsignedOfSize<SizeOf(kTo)>, UnsignedOfSize<SizeOf(kTo)>>;

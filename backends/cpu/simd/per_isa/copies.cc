@@ -136,11 +136,27 @@ class Copy {
   }
 };
 
+// Elements of 16 bytes, each of which is a vector by itself.
+void CopyPairs(int64_t rows, int64_t cols, void* to, MatrixStrides to_strides, const void* from,
+               MatrixStrides from_strides) {
+  if (to_strides.col == 1 && from_strides.col == 1) {
+    return Copy<uint64_t>::Matrix(rows, 2 * cols, to, {2 * to_strides.row, 1}, from,
+                                  {2 * from_strides.row, 1});
+  }
+  for (int64_t r = 0; r < rows; ++r) {
+    uint64_t* const out = static_cast<uint64_t*>(to) + 2 * r * to_strides.row;
+    const uint64_t* const in = static_cast<const uint64_t*>(from) + 2 * r * from_strides.row;
+    for (int64_t c = 0; c < cols; ++c) {
+      Store(out + 2 * c * to_strides.col, Load<Vec<uint64_t, 2>>(in + 2 * c * from_strides.col));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace lanes
 
 constinit const CopyTable kCopies = {{lanes::Copy<uint8_t>::Matrix, lanes::Copy<uint16_t>::Matrix,
-                                      lanes::Copy<uint32_t>::Matrix,
-                                      lanes::Copy<uint64_t>::Matrix}};
+                                      lanes::Copy<uint32_t>::Matrix, lanes::Copy<uint64_t>::Matrix,
+                                      lanes::CopyPairs}};
 
 }  // namespace ug::cpu::UG_ISA

@@ -3,6 +3,7 @@
 #ifndef UNIGRAD_CPP_DTYPE_H_
 #define UNIGRAD_CPP_DTYPE_H_
 
+#include <complex>
 #include <iosfwd>
 #include <type_traits>
 
@@ -15,6 +16,8 @@ enum class DType : UG_DataType {
   kFloat64 = UG_FLOAT64,
   kFloat16 = UG_FLOAT16,
   kBfloat16 = UG_BFLOAT16,
+  kComplex64 = UG_COMPLEX64,
+  kComplex128 = UG_COMPLEX128,
   kInt8 = UG_INT8,
   kInt16 = UG_INT16,
   kInt32 = UG_INT32,
@@ -65,9 +68,13 @@ constexpr DType DTypeOf() {
     return DType::kFloat16;
   } else if constexpr (std::is_same_v<T, Bfloat16>) {
     return DType::kBfloat16;
+  } else if constexpr (std::is_same_v<T, std::complex<float>>) {
+    return DType::kComplex64;
+  } else if constexpr (std::is_same_v<T, std::complex<double>>) {
+    return DType::kComplex128;
   } else {
     static_assert(std::is_integral_v<T> && sizeof(T) <= 8 && !std::is_same_v<T, char>,
-                  "elements are float, double, Float16, Bfloat16, bool or integers");
+                  "elements are float, double, Float16, Bfloat16, std::complex, bool or integers");
     if (sizeof(T) == 1) return std::is_signed_v<T> ? DType::kInt8 : DType::kUint8;
     if (sizeof(T) == 2) return std::is_signed_v<T> ? DType::kInt16 : DType::kUint16;
     if (sizeof(T) == 4) return std::is_signed_v<T> ? DType::kInt32 : DType::kUint32;
