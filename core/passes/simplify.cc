@@ -1,4 +1,5 @@
-// Local rewrites that change no result, apart from the sign of a zero out of MulNoNan or a select.
+// Local rewrites that change no result, apart from the sign of a zero out of MulNoNan or a select,
+// and the last bits of a power that becomes a product.
 
 #include <cmath>
 
@@ -197,12 +198,30 @@ class Rewrites : public Emitter {
     return Spread(in(*first->data<bool>() ? 1 : 0));
   }
 
+  // x^n for a whole n of at least 1. Powers of one x have steps in common, which are shared later.
+  static Expr Product(const Expr& x, int n) {
+    if (n == 1) return x;
+    return n % 2 == 0 ? Square(Product(x, n / 2)) : Product(x, n - 1) * x;
+  }
+
+  // A power of x, of its root, or of the reciprocal of either. That comes first, so every step lies
+  // between the base and the result, and none overflows or vanishes before the result does.
   Expr SmallPower() {
-    if (in(0).shape() != result_.shape) return {};
+    constexpr int kMostFactors = 16;  // Each adds to the rounding error.
     const double exponent = Constant(1);
-    if (exponent == 1) return in(0);
-    if (exponent == 2) return Square(in(0));
-    return exponent == 3 && !RoundsEachOp() ? Square(in(0)) * in(0) : Expr();
+    if (exponent == 0) return Spread(Scalar(1, result_.dtype));
+    const bool whole = exponent == std::floor(exponent);
+    const double factors = std::abs(whole ? exponent : 2 * exponent);
+    if (factors != std::floor(factors) || factors > kMostFactors) return {};
+    if (in(0).shape() != result_.shape || (RoundsEachOp() && exponent != 1 && exponent != 2)) {
+      return {};
+    }
+    Expr base = in(0);
+    if (!whole) {
+      // Unlike the root, the power is +0 at -0 and +inf at -inf.
+      base = Abs(Select(Equal(base, ScalarLike(base, -INFINITY)), base, Sqrt(base)));
+    }
+    return Product(exponent < 0 ? Reciprocal(base) : base, static_cast<int>(factors));
   }
 
   // f(broadcast(x), y) = broadcast(f(x, y)), where the outer broadcast is often not needed.
