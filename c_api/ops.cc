@@ -244,12 +244,21 @@ UG_Tensor* UG_ConvTransposeND(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filt
                    0, status);
 }
 
+UG_Tensor* UG_Convolve(UG_Context* ctx, UG_Tensor* a, UG_Tensor* v, const char* mode,
+                       UG_Status* status) {
+  return RunForOne(ctx, {Def<"Convolve">, {One("a", a), One("v", v)}, {{"mode", mode}}}, 0, status);
+}
+
 UG_Tensor* UG_Cos(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Cos">, {One("x", x)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_Cosh(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Cosh">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Cross(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Cross">, {One("a", a), One("b", b)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_Cumprod(UG_Context* ctx, UG_Tensor* x, int64_t axis, int32_t exclusive,
@@ -475,6 +484,10 @@ UG_Tensor* UG_IsInf(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
 
 UG_Tensor* UG_IsNan(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"IsNan">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Kron(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Kron">, {One("a", a), One("b", b)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_L2Loss(UG_Context* ctx, UG_Tensor* t, UG_Status* status) {

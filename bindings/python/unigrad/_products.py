@@ -6,14 +6,14 @@ from unigrad import raw_ops
 from unigrad._creation import sizes
 from unigrad._dtypes import int64
 from unigrad._elementwise import multiply
-from unigrad._operands import cast, operand, together, unify, unify_all
+from unigrad._operands import cast, floating, operand, together, unify, unify_all
 from unigrad._reductions import summand
-from unigrad._shapes import axes_of, ravel
+from unigrad._shapes import axes_of, moveaxis, ravel
 from unigrad._tensor import ArrayLike, Tensor, describe
 
 __all__ = [
-    "diag", "diagonal", "dot", "einsum", "inner", "matmul", "outer", "tensordot", "trace", "tril",
-    "triu", "vdot",
+    "convolve", "cross", "diag", "diagonal", "dot", "einsum", "inner", "kron", "matmul", "outer",
+    "tensordot", "trace", "tril", "triu", "vdot",
 ]  # fmt: skip
 
 
@@ -70,6 +70,38 @@ def _as_numbers(product: Callable[[list[Tensor]], Tensor], operands: Sequence[Ar
     if not tensors or tensors[0].dtype.kind != "b":
         return product(tensors)
     return cast(product([cast(x, int64, False) for x in tensors]), tensors[0].dtype, weak)
+
+
+def cross(
+    a: ArrayLike,
+    b: ArrayLike,
+    axisa: int = -1,
+    axisb: int = -1,
+    axisc: int = -1,
+    axis: int | None = None,
+) -> Tensor:
+    """The cross products of vectors of three elements. The other axes broadcast.
+
+    The vectors lie along `axisa` of `a`, `axisb` of `b` and `axisc` of the result, or along `axis`
+    of all three.
+    """
+    a, b, _ = unify(a, b)
+    if axis is not None:
+        axisa = axisb = axisc = axis
+    if axisa == axisb == axisc == -1:
+        return raw_ops.Cross(a, b)
+    return moveaxis(raw_ops.Cross(moveaxis(a, axisa, -1), moveaxis(b, axisb, -1)), -1, axisc)
+
+
+def kron(a: ArrayLike, b: ArrayLike) -> Tensor:
+    """The Kronecker product: a block for each element of `a`, which holds `b` times it."""
+    return _as_numbers(lambda both: raw_ops.Kron(*both), (a, b))
+
+
+def convolve(a: ArrayLike, v: ArrayLike, mode: str = "full") -> Tensor:
+    """The convolution of two vectors, as floats. `mode` is "full", "same" or "valid"."""
+    a, v, _ = unify(a, v)
+    return raw_ops.Convolve(floating(a), floating(v), mode)
 
 
 def tensordot(a: ArrayLike, b: ArrayLike, axes: int | Sequence[int | Sequence[int]] = 2) -> Tensor:

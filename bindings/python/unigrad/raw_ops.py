@@ -398,6 +398,15 @@ def ConvTransposeND(
     )
 
 
+def Convolve(a: ArrayLike, v: ArrayLike, mode: str = "full") -> Tensor:
+    """The convolution of two vectors: element k is the sum of a[i] * v[k - i]. Mode "same" keeps as
+    many from the middle as the longer vector has, and "valid" those where the shorter lies wholly
+    inside it.
+    """
+    a, v, weak = unify(a, v)
+    return apply(lib.UG_Convolve, weak, a._handle, v._handle, mode.encode())
+
+
 def Cos(x: ArrayLike) -> Tensor:
     """The cosine."""
     x = operand(x)
@@ -408,6 +417,12 @@ def Cosh(x: ArrayLike) -> Tensor:
     """The hyperbolic cosine."""
     x = operand(x)
     return apply(lib.UG_Cosh, x._weak, x._handle)
+
+
+def Cross(a: ArrayLike, b: ArrayLike) -> Tensor:
+    """The cross products of vectors along the last axis. The other axes broadcast."""
+    a, b, weak = unify(a, b)
+    return apply(lib.UG_Cross, weak, a._handle, b._handle)
 
 
 def Cumprod(x: ArrayLike, axis: int, exclusive: bool = False, reverse: bool = False) -> Tensor:
@@ -757,6 +772,14 @@ def IsNan(x: ArrayLike) -> Tensor:
     """Whether x is NaN."""
     x = operand(x)
     return apply(lib.UG_IsNan, x._weak, x._handle)
+
+
+def Kron(a: ArrayLike, b: ArrayLike) -> Tensor:
+    """The Kronecker product: a block for each element of a, which holds b times that element. The
+    tensor of lower rank gets axes of size 1 in front.
+    """
+    a, b, weak = unify(a, b)
+    return apply(lib.UG_Kron, weak, a._handle, b._handle)
 
 
 def L2Loss(t: ArrayLike) -> Tensor:

@@ -371,6 +371,18 @@ pub fn conv_transpose_nd(input: impl Operand, filter: impl Operand, strides: &[i
         output_padding.as_ptr(), count(output_padding.len()), groups)).map(Tensor)
 }
 
+/// The convolution of two vectors: element k is the sum of a\[i\] \* v\[k - i\]. Mode "same" keeps
+/// as many from the middle as the longer vector has, and "valid" those where the shorter lies
+/// wholly inside it. `mode` may be "full", "same", "valid".
+#[doc(alias = "Convolve")]
+pub fn convolve(a: impl Operand, v: impl Operand, mode: &str) -> Result<Tensor> {
+    let imposed = [a.imposed_dtype(), v.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let a = a.into_tensor(imposed)?;
+    let v = v.into_tensor(imposed)?;
+    make!(UG_Convolve(context()?, a.as_raw(), v.as_raw(), c_string(mode)?.as_ptr())).map(Tensor)
+}
+
 /// The cosine.
 #[doc(alias = "Cos")]
 pub fn cos(x: &Tensor) -> Result<Tensor> {
@@ -381,6 +393,16 @@ pub fn cos(x: &Tensor) -> Result<Tensor> {
 #[doc(alias = "Cosh")]
 pub fn cosh(x: &Tensor) -> Result<Tensor> {
     make!(UG_Cosh(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The cross products of vectors along the last axis. The other axes broadcast.
+#[doc(alias = "Cross")]
+pub fn cross(a: impl Operand, b: impl Operand) -> Result<Tensor> {
+    let imposed = [a.imposed_dtype(), b.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let a = a.into_tensor(imposed)?;
+    let b = b.into_tensor(imposed)?;
+    make!(UG_Cross(context()?, a.as_raw(), b.as_raw())).map(Tensor)
 }
 
 /// Running products along an axis, with the options of Cumsum. Its derivatives of every order hold
@@ -739,6 +761,17 @@ pub fn is_inf(x: &Tensor) -> Result<Tensor> {
 #[doc(alias = "IsNan")]
 pub fn is_nan(x: &Tensor) -> Result<Tensor> {
     make!(UG_IsNan(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The Kronecker product: a block for each element of a, which holds b times that element. The
+/// tensor of lower rank gets axes of size 1 in front.
+#[doc(alias = "Kron")]
+pub fn kron(a: impl Operand, b: impl Operand) -> Result<Tensor> {
+    let imposed = [a.imposed_dtype(), b.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let a = a.into_tensor(imposed)?;
+    let b = b.into_tensor(imposed)?;
+    make!(UG_Kron(context()?, a.as_raw(), b.as_raw())).map(Tensor)
 }
 
 /// Half the sum of the squares of all elements.

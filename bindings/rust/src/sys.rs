@@ -267,8 +267,10 @@ unsafe extern "C" { pub fn UG_Conv3D(r#ctx: *mut UG_Context, r#input: *mut UG_Te
 unsafe extern "C" { pub fn UG_Conv3DBackpropInputV2(r#ctx: *mut UG_Context, r#input_sizes: *const i64, r#num_input_sizes: i32, r#filter: *mut UG_Tensor, r#out_backprop: *mut UG_Tensor, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#dilations: *const i64, r#num_dilations: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ConvND(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#filter: *mut UG_Tensor, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#explicit_paddings: *const i64, r#num_explicit_paddings: i32, r#dilations: *const i64, r#num_dilations: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ConvTransposeND(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#filter: *mut UG_Tensor, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#explicit_paddings: *const i64, r#num_explicit_paddings: i32, r#dilations: *const i64, r#num_dilations: i32, r#output_padding: *const i64, r#num_output_padding: i32, r#groups: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Convolve(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#v: *mut UG_Tensor, r#mode: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cos(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cosh(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Cross(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#b: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cumprod(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axis: i64, r#exclusive: i32, r#reverse: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cumsum(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axis: i64, r#exclusive: i32, r#reverse: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_DepthToSpace(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#block_size: i64, r#data_format: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -313,6 +315,7 @@ unsafe extern "C" { pub fn UG_IsClose(r#ctx: *mut UG_Context, r#x: *mut UG_Tenso
 unsafe extern "C" { pub fn UG_IsFinite(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IsInf(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IsNan(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Kron(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#b: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_L2Loss(r#ctx: *mut UG_Context, r#t: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LRN(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#depth_radius: i64, r#bias: f64, r#alpha: f64, r#beta: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LayerNorm(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#scale: *mut UG_Tensor, r#offset: *mut UG_Tensor, r#epsilon: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }

@@ -209,11 +209,20 @@ UG_Tensor* UG_ConvTransposeND(UG_Context* ctx, UG_Tensor* input, UG_Tensor* filt
                               const int64_t* output_padding, int32_t num_output_padding,
                               int64_t groups, UG_Status* status);
 
+/* The convolution of two vectors: element k is the sum of a[i] * v[k - i]. Mode "same" keeps as
+ * many from the middle as the longer vector has, and "valid" those where the shorter lies wholly
+ * inside it. `mode` may be "full", "same", "valid" and has the default "full". */
+UG_Tensor* UG_Convolve(UG_Context* ctx, UG_Tensor* a, UG_Tensor* v, const char* mode,
+                       UG_Status* status);
+
 /* The cosine. */
 UG_Tensor* UG_Cos(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
 /* The hyperbolic cosine. */
 UG_Tensor* UG_Cosh(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The cross products of vectors along the last axis. The other axes broadcast. */
+UG_Tensor* UG_Cross(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, UG_Status* status);
 
 /* Running products along an axis, with the options of Cumsum. Its derivatives of every order hold
  * at zeros. */
@@ -392,6 +401,10 @@ UG_Tensor* UG_IsInf(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
 /* Whether x is NaN. */
 UG_Tensor* UG_IsNan(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The Kronecker product: a block for each element of a, which holds b times that element. The
+ * tensor of lower rank gets axes of size 1 in front. */
+UG_Tensor* UG_Kron(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, UG_Status* status);
 
 /* Half the sum of the squares of all elements. */
 UG_Tensor* UG_L2Loss(UG_Context* ctx, UG_Tensor* t, UG_Status* status);

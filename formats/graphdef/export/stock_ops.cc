@@ -207,6 +207,8 @@ constexpr Workaround kWorkarounds[] = {
     {"TruncateMod",
      [](Rewriting& e) { return OfIntegers(e) && !kIndices.contains(e.input(0).dtype()); },
      Expanded},
+    // It does not broadcast.
+    {"Cross", Always, Expanded},
     // It takes its indices and its data as two lists.
     {"DynamicStitch", Always, Expanded},
 

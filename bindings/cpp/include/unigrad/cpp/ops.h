@@ -282,6 +282,14 @@ inline Tensor ConvTransposeND(const Operand& input, const Operand& filter, Ints 
       output_padding.data(), detail::Count(output_padding), groups);
 }
 
+// The convolution of two vectors: element k is the sum of a[i] * v[k - i]. Mode "same" keeps as
+// many from the middle as the longer vector has, and "valid" those where the shorter lies wholly
+// inside it. `mode` may be "full", "same", "valid".
+inline Tensor Convolve(const Operand& a, const Operand& v, const std::string& mode = "full") {
+  const DType imposed_by_a = detail::CommonDType({a, v});
+  return detail::Run(UG_Convolve, a.As(imposed_by_a).get(), v.As(imposed_by_a).get(), mode.c_str());
+}
+
 // The cosine.
 inline Tensor Cos(const Tensor& x) {
   return detail::Run(UG_Cos, x.get());
@@ -290,6 +298,12 @@ inline Tensor Cos(const Tensor& x) {
 // The hyperbolic cosine.
 inline Tensor Cosh(const Tensor& x) {
   return detail::Run(UG_Cosh, x.get());
+}
+
+// The cross products of vectors along the last axis. The other axes broadcast.
+inline Tensor Cross(const Operand& a, const Operand& b) {
+  const DType imposed_by_a = detail::CommonDType({a, b});
+  return detail::Run(UG_Cross, a.As(imposed_by_a).get(), b.As(imposed_by_a).get());
 }
 
 // Running products along an axis, with the options of Cumsum. Its derivatives of every order hold
@@ -558,6 +572,13 @@ inline Tensor IsInf(const Tensor& x) {
 // Whether x is NaN.
 inline Tensor IsNan(const Tensor& x) {
   return detail::Run(UG_IsNan, x.get());
+}
+
+// The Kronecker product: a block for each element of a, which holds b times that element. The
+// tensor of lower rank gets axes of size 1 in front.
+inline Tensor Kron(const Operand& a, const Operand& b) {
+  const DType imposed_by_a = detail::CommonDType({a, b});
+  return detail::Run(UG_Kron, a.As(imposed_by_a).get(), b.As(imposed_by_a).get());
 }
 
 // Half the sum of the squares of all elements.
