@@ -182,7 +182,8 @@ int32_t UG_IsTracked(const UG_Context* ctx, const UG_Tensor* tensor) {
   if (Live(__func__, ctx) == nullptr || Live(__func__, tensor) == nullptr) return 0;
   auto* const value = const_cast<Tensor*>(Unwrap(tensor));
   // No tape has seen a tensor that has no identity.
-  if (!IsFloat(value->dtype()) || value->identity().load(std::memory_order_relaxed) == 0) return 0;
+  if (!IsInexact(value->dtype()) || value->identity().load(std::memory_order_relaxed) == 0)
+    return 0;
   const Op read(Def<"Identity">());
   for (auto* wrapper = dynamic_cast<Wrapper*>(ctx->context.get()); wrapper != nullptr;
        wrapper = dynamic_cast<Wrapper*>(&wrapper->parent())) {

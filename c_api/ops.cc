@@ -36,6 +36,10 @@ UG_Tensor* UG_All(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t nu
                    {{"keep_dims", keep_dims}}}, 0, status);
 }
 
+UG_Tensor* UG_Angle(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Angle">, {One("input", input)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_Any(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
                   int32_t keep_dims, UG_Status* status) {
   return RunForOne(ctx, {Def<"Any">, {One("x", x), Array("axes", axes, num_axes)},
@@ -163,10 +167,22 @@ UG_Tensor* UG_ClipByValue(UG_Context* ctx, UG_Tensor* t, UG_Tensor* clip_value_m
                    One("clip_value_max", clip_value_max)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_Complex(UG_Context* ctx, UG_Tensor* real, UG_Tensor* imag, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Complex">, {One("real", real), One("imag", imag)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_ComplexAbs(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"ComplexAbs">, {One("x", x)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_ConcatV2(UG_Context* ctx, UG_Tensor* const* values, int32_t num_values, int64_t axis,
                        UG_Status* status) {
   return RunForOne(ctx, {Def<"ConcatV2">, {List("values", values, num_values),
                    Integer("axis", axis)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Conj(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Conj">, {One("input", input)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_Contract(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs,
@@ -393,6 +409,18 @@ UG_Tensor* UG_Expm1(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Expm1">, {One("x", x)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_FFT(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"FFT">, {One("input", input)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_FFT2D(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"FFT2D">, {One("input", input)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_FFT3D(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"FFT3D">, {One("input", input)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_Fill(UG_Context* ctx, const int64_t* shape, int32_t num_shape, UG_Tensor* value,
                    UG_Status* status) {
   return RunForOne(ctx, {Def<"Fill">, {Array("shape", shape, num_shape), One("value", value)}, {}},
@@ -444,6 +472,36 @@ UG_Tensor* UG_GreaterEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Statu
   return RunForOne(ctx, {Def<"GreaterEqual">, {One("x", x), One("y", y)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_IFFT(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"IFFT">, {One("input", input)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_IFFT2D(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"IFFT2D">, {One("input", input)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_IFFT3D(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"IFFT3D">, {One("input", input)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_IRFFT(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
+                    int32_t num_fft_length, UG_Status* status) {
+  return RunForOne(ctx, {Def<"IRFFT">, {One("input", input),
+                   Array("fft_length", fft_length, num_fft_length)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_IRFFT2D(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
+                      int32_t num_fft_length, UG_Status* status) {
+  return RunForOne(ctx, {Def<"IRFFT2D">, {One("input", input),
+                   Array("fft_length", fft_length, num_fft_length)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_IRFFT3D(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
+                      int32_t num_fft_length, UG_Status* status) {
+  return RunForOne(ctx, {Def<"IRFFT3D">, {One("input", input),
+                   Array("fft_length", fft_length, num_fft_length)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_Identity(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
   return RunForOne(ctx, {Def<"Identity">, {One("input", input)}, {}}, 0, status);
 }
@@ -452,6 +510,10 @@ UG_Code UG_IdentityN(UG_Context* ctx, UG_Tensor* const* input, int32_t num_input
                      UG_Tensor** outputs, int32_t num_outputs, UG_Status* status) {
   return RunForAll(ctx, {Def<"IdentityN">, {List("input", input, num_input)}, {}},
                    outputs, num_outputs, status);
+}
+
+UG_Tensor* UG_Imag(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Imag">, {One("input", input)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_InTopKV2(UG_Context* ctx, UG_Tensor* predictions, UG_Tensor* targets, int64_t k,
@@ -740,6 +802,24 @@ UG_Tensor* UG_Prod(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t n
                    {{"keep_dims", keep_dims}}}, 0, status);
 }
 
+UG_Tensor* UG_RFFT(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
+                   int32_t num_fft_length, UG_Status* status) {
+  return RunForOne(ctx, {Def<"RFFT">, {One("input", input),
+                   Array("fft_length", fft_length, num_fft_length)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_RFFT2D(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
+                     int32_t num_fft_length, UG_Status* status) {
+  return RunForOne(ctx, {Def<"RFFT2D">, {One("input", input),
+                   Array("fft_length", fft_length, num_fft_length)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_RFFT3D(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
+                     int32_t num_fft_length, UG_Status* status) {
+  return RunForOne(ctx, {Def<"RFFT3D">, {One("input", input),
+                   Array("fft_length", fft_length, num_fft_length)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_Range(UG_Context* ctx, UG_Tensor* start, UG_Tensor* limit, UG_Tensor* delta,
                     UG_Status* status) {
   return RunForOne(ctx, {Def<"Range">, {One("start", start), One("limit", limit),
@@ -748,6 +828,10 @@ UG_Tensor* UG_Range(UG_Context* ctx, UG_Tensor* start, UG_Tensor* limit, UG_Tens
 
 UG_Tensor* UG_Rank(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
   return RunForOne(ctx, {Def<"Rank">, {One("input", input)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Real(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Real">, {One("input", input)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_RealDiv(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {

@@ -8,6 +8,7 @@
 #include "backends/cpu/kernels/interruptible.h"
 #include "backends/cpu/kernels/kernel.h"
 #include "backends/eager/graph_calls.h"
+#include "core/context/complex.h"
 #include "core/context/device.h"
 #include "core/context/expr.h"
 #include "core/context/narrow.h"
@@ -17,18 +18,19 @@ namespace {
 
 Status CheckNumerics(const Op& op, const Outputs& outputs) {
   for (const TensorRef& output : outputs) {
-    if (!output || !IsFloat(output->dtype())) continue;
+    if (!output || !IsInexact(output->dtype())) continue;
+    const int parts = IsComplex(output->dtype()) ? 2 : 1;
     const auto check = [&]<typename T>(T /*type*/) {
       const T* begin = output->data<T>();
-      const T* end = begin + output->size();
+      const T* end = begin + parts * output->size();
       const T* bad = std::find_if(begin, end, [](T value) { return !std::isfinite(value); });
       if (bad == end) return OkStatus();
       const std::string node =
           op.name().empty() ? "" : Message(" in node '", std::string(op.name()), "'");
       return op.Error("produced ", std::isnan(*bad) ? "NaN" : "an infinity", " at element ",
-                      bad - begin, " of ", output->spec(), node);
+                      (bad - begin) / parts, " of ", output->spec(), node);
     };
-    UG_RETURN_IF_ERROR(VisitDType<kFloats>(output->dtype(), check));
+    UG_RETURN_IF_ERROR(VisitDType<kFloats>(PartOf(output->dtype()), check));
   }
   return OkStatus();
 }
@@ -112,7 +114,7 @@ Status EagerContext::Dispatch(const Op& op, Inputs inputs, Outputs& outputs) {
   const Kernel* kernel = kernels_.Find(def);
   if (def.evaluate) return def.evaluate(*this, op, inputs, outputs);
   if (def.runs_graph()) return RunGraph(*this, op, inputs, outputs);
-  if (def.expand && (kernel == nullptr || !kernel->Serves(inputs))) {
+  if ((def.expand && (kernel == nullptr || !kernel->Serves(inputs))) || RunsByParts(op, inputs)) {
     return Expand(*this, op, inputs, outputs);
   }
   if (kernel != nullptr && HasAny(inputs, kernel->Lacks(def))) [[unlikely]] {

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <random>
 
+#include "core/checker/pairs.h"
 #include "core/checker/probe.h"
+#include "core/context/narrow.h"
 #include "core/transforms/derivatives.h"
 
 namespace ug {
@@ -376,6 +378,13 @@ StatusOr<std::vector<int>> CheckedInputs(Inputs inputs, const std::vector<int>& 
 
 StatusOr<CheckReport> CheckAsGiven(Context& context, const Function& function, Inputs inputs,
                                    const CheckOptions& options) {
+  const auto check_pairs = [&]() -> StatusOr<CheckReport> {
+    Outputs pairs;
+    UG_RETURN_IF_ERROR(AsPairs(context, inputs, pairs));
+    return CheckAsGiven(context, *OverPairs(function, inputs, ComplexOutputs::kAsPairs),
+                        Borrow(pairs), options);
+  };
+  if (HasAny(inputs, kComplexes)) return check_pairs();
   Stage stage{.f = {Ref<const Function>(&function)},
               .point = Outputs(inputs.begin(), inputs.end())};
   UG_ASSIGN_OR_RETURN(stage.f.arguments, CheckedInputs(inputs, options.skipped));
@@ -384,6 +393,7 @@ StatusOr<CheckReport> CheckAsGiven(Context& context, const Function& function, I
   // Second derivatives of a wrong gradient would only hide the first fault.
   while (stage.order <= options.order && report.passed()) {
     UG_ASSIGN_OR_RETURN(Probe probe, Probe::At(context, *stage.f.function, Borrow(stage.point)));
+    if (probe.complex()) return check_pairs();
     for (size_t i = stage.labels.size(); i < probe.outputs().size(); ++i) {
       stage.labels.push_back(static_cast<int>(i));
     }

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/checker/pairs.h"
+#include "core/context/complex.h"
+
 namespace ug {
 namespace {
 
@@ -47,12 +50,13 @@ StatusOr<Probe> Probe::At(Context& context, const Function& function, Inputs inp
   for (int i = 0; i < probe.outputs_.size(); ++i) {
     TensorRef& output = probe.outputs_[i];
     UG_RETURN_IF_ERROR(BringToHost(output));
+    probe.complex_ = probe.complex_ || (output && IsComplex(output->dtype()));
     if (!output || !IsFloat(output->dtype())) continue;
     probe.float_outputs_.push_back(i);
     probe.epsilon_ = std::max(probe.epsilon_, EpsilonOf(output));
     Append(*output, probe.center_);
   }
-  if (probe.float_outputs_.empty()) {
+  if (probe.float_outputs_.empty() && !probe.complex_) {
     return InvalidArgument(function.name(), ": no output is a float");
   }
   return probe;
@@ -153,11 +157,21 @@ StatusOr<TensorRef> NumericalGradient(Context& context, const Function& function
     return InvalidArgument("NumericalGradient: input_index is ", input, ", outside [0, ",
                            inputs.size(), ")");
   }
-  if (!(kFloats - kNarrow).contains(inputs[input]->dtype())) {
+  if (!(kFloats - kNarrow).contains(PartOf(inputs[input]->dtype()))) {
     return InvalidArgument("NumericalGradient: input ", input, " is ", inputs[input]->dtype(),
-                           ", not float32 or float64");
+                           ", not float32 or float64, or complex");
   }
   UG_ASSIGN_OR_RETURN(const Probe probe, Probe::At(context, function, inputs));
+  if (probe.complex() || IsComplex(inputs[input]->dtype())) {
+    Outputs pairs;
+    UG_RETURN_IF_ERROR(AsPairs(context, inputs, pairs));
+    const Ref<Function> real = OverPairs(function, inputs, ComplexOutputs::kAsRealParts);
+    UG_ASSIGN_OR_RETURN(TensorRef slopes, NumericalGradient(context, *real, Borrow(pairs), input));
+    Emitter e(context);
+    if (IsComplex(inputs[input]->dtype())) slopes = Conjugate(FromPairs({e, slopes})).ref();
+    UG_RETURN_IF_ERROR(e.status());
+    return slopes;
+  }
   Doubles gradient(inputs[input]->size());
   for (int64_t k = 0; k < gradient.size(); ++k) {
     UG_ASSIGN_OR_RETURN(const Samples samples, probe.AlongElement(input, k));

@@ -38,6 +38,8 @@ class Probe {
   // The positions of the outputs that are floats, and their elements at the point.
   const std::vector<int>& float_outputs() const { return float_outputs_; }
   const Doubles& center() const { return center_; }
+  // Whether an output is complex, and so is not among those: see pairs.h.
+  bool complex() const { return complex_; }
   // The precision of the coarsest float among the inputs and outputs.
   double epsilon() const { return epsilon_; }
 
@@ -64,9 +66,11 @@ class Probe {
   std::vector<int> float_outputs_;
   Doubles center_;
   double epsilon_ = 0;
+  bool complex_ = false;
 };
 
 // The gradient of the sum of the function's float outputs for one input, by central differences.
+// Of a complex output the real part counts.
 StatusOr<TensorRef> NumericalGradient(Context& context, const Function& function, Inputs inputs,
                                       int input);
 

@@ -19,11 +19,8 @@ StatusOr<CheckReport> CheckWidened(Context& context, const Function& function, I
   options.tolerance = options.tolerance.value_or(kSingleTolerance);
   std::vector<DType> dtypes;
   Outputs point(inputs.begin(), inputs.end());
-  for (TensorRef& x : point) {
-    dtypes.push_back(x->dtype());
-    UG_RETURN_IF_ERROR(BringToHost(x));
-    if (IsFloat(x->dtype())) x = FromDoubles({DType::kFloat64, x->shape()}, ToDoubles(*x));
-  }
+  for (const TensorRef& x : point) dtypes.push_back(x->dtype());
+  UG_RETURN_IF_ERROR(WidenAll(context, point));
   // For the gradient rules of custom ops, which may bring float32 constants of their own.
   const Ref<Context> widening = WithWidening(context);
   if (!function.traces()) {

@@ -1,5 +1,5 @@
 // Runs a float32 function in float64, where differences can resolve what rounding hid from them.
-// What is said here of float32 holds for the narrower floats too.
+// What is said here of float32 holds for the narrower floats too, and for complex64.
 
 #ifndef UNIGRAD_CORE_CHECKER_WIDENING_H_
 #define UNIGRAD_CORE_CHECKER_WIDENING_H_
@@ -9,6 +9,9 @@
 #include "core/function/function.h"
 
 namespace ug {
+
+// Casts each that is float32 to float64.
+Status WidenAll(Context& context, Outputs& tensors);
 
 // A context over an eager one, in which nothing that comes from a float64 tensor is rounded to
 // float32: float32 operands beside it are widened, and so are casts and lists.

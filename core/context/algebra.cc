@@ -15,7 +15,7 @@ Expr operator+(const Expr& x, const Expr& y) { return Apply<"AddV2">({x, y}); }
 Expr operator-(const Expr& x, const Expr& y) { return Apply<"Sub">({x, y}); }
 Expr operator*(const Expr& x, const Expr& y) { return Apply<"Mul">({x, y}); }
 Expr operator/(const Expr& x, const Expr& y) {
-  return IsFloat(x.dtype()) ? Apply<"RealDiv">({x, y}) : Apply<"Div">({x, y});
+  return IsInexact(x.dtype()) ? Apply<"RealDiv">({x, y}) : Apply<"Div">({x, y});
 }
 Expr operator+(const Expr& x, double y) { return x + ScalarLike(x, y); }
 Expr operator-(const Expr& x, double y) { return x - ScalarLike(x, y); }

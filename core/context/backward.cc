@@ -76,7 +76,7 @@ void Backward::Add(int i, Expr gradient) {
   bool sure = false;
   for (int k = 0; k < num_outputs(); ++k) sure = sure || upstream_cotangent(k).sure;
   // What is sure in a provisional sweep may turn out not to be: ReplayBackward arms the guard then.
-  if ((sure && !provisional()) || !IsFloat(gradient.dtype())) return gradient;
+  if ((sure && !provisional()) || !IsInexact(gradient.dtype())) return gradient;
   std::vector<Expr> operands = {gradient};
   for (int k = 0; k < num_outputs(); ++k) {
     if (!upstream(k)) continue;

@@ -29,6 +29,16 @@ Summary Scan(const T* elements, int64_t count) {
   return {std::ranges::max(nans) > 0 ? Interval() : bounds, std::ranges::max(zeros) > 0};
 }
 
+bool HoldsComplexZero(const Tensor& value) {
+  return VisitFloat(PartOf(value.dtype()), [&]<typename T>(T /*type*/) {
+    const T* parts = value.data<T>();
+    for (int64_t i = 0; i < value.size(); ++i) {
+      if (parts[2 * i] == 0 && parts[2 * i + 1] == 0) return true;
+    }
+    return false;
+  });
+}
+
 // An infinite end is never reached, so a zero times it is zero.
 double EndProduct(double x, double y) { return x == 0 || y == 0 ? 0 : x * y; }
 
@@ -36,6 +46,8 @@ double EndProduct(double x, double y) { return x == 0 || y == 0 ? 0 : x * y; }
 
 Summary Summarize(const Tensor& tensor) {
   const Tensor* value = tensor.value();
+  if (value != nullptr && IsComplex(value->dtype()))
+    return {.may_hold_zero = HoldsComplexZero(*value)};
   if (value == nullptr || !(kFloats - kNarrow).contains(value->dtype()) || value->size() == 0)
     return {};
   return VisitFloat(value->dtype(),

@@ -21,7 +21,7 @@ struct Interval {
 };
 
 // What a pass over a tensor finds. It says nothing unless the elements are known floats, and not
-// narrow ones.
+// narrow ones. Complex numbers have no bounds.
 struct Summary {
   Interval bounds;  // Nothing if there is a NaN.
   bool may_hold_zero = true;

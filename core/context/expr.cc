@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/context/assumptions.h"
+#include "core/context/complex.h"
 #include "core/context/inference.h"
 #include "core/context/narrow.h"
 #include "core/tensor/donation.h"
@@ -61,7 +62,8 @@ std::vector<Expr> Emitter::ApplyN(const Op& op, absl::Span<const Operand> inputs
 }
 
 Expr Emitter::Chain(const Expr& upstream, const Expr& slope) {
-  return Apply(Op(IsFloat(upstream.dtype()) ? Def<"MulNoNan">() : Def<"Mul">()), {slope, upstream});
+  return Apply(Op(IsInexact(upstream.dtype()) ? Def<"MulNoNan">() : Def<"Mul">()),
+               {slope, upstream});
 }
 
 Expr Emitter::Int(int64_t value, DType dtype) { return Ints({value}, Shape(), dtype); }
@@ -94,7 +96,11 @@ Status Expand(Context& context, const Op& op, Inputs inputs, Outputs& outputs) {
     target = WithNameScope(*target, std::string(name.substr(0, name.size() - name.ends_with('/'))));
   }
   Expansion expansion(*target, op, inputs, outputs);
-  op.def().expand(expansion);
+  if (RunsByParts(op, inputs)) {
+    expansion.Output(op.def().by_parts(expansion));
+  } else {
+    op.def().expand(expansion);
+  }
   UG_RETURN_IF_ERROR(expansion.status());
   // Searching is quicker for a few outputs, and quadratic for many.
   const bool many = outputs.size() > 16;

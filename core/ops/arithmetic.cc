@@ -117,7 +117,7 @@ void AddSumsAndProducts(OpList& ops) {
 
 // A quotient of integers is piecewise constant, so nothing flows through it.
 Expr DividendGradient(Backward& b) {
-  return IsFloat(b.output().dtype()) ? Chain(b.upstream(), Reciprocal(b.input(1))) : Expr();
+  return IsInexact(b.output().dtype()) ? Chain(b.upstream(), Reciprocal(b.input(1))) : Expr();
 }
 
 // Where a constant dividend is 0, the quotient does not depend on the divisor.
@@ -128,7 +128,7 @@ bool MayBeMasked(Backward& b) {
 Expr IsMasked(Backward& b) { return LogicalAnd(IsZero(b.output()), IsFinite(b.input(1))); }
 
 Expr DivisorGradient(Backward& b) {
-  if (!IsFloat(b.output().dtype())) return {};
+  if (!IsInexact(b.output().dtype())) return {};
   const Expr slope = b.output() / -b.input(1);
   if (!MayBeMasked(b)) return Chain(b.upstream(), slope);
   return b.ChainUnless(IsMasked(b), slope);
@@ -188,9 +188,9 @@ void AddQuotients(OpList& ops) {
 // y * x^(y-1), which for y = 0 is 0 even at x = 0.
 Expr BaseGradient(Backward& b) {
   const Expr x = b.input(0), y = b.input(1);
-  if (!IsFloat(x.dtype())) return b.upstream() * y * Pow(x, Maximum(y - 1, ScalarLike(y, 0)));
+  if (!IsInexact(x.dtype())) return b.upstream() * y * Pow(x, Maximum(y - 1, ScalarLike(y, 0)));
   const Expr slope = MulNoNan(Pow(x, y - 1), y);
-  if (!MayHoldZero(slope)) return Chain(b.upstream(), slope);
+  if (IsComplex(x.dtype()) || !MayHoldZero(slope)) return Chain(b.upstream(), slope);
   const Expr even = IsZero(FloorMod(y, ScalarLike(y, 2)));  // See EvenChain.
   return b.ChainUnless(LogicalAnd(even, IsZero(slope)), slope);
 }
@@ -207,11 +207,12 @@ bool PowerIsSteep(const Bounds& b) {
   return b.input(1).low < 1 && !b.input(0).AwayFromZero();
 }
 
-// x^y * log x where x is positive, and 0 elsewhere.
+// x^y * log x where x has a logarithm, and 0 elsewhere.
 Expr ExponentGradient(Backward& b) {
   const Expr x = b.input(0);
-  if (!IsFloat(x.dtype())) return {};
-  const Expr log = Log(Select(LessEqual(x, ScalarLike(x, 0)), ScalarLike(x, 1), x));
+  if (!IsInexact(x.dtype())) return {};
+  const Expr outside = IsComplex(x.dtype()) ? IsZero(x) : LessEqual(x, ScalarLike(x, 0));
+  const Expr log = Log(Select(outside, ScalarLike(x, 1), x));
   return Chain(b.upstream(), MulNoNan(b.output(), log));
 }
 
@@ -336,7 +337,8 @@ void AddArithmeticOps(OpList& ops) {
 
   ops.Add("Cast",
           "Converts to DstT. A float becomes an integer by rounding towards zero and saturating, "
-          "and NaN becomes 0. Gradients flow only between floats.")
+          "and NaN becomes 0. A complex number becomes a real one by dropping its imaginary part. "
+          "Gradients flow only between floats and complex numbers.")
       .Input("x", kDense, "SrcT")
       .Output("y")
       .Attribute("DstT", AttrKind::kType)
@@ -348,7 +350,7 @@ void AddArithmeticOps(OpList& ops) {
       .Gradient(kNothing,
                 [](Backward& b) {
                   const DType from = b.input().dtype();
-                  return IsFloat(from) ? Cast(b.upstream(), from) : Expr();
+                  return IsInexact(from) ? Cast(b.upstream(), from) : Expr();
                 })
       .Routes(Routing::kMoves)
       .Bounded([](const Bounds& b) {

@@ -213,8 +213,10 @@ struct Matrices {
 // Merges the axes of `rows` and those of `columns`, without moving elements if a flag will do.
 Matrices AsMatrices(const Term& term, const Labels& batch, Labels rows, Labels columns) {
   const Labels own_batch = Common(batch, term.labels);
-  const bool transposed =
-      term.labels != own_batch + rows + columns && term.labels == own_batch + columns + rows;
+  // The flag would conjugate complex numbers.
+  const bool transposed = !IsComplex(term.value.dtype()) &&
+                          term.labels != own_batch + rows + columns &&
+                          term.labels == own_batch + columns + rows;
   if (transposed) std::swap(rows, columns);
   const Expr arranged = term.Arranged(own_batch + rows + columns).value;
   if (rows.size() == 1 && columns.size() == 1) return {arranged, transposed};

@@ -1,5 +1,6 @@
 // Matrix products, single and batched.
 
+#include "core/context/complex.h"
 #include "core/context/op_builder.h"
 
 namespace ug {
@@ -68,14 +69,21 @@ Expr RightGradient(Multiplier product, const Expr& g, const Expr& a, Transposes 
 
 Expr StackRows(const Expr& x) { return Reshape(x, x.emitter().Ints({-1, x.shape()[-1]})); }
 
+// Of complex matrices the flags take adjoints, and so these two work on the conjugate of g.
+Expr BatchLeftGradient(Backward& b) {
+  const Expr g = Conjugate(b.upstream());
+  return Conjugate(SumLike(LeftGradient(BatchMatMul, g, b.input(1), OfBatch(b.op())), b.input(0)));
+}
+
 Expr BatchRightGradient(Backward& b) {
-  const Expr g = b.upstream(), x = b.input(0), y = b.input(1);
+  const Expr g = Conjugate(b.upstream()), x = b.input(0), y = b.input(1);
   const Transposes t = OfBatch(b.op());
   // A matrix that the whole batch shares gets one long product, not a sum of many short ones.
   if (y.rank() == 2 && !t.a && x.shape()[-1] > 0 && g.shape()[-1] > 0) {
-    return RightGradient(MatMul, StackRows(g), StackRows(x), t);
+    return Conjugate(
+        RightGradient(IsComplex(g.dtype()) ? BatchMatMul : MatMul, StackRows(g), StackRows(x), t));
   }
-  return SumLike(RightGradient(BatchMatMul, g, x, t), y);
+  return Conjugate(SumLike(RightGradient(BatchMatMul, g, x, t), y));
 }
 
 // Following a constant's zeros takes a second product, which is too much for a model's weights.
@@ -123,20 +131,14 @@ void AddMatmulOps(OpList& ops) {
 
   ops.Add("BatchMatMulV2",
           "Matrix products over the last two axes; the axes before them broadcast. `adj_x` and "
-          "`adj_y` transpose the matrices first.")
+          "`adj_y` transpose the matrices first, and conjugate complex ones.")
       .Input("x", kNumbers)
       .Input("y", kNumbers)
       .Output("output")
       .Attribute("adj_x", false)
       .Attribute("adj_y", false)
       .Infer(InferBatchMatMul)
-      .Gradient(
-          kInputs,
-          [](Backward& b) {
-            return SumLike(LeftGradient(BatchMatMul, b.upstream(), b.input(1), OfBatch(b.op())),
-                           b.input(0));
-          },
-          BatchRightGradient)
+      .Gradient(kInputs, BatchLeftGradient, BatchRightGradient)
       .Routes(Routing::kMultiplies)
       .Reach([](Backward& b, int i) { return ProductReach(b, i, OfBatch(b.op())); });
 }

@@ -266,7 +266,7 @@ void AddBlockOps(OpList& ops) {
       .Infer([](Inference& s) { return Def<"TensorScatterAdd">().infer(s); })
       .Composite([](Expansion& e) {
         const Expr updates = e.input(2);
-        const Expr negated = kSigned.contains(updates.dtype()) ? -updates : 0 - updates;
+        const Expr negated = kUnsigned.contains(updates.dtype()) ? 0 - updates : -updates;
         return Apply<"TensorScatterAdd">({e.input(0), e.input(1), negated});
       });
 

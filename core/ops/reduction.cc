@@ -71,7 +71,7 @@ Expr TermCount(const Expr& x, const Expr& sum) {
 
 Expr Mean(Expansion& e) {
   const Expr x = e.input(0);
-  const bool is_float = IsFloat(x.dtype());
+  const bool is_float = IsInexact(x.dtype());
   // Narrow integers would wrap in the sum.
   const Expr sum = Sum(is_float || SizeOf(x.dtype()) == 8 ? x : Cast(x, DType::kInt64), e.input(1),
                        e.op().Bool("keep_dims"));

@@ -48,7 +48,9 @@ class Rewrites : public Emitter {
         {"AddV2", [](Rewrites& r) { return r.PlusNegativeZero(); }},
         {"BroadcastTo", [](Rewrites& r) { return r.Broadcasted(); }},
         {"Cast", [](Rewrites& r) { return r.in(0).dtype() == r.result_.dtype ? r.in(0) : Expr(); }},
+        {"Complex", [](Rewrites& r) { return r.Rejoined(); }},
         {"Fill", [](Rewrites& r) { return r.Spread(r.in(1)); }},
+        {"Imag", [](Rewrites& r) { return r.Part(1); }},
         {"LogicalAnd", [](Rewrites& r) { return r.Both(); }},
         {"Mul", [](Rewrites& r) { return r.Constant(0) == 1 ? r.BesideOne(0) : r.BesideOne(1); }},
         {"MulNoNan", [](Rewrites& r) { return r.PlainProduct(); }},
@@ -56,6 +58,7 @@ class Rewrites : public Emitter {
         {"NotEqual", [](Rewrites& r) { return r.Constant(1) == 0 ? r.Nonzero() : Expr(); }},
         {"OnesLike", [](Rewrites& r) { return r.Spread(r.Scalar(1, r.result_.dtype)); }},
         {"Pow", [](Rewrites& r) { return r.SmallPower(); }},
+        {"Real", [](Rewrites& r) { return r.Part(0); }},
         {"RealDiv", [](Rewrites& r) { return r.BesideOne(1); }},
         {"SelectV2", [](Rewrites& r) { return r.Chosen(); }},
         {"Sign", [](Rewrites& r) { return r.IsSign(r.in(0)) ? r.in(0) : Expr(); }},
@@ -183,6 +186,16 @@ class Rewrites : public Emitter {
     const Expr y = Behind(in(2), "MulNoNan", 1);
     if (!y || Behind(in(2), "MulNoNan").tensor() != x.tensor()) return {};
     return Spread(ug::Apply<"_MulAbsorbing">({x, y}));
+  }
+
+  Expr Part(int i) {
+    const Expr part = Behind(in(0), "Complex", i);
+    return part ? Spread(part) : Expr();
+  }
+
+  Expr Rejoined() {
+    const Expr whole = Behind(in(0), "Real");
+    return whole && Behind(in(1), "Imag").tensor() == whole.tensor() ? whole : Expr();
   }
 
   // The bools that `x` is a cast of.

@@ -1,3 +1,4 @@
+#include "core/context/complex.h"
 #include "core/context/expr.h"
 #include "core/passes/passes.h"
 
@@ -51,6 +52,7 @@ class Specializer final : public Wrapper {
  private:
   StatusOr<bool> Expands(const Op& op, Inputs inputs) const {
     const OpDef& def = op.def();
+    if (RunsByParts(op, inputs)) return true;
     if (!def.expand) return false;
     if (!def.infer || (op.CallsOut() && !def.custom)) return true;
     // An expansion may need ranks, which the run will know.

@@ -162,7 +162,7 @@ Status FindSources(Call& call) {
       return InvalidArgument(call.name, ": differentiates by input ", i, ", but '",
                              call.f.function->name(), "' is given ", call.inputs.size(), " inputs");
     }
-    if (!IsFloat(call.inputs[i]->dtype())) {
+    if (!IsInexact(call.inputs[i]->dtype())) {
       return InvalidArgument(call.name, ": differentiates by input ", i, ", which is ",
                              call.inputs[i]->dtype(), ", not floating-point");
     }

@@ -62,12 +62,14 @@ class Exchange {
   const World& world() const { return world_; }
   MPI_Comm communicator() const { return communicator_; }
 
-  // The inputs of one dtype, in elements; or for 0 all inputs, in bytes.
+  // The inputs of one dtype, in real numbers; or for 0 all inputs, in bytes.
   std::vector<Run> Runs(UG_DataType dtype) const {
     std::vector<Run> runs;
     for (size_t i = 0; i < inputs_.size(); ++i) {
       if (dtype != 0 && UG_TensorType(inputs_[i]) != dtype) continue;
-      const size_t size = dtype != 0 ? UG_TensorSize(inputs_[i]) : UG_TensorByteSize(inputs_[i]);
+      const int parts = UG_DataTypeIsComplex(dtype) != 0 ? 2 : 1;
+      const size_t size =
+          dtype != 0 ? parts * UG_TensorSize(inputs_[i]) : UG_TensorByteSize(inputs_[i]);
       if (size > 0) runs.push_back({UG_TensorData(inputs_[i], nullptr), results_[i].get(), size});
     }
     return runs;
@@ -145,6 +147,8 @@ void AllReduce(UG_Context* scope, Tensors inputs, bool mean, UG_Tensor** outputs
   Exchange exchange(terms, mean ? "takes the mean" : "takes the sum");
   Reduce<float, float>(exchange, UG_FLOAT32, MPI_FLOAT, mean);
   Reduce<double, double>(exchange, UG_FLOAT64, MPI_DOUBLE, mean);
+  Reduce<float, float>(exchange, UG_COMPLEX64, MPI_FLOAT, mean);
+  Reduce<double, double>(exchange, UG_COMPLEX128, MPI_DOUBLE, mean);
   Reduce<int64_t, int64_t>(exchange, UG_INT64, MPI_INT64_T, mean);
   Reduce<uint64_t, uint64_t>(exchange, UG_UINT64, MPI_UINT64_T, mean);
   // Narrow integers travel widened, so that their mean cannot overflow.

@@ -110,7 +110,8 @@ void Gradient(UG_Context* ctx, const UG_Op* op, UG_Tensor* const* inputs, const 
     std::vector<UG_Tensor*> flowing(count);
     for (int32_t i = 0; i < count; ++i) {
       const UG_DataType dtype = UG_TensorType(inputs[i]);
-      if (wanted[i] != 0 && UG_DataTypeIsFloat(dtype) != 0) flowing[i] = upstreams[i];
+      const bool inexact = UG_DataTypeIsFloat(dtype) != 0 || UG_DataTypeIsComplex(dtype) != 0;
+      if (wanted[i] != 0 && inexact) flowing[i] = upstreams[i];
     }
     if (UG_OpType(op) == std::string_view("AllReduce")) {
       return ExecuteWithAbsent(ctx, op, flowing, gradients, s);

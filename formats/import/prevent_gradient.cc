@@ -8,7 +8,7 @@ namespace ug::importer {
 namespace {
 
 bool CarriesGradients(const Tensor* tensor) {
-  return tensor != nullptr && (IsFloat(tensor->dtype()) || tensor->dtype() == DType::kVariant);
+  return tensor != nullptr && (IsInexact(tensor->dtype()) || tensor->dtype() == DType::kVariant);
 }
 
 }  // namespace

@@ -70,8 +70,8 @@ Status SaveSafetensors(const std::string& path, absl::Span<const std::string> na
     const Tensor& tensor = *tensors[i];
     const std::string type = Spell(InfoOf(tensor.dtype()));
     if (type.empty()) {
-      return InvalidArgument(path, ": tensor ", Quoted(names[i]), " is ", tensor.dtype(),
-                             ", which safetensors lacks");
+      return absl::UnimplementedError(Message(path, ": tensor ", Quoted(names[i]), " is ",
+                                              tensor.dtype(), ", which safetensors lacks"));
     }
     header.tensors[i] = {names[i], type, tensor.dims(), offset, offset + tensor.bytes()};
     offset += tensor.bytes();

@@ -15,7 +15,7 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-NATIVE = ["f4", "f8", "i4", "i8", "u1", "?"]
+NATIVE = ["f4", "f8", "i4", "i8", "u1", "?", "c8"]
 WIDENED = {"f2": "f4", "i1": "i4", "i2": "i4", "u2": "i4", "u4": "i8", "u8": "i8"}
 SHAPES = [(), (0,), (5,), (3, 0, 2), (2, 3, 4), (40, 1, 33)]
 

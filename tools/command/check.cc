@@ -10,7 +10,8 @@ namespace {
 
 UG_Tensor* FindFloats(const GraphFile& graph, const std::string& name, UG_Status* status) {
   UG_Tensor* const tensor = graph.Find(name, status);
-  if (UG_DataTypeIsFloat(UG_TensorType(tensor)) == 0) {
+  const UG_DataType dtype = UG_TensorType(tensor);
+  if (UG_DataTypeIsFloat(dtype) == 0 && UG_DataTypeIsComplex(dtype) == 0) {
     Fail(status, "'" + name + "' is " + SpecOf(tensor) + ", and only floats can be checked");
   }
   return tensor;

@@ -87,8 +87,12 @@ Computation PrepareGradients(UG_Context* ctx, const GraphFile& graph, const Opti
   const Owned<UG_Context> scope(UG_NewScope(owner.get(), status));
   UG_Context* const trace = scope.get();
   for (UG_Tensor*& value : feeds.values) value = AddParameterLike(trace, value, status);
+  // TensorFlow's complex gradients are the conjugates of a trace's.
+  const auto conjugate = [&](UG_Tensor* x) {
+    return UG_DataTypeIsComplex(UG_TensorType(x)) != 0 ? UG_Conj(trace, x, status) : x;
+  };
   UG_Tensor* const seed =
-      options.seed.empty() ? nullptr : AddParameterLike(trace, arguments.back(), status);
+      options.seed.empty() ? nullptr : conjugate(AddParameterLike(trace, arguments.back(), status));
   wanted.push_back(target);
   const Tensors traced = Inline(trace, graph, feeds, wanted, status);
 
@@ -96,6 +100,7 @@ Computation PrepareGradients(UG_Context* ctx, const GraphFile& graph, const Opti
   Tensors results(count);
   UG_AddGradients(trace, &traced.back(), &seed, 1, traced.data(), count, results.data(), status);
   for (int i = 0; Ok(status) && i < count; ++i) {
+    results[i] = conjugate(results[i]);
     if (results[i] != nullptr) continue;
     std::fprintf(stderr, "unigrad: warning: no gradient flows from '%s' to '%s', so it is zeros\n",
                  options.of.c_str(), options.wrt[i].name.c_str());

@@ -33,11 +33,12 @@ constexpr const char* kWithoutMethod[] = {"AddV2",      "Cast",       "ClipByVal
 // Those that could be an op's name.
 constexpr const char* kKeywords[] = {"const", "if", "loop", "match", "mod", "where", "while"};
 
-// "mat_mul", "conv2d_backprop_input", "top_k_v2", "conv_nd", "l2_loss", "lrn", "r#where".
+// "mat_mul", "conv2d_backprop_input", "top_k_v2", "conv_nd", "l2_loss", "lrn", "fft2d", "r#where".
 std::string Identifier(const std::string& name) {
+  const bool has_words = std::ranges::any_of(name, absl::ascii_islower);
   std::string text;
   for (int i = 0; i < name.size(); ++i) {
-    if (i > 0 && absl::ascii_isupper(name[i])) {
+    if (i > 0 && has_words && absl::ascii_isupper(name[i])) {
       const bool ends_acronym = std::all_of(name.begin() + i - 1, name.end(), absl::ascii_isupper);
       const bool is_unit = absl::ascii_isdigit(name[i - 1]) && !absl::ascii_islower(name[i + 1]);
       if (!ends_acronym && !is_unit) text += '_';

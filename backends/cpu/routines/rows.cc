@@ -127,6 +127,7 @@ void GatherRows(ThreadPool& pool, int64_t matrices, int64_t height, size_t row_b
 
 void AddRows(ThreadPool& pool, DType dtype, int64_t width, absl::Span<const int64_t> rows,
              std::byte* to, const std::byte* from) {
+  if (IsComplex(dtype)) return AddRows(pool, PartOf(dtype), 2 * width, rows, to, from);
   if (!kNative.contains(dtype)) return AddRowsWidened(pool, dtype, width, rows, to, from);
   const size_t bytes = width * SizeOf(dtype);
   const RowRuns runs = IsFloat(dtype) ? RowRuns(rows) : RowRuns();

@@ -113,6 +113,16 @@ TEST_P(Binding, SixteenBitFloatsLoadWidenedOrAsStored) {
   EXPECT_EQ(Cast(x, DType::kBfloat16).item<Bfloat16>().bits, 0x4040);
 }
 
+TEST_P(Binding, ComplexElementsAreStandardOnes) {
+  using Z = std::complex<double>;
+  const Tensor z = Constant({Z(1, 2), Z(3, -1)});
+  EXPECT_EQ(FFT(z).ToVector<Z>(), (std::vector{Z(4, 1), Z(-2, 3)}));
+  EXPECT_EQ((z[0] * z[1] + 1).item<Z>(), Z(6, 5));
+  EXPECT_EQ(z.ToString(), "complex128[2] [1+2j, 3-1j]");
+  EXPECT_EQ(Grad([](const Tensor& x) { return Real(x * x); }, z[0]).item<Z>(), Z(2, 4));
+  ExpectError(Code::kInvalidArgument, "is not real", [&] { return z[0].item(); });
+}
+
 TEST_P(Binding, BadArgumentsThrow) {
   const Tensor x = Constant({1, 2});
   ExpectError(Code::kInvalidArgument, "int32, not float32", [&] { return x.ToVector<float>(); });

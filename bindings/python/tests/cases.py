@@ -22,8 +22,8 @@ def assert_same(actual: Any, expected: Any, rtol: float = 1e-10) -> None:
     leaves, structure = ug.tree.flatten(actual)
     for x, y in zip(leaves, ug.tree.leaves_like(structure, expected), strict=True):
         assert isinstance(x, ug.Tensor)
-        if x.dtype.kind == "f":
-            tolerance = max(rtol, 1e-5) if x.dtype == np.float32 else rtol
+        if x.dtype.kind in "fc":
+            tolerance = max(rtol, 1e-5) if x.dtype in (np.float32, np.complex64) else rtol
             np.testing.assert_allclose(x.numpy(), y, tolerance, tolerance / 100, strict=True)
         else:
             np.testing.assert_array_equal(x.numpy(), y, strict=True)

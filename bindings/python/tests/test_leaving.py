@@ -34,7 +34,7 @@ LOSSES: dict[str, Any] = {
     "ufunc with options": lambda x: np.add(x, 1, dtype=np.float32),
     "ufunc's method": np.add.reduce,
     "function": np.median,
-    "complex result": np.fft.fft,
+    "complex result": np.fft.ihfft,
     "several results": lambda x: np.unique(x, return_counts=True),
     "full": lambda x: np.full(2, x[0]),
     "full_like": lambda x: np.full_like(X, x[0]),

@@ -8,6 +8,8 @@ from math import e, inf, nan, pi
 
 from numpy import (
     bool_,
+    complex64,
+    complex128,
     float16,
     float32,
     float64,
@@ -22,6 +24,7 @@ from numpy import (
 )
 
 from unigrad import (
+    _complex,
     _context,
     _creation,
     _elementwise,
@@ -33,6 +36,7 @@ from unigrad import (
     _reductions,
     _shapes,
     _status,
+    fft,
     init,
     linalg,
     nn,
@@ -41,6 +45,7 @@ from unigrad import (
     tree,
 )
 from unigrad._checker import CheckReport, check_gradients, numerical_gradient
+from unigrad._complex import *
 from unigrad._context import *
 from unigrad._control_flow import cond, fori_loop, scan, switch, while_loop
 from unigrad._creation import *
@@ -110,6 +115,7 @@ __all__ = [
     "take_along_axis", "tree", "true_divide", "uint8", "uint16", "uint32", "uint64",
     "value_and_grad", "vjp", "vmap", "while_loop",
 ]  # fmt: skip
+__all__ += ["complex64", "complex128", "fft", *_complex.__all__]
 __all__ += _context.__all__
 __all__ += _creation.__all__
 __all__ += _elementwise.__all__

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from unigrad._callbacks import NativeFunction, name_of, run_model
 from unigrad._context import current, is_tracing
-from unigrad._dtypes import float32
+from unigrad._dtypes import complex128, float32, float64
 from unigrad._errors import DeadlineExceededError
 from unigrad._function import refreshed, separate
 from unigrad._library import Handle, ffi, lib
@@ -121,7 +121,7 @@ def check_gradients(
     if rtol is None:
         rtol = (
             1e-3
-            if any(x.dtype.kind == "f" and x.dtype.itemsize < 8 for x in inputs + outputs)
+            if any(x.dtype.kind in "fc" and x.dtype not in (float64, complex128) for x in inputs + outputs)
             else 1e-6
         )
     call(lib.UG_SetCheckTolerance, options, rtol, atol)

@@ -218,7 +218,7 @@ class Checkpoint:
             if found.dtype == wanted.dtype:
                 return found if self._has_record else with_weakness(found, wanted.weak_type)
             # Training may have chosen the dtype that the example leaves open.
-            if wanted.weak_type and (found.dtype.kind == "f") == (wanted.dtype.kind == "f"):
+            if wanted.weak_type and (found.dtype.kind in "fc") == (wanted.dtype.kind in "fc"):
                 return found
         have, want = ("a string" if isinstance(x, str) else describe(x) for x in (found, wanted))
         raise InvalidArgumentError(f"{self._path}: {name!r} is {have}, not {want}")

@@ -26,7 +26,7 @@ def sizes(shape: Any) -> list[int]:
 
 def _weak_only_if_float(x: Tensor) -> Tensor:
     """An array of integers must not wrap around by yielding to a narrower dtype."""
-    return x if x.dtype.kind == "f" else with_weakness(x, False)
+    return x if x.dtype.kind in "fc" else with_weakness(x, False)
 
 
 def astype(x: ArrayLike, dtype: DTypeLike) -> Tensor:

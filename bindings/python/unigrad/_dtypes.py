@@ -45,6 +45,8 @@ int32: DType = np.dtype(np.int32)
 int64: DType = np.dtype(np.int64)
 float32: DType = np.dtype(np.float32)
 float64: DType = np.dtype(np.float64)
+complex64: DType = np.dtype(np.complex64)
+complex128: DType = np.dtype(np.complex128)
 bfloat16 = cast(DType, _Bfloat16())
 variant: DType = np.dtype(object)  # Of a tensor list.
 
@@ -58,7 +60,7 @@ CODES = {dtype: code for code, dtype in DTYPES.items()}
 # What NumPy's arrays become, unless they are to stay as stored. As with files, nothing is rounded.
 WIDENED = {dtype: DTYPES[lib.UG_DataTypeWidened(code)] for dtype, code in CODES.items()}
 _BY_LAYOUT = {(d.kind, d.itemsize): d for d in CODES if d is not variant and d is not bfloat16}
-KIND_RANKS = {"b": 0, "u": 1, "i": 1, "f": 2, "O": 3}
+KIND_RANKS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3, "O": 4}
 
 
 def _refuse(dtype: DType) -> TypeError:
@@ -96,9 +98,17 @@ def largest(dtype: DType) -> float:
     return float.fromhex("0x1.fep127") if dtype is bfloat16 else float(np.finfo(dtype).max)
 
 
+def _complex_for(dtype: DType) -> DType:
+    return dtype if dtype.kind != "f" else complex128 if dtype is float64 else complex64
+
+
 def promote(types: Iterable[Type]) -> Type:
     """The highest kind wins; within it a chosen dtype beats a weak one, and then the narrowest
-    that holds all the others wins. For uint64 and a signed integer that is a weak float."""
+    that holds all the others wins. For uint64 and a signed integer that is a weak float. Beside a
+    complex number a float counts as the complex dtype that holds it."""
+    types = list(types)
+    if any(dtype.kind == "c" for dtype, _ in types):
+        types = [(_complex_for(dtype), weak) for dtype, weak in types]
     ranked = [((KIND_RANKS[dtype.kind], not weak), dtype) for dtype, weak in types]
     rank = max(rank for rank, _ in ranked)
     peers = {dtype for own, dtype in ranked if own == rank}

@@ -42,7 +42,7 @@ def _rounding(name: str, op: _Unary) -> _Unary:
 
     def function(x: ArrayLike) -> Tensor:
         x = operand(x)
-        return op(x) if x.dtype.kind == "f" else x
+        return op(x) if x.dtype.kind in "fc" else x
 
     return _named(function, name, op.__doc__)
 
@@ -85,7 +85,8 @@ def _comparison(name: str, op: _Binary) -> _Binary:
 
 
 def _is_float(value: ArrayLike) -> bool:
-    return value._dtype.kind == "f" if type(value) is Tensor else isinstance(value, float)
+    """Complex numbers count."""
+    return value._dtype.kind in "fc" if type(value) is Tensor else isinstance(value, float | complex)
 
 
 def truth(x: ArrayLike) -> Tensor:
@@ -100,7 +101,7 @@ def _logical(name: str, op: _Binary, doc: str) -> _Binary:
 def _bitwise(name: str, op: _Binary, on_booleans: _Binary) -> _Binary:
     def function(x: ArrayLike, y: ArrayLike) -> Tensor:
         x, y, _ = unify(x, y)
-        if x._dtype.kind == "f":
+        if x._dtype.kind in "fc":
             raise TypeError(f"{name}: the operands come to {x._dtype}, not to integers or booleans")
         return on_booleans(x, y) if x._dtype is bool_ else op(x, y)
 
@@ -179,7 +180,7 @@ def logical_not(x: ArrayLike) -> Tensor:
 def invert(x: ArrayLike) -> Tensor:
     """Flips every bit of an integer, or a boolean."""
     x = operand(x)
-    if x._dtype.kind == "f":
+    if x._dtype.kind in "fc":
         raise TypeError(f"invert: the operand is {x._dtype}, not an integer or a boolean")
     return raw_ops.LogicalNot(x) if x._dtype is bool_ else raw_ops.Invert(x)
 
@@ -193,6 +194,8 @@ def negative(x: ArrayLike) -> Tensor:
 def abs(x: ArrayLike) -> Tensor:
     """|x|. Its slope at 0 is 0."""
     x = operand(x)
+    if x._dtype.kind == "c":
+        return raw_ops.ComplexAbs(x)
     return x if x._dtype.kind in "bu" else raw_ops.Abs(x)
 
 
@@ -278,7 +281,7 @@ def nan_to_num(
 ) -> Tensor:
     """Replaces NaN and the infinities, these by default with the largest finite numbers."""
     x = operand(x)
-    if x.dtype.kind != "f":
+    if x.dtype.kind not in "fc":
         return x
     most = largest(x.dtype)
     highest, lowest = most if posinf is None else posinf, -most if neginf is None else neginf

@@ -22,7 +22,7 @@ _MAX_PROGRAMS = 64
 
 def is_array(leaf: Any) -> bool:
     """Whether a leaf is data. Anything else, such as a string or a bool, is part of the program."""
-    if isinstance(leaf, Tensor | np.ndarray | float | np.number | np.bool_):
+    if isinstance(leaf, Tensor | np.ndarray | float | complex | np.number | np.bool_):
         return True
     return type(leaf) is int or (hasattr(type(leaf), "__array__") and not isinstance(leaf, str))
 
@@ -89,6 +89,8 @@ def _typed(value: Any) -> Any:
     """1, 1.0 and True are equal, but make different programs. So do 0.0 and -0.0."""
     if isinstance(value, float):
         return type(value), value.hex()
+    if isinstance(value, complex):
+        return type(value), value.real.hex(), value.imag.hex()
     return type(value), tuple(map(_typed, value)) if isinstance(value, tuple) else value
 
 

@@ -14,9 +14,9 @@ from unigrad._dtypes import DTypeLike
 from unigrad._operands import asarray
 from unigrad._tensor import ArrayLike, Tensor
 
-_OPERANDS = (Tensor, float, int, np.ndarray, np.generic, list, tuple)
-_NAMESAKES = """all any argmax argmin argsort astype clip copy cumprod cumsum diagonal dot max mean
-    min prod ravel repeat round squeeze std sum swapaxes take trace var"""
+_OPERANDS = (Tensor, float, int, complex, np.ndarray, np.generic, list, tuple)
+_NAMESAKES = """all any argmax argmin argsort astype clip conj conjugate copy cumprod cumsum diagonal
+    dot max mean min prod ravel repeat round squeeze std sum swapaxes take trace var"""
 _METHODS = {name: name for name in _NAMESAKES.split()} | {
     "flatten": "ravel", "__neg__": "negative", "__pos__": "copy", "__abs__": "abs",
     "__invert__": "invert", "__round__": "round",
@@ -76,6 +76,8 @@ def attach(package: ModuleType) -> None:
     members: dict[str, Any] = {
         "__new__": staticmethod(_new),
         "at": property(_indexing.Updater, doc="For changed copies: `x.at[key].set(value)`."),
+        "real": property(package.real),
+        "imag": property(package.imag),
         "__getitem__": _indexing.get,
         "reshape": reshape,
         "transpose": transpose,

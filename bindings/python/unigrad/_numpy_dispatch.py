@@ -55,7 +55,7 @@ def call_ufunc(
 
 def _namesake(ug: ModuleType, function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """The package's function of the same name, if there is one and it takes these arguments."""
-    module = {"numpy": ug, "numpy.linalg": ug.linalg}.get(function.__module__)
+    module = {"numpy": ug, "numpy.fft": ug.fft, "numpy.linalg": ug.linalg}.get(function.__module__)
     if module is None:
         return None
     ours: Any = getattr(module, function.__name__, None)

@@ -16,6 +16,7 @@ from unigrad._dtypes import (
     bfloat16,
     bool_,
     canonical,
+    complex128,
     float64,
     int32,
     int64,
@@ -28,7 +29,8 @@ from unigrad._library import NULL, Handle, ffi, lib
 from unigrad._status import call, exception_of, idle_statuses, new_status
 from unigrad._tensor import ArrayLike, Tensor, with_weakness, wrap
 
-_NUMBERS = (float, int)
+_REALS = (float, int)
+_NUMBERS = (*_REALS, complex)
 _HANDLES = ffi.typeof("UG_Tensor*[]")
 _MOST_OUTPUTS: int = lib.UG_GetLimit(lib.UG_LIMIT_OUTPUTS)
 
@@ -85,7 +87,9 @@ def _scalar(value: float, dtype: DType, weak: bool) -> Tensor:
     return apply(lib.UG_NewScalar, weak, CODES[dtype], value, dtype=dtype)
 
 
-def _from_number(value: float, dtype: DType, weak: bool) -> Tensor:
+def _from_number(value: complex, dtype: DType, weak: bool) -> Tensor:
+    if isinstance(value, complex):
+        return _from_array(np.array(value, dtype), weak)
     if dtype.kind == "f" or (
         type(value) is int and dtype.kind == "i" and dtype.itemsize >= 4 and abs(value) < 2**31
     ):
@@ -118,15 +122,16 @@ def _holds_typed(value: Any) -> bool:
     """Whether a NumPy value is in a nest of lists, judging by its first element."""
     while isinstance(value, list | tuple) and value:
         value = value[0]
-    return hasattr(value, "dtype") and not isinstance(value, float)
+    return hasattr(value, "dtype") and not isinstance(value, float | complex)
 
 
 def asarray(value: ArrayLike, dtype: DTypeLike | None = None, *, widen: bool = True) -> Tensor:
     """A tensor with the value of a number, an array, or nested lists of these or of tensors.
 
-    The elements are copied; see `from_dlpack` for sharing them. Python's floats become float64 and
-    its integers int64. Without a `dtype`, an array of 16-bit floats becomes float32, and one of
-    integers other than uint8 becomes int32 or int64, unless `widen` is false.
+    The elements are copied; see `from_dlpack` for sharing them. Python's floats become float64,
+    its complex numbers complex128 and its integers int64. Without a `dtype`, an array of 16-bit
+    floats becomes float32, and one of integers other than uint8 becomes int32 or int64, unless
+    `widen` is false.
     """
     wanted = None if dtype is None else canonical(dtype)
     if isinstance(value, _NUMBERS):
@@ -142,7 +147,7 @@ def asarray(value: ArrayLike, dtype: DTypeLike | None = None, *, widen: bool = T
     if wanted is bfloat16:
         return cast(asarray(value, widen=False), wanted, False)
     array = np.asarray(value, wanted)
-    weak = wanted is None and array.dtype == float64 and not _holds_typed(value)
+    weak = wanted is None and array.dtype in (float64, complex128) and not _holds_typed(value)
     return _from_array(array, weak, widen and wanted is None)
 
 
@@ -156,15 +161,15 @@ def operand(value: ArrayLike, dtype: DType | None = None) -> Tensor:
 
 
 def floating(value: ArrayLike) -> Tensor:
-    """The value as a float tensor. Integers and booleans become weak float64."""
+    """The value as a float or complex tensor. Integers and booleans become weak float64."""
     x = value if type(value) is Tensor else asarray(value)
-    return x if x._dtype.kind == "f" else cast(x, float64, True)
+    return x if x._dtype.kind in "fc" else cast(x, float64, True)
 
 
 def as_index(value: ArrayLike) -> Tensor:
     """Integers and booleans as int32 or int64, which are what ops take for indices."""
     x = operand(value)
-    return x if x._dtype.kind == "f" or x._dtype is int32 else cast(x, int64, x._weak)
+    return x if x._dtype.kind in "fc" or x._dtype is int32 else cast(x, int64, x._weak)
 
 
 def cast(x: Tensor, dtype: DType, weak: bool) -> Tensor:
@@ -206,11 +211,13 @@ def _narrow_in_trace(x: Tensor, dtype: DType, weak: bool) -> Tensor:
     return apply(lib.UG_AddV2, weak, narrow._handle, zero._handle)
 
 
-def type_of(value: Tensor | float) -> Type:
+def type_of(value: Tensor | complex) -> Type:
     if isinstance(value, Tensor):
         return value._dtype, value._weak
     if isinstance(value, bool):
         return bool_, False
+    if isinstance(value, complex):
+        return complex128, True
     return (int64 if isinstance(value, int) else float64), True
 
 
@@ -247,11 +254,11 @@ def unify(x: ArrayLike, y: ArrayLike) -> tuple[Tensor, Tensor, bool]:
         if type(y) is Tensor:
             if x._dtype is y._dtype:
                 return x, y, x._weak and y._weak
-        elif isinstance(y, _NUMBERS) and x._dtype.kind == "f":
+        elif isinstance(y, _REALS) and x._dtype.kind == "f":
             return x, _scalar(y, x._dtype, x._weak), x._weak
         elif type(y) is int and x._dtype.kind == "i":
             return x, _from_number(y, x._dtype, x._weak), x._weak
-    elif type(y) is Tensor and isinstance(x, _NUMBERS) and y._dtype.kind == "f":
+    elif type(y) is Tensor and isinstance(x, _REALS) and y._dtype.kind == "f":
         return _scalar(x, y._dtype, y._weak), y, y._weak
     (x, y), weak = unify_all((x, y))
     return x, y, weak

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from unigrad import raw_ops
+from unigrad._complex import conjugate
 from unigrad._creation import sizes
 from unigrad._dtypes import int64
 from unigrad._elementwise import multiply
@@ -48,8 +49,9 @@ def dot(a: ArrayLike, b: ArrayLike) -> Tensor:
 
 
 def vdot(a: ArrayLike, b: ArrayLike) -> Tensor:
-    """The dot product of the flattened tensors."""
-    return matmul(*map(ravel, together((a, b))))
+    """The dot product of the flattened tensors, the first of them conjugated."""
+    x, y = map(ravel, together((a, b)))
+    return matmul(conjugate(x), y)
 
 
 def inner(a: ArrayLike, b: ArrayLike) -> Tensor:

@@ -23,7 +23,7 @@ _Op = Callable[..., Tensor]
 def summand(x: ArrayLike, dtype: DTypeLike | None) -> Tensor:
     """As in NumPy, booleans and integers are totalled as int64, which only uint64 does not fit."""
     x = asarray(x, dtype)
-    kept = dtype is not None or x.dtype.kind == "f" or x.dtype is uint64
+    kept = dtype is not None or x.dtype.kind in "fc" or x.dtype is uint64
     return x if kept else cast(x, int64, False)
 
 

@@ -16,7 +16,7 @@ from unigrad._errors import LostGradientError, TracedValueError
 from unigrad._library import Handle, ffi, lib, own
 from unigrad._status import call
 
-ArrayLike: TypeAlias = Union["Tensor", npt.NDArray[Any], np.generic, float, Sequence[Any]]
+ArrayLike: TypeAlias = Union["Tensor", npt.NDArray[Any], np.generic, complex, Sequence[Any]]
 Axes: TypeAlias = int | Sequence[int] | None
 # A size that is known only at run time, which can happen in a trace, is None.
 Shape: TypeAlias = tuple[Any, ...]
@@ -49,6 +49,10 @@ class Tensor:
         def __new__(cls, value: ArrayLike, dtype: DTypeLike | None = None) -> Tensor: ...
         @property
         def at(self) -> Updates: ...
+        @property
+        def real(self) -> Tensor: ...
+        @property
+        def imag(self) -> Tensor: ...
         def __getitem__(self, key: Any) -> Tensor: ...
         def reshape(self, *shape: Any, order: str = "C") -> Tensor: ...
         def transpose(self, *axes: Any) -> Tensor: ...
@@ -61,7 +65,7 @@ class Tensor:
         all = any = argmax = argmin = argsort = astype = clip = copy = cumprod = cumsum = sum
         diagonal = dot = flatten = max = mean = min = prod = ravel = repeat = round = squeeze = sum
         std = swapaxes = take = trace = var = __neg__ = __pos__ = __abs__ = __invert__ = sum
-        __round__ = sum
+        __round__ = conj = conjugate = sum
         __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __add__
         __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = __pow__ = __rpow__ = __add__
         __matmul__ = __rmatmul__ = __and__ = __rand__ = __or__ = __ror__ = __xor__ = __add__
@@ -164,10 +168,13 @@ class Tensor:
             raise ValueError(
                 f"the truth of a tensor of shape {self.shape} is ambiguous; use .any() or .all()"
             )
-        return bool(call(lib.UG_ReadScalar, readable(self)))
+        return bool(self.item())
 
     def __float__(self) -> float:
         return float(constant(self, "a conversion to float").item())
+
+    def __complex__(self) -> complex:
+        return complex(constant(self, "a conversion to complex").item())
 
     def __floor__(self) -> int:
         return int(math.floor(self.item()))

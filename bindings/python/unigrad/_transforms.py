@@ -22,7 +22,7 @@ Argnums: TypeAlias = int | Sequence[int]
 
 def _source(leaf: Any) -> Tensor:
     x = operand(leaf) if is_array(leaf) else None
-    if x is None or x.dtype.kind != "f":
+    if x is None or x.dtype.kind not in "fc":
         found = type(leaf).__name__ if x is None else describe(x)
         raise TypeError(f"only floats can be differentiated by, not {found}")
     return x
@@ -147,7 +147,7 @@ def vjp(f: _Callable, *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
     def pull_back(cotangent: Any) -> Any:
         # Outputs that are not floats have no derivative, and their cotangents are ignored.
         pairs = zip(ys, seeds_like(outputs, cotangent, "the cotangent"), strict=True)
-        seeded = [(y, seed) for y, seed in pairs if y.dtype.kind == "f" and seed is not None]
+        seeded = [(y, seed) for y, seed in pairs if y.dtype.kind in "fc" and seed is not None]
         seeds: list[Tensor | None] = [asarray(seed, y.dtype) for y, seed in seeded]
         return tree.unflatten(inputs, sweep([y for y, _ in seeded], seeds))
 

@@ -50,6 +50,12 @@ def All(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
     return apply(lib.UG_All, x._weak, x._handle, *counted(axes), bool(keep_dims))
 
 
+def Angle(input: ArrayLike) -> Tensor:
+    """The argument, in [-pi, pi]."""
+    input = operand(input)
+    return apply(lib.UG_Angle, input._weak, input._handle)
+
+
 def Any(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
     """Whether some element along the given axes is true."""
     x = operand(x)
@@ -164,7 +170,7 @@ def AvgPoolND(
 
 def BatchMatMulV2(x: ArrayLike, y: ArrayLike, adj_x: bool = False, adj_y: bool = False) -> Tensor:
     """Matrix products over the last two axes; the axes before them broadcast. `adj_x` and `adj_y`
-    transpose the matrices first.
+    transpose the matrices first, and conjugate complex ones.
     """
     x, y, weak = unify(x, y)
     return apply(lib.UG_BatchMatMulV2, weak, x._handle, y._handle, bool(adj_x), bool(adj_y))
@@ -218,7 +224,8 @@ def BroadcastTo(input: ArrayLike, shape: Sequence[int]) -> Tensor:
 
 def Cast(x: ArrayLike, dtype: DTypeLike) -> Tensor:
     """Converts to DstT. A float becomes an integer by rounding towards zero and saturating, and NaN
-    becomes 0. Gradients flow only between floats.
+    becomes 0. A complex number becomes a real one by dropping its imaginary part. Gradients flow
+    only between floats and complex numbers.
     """
     x = operand(x)
     return apply(lib.UG_Cast, False, x._handle, code_of(dtype))
@@ -238,10 +245,28 @@ def ClipByValue(t: ArrayLike, clip_value_min: ArrayLike, clip_value_max: ArrayLi
     )
 
 
+def Complex(real: ArrayLike, imag: ArrayLike) -> Tensor:
+    """real + imag * i. The two broadcast."""
+    real, imag, weak = unify(real, imag)
+    return apply(lib.UG_Complex, weak, real._handle, imag._handle)
+
+
+def ComplexAbs(x: ArrayLike) -> Tensor:
+    """|x|, which overflows only if the result does. Its slope at 0 is 0."""
+    x = operand(x)
+    return apply(lib.UG_ComplexAbs, x._weak, x._handle)
+
+
 def ConcatV2(values: Sequence[ArrayLike], axis: int) -> Tensor:
     """Joins tensors end to end along an axis."""
     values, weak = unify_all(values)
     return apply(lib.UG_ConcatV2, weak, *handles(values), axis)
+
+
+def Conj(input: ArrayLike) -> Tensor:
+    """The complex conjugate."""
+    input = operand(input)
+    return apply(lib.UG_Conj, input._weak, input._handle)
 
 
 def Contract(inputs: Sequence[ArrayLike], equation: str) -> Tensor:
@@ -626,6 +651,24 @@ def Expm1(x: ArrayLike) -> Tensor:
     return apply(lib.UG_Expm1, x._weak, x._handle)
 
 
+def FFT(input: ArrayLike) -> Tensor:
+    """The discrete Fourier transform over the last axis."""
+    input = operand(input)
+    return apply(lib.UG_FFT, input._weak, input._handle)
+
+
+def FFT2D(input: ArrayLike) -> Tensor:
+    """The discrete Fourier transform over the last two axes."""
+    input = operand(input)
+    return apply(lib.UG_FFT2D, input._weak, input._handle)
+
+
+def FFT3D(input: ArrayLike) -> Tensor:
+    """The discrete Fourier transform over the last three axes."""
+    input = operand(input)
+    return apply(lib.UG_FFT3D, input._weak, input._handle)
+
+
 def Fill(shape: Sequence[int], value: ArrayLike) -> Tensor:
     """A tensor of the given shape with every element set to a scalar."""
     value = operand(value)
@@ -717,6 +760,48 @@ def GreaterEqual(x: ArrayLike, y: ArrayLike) -> Tensor:
     return apply(lib.UG_GreaterEqual, weak, x._handle, y._handle)
 
 
+def IFFT(input: ArrayLike) -> Tensor:
+    """The inverse of FFT."""
+    input = operand(input)
+    return apply(lib.UG_IFFT, input._weak, input._handle)
+
+
+def IFFT2D(input: ArrayLike) -> Tensor:
+    """The inverse of FFT2D."""
+    input = operand(input)
+    return apply(lib.UG_IFFT2D, input._weak, input._handle)
+
+
+def IFFT3D(input: ArrayLike) -> Tensor:
+    """The inverse of FFT3D."""
+    input = operand(input)
+    return apply(lib.UG_IFFT3D, input._weak, input._handle)
+
+
+def IRFFT(input: ArrayLike, fft_length: Sequence[int]) -> Tensor:
+    """The inverse of RFFT, for signals of fft_length. The input is first cut or padded with zeros
+    to the size of their spectrum.
+    """
+    input = operand(input)
+    return apply(lib.UG_IRFFT, input._weak, input._handle, *counted(fft_length))
+
+
+def IRFFT2D(input: ArrayLike, fft_length: Sequence[int]) -> Tensor:
+    """The inverse of RFFT2D, for signals of fft_length. The input is first cut or padded with zeros
+    to the size of their spectrum.
+    """
+    input = operand(input)
+    return apply(lib.UG_IRFFT2D, input._weak, input._handle, *counted(fft_length))
+
+
+def IRFFT3D(input: ArrayLike, fft_length: Sequence[int]) -> Tensor:
+    """The inverse of RFFT3D, for signals of fft_length. The input is first cut or padded with zeros
+    to the size of their spectrum.
+    """
+    input = operand(input)
+    return apply(lib.UG_IRFFT3D, input._weak, input._handle, *counted(fft_length))
+
+
 def Identity(input: ArrayLike) -> Tensor:
     """The same elements under a fresh identity."""
     input = operand(input)
@@ -727,6 +812,12 @@ def IdentityN(input: Sequence[ArrayLike]) -> list[Tensor]:
     """Identity of each of any number of tensors."""
     input = [operand(value) for value in input]
     return apply_many(lib.UG_IdentityN, False, *handles(input), count=len(input))
+
+
+def Imag(input: ArrayLike) -> Tensor:
+    """The imaginary part."""
+    input = operand(input)
+    return apply(lib.UG_Imag, input._weak, input._handle)
 
 
 def InTopKV2(predictions: ArrayLike, targets: ArrayLike, k: int) -> Tensor:
@@ -1153,6 +1244,30 @@ def Prod(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
     return apply(lib.UG_Prod, x._weak, x._handle, *counted(axes), bool(keep_dims))
 
 
+def RFFT(input: ArrayLike, fft_length: Sequence[int]) -> Tensor:
+    """FFT of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis
+    of length n it keeps the first n / 2 + 1 frequencies.
+    """
+    input = operand(input)
+    return apply(lib.UG_RFFT, input._weak, input._handle, *counted(fft_length))
+
+
+def RFFT2D(input: ArrayLike, fft_length: Sequence[int]) -> Tensor:
+    """FFT2D of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis
+    of length n it keeps the first n / 2 + 1 frequencies.
+    """
+    input = operand(input)
+    return apply(lib.UG_RFFT2D, input._weak, input._handle, *counted(fft_length))
+
+
+def RFFT3D(input: ArrayLike, fft_length: Sequence[int]) -> Tensor:
+    """FFT3D of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis
+    of length n it keeps the first n / 2 + 1 frequencies.
+    """
+    input = operand(input)
+    return apply(lib.UG_RFFT3D, input._weak, input._handle, *counted(fft_length))
+
+
 def Range(start: ArrayLike, limit: ArrayLike, delta: ArrayLike) -> Tensor:
     """The vector start, start + delta, ... that stops short of limit."""
     (start, limit, delta), weak = unify_all((start, limit, delta))
@@ -1163,6 +1278,12 @@ def Rank(input: ArrayLike) -> Tensor:
     """The number of axes of a tensor, as an int32."""
     input = operand(input)
     return apply(lib.UG_Rank, False, input._handle)
+
+
+def Real(input: ArrayLike) -> Tensor:
+    """The real part."""
+    input = operand(input)
+    return apply(lib.UG_Real, input._weak, input._handle)
 
 
 def RealDiv(x: ArrayLike, y: ArrayLike) -> Tensor:

@@ -52,6 +52,12 @@ pub fn all(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
         keep_dims.into())).map(Tensor)
 }
 
+/// The argument, in \[-pi, pi\].
+#[doc(alias = "Angle")]
+pub fn angle(input: &Tensor) -> Result<Tensor> {
+    make!(UG_Angle(context()?, input.as_raw())).map(Tensor)
+}
+
 /// Whether some element along the given axes is true.
 #[doc(alias = "Any")]
 pub fn any(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
@@ -148,7 +154,7 @@ pub fn avg_pool_nd(input: &Tensor, ksize: &[i64], strides: &[i64], padding: &str
 }
 
 /// Matrix products over the last two axes; the axes before them broadcast. `adj_x` and `adj_y`
-/// transpose the matrices first.
+/// transpose the matrices first, and conjugate complex ones.
 #[doc(alias = "BatchMatMulV2")]
 pub fn batch_mat_mul_v2(x: impl Operand, y: impl Operand, adj_x: bool,
         adj_y: bool) -> Result<Tensor> {
@@ -229,7 +235,8 @@ pub fn broadcast_to(input: &Tensor, shape: &[i64]) -> Result<Tensor> {
 }
 
 /// Converts to DstT. A float becomes an integer by rounding towards zero and saturating, and NaN
-/// becomes 0. Gradients flow only between floats. `dtype` may be any but variant.
+/// becomes 0. A complex number becomes a real one by dropping its imaginary part. Gradients flow
+/// only between floats and complex numbers. `dtype` may be any but variant.
 #[doc(alias = "Cast")]
 pub fn cast(x: &Tensor, dtype: DType) -> Result<Tensor> {
     make!(UG_Cast(context()?, x.as_raw(), dtype as i32)).map(Tensor)
@@ -255,11 +262,33 @@ pub fn clip_by_value(t: impl Operand, clip_value_min: impl Operand,
         clip_value_max.as_raw())).map(Tensor)
 }
 
+/// real + imag \* i. The two broadcast.
+#[doc(alias = "Complex")]
+pub fn complex(real: impl Operand, imag: impl Operand) -> Result<Tensor> {
+    let imposed = [real.imposed_dtype(), imag.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let real = real.into_tensor(imposed)?;
+    let imag = imag.into_tensor(imposed)?;
+    make!(UG_Complex(context()?, real.as_raw(), imag.as_raw())).map(Tensor)
+}
+
+/// |x|, which overflows only if the result does. Its slope at 0 is 0.
+#[doc(alias = "ComplexAbs")]
+pub fn complex_abs(x: &Tensor) -> Result<Tensor> {
+    make!(UG_ComplexAbs(context()?, x.as_raw())).map(Tensor)
+}
+
 /// Joins tensors end to end along an axis.
 #[doc(alias = "ConcatV2")]
 pub fn concat_v2(values: impl Tree, axis: i64) -> Result<Tensor> {
     let values = values.tensors();
     make!(UG_ConcatV2(context()?, array(&values), count(values.len()), axis)).map(Tensor)
+}
+
+/// The complex conjugate.
+#[doc(alias = "Conj")]
+pub fn conj(input: &Tensor) -> Result<Tensor> {
+    make!(UG_Conj(context()?, input.as_raw())).map(Tensor)
 }
 
 /// Einsum as NumPy has it. Any number of tensors are multiplied from left to right, and an axis of
@@ -605,6 +634,24 @@ pub fn expm1(x: &Tensor) -> Result<Tensor> {
     make!(UG_Expm1(context()?, x.as_raw())).map(Tensor)
 }
 
+/// The discrete Fourier transform over the last axis.
+#[doc(alias = "FFT")]
+pub fn fft(input: &Tensor) -> Result<Tensor> {
+    make!(UG_FFT(context()?, input.as_raw())).map(Tensor)
+}
+
+/// The discrete Fourier transform over the last two axes.
+#[doc(alias = "FFT2D")]
+pub fn fft2d(input: &Tensor) -> Result<Tensor> {
+    make!(UG_FFT2D(context()?, input.as_raw())).map(Tensor)
+}
+
+/// The discrete Fourier transform over the last three axes.
+#[doc(alias = "FFT3D")]
+pub fn fft3d(input: &Tensor) -> Result<Tensor> {
+    make!(UG_FFT3D(context()?, input.as_raw())).map(Tensor)
+}
+
 /// A tensor of the given shape with every element set to a scalar.
 #[doc(alias = "Fill")]
 pub fn fill(shape: &[i64], value: &Tensor) -> Result<Tensor> {
@@ -697,6 +744,48 @@ pub fn greater_equal(x: impl Operand, y: impl Operand) -> Result<Tensor> {
     make!(UG_GreaterEqual(context()?, x.as_raw(), y.as_raw())).map(Tensor)
 }
 
+/// The inverse of FFT.
+#[doc(alias = "IFFT")]
+pub fn ifft(input: &Tensor) -> Result<Tensor> {
+    make!(UG_IFFT(context()?, input.as_raw())).map(Tensor)
+}
+
+/// The inverse of FFT2D.
+#[doc(alias = "IFFT2D")]
+pub fn ifft2d(input: &Tensor) -> Result<Tensor> {
+    make!(UG_IFFT2D(context()?, input.as_raw())).map(Tensor)
+}
+
+/// The inverse of FFT3D.
+#[doc(alias = "IFFT3D")]
+pub fn ifft3d(input: &Tensor) -> Result<Tensor> {
+    make!(UG_IFFT3D(context()?, input.as_raw())).map(Tensor)
+}
+
+/// The inverse of RFFT, for signals of fft_length. The input is first cut or padded with zeros to
+/// the size of their spectrum.
+#[doc(alias = "IRFFT")]
+pub fn irfft(input: &Tensor, fft_length: &[i64]) -> Result<Tensor> {
+    make!(UG_IRFFT(context()?, input.as_raw(),
+        fft_length.as_ptr(), count(fft_length.len()))).map(Tensor)
+}
+
+/// The inverse of RFFT2D, for signals of fft_length. The input is first cut or padded with zeros to
+/// the size of their spectrum.
+#[doc(alias = "IRFFT2D")]
+pub fn irfft2d(input: &Tensor, fft_length: &[i64]) -> Result<Tensor> {
+    make!(UG_IRFFT2D(context()?, input.as_raw(),
+        fft_length.as_ptr(), count(fft_length.len()))).map(Tensor)
+}
+
+/// The inverse of RFFT3D, for signals of fft_length. The input is first cut or padded with zeros to
+/// the size of their spectrum.
+#[doc(alias = "IRFFT3D")]
+pub fn irfft3d(input: &Tensor, fft_length: &[i64]) -> Result<Tensor> {
+    make!(UG_IRFFT3D(context()?, input.as_raw(),
+        fft_length.as_ptr(), count(fft_length.len()))).map(Tensor)
+}
+
 /// The same elements under a fresh identity.
 #[doc(alias = "Identity")]
 pub fn identity(input: &Tensor) -> Result<Tensor> {
@@ -710,6 +799,12 @@ pub fn identity_n(input: impl Tree) -> Result<Vec<Tensor>> {
     let length = input.len();
     outputs(length, |results| call!(UG_IdentityN(context()?, array(&input), count(input.len()),
         results, count(length))))
+}
+
+/// The imaginary part.
+#[doc(alias = "Imag")]
+pub fn imag(input: &Tensor) -> Result<Tensor> {
+    make!(UG_Imag(context()?, input.as_raw())).map(Tensor)
 }
 
 /// For each row, whether fewer than k predictions are above that of its target. It is false for a
@@ -1195,6 +1290,30 @@ pub fn prod(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
         keep_dims.into())).map(Tensor)
 }
 
+/// FFT of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis of
+/// length n it keeps the first n / 2 + 1 frequencies.
+#[doc(alias = "RFFT")]
+pub fn rfft(input: &Tensor, fft_length: &[i64]) -> Result<Tensor> {
+    make!(UG_RFFT(context()?, input.as_raw(),
+        fft_length.as_ptr(), count(fft_length.len()))).map(Tensor)
+}
+
+/// FFT2D of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis of
+/// length n it keeps the first n / 2 + 1 frequencies.
+#[doc(alias = "RFFT2D")]
+pub fn rfft2d(input: &Tensor, fft_length: &[i64]) -> Result<Tensor> {
+    make!(UG_RFFT2D(context()?, input.as_raw(),
+        fft_length.as_ptr(), count(fft_length.len()))).map(Tensor)
+}
+
+/// FFT3D of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis of
+/// length n it keeps the first n / 2 + 1 frequencies.
+#[doc(alias = "RFFT3D")]
+pub fn rfft3d(input: &Tensor, fft_length: &[i64]) -> Result<Tensor> {
+    make!(UG_RFFT3D(context()?, input.as_raw(),
+        fft_length.as_ptr(), count(fft_length.len()))).map(Tensor)
+}
+
 /// The vector start, start + delta, ... that stops short of limit.
 #[doc(alias = "Range")]
 pub fn range(start: impl Operand, limit: impl Operand, delta: impl Operand) -> Result<Tensor> {
@@ -1210,6 +1329,12 @@ pub fn range(start: impl Operand, limit: impl Operand, delta: impl Operand) -> R
 #[doc(alias = "Rank")]
 pub fn rank(input: &Tensor) -> Result<Tensor> {
     make!(UG_Rank(context()?, input.as_raw())).map(Tensor)
+}
+
+/// The real part.
+#[doc(alias = "Real")]
+pub fn real(input: &Tensor) -> Result<Tensor> {
+    make!(UG_Real(context()?, input.as_raw())).map(Tensor)
 }
 
 /// x / y.
@@ -1942,6 +2067,11 @@ impl Tensor {
         acosh(self)
     }
 
+    /// The argument, in \[-pi, pi\].
+    pub fn angle(&self) -> Result<Tensor> {
+        angle(self)
+    }
+
     /// |x - y| \<= tolerance, for tensors of one shape.
     pub fn approximate_equal(&self, y: impl Operand, tolerance: f64) -> Result<Tensor> {
         approximate_equal(self, y, tolerance)
@@ -1990,6 +2120,21 @@ impl Tensor {
     /// The smallest whole number that is at least x.
     pub fn ceil(&self) -> Result<Tensor> {
         ceil(self)
+    }
+
+    /// real + imag \* i. The two broadcast.
+    pub fn complex(&self, imag: impl Operand) -> Result<Tensor> {
+        complex(self, imag)
+    }
+
+    /// |x|, which overflows only if the result does. Its slope at 0 is 0.
+    pub fn complex_abs(&self) -> Result<Tensor> {
+        complex_abs(self)
+    }
+
+    /// The complex conjugate.
+    pub fn conj(&self) -> Result<Tensor> {
+        conj(self)
     }
 
     /// The cosine.
@@ -2065,6 +2210,11 @@ impl Tensor {
     /// x \>= y.
     pub fn greater_equal(&self, y: impl Operand) -> Result<Tensor> {
         greater_equal(self, y)
+    }
+
+    /// The imaginary part.
+    pub fn imag(&self) -> Result<Tensor> {
+        imag(self)
     }
 
     /// x with every bit flipped.
@@ -2151,6 +2301,11 @@ impl Tensor {
     /// wherever x is not positive.
     pub fn pow(&self, y: impl Operand) -> Result<Tensor> {
         pow(self, y)
+    }
+
+    /// The real part.
+    pub fn real(&self) -> Result<Tensor> {
+        real(self)
     }
 
     /// 1 / x.

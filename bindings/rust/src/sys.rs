@@ -235,6 +235,7 @@ unsafe extern "C" { pub fn UG_Acosh(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor,
 unsafe extern "C" { pub fn UG_AddN(r#ctx: *mut UG_Context, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_AddV2(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_All(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Angle(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Any(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ApproximateEqual(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#tolerance: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ArgMax(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axis: i64, r#output_type: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -259,7 +260,10 @@ unsafe extern "C" { pub fn UG_BroadcastTo(r#ctx: *mut UG_Context, r#input: *mut 
 unsafe extern "C" { pub fn UG_Cast(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Ceil(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ClipByValue(r#ctx: *mut UG_Context, r#t: *mut UG_Tensor, r#clip_value_min: *mut UG_Tensor, r#clip_value_max: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Complex(r#ctx: *mut UG_Context, r#real: *mut UG_Tensor, r#imag: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_ComplexAbs(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ConcatV2(r#ctx: *mut UG_Context, r#values: *const *mut UG_Tensor, r#num_values: i32, r#axis: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Conj(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Contract(r#ctx: *mut UG_Context, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#equation: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Conv2D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#filter: *mut UG_Tensor, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#explicit_paddings: *const i64, r#num_explicit_paddings: i32, r#dilations: *const i64, r#num_dilations: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Conv2DBackpropInput(r#ctx: *mut UG_Context, r#input_sizes: *const i64, r#num_input_sizes: i32, r#filter: *mut UG_Tensor, r#out_backprop: *mut UG_Tensor, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#explicit_paddings: *const i64, r#num_explicit_paddings: i32, r#dilations: *const i64, r#num_dilations: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -296,6 +300,9 @@ unsafe extern "C" { pub fn UG_ExactFloorDiv(r#ctx: *mut UG_Context, r#x: *mut UG
 unsafe extern "C" { pub fn UG_Exp(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ExpandDims(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#axis: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Expm1(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_FFT(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_FFT2D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_FFT3D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Fill(r#ctx: *mut UG_Context, r#shape: *const i64, r#num_shape: i32, r#value: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Floor(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_FloorDiv(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -306,8 +313,15 @@ unsafe extern "C" { pub fn UG_GatherV2(r#ctx: *mut UG_Context, r#params: *mut UG
 unsafe extern "C" { pub fn UG_Gelu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#approximate: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Greater(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_GreaterEqual(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_IFFT(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_IFFT2D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_IFFT3D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_IRFFT(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#fft_length: *const i64, r#num_fft_length: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_IRFFT2D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#fft_length: *const i64, r#num_fft_length: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_IRFFT3D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#fft_length: *const i64, r#num_fft_length: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Identity(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IdentityN(r#ctx: *mut UG_Context, r#input: *const *mut UG_Tensor, r#num_input: i32, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_Imag(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_InTopKV2(r#ctx: *mut UG_Context, r#predictions: *mut UG_Tensor, r#targets: *mut UG_Tensor, r#k: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Invert(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_InvertPermutation(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -365,8 +379,12 @@ unsafe extern "C" { pub fn UG_PadV2(r#ctx: *mut UG_Context, r#input: *mut UG_Ten
 unsafe extern "C" { pub fn UG_Polygamma(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Pow(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Prod(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_RFFT(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#fft_length: *const i64, r#num_fft_length: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_RFFT2D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#fft_length: *const i64, r#num_fft_length: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_RFFT3D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#fft_length: *const i64, r#num_fft_length: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Range(r#ctx: *mut UG_Context, r#start: *mut UG_Tensor, r#limit: *mut UG_Tensor, r#delta: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Rank(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Real(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_RealDiv(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Reciprocal(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Relu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }

@@ -41,6 +41,9 @@ UG_Tensor* UG_AddV2(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* stat
 UG_Tensor* UG_All(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
                   int32_t keep_dims, UG_Status* status);
 
+/* The argument, in [-pi, pi]. */
+UG_Tensor* UG_Angle(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
 /* Whether some element along the given axes is true. `x` is the op's `input`. `axes` is the op's
  * `reduction_indices`. */
 UG_Tensor* UG_Any(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
@@ -99,7 +102,7 @@ UG_Tensor* UG_AvgPoolND(UG_Context* ctx, UG_Tensor* input, const int64_t* ksize,
                         UG_Status* status);
 
 /* Matrix products over the last two axes; the axes before them broadcast. `adj_x` and `adj_y`
- * transpose the matrices first. */
+ * transpose the matrices first, and conjugate complex ones. */
 UG_Tensor* UG_BatchMatMulV2(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, int32_t adj_x,
                             int32_t adj_y, UG_Status* status);
 
@@ -131,8 +134,9 @@ UG_Tensor* UG_BroadcastTo(UG_Context* ctx, UG_Tensor* input, const int64_t* shap
                           int32_t num_shape, UG_Status* status);
 
 /* Converts to DstT. A float becomes an integer by rounding towards zero and saturating, and NaN
- * becomes 0. Gradients flow only between floats. `dtype` is the op's `DstT` and may be any but
- * variant. */
+ * becomes 0. A complex number becomes a real one by dropping its imaginary part. Gradients flow
+ * only between floats and complex numbers. `dtype` is the op's `DstT` and may be any but variant.
+ * */
 UG_Tensor* UG_Cast(UG_Context* ctx, UG_Tensor* x, UG_DataType dtype, UG_Status* status);
 
 /* The smallest whole number that is at least x. */
@@ -142,9 +146,18 @@ UG_Tensor* UG_Ceil(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 UG_Tensor* UG_ClipByValue(UG_Context* ctx, UG_Tensor* t, UG_Tensor* clip_value_min,
                           UG_Tensor* clip_value_max, UG_Status* status);
 
+/* real + imag * i. The two broadcast. */
+UG_Tensor* UG_Complex(UG_Context* ctx, UG_Tensor* real, UG_Tensor* imag, UG_Status* status);
+
+/* |x|, which overflows only if the result does. Its slope at 0 is 0. */
+UG_Tensor* UG_ComplexAbs(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
 /* Joins tensors end to end along an axis. */
 UG_Tensor* UG_ConcatV2(UG_Context* ctx, UG_Tensor* const* values, int32_t num_values, int64_t axis,
                        UG_Status* status);
+
+/* The complex conjugate. */
+UG_Tensor* UG_Conj(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
 
 /* Einsum as NumPy has it. Any number of tensors are multiplied from left to right, and an axis of
  * size 1 broadcasts against its label's size in the others. Without "->" the output has the labels
@@ -330,6 +343,15 @@ UG_Tensor* UG_ExpandDims(UG_Context* ctx, UG_Tensor* input, int64_t axis, UG_Sta
 /* exp(x) - 1, accurate near 0. */
 UG_Tensor* UG_Expm1(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
+/* The discrete Fourier transform over the last axis. */
+UG_Tensor* UG_FFT(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
+/* The discrete Fourier transform over the last two axes. */
+UG_Tensor* UG_FFT2D(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
+/* The discrete Fourier transform over the last three axes. */
+UG_Tensor* UG_FFT3D(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
 /* A tensor of the given shape with every element set to a scalar. `shape` is the op's `dims`. */
 UG_Tensor* UG_Fill(UG_Context* ctx, const int64_t* shape, int32_t num_shape, UG_Tensor* value,
                    UG_Status* status);
@@ -371,12 +393,39 @@ UG_Tensor* UG_Greater(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* st
 /* x >= y. */
 UG_Tensor* UG_GreaterEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
 
+/* The inverse of FFT. */
+UG_Tensor* UG_IFFT(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
+/* The inverse of FFT2D. */
+UG_Tensor* UG_IFFT2D(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
+/* The inverse of FFT3D. */
+UG_Tensor* UG_IFFT3D(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
+/* The inverse of RFFT, for signals of fft_length. The input is first cut or padded with zeros to
+ * the size of their spectrum. */
+UG_Tensor* UG_IRFFT(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
+                    int32_t num_fft_length, UG_Status* status);
+
+/* The inverse of RFFT2D, for signals of fft_length. The input is first cut or padded with zeros to
+ * the size of their spectrum. */
+UG_Tensor* UG_IRFFT2D(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
+                      int32_t num_fft_length, UG_Status* status);
+
+/* The inverse of RFFT3D, for signals of fft_length. The input is first cut or padded with zeros to
+ * the size of their spectrum. */
+UG_Tensor* UG_IRFFT3D(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
+                      int32_t num_fft_length, UG_Status* status);
+
 /* The same elements under a fresh identity. */
 UG_Tensor* UG_Identity(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
 
 /* Identity of each of any number of tensors. `num_outputs` must be the number of results. */
 UG_Code UG_IdentityN(UG_Context* ctx, UG_Tensor* const* input, int32_t num_input,
                      UG_Tensor** outputs, int32_t num_outputs, UG_Status* status);
+
+/* The imaginary part. */
+UG_Tensor* UG_Imag(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
 
 /* For each row, whether fewer than k predictions are above that of its target. It is false for a
  * target that is no column, and for a row that is not finite. */
@@ -607,12 +656,30 @@ UG_Tensor* UG_Pow(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status
 UG_Tensor* UG_Prod(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
                    int32_t keep_dims, UG_Status* status);
 
+/* FFT of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis of
+ * length n it keeps the first n / 2 + 1 frequencies. */
+UG_Tensor* UG_RFFT(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
+                   int32_t num_fft_length, UG_Status* status);
+
+/* FFT2D of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis of
+ * length n it keeps the first n / 2 + 1 frequencies. */
+UG_Tensor* UG_RFFT2D(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
+                     int32_t num_fft_length, UG_Status* status);
+
+/* FFT3D of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis of
+ * length n it keeps the first n / 2 + 1 frequencies. */
+UG_Tensor* UG_RFFT3D(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
+                     int32_t num_fft_length, UG_Status* status);
+
 /* The vector start, start + delta, ... that stops short of limit. */
 UG_Tensor* UG_Range(UG_Context* ctx, UG_Tensor* start, UG_Tensor* limit, UG_Tensor* delta,
                     UG_Status* status);
 
 /* The number of axes of a tensor, as an int32. */
 UG_Tensor* UG_Rank(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
+/* The real part. */
+UG_Tensor* UG_Real(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
 
 /* x / y. */
 UG_Tensor* UG_RealDiv(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);

@@ -8,7 +8,7 @@
 namespace ug {
 
 Expr AbsorbingProduct(const Expr& x, const Expr& y) {
-  if (!IsFloat(x.dtype())) return x * y;
+  if (!IsInexact(x.dtype())) return x * y;
   if (Summarize(*y.tensor()).bounds.Within(INFINITY)) return MulNoNan(x, y);
   // A plain select on a factor being zero would lose the derivative with respect to that factor.
   const Expr never = x.emitter().Scalar(0, DType::kBool);
@@ -16,7 +16,7 @@ Expr AbsorbingProduct(const Expr& x, const Expr& y) {
 }
 
 bool MayHoldZero(const Expr& x) {
-  return IsFloat(x.dtype()) && Summarize(*x.tensor()).may_hold_zero;
+  return IsInexact(x.dtype()) && Summarize(*x.tensor()).may_hold_zero;
 }
 
 Expr Masked(const Expr& reach, const Expr& factor) {

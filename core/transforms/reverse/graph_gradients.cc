@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/context/complex.h"
 #include "core/context/registry.h"
 #include "core/graph/replay.h"
 #include "core/transforms/reverse/tape.h"
@@ -171,7 +172,19 @@ Status AddGradients(GraphBuilder& builder, Context& into, Inputs ys, Inputs seed
   const auto editor = New<Editor>(builder);
   const auto tape = New<Tape>(*editor);
   UG_RETURN_IF_ERROR(RecordGraph(*editor, *tape, graph, y_ids, x_ids));
-  return tape->Gradient(into, graph.Tensors(y_ids), seeds, graph.Tensors(x_ids), gradients, device);
+  const Ref<Context> placed = WithDevice(into, device);
+  Emitter e(*placed);
+  const auto conjugate = [&](Outputs& tensors) {
+    for (TensorRef& tensor : tensors) {
+      if (builder.conjugates_gradients()) tensor = Conjugate({e, tensor}).ref();
+    }
+    return e.status();
+  };
+  Outputs cotangents(seeds.begin(), seeds.end());
+  UG_RETURN_IF_ERROR(conjugate(cotangents));
+  UG_RETURN_IF_ERROR(tape->Gradient(into, graph.Tensors(y_ids), Borrow(cotangents),
+                                    graph.Tensors(x_ids), gradients, device));
+  return conjugate(gradients);
 }
 
 }  // namespace ug

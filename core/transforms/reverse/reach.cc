@@ -48,7 +48,7 @@ class ReachFollower final : public Wrapper {
 };
 
 void ReachFollower::Follow(TensorRef gradient, TensorRef reach) {
-  if (!gradient || !IsFloat(gradient->dtype())) return;
+  if (!gradient || !IsInexact(gradient->dtype())) return;
   const Tensor* key = gradient.get();
   followed_[key] = {std::move(gradient), std::move(reach)};
 }
@@ -96,8 +96,8 @@ Status ReachFollower::Move(const Op& op, Inputs inputs, const Outputs& outputs) 
   Outputs operands;
   for (Tensor* input : inputs) {
     Tensor* reach = ReachOf(*input);
-    const bool moved =
-        IsFloat(input->dtype()) && op.def().InputFor(operands.size(), inputs.size()).differentiable;
+    const bool moved = IsInexact(input->dtype()) &&
+                       op.def().InputFor(operands.size(), inputs.size()).differentiable;
     operands.push_back(!moved             ? TensorRef(input)
                        : reach != nullptr ? TensorRef(reach)
                                           : ZerosLike({e, input}).ref());
@@ -122,7 +122,7 @@ Status ReachFollower::Merge(const Op& op, Inputs inputs, const Outputs& outputs)
     reached = reached ? LogicalOr(reached, more) : more;
   }
   for (const TensorRef& output : outputs) {
-    if (!output || !IsFloat(output->dtype())) continue;
+    if (!output || !IsInexact(output->dtype())) continue;
     const Expr shape = ShapeOf({e, output.get()});
     Follow(output, BroadcastTo(Cast(reached, output->dtype()), shape).ref());
   }
@@ -170,7 +170,9 @@ class Spreader {
   }
 
   // Sums of reaches would grow or shrink without bound along a loop. This makes them ones again.
-  static Expr Normal(const Expr& reach) { return Apply<"Sign">({reach}); }
+  static Expr Normal(const Expr& reach) {
+    return IsComplex(reach.dtype()) ? Indicator(reach) : Apply<"Sign">({reach});
+  }
 
   static Expr BroadcastLike(const Expr& reach, const Expr& like) {
     if (!reach || (like.shape().known() && reach.shape() == like.shape())) return reach;

@@ -214,7 +214,7 @@ Status ReplayBackward(const Graph& backward, const Flows& seeds, Context& contex
     UG_RETURN_IF_ERROR(context.Execute(op, inputs, outputs));
     Emitter e(context);
     for (int i = 0; i < outputs.size(); ++i) {
-      if (flows[node.outputs[i]].kind == Flow::kAbsent && IsFloat(outputs[i]->dtype())) {
+      if (flows[node.outputs[i]].kind == Flow::kAbsent && IsInexact(outputs[i]->dtype())) {
         outputs[i] = ZerosLike({e, outputs[i]}).ref();
       }
     }

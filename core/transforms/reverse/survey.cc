@@ -43,10 +43,12 @@ void Tape::Survey() {
     const RecordedTensor* inputs = tensors_.data() + entry.first;
     const RecordedTensor* outputs = inputs + entry.num_inputs;
     bool rough = entry.steep;
-    if (entry.num_outputs > 0 && outputs->slot >= 0 && IsFloat(outputs->tensor->dtype())) {
+    if (entry.num_outputs > 0 && outputs->slot >= 0 && IsInexact(outputs->tensor->dtype())) {
       const bool eager = outputs->tensor->trace() == nullptr;
       const RecordedBounds unseen(entry.op, inputs, *outputs, terrain_, false);
-      if (def.bounds != nullptr && !eager) terrain_[outputs->slot].bounds = def.bounds(unseen);
+      if (def.bounds != nullptr && !eager && IsFloat(outputs->tensor->dtype())) {
+        terrain_[outputs->slot].bounds = def.bounds(unseen);
+      }
       if (def.steep != nullptr) {
         rough = def.steep(unseen);
         entry.steep =

@@ -12,7 +12,7 @@
 namespace ug {
 namespace {
 
-constexpr DTypeSet kDifferentiable = kFloats | kIndices | DType::kVariant;
+constexpr DTypeSet kDifferentiable = kInexact | kIndices | DType::kVariant;
 
 uint64_t ReserveIdentities(uint64_t count) {
   static constinit std::atomic<uint64_t> next = 1;
@@ -186,7 +186,7 @@ bool Tape::Differentiates(const Entry& entry, DType output) const {
   if (inputs->slot >= 0 && inputs->tensor->dtype() == output) return true;
   return std::any_of(inputs, inputs + entry.num_inputs, [&](const RecordedTensor& input) {
     const DType dtype = input.tensor->dtype();
-    return input.slot >= 0 && (IsFloat(dtype) == IsFloat(output) || dtype == DType::kVariant ||
+    return input.slot >= 0 && (IsInexact(dtype) == IsInexact(output) || dtype == DType::kVariant ||
                                output == DType::kVariant);
   });
 }

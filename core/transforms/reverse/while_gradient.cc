@@ -70,8 +70,10 @@ Flows VariableFlows(Backward& b, const LoopMemo& memo) {
 // takes a pass over all elements on each trip: little if they are few, or if the body reads all.
 DType SumsIn(Backward& b, int i) {
   const TensorSpec& spec = b.input(i).spec();
-  if (!IsFloat(spec.dtype)) return spec.dtype;
-  if (spec.is_static() && spec.shape.size() <= kFewElements) return DType::kFloat64;
+  if (!IsInexact(spec.dtype)) return spec.dtype;
+  if (spec.is_static() && spec.shape.size() <= kFewElements) {
+    return IsComplex(spec.dtype) ? DType::kComplex128 : DType::kFloat64;
+  }
   return PassesSumThrough(b, i) ? spec.dtype : ComputesIn(spec.dtype);
 }
 

@@ -64,6 +64,10 @@ void AddOutputAttrs(const Graph& graph, const Node& node, NodeDef& def) {
   if (op.def().source()) {
     def.attrs.emplace_back("dtype", TypeValue(graph.spec(node.outputs[0]).dtype));
   }
+  for (size_t i = 0; i < op.def().outputs.size(); ++i) {
+    const std::string& name = op.def().outputs[i].type_attr;
+    if (!name.empty()) def.attrs.emplace_back(name, TypeValue(graph.spec(node.outputs[i]).dtype));
+  }
   if (op.Is(OpKind::kParameter)) def.attrs.emplace_back("shape", shapes);
   if (op.Is(OpKind::kBranch)) def.attrs.emplace_back("Tout", TypeList(graph, node.outputs));
   if (op.def().control_flow()) {

@@ -8,6 +8,7 @@
 #include "core/function/function.h"
 #include "core/graph/ops/imported.h"
 #include "core/ops/geometry/list_shape.h"
+#include "core/ops/geometry/spectrum.h"
 #include "core/tensor/list.h"
 #include "formats/graphdef/export/node_writer.h"
 #include "formats/graphdef/export/stock_ranks.h"
@@ -99,6 +100,14 @@ Expr PadUnfused(Rewriting& e) {
   return Apply<"PadV2">({e.input(0), e.input(1), ScalarLike(e.input(0), 0)});
 }
 
+// TensorFlow cuts the input of a real Fourier transform, but does not pad it.
+Expr FourierOfPadded(Rewriting& e) {
+  const Expr x = e.input(0), lengths = e.input(1);
+  const Expr padded = WithLastSizes(x, SizesRead(x, lengths, e.op().def().core_ranks[0]));
+  if (padded.tensor() == x.tensor()) return {};
+  return e.as_is().Apply(e.Unnamed(), {padded, lengths});
+}
+
 // Outputs all the results itself.
 Expr Expanded(Rewriting& e) {
   e.Check(Expand(e.context(), e.op(), e.inputs(), e.outputs()));
@@ -131,7 +140,8 @@ bool Of(Rewriting& e) {
 bool OfWideUnsigned(Rewriting& e) { return Of<DType::kUint32>(e) || Of<DType::kUint64>(e); }
 bool Always(Rewriting& /*e*/) { return true; }
 bool OfFloats(Rewriting& e) { return IsFloat(e.input(0).dtype()); }
-bool OfIntegers(Rewriting& e) { return !OfFloats(e); }
+bool OfComplexes(Rewriting& e) { return IsComplex(e.input(0).dtype()); }
+bool OfIntegers(Rewriting& e) { return !IsInexact(e.input(0).dtype()); }
 bool OfBools(Rewriting& e) { return e.input(0).dtype() == DType::kBool; }
 bool NotFloat32(Rewriting& e) { return e.input(0).dtype() != DType::kFloat32; }
 bool InNchw(Rewriting& e) { return e.op().String("data_format") == "NCHW"; }
@@ -189,11 +199,15 @@ constexpr Workaround kWorkarounds[] = {
     {"BatchMatMulV2", Of<DType::kUint64>, Through<DType::kInt64>},
     {"BiasAdd", InNchw, Expanded},
     {"BiasAddGrad", InNchw, Expanded},
+    {"Cast", OfComplexes, Expanded},
     {"ClipByValue", OfWideUnsigned, Expanded},
     {"DepthToSpace", InNchw, Expanded},
     {"FusedBatchNormGradV3", Always, Expanded},
     {"FusedBatchNormV3", Always, Expanded},
     {"InTopKV2", NotFloat32, Expanded},
+    {"IsFinite", OfComplexes, Expanded},
+    {"IsInf", OfComplexes, Expanded},
+    {"IsNan", OfComplexes, Expanded},
     {"ListDiff", OfBools, Expanded},
     {"LRN", NotFloat32, Expanded},
     {"MatMul", Of<DType::kUint64>, Through<DType::kInt64>},
@@ -246,6 +260,8 @@ Expr Rewrite(Rewriting& e) {
     Expr empty = EmptyResult(e);
     return empty ? std::move(empty) : RewriteWindowOp(e, e.as_is());
   }
+  if (op.def().inputs.size() == 2 && op.def().inputs[1].name == "fft_length")
+    return FourierOfPadded(e);
   if (op.Is(OpKind::kConstant) && op.attr("value").As<Tensor>().dtype() == DType::kVariant) {
     return BuildList(e, TensorList::Of(op.attr("value").As<Tensor>()));
   }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/context/backward.h"
+#include "core/context/complex.h"
 #include "core/graph/ops/imported.h"
 #include "core/graph/replay.h"
 #include "core/graph/trace.h"
@@ -94,22 +95,23 @@ Ref<const Graph> TraceGradientFunction(Context& context, const Vertex& call, Inp
   return usable ? closure->graph : nullptr;
 }
 
+// Its complex gradients are TensorFlow's, the conjugates of ours.
 void RunGradientFunction(const Graph& function, Backward& b) {
   const int first = b.num_outputs();
   Outputs arguments;
   for (int i = first; i < b.num_inputs(); ++i) arguments.push_back(b.input(i).ref());
-  for (int i = 0; i < first; ++i) arguments.push_back(b.UpstreamOrZeros(i).ref());
+  for (int i = 0; i < first; ++i) arguments.push_back(Conjugate(b.UpstreamOrZeros(i)).ref());
   Outputs gradients;
   if (!b.ok() || !b.Check(Replay(function, b.context(), std::move(arguments), gradients))) return;
   for (int i = 0; i < gradients.size(); ++i) {
     const Expr input = b.input(first + i);
-    if (!b.wants(first + i) || !IsFloat(input.dtype())) continue;
+    if (!b.wants(first + i) || !IsInexact(input.dtype())) continue;
     const Expr gradient(b, gradients[i]);
     if (gradient.dtype() != input.dtype() || !Unify(gradient.shape(), input.shape())) {
       b.Fail(InvalidArgument(function.name, ": the gradient of input ", i, " is ", gradient.spec(),
                              ", but the input is ", input.spec()));
     }
-    b.Add(first + i, gradient);
+    b.Add(first + i, Conjugate(gradient));
   }
 }
 

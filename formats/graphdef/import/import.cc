@@ -150,6 +150,7 @@ class GraphDefImporter final : public importer::Importer {
 StatusOr<Ref<GraphBuilder>> Import(const GraphDef& graph, std::string name, Evaluator& evaluator) {
   UG_ASSIGN_OR_RETURN(const std::deque<Block> blocks, Link(graph));
   Ref<GraphBuilder> builder = New<GraphBuilder>(std::move(name), evaluator);
+  builder->ConjugateGradients();
   UG_RETURN_IF_ERROR(
       GraphDefImporter(*builder, graph.producer).Import(blocks, Roots(blocks.front())));
   return builder;

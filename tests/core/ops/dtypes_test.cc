@@ -73,7 +73,7 @@ TEST_P(EveryOp, RefusesTheDTypeOrAgreesWithAWiderOne) {
   for (const Row& row : Rows::All()) {
     Arrays inputs = InputsIn(dtype_, row);
     if (inputs.empty() || count++ % kStride != 0) continue;
-    const Model model = harness::OpModel(row.op, row.attributes);
+    const Model model = ModelOf(row);
     const Arrays results = Check(row, "values", model, inputs);
     if (!is_float_ || results.empty() || !row.differences) continue;
     const Model gradient = harness::GradientOf(model, inputs.size());

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "unigrad/ops.h"
 #include "unigrad/tensor.h"
 
 namespace ug::test {
@@ -90,6 +91,30 @@ Array Draw(const Operand& operand, int position) {
     values[place] = array.is_float() ? static_cast<float>(value) : std::floor(value);
   }
   return array;
+}
+
+harness::Model ModelOf(const Row& row) {
+  harness::Model op = harness::OpModel(row.op, row.attributes);
+  if (!row.paired) return op;
+  return [op, paired = *row.paired](UG_Context* c, harness::Tensors in, UG_Status* s) {
+    for (const int i : paired) {
+      const harness::Tensors parts =
+          harness::Execute(c, "Unpack", {{"num", 2}, {"axis", -1}}, {in[i]}, s);
+      in[i] = parts.empty() ? nullptr : UG_Complex(c, parts[0], parts[1], s);
+    }
+    harness::Tensors out = op(c, in, s);
+    for (UG_Tensor*& z : out) {
+      if (UG_DataTypeIsComplex(UG_TensorType(z)) == 0) continue;
+      UG_Tensor* const parts[] = {UG_Real(c, z, s), UG_Imag(c, z, s)};
+      z = UG_Pack(c, parts, 2, -1, s);
+    }
+    return out;
+  };
+}
+
+Row& Row::Paired(std::vector<int> inputs) {
+  paired = std::move(inputs);
+  return *this;
 }
 
 Arrays InputsOf(const Row& row) {

@@ -25,6 +25,7 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -90,6 +91,9 @@ struct Row {
   Row& NoGradientCheck();
   // Finite differences leave this input alone: it is a float that must stay a whole number.
   Row& Fixed(int input);
+  // These inputs are complex. They and any complex result are written with a last axis of two
+  // parts.
+  Row& Paired(std::vector<int> inputs);
   // No float32 run, for a row whose dtypes or magnitudes matter.
   Row& AsWritten();
   // TensorFlow refuses these operands, or leaves the result undefined, so it is not asked.
@@ -114,6 +118,7 @@ struct Row {
   Arrays stated_gradients;
   bool differences = true;
   int fixed_input = -1;
+  std::optional<std::vector<int>> paired;
   bool as_written = false;
   bool in_tensorflow = true;
   bool dynamic_shape = false;
@@ -134,6 +139,8 @@ class Rows {
   std::deque<Row> rows_;
 };
 
+// The row's op, from the inputs and to the results as they are written.
+harness::Model ModelOf(const Row& row);
 // The row's inputs, with the drawn elements filled in.
 Arrays InputsOf(const Row& row);
 // The dtypes that most rows are not written in.

@@ -85,7 +85,7 @@ class RowCheck {
   RowCheck(UG_Context* eager, const Row& row)
       : eager_(eager),
         row_(row),
-        model_(harness::OpModel(row.op, row.attributes)),
+        model_(ModelOf(row)),
         inputs_(InputsOf(row)),
         float32_too_(!row.as_written && HasFloat64(inputs_)) {}
 

@@ -79,6 +79,13 @@ TEST_P(Collectives, MoveEveryDtypeInOneCall) {
   }
 }
 
+TEST_P(Collectives, ComplexNumbersAreSummedByParts) {
+  UG_Tensor* parts = F32({2}, {1, 2});
+  UG_Tensor* sum = Run(1, {UG_Complex(ctx, parts, UG_Neg(ctx, parts, status), status)}, Sums)[0];
+  EXPECT_TRUE(Holds(UG_Real(ctx, sum, status), {2}, {3, 6}));
+  EXPECT_TRUE(Holds(UG_Imag(ctx, sum, status), {2}, {-3, -6}));
+}
+
 TEST_P(Collectives, ManyTensorsShareAMessageAndAbsentOnesStayAbsent) {
   reductions = 0;
   const Tensors out =

@@ -34,6 +34,21 @@ TEST_F(Import, SkipsTheFieldsThatOnlyTensorFlowReads) {
            2, -2, -1);
 }
 
+TEST_F(Import, GivesTensorFlowsComplexGradients) {
+  UG_Context* graph = Load(Const("z", "dtype: DT_COMPLEX128" + Sized(2) + "dcomplex_val: [1, 2]") +
+                           Node("y", "Square", {"z"}));
+  UG_Context* scope = Own(UG_NewScope(graph, status));
+  UG_Tensor* z = UG_FindTensor(graph, "z", status);
+  UG_Tensor* y = UG_FindTensor(graph, "y", status);
+  UG_Tensor* gradient = nullptr;
+  UG_AddGradients(scope, &y, &z, 1, &z, 1, &gradient, status);
+  UG_NameTensor(scope, gradient, "gradient", status);
+  gradient = Fetch(graph, "gradient");
+  // The seed times the conjugate of the slope: z * conj(2z).
+  EXPECT_TRUE(Holds(UG_Real(ctx, gradient, status), {2}, {10, 10}));
+  EXPECT_TRUE(Holds(UG_Imag(ctx, gradient, status), {2}, {0, 0}));
+}
+
 TEST_F(Import, RefusesAMistypedAttribute) {
   const std::pair<string, const char*> rows[] = {
       {Node("y", "Sum", {"x", "axis"}, Attr("keepdims", "b: true")), "the nearest is 'keep_dims'"},

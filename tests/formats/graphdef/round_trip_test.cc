@@ -165,7 +165,7 @@ TEST_F(RoundTrip, KeepsEveryOpAndItsGradients) {
     if (row.error_code != UG_OK || std::ranges::any_of(inputs, large)) continue;
     const testing::ScopedTrace trace(row.file, row.line, "the row");
     for_tensorflow = row.in_tensorflow;
-    const Model model = harness::OpModel(row.op, row.attributes);
+    const Model model = ModelOf(row);
     // A row with no finite differences sits on a kink or an infinity, where rounding decides.
     if (row.differences && row.stated_gradients.empty()) {
       CheckWithGradients(name, model, inputs);
@@ -183,7 +183,7 @@ TEST_F(RoundTrip, KeepsEveryOpInEveryDType) {
     for (const Row& row : Rows::All()) {
       if (!row.in_tensorflow || done.contains(row.op)) continue;
       const Arrays inputs = InputsIn(dtype, row);
-      const Model model = harness::OpModel(row.op, row.attributes);
+      const Model model = ModelOf(row);
       if (inputs.empty() || Evaluate(eager, harness::kEager, model, inputs).code != UG_OK) continue;
       done.insert(row.op);
       if (done.size() % kStride == 0) Check(row.op + "." + UG_DataTypeName(dtype), model, inputs);

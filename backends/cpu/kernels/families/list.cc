@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "backends/cpu/kernels/kernel.h"
+#include "backends/cpu/routines/rows.h"
 #include "core/base/limits.h"
 #include "core/context/narrow.h"
 #include "core/context/registry.h"
@@ -213,6 +214,12 @@ StatusOr<TensorRef> Sum(const Op& op, Tensor* a, Tensor* b, ThreadPool& pool) {
   if (a->dtype() != b->dtype() || a->shape() != b->shape()) {
     return op.Error("list elements differ: ", a->spec(), " and ", b->spec());
   }
+  if (IsComplex(a->dtype())) {
+    TensorRef sum = Tensor::New(a->dtype(), a->shape());
+    std::memcpy(sum->mutable_data(), a->data(), a->bytes());
+    cpu::AddRows(pool, a->dtype(), a->size(), {0}, sum->mutable_data(), b->data());
+    return sum;
+  }
   if (a->dtype() != DType::kVariant) {
     const auto run = [&](const Op& step, Inputs in, Outputs& out) -> Status {
       InferredOutputs inferred;
@@ -220,7 +227,7 @@ StatusOr<TensorRef> Sum(const Op& op, Tensor* a, Tensor* b, ThreadPool& pool) {
       return RunKernel(*KernelTable::Get().Find(step.def()), step, in, inferred, pool, out);
     };
     Outputs sum;
-    UG_RETURN_IF_ERROR(ExecuteWidened(kDense - cpu::kNative, Op(Def<"AddV2">()), {a, b}, sum, run));
+    UG_RETURN_IF_ERROR(ExecuteWidened(kReals - cpu::kNative, Op(Def<"AddV2">()), {a, b}, sum, run));
     return std::move(sum[0]);
   }
   const TensorList& x = TensorList::Of(*a);

@@ -1,6 +1,7 @@
 // Reductions, scans and the positions of extremes.
 
 #include "backends/cpu/kernels/kernel.h"
+#include "backends/cpu/routines/complex.h"
 #include "backends/cpu/routines/scan.h"
 #include "core/context/registry.h"
 #include "core/ops/geometry/reduced_axes.h"
@@ -18,8 +19,13 @@ cpu::AxisSplit SplitAtAxis(const KernelCall& k) {
 
 Status Reduce(const KernelCall& k) {
   const Tensor& x = k.in(0);
-  cpu::Reduce(k.pool, k.op.def().reduction, x.dtype(), x.dims(),
-              AxisSetOf(k.in(1).Ints(), x.rank()).to_ullong(), x.data(), k.out().mutable_data());
+  const uint64_t axes = AxisSetOf(k.in(1).Ints(), x.rank()).to_ullong();
+  if (IsComplex(x.dtype())) {  // Their sums run by parts.
+    cpu::ComplexProduct(x.dtype(), x.dims(), axes, x.data(), k.out().mutable_data());
+  } else {
+    cpu::Reduce(k.pool, k.op.def().reduction, x.dtype(), x.dims(), axes, x.data(),
+                k.out().mutable_data());
+  }
   return OkStatus();
 }
 
@@ -32,9 +38,16 @@ Status ArgReduce(const KernelCall& k) {
 
 template <Reduction kReduction>
 Status Scan(const KernelCall& k) {
-  cpu::Scan(k.pool, kReduction, k.in(0).dtype(), SplitAtAxis(k),
-            {.exclusive = k.op.Bool("exclusive"), .reverse = k.op.Bool("reverse")}, k.in(0).data(),
-            k.out().mutable_data());
+  const Tensor& x = k.in(0);
+  const cpu::ScanOptions options = {.exclusive = k.op.Bool("exclusive"),
+                                    .reverse = k.op.Bool("reverse")};
+  if (IsComplex(x.dtype())) {
+    cpu::RunningComplexProduct(x.dtype(), SplitAtAxis(k), options, x.data(),
+                               k.out().mutable_data());
+  } else {
+    cpu::Scan(k.pool, kReduction, x.dtype(), SplitAtAxis(k), options, x.data(),
+              k.out().mutable_data());
+  }
   return OkStatus();
 }
 

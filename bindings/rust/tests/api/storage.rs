@@ -16,6 +16,19 @@ fn sixteen_bit_floats_load_widened_or_as_stored() {
 }
 
 #[test]
+fn complex_elements_are_pairs_of_floats() {
+    in_both_modes(|_| {
+        let z = Tensor::scalar(unigrad::Complex { re: 1.0_f32, im: 2.0 })?;
+        assert!(z.dtype().is_complex());
+        let square = z.square()?.item::<unigrad::Complex<f32>>()?;
+        assert_eq!((square.re, square.im), (-3.0, 4.0));
+        let spectrum = ops::rfft2d(&ops::fill(&[2, 3], &ops::imag(&z)?)?, &[2, 3])?;
+        assert_eq!(ops::real(&spectrum)?.as_slice::<f32>()?, [12.0, 0.0, 0.0, 0.0]);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_named_graph_survives_a_file_and_runs_in_a_session() {
     in_both_modes(|_| {
         let graph = Graph::new("g")?;

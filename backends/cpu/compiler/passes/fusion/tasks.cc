@@ -87,7 +87,7 @@ class Describer {
   // Nothing unless the reduced axes all lead or all trail, apart from those of size 1.
   std::optional<Task> Reduce(Reduction reduction, const Node& node) const {
     const Tensor* axes = graph_.constant(node.inputs[1]);
-    if (axes == nullptr) return std::nullopt;
+    if (axes == nullptr || IsComplex(graph_.spec(node.inputs[0]).dtype)) return std::nullopt;
     const int input = node.inputs[0];
     const Dims& dims = DimsOf(input);
     const AxisSet reduced = AxisSetOf(axes->Ints(), static_cast<int>(dims.size()));

@@ -44,6 +44,11 @@ inline Tensor All(const Tensor& x, Ints axes, bool keep_dims = false) {
   return detail::Run(UG_All, x.get(), axes.data(), detail::Count(axes), keep_dims);
 }
 
+// The argument, in [-pi, pi].
+inline Tensor Angle(const Tensor& input) {
+  return detail::Run(UG_Angle, input.get());
+}
+
 // Whether some element along the given axes is true.
 inline Tensor Any(const Tensor& x, Ints axes, bool keep_dims = false) {
   return detail::Run(UG_Any, x.get(), axes.data(), detail::Count(axes), keep_dims);
@@ -121,7 +126,7 @@ inline Tensor AvgPoolND(const Tensor& input, Ints ksize, Ints strides, const std
 }
 
 // Matrix products over the last two axes; the axes before them broadcast. `adj_x` and `adj_y`
-// transpose the matrices first.
+// transpose the matrices first, and conjugate complex ones.
 inline Tensor BatchMatMulV2(const Operand& x, const Operand& y, bool adj_x = false,
     bool adj_y = false) {
   const DType imposed_by_x = detail::CommonDType({x, y});
@@ -175,7 +180,8 @@ inline Tensor BroadcastTo(const Tensor& input, Ints shape) {
 }
 
 // Converts to DstT. A float becomes an integer by rounding towards zero and saturating, and NaN
-// becomes 0. Gradients flow only between floats. `dtype` may be any but variant.
+// becomes 0. A complex number becomes a real one by dropping its imaginary part. Gradients flow
+// only between floats and complex numbers. `dtype` may be any but variant.
 inline Tensor Cast(const Tensor& x, DType dtype) {
   return detail::Run(UG_Cast, x.get(), static_cast<UG_DataType>(dtype));
 }
@@ -193,9 +199,25 @@ inline Tensor ClipByValue(const Operand& t, const Operand& clip_value_min,
       clip_value_min.As(imposed_by_t).get(), clip_value_max.As(imposed_by_t).get());
 }
 
+// real + imag * i. The two broadcast.
+inline Tensor Complex(const Operand& real, const Operand& imag) {
+  const DType imposed_by_real = detail::CommonDType({real, imag});
+  return detail::Run(UG_Complex, real.As(imposed_by_real).get(), imag.As(imposed_by_real).get());
+}
+
+// |x|, which overflows only if the result does. Its slope at 0 is 0.
+inline Tensor ComplexAbs(const Tensor& x) {
+  return detail::Run(UG_ComplexAbs, x.get());
+}
+
 // Joins tensors end to end along an axis.
 inline Tensor ConcatV2(Span<Tensor> values, int64_t axis) {
   return detail::Run(UG_ConcatV2, detail::Handles(values).data(), detail::Count(values), axis);
+}
+
+// The complex conjugate.
+inline Tensor Conj(const Tensor& input) {
+  return detail::Run(UG_Conj, input.get());
 }
 
 // Einsum as NumPy has it. Any number of tensors are multiplied from left to right, and an axis of
@@ -459,6 +481,21 @@ inline Tensor Expm1(const Tensor& x) {
   return detail::Run(UG_Expm1, x.get());
 }
 
+// The discrete Fourier transform over the last axis.
+inline Tensor FFT(const Tensor& input) {
+  return detail::Run(UG_FFT, input.get());
+}
+
+// The discrete Fourier transform over the last two axes.
+inline Tensor FFT2D(const Tensor& input) {
+  return detail::Run(UG_FFT2D, input.get());
+}
+
+// The discrete Fourier transform over the last three axes.
+inline Tensor FFT3D(const Tensor& input) {
+  return detail::Run(UG_FFT3D, input.get());
+}
+
 // A tensor of the given shape with every element set to a scalar.
 inline Tensor Fill(Ints shape, const Tensor& value) {
   return detail::Run(UG_Fill, shape.data(), detail::Count(shape), value.get());
@@ -524,6 +561,39 @@ inline Tensor GreaterEqual(const Operand& x, const Operand& y) {
   return detail::Run(UG_GreaterEqual, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
 }
 
+// The inverse of FFT.
+inline Tensor IFFT(const Tensor& input) {
+  return detail::Run(UG_IFFT, input.get());
+}
+
+// The inverse of FFT2D.
+inline Tensor IFFT2D(const Tensor& input) {
+  return detail::Run(UG_IFFT2D, input.get());
+}
+
+// The inverse of FFT3D.
+inline Tensor IFFT3D(const Tensor& input) {
+  return detail::Run(UG_IFFT3D, input.get());
+}
+
+// The inverse of RFFT, for signals of fft_length. The input is first cut or padded with zeros to
+// the size of their spectrum.
+inline Tensor IRFFT(const Tensor& input, Ints fft_length) {
+  return detail::Run(UG_IRFFT, input.get(), fft_length.data(), detail::Count(fft_length));
+}
+
+// The inverse of RFFT2D, for signals of fft_length. The input is first cut or padded with zeros to
+// the size of their spectrum.
+inline Tensor IRFFT2D(const Tensor& input, Ints fft_length) {
+  return detail::Run(UG_IRFFT2D, input.get(), fft_length.data(), detail::Count(fft_length));
+}
+
+// The inverse of RFFT3D, for signals of fft_length. The input is first cut or padded with zeros to
+// the size of their spectrum.
+inline Tensor IRFFT3D(const Tensor& input, Ints fft_length) {
+  return detail::Run(UG_IRFFT3D, input.get(), fft_length.data(), detail::Count(fft_length));
+}
+
 // The same elements under a fresh identity.
 inline Tensor Identity(const Tensor& input) {
   return detail::Run(UG_Identity, input.get());
@@ -533,6 +603,11 @@ inline Tensor Identity(const Tensor& input) {
 inline std::vector<Tensor> IdentityN(Span<Tensor> input) {
   return detail::RunForList(detail::Count(input), UG_IdentityN,
       detail::Handles(input).data(), detail::Count(input));
+}
+
+// The imaginary part.
+inline Tensor Imag(const Tensor& input) {
+  return detail::Run(UG_Imag, input.get());
 }
 
 // For each row, whether fewer than k predictions are above that of its target. It is false for a
@@ -885,6 +960,24 @@ inline Tensor Prod(const Tensor& x, Ints axes, bool keep_dims = false) {
   return detail::Run(UG_Prod, x.get(), axes.data(), detail::Count(axes), keep_dims);
 }
 
+// FFT of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis of
+// length n it keeps the first n / 2 + 1 frequencies.
+inline Tensor RFFT(const Tensor& input, Ints fft_length) {
+  return detail::Run(UG_RFFT, input.get(), fft_length.data(), detail::Count(fft_length));
+}
+
+// FFT2D of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis of
+// length n it keeps the first n / 2 + 1 frequencies.
+inline Tensor RFFT2D(const Tensor& input, Ints fft_length) {
+  return detail::Run(UG_RFFT2D, input.get(), fft_length.data(), detail::Count(fft_length));
+}
+
+// FFT3D of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis of
+// length n it keeps the first n / 2 + 1 frequencies.
+inline Tensor RFFT3D(const Tensor& input, Ints fft_length) {
+  return detail::Run(UG_RFFT3D, input.get(), fft_length.data(), detail::Count(fft_length));
+}
+
 // The vector start, start + delta, ... that stops short of limit.
 inline Tensor Range(const Operand& start, const Operand& limit, const Operand& delta) {
   const DType imposed_by_start = detail::CommonDType({start, limit, delta});
@@ -895,6 +988,11 @@ inline Tensor Range(const Operand& start, const Operand& limit, const Operand& d
 // The number of axes of a tensor, as an int32.
 inline Tensor Rank(const Tensor& input) {
   return detail::Run(UG_Rank, input.get());
+}
+
+// The real part.
+inline Tensor Real(const Tensor& input) {
+  return detail::Run(UG_Real, input.get());
 }
 
 // x / y.

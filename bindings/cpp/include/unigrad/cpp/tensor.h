@@ -80,10 +80,10 @@ class [[nodiscard]] Tensor {
   // The only element. For a T other than a float, it must be of type T.
   template <typename T = double>
   T item() const {
-    const double value = detail::Call(UG_ReadScalar, handle_);
     if constexpr (std::is_floating_point_v<T>) {
-      return static_cast<T>(value);
+      return static_cast<T>(detail::Call(UG_ReadScalar, handle_));
     } else {
+      if (size() != 1) detail::Call(UG_ReadScalar, handle_);  // For its error.
       return elements<T>()[0];
     }
   }
