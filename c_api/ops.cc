@@ -161,6 +161,10 @@ UG_Tensor* UG_Ceil(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Ceil">, {One("x", x)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_Cholesky(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Cholesky">, {One("input", input)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_ClipByValue(UG_Context* ctx, UG_Tensor* t, UG_Tensor* clip_value_min,
                           UG_Tensor* clip_value_max, UG_Status* status) {
   return RunForOne(ctx, {Def<"ClipByValue">, {One("t", t), One("clip_value_min", clip_value_min),
@@ -572,6 +576,12 @@ UG_Tensor* UG_LeakyRelu(UG_Context* ctx, UG_Tensor* x, double alpha, UG_Status* 
   return RunForOne(ctx, {Def<"LeakyRelu">, {One("x", x)}, {{"alpha", alpha}}}, 0, status);
 }
 
+UG_Code UG_LeastSquares(UG_Context* ctx, UG_Tensor* matrix, UG_Tensor* rhs, double rcond,
+                        UG_Tensor** outputs, UG_Status* status) {
+  return RunForAll(ctx, {Def<"LeastSquares">, {One("matrix", matrix), One("rhs", rhs)},
+                   {{"rcond", rcond}}}, outputs, 4, status);
+}
+
 UG_Tensor* UG_LeftShift(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
   return RunForOne(ctx, {Def<"LeftShift">, {One("x", x), One("y", y)}, {}}, 0, status);
 }
@@ -619,6 +629,12 @@ UG_Tensor* UG_LogAddExp(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* 
   return RunForOne(ctx, {Def<"LogAddExp">, {One("x", x), One("y", y)}, {}}, 0, status);
 }
 
+UG_Code UG_LogMatrixDeterminant(UG_Context* ctx, UG_Tensor* input, UG_Tensor** outputs,
+                                UG_Status* status) {
+  return RunForAll(ctx, {Def<"LogMatrixDeterminant">, {One("input", input)}, {}},
+                   outputs, 2, status);
+}
+
 UG_Tensor* UG_LogSigmoid(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"LogSigmoid">, {One("x", x)}, {}}, 0, status);
 }
@@ -645,6 +661,16 @@ UG_Tensor* UG_LogicalOr(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* 
   return RunForOne(ctx, {Def<"LogicalOr">, {One("x", x), One("y", y)}, {}}, 0, status);
 }
 
+UG_Code UG_Lu(UG_Context* ctx, UG_Tensor* input, UG_DataType output_idx_type, UG_Tensor** outputs,
+              UG_Status* status) {
+  return RunForAll(ctx, {Def<"Lu">, {One("input", input)}, {{"output_idx_type", output_idx_type}}},
+                   outputs, 2, status);
+}
+
+UG_Code UG_LuFactors(UG_Context* ctx, UG_Tensor* input, UG_Tensor** outputs, UG_Status* status) {
+  return RunForAll(ctx, {Def<"LuFactors">, {One("input", input)}, {}}, outputs, 3, status);
+}
+
 UG_Tensor* UG_MatMul(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, int32_t transpose_a,
                      int32_t transpose_b, UG_Status* status) {
   return RunForOne(ctx, {Def<"MatMul">, {One("a", a), One("b", b)}, {{"transpose_a", transpose_a},
@@ -658,10 +684,41 @@ UG_Tensor* UG_MatrixBandPart(UG_Context* ctx, UG_Tensor* input, int64_t num_lowe
                    0, status);
 }
 
+UG_Tensor* UG_MatrixDeterminant(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"MatrixDeterminant">, {One("input", input)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_MatrixExponential(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
+  return RunForOne(ctx, {Def<"MatrixExponential">, {One("input", input)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_MatrixInverse(UG_Context* ctx, UG_Tensor* input, int32_t adjoint, UG_Status* status) {
+  return RunForOne(ctx, {Def<"MatrixInverse">, {One("input", input)}, {{"adjoint", adjoint}}},
+                   0, status);
+}
+
+UG_Tensor* UG_MatrixSolve(UG_Context* ctx, UG_Tensor* matrix, UG_Tensor* rhs, int32_t adjoint,
+                          UG_Status* status) {
+  return RunForOne(ctx, {Def<"MatrixSolve">, {One("matrix", matrix), One("rhs", rhs)},
+                   {{"adjoint", adjoint}}}, 0, status);
+}
+
+UG_Tensor* UG_MatrixSolveLs(UG_Context* ctx, UG_Tensor* matrix, UG_Tensor* rhs,
+                            UG_Tensor* l2_regularizer, int32_t fast, UG_Status* status) {
+  return RunForOne(ctx, {Def<"MatrixSolveLs">, {One("matrix", matrix), One("rhs", rhs),
+                   One("l2_regularizer", l2_regularizer)}, {{"fast", fast}}}, 0, status);
+}
+
 UG_Tensor* UG_MatrixTrace(UG_Context* ctx, UG_Tensor* x, int64_t offset, int64_t axis1,
                           int64_t axis2, UG_Status* status) {
   return RunForOne(ctx, {Def<"MatrixTrace">, {One("x", x)}, {{"offset", offset}, {"axis1", axis1},
                    {"axis2", axis2}}}, 0, status);
+}
+
+UG_Tensor* UG_MatrixTriangularSolve(UG_Context* ctx, UG_Tensor* matrix, UG_Tensor* rhs,
+                                    int32_t lower, int32_t adjoint, UG_Status* status) {
+  return RunForOne(ctx, {Def<"MatrixTriangularSolve">, {One("matrix", matrix), One("rhs", rhs)},
+                   {{"lower", lower}, {"adjoint", adjoint}}}, 0, status);
 }
 
 UG_Tensor* UG_Max(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
@@ -802,6 +859,17 @@ UG_Tensor* UG_Prod(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t n
                    {{"keep_dims", keep_dims}}}, 0, status);
 }
 
+UG_Tensor* UG_PseudoInverse(UG_Context* ctx, UG_Tensor* input, double rcond, UG_Status* status) {
+  return RunForOne(ctx, {Def<"PseudoInverse">, {One("input", input)}, {{"rcond", rcond}}},
+                   0, status);
+}
+
+UG_Code UG_Qr(UG_Context* ctx, UG_Tensor* input, int32_t full_matrices, UG_Tensor** outputs,
+              UG_Status* status) {
+  return RunForAll(ctx, {Def<"Qr">, {One("input", input)}, {{"full_matrices", full_matrices}}},
+                   outputs, 2, status);
+}
+
 UG_Tensor* UG_RFFT(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
                    int32_t num_fft_length, UG_Status* status) {
   return RunForOne(ctx, {Def<"RFFT">, {One("input", input),
@@ -935,6 +1003,12 @@ UG_Tensor* UG_SelectV2(UG_Context* ctx, UG_Tensor* condition, UG_Tensor* t, UG_T
                        UG_Status* status) {
   return RunForOne(ctx, {Def<"SelectV2">, {One("condition", condition), One("t", t), One("e", e)},
                    {}}, 0, status);
+}
+
+UG_Code UG_SelfAdjointEigV2(UG_Context* ctx, UG_Tensor* input, int32_t compute_v,
+                            UG_Tensor** outputs, UG_Status* status) {
+  return RunForAll(ctx, {Def<"SelfAdjointEigV2">, {One("input", input)},
+                   {{"compute_v", compute_v}}}, outputs, 2, status);
 }
 
 UG_Tensor* UG_Selu(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
@@ -1119,6 +1193,12 @@ UG_Tensor* UG_Sum(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t nu
                   int32_t keep_dims, UG_Status* status) {
   return RunForOne(ctx, {Def<"Sum">, {One("x", x), Array("axes", axes, num_axes)},
                    {{"keep_dims", keep_dims}}}, 0, status);
+}
+
+UG_Code UG_Svd(UG_Context* ctx, UG_Tensor* input, int32_t compute_uv, int32_t full_matrices,
+               UG_Tensor** outputs, UG_Status* status) {
+  return RunForAll(ctx, {Def<"Svd">, {One("input", input)}, {{"compute_uv", compute_uv},
+                   {"full_matrices", full_matrices}}}, outputs, 3, status);
 }
 
 UG_Tensor* UG_Tan(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {

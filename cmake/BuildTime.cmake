@@ -20,7 +20,7 @@ include(cmake/EagerPath.cmake)
 # These work on a graph or a check once, beside many runs of it.
 set(cold "^(backends/cpu/jit|core/checker|formats/(graphdef|import))$")
 # These hold the loops over elements.
-set(hot "^backends/cpu/(fusion|routines|scalar|simd)$")
+set(hot "^backends/cpu/(fusion|linalg|routines|scalar|simd)$")
 
 # Each part, such as core/graph with its subfolders, is compiled as one unit. So a name in an unnamed
 # namespace must be unique in its part.

@@ -1,6 +1,6 @@
 # The routines over raw pointers.
 file(GLOB sources CONFIGURE_DEPENDS
-  fusion/*.cc jit/*.cc routines/*.cc scalar/*.cc simd/*.cc)
+  fusion/*.cc jit/*.cc linalg/*.cc routines/*.cc scalar/*.cc simd/*.cc)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(FILTER sources EXCLUDE REGEX "/jit/unavailable.cc$")
 else()

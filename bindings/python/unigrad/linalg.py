@@ -1,13 +1,44 @@
-"""Norms. The library has no factorisations or solvers."""
+"""Linear algebra under NumPy's and SciPy's names. See docs/science.md.
+
+Matrices are the last two axes of a tensor, and the axes before them broadcast. One that has no
+result, because it is singular, indefinite or not finite, gives NaN and raises nothing.
+"""
 
 import math
+from collections.abc import Callable
+from typing import Literal, NamedTuple, overload
 
 from unigrad import _reductions, raw_ops
-from unigrad._operands import cast, floating
-from unigrad._shapes import axes_of
-from unigrad._tensor import ArrayLike, Axes, Tensor
+from unigrad._operands import cast, floating, unify
+from unigrad._shapes import axes_of, swapaxes
+from unigrad._tensor import ArrayLike, Axes, Tensor, describe
 
-__all__ = ["norm"]
+__all__ = [
+    "EighResult", "QRResult", "SVDResult", "SlogdetResult", "cho_solve", "cholesky", "det", "eigh",
+    "eigvalsh", "expm", "inv", "lstsq", "lu", "norm", "pinv", "qr", "slogdet", "solve",
+    "solve_triangular", "svd", "svdvals",
+]  # fmt: skip
+
+
+class EighResult(NamedTuple):
+    eigenvalues: Tensor
+    eigenvectors: Tensor
+
+
+class QRResult(NamedTuple):
+    Q: Tensor
+    R: Tensor
+
+
+class SlogdetResult(NamedTuple):
+    sign: Tensor
+    logabsdet: Tensor
+
+
+class SVDResult(NamedTuple):
+    U: Tensor
+    S: Tensor
+    Vh: Tensor
 
 
 def norm(
@@ -31,3 +62,162 @@ def norm(
     if ord == 1:
         return _reductions.sum(abs(x), axis, keepdims=keepdims)
     return raw_ops.PNorm(x, float(ord), axes, keepdims)
+
+
+def _transposed(a: Tensor) -> Tensor:
+    return swapaxes(a, -1, -2)
+
+
+def _in_lower_triangle(name: str, a: ArrayLike, upper: bool, symmetrize: bool) -> Tensor:
+    """A matrix whose lower triangle is that of the symmetric one that is meant."""
+    a = floating(a)
+    if a.ndim < 2 or len(set(a.shape[-2:]) - {None}) > 1:
+        raise ValueError(f"{name}: a must hold square matrices, but is {describe(a)}")
+    if symmetrize:
+        half = 0.5 * a
+        return half + _transposed(half)
+    return _transposed(a) if upper else a
+
+
+def _system(a: ArrayLike, b: ArrayLike) -> tuple[Tensor, Tensor, Callable[[Tensor], Tensor]]:
+    """Matrices of one float dtype, and what gives a solution the form of `b`."""
+    a, b = map(floating, unify(a, b)[:2])
+    if b.ndim != 1:
+        return a, b, lambda x: x
+    return a, raw_ops.ExpandDims(b, -1), lambda x: raw_ops.Squeeze(x, [-1])
+
+
+def cholesky(a: ArrayLike, *, upper: bool = False, symmetrize_input: bool = True) -> Tensor:
+    """The lower triangular L for which `L @ L.T` is `a`, or with `upper` its transpose.
+
+    As in JAX, `a` stands for `(a + a.T) / 2`. Without `symmetrize_input` only one triangle is read.
+    """
+    factor = raw_ops.Cholesky(_in_lower_triangle("cholesky", a, upper, symmetrize_input))
+    return _transposed(factor) if upper else factor
+
+
+def solve_triangular(
+    a: ArrayLike,
+    b: ArrayLike,
+    trans: int | str = 0,
+    lower: bool = False,
+    unit_diagonal: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+) -> Tensor:
+    """Solves `a @ x = b`, or for a `trans` of 1 or "T" `a.T @ x = b`, reading one triangle of `a`.
+
+    `b` is a vector if it has one axis. `overwrite_b` and `check_finite` are ignored.
+    """
+    if trans not in (0, 1, 2, "N", "T", "C"):
+        raise ValueError(f"solve_triangular: trans is {trans!r}, not 0, 1, 2, 'N', 'T' or 'C'")
+    a, b, like_b = _system(a, b)
+    if unit_diagonal:
+        a = raw_ops.SelectV2(raw_ops.MatrixBandPart(raw_ops.OnesLike(a), 0, 0) != 0, 1, a)
+    return like_b(raw_ops.MatrixTriangularSolve(a, b, lower, trans not in (0, "N")))
+
+
+def cho_solve(c_and_lower: tuple[ArrayLike, bool], b: ArrayLike) -> Tensor:
+    """Solves `a @ x = b`, given a Cholesky factor of `a` and whether that is the lower one."""
+    factor, lower = c_and_lower
+    factor, b, like_b = _system(factor, b)
+    half = raw_ops.MatrixTriangularSolve(factor, b, lower, not lower)
+    return like_b(raw_ops.MatrixTriangularSolve(factor, half, lower, lower))
+
+
+def solve(a: ArrayLike, b: ArrayLike) -> Tensor:
+    """Solves `a @ x = b`. `b` is a vector if it has one axis."""
+    a, b, like_b = _system(a, b)
+    return like_b(raw_ops.MatrixSolve(a, b))
+
+
+def inv(a: ArrayLike) -> Tensor:
+    """The inverse. `solve` is quicker and more accurate than a product with it."""
+    return raw_ops.MatrixInverse(floating(a))
+
+
+def det(a: ArrayLike) -> Tensor:
+    """The determinant. Its derivatives hold at a singular matrix too."""
+    return raw_ops.MatrixDeterminant(floating(a))
+
+
+def slogdet(a: ArrayLike) -> SlogdetResult:
+    """The sign of the determinant and the logarithm of its magnitude, which do not overflow."""
+    return SlogdetResult(*raw_ops.LogMatrixDeterminant(floating(a)))
+
+
+def lu(a: ArrayLike, permute_l: bool = False) -> tuple[Tensor, ...]:
+    """`(P, L, U)` whose product is `a`, as in SciPy, or with `permute_l` `(P @ L, U)`."""
+    p, lower, upper = raw_ops.LuFactors(floating(a))
+    return (p @ lower, upper) if permute_l else (p, lower, upper)
+
+
+@overload
+def qr(a: ArrayLike, mode: Literal["reduced", "complete"] = ...) -> QRResult: ...
+@overload
+def qr(a: ArrayLike, mode: Literal["r"]) -> Tensor: ...
+def qr(a: ArrayLike, mode: str = "reduced") -> QRResult | Tensor:
+    """`(Q, R)` whose product is `a`. Q is square for the mode "complete", and left out for "r"."""
+    if mode not in ("reduced", "complete", "r"):
+        raise ValueError(f"qr: mode is {mode!r}, not 'reduced', 'complete' or 'r'")
+    result = QRResult(*raw_ops.Qr(floating(a), mode == "complete"))
+    return result.R if mode == "r" else result
+
+
+def _eigen(name: str, a: ArrayLike, uplo: str, symmetrize: bool, vectors: bool) -> list[Tensor]:
+    if uplo not in ("L", "U"):
+        raise ValueError(f"{name}: UPLO is {uplo!r}, not 'L' or 'U'")
+    return raw_ops.SelfAdjointEigV2(_in_lower_triangle(name, a, uplo == "U", symmetrize), vectors)
+
+
+def eigh(a: ArrayLike, UPLO: str = "L", symmetrize_input: bool = True) -> EighResult:
+    """The ascending eigenvalues of a symmetric matrix, and its eigenvectors as columns.
+
+    As in JAX, `a` stands for `(a + a.T) / 2`. Without `symmetrize_input` only one triangle is read.
+    """
+    return EighResult(*_eigen("eigh", a, UPLO, symmetrize_input, vectors=True))
+
+
+def eigvalsh(a: ArrayLike, UPLO: str = "L", symmetrize_input: bool = True) -> Tensor:
+    """The eigenvalues of `eigh` alone, which is quicker."""
+    return _eigen("eigvalsh", a, UPLO, symmetrize_input, vectors=False)[0]
+
+
+@overload
+def svd(a: ArrayLike, full_matrices: bool = ..., compute_uv: Literal[True] = ...) -> SVDResult: ...
+@overload
+def svd(a: ArrayLike, full_matrices: bool = ..., *, compute_uv: Literal[False]) -> Tensor: ...
+def svd(a: ArrayLike, full_matrices: bool = True, compute_uv: bool = True) -> SVDResult | Tensor:
+    """`(U, S, Vh)` with S descending, or S alone. With `full_matrices`, U and Vh are square."""
+    s, u, v = raw_ops.Svd(floating(a), compute_uv, full_matrices)
+    return SVDResult(u, s, _transposed(v)) if compute_uv else s
+
+
+def svdvals(x: ArrayLike) -> Tensor:
+    """The singular values, descending."""
+    return svd(x, compute_uv=False)
+
+
+def lstsq(
+    a: ArrayLike, b: ArrayLike, rcond: float | None = None
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The shortest x that minimises `|a @ x - b|`, that squared, a's rank and singular values.
+
+    Those up to `rcond` times the largest count as 0. As in JAX, the residuals are never empty.
+    """
+    a, b, like_b = _system(a, b)
+    x, residuals, rank, s = raw_ops.LeastSquares(a, b, -1 if rcond is None else rcond)
+    return like_b(x), residuals, rank, s
+
+
+def pinv(a: ArrayLike, rcond: float | None = None, *, rtol: float | None = None) -> Tensor:
+    """The pseudo-inverse. Singular values up to `rcond`, or `rtol`, times the largest count as 0."""
+    if rcond is not None and rtol is not None:
+        raise ValueError("pinv: rcond and rtol are two names for one argument")
+    cutoff = rtol if rcond is None else rcond
+    return raw_ops.PseudoInverse(floating(a), -1 if cutoff is None else cutoff)
+
+
+def expm(a: ArrayLike) -> Tensor:
+    """The matrix exponential."""
+    return raw_ops.MatrixExponential(floating(a))

@@ -237,6 +237,14 @@ def Ceil(x: ArrayLike) -> Tensor:
     return apply(lib.UG_Ceil, x._weak, x._handle)
 
 
+def Cholesky(input: ArrayLike) -> Tensor:
+    """The lower triangular L for which L * L' is the symmetric matrix that has input's lower
+    triangle. If that is not positive definite, all of L's triangle is NaN.
+    """
+    input = operand(input)
+    return apply(lib.UG_Cholesky, input._weak, input._handle)
+
+
 def ClipByValue(t: ArrayLike, clip_value_min: ArrayLike, clip_value_max: ArrayLike) -> Tensor:
     """Limits t to a range. Each bound is a scalar or has the shape of t."""
     (t, clip_value_min, clip_value_max), weak = unify_all((t, clip_value_min, clip_value_max))
@@ -903,6 +911,15 @@ def LeakyRelu(x: ArrayLike, alpha: float = 0.2) -> Tensor:
     return apply(lib.UG_LeakyRelu, x._weak, x._handle, alpha)
 
 
+def LeastSquares(matrix: ArrayLike, rhs: ArrayLike, rcond: float = -1) -> list[Tensor]:
+    """The shortest x that minimises |matrix * x - rhs|, that minimum squared for each column, and
+    the int64 rank and the singular values of each [m,n] matrix. Those up to `rcond` times the
+    largest count as 0. A negative `rcond` stands for max(m, n) * epsilon. The batch axes broadcast.
+    """
+    matrix, rhs, weak = unify(matrix, rhs)
+    return apply_many(lib.UG_LeastSquares, weak, matrix._handle, rhs._handle, rcond, fixed=4)
+
+
 def LeftShift(x: ArrayLike, y: ArrayLike) -> Tensor:
     """x << y. The count y is clamped to [0, bits - 1]."""
     x, y, weak = unify(x, y)
@@ -969,6 +986,14 @@ def LogAddExp(x: ArrayLike, y: ArrayLike) -> Tensor:
     return apply(lib.UG_LogAddExp, weak, x._handle, y._handle)
 
 
+def LogMatrixDeterminant(input: ArrayLike) -> list[Tensor]:
+    """The sign of each determinant and the logarithm of its magnitude, which do not overflow. They
+    are 0 and minus infinity for a singular matrix.
+    """
+    input = operand(input)
+    return apply_many(lib.UG_LogMatrixDeterminant, input._weak, input._handle, fixed=2)
+
+
 def LogSigmoid(x: ArrayLike) -> Tensor:
     """log(sigmoid(x)), without underflow."""
     x = operand(x)
@@ -1009,6 +1034,22 @@ def LogicalOr(x: ArrayLike, y: ArrayLike) -> Tensor:
     return apply(lib.UG_LogicalOr, False, x._handle, y._handle)
 
 
+def Lu(input: ArrayLike, output_idx_type: DTypeLike = int32) -> list[Tensor]:
+    """Gaussian elimination with partial pivoting, of matrices of any shape and rank. `lu` holds U,
+    and below its diagonal L, whose own diagonal is ones. Row i of L * U is row p[i] of the input.
+    """
+    input = operand(input)
+    return apply_many(lib.UG_Lu, False, input._handle, code_of(output_idx_type), fixed=2)
+
+
+def LuFactors(input: ArrayLike) -> list[Tensor]:
+    """Lu as three matrices whose product is the input: a permutation, a lower triangle with ones on
+    its diagonal, and an upper triangle.
+    """
+    input = operand(input)
+    return apply_many(lib.UG_LuFactors, input._weak, input._handle, fixed=3)
+
+
 def MatMul(
     a: ArrayLike, b: ArrayLike, transpose_a: bool = False, transpose_b: bool = False
 ) -> Tensor:
@@ -1025,10 +1066,63 @@ def MatrixBandPart(input: ArrayLike, num_lower: int, num_upper: int) -> Tensor:
     return apply(lib.UG_MatrixBandPart, input._weak, input._handle, num_lower, num_upper)
 
 
+def MatrixDeterminant(input: ArrayLike) -> Tensor:
+    """The determinant of each matrix. Its derivatives of every order hold at a singular one."""
+    input = operand(input)
+    return apply(lib.UG_MatrixDeterminant, input._weak, input._handle)
+
+
+def MatrixExponential(input: ArrayLike) -> Tensor:
+    """I + A + A^2 / 2 + ... for each square matrix A."""
+    input = operand(input)
+    return apply(lib.UG_MatrixExponential, input._weak, input._handle)
+
+
+def MatrixInverse(input: ArrayLike, adjoint: bool = False) -> Tensor:
+    """The inverse of each matrix, or with `adjoint` of its transpose. It is NaN for one that has a
+    zero pivot.
+    """
+    input = operand(input)
+    return apply(lib.UG_MatrixInverse, input._weak, input._handle, bool(adjoint))
+
+
+def MatrixSolve(matrix: ArrayLike, rhs: ArrayLike, adjoint: bool = False) -> Tensor:
+    """Solves matrix * x = rhs, or with `adjoint` matrix' * x = rhs. The batch axes broadcast. A
+    matrix that has a zero pivot makes all of its x NaN.
+    """
+    matrix, rhs, weak = unify(matrix, rhs)
+    return apply(lib.UG_MatrixSolve, weak, matrix._handle, rhs._handle, bool(adjoint))
+
+
+def MatrixSolveLs(
+    matrix: ArrayLike, rhs: ArrayLike, l2_regularizer: ArrayLike, fast: bool = True
+) -> Tensor:
+    """The shortest x that minimises |matrix * x - rhs|^2 + l2_regularizer * |x|^2. As in
+    TensorFlow, the scalar l2_regularizer counts only if `fast` is set.
+    """
+    matrix, rhs, weak = unify(matrix, rhs)
+    l2_regularizer = operand(l2_regularizer)
+    return apply(
+        lib.UG_MatrixSolveLs, weak, matrix._handle, rhs._handle, l2_regularizer._handle, bool(fast)
+    )
+
+
 def MatrixTrace(x: ArrayLike, offset: int = 0, axis1: int = -2, axis2: int = -1) -> Tensor:
     """The sum of Diagonal."""
     x = operand(x)
     return apply(lib.UG_MatrixTrace, x._weak, x._handle, offset, axis1, axis2)
+
+
+def MatrixTriangularSolve(
+    matrix: ArrayLike, rhs: ArrayLike, lower: bool = True, adjoint: bool = False
+) -> Tensor:
+    """Solves matrix * x = rhs, or with `adjoint` matrix' * x = rhs, and reads only the lower or
+    upper triangle. The batch axes broadcast. A zero on a matrix's diagonal makes all of its x NaN.
+    """
+    matrix, rhs, weak = unify(matrix, rhs)
+    return apply(
+        lib.UG_MatrixTriangularSolve, weak, matrix._handle, rhs._handle, bool(lower), bool(adjoint)
+    )
 
 
 def Max(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
@@ -1244,6 +1338,22 @@ def Prod(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
     return apply(lib.UG_Prod, x._weak, x._handle, *counted(axes), bool(keep_dims))
 
 
+def PseudoInverse(input: ArrayLike, rcond: float = -1) -> Tensor:
+    """The Moore-Penrose inverse of each [m,n] matrix. Singular values up to `rcond` times the
+    largest count as 0. A negative `rcond` stands for 10 * max(m, n) * epsilon.
+    """
+    input = operand(input)
+    return apply(lib.UG_PseudoInverse, input._weak, input._handle, rcond)
+
+
+def Qr(input: ArrayLike, full_matrices: bool = False) -> list[Tensor]:
+    """Each [m,n] matrix as q * r, where q has orthonormal columns and r is upper triangular. q has
+    min(m, n) columns, or with `full_matrices` m.
+    """
+    input = operand(input)
+    return apply_many(lib.UG_Qr, input._weak, input._handle, bool(full_matrices), fixed=2)
+
+
 def RFFT(input: ArrayLike, fft_length: Sequence[int]) -> Tensor:
     """FFT of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis
     of length n it keeps the first n / 2 + 1 frequencies.
@@ -1438,6 +1548,15 @@ def SelectV2(condition: ArrayLike, t: ArrayLike, e: ArrayLike) -> Tensor:
     condition = operand(condition)
     t, e, weak = unify(t, e)
     return apply(lib.UG_SelectV2, weak, condition._handle, t._handle, e._handle)
+
+
+def SelfAdjointEigV2(input: ArrayLike, compute_v: bool = True) -> list[Tensor]:
+    """The ascending eigenvalues e of the symmetric matrix that has input's lower triangle, and its
+    eigenvectors as the columns of v, each with its largest element positive. Without `compute_v`, v
+    has no columns.
+    """
+    input = operand(input)
+    return apply_many(lib.UG_SelfAdjointEigV2, input._weak, input._handle, bool(compute_v), fixed=2)
 
 
 def Selu(x: ArrayLike) -> Tensor:
@@ -1715,6 +1834,17 @@ def Sum(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
     """The sum over the given axes; with no axes, the input itself."""
     x = operand(x)
     return apply(lib.UG_Sum, x._weak, x._handle, *counted(axes), bool(keep_dims))
+
+
+def Svd(input: ArrayLike, compute_uv: bool = True, full_matrices: bool = False) -> list[Tensor]:
+    """Each [m,n] matrix as u * diag(s) * v', with s descending and the largest element of each of
+    its columns of v positive. u and v have min(m, n) orthonormal columns, with `full_matrices` m
+    and n, and without `compute_uv` none.
+    """
+    input = operand(input)
+    return apply_many(
+        lib.UG_Svd, input._weak, input._handle, bool(compute_uv), bool(full_matrices), fixed=3
+    )
 
 
 def Tan(x: ArrayLike) -> Tensor:

@@ -248,6 +248,13 @@ pub fn ceil(x: &Tensor) -> Result<Tensor> {
     make!(UG_Ceil(context()?, x.as_raw())).map(Tensor)
 }
 
+/// The lower triangular L for which L \* L' is the symmetric matrix that has input's lower
+/// triangle. If that is not positive definite, all of L's triangle is NaN.
+#[doc(alias = "Cholesky")]
+pub fn cholesky(input: &Tensor) -> Result<Tensor> {
+    make!(UG_Cholesky(context()?, input.as_raw())).map(Tensor)
+}
+
 /// Limits t to a range. Each bound is a scalar or has the shape of t.
 #[doc(alias = "ClipByValue")]
 pub fn clip_by_value(t: impl Operand, clip_value_min: impl Operand,
@@ -902,6 +909,20 @@ pub fn leaky_relu(x: &Tensor, alpha: f64) -> Result<Tensor> {
     make!(UG_LeakyRelu(context()?, x.as_raw(), alpha)).map(Tensor)
 }
 
+/// The shortest x that minimises |matrix \* x - rhs|, that minimum squared for each column, and the
+/// int64 rank and the singular values of each \[m,n\] matrix. Those up to `rcond` times the largest
+/// count as 0. A negative `rcond` stands for max(m, n) \* epsilon. The batch axes broadcast.
+/// Returns x, residuals, rank, s.
+#[doc(alias = "LeastSquares")]
+pub fn least_squares(matrix: impl Operand, rhs: impl Operand, rcond: f64) -> Result<[Tensor; 4]> {
+    let imposed = [matrix.imposed_dtype(), rhs.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let matrix = matrix.into_tensor(imposed)?;
+    let rhs = rhs.into_tensor(imposed)?;
+    fixed_outputs(|results| call!(UG_LeastSquares(context()?, matrix.as_raw(), rhs.as_raw(), rcond,
+        results)))
+}
+
 /// x \<\< y. The count y is clamped to \[0, bits - 1\].
 #[doc(alias = "LeftShift")]
 pub fn left_shift(x: impl Operand, y: impl Operand) -> Result<Tensor> {
@@ -993,6 +1014,13 @@ pub fn log_add_exp(x: impl Operand, y: impl Operand) -> Result<Tensor> {
     make!(UG_LogAddExp(context()?, x.as_raw(), y.as_raw())).map(Tensor)
 }
 
+/// The sign of each determinant and the logarithm of its magnitude, which do not overflow. They are
+/// 0 and minus infinity for a singular matrix. Returns sign, log_abs_determinant.
+#[doc(alias = "LogMatrixDeterminant")]
+pub fn log_matrix_determinant(input: &Tensor) -> Result<[Tensor; 2]> {
+    fixed_outputs(|results| call!(UG_LogMatrixDeterminant(context()?, input.as_raw(), results)))
+}
+
 /// log(sigmoid(x)), without underflow.
 #[doc(alias = "LogSigmoid")]
 pub fn log_sigmoid(x: &Tensor) -> Result<Tensor> {
@@ -1031,6 +1059,22 @@ pub fn logical_or(x: &Tensor, y: &Tensor) -> Result<Tensor> {
     make!(UG_LogicalOr(context()?, x.as_raw(), y.as_raw())).map(Tensor)
 }
 
+/// Gaussian elimination with partial pivoting, of matrices of any shape and rank. `lu` holds U, and
+/// below its diagonal L, whose own diagonal is ones. Row i of L \* U is row p\[i\] of the input.
+/// `output_idx_type` may be int32, int64. Returns lu, p.
+#[doc(alias = "Lu")]
+pub fn lu(input: &Tensor, output_idx_type: DType) -> Result<[Tensor; 2]> {
+    fixed_outputs(|results| call!(UG_Lu(context()?, input.as_raw(), output_idx_type as i32,
+        results)))
+}
+
+/// Lu as three matrices whose product is the input: a permutation, a lower triangle with ones on
+/// its diagonal, and an upper triangle. Returns p, l, u.
+#[doc(alias = "LuFactors")]
+pub fn lu_factors(input: &Tensor) -> Result<[Tensor; 3]> {
+    fixed_outputs(|results| call!(UG_LuFactors(context()?, input.as_raw(), results)))
+}
+
 /// The product of two matrices, either of which may be transposed first.
 #[doc(alias = "MatMul")]
 pub fn mat_mul(a: impl Operand, b: impl Operand, transpose_a: bool,
@@ -1050,10 +1094,66 @@ pub fn matrix_band_part(input: &Tensor, num_lower: i64, num_upper: i64) -> Resul
     make!(UG_MatrixBandPart(context()?, input.as_raw(), num_lower, num_upper)).map(Tensor)
 }
 
+/// The determinant of each matrix. Its derivatives of every order hold at a singular one.
+#[doc(alias = "MatrixDeterminant")]
+pub fn matrix_determinant(input: &Tensor) -> Result<Tensor> {
+    make!(UG_MatrixDeterminant(context()?, input.as_raw())).map(Tensor)
+}
+
+/// I + A + A^2 / 2 + ... for each square matrix A.
+#[doc(alias = "MatrixExponential")]
+pub fn matrix_exponential(input: &Tensor) -> Result<Tensor> {
+    make!(UG_MatrixExponential(context()?, input.as_raw())).map(Tensor)
+}
+
+/// The inverse of each matrix, or with `adjoint` of its transpose. It is NaN for one that has a
+/// zero pivot.
+#[doc(alias = "MatrixInverse")]
+pub fn matrix_inverse(input: &Tensor, adjoint: bool) -> Result<Tensor> {
+    make!(UG_MatrixInverse(context()?, input.as_raw(), adjoint.into())).map(Tensor)
+}
+
+/// Solves matrix \* x = rhs, or with `adjoint` matrix' \* x = rhs. The batch axes broadcast. A
+/// matrix that has a zero pivot makes all of its x NaN.
+#[doc(alias = "MatrixSolve")]
+pub fn matrix_solve(matrix: impl Operand, rhs: impl Operand, adjoint: bool) -> Result<Tensor> {
+    let imposed = [matrix.imposed_dtype(), rhs.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let matrix = matrix.into_tensor(imposed)?;
+    let rhs = rhs.into_tensor(imposed)?;
+    make!(UG_MatrixSolve(context()?, matrix.as_raw(), rhs.as_raw(), adjoint.into())).map(Tensor)
+}
+
+/// The shortest x that minimises |matrix \* x - rhs|^2 + l2_regularizer \* |x|^2. As in TensorFlow,
+/// the scalar l2_regularizer counts only if `fast` is set.
+#[doc(alias = "MatrixSolveLs")]
+pub fn matrix_solve_ls(matrix: impl Operand, rhs: impl Operand, l2_regularizer: &Tensor,
+        fast: bool) -> Result<Tensor> {
+    let imposed = [matrix.imposed_dtype(), rhs.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let matrix = matrix.into_tensor(imposed)?;
+    let rhs = rhs.into_tensor(imposed)?;
+    make!(UG_MatrixSolveLs(context()?, matrix.as_raw(), rhs.as_raw(), l2_regularizer.as_raw(),
+        fast.into())).map(Tensor)
+}
+
 /// The sum of Diagonal.
 #[doc(alias = "MatrixTrace")]
 pub fn matrix_trace(x: &Tensor, offset: i64, axis1: i64, axis2: i64) -> Result<Tensor> {
     make!(UG_MatrixTrace(context()?, x.as_raw(), offset, axis1, axis2)).map(Tensor)
+}
+
+/// Solves matrix \* x = rhs, or with `adjoint` matrix' \* x = rhs, and reads only the lower or
+/// upper triangle. The batch axes broadcast. A zero on a matrix's diagonal makes all of its x NaN.
+#[doc(alias = "MatrixTriangularSolve")]
+pub fn matrix_triangular_solve(matrix: impl Operand, rhs: impl Operand, lower: bool,
+        adjoint: bool) -> Result<Tensor> {
+    let imposed = [matrix.imposed_dtype(), rhs.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let matrix = matrix.into_tensor(imposed)?;
+    let rhs = rhs.into_tensor(imposed)?;
+    make!(UG_MatrixTriangularSolve(context()?, matrix.as_raw(), rhs.as_raw(), lower.into(),
+        adjoint.into())).map(Tensor)
 }
 
 /// The maximum over the given axes. Ties share the gradient.
@@ -1290,6 +1390,20 @@ pub fn prod(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
         keep_dims.into())).map(Tensor)
 }
 
+/// The Moore-Penrose inverse of each \[m,n\] matrix. Singular values up to `rcond` times the
+/// largest count as 0. A negative `rcond` stands for 10 \* max(m, n) \* epsilon.
+#[doc(alias = "PseudoInverse")]
+pub fn pseudo_inverse(input: &Tensor, rcond: f64) -> Result<Tensor> {
+    make!(UG_PseudoInverse(context()?, input.as_raw(), rcond)).map(Tensor)
+}
+
+/// Each \[m,n\] matrix as q \* r, where q has orthonormal columns and r is upper triangular. q has
+/// min(m, n) columns, or with `full_matrices` m. Returns q, r.
+#[doc(alias = "Qr")]
+pub fn qr(input: &Tensor, full_matrices: bool) -> Result<[Tensor; 2]> {
+    fixed_outputs(|results| call!(UG_Qr(context()?, input.as_raw(), full_matrices.into(), results)))
+}
+
 /// FFT of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis of
 /// length n it keeps the first n / 2 + 1 frequencies.
 #[doc(alias = "RFFT")]
@@ -1474,6 +1588,15 @@ pub fn select_v2(condition: &Tensor, t: impl Operand, e: impl Operand) -> Result
     let t = t.into_tensor(imposed)?;
     let e = e.into_tensor(imposed)?;
     make!(UG_SelectV2(context()?, condition.as_raw(), t.as_raw(), e.as_raw())).map(Tensor)
+}
+
+/// The ascending eigenvalues e of the symmetric matrix that has input's lower triangle, and its
+/// eigenvectors as the columns of v, each with its largest element positive. Without `compute_v`, v
+/// has no columns. Returns e, v.
+#[doc(alias = "SelfAdjointEigV2")]
+pub fn self_adjoint_eig_v2(input: &Tensor, compute_v: bool) -> Result<[Tensor; 2]> {
+    fixed_outputs(|results| call!(UG_SelfAdjointEigV2(context()?, input.as_raw(), compute_v.into(),
+        results)))
 }
 
 /// Elu, with each side scaled so that it preserves unit variance.
@@ -1738,6 +1861,15 @@ pub fn sub(x: impl Operand, y: impl Operand) -> Result<Tensor> {
 pub fn sum(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
     make!(UG_Sum(context()?, x.as_raw(), axes.as_ptr(), count(axes.len()),
         keep_dims.into())).map(Tensor)
+}
+
+/// Each \[m,n\] matrix as u \* diag(s) \* v', with s descending and the largest element of each of
+/// its columns of v positive. u and v have min(m, n) orthonormal columns, with `full_matrices` m
+/// and n, and without `compute_uv` none. Returns s, u, v.
+#[doc(alias = "Svd")]
+pub fn svd(input: &Tensor, compute_uv: bool, full_matrices: bool) -> Result<[Tensor; 3]> {
+    fixed_outputs(|results| call!(UG_Svd(context()?, input.as_raw(), compute_uv.into(),
+        full_matrices.into(), results)))
 }
 
 /// The tangent.

@@ -259,6 +259,7 @@ unsafe extern "C" { pub fn UG_BroadcastArgs(r#ctx: *mut UG_Context, r#s0: *mut U
 unsafe extern "C" { pub fn UG_BroadcastTo(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#shape: *const i64, r#num_shape: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cast(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Ceil(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Cholesky(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ClipByValue(r#ctx: *mut UG_Context, r#t: *mut UG_Tensor, r#clip_value_min: *mut UG_Tensor, r#clip_value_max: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Complex(r#ctx: *mut UG_Context, r#real: *mut UG_Tensor, r#imag: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ComplexAbs(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -334,6 +335,7 @@ unsafe extern "C" { pub fn UG_L2Loss(r#ctx: *mut UG_Context, r#t: *mut UG_Tensor
 unsafe extern "C" { pub fn UG_LRN(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#depth_radius: i64, r#bias: f64, r#alpha: f64, r#beta: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LayerNorm(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#scale: *mut UG_Tensor, r#offset: *mut UG_Tensor, r#epsilon: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LeakyRelu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#alpha: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_LeastSquares(r#ctx: *mut UG_Context, r#matrix: *mut UG_Tensor, r#rhs: *mut UG_Tensor, r#rcond: f64, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_LeftShift(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Less(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LessEqual(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -345,15 +347,24 @@ unsafe extern "C" { pub fn UG_Log10(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor,
 unsafe extern "C" { pub fn UG_Log1p(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Log2(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogAddExp(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_LogMatrixDeterminant(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_LogSigmoid(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogSoftmax(r#ctx: *mut UG_Context, r#logits: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogSumExp(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogicalAnd(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogicalNot(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogicalOr(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Lu(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#output_idx_type: UG_DataType, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_LuFactors(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_MatMul(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#b: *mut UG_Tensor, r#transpose_a: i32, r#transpose_b: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_MatrixBandPart(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#num_lower: i64, r#num_upper: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_MatrixDeterminant(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_MatrixExponential(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_MatrixInverse(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#adjoint: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_MatrixSolve(r#ctx: *mut UG_Context, r#matrix: *mut UG_Tensor, r#rhs: *mut UG_Tensor, r#adjoint: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_MatrixSolveLs(r#ctx: *mut UG_Context, r#matrix: *mut UG_Tensor, r#rhs: *mut UG_Tensor, r#l2_regularizer: *mut UG_Tensor, r#fast: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_MatrixTrace(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#offset: i64, r#axis1: i64, r#axis2: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_MatrixTriangularSolve(r#ctx: *mut UG_Context, r#matrix: *mut UG_Tensor, r#rhs: *mut UG_Tensor, r#lower: i32, r#adjoint: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Max(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_MaxPool(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#ksize: *const i64, r#num_ksize: i32, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#explicit_paddings: *const i64, r#num_explicit_paddings: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_MaxPool3D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#ksize: *const i64, r#num_ksize: i32, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -379,6 +390,8 @@ unsafe extern "C" { pub fn UG_PadV2(r#ctx: *mut UG_Context, r#input: *mut UG_Ten
 unsafe extern "C" { pub fn UG_Polygamma(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Pow(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Prod(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_PseudoInverse(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#rcond: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Qr(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#full_matrices: i32, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_RFFT(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#fft_length: *const i64, r#num_fft_length: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_RFFT2D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#fft_length: *const i64, r#num_fft_length: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_RFFT3D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#fft_length: *const i64, r#num_fft_length: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -404,6 +417,7 @@ unsafe extern "C" { pub fn UG_ScatterNd(r#ctx: *mut UG_Context, r#indices: *mut 
 unsafe extern "C" { pub fn UG_SegmentMean(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_SegmentSum(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_SelectV2(r#ctx: *mut UG_Context, r#condition: *mut UG_Tensor, r#t: *mut UG_Tensor, r#e: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_SelfAdjointEigV2(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#compute_v: i32, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_Selu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Shape(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#out_type: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ShapeN(r#ctx: *mut UG_Context, r#input: *const *mut UG_Tensor, r#num_input: i32, r#out_type: UG_DataType, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
@@ -438,6 +452,7 @@ unsafe extern "C" { pub fn UG_StopGradient(r#ctx: *mut UG_Context, r#input: *mut
 unsafe extern "C" { pub fn UG_StridedSlice(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#begin: *const i64, r#num_begin: i32, r#end: *const i64, r#num_end: i32, r#strides: *const i64, r#num_strides: i32, r#begin_mask: i64, r#end_mask: i64, r#ellipsis_mask: i64, r#new_axis_mask: i64, r#shrink_axis_mask: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Sub(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Sum(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Svd(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#compute_uv: i32, r#full_matrices: i32, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_Tan(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Tanh(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorListConcatV2(r#ctx: *mut UG_Context, r#input_handle: *mut UG_Tensor, r#element_shape: *mut UG_Tensor, r#leading_dims: *mut UG_Tensor, r#element_dtype: UG_DataType, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }

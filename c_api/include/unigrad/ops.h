@@ -142,6 +142,10 @@ UG_Tensor* UG_Cast(UG_Context* ctx, UG_Tensor* x, UG_DataType dtype, UG_Status* 
 /* The smallest whole number that is at least x. */
 UG_Tensor* UG_Ceil(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
+/* The lower triangular L for which L * L' is the symmetric matrix that has input's lower triangle.
+ * If that is not positive definite, all of L's triangle is NaN. */
+UG_Tensor* UG_Cholesky(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
 /* Limits t to a range. Each bound is a scalar or has the shape of t. */
 UG_Tensor* UG_ClipByValue(UG_Context* ctx, UG_Tensor* t, UG_Tensor* clip_value_min,
                           UG_Tensor* clip_value_max, UG_Status* status);
@@ -473,6 +477,13 @@ UG_Tensor* UG_LayerNorm(UG_Context* ctx, UG_Tensor* x, UG_Tensor* scale, UG_Tens
  * 0.2. */
 UG_Tensor* UG_LeakyRelu(UG_Context* ctx, UG_Tensor* x, double alpha, UG_Status* status);
 
+/* The shortest x that minimises |matrix * x - rhs|, that minimum squared for each column, and the
+ * int64 rank and the singular values of each [m,n] matrix. Those up to `rcond` times the largest
+ * count as 0. A negative `rcond` stands for max(m, n) * epsilon. The batch axes broadcast. `rcond`
+ * has the default -1. `outputs` gets 4 tensors: x, residuals, rank, s. */
+UG_Code UG_LeastSquares(UG_Context* ctx, UG_Tensor* matrix, UG_Tensor* rhs, double rcond,
+                        UG_Tensor** outputs, UG_Status* status);
+
 /* x << y. The count y is clamped to [0, bits - 1]. */
 UG_Tensor* UG_LeftShift(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
 
@@ -509,6 +520,12 @@ UG_Tensor* UG_Log2(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 /* log(exp(x) + exp(y)), without overflow. Where both are -inf it is -inf, with slope 0. */
 UG_Tensor* UG_LogAddExp(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
 
+/* The sign of each determinant and the logarithm of its magnitude, which do not overflow. They are
+ * 0 and minus infinity for a singular matrix. `outputs` gets 2 tensors: sign, log_abs_determinant.
+ * */
+UG_Code UG_LogMatrixDeterminant(UG_Context* ctx, UG_Tensor* input, UG_Tensor** outputs,
+                                UG_Status* status);
+
 /* log(sigmoid(x)), without underflow. */
 UG_Tensor* UG_LogSigmoid(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
@@ -529,6 +546,17 @@ UG_Tensor* UG_LogicalNot(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 /* x or y. */
 UG_Tensor* UG_LogicalOr(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
 
+/* Gaussian elimination with partial pivoting, of matrices of any shape and rank. `lu` holds U, and
+ * below its diagonal L, whose own diagonal is ones. Row i of L * U is row p[i] of the input.
+ * `output_idx_type` may be int32, int64 and has the default int32. `outputs` gets 2 tensors: lu, p.
+ * */
+UG_Code UG_Lu(UG_Context* ctx, UG_Tensor* input, UG_DataType output_idx_type, UG_Tensor** outputs,
+              UG_Status* status);
+
+/* Lu as three matrices whose product is the input: a permutation, a lower triangle with ones on its
+ * diagonal, and an upper triangle. `outputs` gets 3 tensors: p, l, u. */
+UG_Code UG_LuFactors(UG_Context* ctx, UG_Tensor* input, UG_Tensor** outputs, UG_Status* status);
+
 /* The product of two matrices, either of which may be transposed first. */
 UG_Tensor* UG_MatMul(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, int32_t transpose_a,
                      int32_t transpose_b, UG_Status* status);
@@ -538,10 +566,35 @@ UG_Tensor* UG_MatMul(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, int32_t transp
 UG_Tensor* UG_MatrixBandPart(UG_Context* ctx, UG_Tensor* input, int64_t num_lower,
                              int64_t num_upper, UG_Status* status);
 
+/* The determinant of each matrix. Its derivatives of every order hold at a singular one. */
+UG_Tensor* UG_MatrixDeterminant(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
+/* I + A + A^2 / 2 + ... for each square matrix A. */
+UG_Tensor* UG_MatrixExponential(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
+
+/* The inverse of each matrix, or with `adjoint` of its transpose. It is NaN for one that has a zero
+ * pivot. */
+UG_Tensor* UG_MatrixInverse(UG_Context* ctx, UG_Tensor* input, int32_t adjoint, UG_Status* status);
+
+/* Solves matrix * x = rhs, or with `adjoint` matrix' * x = rhs. The batch axes broadcast. A matrix
+ * that has a zero pivot makes all of its x NaN. */
+UG_Tensor* UG_MatrixSolve(UG_Context* ctx, UG_Tensor* matrix, UG_Tensor* rhs, int32_t adjoint,
+                          UG_Status* status);
+
+/* The shortest x that minimises |matrix * x - rhs|^2 + l2_regularizer * |x|^2. As in TensorFlow,
+ * the scalar l2_regularizer counts only if `fast` is set. */
+UG_Tensor* UG_MatrixSolveLs(UG_Context* ctx, UG_Tensor* matrix, UG_Tensor* rhs,
+                            UG_Tensor* l2_regularizer, int32_t fast, UG_Status* status);
+
 /* The sum of Diagonal. `offset` has the default 0. `axis1` has the default -2. `axis2` has the
  * default -1. */
 UG_Tensor* UG_MatrixTrace(UG_Context* ctx, UG_Tensor* x, int64_t offset, int64_t axis1,
                           int64_t axis2, UG_Status* status);
+
+/* Solves matrix * x = rhs, or with `adjoint` matrix' * x = rhs, and reads only the lower or upper
+ * triangle. The batch axes broadcast. A zero on a matrix's diagonal makes all of its x NaN. */
+UG_Tensor* UG_MatrixTriangularSolve(UG_Context* ctx, UG_Tensor* matrix, UG_Tensor* rhs,
+                                    int32_t lower, int32_t adjoint, UG_Status* status);
 
 /* The maximum over the given axes. Ties share the gradient. `x` is the op's `input`. `axes` is the
  * op's `reduction_indices`. */
@@ -656,6 +709,16 @@ UG_Tensor* UG_Pow(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status
 UG_Tensor* UG_Prod(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
                    int32_t keep_dims, UG_Status* status);
 
+/* The Moore-Penrose inverse of each [m,n] matrix. Singular values up to `rcond` times the largest
+ * count as 0. A negative `rcond` stands for 10 * max(m, n) * epsilon. `rcond` has the default -1.
+ * */
+UG_Tensor* UG_PseudoInverse(UG_Context* ctx, UG_Tensor* input, double rcond, UG_Status* status);
+
+/* Each [m,n] matrix as q * r, where q has orthonormal columns and r is upper triangular. q has
+ * min(m, n) columns, or with `full_matrices` m. `outputs` gets 2 tensors: q, r. */
+UG_Code UG_Qr(UG_Context* ctx, UG_Tensor* input, int32_t full_matrices, UG_Tensor** outputs,
+              UG_Status* status);
+
 /* FFT of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis of
  * length n it keeps the first n / 2 + 1 frequencies. */
 UG_Tensor* UG_RFFT(UG_Context* ctx, UG_Tensor* input, const int64_t* fft_length,
@@ -755,6 +818,12 @@ UG_Tensor* UG_SegmentSum(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_id
 /* t where the condition holds and e elsewhere; all broadcast. */
 UG_Tensor* UG_SelectV2(UG_Context* ctx, UG_Tensor* condition, UG_Tensor* t, UG_Tensor* e,
                        UG_Status* status);
+
+/* The ascending eigenvalues e of the symmetric matrix that has input's lower triangle, and its
+ * eigenvectors as the columns of v, each with its largest element positive. Without `compute_v`, v
+ * has no columns. `outputs` gets 2 tensors: e, v. */
+UG_Code UG_SelfAdjointEigV2(UG_Context* ctx, UG_Tensor* input, int32_t compute_v,
+                            UG_Tensor** outputs, UG_Status* status);
 
 /* Elu, with each side scaled so that it preserves unit variance. `x` is the op's `features`. */
 UG_Tensor* UG_Selu(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
@@ -902,6 +971,12 @@ UG_Tensor* UG_Sub(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status
  * the op's `reduction_indices`. */
 UG_Tensor* UG_Sum(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
                   int32_t keep_dims, UG_Status* status);
+
+/* Each [m,n] matrix as u * diag(s) * v', with s descending and the largest element of each of its
+ * columns of v positive. u and v have min(m, n) orthonormal columns, with `full_matrices` m and n,
+ * and without `compute_uv` none. `outputs` gets 3 tensors: s, u, v. */
+UG_Code UG_Svd(UG_Context* ctx, UG_Tensor* input, int32_t compute_uv, int32_t full_matrices,
+               UG_Tensor** outputs, UG_Status* status);
 
 /* The tangent. */
 UG_Tensor* UG_Tan(UG_Context* ctx, UG_Tensor* x, UG_Status* status);

@@ -11,6 +11,7 @@
 #include "core/ops/geometry/spectrum.h"
 #include "core/tensor/list.h"
 #include "formats/graphdef/export/node_writer.h"
+#include "formats/graphdef/export/stock_linalg.h"
 #include "formats/graphdef/export/stock_ranks.h"
 #include "formats/import/prevent_gradient.h"
 
@@ -225,6 +226,12 @@ constexpr Workaround kWorkarounds[] = {
     {"Cross", Always, Expanded},
     // It takes its indices and its data as two lists.
     {"DynamicStitch", Always, Expanded},
+
+    // Linear algebra.
+    {"Lu", Always, LuOfSquare},
+    {"MatrixSolve", BatchesMayDiffer, Expanded},
+    {"SelfAdjointEigV2", Always, OrientedEigenvectors},
+    {"Svd", Always, OrientedSingularVectors},
 
     // Other results.
     {"ArgMax", OfFloats, ArgExtremeWithNan},

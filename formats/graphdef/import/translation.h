@@ -62,6 +62,7 @@ class Rules {
 
 // One for each file in rules/.
 void AddListRules(Rules& rules);
+void AddMatrixRules(Rules& rules);
 void AddRandomRules(Rules& rules);
 void AddStateRules(Rules& rules);
 void AddVersionRules(Rules& rules);

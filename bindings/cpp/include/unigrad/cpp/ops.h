@@ -191,6 +191,12 @@ inline Tensor Ceil(const Tensor& x) {
   return detail::Run(UG_Ceil, x.get());
 }
 
+// The lower triangular L for which L * L' is the symmetric matrix that has input's lower triangle.
+// If that is not positive definite, all of L's triangle is NaN.
+inline Tensor Cholesky(const Tensor& input) {
+  return detail::Run(UG_Cholesky, input.get());
+}
+
 // Limits t to a range. Each bound is a scalar or has the shape of t.
 inline Tensor ClipByValue(const Operand& t, const Operand& clip_value_min,
     const Operand& clip_value_max) {
@@ -682,6 +688,17 @@ inline Tensor LeakyRelu(const Tensor& x, double alpha = 0.2) {
   return detail::Run(UG_LeakyRelu, x.get(), alpha);
 }
 
+// The shortest x that minimises |matrix * x - rhs|, that minimum squared for each column, and the
+// int64 rank and the singular values of each [m,n] matrix. Those up to `rcond` times the largest
+// count as 0. A negative `rcond` stands for max(m, n) * epsilon. The batch axes broadcast. Returns
+// x, residuals, rank, s.
+inline std::array<Tensor, 4> LeastSquares(const Operand& matrix, const Operand& rhs,
+    double rcond = -1) {
+  const DType imposed_by_matrix = detail::CommonDType({matrix, rhs});
+  return detail::RunForArray<4>(UG_LeastSquares, matrix.As(imposed_by_matrix).get(),
+      rhs.As(imposed_by_matrix).get(), rcond);
+}
+
 // x << y. The count y is clamped to [0, bits - 1].
 inline Tensor LeftShift(const Operand& x, const Operand& y) {
   const DType imposed_by_x = detail::CommonDType({x, y});
@@ -744,6 +761,12 @@ inline Tensor LogAddExp(const Operand& x, const Operand& y) {
   return detail::Run(UG_LogAddExp, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
 }
 
+// The sign of each determinant and the logarithm of its magnitude, which do not overflow. They are
+// 0 and minus infinity for a singular matrix. Returns sign, log_abs_determinant.
+inline std::array<Tensor, 2> LogMatrixDeterminant(const Tensor& input) {
+  return detail::RunForArray<2>(UG_LogMatrixDeterminant, input.get());
+}
+
 // log(sigmoid(x)), without underflow.
 inline Tensor LogSigmoid(const Tensor& x) {
   return detail::Run(UG_LogSigmoid, x.get());
@@ -775,6 +798,19 @@ inline Tensor LogicalOr(const Tensor& x, const Tensor& y) {
   return detail::Run(UG_LogicalOr, x.get(), y.get());
 }
 
+// Gaussian elimination with partial pivoting, of matrices of any shape and rank. `lu` holds U, and
+// below its diagonal L, whose own diagonal is ones. Row i of L * U is row p[i] of the input.
+// `output_idx_type` may be int32, int64. Returns lu, p.
+inline std::array<Tensor, 2> Lu(const Tensor& input, DType output_idx_type = DType::kInt32) {
+  return detail::RunForArray<2>(UG_Lu, input.get(), static_cast<UG_DataType>(output_idx_type));
+}
+
+// Lu as three matrices whose product is the input: a permutation, a lower triangle with ones on its
+// diagonal, and an upper triangle. Returns p, l, u.
+inline std::array<Tensor, 3> LuFactors(const Tensor& input) {
+  return detail::RunForArray<3>(UG_LuFactors, input.get());
+}
+
 // The product of two matrices, either of which may be transposed first.
 inline Tensor MatMul(const Operand& a, const Operand& b, bool transpose_a = false,
     bool transpose_b = false) {
@@ -789,10 +825,52 @@ inline Tensor MatrixBandPart(const Tensor& input, int64_t num_lower, int64_t num
   return detail::Run(UG_MatrixBandPart, input.get(), num_lower, num_upper);
 }
 
+// The determinant of each matrix. Its derivatives of every order hold at a singular one.
+inline Tensor MatrixDeterminant(const Tensor& input) {
+  return detail::Run(UG_MatrixDeterminant, input.get());
+}
+
+// I + A + A^2 / 2 + ... for each square matrix A.
+inline Tensor MatrixExponential(const Tensor& input) {
+  return detail::Run(UG_MatrixExponential, input.get());
+}
+
+// The inverse of each matrix, or with `adjoint` of its transpose. It is NaN for one that has a zero
+// pivot.
+inline Tensor MatrixInverse(const Tensor& input, bool adjoint = false) {
+  return detail::Run(UG_MatrixInverse, input.get(), adjoint);
+}
+
+// Solves matrix * x = rhs, or with `adjoint` matrix' * x = rhs. The batch axes broadcast. A matrix
+// that has a zero pivot makes all of its x NaN.
+inline Tensor MatrixSolve(const Operand& matrix, const Operand& rhs, bool adjoint = false) {
+  const DType imposed_by_matrix = detail::CommonDType({matrix, rhs});
+  return detail::Run(UG_MatrixSolve, matrix.As(imposed_by_matrix).get(),
+      rhs.As(imposed_by_matrix).get(), adjoint);
+}
+
+// The shortest x that minimises |matrix * x - rhs|^2 + l2_regularizer * |x|^2. As in TensorFlow,
+// the scalar l2_regularizer counts only if `fast` is set.
+inline Tensor MatrixSolveLs(const Operand& matrix, const Operand& rhs, const Tensor& l2_regularizer,
+    bool fast = true) {
+  const DType imposed_by_matrix = detail::CommonDType({matrix, rhs});
+  return detail::Run(UG_MatrixSolveLs, matrix.As(imposed_by_matrix).get(),
+      rhs.As(imposed_by_matrix).get(), l2_regularizer.get(), fast);
+}
+
 // The sum of Diagonal.
 inline Tensor MatrixTrace(const Tensor& x, int64_t offset = 0, int64_t axis1 = -2,
     int64_t axis2 = -1) {
   return detail::Run(UG_MatrixTrace, x.get(), offset, axis1, axis2);
+}
+
+// Solves matrix * x = rhs, or with `adjoint` matrix' * x = rhs, and reads only the lower or upper
+// triangle. The batch axes broadcast. A zero on a matrix's diagonal makes all of its x NaN.
+inline Tensor MatrixTriangularSolve(const Operand& matrix, const Operand& rhs, bool lower = true,
+    bool adjoint = false) {
+  const DType imposed_by_matrix = detail::CommonDType({matrix, rhs});
+  return detail::Run(UG_MatrixTriangularSolve, matrix.As(imposed_by_matrix).get(),
+      rhs.As(imposed_by_matrix).get(), lower, adjoint);
 }
 
 // The maximum over the given axes. Ties share the gradient.
@@ -960,6 +1038,18 @@ inline Tensor Prod(const Tensor& x, Ints axes, bool keep_dims = false) {
   return detail::Run(UG_Prod, x.get(), axes.data(), detail::Count(axes), keep_dims);
 }
 
+// The Moore-Penrose inverse of each [m,n] matrix. Singular values up to `rcond` times the largest
+// count as 0. A negative `rcond` stands for 10 * max(m, n) * epsilon.
+inline Tensor PseudoInverse(const Tensor& input, double rcond = -1) {
+  return detail::Run(UG_PseudoInverse, input.get(), rcond);
+}
+
+// Each [m,n] matrix as q * r, where q has orthonormal columns and r is upper triangular. q has
+// min(m, n) columns, or with `full_matrices` m. Returns q, r.
+inline std::array<Tensor, 2> Qr(const Tensor& input, bool full_matrices = false) {
+  return detail::RunForArray<2>(UG_Qr, input.get(), full_matrices);
+}
+
 // FFT of real numbers, which are first cut or padded with zeros to fft_length. Of a last axis of
 // length n it keeps the first n / 2 + 1 frequencies.
 inline Tensor RFFT(const Tensor& input, Ints fft_length) {
@@ -1102,6 +1192,13 @@ inline Tensor SelectV2(const Tensor& condition, const Operand& t, const Operand&
   const DType imposed_by_t = detail::CommonDType({t, e});
   return detail::Run(UG_SelectV2, condition.get(), t.As(imposed_by_t).get(),
       e.As(imposed_by_t).get());
+}
+
+// The ascending eigenvalues e of the symmetric matrix that has input's lower triangle, and its
+// eigenvectors as the columns of v, each with its largest element positive. Without `compute_v`, v
+// has no columns. Returns e, v.
+inline std::array<Tensor, 2> SelfAdjointEigV2(const Tensor& input, bool compute_v = true) {
+  return detail::RunForArray<2>(UG_SelfAdjointEigV2, input.get(), compute_v);
 }
 
 // Elu, with each side scaled so that it preserves unit variance.
@@ -1310,6 +1407,14 @@ inline Tensor Sub(const Operand& x, const Operand& y) {
 // The sum over the given axes; with no axes, the input itself.
 inline Tensor Sum(const Tensor& x, Ints axes, bool keep_dims = false) {
   return detail::Run(UG_Sum, x.get(), axes.data(), detail::Count(axes), keep_dims);
+}
+
+// Each [m,n] matrix as u * diag(s) * v', with s descending and the largest element of each of its
+// columns of v positive. u and v have min(m, n) orthonormal columns, with `full_matrices` m and n,
+// and without `compute_uv` none. Returns s, u, v.
+inline std::array<Tensor, 3> Svd(const Tensor& input, bool compute_uv = true,
+    bool full_matrices = false) {
+  return detail::RunForArray<3>(UG_Svd, input.get(), compute_uv, full_matrices);
 }
 
 // The tangent.
