@@ -57,6 +57,14 @@ void Negate(const Matrix<double>& rows, int64_t i) {
   for (int64_t j = 0; j < rows.columns; ++j) rows[i][j] = -rows[i][j];
 }
 
+template <typename... T>
+void FillWithNan(const Matrix<T>&... results) {
+  (results.Fill(kNan<T>), ...);
+}
+
+}  // namespace
+
+// A worker holds the scratch memory of one thread.
 class QrWorker {
  public:
   QrWorker(ThreadPool& pool, int64_t m, int64_t n, int64_t vectors)
@@ -169,13 +177,6 @@ class SvdWorker {
   RotatedRows rotated_left_{pool_, left_.Part(0, 0, right_.rows, right_.rows)};
   RotatedRows rotated_right_{pool_, right_};
 };
-
-template <typename... T>
-void FillWithNan(const Matrix<T>&... results) {
-  (results.Fill(kNan<T>), ...);
-}
-
-}  // namespace
 
 template <typename T>
 void Qr(ThreadPool& pool, const Stack<const T>& a, const Stack<T>& q, const Stack<T>& r) {
