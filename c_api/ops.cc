@@ -125,6 +125,27 @@ UG_Tensor* UG_BatchToSpaceND(UG_Context* ctx, UG_Tensor* input, const int64_t* b
                    Pairs("crops", crops, num_crops)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_BesselI0(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"BesselI0">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_BesselI0e(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"BesselI0e">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_BesselI1(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"BesselI1">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_BesselI1e(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"BesselI1e">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Betainc(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, UG_Tensor* x,
+                      UG_Status* status) {
+  return RunForOne(ctx, {Def<"Betainc">, {One("a", a), One("b", b), One("x", x)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_BiasAdd(UG_Context* ctx, UG_Tensor* value, UG_Tensor* bias, const char* data_format,
                       UG_Status* status) {
   return RunForOne(ctx, {Def<"BiasAdd">, {One("value", value), One("bias", bias)},
@@ -390,6 +411,10 @@ UG_Tensor* UG_Erfc(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Erfc">, {One("x", x)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_Erfinv(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Erfinv">, {One("x", x)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_EuclideanNorm(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
                             int32_t keep_dims, UG_Status* status) {
   return RunForOne(ctx, {Def<"EuclideanNorm">, {One("x", x), Array("axes", axes, num_axes)},
@@ -476,6 +501,10 @@ UG_Tensor* UG_GreaterEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Statu
   return RunForOne(ctx, {Def<"GreaterEqual">, {One("x", x), One("y", y)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_Hypot(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Hypot">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_IFFT(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
   return RunForOne(ctx, {Def<"IFFT">, {One("input", input)}, {}}, 0, status);
 }
@@ -516,6 +545,14 @@ UG_Code UG_IdentityN(UG_Context* ctx, UG_Tensor* const* input, int32_t num_input
                    outputs, num_outputs, status);
 }
 
+UG_Tensor* UG_Igamma(UG_Context* ctx, UG_Tensor* a, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Igamma">, {One("a", a), One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Igammac(UG_Context* ctx, UG_Tensor* a, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Igammac">, {One("a", a), One("x", x)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_Imag(UG_Context* ctx, UG_Tensor* input, UG_Status* status) {
   return RunForOne(ctx, {Def<"Imag">, {One("input", input)}, {}}, 0, status);
 }
@@ -524,6 +561,12 @@ UG_Tensor* UG_InTopKV2(UG_Context* ctx, UG_Tensor* predictions, UG_Tensor* targe
                        UG_Status* status) {
   return RunForOne(ctx, {Def<"InTopKV2">, {One("predictions", predictions), One("targets", targets),
                    Integer("k", k)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Interp(UG_Context* ctx, UG_Tensor* x, UG_Tensor* xp, UG_Tensor* fp,
+                     UG_Status* status) {
+  return RunForOne(ctx, {Def<"Interp">, {One("x", x), One("xp", xp), One("fp", fp)}, {}},
+                   0, status);
 }
 
 UG_Tensor* UG_Invert(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
@@ -635,6 +678,10 @@ UG_Code UG_LogMatrixDeterminant(UG_Context* ctx, UG_Tensor* input, UG_Tensor** o
                    outputs, 2, status);
 }
 
+UG_Tensor* UG_LogNdtr(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LogNdtr">, {One("x", x)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_LogSigmoid(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"LogSigmoid">, {One("x", x)}, {}}, 0, status);
 }
@@ -659,6 +706,12 @@ UG_Tensor* UG_LogicalNot(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
 
 UG_Tensor* UG_LogicalOr(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
   return RunForOne(ctx, {Def<"LogicalOr">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_LowerBound(UG_Context* ctx, UG_Tensor* sorted_inputs, UG_Tensor* values,
+                         UG_DataType out_type, UG_Status* status) {
+  return RunForOne(ctx, {Def<"LowerBound">, {One("sorted_inputs", sorted_inputs),
+                   One("values", values)}, {{"out_type", out_type}}}, 0, status);
 }
 
 UG_Code UG_Lu(UG_Context* ctx, UG_Tensor* input, UG_DataType output_idx_type, UG_Tensor** outputs,
@@ -790,6 +843,14 @@ UG_Tensor* UG_NanToNum(UG_Context* ctx, UG_Tensor* x, UG_Tensor* for_nan, UG_Ten
                        UG_Tensor* for_neginf, UG_Status* status) {
   return RunForOne(ctx, {Def<"NanToNum">, {One("x", x), One("for_nan", for_nan),
                    One("for_posinf", for_posinf), One("for_neginf", for_neginf)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Ndtr(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Ndtr">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_Ndtri(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
+  return RunForOne(ctx, {Def<"Ndtri">, {One("x", x)}, {}}, 0, status);
 }
 
 UG_Tensor* UG_Neg(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
@@ -987,9 +1048,33 @@ UG_Tensor* UG_ScatterNd(UG_Context* ctx, UG_Tensor* indices, UG_Tensor* updates,
                    Array("shape", shape, num_shape)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_SearchSorted(UG_Context* ctx, UG_Tensor* sorted, UG_Tensor* values, const char* side,
+                           UG_Status* status) {
+  return RunForOne(ctx, {Def<"SearchSorted">, {One("sorted", sorted), One("values", values)},
+                   {{"side", side}}}, 0, status);
+}
+
+UG_Tensor* UG_SegmentMax(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                         UG_Status* status) {
+  return RunForOne(ctx, {Def<"SegmentMax">, {One("data", data), One("segment_ids", segment_ids)},
+                   {}}, 0, status);
+}
+
 UG_Tensor* UG_SegmentMean(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
                           UG_Status* status) {
   return RunForOne(ctx, {Def<"SegmentMean">, {One("data", data), One("segment_ids", segment_ids)},
+                   {}}, 0, status);
+}
+
+UG_Tensor* UG_SegmentMin(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                         UG_Status* status) {
+  return RunForOne(ctx, {Def<"SegmentMin">, {One("data", data), One("segment_ids", segment_ids)},
+                   {}}, 0, status);
+}
+
+UG_Tensor* UG_SegmentProd(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                          UG_Status* status) {
+  return RunForOne(ctx, {Def<"SegmentProd">, {One("data", data), One("segment_ids", segment_ids)},
                    {}}, 0, status);
 }
 
@@ -1142,6 +1227,18 @@ UG_Tensor* UG_StandardDeviation(UG_Context* ctx, UG_Tensor* x, const int64_t* ax
                    {{"keep_dims", keep_dims}, {"ddof", ddof}}}, 0, status);
 }
 
+UG_Tensor* UG_StatelessRandomCategorical(UG_Context* ctx, UG_Tensor* logits, UG_Tensor* seed,
+                                         int64_t num_samples, UG_Status* status) {
+  return RunForOne(ctx, {Def<"StatelessRandomCategorical">, {One("logits", logits),
+                   One("seed", seed)}, {{"num_samples", num_samples}}}, 0, status);
+}
+
+UG_Tensor* UG_StatelessRandomGammaV2(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
+                                     UG_Tensor* seed, UG_Tensor* alpha, UG_Status* status) {
+  return RunForOne(ctx, {Def<"StatelessRandomGammaV2">, {Array("shape", shape, num_shape),
+                   One("seed", seed), One("alpha", alpha)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_StatelessRandomIntegers(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
                                       UG_Tensor* seed, UG_Tensor* minval, UG_Tensor* maxval,
                                       UG_Status* status) {
@@ -1154,6 +1251,13 @@ UG_Tensor* UG_StatelessRandomNormal(UG_Context* ctx, const int64_t* shape, int32
                                     UG_Tensor* seed, UG_DataType dtype, UG_Status* status) {
   return RunForOne(ctx, {Def<"StatelessRandomNormal">, {Array("shape", shape, num_shape),
                    One("seed", seed)}, {{"dtype", dtype}}}, 0, status);
+}
+
+UG_Tensor* UG_StatelessRandomPoisson(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
+                                     UG_Tensor* seed, UG_Tensor* lam, UG_DataType dtype,
+                                     UG_Status* status) {
+  return RunForOne(ctx, {Def<"StatelessRandomPoisson">, {Array("shape", shape, num_shape),
+                   One("seed", seed), One("lam", lam)}, {{"dtype", dtype}}}, 0, status);
 }
 
 UG_Tensor* UG_StatelessRandomUniform(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
@@ -1311,6 +1415,24 @@ UG_Tensor* UG_TensorScatterAdd(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* in
                    One("updates", updates)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_TensorScatterMax(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                               UG_Tensor* updates, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorScatterMax">, {One("tensor", tensor), One("indices", indices),
+                   One("updates", updates)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TensorScatterMin(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                               UG_Tensor* updates, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorScatterMin">, {One("tensor", tensor), One("indices", indices),
+                   One("updates", updates)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_TensorScatterMul(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                               UG_Tensor* updates, UG_Status* status) {
+  return RunForOne(ctx, {Def<"TensorScatterMul">, {One("tensor", tensor), One("indices", indices),
+                   One("updates", updates)}, {}}, 0, status);
+}
+
 UG_Tensor* UG_TensorScatterSub(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
                                UG_Tensor* updates, UG_Status* status) {
   return RunForOne(ctx, {Def<"TensorScatterSub">, {One("tensor", tensor), One("indices", indices),
@@ -1388,11 +1510,45 @@ UG_Code UG_Unpack(UG_Context* ctx, UG_Tensor* value, int64_t num, int64_t axis, 
                    outputs, num_outputs, status);
 }
 
+UG_Tensor* UG_UnsortedSegmentMax(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                                 int64_t num_segments, UG_Status* status) {
+  return RunForOne(ctx, {Def<"UnsortedSegmentMax">, {One("data", data),
+                   One("segment_ids", segment_ids), Integer("num_segments", num_segments)}, {}},
+                   0, status);
+}
+
+UG_Tensor* UG_UnsortedSegmentMean(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                                  int64_t num_segments, UG_Status* status) {
+  return RunForOne(ctx, {Def<"UnsortedSegmentMean">, {One("data", data),
+                   One("segment_ids", segment_ids), Integer("num_segments", num_segments)}, {}},
+                   0, status);
+}
+
+UG_Tensor* UG_UnsortedSegmentMin(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                                 int64_t num_segments, UG_Status* status) {
+  return RunForOne(ctx, {Def<"UnsortedSegmentMin">, {One("data", data),
+                   One("segment_ids", segment_ids), Integer("num_segments", num_segments)}, {}},
+                   0, status);
+}
+
+UG_Tensor* UG_UnsortedSegmentProd(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                                  int64_t num_segments, UG_Status* status) {
+  return RunForOne(ctx, {Def<"UnsortedSegmentProd">, {One("data", data),
+                   One("segment_ids", segment_ids), Integer("num_segments", num_segments)}, {}},
+                   0, status);
+}
+
 UG_Tensor* UG_UnsortedSegmentSum(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
                                  int64_t num_segments, UG_Status* status) {
   return RunForOne(ctx, {Def<"UnsortedSegmentSum">, {One("data", data),
                    One("segment_ids", segment_ids), Integer("num_segments", num_segments)}, {}},
                    0, status);
+}
+
+UG_Tensor* UG_UpperBound(UG_Context* ctx, UG_Tensor* sorted_inputs, UG_Tensor* values,
+                         UG_DataType out_type, UG_Status* status) {
+  return RunForOne(ctx, {Def<"UpperBound">, {One("sorted_inputs", sorted_inputs),
+                   One("values", values)}, {{"out_type", out_type}}}, 0, status);
 }
 
 UG_Tensor* UG_Variance(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,

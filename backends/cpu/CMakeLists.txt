@@ -7,7 +7,7 @@ else()
   list(FILTER sources EXCLUDE REGEX "/jit/(emitter|native_[a-z]+|registers).cc$")
 endif()
 add_library(unigrad_cpu STATIC ${sources})
-target_link_libraries(unigrad_cpu PUBLIC unigrad_core PRIVATE Eigen3::Eigen)
+target_link_libraries(unigrad_cpu PUBLIC unigrad_core PRIVATE Eigen3::Eigen ${SLEEF_LIBRARY})
 
 # Everything in simd/per_isa/ is compiled once for each instruction set, in a namespace of its own.
 # It may use no library's inline code: the linker keeps one copy of that, whichever set it is for.
@@ -15,6 +15,7 @@ file(GLOB isa_sources CONFIGURE_DEPENDS simd/per_isa/*.cc)
 function(unigrad_add_isa name)
   add_library(unigrad_${name} OBJECT ${isa_sources})
   target_include_directories(unigrad_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(unigrad_${name} SYSTEM PRIVATE ${SLEEF_INCLUDE_DIR})
   target_compile_definitions(unigrad_${name} PRIVATE UG_ISA=${name})
   target_compile_options(unigrad_${name} PRIVATE -fno-math-errno -fno-lto ${ARGN})
   target_sources(unigrad_cpu PRIVATE $<TARGET_OBJECTS:unigrad_${name}>)

@@ -1,8 +1,8 @@
 """Copies libunigrad and the shared libraries that it needs into a folder, for a wheel.
 
-TensorFlow and PyTorch bring their own abseil and protobuf. The loader takes two libraries with the
-same name for one, and binds a symbol to the first that any global library exports. So both the
-copies and all their symbols get names of their own.
+TensorFlow and PyTorch bring their own abseil, protobuf and SLEEF. The loader takes two libraries
+with the same name for one, and binds a symbol to the first that any global library exports. So both
+the copies and all their symbols get names of their own.
 """
 
 import re

@@ -42,10 +42,11 @@ Status ExecuteWidened(DTypeSet narrow, const Op& op, Inputs inputs, Outputs& out
     UG_RETURN_IF_ERROR(cast(operand, ComputesIn(operand->dtype())));
   }
   UG_RETURN_IF_ERROR(execute(op, Borrow(operands), outputs));
-  if (op.Is(OpKind::kReduction) && op.def().routing == Routing::kSelects &&
-      kIntegers.contains(first) && inputs[0]->size() <= 0) {
-    // The extreme of no elements is an end of the dtype's range, which must not wrap.
-    const bool largest = op.def().reduction == Reduction::kMax;
+  const bool largest = op.def().reduction == Reduction::kMax;
+  if ((largest || op.def().reduction == Reduction::kMin) && kIntegers.contains(first) &&
+      (inputs[0]->size() <= 0 || !op.Is(OpKind::kReduction))) {
+    // The extreme of no elements, as of an empty segment, is an end of the dtype's range, which
+    // must not wrap.
     const TensorRef wide = std::move(outputs[0]);
     const TensorRef end = Tensor::Literal(
         wide->dtype(), largest ? InfoOf(first).lowest() : InfoOf(first).beyond() - 1);

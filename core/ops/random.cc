@@ -1,5 +1,7 @@
 // Random numbers as pure functions of a seed, the same that TensorFlow's ops draw from it.
 
+#include <cmath>
+
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/vectors.h"
 
@@ -101,6 +103,76 @@ void AddIntegers(OpList& ops) {
       .Infer([](Inference& s) { return InferDraws(s, s.op().Type("dtype")); });
 }
 
+// Input 2 has a parameter for each place along the last axes of the result.
+Status InferDrawsByParameter(Inference& s, DType dtype) {
+  UG_ASSIGN_OR_RETURN(const Shape shape, s.AsShape(0));
+  const Shape& given = s.shape(2);
+  if (shape.ranked() && given.ranked() &&
+      (given.rank() > shape.rank() ||
+       !Unify(Shape(DimSpan(shape.dims()).last(given.rank())), given))) {
+    return s.Error("shape is ", shape, ", which does not end with that of ", s.name(2), ", ",
+                   given);
+  }
+  return InferDraws(s, dtype);
+}
+
+// A uniform number's place among the running sums of the weights.
+Expr Categorical(Expansion& e) {
+  const Expr logits = Cast(e.input(0), DType::kFloat64), last = e.Int(-1);
+  if (logits.rank() == 0) return e.Error("logits is a scalar, but must have an axis of classes");
+  const int64_t count = e.op().Int("num_samples");
+  if (count < 0) return e.Error("num_samples is ", count, ", but must not be negative");
+  if (!e.Check(CheckSeed(e.op(), e.input(1).shape()))) return e.input(0);
+  const Expr top = Apply<"Max">({logits, last}, {{"keep_dims", true}});
+  const Expr weights = Select(Equal(logits, top), ScalarLike(top, 1), Exp(logits - top));
+  const Expr sums = Apply<"Cumsum">({weights, last});
+  const Expr total =
+      Require(e, Apply<"Max">({sums, last}, {{"keep_dims", true}}), Above(top, -INFINITY),
+              "the largest of each row of logits must be above -inf, but is", {top});
+  const Expr shape = Joined({Before(ShapeOf(logits), Plus(RankOf(logits), -1)), e.Int(count)});
+  return Apply<"UpperBound">({sums, total * Shares(shape, e.input(1))},
+                             {{"out_type", DType::kInt64}});
+}
+
+void AddParametricDraws(OpList& ops) {
+  ops.Add("StatelessRandomGammaV2",
+          "Gamma numbers of scale 1, fixed by a seed of two integers. The shape must end with that "
+          "of alpha, and where alpha is not positive the number is NaN. Its gradient is that of "
+          "the quantile at which it lies.")
+      .Index("shape", "T")
+      .Index("seed", "Tseed")
+      .Input("alpha", kFloats, "dtype")
+      .Output("output")
+      .Wrapper("shape[], seed, alpha")
+      .Infer([](Inference& s) { return InferDrawsByParameter(s, s.dtype(2)); })
+      .Gradient(InputAt(2) | kOutputs, [](Backward& b) {
+        const Expr slope = Apply<"RandomGammaGrad">({b.input(2), b.output()});
+        return SumLike(Chain(b.upstream(), slope), b.input(2));
+      });
+
+  Draws(
+      ops.Add("StatelessRandomPoisson",
+              "Poisson counts with the means lam, fixed by a seed of two integers. The shape must "
+              "end with that of lam. A mean that is negative or not finite is an error."))
+      .Index("lam", "Rtype", kFloats | kIndices)
+      .Attribute("dtype", DType::kInt64)
+      .OneOf(kIndices | (kFloats - kNarrow))
+      .Wrapper("shape[], seed, lam, dtype")
+      .Partial(kFloats | kIndices)
+      .Infer([](Inference& s) { return InferDrawsByParameter(s, s.op().Type("dtype")); });
+
+  ops.Add("StatelessRandomCategorical",
+          "For each vector along the last axis of logits, num_samples int64 positions in it, drawn "
+          "with the probabilities softmax(logits) and fixed by a seed of two integers. A vector "
+          "that holds NaN, or nothing above -inf, is an error.")
+      .Index("logits", "T", kFloats)
+      .Index("seed", "Tseed")
+      .Output("output")
+      .Attribute("num_samples", 1)
+      .NotDifferentiable()
+      .Composite(Categorical);
+}
+
 Expr ExpandDropout(Expansion& e) {
   Expr x = e.input(0);
   const double rate = e.op().Float("rate");
@@ -121,6 +193,7 @@ void AddRandomOps(OpList& ops) {
   AddDistribution(ops, "StatelessTruncatedNormal",
                   "Standard normal numbers within (-2, 2), fixed by a seed of two integers.");
   AddIntegers(ops);
+  AddParametricDraws(ops);
 
   ops.Add("Dropout",
           "Zeroes each element with probability rate and scales the others by 1 / (1 - rate). A "

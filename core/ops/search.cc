@@ -93,9 +93,20 @@ Expr SortedIds(Expansion& e) {
                  "segment_ids must be sorted and not negative, but is", {ids});
 }
 
-Expr SumSegments(const Expr& data, const Expr& ids) {
+Expr CountSegments(const Expr& ids) {
   const Expr zero = ids.emitter().Int(0);
-  return UnsortedSegmentSum(data, ids, Maximum(Apply<"Max">({ids, zero}) + 1, zero));
+  return Maximum(Apply<"Max">({ids, zero}) + 1, zero);
+}
+
+Expr SumSegments(const Expr& data, const Expr& ids) {
+  return UnsortedSegmentSum(data, ids, CountSegments(ids));
+}
+
+template <OpName unsorted>
+Expr SegmentExtreme(Expansion& e) {
+  const Expr ids = SortedIds(e), extremes = Apply<unsorted>({e.input(0), ids, CountSegments(ids)});
+  const Expr used = Above(SumSegments(OnesLike(ids), ids), 0);
+  return Select(AlignAt(used, extremes, 0), extremes, ScalarLike(extremes, 0));
 }
 
 // As in Mean, narrow integers are summed as int64, which does not wrap.
@@ -177,6 +188,16 @@ void AddSearchOps(OpList& ops) {
                        "Row i is the mean of the rows of data whose id is i, or zeros if there are "
                        "none. The ids must be sorted."))
       .Composite(SegmentMean);
+
+  OverSegments(ops.Add("SegmentMax", "As SegmentMean, for the maximum. Ties share the gradient."))
+      .Composite(SegmentExtreme<"UnsortedSegmentMax">);
+  OverSegments(ops.Add("SegmentMin", "As SegmentMean, for the minimum. Ties share the gradient."))
+      .Composite(SegmentExtreme<"UnsortedSegmentMin">);
+  OverSegments(ops.Add("SegmentProd", "As SegmentSum, for the product."))
+      .Composite([](Expansion& e) {
+        const Expr ids = SortedIds(e);
+        return Apply<"UnsortedSegmentProd">({e.input(0), ids, CountSegments(ids)});
+      });
 }
 
 }  // namespace ug

@@ -67,8 +67,8 @@ Expr ConvolveVectors(Expansion& e) {
 
 void AddVectorProductsOps(OpList& ops) {
   ops.Add("Cross", "The cross products of vectors along the last axis. The other axes broadcast.")
-      .Input("a", kNumbers)
-      .Input("b", kNumbers)
+      .Input("a", kNumbers | kComplexes)
+      .Input("b", kNumbers | kComplexes)
       .Output("product")
       .Infer(InferCross)
       .Composite(CrossProduct);
@@ -76,8 +76,8 @@ void AddVectorProductsOps(OpList& ops) {
   ops.Add("Kron",
           "The Kronecker product: a block for each element of a, which holds b times that element. "
           "The tensor of lower rank gets axes of size 1 in front.")
-      .Input("a", kNumbers)
-      .Input("b", kNumbers)
+      .Input("a", kNumbers | kComplexes)
+      .Input("b", kNumbers | kComplexes)
       .Output("output")
       .Composite(KroneckerProduct);
 

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <numbers>
 
+#include "backends/cpu/simd/incomplete_integrals.h"
 #include "backends/cpu/simd/philox.h"
 #include "core/platform/interruption.h"
 
@@ -73,7 +74,96 @@ void DrawTruncated(PhiloxStream stream, int64_t begin, int64_t count, T* out) {
   }
 }
 
+// The numbers for one element of a distribution that rejects some, from blocks set aside for it.
+class Reserve {
+ public:
+  Reserve(PhiloxStream stream, int64_t element) : stream_(stream), block_(element * kBlocks) {}
+
+  double Uniform() { return Take(uniform_, /*normal=*/false); }
+  double Normal() { return Take(normal_, /*normal=*/true); }
+
+ private:
+  static constexpr uint64_t kBlocks = 256;
+
+  struct Drawn {
+    double values[kPerBlock<double>];
+    int left = 0;
+  };
+
+  double Take(Drawn& drawn, bool normal) {
+    if (drawn.left == 0) {
+      DrawUniform<1>(stream_, block_++, drawn.values);
+      drawn.left = kPerBlock<double>;
+      if (normal) ToNormal(drawn.left, drawn.values);
+    }
+    return drawn.values[--drawn.left];
+  }
+
+  PhiloxStream stream_;
+  uint64_t block_;
+  Drawn uniform_, normal_;
+};
+
+// By Marsaglia and Tsang. A shape below 1 is drawn as the next, and then scaled down.
+double DrawGamma(double shape, Reserve& reserve) {
+  if (shape <= 0 || !std::isfinite(shape)) return shape > 0 ? shape : NAN;
+  if (shape == 1) return -std::log(1 - reserve.Uniform());
+  const double d = shape + (shape < 1 ? 2.0 / 3 : -1.0 / 3), spread = 1 / (3 * std::sqrt(d));
+  while (true) {
+    const double z = reserve.Normal(), root = 1 + spread * z;
+    if (root <= 0) continue;
+    const double v = root * root * root, u = reserve.Uniform(), square = z * z;
+    if (u < 1 - 0.0331 * square * square || std::log(u) < square / 2 + d * (1 - v + std::log(v))) {
+      return shape < 1 ? d * v * std::pow(reserve.Uniform(), 1 / shape) : d * v;
+    }
+  }
+}
+
+// By counting arrivals for a small mean, and else by Hormann's transformed rejection.
+double DrawPoisson(double mean, Reserve& reserve) {
+  if (mean < 10) {
+    const double end = std::exp(-mean);
+    int count = 0;
+    for (double left = reserve.Uniform(); left > end; left *= reserve.Uniform()) ++count;
+    return count;
+  }
+  const double b = 0.931 + 2.53 * std::sqrt(mean), a = -0.059 + 0.02483 * b;
+  const double area = 1.1239 + 1.1328 / (b - 3.4), sure = 0.9277 - 3.6224 / (b - 2);
+  while (true) {
+    const double u = reserve.Uniform() - 0.5, v = reserve.Uniform(), edge = 0.5 - std::abs(u);
+    const double count = std::floor((2 * a / edge + b) * u + mean + 0.43);
+    if (edge >= 0.07 && v <= sure) return count;
+    if (count < 0 || (edge < 0.013 && v > edge)) continue;
+    // The probability of a count is a gamma density at the mean.
+    if (v * area / (a / (edge * edge) + b) <= GammaDensity(count + 1, mean)) return count;
+  }
+}
+
+// The elements take their reserves in the order of their parameters.
+void FillByRejection(ThreadPool& pool, Seed seed, absl::Span<const double> parameters,
+                     double (*draw)(double, Reserve&), int64_t count, double* out) {
+  constexpr int64_t kCycles = 300;
+  const PhiloxStream stream = StreamOf(seed);
+  const auto size = static_cast<int64_t>(parameters.size());
+  pool.For(count, kCycles, [&](int64_t first, int64_t last) {
+    for (int64_t i = first; i < last && !ShouldStop(kCycles); ++i) {
+      Reserve reserve(stream, i % size * (count / size) + i / size);
+      out[i] = draw(parameters[i % size], reserve);
+    }
+  });
+}
+
 }  // namespace
+
+void FillGamma(ThreadPool& pool, Seed seed, absl::Span<const double> parameters, int64_t count,
+               double* out) {
+  FillByRejection(pool, seed, parameters, DrawGamma, count, out);
+}
+
+void FillPoisson(ThreadPool& pool, Seed seed, absl::Span<const double> parameters, int64_t count,
+                 double* out) {
+  FillByRejection(pool, seed, parameters, DrawPoisson, count, out);
+}
 
 template <typename T>
 void FillRandom(ThreadPool& pool, Distribution distribution, Seed seed, int64_t count, T* out) {

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "absl/types/span.h"
 #include "core/platform/thread_pool.h"
 
 namespace ug::cpu {
@@ -25,6 +26,13 @@ struct Seed {
 // For float and double.
 template <typename T>
 void FillRandom(ThreadPool& pool, Distribution distribution, Seed seed, int64_t count, T* out);
+
+// Element i has the shape or mean parameters[i % size]. A gamma number is NaN unless its shape is
+// positive, and a mean must be finite and not negative.
+void FillGamma(ThreadPool& pool, Seed seed, absl::Span<const double> parameters, int64_t count,
+               double* out);
+void FillPoisson(ThreadPool& pool, Seed seed, absl::Span<const double> parameters, int64_t count,
+                 double* out);
 
 // The first `bytes` bytes of the seed's stream, which are a multiple of 4.
 void FillRandomBits(ThreadPool& pool, Seed seed, int64_t bytes, std::byte* out);

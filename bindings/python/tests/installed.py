@@ -72,7 +72,7 @@ def main() -> None:
     np.testing.assert_allclose(ug.import_graph(graph)(X), expected, 1e-4, 1e-4)
     if len(MODULES) == 1:
         maps = Path("/proc/self/maps").read_text()
-        assert "/libabsl" not in maps and "/libprotobuf" not in maps
+        assert not any(f"/lib{name}" in maps for name in ("absl", "protobuf", "sleef"))
     if "tensorflow" in MODULES:
         check_tensorflow(MODULES["tensorflow"], graph, expected)
     if "torch" in MODULES:

@@ -19,7 +19,8 @@ def test_a_constant_power_holds_over_the_whole_range(dtype: Any, y: float) -> No
         expected = np.float_power(x.astype(np.longdouble), np.full(x.shape, y)).astype(dtype)
     actual = ug.function(lambda x: x**y)(x).numpy()
     factors = abs(y if y == round(y) else 2 * y)
-    np.testing.assert_allclose(actual, expected, 1.5 * factors * info.eps, info.smallest_subnormal)
+    rtol, atol = 1.5 * factors * float(info.eps), float(info.smallest_subnormal)
+    np.testing.assert_allclose(actual, expected, rtol, atol)
     numbers = ~np.isnan(expected)
     assert (np.signbit(actual) == np.signbit(expected))[numbers].all()
 

@@ -31,10 +31,12 @@ from unigrad import (
     _errors,
     _files,
     _library,
+    _lookup,
     _methods,
     _products,
     _reductions,
     _shapes,
+    _special,
     _status,
     fft,
     init,
@@ -60,11 +62,13 @@ from unigrad._function import Function, function
 from unigrad._graph import Graph, TensorSpec, export_graph, import_graph
 from unigrad._indexing import take, take_along_axis
 from unigrad._library import get_include, get_library
+from unigrad._lookup import *
 from unigrad._operands import asarray
 from unigrad._optimizers import SGD, Adam, AdamW, Optimizer
 from unigrad._products import *
 from unigrad._reductions import *
 from unigrad._shapes import *
+from unigrad._special import *
 from unigrad._tape import Tape, stop_gradient
 from unigrad._tensor import ArrayLike, Tensor
 from unigrad._transforms import grad, hessian, jacobian, jvp, value_and_grad, vjp, vmap
@@ -121,7 +125,9 @@ __all__ += _creation.__all__
 __all__ += _elementwise.__all__
 __all__ += _errors.__all__
 __all__ += _files.__all__
+__all__ += _lookup.__all__
 __all__ += _products.__all__
 __all__ += _reductions.__all__
 __all__ += _shapes.__all__
+__all__ += _special.__all__
 __all__.sort()

@@ -303,5 +303,27 @@ class Updater:
         """A copy with x[key] -= value. Where an index repeats, every value is subtracted."""
         return self.add(-self._convert(value))
 
+    def multiply(self, value: ArrayLike) -> Tensor:
+        """A copy with x[key] *= value. Where an index repeats, every value is a factor."""
+        return self._combine(value, raw_ops.Prod, raw_ops.TensorScatterMul)
+
+    def min(self, value: ArrayLike) -> Tensor:
+        """A copy with the least of x[key] and its values there. Ties share the gradient."""
+        return self._combine(value, raw_ops.Min, raw_ops.TensorScatterMin)
+
+    def max(self, value: ArrayLike) -> Tensor:
+        """A copy with the largest of x[key] and its values there. Ties share the gradient."""
+        return self._combine(value, raw_ops.Max, raw_ops.TensorScatterMax)
+
+    def _combine(
+        self, value: ArrayLike, reduce: Callable[..., Tensor], scatter: Callable[..., Tensor]
+    ) -> Tensor:
+        x, value = self._x, self._convert(value)
+        entries = _parse(x, self._key)
+        if _has_arrays(entries):
+            return _scatter(scatter, x, entries, value)
+        both = raw_ops.Pack(broadcast_arrays(_strided(x, entries), value))
+        return _strided(x, entries, reduce(both, [0]))
+
     def _convert(self, value: ArrayLike) -> Tensor:
         return with_weakness(asarray(value, self._x.dtype), self._x.weak_type)

@@ -186,6 +186,38 @@ def BatchToSpaceND(
     )
 
 
+def BesselI0(x: ArrayLike) -> Tensor:
+    """The modified Bessel function of the first kind and order 0."""
+    x = operand(x)
+    return apply(lib.UG_BesselI0, x._weak, x._handle)
+
+
+def BesselI0e(x: ArrayLike) -> Tensor:
+    """exp(-|x|) * BesselI0(x). Its slope at 0 is 0."""
+    x = operand(x)
+    return apply(lib.UG_BesselI0e, x._weak, x._handle)
+
+
+def BesselI1(x: ArrayLike) -> Tensor:
+    """The modified Bessel function of the first kind and order 1."""
+    x = operand(x)
+    return apply(lib.UG_BesselI1, x._weak, x._handle)
+
+
+def BesselI1e(x: ArrayLike) -> Tensor:
+    """exp(-|x|) * BesselI1(x)."""
+    x = operand(x)
+    return apply(lib.UG_BesselI1e, x._weak, x._handle)
+
+
+def Betainc(a: ArrayLike, b: ArrayLike, x: ArrayLike) -> Tensor:
+    """The regularised incomplete beta function: the probability that a beta number of shapes a and
+    b is below x. NaN unless a > 0, b > 0 and x is in [0, 1]. Its derivatives by a and b are NaN.
+    """
+    (a, b, x), weak = unify_all((a, b, x))
+    return apply(lib.UG_Betainc, weak, a._handle, b._handle, x._handle)
+
+
 def BiasAdd(value: ArrayLike, bias: ArrayLike, data_format: str = "NHWC") -> Tensor:
     """Adds a vector along the last axis (NHWC) or along the second (NCHW)."""
     value, bias, weak = unify(value, bias)
@@ -627,6 +659,12 @@ def Erfc(x: ArrayLike) -> Tensor:
     return apply(lib.UG_Erfc, x._weak, x._handle)
 
 
+def Erfinv(x: ArrayLike) -> Tensor:
+    """The inverse of Erf."""
+    x = operand(x)
+    return apply(lib.UG_Erfinv, x._weak, x._handle)
+
+
 def EuclideanNorm(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False) -> Tensor:
     """sqrt(sum(x^2)) over the given axes. Its slope is 0 where it is 0."""
     x = operand(x)
@@ -768,6 +806,12 @@ def GreaterEqual(x: ArrayLike, y: ArrayLike) -> Tensor:
     return apply(lib.UG_GreaterEqual, weak, x._handle, y._handle)
 
 
+def Hypot(x: ArrayLike, y: ArrayLike) -> Tensor:
+    """sqrt(x^2 + y^2), without overflow or underflow. Its slopes at (0, 0) are 0."""
+    x, y, weak = unify(x, y)
+    return apply(lib.UG_Hypot, weak, x._handle, y._handle)
+
+
 def IFFT(input: ArrayLike) -> Tensor:
     """The inverse of FFT."""
     input = operand(input)
@@ -822,6 +866,20 @@ def IdentityN(input: Sequence[ArrayLike]) -> list[Tensor]:
     return apply_many(lib.UG_IdentityN, False, *handles(input), count=len(input))
 
 
+def Igamma(a: ArrayLike, x: ArrayLike) -> Tensor:
+    """The regularised lower incomplete gamma function: the probability that a gamma number of shape
+    a is below x. NaN unless a > 0 and x >= 0.
+    """
+    a, x, weak = unify(a, x)
+    return apply(lib.UG_Igamma, weak, a._handle, x._handle)
+
+
+def Igammac(a: ArrayLike, x: ArrayLike) -> Tensor:
+    """1 - Igamma(a, x), accurate where that is small."""
+    a, x, weak = unify(a, x)
+    return apply(lib.UG_Igammac, weak, a._handle, x._handle)
+
+
 def Imag(input: ArrayLike) -> Tensor:
     """The imaginary part."""
     input = operand(input)
@@ -835,6 +893,14 @@ def InTopKV2(predictions: ArrayLike, targets: ArrayLike, k: int) -> Tensor:
     predictions = operand(predictions)
     targets = operand(targets)
     return apply(lib.UG_InTopKV2, False, predictions._handle, targets._handle, k)
+
+
+def Interp(x: ArrayLike, xp: ArrayLike, fp: ArrayLike) -> Tensor:
+    """At x, the function that is linear between the points (xp[i], fp[i]) and constant beyond them.
+    xp must ascend. At a point the slope is that to its right, if there is one.
+    """
+    (x, xp, fp), weak = unify_all((x, xp, fp))
+    return apply(lib.UG_Interp, weak, x._handle, xp._handle, fp._handle)
 
 
 def Invert(x: ArrayLike) -> Tensor:
@@ -994,6 +1060,12 @@ def LogMatrixDeterminant(input: ArrayLike) -> list[Tensor]:
     return apply_many(lib.UG_LogMatrixDeterminant, input._weak, input._handle, fixed=2)
 
 
+def LogNdtr(x: ArrayLike) -> Tensor:
+    """The logarithm of Ndtr, accurate in both tails."""
+    x = operand(x)
+    return apply(lib.UG_LogNdtr, x._weak, x._handle)
+
+
 def LogSigmoid(x: ArrayLike) -> Tensor:
     """log(sigmoid(x)), without underflow."""
     x = operand(x)
@@ -1032,6 +1104,14 @@ def LogicalOr(x: ArrayLike, y: ArrayLike) -> Tensor:
     x = operand(x)
     y = operand(y)
     return apply(lib.UG_LogicalOr, False, x._handle, y._handle)
+
+
+def LowerBound(sorted_inputs: ArrayLike, values: ArrayLike, out_type: DTypeLike = int32) -> Tensor:
+    """For each value, how many elements of an ascending vector are less. Both lie along the last
+    axis, and the other axes run together. NaN is the largest.
+    """
+    sorted_inputs, values, _ = unify(sorted_inputs, values)
+    return apply(lib.UG_LowerBound, False, sorted_inputs._handle, values._handle, code_of(out_type))
 
 
 def Lu(input: ArrayLike, output_idx_type: DTypeLike = int32) -> list[Tensor]:
@@ -1244,6 +1324,18 @@ def NanToNum(
     return apply(
         lib.UG_NanToNum, weak, x._handle, for_nan._handle, for_posinf._handle, for_neginf._handle
     )
+
+
+def Ndtr(x: ArrayLike) -> Tensor:
+    """The probability that a standard normal number is below x."""
+    x = operand(x)
+    return apply(lib.UG_Ndtr, x._weak, x._handle)
+
+
+def Ndtri(x: ArrayLike) -> Tensor:
+    """The inverse of Ndtr: the quantile of a standard normal number."""
+    x = operand(x)
+    return apply(lib.UG_Ndtri, x._weak, x._handle)
 
 
 def Neg(x: ArrayLike) -> Tensor:
@@ -1527,6 +1619,21 @@ def ScatterNd(indices: ArrayLike, updates: ArrayLike, shape: Sequence[int]) -> T
     return apply(lib.UG_ScatterNd, updates._weak, indices._handle, updates._handle, *counted(shape))
 
 
+def SearchSorted(sorted: ArrayLike, values: ArrayLike, side: str = "left") -> Tensor:
+    """The int64 positions at which the values would go into an ascending vector: to the left or the
+    right of those that are equal. NaN is the largest.
+    """
+    sorted, values, _ = unify(sorted, values)
+    return apply(lib.UG_SearchSorted, False, sorted._handle, values._handle, side.encode())
+
+
+def SegmentMax(data: ArrayLike, segment_ids: ArrayLike) -> Tensor:
+    """As SegmentMean, for the maximum. Ties share the gradient."""
+    data = operand(data)
+    segment_ids = operand(segment_ids)
+    return apply(lib.UG_SegmentMax, data._weak, data._handle, segment_ids._handle)
+
+
 def SegmentMean(data: ArrayLike, segment_ids: ArrayLike) -> Tensor:
     """Row i is the mean of the rows of data whose id is i, or zeros if there are none. The ids must
     be sorted.
@@ -1534,6 +1641,20 @@ def SegmentMean(data: ArrayLike, segment_ids: ArrayLike) -> Tensor:
     data = operand(data)
     segment_ids = operand(segment_ids)
     return apply(lib.UG_SegmentMean, data._weak, data._handle, segment_ids._handle)
+
+
+def SegmentMin(data: ArrayLike, segment_ids: ArrayLike) -> Tensor:
+    """As SegmentMean, for the minimum. Ties share the gradient."""
+    data = operand(data)
+    segment_ids = operand(segment_ids)
+    return apply(lib.UG_SegmentMin, data._weak, data._handle, segment_ids._handle)
+
+
+def SegmentProd(data: ArrayLike, segment_ids: ArrayLike) -> Tensor:
+    """As SegmentSum, for the product."""
+    data = operand(data)
+    segment_ids = operand(segment_ids)
+    return apply(lib.UG_SegmentProd, data._weak, data._handle, segment_ids._handle)
 
 
 def SegmentSum(data: ArrayLike, segment_ids: ArrayLike) -> Tensor:
@@ -1742,6 +1863,30 @@ def StandardDeviation(
     )
 
 
+def StatelessRandomCategorical(logits: ArrayLike, seed: ArrayLike, num_samples: int = 1) -> Tensor:
+    """For each vector along the last axis of logits, num_samples int64 positions in it, drawn with
+    the probabilities softmax(logits) and fixed by a seed of two integers. A vector that holds NaN,
+    or nothing above -inf, is an error.
+    """
+    logits = operand(logits)
+    seed = operand(seed)
+    return apply(
+        lib.UG_StatelessRandomCategorical, False, logits._handle, seed._handle, num_samples
+    )
+
+
+def StatelessRandomGammaV2(shape: Sequence[int], seed: ArrayLike, alpha: ArrayLike) -> Tensor:
+    """Gamma numbers of scale 1, fixed by a seed of two integers. The shape must end with that of
+    alpha, and where alpha is not positive the number is NaN. Its gradient is that of the quantile
+    at which it lies.
+    """
+    seed = operand(seed)
+    alpha = operand(alpha)
+    return apply(
+        lib.UG_StatelessRandomGammaV2, alpha._weak, *counted(shape), seed._handle, alpha._handle
+    )
+
+
 def StatelessRandomIntegers(
     shape: Sequence[int], seed: ArrayLike, minval: ArrayLike, maxval: ArrayLike
 ) -> Tensor:
@@ -1766,6 +1911,24 @@ def StatelessRandomNormal(
     """Standard normal numbers, fixed by a seed of two integers."""
     seed = operand(seed)
     return apply(lib.UG_StatelessRandomNormal, False, *counted(shape), seed._handle, code_of(dtype))
+
+
+def StatelessRandomPoisson(
+    shape: Sequence[int], seed: ArrayLike, lam: ArrayLike, dtype: DTypeLike = int64
+) -> Tensor:
+    """Poisson counts with the means lam, fixed by a seed of two integers. The shape must end with
+    that of lam. A mean that is negative or not finite is an error.
+    """
+    seed = operand(seed)
+    lam = operand(lam)
+    return apply(
+        lib.UG_StatelessRandomPoisson,
+        False,
+        *counted(shape),
+        seed._handle,
+        lam._handle,
+        code_of(dtype),
+    )
 
 
 def StatelessRandomUniform(
@@ -2066,6 +2229,31 @@ def TensorScatterAdd(tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike) 
     return apply(lib.UG_TensorScatterAdd, weak, tensor._handle, indices._handle, updates._handle)
 
 
+def TensorScatterMax(tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike) -> Tensor:
+    """The maximum of a tensor and the updates, in the slices that GatherNd would read. Indices may
+    repeat, and ties share the gradient.
+    """
+    tensor, updates, weak = unify(tensor, updates)
+    indices = operand(indices)
+    return apply(lib.UG_TensorScatterMax, weak, tensor._handle, indices._handle, updates._handle)
+
+
+def TensorScatterMin(tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike) -> Tensor:
+    """As TensorScatterMax, for the minimum."""
+    tensor, updates, weak = unify(tensor, updates)
+    indices = operand(indices)
+    return apply(lib.UG_TensorScatterMin, weak, tensor._handle, indices._handle, updates._handle)
+
+
+def TensorScatterMul(tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike) -> Tensor:
+    """A tensor times updates in the slices that GatherNd would read. Indices may repeat, and the
+    derivatives of every order hold at zeros.
+    """
+    tensor, updates, weak = unify(tensor, updates)
+    indices = operand(indices)
+    return apply(lib.UG_TensorScatterMul, weak, tensor._handle, indices._handle, updates._handle)
+
+
 def TensorScatterSub(tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike) -> Tensor:
     """A tensor less updates in the slices that GatherNd would read. Repeats add up."""
     tensor, updates, weak = unify(tensor, updates)
@@ -2176,6 +2364,46 @@ def Unpack(value: ArrayLike, num: int, axis: int = 0) -> list[Tensor]:
     return apply_many(lib.UG_Unpack, value._weak, value._handle, num, axis, count=num)
 
 
+def UnsortedSegmentMax(data: ArrayLike, segment_ids: ArrayLike, num_segments: int) -> Tensor:
+    """As UnsortedSegmentSum, for the maximum. Ties share the gradient. An empty segment has the
+    lowest finite number of the dtype that the op computes in.
+    """
+    data = operand(data)
+    segment_ids = operand(segment_ids)
+    return apply(
+        lib.UG_UnsortedSegmentMax, data._weak, data._handle, segment_ids._handle, num_segments
+    )
+
+
+def UnsortedSegmentMean(data: ArrayLike, segment_ids: ArrayLike, num_segments: int) -> Tensor:
+    """As UnsortedSegmentSum, for the mean. An empty segment has zeros."""
+    data = operand(data)
+    segment_ids = operand(segment_ids)
+    return apply(
+        lib.UG_UnsortedSegmentMean, data._weak, data._handle, segment_ids._handle, num_segments
+    )
+
+
+def UnsortedSegmentMin(data: ArrayLike, segment_ids: ArrayLike, num_segments: int) -> Tensor:
+    """As UnsortedSegmentSum, for the minimum. Ties share the gradient. An empty segment has the
+    largest finite number of the dtype that the op computes in.
+    """
+    data = operand(data)
+    segment_ids = operand(segment_ids)
+    return apply(
+        lib.UG_UnsortedSegmentMin, data._weak, data._handle, segment_ids._handle, num_segments
+    )
+
+
+def UnsortedSegmentProd(data: ArrayLike, segment_ids: ArrayLike, num_segments: int) -> Tensor:
+    """As UnsortedSegmentSum, for the product. Its derivatives of every order hold at zeros."""
+    data = operand(data)
+    segment_ids = operand(segment_ids)
+    return apply(
+        lib.UG_UnsortedSegmentProd, data._weak, data._handle, segment_ids._handle, num_segments
+    )
+
+
 def UnsortedSegmentSum(data: ArrayLike, segment_ids: ArrayLike, num_segments: int) -> Tensor:
     """Sums the slices of data that have the same segment id. A negative id drops its slice."""
     data = operand(data)
@@ -2183,6 +2411,12 @@ def UnsortedSegmentSum(data: ArrayLike, segment_ids: ArrayLike, num_segments: in
     return apply(
         lib.UG_UnsortedSegmentSum, data._weak, data._handle, segment_ids._handle, num_segments
     )
+
+
+def UpperBound(sorted_inputs: ArrayLike, values: ArrayLike, out_type: DTypeLike = int32) -> Tensor:
+    """As LowerBound, but equal elements count too."""
+    sorted_inputs, values, _ = unify(sorted_inputs, values)
+    return apply(lib.UG_UpperBound, False, sorted_inputs._handle, values._handle, code_of(out_type))
 
 
 def Variance(x: ArrayLike, axes: Sequence[int], keep_dims: bool = False, ddof: float = 0) -> Tensor:

@@ -175,6 +175,42 @@ pub fn batch_to_space_nd(input: &Tensor, block_shape: &[i64],
         crops.as_ptr().cast(), count(crops.len()))).map(Tensor)
 }
 
+/// The modified Bessel function of the first kind and order 0.
+#[doc(alias = "BesselI0")]
+pub fn bessel_i0(x: &Tensor) -> Result<Tensor> {
+    make!(UG_BesselI0(context()?, x.as_raw())).map(Tensor)
+}
+
+/// exp(-|x|) \* BesselI0(x). Its slope at 0 is 0.
+#[doc(alias = "BesselI0e")]
+pub fn bessel_i0e(x: &Tensor) -> Result<Tensor> {
+    make!(UG_BesselI0e(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The modified Bessel function of the first kind and order 1.
+#[doc(alias = "BesselI1")]
+pub fn bessel_i1(x: &Tensor) -> Result<Tensor> {
+    make!(UG_BesselI1(context()?, x.as_raw())).map(Tensor)
+}
+
+/// exp(-|x|) \* BesselI1(x).
+#[doc(alias = "BesselI1e")]
+pub fn bessel_i1e(x: &Tensor) -> Result<Tensor> {
+    make!(UG_BesselI1e(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The regularised incomplete beta function: the probability that a beta number of shapes a and b
+/// is below x. NaN unless a \> 0, b \> 0 and x is in \[0, 1\]. Its derivatives by a and b are NaN.
+#[doc(alias = "Betainc")]
+pub fn betainc(a: impl Operand, b: impl Operand, x: impl Operand) -> Result<Tensor> {
+    let imposed = [a.imposed_dtype(), b.imposed_dtype(), x.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let a = a.into_tensor(imposed)?;
+    let b = b.into_tensor(imposed)?;
+    let x = x.into_tensor(imposed)?;
+    make!(UG_Betainc(context()?, a.as_raw(), b.as_raw(), x.as_raw())).map(Tensor)
+}
+
 /// Adds a vector along the last axis (NHWC) or along the second (NCHW). `data_format` may be
 /// "NHWC", "NCHW".
 #[doc(alias = "BiasAdd")]
@@ -605,6 +641,12 @@ pub fn erfc(x: &Tensor) -> Result<Tensor> {
     make!(UG_Erfc(context()?, x.as_raw())).map(Tensor)
 }
 
+/// The inverse of Erf.
+#[doc(alias = "Erfinv")]
+pub fn erfinv(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Erfinv(context()?, x.as_raw())).map(Tensor)
+}
+
 /// sqrt(sum(x^2)) over the given axes. Its slope is 0 where it is 0.
 #[doc(alias = "EuclideanNorm")]
 pub fn euclidean_norm(x: &Tensor, axes: &[i64], keep_dims: bool) -> Result<Tensor> {
@@ -751,6 +793,16 @@ pub fn greater_equal(x: impl Operand, y: impl Operand) -> Result<Tensor> {
     make!(UG_GreaterEqual(context()?, x.as_raw(), y.as_raw())).map(Tensor)
 }
 
+/// sqrt(x^2 + y^2), without overflow or underflow. Its slopes at (0, 0) are 0.
+#[doc(alias = "Hypot")]
+pub fn hypot(x: impl Operand, y: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), y.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let y = y.into_tensor(imposed)?;
+    make!(UG_Hypot(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
 /// The inverse of FFT.
 #[doc(alias = "IFFT")]
 pub fn ifft(input: &Tensor) -> Result<Tensor> {
@@ -808,6 +860,27 @@ pub fn identity_n(input: impl Tree) -> Result<Vec<Tensor>> {
         results, count(length))))
 }
 
+/// The regularised lower incomplete gamma function: the probability that a gamma number of shape a
+/// is below x. NaN unless a \> 0 and x \>= 0.
+#[doc(alias = "Igamma")]
+pub fn igamma(a: impl Operand, x: impl Operand) -> Result<Tensor> {
+    let imposed = [a.imposed_dtype(), x.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let a = a.into_tensor(imposed)?;
+    let x = x.into_tensor(imposed)?;
+    make!(UG_Igamma(context()?, a.as_raw(), x.as_raw())).map(Tensor)
+}
+
+/// 1 - Igamma(a, x), accurate where that is small.
+#[doc(alias = "Igammac")]
+pub fn igammac(a: impl Operand, x: impl Operand) -> Result<Tensor> {
+    let imposed = [a.imposed_dtype(), x.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let a = a.into_tensor(imposed)?;
+    let x = x.into_tensor(imposed)?;
+    make!(UG_Igammac(context()?, a.as_raw(), x.as_raw())).map(Tensor)
+}
+
 /// The imaginary part.
 #[doc(alias = "Imag")]
 pub fn imag(input: &Tensor) -> Result<Tensor> {
@@ -819,6 +892,18 @@ pub fn imag(input: &Tensor) -> Result<Tensor> {
 #[doc(alias = "InTopKV2")]
 pub fn in_top_k_v2(predictions: &Tensor, targets: &Tensor, k: i64) -> Result<Tensor> {
     make!(UG_InTopKV2(context()?, predictions.as_raw(), targets.as_raw(), k)).map(Tensor)
+}
+
+/// At x, the function that is linear between the points (xp\[i\], fp\[i\]) and constant beyond
+/// them. xp must ascend. At a point the slope is that to its right, if there is one.
+#[doc(alias = "Interp")]
+pub fn interp(x: impl Operand, xp: impl Operand, fp: impl Operand) -> Result<Tensor> {
+    let imposed = [x.imposed_dtype(), xp.imposed_dtype(), fp.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let xp = xp.into_tensor(imposed)?;
+    let fp = fp.into_tensor(imposed)?;
+    make!(UG_Interp(context()?, x.as_raw(), xp.as_raw(), fp.as_raw())).map(Tensor)
 }
 
 /// x with every bit flipped.
@@ -1021,6 +1106,12 @@ pub fn log_matrix_determinant(input: &Tensor) -> Result<[Tensor; 2]> {
     fixed_outputs(|results| call!(UG_LogMatrixDeterminant(context()?, input.as_raw(), results)))
 }
 
+/// The logarithm of Ndtr, accurate in both tails.
+#[doc(alias = "LogNdtr")]
+pub fn log_ndtr(x: &Tensor) -> Result<Tensor> {
+    make!(UG_LogNdtr(context()?, x.as_raw())).map(Tensor)
+}
+
 /// log(sigmoid(x)), without underflow.
 #[doc(alias = "LogSigmoid")]
 pub fn log_sigmoid(x: &Tensor) -> Result<Tensor> {
@@ -1057,6 +1148,19 @@ pub fn logical_not(x: &Tensor) -> Result<Tensor> {
 #[doc(alias = "LogicalOr")]
 pub fn logical_or(x: &Tensor, y: &Tensor) -> Result<Tensor> {
     make!(UG_LogicalOr(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// For each value, how many elements of an ascending vector are less. Both lie along the last axis,
+/// and the other axes run together. NaN is the largest. `out_type` may be int32, int64.
+#[doc(alias = "LowerBound")]
+pub fn lower_bound(sorted_inputs: impl Operand, values: impl Operand,
+        out_type: DType) -> Result<Tensor> {
+    let imposed = [sorted_inputs.imposed_dtype(), values.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let sorted_inputs = sorted_inputs.into_tensor(imposed)?;
+    let values = values.into_tensor(imposed)?;
+    make!(UG_LowerBound(context()?, sorted_inputs.as_raw(), values.as_raw(),
+        out_type as i32)).map(Tensor)
 }
 
 /// Gaussian elimination with partial pivoting, of matrices of any shape and rank. `lu` holds U, and
@@ -1269,6 +1373,18 @@ pub fn nan_to_num(x: impl Operand, for_nan: impl Operand, for_posinf: impl Opera
     let for_neginf = for_neginf.into_tensor(imposed)?;
     make!(UG_NanToNum(context()?, x.as_raw(), for_nan.as_raw(), for_posinf.as_raw(),
         for_neginf.as_raw())).map(Tensor)
+}
+
+/// The probability that a standard normal number is below x.
+#[doc(alias = "Ndtr")]
+pub fn ndtr(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Ndtr(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The inverse of Ndtr: the quantile of a standard normal number.
+#[doc(alias = "Ndtri")]
+pub fn ndtri(x: &Tensor) -> Result<Tensor> {
+    make!(UG_Ndtri(context()?, x.as_raw())).map(Tensor)
 }
 
 /// -x.
@@ -1567,11 +1683,41 @@ pub fn scatter_nd(indices: &Tensor, updates: &Tensor, shape: &[i64]) -> Result<T
         shape.as_ptr(), count(shape.len()))).map(Tensor)
 }
 
+/// The int64 positions at which the values would go into an ascending vector: to the left or the
+/// right of those that are equal. NaN is the largest. `side` may be "left", "right".
+#[doc(alias = "SearchSorted")]
+pub fn search_sorted(sorted: impl Operand, values: impl Operand, side: &str) -> Result<Tensor> {
+    let imposed = [sorted.imposed_dtype(), values.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let sorted = sorted.into_tensor(imposed)?;
+    let values = values.into_tensor(imposed)?;
+    make!(UG_SearchSorted(context()?, sorted.as_raw(), values.as_raw(),
+        c_string(side)?.as_ptr())).map(Tensor)
+}
+
+/// As SegmentMean, for the maximum. Ties share the gradient.
+#[doc(alias = "SegmentMax")]
+pub fn segment_max(data: &Tensor, segment_ids: &Tensor) -> Result<Tensor> {
+    make!(UG_SegmentMax(context()?, data.as_raw(), segment_ids.as_raw())).map(Tensor)
+}
+
 /// Row i is the mean of the rows of data whose id is i, or zeros if there are none. The ids must be
 /// sorted.
 #[doc(alias = "SegmentMean")]
 pub fn segment_mean(data: &Tensor, segment_ids: &Tensor) -> Result<Tensor> {
     make!(UG_SegmentMean(context()?, data.as_raw(), segment_ids.as_raw())).map(Tensor)
+}
+
+/// As SegmentMean, for the minimum. Ties share the gradient.
+#[doc(alias = "SegmentMin")]
+pub fn segment_min(data: &Tensor, segment_ids: &Tensor) -> Result<Tensor> {
+    make!(UG_SegmentMin(context()?, data.as_raw(), segment_ids.as_raw())).map(Tensor)
+}
+
+/// As SegmentSum, for the product.
+#[doc(alias = "SegmentProd")]
+pub fn segment_prod(data: &Tensor, segment_ids: &Tensor) -> Result<Tensor> {
+    make!(UG_SegmentProd(context()?, data.as_raw(), segment_ids.as_raw())).map(Tensor)
 }
 
 /// Row i is the sum of the rows of data whose id is i. The ids must be sorted.
@@ -1792,6 +1938,25 @@ pub fn standard_deviation(x: &Tensor, axes: &[i64], keep_dims: bool, ddof: f64) 
         keep_dims.into(), ddof)).map(Tensor)
 }
 
+/// For each vector along the last axis of logits, num_samples int64 positions in it, drawn with the
+/// probabilities softmax(logits) and fixed by a seed of two integers. A vector that holds NaN, or
+/// nothing above -inf, is an error.
+#[doc(alias = "StatelessRandomCategorical")]
+pub fn stateless_random_categorical(logits: &Tensor, seed: &Tensor,
+        num_samples: i64) -> Result<Tensor> {
+    make!(UG_StatelessRandomCategorical(context()?, logits.as_raw(), seed.as_raw(),
+        num_samples)).map(Tensor)
+}
+
+/// Gamma numbers of scale 1, fixed by a seed of two integers. The shape must end with that of
+/// alpha, and where alpha is not positive the number is NaN. Its gradient is that of the quantile
+/// at which it lies.
+#[doc(alias = "StatelessRandomGammaV2")]
+pub fn stateless_random_gamma_v2(shape: &[i64], seed: &Tensor, alpha: &Tensor) -> Result<Tensor> {
+    make!(UG_StatelessRandomGammaV2(context()?, shape.as_ptr(), count(shape.len()), seed.as_raw(),
+        alpha.as_raw())).map(Tensor)
+}
+
 /// int64 drawn evenly from \[minval, maxval), fixed by a seed of two integers. The bounds broadcast
 /// to the shape. Where maxval is not above minval the result is minval.
 #[doc(alias = "StatelessRandomIntegers")]
@@ -1811,6 +1976,16 @@ pub fn stateless_random_integers(shape: &[i64], seed: &Tensor, minval: impl Oper
 pub fn stateless_random_normal(shape: &[i64], seed: &Tensor, dtype: DType) -> Result<Tensor> {
     make!(UG_StatelessRandomNormal(context()?, shape.as_ptr(), count(shape.len()), seed.as_raw(),
         dtype as i32)).map(Tensor)
+}
+
+/// Poisson counts with the means lam, fixed by a seed of two integers. The shape must end with that
+/// of lam. A mean that is negative or not finite is an error. `dtype` may be float32, float64,
+/// int32, int64.
+#[doc(alias = "StatelessRandomPoisson")]
+pub fn stateless_random_poisson(shape: &[i64], seed: &Tensor, lam: &Tensor,
+        dtype: DType) -> Result<Tensor> {
+    make!(UG_StatelessRandomPoisson(context()?, shape.as_ptr(), count(shape.len()), seed.as_raw(),
+        lam.as_raw(), dtype as i32)).map(Tensor)
 }
 
 /// Numbers drawn evenly from \[0, 1), fixed by a seed of two integers. `dtype` may be float32,
@@ -2005,6 +2180,44 @@ pub fn tensor_scatter_add(tensor: impl Operand, indices: &Tensor,
         updates.as_raw())).map(Tensor)
 }
 
+/// The maximum of a tensor and the updates, in the slices that GatherNd would read. Indices may
+/// repeat, and ties share the gradient.
+#[doc(alias = "TensorScatterMax")]
+pub fn tensor_scatter_max(tensor: impl Operand, indices: &Tensor,
+        updates: impl Operand) -> Result<Tensor> {
+    let imposed = [tensor.imposed_dtype(), updates.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let tensor = tensor.into_tensor(imposed)?;
+    let updates = updates.into_tensor(imposed)?;
+    make!(UG_TensorScatterMax(context()?, tensor.as_raw(), indices.as_raw(),
+        updates.as_raw())).map(Tensor)
+}
+
+/// As TensorScatterMax, for the minimum.
+#[doc(alias = "TensorScatterMin")]
+pub fn tensor_scatter_min(tensor: impl Operand, indices: &Tensor,
+        updates: impl Operand) -> Result<Tensor> {
+    let imposed = [tensor.imposed_dtype(), updates.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let tensor = tensor.into_tensor(imposed)?;
+    let updates = updates.into_tensor(imposed)?;
+    make!(UG_TensorScatterMin(context()?, tensor.as_raw(), indices.as_raw(),
+        updates.as_raw())).map(Tensor)
+}
+
+/// A tensor times updates in the slices that GatherNd would read. Indices may repeat, and the
+/// derivatives of every order hold at zeros.
+#[doc(alias = "TensorScatterMul")]
+pub fn tensor_scatter_mul(tensor: impl Operand, indices: &Tensor,
+        updates: impl Operand) -> Result<Tensor> {
+    let imposed = [tensor.imposed_dtype(), updates.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let tensor = tensor.into_tensor(imposed)?;
+    let updates = updates.into_tensor(imposed)?;
+    make!(UG_TensorScatterMul(context()?, tensor.as_raw(), indices.as_raw(),
+        updates.as_raw())).map(Tensor)
+}
+
 /// A tensor less updates in the slices that GatherNd would read. Repeats add up.
 #[doc(alias = "TensorScatterSub")]
 pub fn tensor_scatter_sub(tensor: impl Operand, indices: &Tensor,
@@ -2124,12 +2337,58 @@ pub fn unpack(value: &Tensor, num: i64, axis: i64) -> Result<Vec<Tensor>> {
         count(length))))
 }
 
+/// As UnsortedSegmentSum, for the maximum. Ties share the gradient. An empty segment has the lowest
+/// finite number of the dtype that the op computes in.
+#[doc(alias = "UnsortedSegmentMax")]
+pub fn unsorted_segment_max(data: &Tensor, segment_ids: &Tensor,
+        num_segments: i64) -> Result<Tensor> {
+    make!(UG_UnsortedSegmentMax(context()?, data.as_raw(), segment_ids.as_raw(),
+        num_segments)).map(Tensor)
+}
+
+/// As UnsortedSegmentSum, for the mean. An empty segment has zeros.
+#[doc(alias = "UnsortedSegmentMean")]
+pub fn unsorted_segment_mean(data: &Tensor, segment_ids: &Tensor,
+        num_segments: i64) -> Result<Tensor> {
+    make!(UG_UnsortedSegmentMean(context()?, data.as_raw(), segment_ids.as_raw(),
+        num_segments)).map(Tensor)
+}
+
+/// As UnsortedSegmentSum, for the minimum. Ties share the gradient. An empty segment has the
+/// largest finite number of the dtype that the op computes in.
+#[doc(alias = "UnsortedSegmentMin")]
+pub fn unsorted_segment_min(data: &Tensor, segment_ids: &Tensor,
+        num_segments: i64) -> Result<Tensor> {
+    make!(UG_UnsortedSegmentMin(context()?, data.as_raw(), segment_ids.as_raw(),
+        num_segments)).map(Tensor)
+}
+
+/// As UnsortedSegmentSum, for the product. Its derivatives of every order hold at zeros.
+#[doc(alias = "UnsortedSegmentProd")]
+pub fn unsorted_segment_prod(data: &Tensor, segment_ids: &Tensor,
+        num_segments: i64) -> Result<Tensor> {
+    make!(UG_UnsortedSegmentProd(context()?, data.as_raw(), segment_ids.as_raw(),
+        num_segments)).map(Tensor)
+}
+
 /// Sums the slices of data that have the same segment id. A negative id drops its slice.
 #[doc(alias = "UnsortedSegmentSum")]
 pub fn unsorted_segment_sum(data: &Tensor, segment_ids: &Tensor,
         num_segments: i64) -> Result<Tensor> {
     make!(UG_UnsortedSegmentSum(context()?, data.as_raw(), segment_ids.as_raw(),
         num_segments)).map(Tensor)
+}
+
+/// As LowerBound, but equal elements count too. `out_type` may be int32, int64.
+#[doc(alias = "UpperBound")]
+pub fn upper_bound(sorted_inputs: impl Operand, values: impl Operand,
+        out_type: DType) -> Result<Tensor> {
+    let imposed = [sorted_inputs.imposed_dtype(), values.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let sorted_inputs = sorted_inputs.into_tensor(imposed)?;
+    let values = values.into_tensor(imposed)?;
+    make!(UG_UpperBound(context()?, sorted_inputs.as_raw(), values.as_raw(),
+        out_type as i32)).map(Tensor)
 }
 
 /// The sum of the squared deviations from the mean over the given axes, divided by their number
@@ -2234,6 +2493,33 @@ impl Tensor {
         atanh(self)
     }
 
+    /// The modified Bessel function of the first kind and order 0.
+    pub fn bessel_i0(&self) -> Result<Tensor> {
+        bessel_i0(self)
+    }
+
+    /// exp(-|x|) \* BesselI0(x). Its slope at 0 is 0.
+    pub fn bessel_i0e(&self) -> Result<Tensor> {
+        bessel_i0e(self)
+    }
+
+    /// The modified Bessel function of the first kind and order 1.
+    pub fn bessel_i1(&self) -> Result<Tensor> {
+        bessel_i1(self)
+    }
+
+    /// exp(-|x|) \* BesselI1(x).
+    pub fn bessel_i1e(&self) -> Result<Tensor> {
+        bessel_i1e(self)
+    }
+
+    /// The regularised incomplete beta function: the probability that a beta number of shapes a and
+    /// b is below x. NaN unless a \> 0, b \> 0 and x is in \[0, 1\]. Its derivatives by a and b are
+    /// NaN.
+    pub fn betainc(&self, b: impl Operand, x: impl Operand) -> Result<Tensor> {
+        betainc(self, b, x)
+    }
+
     /// The bits that are set in both x and y.
     pub fn bitwise_and(&self, y: impl Operand) -> Result<Tensor> {
         bitwise_and(self, y)
@@ -2309,6 +2595,11 @@ impl Tensor {
         erfc(self)
     }
 
+    /// The inverse of Erf.
+    pub fn erfinv(&self) -> Result<Tensor> {
+        erfinv(self)
+    }
+
     /// e to the power x.
     pub fn exp(&self) -> Result<Tensor> {
         exp(self)
@@ -2342,6 +2633,17 @@ impl Tensor {
     /// x \>= y.
     pub fn greater_equal(&self, y: impl Operand) -> Result<Tensor> {
         greater_equal(self, y)
+    }
+
+    /// The regularised lower incomplete gamma function: the probability that a gamma number of
+    /// shape a is below x. NaN unless a \> 0 and x \>= 0.
+    pub fn igamma(&self, x: impl Operand) -> Result<Tensor> {
+        igamma(self, x)
+    }
+
+    /// 1 - Igamma(a, x), accurate where that is small.
+    pub fn igammac(&self, x: impl Operand) -> Result<Tensor> {
+        igammac(self, x)
     }
 
     /// The imaginary part.
@@ -2417,6 +2719,11 @@ impl Tensor {
     /// x \* y, but 0 wherever y is 0, even if x is infinite or NaN.
     pub fn mul_no_nan(&self, y: impl Operand) -> Result<Tensor> {
         mul_no_nan(self, y)
+    }
+
+    /// The inverse of Ndtr: the quantile of a standard normal number.
+    pub fn ndtri(&self) -> Result<Tensor> {
+        ndtri(self)
     }
 
     /// x != y. The shapes must broadcast.

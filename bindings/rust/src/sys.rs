@@ -251,6 +251,11 @@ unsafe extern "C" { pub fn UG_AvgPool3D(r#ctx: *mut UG_Context, r#input: *mut UG
 unsafe extern "C" { pub fn UG_AvgPoolND(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#ksize: *const i64, r#num_ksize: i32, r#strides: *const i64, r#num_strides: i32, r#padding: *const c_char, r#explicit_paddings: *const i64, r#num_explicit_paddings: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BatchMatMulV2(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#adj_x: i32, r#adj_y: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BatchToSpaceND(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#block_shape: *const i64, r#num_block_shape: i32, r#crops: *const i64, r#num_crops: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_BesselI0(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_BesselI0e(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_BesselI1(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_BesselI1e(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Betainc(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#b: *mut UG_Tensor, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BiasAdd(r#ctx: *mut UG_Context, r#value: *mut UG_Tensor, r#bias: *mut UG_Tensor, r#data_format: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BitwiseAnd(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BitwiseOr(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -296,6 +301,7 @@ unsafe extern "C" { pub fn UG_EmptyTensorList(r#ctx: *mut UG_Context, r#element_
 unsafe extern "C" { pub fn UG_Equal(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Erf(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Erfc(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Erfinv(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_EuclideanNorm(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ExactFloorDiv(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Exp(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -314,6 +320,7 @@ unsafe extern "C" { pub fn UG_GatherV2(r#ctx: *mut UG_Context, r#params: *mut UG
 unsafe extern "C" { pub fn UG_Gelu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#approximate: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Greater(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_GreaterEqual(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Hypot(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IFFT(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IFFT2D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IFFT3D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -322,8 +329,11 @@ unsafe extern "C" { pub fn UG_IRFFT2D(r#ctx: *mut UG_Context, r#input: *mut UG_T
 unsafe extern "C" { pub fn UG_IRFFT3D(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#fft_length: *const i64, r#num_fft_length: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Identity(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IdentityN(r#ctx: *mut UG_Context, r#input: *const *mut UG_Tensor, r#num_input: i32, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_Igamma(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Igammac(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Imag(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_InTopKV2(r#ctx: *mut UG_Context, r#predictions: *mut UG_Tensor, r#targets: *mut UG_Tensor, r#k: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Interp(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#xp: *mut UG_Tensor, r#fp: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Invert(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_InvertPermutation(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_IsClose(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#rtol: *mut UG_Tensor, r#atol: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -348,12 +358,14 @@ unsafe extern "C" { pub fn UG_Log1p(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor,
 unsafe extern "C" { pub fn UG_Log2(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogAddExp(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogMatrixDeterminant(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_LogNdtr(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogSigmoid(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogSoftmax(r#ctx: *mut UG_Context, r#logits: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogSumExp(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogicalAnd(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogicalNot(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LogicalOr(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_LowerBound(r#ctx: *mut UG_Context, r#sorted_inputs: *mut UG_Tensor, r#values: *mut UG_Tensor, r#out_type: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Lu(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#output_idx_type: UG_DataType, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_LuFactors(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_MatMul(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#b: *mut UG_Tensor, r#transpose_a: i32, r#transpose_b: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -377,6 +389,8 @@ unsafe extern "C" { pub fn UG_MirrorPad(r#ctx: *mut UG_Context, r#input: *mut UG
 unsafe extern "C" { pub fn UG_Mul(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_MulNoNan(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_NanToNum(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#for_nan: *mut UG_Tensor, r#for_posinf: *mut UG_Tensor, r#for_neginf: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Ndtr(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_Ndtri(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Neg(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_NotEqual(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_OneHot(r#ctx: *mut UG_Context, r#indices: *mut UG_Tensor, r#depth: i64, r#on_value: *mut UG_Tensor, r#off_value: *mut UG_Tensor, r#axis: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -414,7 +428,11 @@ unsafe extern "C" { pub fn UG_Round(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor,
 unsafe extern "C" { pub fn UG_RoundDecimals(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#decimals: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Rsqrt(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ScatterNd(r#ctx: *mut UG_Context, r#indices: *mut UG_Tensor, r#updates: *mut UG_Tensor, r#shape: *const i64, r#num_shape: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_SearchSorted(r#ctx: *mut UG_Context, r#sorted: *mut UG_Tensor, r#values: *mut UG_Tensor, r#side: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_SegmentMax(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_SegmentMean(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_SegmentMin(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_SegmentProd(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_SegmentSum(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_SelectV2(r#ctx: *mut UG_Context, r#condition: *mut UG_Tensor, r#t: *mut UG_Tensor, r#e: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_SelfAdjointEigV2(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#compute_v: i32, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
@@ -444,8 +462,11 @@ unsafe extern "C" { pub fn UG_Square(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor
 unsafe extern "C" { pub fn UG_SquaredDifference(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Squeeze(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_StandardDeviation(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#ddof: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_StatelessRandomCategorical(r#ctx: *mut UG_Context, r#logits: *mut UG_Tensor, r#seed: *mut UG_Tensor, r#num_samples: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_StatelessRandomGammaV2(r#ctx: *mut UG_Context, r#shape: *const i64, r#num_shape: i32, r#seed: *mut UG_Tensor, r#alpha: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_StatelessRandomIntegers(r#ctx: *mut UG_Context, r#shape: *const i64, r#num_shape: i32, r#seed: *mut UG_Tensor, r#minval: *mut UG_Tensor, r#maxval: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_StatelessRandomNormal(r#ctx: *mut UG_Context, r#shape: *const i64, r#num_shape: i32, r#seed: *mut UG_Tensor, r#dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_StatelessRandomPoisson(r#ctx: *mut UG_Context, r#shape: *const i64, r#num_shape: i32, r#seed: *mut UG_Tensor, r#lam: *mut UG_Tensor, r#dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_StatelessRandomUniform(r#ctx: *mut UG_Context, r#shape: *const i64, r#num_shape: i32, r#seed: *mut UG_Tensor, r#dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_StatelessTruncatedNormal(r#ctx: *mut UG_Context, r#shape: *const i64, r#num_shape: i32, r#seed: *mut UG_Tensor, r#dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_StopGradient(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -470,6 +491,9 @@ unsafe extern "C" { pub fn UG_TensorListSetItem(r#ctx: *mut UG_Context, r#input_
 unsafe extern "C" { pub fn UG_TensorListSplit(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#element_shape: *mut UG_Tensor, r#lengths: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorListStack(r#ctx: *mut UG_Context, r#input_handle: *mut UG_Tensor, r#element_shape: *mut UG_Tensor, r#element_dtype: UG_DataType, r#num_elements: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorScatterAdd(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#updates: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_TensorScatterMax(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#updates: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_TensorScatterMin(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#updates: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_TensorScatterMul(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#updates: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorScatterSub(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#updates: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorScatterUpdate(r#ctx: *mut UG_Context, r#tensor: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#updates: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorStridedSliceUpdate(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#begin: *const i64, r#num_begin: i32, r#end: *const i64, r#num_end: i32, r#strides: *const i64, r#num_strides: i32, r#value: *mut UG_Tensor, r#begin_mask: i64, r#end_mask: i64, r#ellipsis_mask: i64, r#new_axis_mask: i64, r#shrink_axis_mask: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -483,7 +507,12 @@ unsafe extern "C" { pub fn UG_Trunc(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor,
 unsafe extern "C" { pub fn UG_TruncateDiv(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TruncateMod(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Unpack(r#ctx: *mut UG_Context, r#value: *mut UG_Tensor, r#num: i64, r#axis: i64, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_UnsortedSegmentMax(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#num_segments: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_UnsortedSegmentMean(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#num_segments: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_UnsortedSegmentMin(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#num_segments: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_UnsortedSegmentProd(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#num_segments: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_UnsortedSegmentSum(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#num_segments: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_UpperBound(r#ctx: *mut UG_Context, r#sorted_inputs: *mut UG_Tensor, r#values: *mut UG_Tensor, r#out_type: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Variance(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axes: *const i64, r#num_axes: i32, r#keep_dims: i32, r#ddof: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Where(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Xdivy(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }

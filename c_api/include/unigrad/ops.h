@@ -112,6 +112,22 @@ UG_Tensor* UG_BatchToSpaceND(UG_Context* ctx, UG_Tensor* input, const int64_t* b
                              int32_t num_block_shape, const int64_t* crops, int32_t num_crops,
                              UG_Status* status);
 
+/* The modified Bessel function of the first kind and order 0. */
+UG_Tensor* UG_BesselI0(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* exp(-|x|) * BesselI0(x). Its slope at 0 is 0. */
+UG_Tensor* UG_BesselI0e(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The modified Bessel function of the first kind and order 1. */
+UG_Tensor* UG_BesselI1(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* exp(-|x|) * BesselI1(x). */
+UG_Tensor* UG_BesselI1e(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The regularised incomplete beta function: the probability that a beta number of shapes a and b is
+ * below x. NaN unless a > 0, b > 0 and x is in [0, 1]. Its derivatives by a and b are NaN. */
+UG_Tensor* UG_Betainc(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, UG_Tensor* x, UG_Status* status);
+
 /* Adds a vector along the last axis (NHWC) or along the second (NCHW). `data_format` may be "NHWC",
  * "NCHW" and has the default "NHWC". */
 UG_Tensor* UG_BiasAdd(UG_Context* ctx, UG_Tensor* value, UG_Tensor* bias, const char* data_format,
@@ -329,6 +345,9 @@ UG_Tensor* UG_Erf(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 /* 1 - erf(x), accurate for large x. */
 UG_Tensor* UG_Erfc(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
+/* The inverse of Erf. */
+UG_Tensor* UG_Erfinv(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
 /* sqrt(sum(x^2)) over the given axes. Its slope is 0 where it is 0. `x` is the op's `input`. `axes`
  * is the op's `reduction_indices`. */
 UG_Tensor* UG_EuclideanNorm(UG_Context* ctx, UG_Tensor* x, const int64_t* axes, int32_t num_axes,
@@ -397,6 +416,9 @@ UG_Tensor* UG_Greater(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* st
 /* x >= y. */
 UG_Tensor* UG_GreaterEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
 
+/* sqrt(x^2 + y^2), without overflow or underflow. Its slopes at (0, 0) are 0. */
+UG_Tensor* UG_Hypot(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
 /* The inverse of FFT. */
 UG_Tensor* UG_IFFT(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
 
@@ -428,6 +450,13 @@ UG_Tensor* UG_Identity(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
 UG_Code UG_IdentityN(UG_Context* ctx, UG_Tensor* const* input, int32_t num_input,
                      UG_Tensor** outputs, int32_t num_outputs, UG_Status* status);
 
+/* The regularised lower incomplete gamma function: the probability that a gamma number of shape a
+ * is below x. NaN unless a > 0 and x >= 0. */
+UG_Tensor* UG_Igamma(UG_Context* ctx, UG_Tensor* a, UG_Tensor* x, UG_Status* status);
+
+/* 1 - Igamma(a, x), accurate where that is small. */
+UG_Tensor* UG_Igammac(UG_Context* ctx, UG_Tensor* a, UG_Tensor* x, UG_Status* status);
+
 /* The imaginary part. */
 UG_Tensor* UG_Imag(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
 
@@ -435,6 +464,11 @@ UG_Tensor* UG_Imag(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
  * target that is no column, and for a row that is not finite. */
 UG_Tensor* UG_InTopKV2(UG_Context* ctx, UG_Tensor* predictions, UG_Tensor* targets, int64_t k,
                        UG_Status* status);
+
+/* At x, the function that is linear between the points (xp[i], fp[i]) and constant beyond them. xp
+ * must ascend. At a point the slope is that to its right, if there is one. */
+UG_Tensor* UG_Interp(UG_Context* ctx, UG_Tensor* x, UG_Tensor* xp, UG_Tensor* fp,
+                     UG_Status* status);
 
 /* x with every bit flipped. */
 UG_Tensor* UG_Invert(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
@@ -526,6 +560,9 @@ UG_Tensor* UG_LogAddExp(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* 
 UG_Code UG_LogMatrixDeterminant(UG_Context* ctx, UG_Tensor* input, UG_Tensor** outputs,
                                 UG_Status* status);
 
+/* The logarithm of Ndtr, accurate in both tails. */
+UG_Tensor* UG_LogNdtr(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
 /* log(sigmoid(x)), without underflow. */
 UG_Tensor* UG_LogSigmoid(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
@@ -545,6 +582,12 @@ UG_Tensor* UG_LogicalNot(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
 /* x or y. */
 UG_Tensor* UG_LogicalOr(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* For each value, how many elements of an ascending vector are less. Both lie along the last axis,
+ * and the other axes run together. NaN is the largest. `out_type` may be int32, int64 and has the
+ * default int32. */
+UG_Tensor* UG_LowerBound(UG_Context* ctx, UG_Tensor* sorted_inputs, UG_Tensor* values,
+                         UG_DataType out_type, UG_Status* status);
 
 /* Gaussian elimination with partial pivoting, of matrices of any shape and rank. `lu` holds U, and
  * below its diagonal L, whose own diagonal is ones. Row i of L * U is row p[i] of the input.
@@ -654,6 +697,12 @@ UG_Tensor* UG_MulNoNan(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* s
 /* x, with other values in place of NaN, infinity and minus infinity. */
 UG_Tensor* UG_NanToNum(UG_Context* ctx, UG_Tensor* x, UG_Tensor* for_nan, UG_Tensor* for_posinf,
                        UG_Tensor* for_neginf, UG_Status* status);
+
+/* The probability that a standard normal number is below x. */
+UG_Tensor* UG_Ndtr(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The inverse of Ndtr: the quantile of a standard normal number. */
+UG_Tensor* UG_Ndtri(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
 /* -x. */
 UG_Tensor* UG_Neg(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
@@ -806,9 +855,27 @@ UG_Tensor* UG_Rsqrt(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 UG_Tensor* UG_ScatterNd(UG_Context* ctx, UG_Tensor* indices, UG_Tensor* updates,
                         const int64_t* shape, int32_t num_shape, UG_Status* status);
 
+/* The int64 positions at which the values would go into an ascending vector: to the left or the
+ * right of those that are equal. NaN is the largest. `side` may be "left", "right" and has the
+ * default "left". */
+UG_Tensor* UG_SearchSorted(UG_Context* ctx, UG_Tensor* sorted, UG_Tensor* values, const char* side,
+                           UG_Status* status);
+
+/* As SegmentMean, for the maximum. Ties share the gradient. */
+UG_Tensor* UG_SegmentMax(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                         UG_Status* status);
+
 /* Row i is the mean of the rows of data whose id is i, or zeros if there are none. The ids must be
  * sorted. */
 UG_Tensor* UG_SegmentMean(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                          UG_Status* status);
+
+/* As SegmentMean, for the minimum. Ties share the gradient. */
+UG_Tensor* UG_SegmentMin(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                         UG_Status* status);
+
+/* As SegmentSum, for the product. */
+UG_Tensor* UG_SegmentProd(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
                           UG_Status* status);
 
 /* Row i is the sum of the rows of data whose id is i. The ids must be sorted. */
@@ -930,6 +997,18 @@ UG_Tensor* UG_StandardDeviation(UG_Context* ctx, UG_Tensor* x, const int64_t* ax
                                 int32_t num_axes, int32_t keep_dims, double ddof,
                                 UG_Status* status);
 
+/* For each vector along the last axis of logits, num_samples int64 positions in it, drawn with the
+ * probabilities softmax(logits) and fixed by a seed of two integers. A vector that holds NaN, or
+ * nothing above -inf, is an error. `num_samples` has the default 1. */
+UG_Tensor* UG_StatelessRandomCategorical(UG_Context* ctx, UG_Tensor* logits, UG_Tensor* seed,
+                                         int64_t num_samples, UG_Status* status);
+
+/* Gamma numbers of scale 1, fixed by a seed of two integers. The shape must end with that of alpha,
+ * and where alpha is not positive the number is NaN. Its gradient is that of the quantile at which
+ * it lies. */
+UG_Tensor* UG_StatelessRandomGammaV2(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
+                                     UG_Tensor* seed, UG_Tensor* alpha, UG_Status* status);
+
 /* int64 drawn evenly from [minval, maxval), fixed by a seed of two integers. The bounds broadcast
  * to the shape. Where maxval is not above minval the result is minval. */
 UG_Tensor* UG_StatelessRandomIntegers(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
@@ -940,6 +1019,13 @@ UG_Tensor* UG_StatelessRandomIntegers(UG_Context* ctx, const int64_t* shape, int
  * float16, bfloat16 and has the default float32. */
 UG_Tensor* UG_StatelessRandomNormal(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
                                     UG_Tensor* seed, UG_DataType dtype, UG_Status* status);
+
+/* Poisson counts with the means lam, fixed by a seed of two integers. The shape must end with that
+ * of lam. A mean that is negative or not finite is an error. `dtype` may be float32, float64,
+ * int32, int64 and has the default int64. */
+UG_Tensor* UG_StatelessRandomPoisson(UG_Context* ctx, const int64_t* shape, int32_t num_shape,
+                                     UG_Tensor* seed, UG_Tensor* lam, UG_DataType dtype,
+                                     UG_Status* status);
 
 /* Numbers drawn evenly from [0, 1), fixed by a seed of two integers. `dtype` may be float32,
  * float64, float16, bfloat16 and has the default float32. */
@@ -1054,6 +1140,20 @@ UG_Tensor* UG_TensorListStack(UG_Context* ctx, UG_Tensor* input_handle, UG_Tenso
 UG_Tensor* UG_TensorScatterAdd(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
                                UG_Tensor* updates, UG_Status* status);
 
+/* The maximum of a tensor and the updates, in the slices that GatherNd would read. Indices may
+ * repeat, and ties share the gradient. */
+UG_Tensor* UG_TensorScatterMax(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                               UG_Tensor* updates, UG_Status* status);
+
+/* As TensorScatterMax, for the minimum. */
+UG_Tensor* UG_TensorScatterMin(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                               UG_Tensor* updates, UG_Status* status);
+
+/* A tensor times updates in the slices that GatherNd would read. Indices may repeat, and the
+ * derivatives of every order hold at zeros. */
+UG_Tensor* UG_TensorScatterMul(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
+                               UG_Tensor* updates, UG_Status* status);
+
 /* A tensor less updates in the slices that GatherNd would read. Repeats add up. */
 UG_Tensor* UG_TensorScatterSub(UG_Context* ctx, UG_Tensor* tensor, UG_Tensor* indices,
                                UG_Tensor* updates, UG_Status* status);
@@ -1113,9 +1213,32 @@ UG_Tensor* UG_TruncateMod(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status
 UG_Code UG_Unpack(UG_Context* ctx, UG_Tensor* value, int64_t num, int64_t axis, UG_Tensor** outputs,
                   int32_t num_outputs, UG_Status* status);
 
+/* As UnsortedSegmentSum, for the maximum. Ties share the gradient. An empty segment has the lowest
+ * finite number of the dtype that the op computes in. */
+UG_Tensor* UG_UnsortedSegmentMax(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                                 int64_t num_segments, UG_Status* status);
+
+/* As UnsortedSegmentSum, for the mean. An empty segment has zeros. */
+UG_Tensor* UG_UnsortedSegmentMean(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                                  int64_t num_segments, UG_Status* status);
+
+/* As UnsortedSegmentSum, for the minimum. Ties share the gradient. An empty segment has the largest
+ * finite number of the dtype that the op computes in. */
+UG_Tensor* UG_UnsortedSegmentMin(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                                 int64_t num_segments, UG_Status* status);
+
+/* As UnsortedSegmentSum, for the product. Its derivatives of every order hold at zeros. */
+UG_Tensor* UG_UnsortedSegmentProd(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
+                                  int64_t num_segments, UG_Status* status);
+
 /* Sums the slices of data that have the same segment id. A negative id drops its slice. */
 UG_Tensor* UG_UnsortedSegmentSum(UG_Context* ctx, UG_Tensor* data, UG_Tensor* segment_ids,
                                  int64_t num_segments, UG_Status* status);
+
+/* As LowerBound, but equal elements count too. `out_type` may be int32, int64 and has the default
+ * int32. */
+UG_Tensor* UG_UpperBound(UG_Context* ctx, UG_Tensor* sorted_inputs, UG_Tensor* values,
+                         UG_DataType out_type, UG_Status* status);
 
 /* The sum of the squared deviations from the mean over the given axes, divided by their number less
  * ddof. `x` is the op's `input`. `axes` is the op's `reduction_indices`. `ddof` has the default 0.

@@ -13,6 +13,7 @@
 #include "formats/graphdef/export/node_writer.h"
 #include "formats/graphdef/export/stock_linalg.h"
 #include "formats/graphdef/export/stock_ranks.h"
+#include "formats/graphdef/export/stock_searches.h"
 #include "formats/import/prevent_gradient.h"
 
 namespace ug::graphdef {
@@ -109,6 +110,13 @@ Expr FourierOfPadded(Rewriting& e) {
   return e.as_is().Apply(e.Unnamed(), {padded, lengths});
 }
 
+// An op of three inputs, with each in the shape of the result.
+Expr BroadcastFirst(Rewriting& e) {
+  const Expr shape = ShapeOf(e.input(0) + e.input(1) + e.input(2));
+  const auto spread = [&](int i) { return BroadcastTo(e.input(i), shape); };
+  return e.as_is().Apply(e.Unnamed(), {spread(0), spread(1), spread(2)});
+}
+
 // Outputs all the results itself.
 Expr Expanded(Rewriting& e) {
   e.Check(Expand(e.context(), e.op(), e.inputs(), e.outputs()));
@@ -171,6 +179,7 @@ constexpr Workaround kWorkarounds[] = {
     {"BroadcastTo", Always, BroadcastByTiling},
     {"GatherNd", Always, IndexRows},
     {"LinSpace", [](Rewriting& e) { return e.Result().shape.rank() != 1; }, Expanded},
+    {"LowerBound", Always, BoundOfMatrices},
     {"MirrorPad", RankAbove<5>, Expanded},
     {"Pad", RankAbove<6>, PadEachAxis},
     {"PadV2", RankAbove<6>, PadEachAxis},
@@ -184,10 +193,13 @@ constexpr Workaround kWorkarounds[] = {
     {"StridedSlice", Always, StridedSliceOfEachAxis},
     {"StridedSliceGrad", Always, UpdateByPositions},
     {"TensorScatterAdd", Always, Scatter},
+    {"TensorScatterMax", Always, Expanded},
+    {"TensorScatterMin", Always, Expanded},
     {"TensorScatterSub", Always, Scatter},
     {"TensorScatterUpdate", Always, Scatter},
     {"TensorStridedSliceUpdate", Always, UpdateByPositions},
     {"Transpose", Always, TransposeFromFront},
+    {"UpperBound", Always, BoundOfMatrices},
     {"Where", [](Rewriting& e) { return e.input(0).rank() == 0 || RankAbove<8>(e); }, Expanded},
     // It takes diagonals of few axes only, and broadcasts no labelled axis.
     {"Einsum",
@@ -223,6 +235,7 @@ constexpr Workaround kWorkarounds[] = {
      [](Rewriting& e) { return OfIntegers(e) && !kIndices.contains(e.input(0).dtype()); },
      Expanded},
     // It does not broadcast.
+    {"Betainc", Always, BroadcastFirst},
     {"Cross", Always, Expanded},
     // It takes its indices and its data as two lists.
     {"DynamicStitch", Always, Expanded},
@@ -239,7 +252,11 @@ constexpr Workaround kWorkarounds[] = {
     {"Cast", OfFloats, SaturatingCast},
     {"Pad", OfFloats, PadUnfused},
     {"Roll", Always, RollWithinAxes},
+    {"SegmentMax", OfFloats, Expanded},
+    {"SegmentMin", OfFloats, Expanded},
     {"TopKV2", OfFloats, TopKWithNan},
+    {"UnsortedSegmentMax", OfFloats, SegmentExtremeOfAnyFloats},
+    {"UnsortedSegmentMin", OfFloats, SegmentExtremeOfAnyFloats},
     // Its squares overflow and vanish.
     {"EuclideanNorm", Always, Expanded},
     // The sum wraps.

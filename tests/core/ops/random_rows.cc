@@ -1,6 +1,7 @@
 // The expected numbers are TensorFlow's for the seed (7, -3).
 
 #include <algorithm>
+#include <cmath>
 
 #include "tests/core/ops/rows.h"
 #include "tests/support/fixture.h"
@@ -78,6 +79,35 @@ UG_OP_ROWS(rows) {
   rows.Add("StatelessRandomUniformInt", {three, other, I32(5), I32(5)}).Fails("minval is 5");
   rows.Add("StatelessRandomUniformFullInt", {three, other}, {{"dtype", UG_INT32}})
       .Gives(I32({3}, {1105988140, 1738052849, -335576002}));
+
+  // Each way of drawing has a parameter.
+  rows.Add("StatelessRandomGammaV2", {Ints({2, 3}), seed, F64({3}, {0.25, 1, 3.5})})
+      .Gives(F64({2, 3}, {0.6994055734273135, 0.7506440757967686, 5.131213806219173,
+                          0.7600528094974291, 0.4434295716306229, 2.7182537702177534}))
+      .Gradient({{}, {}, F64({3}, {5.508069467571958, 1.7634510312984688, 2.183664820173538})});
+  // Only for a large shape does a draw follow its quantile as the shape changes. The differences of
+  // such large numbers lose digits, and TensorFlow's slope is a fifth off at the second.
+  rows.Add("StatelessRandomGammaV2", {Ints({2}), seed, F64({2}, {40000, 90000})})
+      .Gives(F64({2}, {40241.705315328414, 89951.7775148761}))
+      .Looser(20)
+      .NotInTensorFlow();
+  rows.Add("StatelessRandomGammaV2", {three, seed, F64({3}, {0, -1, NAN})})
+      .Gives(F64({3}, {NAN, NAN, NAN}))
+      .NoGradientCheck()
+      .NotInTensorFlow();
+  rows.Add("StatelessRandomGammaV2", {three, seed, Floats({2})}).Fails("does not end with");
+  rows.Add("StatelessRandomPoisson", {Ints({2, 4}), seed, F64({4}, {0, 2.5, 12, 1000})})
+      .Gives(I64({2, 4}, {0, 1, 15, 1008, 0, 3, 15, 1008}));
+  rows.Add("StatelessRandomPoisson", {Ints({0, 2}), seed, I32({2}, {1, 2})}).Gives(I64({0, 2}, {}));
+  rows.Add("StatelessRandomPoisson", {three, seed, F64(-1)}).Fails("lam holds -1");
+
+  // The uniform numbers are 0.48, 0.98, 0.72, 0.43, and 0.15, 0.91, 0.45, 0.41.
+  rows.Add("StatelessRandomCategorical", {F64({2, 3}, {0, 0, std::log(2), 9, -INFINITY, 9}), seed},
+           {{"num_samples", 4}})
+      .Gives(I64({2, 4}, {1, 2, 2, 1, 0, 2, 0, 0}));
+  rows.Add("StatelessRandomCategorical", {F64({3}, {0, INFINITY, 1}), seed}).Gives(I64({1}, {1}));
+  rows.Add("StatelessRandomCategorical", {F64({2}, {0, NAN}), seed}).Fails("above -inf");
+  rows.Add("StatelessRandomCategorical", {Floats({0}), seed}).Fails("above -inf");
 
   const Array x = F64({2}, {3, 5});
   rows.Add("Dropout", {x, seed}, {{"rate", 0.25}}).Gives(F64({2}, {4, 0}));

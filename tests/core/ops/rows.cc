@@ -166,7 +166,7 @@ Row& Row::NoGradientCheck() {
 }
 
 Row& Row::Fixed(int input) {
-  fixed_input = input;
+  fixed_inputs |= 1U << input;
   return *this;
 }
 

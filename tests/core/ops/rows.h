@@ -23,6 +23,7 @@
 #ifndef UNIGRAD_TESTS_CORE_OPS_ROWS_H_
 #define UNIGRAD_TESTS_CORE_OPS_ROWS_H_
 
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <optional>
@@ -89,8 +90,10 @@ struct Row {
   // float results, for the leading inputs. `{}` skips an input.
   Row& Gradient(Arrays gradients);
   Row& NoGradientCheck();
-  // Finite differences leave this input alone: it is a float that must stay a whole number.
+  // Finite differences leave this input alone: it is a float that must stay a whole number, or one
+  // whose derivative is documented to be NaN.
   Row& Fixed(int input);
+  bool IsFixed(size_t input) const { return input < 32 && (fixed_inputs >> input & 1) != 0; }
   // These inputs are complex. They and any complex result are written with a last axis of two
   // parts.
   Row& Paired(std::vector<int> inputs);
@@ -117,8 +120,8 @@ struct Row {
   std::string error_part;
   Arrays stated_gradients;
   bool differences = true;
-  int fixed_input = -1;
   std::optional<std::vector<int>> paired;
+  uint32_t fixed_inputs = 0;  // A bit for each.
   bool as_written = false;
   bool in_tensorflow = true;
   bool dynamic_shape = false;

@@ -110,8 +110,11 @@ class RowCheck {
       // The seeds of order 1 are inputs at order 2, so even a linear op has something to show.
       const Arrays seeds = WeightsFor(results, 100);
       if (!MatchesDifferences("gradient", model_, inputs_, seeds) || !TakesItsTurn()) return;
-      MatchesDifferences("second gradient", first, Joined(inputs_, seeds),
-                         WeightsFor(inputs_, 200));
+      Arrays weights = WeightsFor(inputs_, 200);
+      for (size_t i = 0; i < weights.size(); ++i) {
+        if (row_.IsFixed(i)) weights[i] = Array();
+      }
+      MatchesDifferences("second gradient", first, Joined(inputs_, seeds), weights);
     }
   }
 
@@ -201,7 +204,7 @@ class RowCheck {
 
     const Arrays directions = WeightsFor(inputs, 300);
     for (size_t i = 0; i < inputs.size(); ++i) {
-      if (!directions[i].present() || i == row_.fixed_input) continue;
+      if (!directions[i].present() || row_.IsFixed(i)) continue;
       if (outcome.results[i].shape != inputs[i].shape) return Fail(what, kEager, "wrong shape");
       double slope = 0;
       double squares = 0;

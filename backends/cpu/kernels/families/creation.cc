@@ -120,6 +120,28 @@ Status Random(const KernelCall& call) {
   return OkStatus();
 }
 
+// Draws in float64, with the parameters of input 2.
+void DrawByParameters(const KernelCall& call, decltype(cpu::FillGamma) fill) {
+  const Tensor& given = call.in(2);
+  Tensor& out = call.out();
+  const Block parameters(given.size() * sizeof(double)), draws(out.size() * sizeof(double));
+  cpu::Convert(given.dtype(), DType::kFloat64, given.size(), given.data(), parameters.data());
+  fill(call.pool, SeedOf(call), absl::MakeConstSpan(parameters.data<double>(), given.size()),
+       out.size(), draws.data<double>());
+  cpu::Convert(DType::kFloat64, out.dtype(), out.size(), draws.data(), out.mutable_data());
+}
+
+Status RandomPoisson(const KernelCall& call) {
+  const Tensor& means = call.in(2);
+  for (int64_t i = 0; i < means.size(); ++i) {
+    const double mean = IsFloat(means.dtype()) ? means.FloatAt(i) : means.IntAt(i);
+    if (std::isfinite(mean) && mean >= 0) continue;
+    return call.op.Error("lam holds ", mean, ", but must be finite and not negative");
+  }
+  DrawByParameters(call, cpu::FillPoisson);
+  return OkStatus();
+}
+
 }  // namespace
 
 void AddCreationKernels(KernelTable& table) {
@@ -137,6 +159,11 @@ void AddCreationKernels(KernelTable& table) {
   table.Compute("StatelessRandomUniform", Random<cpu::Distribution::kUniform>);
   table.Compute("StatelessRandomNormal", Random<cpu::Distribution::kNormal>);
   table.Compute("StatelessTruncatedNormal", Random<cpu::Distribution::kTruncatedNormal>);
+  table.Compute("StatelessRandomGammaV2", [](const KernelCall& call) {
+    DrawByParameters(call, cpu::FillGamma);
+    return OkStatus();
+  });
+  table.Compute("StatelessRandomPoisson", RandomPoisson);
   table.Compute("StatelessRandomUniformInt", RandomInts);
   table.Compute("StatelessRandomUniformFullInt", RandomBits);
 }

@@ -6,9 +6,12 @@
 #include <cstring>
 #include <exception>
 #include <functional>
+#include <limits>
+#include <utility>
 
 #include "backends/cpu/kernels/kernel.h"
 #include "backends/cpu/routines/copy.h"
+#include "backends/cpu/routines/elementwise.h"
 #include "backends/cpu/routines/rows.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/platform/interruption.h"
@@ -144,6 +147,43 @@ Status SegmentSum(const KernelCall& call) {
   return OkStatus();
 }
 
+// What a segment with no slices holds.
+template <typename T>
+T OfEmptySegment(Reduction reduction) {
+  if (reduction == Reduction::kProd) return 1;
+  return reduction == Reduction::kMax ? std::numeric_limits<T>::lowest()
+                                      : std::numeric_limits<T>::max();
+}
+
+// The first slice of a segment is copied, and the others are combined with it in their order.
+Status SegmentReduction(const KernelCall& call) {
+  Tensor& out = call.out();
+  Rows rows(call.in(1).size(), DimSpan(out.dims()).first(1));
+  UG_RETURN_IF_ERROR(rows.Read(call, 1, Rows::Negative::kKeep));
+  if (out.size() == 0) return OkStatus();
+  const Reduction reduction = call.op.def().reduction;
+  VisitDType<cpu::kNative & kNumbers>(out.dtype(), [&]<typename T>(T /*type*/) {
+    const T empty = OfEmptySegment<T>(reduction);
+    cpu::Fill(call.pool, sizeof(T), out.size(), out.mutable_data(), &empty);
+  });
+  const cpu::Loop combine = cpu::FindCombiner(reduction, out.dtype()).loop;
+  const int64_t width = Width(out, 1), bytes = width * SizeOf(out.dtype());
+  const Block started(out.dims()[0]);
+  std::memset(started.data(), 0, out.dims()[0]);
+  for (int64_t i = 0; i < rows.numbers().size(); ++i) {
+    const int64_t row = rows.numbers()[i];
+    if (row < 0) continue;
+    std::byte* const to = out.mutable_data() + row * bytes;
+    const std::byte* const slice = call.in(0).data() + i * bytes;
+    if (std::exchange(started.data<bool>()[row], true)) {
+      combine(width, to, to, slice, nullptr, 0);
+    } else {
+      std::memcpy(to, slice, bytes);
+    }
+  }
+  return OkStatus();
+}
+
 // An integer that orders as the element does, with the two zeros equal and every NaN on top.
 template <typename T>
 int64_t RankingKey(T element) {
@@ -156,6 +196,36 @@ int64_t RankingKey(T element) {
   } else {
     return element;
   }
+}
+
+// How many of `count` ascending elements are below `value`, or with `ties` not above it.
+template <typename T>
+int64_t CountBelow(const T* sorted, int64_t count, T value, bool ties) {
+  if (count == 0) return 0;
+  const int64_t key = RankingKey(value);
+  const auto counts = [=](T x) { return ties ? RankingKey(x) <= key : RankingKey(x) < key; };
+  // The steps do not depend on the elements, so no branch is mispredicted.
+  int64_t first = 0;
+  for (; count > 1; count -= count / 2) first += counts(sorted[first + count / 2]) * (count / 2);
+  return first + counts(sorted[first]);
+}
+
+Status Bound(const KernelCall& call, bool ties) {
+  const Tensor &sorted = call.in(0), &values = call.in(1);
+  Tensor& out = call.out();
+  const int64_t length = sorted.shape()[-1], each = values.shape()[-1];
+  const int64_t cycles = 10 * (1 + std::bit_width(static_cast<uint64_t>(length)));
+  call.pool.For(out.size(), cycles, [&](int64_t first, int64_t last) {
+    for (int64_t i = first; i < last && !ShouldStop(cycles); ++i) {
+      const int64_t found = VisitDType<cpu::kNative & kNumbers>(values.dtype(), [&]<typename T>(T) {
+        return CountBelow(sorted.data<T>() + i / each * length, length, values.data<T>()[i], ties);
+      });
+      VisitDType<kIndices>(out.dtype(), [&]<typename T>(T /*type*/) {
+        out.mutable_data<T>()[i] = static_cast<T>(found);
+      });
+    }
+  });
+  return OkStatus();
 }
 
 struct Ranked {
@@ -242,7 +312,12 @@ void AddIndexingKernels(KernelTable& table) {
   table.Compute(
       "TensorScatterAdd", [](const KernelCall& call) { return ScatterAdd(call, 1); }, kDense);
   table.Compute("UnsortedSegmentSum", SegmentSum);
+  for (const char* op : {"UnsortedSegmentMax", "UnsortedSegmentMin", "UnsortedSegmentProd"}) {
+    table.Compute(op, SegmentReduction);
+  }
   table.Compute("TopKV2", TopK);
+  table.Compute("LowerBound", [](const KernelCall& call) { return Bound(call, /*ties=*/false); });
+  table.Compute("UpperBound", [](const KernelCall& call) { return Bound(call, /*ties=*/true); });
 }
 
 }  // namespace ug

@@ -35,10 +35,14 @@ struct Constants<float> {
   static constexpr float kLogErfc[] = {1.63715141e-06f, -3.29608314e-05f, 0.000320239566f,
                                        -0.00205430096f, 0.010077808f,     -0.0415757404f,
                                        -0.843104742f,   -2.6389677f,      -1.84960551f};
-  // In v = (x - 2) / (x + 2): erfc(x) exp(x^2) (x + 2) for 0 < x < 10.1.
+  // In v = (x - 2) / (x + 2): erfc(x) exp(x^2) (x + 2), up to where erfc(x) is 0.
+  static constexpr float kErfcEnd = 10.1f;
   static constexpr float kErfc[] = {
       -4.88973928e-05f, -0.000529924815f, -0.000722802302f, 0.00304342993f, 0.00643296028f,
       -0.0215027202f,   -0.0364353247f,   0.279471427f,     -0.687160969f,  1.02158272f};
+  // In z = x^2: (sinh(x) / x - 1) / z for |x| < 1, by Taylor.
+  static constexpr float kSinh[] = {1.0f / 39916800, 1.0f / 362880, 1.0f / 5040, 1.0f / 120,
+                                    1.0f / 6};
 };
 
 template <>
@@ -66,6 +70,26 @@ struct Constants<double> {
                                     -0.0013888888888887382,
                                     0.041666666666666664,
                                     -0.5};
+  static constexpr double kErf[] = {
+      5.958930743134941e-11,   -1.1373902296430911e-09, 1.4660051998394848e-08,
+      -1.6350354461959655e-07, 1.6461004480962034e-06,  -1.4925595519506043e-05,
+      0.00012055331122299266,  -0.0008548326981129666,  0.005223977624823223,
+      -0.026866170645077334,   0.11283791670954882,     -0.3761263890318375,
+      0.12837916709551258};
+  static constexpr double kErfcEnd = 27.3;
+  static constexpr double kErfc[] = {
+      -1.6965789281779148e-09, -8.580546142577665e-09,  -7.724853489446128e-09,
+      3.6583075290360484e-08,  9.874933940002128e-08,   2.0758774436268146e-08,
+      -3.0618928483202364e-07, -5.880778839818114e-07,  -1.3983599623233087e-08,
+      2.0095348721480926e-06,  3.6526782623134965e-06,  -1.127852963451066e-06,
+      -1.612413957517267e-05,  -2.1695737563924684e-05, 3.414966521064541e-05,
+      0.00014447067361252633,  3.4371317541756676e-05,  -0.0006630734967870118,
+      -0.0008372960511561477,  0.0030906120585530907,   0.006479185067128327,
+      -0.021510661889460346,   -0.03644223150686359,    0.2794720925560543,
+      -0.6871606844138107,     1.021582705242023};
+  static constexpr double kSinh[] = {
+      1.0 / 355687428096000, 1.0 / 1307674368000, 1.0 / 6227020800, 1.0 / 39916800,
+      1.0 / 362880,          1.0 / 5040,          1.0 / 120,        1.0 / 6};
 };
 
 template <typename V>
@@ -94,10 +118,10 @@ UG_LANEWISE auto Bits(V x) {
 template <int kFactor = 1, typename V, size_t N>
 UG_LANEWISE V Polynomial(V x, const Lane<V> (&coefficients)[N]) {
   Lane<V> power = 1;
-#pragma GCC unroll 16
+#pragma GCC unroll 32
   for (size_t i = 0; i < N; ++i) power *= kFactor;
   V sum = Splat<V>(coefficients[0] * power);
-#pragma GCC unroll 16
+#pragma GCC unroll 32
   for (size_t i = 1; i < N; ++i) {
     power /= kFactor;
     sum = MulAdd(sum, x, Splat<V>(coefficients[i] * power));
@@ -192,6 +216,26 @@ UG_LANEWISE V Expm1(V x) {
   return Abs(x) < Lane<V>{1e-20} ? x : 2 * MulAdd(half, e.excess, half - Lane<V>{0.5});
 }
 
+// exp(|x|) / 2, which is finite for a little longer than exp(|x|).
+template <typename V>
+UG_LANEWISE V HalfExp(V x) {
+  const SplitExp<V> e(AtMost(Abs(x), ConstantsOf<V>::kExpHigh + 1));
+  return Scale(e.excess + 1, e.n - 1);
+}
+
+template <typename V>
+UG_LANEWISE V Cosh(V x) {
+  const V half = HalfExp(x);
+  return half + Lane<V>{0.25} / half;
+}
+
+template <typename V>
+UG_LANEWISE V Sinh(V x) {
+  const V half = HalfExp(x), size = Abs(x), z = x * x;
+  const V near = MulAdd(Polynomial(z, ConstantsOf<V>::kSinh), z * size, size);
+  return FlipSign(size < 1 ? near : half - Lane<V>{0.25} / half, x);
+}
+
 // A function and its derivative, which share their work. What a caller leaves unread costs nothing.
 template <typename V>
 struct WithSlope {
@@ -234,21 +278,26 @@ UG_LANEWISE WithSlope<V> Sigmoid(V x) {
   return {value, e * (larger * larger)};
 }
 
-// log(x * 2^exponent) + nudge, for a positive normal x and a tiny nudge.
+// log(2^k (1 + f)) + nudge, for 1 + f between sqrt(1/2) and sqrt(2).
 template <typename V>
-UG_LANEWISE V LogOfNormal(V x, V exponent, V nudge) {
-  // x = 2^k (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).
-  const auto one = Bits(Splat<V>(1));
-  const auto biased = (Bits(x) + (one - Bits(Splat<V>(0.7071067811865476)))) >> kFractionBits<V>;
-  const V f = BitCast<V>(Bits(x) + one - (biased << kFractionBits<V>)) - 1;
-  constexpr Lane<V> kOffset = kRounder<V> + std::numeric_limits<Lane<V>>::max_exponent - 1;
-  const V k = BitCast<V>(biased + Bits(Splat<V>(kRounder<V>))) - kOffset + exponent;
+UG_LANEWISE V LogOfParts(V k, V f, V nudge) {
   // log(1 + f) = 2 atanh(s), where s = f / (2 + f) and so 2s = f - sf.
   const V s = f / (2 + f);
   const V z = s * s;
   const V small = MulAdd(s, MulAdd(z, Polynomial(z, ConstantsOf<V>::kLog), -f),
                          MulAdd(k, Splat<V>(ConstantsOf<V>::kLn2[1]), nudge));
   return MulAdd(k, Splat<V>(ConstantsOf<V>::kLn2[0]), f + small);
+}
+
+// log(x * 2^exponent) + nudge, for a positive normal x and a tiny nudge.
+template <typename V>
+UG_LANEWISE V LogOfNormal(V x, V exponent, V nudge) {
+  const auto one = Bits(Splat<V>(1));
+  const auto biased = (Bits(x) + (one - Bits(Splat<V>(0.7071067811865476)))) >> kFractionBits<V>;
+  const V f = BitCast<V>(Bits(x) + one - (biased << kFractionBits<V>)) - 1;
+  constexpr Lane<V> kOffset = kRounder<V> + std::numeric_limits<Lane<V>>::max_exponent - 1;
+  const V k = BitCast<V>(biased + Bits(Splat<V>(kRounder<V>))) - kOffset + exponent;
+  return LogOfParts(k, f, nudge);
 }
 
 // `log` where x is positive and finite, and elsewhere the special value of log(x).
@@ -277,16 +326,32 @@ UG_LANEWISE V Log1p(V x) {
 
 template <typename V>
 UG_LANEWISE V Softplus(V x) {
-  return AtLeast(x, 0) + Log1p(Exp(-Abs(x)));
+  // 1 + e lies between 1 and 2, so its parts need no look at its bits, and it is never rounded.
+  const V e = Exp(-Abs(x));
+  const Mask<V> halved = e > Lane<V>{0.41421356237309503};
+  const V f = halved ? MulAdd(e, Splat<V>(0.5), Splat<V>(-0.5)) : e;
+  return AtLeast(x, 0) + LogOfParts(halved ? Splat<V>(1) : V{}, f, V{});
 }
 
-// Replaces the lanes whose angle is too large for a short reduction with the C library's answer.
-template <typename V>
-[[gnu::noinline]] V WithLargeAngles(V x, V result, double (*exact)(double)) {
+template <typename V, typename... Operands>
+[[gnu::noinline]] V ReplaceLanes(Mask<V> mask, V result,
+                                 double (*exact)(std::conditional_t<true, double, Operands>...),
+                                 Operands... x) {
   for (int i = 0; i < kCount<V>; ++i) {
-    if (__builtin_fabs(x[i]) > ConstantsOf<V>::kLargestAngle) result[i] = exact(x[i]);
+    if (mask[i] == 0) continue;
+    // A single element arrives in every lane.
+    const bool repeated = i > 0 && ((Bits(x)[i] == Bits(x)[i - 1]) && ...);
+    result[i] = repeated ? result[i - 1] : static_cast<Lane<V>>(exact(x[i]...));
   }
   return result;
+}
+
+// `result`, with what `exact` gives for the operands in the rare lanes where `mask` holds.
+template <typename V, typename... Operands>
+UG_LANEWISE V OneByOneWhere(Mask<V> mask, V result,
+                            double (*exact)(std::conditional_t<true, double, Operands>...),
+                            Operands... x) {
+  return __builtin_expect(AnyLane(mask), 0) ? ReplaceLanes(mask, result, exact, x...) : result;
 }
 
 // sin(x + kQuarters * pi / 2), which `exact` computes too.
@@ -302,32 +367,37 @@ UG_LANEWISE V ShiftedSin(V x, double (*exact)(double)) {
   V result =
       FlipSign((quadrant & 1) == 0 ? sin : cos, BitCast<V>(quadrant << (8 * sizeof(Lane<V>) - 2)));
   if constexpr (kQuarters == 0) result = FlipSign(result, x);
-  const bool large = AnyLane(size > ConstantsOf<V>::kLargestAngle);
-  return __builtin_expect(large, 0) ? WithLargeAngles(x, result, exact) : result;
+  return OneByOneWhere(size > ConstantsOf<V>::kLargestAngle, result, exact, x);
 }
 
-// For float32 only.
-template <typename V>
-UG_LANEWISE V Erf(V x) {
-  const V size = AtMost(Abs(x), 4);
-  const V near = MulAdd(Polynomial(size * size, ConstantsOf<V>::kErf), size, size);
-  const SplitExp<V> erfc(Polynomial(size - 1, ConstantsOf<V>::kLogErfc));
-  const V power = PowerOfTwo(erfc.rounded);
-  return FlipSign(size >= 1 ? 1 - MulAdd(power, erfc.excess, power) : near, x);
-}
-
-// For float32 only.
 template <typename V>
 UG_LANEWISE V Erfc(V x) {
-  const Mask<V> vanishes = Abs(x) > 10.1f;
+  const Mask<V> vanishes = Abs(x) > ConstantsOf<V>::kErfcEnd;
   const V size = vanishes ? V{} : Abs(x);
   // The exponential would magnify the rounding of x^2. The square of x's upper half is exact.
-  const V upper = BitCast<V>(Bits(size) & 0xfffff000);
+  constexpr int kLowerBits = kFractionBits<V> / 2 + 1;
+  const V upper = BitCast<V>(Bits(size) >> kLowerBits << kLowerBits);
   const SplitExp<V> e(-size * size, -upper * upper, (size - upper) * (size + upper));
   const V inverse = 1 / (size + 2);
   const V ratio = Polynomial((size - 2) * inverse, ConstantsOf<V>::kErfc) * inverse;
   const V tail = vanishes ? V{} : Scale(MulAdd(ratio, e.excess, ratio), e.n);
   return x < 0 ? 2 - tail : tail;
+}
+
+template <typename V>
+UG_LANEWISE V Erf(V x) {
+  constexpr bool kSingle = sizeof(Lane<V>) == 4;
+  const V size = AtMost(Abs(x), kSingle ? 4 : 6);
+  const V near = MulAdd(Polynomial(size * size, ConstantsOf<V>::kErf), size, size);
+  V tail;
+  if constexpr (kSingle) {
+    const SplitExp<V> erfc(Polynomial(size - 1, ConstantsOf<V>::kLogErfc));
+    const V power = PowerOfTwo(erfc.rounded);
+    tail = MulAdd(power, erfc.excess, power);
+  } else {
+    tail = Erfc(size);
+  }
+  return FlipSign(size >= 1 ? 1 - tail : near, x);
 }
 
 }  // namespace ug::cpu::UG_ISA::lanes

@@ -9,10 +9,12 @@
 
 #include <math.h>
 
+#include "backends/cpu/simd/incomplete_integrals.h"
 #include "backends/cpu/simd/per_isa/lane_math.h"
+#include "backends/cpu/simd/per_isa/lane_powers.h"
 #include "backends/cpu/simd/per_isa/map.h"
-#include "backends/cpu/simd/per_isa/widened_math.h"
-#include "backends/cpu/simd/special_functions.h"
+#include "backends/cpu/simd/per_isa/sleef_math.h"
+#include "backends/cpu/simd/per_isa/special_math.h"
 
 namespace ug::cpu::UG_ISA {
 namespace lanes {
@@ -124,32 +126,12 @@ Division<T> Divide(T x, T y, bool& ok) {
   return {static_cast<T>(x / y), static_cast<T>(x % y)};
 }
 
-template <typename T>
-T FloorMod(T x, T y) {
-  const T remainder = fmod(static_cast<double>(x), static_cast<double>(y));
-  return remainder != 0 && (remainder < 0) != (y < 0) ? remainder + y : remainder;
-}
-
-[[gnu::noinline]] Vec<float> AnyPower(Vec<float> x, Vec<float> y) {
-  return widened::Apply(widened::Pow, x, y);
-}
-
-[[gnu::noinline]] Vec<double> AnyPower(Vec<double> x, Vec<double> y) {
-  // A single element arrives in every lane.
-  const bool alike = !AnyLane((Bits(x) != Bits(x)[0]) | (Bits(y) != Bits(y)[0]));
-  if (alike) return Splat<Vec<double>>(pow(x[0], y[0]));
-  for (int i = 0; i < kLanes<double>; ++i) x[i] = pow(x[i], y[i]);
-  return x;
-}
-
-// The first three powers are products, as the compiler's rewrites make them.
 template <typename V>
-UG_LANEWISE V Pow(V x, V y) {
-  const V square = x * x;
-  const V product = y == 1 ? x : (y == 2 ? square : square * x);
-  const Mask<V> other = (y != 1) & (y != 2) & (y != 3);
-  if (!AnyLane(other)) return product;
-  return other ? AnyPower(x, y) : product;
+UG_LANEWISE V FloorMod(V x, V y) {
+  const Mask<V> far = Abs(x) * Lane<V>{0x1p-100} > Abs(y);
+  const V remainder = OneByOneWhere(far, sleef::Fmod(x, y), fmod, x, y);
+  const Mask<V> opposite = (remainder != 0) & ((remainder < 0) != (y < 0));
+  return opposite ? remainder + y : remainder;
 }
 
 template <typename T>
@@ -161,14 +143,14 @@ T IntegerPow(T x, T y, bool& ok) {
 }
 
 using enum MicroOp;
+using special::Widened;
 constexpr Style kSignless = Style::kSignless;
 constexpr Style kPredicate = Style::kPredicate, kCostly = Style::kCostly, kScalar = Style::kScalar;
-constexpr DTypeSet kFloat32 = DType::kFloat32, kFloat64 = DType::kFloat64, kBool = DType::kBool;
-constexpr DTypeSet kUint8 = DType::kUint8;
+constexpr DTypeSet kBool = DType::kBool, kUint8 = DType::kUint8;
 constexpr PrimitiveTraits kByZero = {.failure = "integer division by zero"};
 
-// A row has the dtypes, the op's name, the cost, the function and any traits. The rarest functions
-// go to the C library, in float64 for both floats.
+// A row has the dtypes, the op's name, the cost, the function and any traits. A function of
+// elements that takes doubles serves both floats.
 // clang-format off
 constexpr PrimitiveRow kRows[] = {
     Unary<kSigned>("Abs", 2, [](auto x) { return Abs(x); }, {kAbs}),
@@ -192,29 +174,27 @@ constexpr PrimitiveRow kRows[] = {
     Slope("_TanhSlope", 19, "Tanh", [](auto x) { return Tanh(x); }),
     Unary<kFloats, kCostly>("Sigmoid", 18, [](auto x) { return Sigmoid(x).value; }),
     Slope("_SigmoidSlope", 20, "Sigmoid", [](auto x) { return Sigmoid(x); }),
-    Unary<kFloats, kCostly>("Softplus", 50, [](auto x) { return Softplus(x); }),
+    Unary<kFloats, kCostly>("Softplus", 30, [](auto x) { return Softplus(x); }),
     Unary<kFloats, kCostly>("Sin", 20,
         [](auto x) { return ShiftedSin<0>(x, sin); }, {kSin, sinf, sin}),
     Unary<kFloats, kCostly>("Cos", 20,
         [](auto x) { return ShiftedSin<1>(x, cos); }, {kCos, cosf, cos}),
-    Unary<kFloat32, kCostly>("Erf", 28, [](auto x) { return Erf(x); }),
-    Unary<kFloat64, kScalar>("Erf", 400, [](double x) { return erf(x); }),
-    Unary<kFloat32, kCostly>("Erfc", 30, [](auto x) { return Erfc(x); }),
-    Unary<kFloat64, kScalar>("Erfc", 800, [](double x) { return erfc(x); }),
-    Unary<kFloat32, kCostly>("Tan", 110, [](auto x) { return widened::Apply(widened::Tan, x); }),
-    Unary<kFloat64, kScalar>("Tan", 800, [](double x) { return tan(x); }),
-    Unary<kFloat32, kCostly>("Asin", 130, [](auto x) { return widened::Apply(widened::Asin, x); }),
-    Unary<kFloat64, kScalar>("Asin", 600, [](double x) { return asin(x); }),
-    Unary<kFloat32, kCostly>("Acos", 150, [](auto x) { return widened::Apply(widened::Acos, x); }),
-    Unary<kFloat64, kScalar>("Acos", 600, [](double x) { return acos(x); }),
-    Unary<kFloat32, kCostly>("Atan", 60, [](auto x) { return widened::Apply(widened::Atan, x); }),
-    Unary<kFloat64, kScalar>("Atan", 600, [](double x) { return atan(x); }),
-    Unary<kFloat32, kCostly>("Sinh", 70, [](auto x) { return widened::Apply(widened::Sinh, x); }),
-    Unary<kFloat64, kScalar>("Sinh", 800, [](double x) { return sinh(x); }),
-    Unary<kFloat32, kCostly>("Cosh", 60, [](auto x) { return widened::Apply(widened::Cosh, x); }),
-    Unary<kFloat64, kScalar>("Cosh", 600, [](double x) { return cosh(x); }),
-    Unary<kFloats, kScalar>("Lgamma", 1200, [](double x) { return Lgamma(x); }),
-    Unary<kFloats, kScalar>("Digamma", 1600, [](double x) { return Digamma(x); }),
+    Unary<kFloats, kCostly>("Erf", 28, [](auto x) { return Erf(x); }),
+    Unary<kFloats, kCostly>("Erfc", 30, [](auto x) { return Erfc(x); }),
+    Unary<kFloats, kCostly>("Sinh", 20, [](auto x) { return Sinh(x); }),
+    Unary<kFloats, kCostly>("Cosh", 16, [](auto x) { return Cosh(x); }),
+    Unary<kFloats, kCostly>("Tan", 55, [](auto x) { return sleef::Tan(x); }),
+    Unary<kFloats, kCostly>("Asin", 40, [](auto x) { return sleef::Asin(x); }),
+    Unary<kFloats, kCostly>("Acos", 50, [](auto x) { return sleef::Acos(x); }),
+    Unary<kFloats, kCostly>("Atan", 50, [](auto x) { return sleef::Atan(x); }),
+    Unary<kFloats, kCostly>("Lgamma", 100, [](auto x) { return Widened(special::Lgamma, x); }),
+    Unary<kFloats, kCostly>("Digamma", 100, [](auto x) { return Widened(special::Digamma, x); }),
+    Unary<kFloats, kCostly>("Erfinv", 100, [](auto x) { return Widened(special::Erfinv, x); }),
+    Unary<kFloats, kCostly>("Ndtri", 100, [](auto x) { return Widened(special::Ndtri, x); }),
+    Unary<kFloats, kCostly>("BesselI0e", 100,
+        [](auto x) { return Widened(special::ScaledBessel<0>, x); }),
+    Unary<kFloats, kCostly>("BesselI1e", 100,
+        [](auto x) { return Widened(special::ScaledBessel<1>, x); }),
     Unary<kFloats, kPredicate>("IsNan", 3, [](auto x) { return Bools(IsNan(x)); }),
     Unary<kFloats, kPredicate>("IsInf", 3, [](auto x) { return Bools(Abs(x) == INFINITY); }),
     Unary<kFloats, kPredicate>("IsFinite", 3, [](auto x) { return Bools(Abs(x) < INFINITY); }),
@@ -238,12 +218,20 @@ constexpr PrimitiveRow kRows[] = {
     Binary<kFloats, kCostly>("FloorDiv", 12, [](auto x, auto y) { return Floor(x / y); }),
     Binary<kFloats, kCostly>("Xlogy", 24,
         [](auto x, auto y) { return x == 0 ? decltype(x){} : x * Log(y); }),
-    Binary<kFloats, kScalar>("FloorMod", 600, [](auto x, auto y) { return FloorMod(x, y); }),
-    Binary<kFloat32, kCostly>("Pow", 150, [](auto x, auto y) { return Pow(x, y); }),
-    Binary<kFloat64, kCostly>("Pow", 400, [](auto x, auto y) { return Pow(x, y); }),
-    Binary<kFloats, kScalar>("Atan2", 1000, [](double y, double x) { return atan2(y, x); }),
-    Binary<kFloats, kScalar>("Polygamma", 16000,
-        [](double n, double x) { return Polygamma(n, x); }),
+    Binary<kFloats, kCostly>("FloorMod", 50, [](auto x, auto y) { return FloorMod(x, y); }),
+    Binary<kFloats, kCostly>("Pow", 130, [](auto x, auto y) { return Pow(x, y); }),
+    Binary<kFloats, kCostly>("Atan2", 70, [](auto y, auto x) { return sleef::Atan2(y, x); }),
+    Binary<kFloats, kCostly>("_Hypot", 55, [](auto x, auto y) { return sleef::Hypot(x, y); }),
+    Binary<kFloats, kCostly>("Polygamma", 300,
+        [](auto n, auto x) { return Widened(special::Polygamma, n, x); }),
+    Binary<kFloats, kScalar>("Igamma", 8000, [](double a, double x) { return Igamma(a, x); }),
+    Binary<kFloats, kScalar>("Igammac", 8000, [](double a, double x) { return Igammac(a, x); }),
+    Binary<kFloats, kScalar>("IgammaGradA", 10000,
+        [](double a, double x) { return IgammaByShape(a, x); }),
+    Binary<kFloats, kScalar>("RandomGammaGrad", 8000,
+        [](double a, double x) { return GammaQuantileSlope(a, x); }),
+    Binary<kFloats, kScalar>("_GammaDensity", 2000,
+        [](double a, double x) { return GammaDensity(a, x); }),
     Binary<kIntegers, kScalar>("Div", 200,
         [](auto x, auto y, bool& ok) { return Divide<false>(x, y, ok).quotient; }, kByZero),
     Binary<kIntegers, kScalar>("FloorDiv", 200,

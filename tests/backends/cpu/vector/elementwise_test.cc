@@ -6,6 +6,7 @@
 #include <cstring>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "backends/cpu/routines/casts.h"
 #include "tests/backends/cpu/vector/arrays.h"
@@ -124,7 +125,7 @@ void ExpectAccuratePowers() {
   std::vector<T> powers(x.size());
   const Loop loop = FindPrimitive("Pow", kDTypeOf<T>).loop;
   std::vector<T> exponents(x.begin(), x.begin() + 60);
-  exponents.insert(exponents.end(), {3, -3, 4, 7, 16777215, 16777216});
+  exponents.insert(exponents.end(), {3, -3, 4, 7, -6, 64, -63.5, 65, 16777215, 16777216});
   for (const T y : exponents) {
     ASSERT_TRUE(loop(x.size(), powers.data(), x.data(), &y, nullptr, kScalarB));
     for (size_t i = 0; i < x.size(); ++i) {
@@ -136,6 +137,34 @@ void ExpectAccuratePowers() {
 TEST(Elementwise, PowersAreAccurateAndKeepTheSpecialValuesOfC) {
   ExpectAccuratePowers<float>();
   ExpectAccuratePowers<double>();
+}
+
+// Every pair of special values, and of numbers whose quotient is of any size.
+template <typename T>
+void ExpectAccurateOnPairs(const char* name, Real (*exact)(Real, Real), double ulps) {
+  std::vector<T> x = Samples<T>();
+  x.resize(300);
+  std::vector<T> results(x.size());
+  const Loop loop = FindPrimitive(name, kDTypeOf<T>).loop;
+  for (const T y : x) {
+    ASSERT_TRUE(loop(x.size(), results.data(), x.data(), &y, nullptr, kScalarB));
+    for (size_t i = 0; i < x.size(); ++i) {
+      ASSERT_LE(UlpsOff(results[i], exact(x[i], y)), ulps) << name << " " << x[i] << ", " << y;
+    }
+  }
+}
+
+TEST(Elementwise, FunctionsOfTwoFloatsAreAccurateAndKeepTheSpecialValuesOfC) {
+  const auto floor_mod = [](Real x, Real y) {
+    const Real remainder = fmodl(x, y);
+    return remainder != 0 && (remainder < 0) != (y < 0) ? remainder + y : remainder;
+  };
+  const std::pair<const char*, Real (*)(Real, Real)> cases[] = {
+      {"Atan2", atan2l}, {"_Hypot", hypotl}, {"FloorMod", floor_mod}};
+  for (const auto& [name, exact] : cases) {
+    ExpectAccurateOnPairs<float>(name, exact, 1.5);
+    ExpectAccurateOnPairs<double>(name, exact, 1.5);
+  }
 }
 
 std::vector<Primitive> AllPrimitives() {

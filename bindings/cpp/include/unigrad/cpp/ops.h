@@ -141,6 +141,34 @@ inline Tensor BatchToSpaceND(const Tensor& input, Ints block_shape,
       detail::Unpair(crops).data(), detail::Count(crops));
 }
 
+// The modified Bessel function of the first kind and order 0.
+inline Tensor BesselI0(const Tensor& x) {
+  return detail::Run(UG_BesselI0, x.get());
+}
+
+// exp(-|x|) * BesselI0(x). Its slope at 0 is 0.
+inline Tensor BesselI0e(const Tensor& x) {
+  return detail::Run(UG_BesselI0e, x.get());
+}
+
+// The modified Bessel function of the first kind and order 1.
+inline Tensor BesselI1(const Tensor& x) {
+  return detail::Run(UG_BesselI1, x.get());
+}
+
+// exp(-|x|) * BesselI1(x).
+inline Tensor BesselI1e(const Tensor& x) {
+  return detail::Run(UG_BesselI1e, x.get());
+}
+
+// The regularised incomplete beta function: the probability that a beta number of shapes a and b is
+// below x. NaN unless a > 0, b > 0 and x is in [0, 1]. Its derivatives by a and b are NaN.
+inline Tensor Betainc(const Operand& a, const Operand& b, const Operand& x) {
+  const DType imposed_by_a = detail::CommonDType({a, b, x});
+  return detail::Run(UG_Betainc, a.As(imposed_by_a).get(), b.As(imposed_by_a).get(),
+      x.As(imposed_by_a).get());
+}
+
 // Adds a vector along the last axis (NHWC) or along the second (NCHW). `data_format` may be "NHWC",
 // "NCHW".
 inline Tensor BiasAdd(const Operand& value, const Operand& bias,
@@ -460,6 +488,11 @@ inline Tensor Erfc(const Tensor& x) {
   return detail::Run(UG_Erfc, x.get());
 }
 
+// The inverse of Erf.
+inline Tensor Erfinv(const Tensor& x) {
+  return detail::Run(UG_Erfinv, x.get());
+}
+
 // sqrt(sum(x^2)) over the given axes. Its slope is 0 where it is 0.
 inline Tensor EuclideanNorm(const Tensor& x, Ints axes, bool keep_dims = false) {
   return detail::Run(UG_EuclideanNorm, x.get(), axes.data(), detail::Count(axes), keep_dims);
@@ -567,6 +600,12 @@ inline Tensor GreaterEqual(const Operand& x, const Operand& y) {
   return detail::Run(UG_GreaterEqual, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
 }
 
+// sqrt(x^2 + y^2), without overflow or underflow. Its slopes at (0, 0) are 0.
+inline Tensor Hypot(const Operand& x, const Operand& y) {
+  const DType imposed_by_x = detail::CommonDType({x, y});
+  return detail::Run(UG_Hypot, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
 // The inverse of FFT.
 inline Tensor IFFT(const Tensor& input) {
   return detail::Run(UG_IFFT, input.get());
@@ -611,6 +650,19 @@ inline std::vector<Tensor> IdentityN(Span<Tensor> input) {
       detail::Handles(input).data(), detail::Count(input));
 }
 
+// The regularised lower incomplete gamma function: the probability that a gamma number of shape a
+// is below x. NaN unless a > 0 and x >= 0.
+inline Tensor Igamma(const Operand& a, const Operand& x) {
+  const DType imposed_by_a = detail::CommonDType({a, x});
+  return detail::Run(UG_Igamma, a.As(imposed_by_a).get(), x.As(imposed_by_a).get());
+}
+
+// 1 - Igamma(a, x), accurate where that is small.
+inline Tensor Igammac(const Operand& a, const Operand& x) {
+  const DType imposed_by_a = detail::CommonDType({a, x});
+  return detail::Run(UG_Igammac, a.As(imposed_by_a).get(), x.As(imposed_by_a).get());
+}
+
 // The imaginary part.
 inline Tensor Imag(const Tensor& input) {
   return detail::Run(UG_Imag, input.get());
@@ -620,6 +672,14 @@ inline Tensor Imag(const Tensor& input) {
 // target that is no column, and for a row that is not finite.
 inline Tensor InTopKV2(const Tensor& predictions, const Tensor& targets, int64_t k) {
   return detail::Run(UG_InTopKV2, predictions.get(), targets.get(), k);
+}
+
+// At x, the function that is linear between the points (xp[i], fp[i]) and constant beyond them. xp
+// must ascend. At a point the slope is that to its right, if there is one.
+inline Tensor Interp(const Operand& x, const Operand& xp, const Operand& fp) {
+  const DType imposed_by_x = detail::CommonDType({x, xp, fp});
+  return detail::Run(UG_Interp, x.As(imposed_by_x).get(), xp.As(imposed_by_x).get(),
+      fp.As(imposed_by_x).get());
 }
 
 // x with every bit flipped.
@@ -767,6 +827,11 @@ inline std::array<Tensor, 2> LogMatrixDeterminant(const Tensor& input) {
   return detail::RunForArray<2>(UG_LogMatrixDeterminant, input.get());
 }
 
+// The logarithm of Ndtr, accurate in both tails.
+inline Tensor LogNdtr(const Tensor& x) {
+  return detail::Run(UG_LogNdtr, x.get());
+}
+
 // log(sigmoid(x)), without underflow.
 inline Tensor LogSigmoid(const Tensor& x) {
   return detail::Run(UG_LogSigmoid, x.get());
@@ -796,6 +861,15 @@ inline Tensor LogicalNot(const Tensor& x) {
 // x or y.
 inline Tensor LogicalOr(const Tensor& x, const Tensor& y) {
   return detail::Run(UG_LogicalOr, x.get(), y.get());
+}
+
+// For each value, how many elements of an ascending vector are less. Both lie along the last axis,
+// and the other axes run together. NaN is the largest. `out_type` may be int32, int64.
+inline Tensor LowerBound(const Operand& sorted_inputs, const Operand& values,
+    DType out_type = DType::kInt32) {
+  const DType imposed_by_sorted_inputs = detail::CommonDType({sorted_inputs, values});
+  return detail::Run(UG_LowerBound, sorted_inputs.As(imposed_by_sorted_inputs).get(),
+      values.As(imposed_by_sorted_inputs).get(), static_cast<UG_DataType>(out_type));
 }
 
 // Gaussian elimination with partial pivoting, of matrices of any shape and rank. `lu` holds U, and
@@ -954,6 +1028,16 @@ inline Tensor NanToNum(const Operand& x, const Operand& for_nan, const Operand& 
   const DType imposed_by_x = detail::CommonDType({x, for_nan, for_posinf, for_neginf});
   return detail::Run(UG_NanToNum, x.As(imposed_by_x).get(), for_nan.As(imposed_by_x).get(),
       for_posinf.As(imposed_by_x).get(), for_neginf.As(imposed_by_x).get());
+}
+
+// The probability that a standard normal number is below x.
+inline Tensor Ndtr(const Tensor& x) {
+  return detail::Run(UG_Ndtr, x.get());
+}
+
+// The inverse of Ndtr: the quantile of a standard normal number.
+inline Tensor Ndtri(const Tensor& x) {
+  return detail::Run(UG_Ndtri, x.get());
 }
 
 // -x.
@@ -1176,10 +1260,34 @@ inline Tensor ScatterNd(const Tensor& indices, const Tensor& updates, Ints shape
       shape.data(), detail::Count(shape));
 }
 
+// The int64 positions at which the values would go into an ascending vector: to the left or the
+// right of those that are equal. NaN is the largest. `side` may be "left", "right".
+inline Tensor SearchSorted(const Operand& sorted, const Operand& values,
+    const std::string& side = "left") {
+  const DType imposed_by_sorted = detail::CommonDType({sorted, values});
+  return detail::Run(UG_SearchSorted, sorted.As(imposed_by_sorted).get(),
+      values.As(imposed_by_sorted).get(), side.c_str());
+}
+
+// As SegmentMean, for the maximum. Ties share the gradient.
+inline Tensor SegmentMax(const Tensor& data, const Tensor& segment_ids) {
+  return detail::Run(UG_SegmentMax, data.get(), segment_ids.get());
+}
+
 // Row i is the mean of the rows of data whose id is i, or zeros if there are none. The ids must be
 // sorted.
 inline Tensor SegmentMean(const Tensor& data, const Tensor& segment_ids) {
   return detail::Run(UG_SegmentMean, data.get(), segment_ids.get());
+}
+
+// As SegmentMean, for the minimum. Ties share the gradient.
+inline Tensor SegmentMin(const Tensor& data, const Tensor& segment_ids) {
+  return detail::Run(UG_SegmentMin, data.get(), segment_ids.get());
+}
+
+// As SegmentSum, for the product.
+inline Tensor SegmentProd(const Tensor& data, const Tensor& segment_ids) {
+  return detail::Run(UG_SegmentProd, data.get(), segment_ids.get());
 }
 
 // Row i is the sum of the rows of data whose id is i. The ids must be sorted.
@@ -1351,6 +1459,22 @@ inline Tensor StandardDeviation(const Tensor& x, Ints axes, bool keep_dims = fal
       ddof);
 }
 
+// For each vector along the last axis of logits, num_samples int64 positions in it, drawn with the
+// probabilities softmax(logits) and fixed by a seed of two integers. A vector that holds NaN, or
+// nothing above -inf, is an error.
+inline Tensor StatelessRandomCategorical(const Tensor& logits, const Tensor& seed,
+    int64_t num_samples = 1) {
+  return detail::Run(UG_StatelessRandomCategorical, logits.get(), seed.get(), num_samples);
+}
+
+// Gamma numbers of scale 1, fixed by a seed of two integers. The shape must end with that of alpha,
+// and where alpha is not positive the number is NaN. Its gradient is that of the quantile at which
+// it lies.
+inline Tensor StatelessRandomGammaV2(Ints shape, const Tensor& seed, const Tensor& alpha) {
+  return detail::Run(UG_StatelessRandomGammaV2, shape.data(), detail::Count(shape), seed.get(),
+      alpha.get());
+}
+
 // int64 drawn evenly from [minval, maxval), fixed by a seed of two integers. The bounds broadcast
 // to the shape. Where maxval is not above minval the result is minval.
 inline Tensor StatelessRandomIntegers(Ints shape, const Tensor& seed, const Operand& minval,
@@ -1365,6 +1489,15 @@ inline Tensor StatelessRandomIntegers(Ints shape, const Tensor& seed, const Oper
 inline Tensor StatelessRandomNormal(Ints shape, const Tensor& seed, DType dtype = DType::kFloat32) {
   return detail::Run(UG_StatelessRandomNormal, shape.data(), detail::Count(shape), seed.get(),
       static_cast<UG_DataType>(dtype));
+}
+
+// Poisson counts with the means lam, fixed by a seed of two integers. The shape must end with that
+// of lam. A mean that is negative or not finite is an error. `dtype` may be float32, float64,
+// int32, int64.
+inline Tensor StatelessRandomPoisson(Ints shape, const Tensor& seed, const Tensor& lam,
+    DType dtype = DType::kInt64) {
+  return detail::Run(UG_StatelessRandomPoisson, shape.data(), detail::Count(shape), seed.get(),
+      lam.get(), static_cast<UG_DataType>(dtype));
 }
 
 // Numbers drawn evenly from [0, 1), fixed by a seed of two integers. `dtype` may be float32,
@@ -1527,6 +1660,32 @@ inline Tensor TensorScatterAdd(const Operand& tensor, const Tensor& indices,
       updates.As(imposed_by_tensor).get());
 }
 
+// The maximum of a tensor and the updates, in the slices that GatherNd would read. Indices may
+// repeat, and ties share the gradient.
+inline Tensor TensorScatterMax(const Operand& tensor, const Tensor& indices,
+    const Operand& updates) {
+  const DType imposed_by_tensor = detail::CommonDType({tensor, updates});
+  return detail::Run(UG_TensorScatterMax, tensor.As(imposed_by_tensor).get(), indices.get(),
+      updates.As(imposed_by_tensor).get());
+}
+
+// As TensorScatterMax, for the minimum.
+inline Tensor TensorScatterMin(const Operand& tensor, const Tensor& indices,
+    const Operand& updates) {
+  const DType imposed_by_tensor = detail::CommonDType({tensor, updates});
+  return detail::Run(UG_TensorScatterMin, tensor.As(imposed_by_tensor).get(), indices.get(),
+      updates.As(imposed_by_tensor).get());
+}
+
+// A tensor times updates in the slices that GatherNd would read. Indices may repeat, and the
+// derivatives of every order hold at zeros.
+inline Tensor TensorScatterMul(const Operand& tensor, const Tensor& indices,
+    const Operand& updates) {
+  const DType imposed_by_tensor = detail::CommonDType({tensor, updates});
+  return detail::Run(UG_TensorScatterMul, tensor.As(imposed_by_tensor).get(), indices.get(),
+      updates.As(imposed_by_tensor).get());
+}
+
 // A tensor less updates in the slices that GatherNd would read. Repeats add up.
 inline Tensor TensorScatterSub(const Operand& tensor, const Tensor& indices,
     const Operand& updates) {
@@ -1611,10 +1770,44 @@ inline std::vector<Tensor> Unpack(const Tensor& value, int64_t num, int64_t axis
   return detail::RunForList(num, UG_Unpack, value.get(), num, axis);
 }
 
+// As UnsortedSegmentSum, for the maximum. Ties share the gradient. An empty segment has the lowest
+// finite number of the dtype that the op computes in.
+inline Tensor UnsortedSegmentMax(const Tensor& data, const Tensor& segment_ids,
+    int64_t num_segments) {
+  return detail::Run(UG_UnsortedSegmentMax, data.get(), segment_ids.get(), num_segments);
+}
+
+// As UnsortedSegmentSum, for the mean. An empty segment has zeros.
+inline Tensor UnsortedSegmentMean(const Tensor& data, const Tensor& segment_ids,
+    int64_t num_segments) {
+  return detail::Run(UG_UnsortedSegmentMean, data.get(), segment_ids.get(), num_segments);
+}
+
+// As UnsortedSegmentSum, for the minimum. Ties share the gradient. An empty segment has the largest
+// finite number of the dtype that the op computes in.
+inline Tensor UnsortedSegmentMin(const Tensor& data, const Tensor& segment_ids,
+    int64_t num_segments) {
+  return detail::Run(UG_UnsortedSegmentMin, data.get(), segment_ids.get(), num_segments);
+}
+
+// As UnsortedSegmentSum, for the product. Its derivatives of every order hold at zeros.
+inline Tensor UnsortedSegmentProd(const Tensor& data, const Tensor& segment_ids,
+    int64_t num_segments) {
+  return detail::Run(UG_UnsortedSegmentProd, data.get(), segment_ids.get(), num_segments);
+}
+
 // Sums the slices of data that have the same segment id. A negative id drops its slice.
 inline Tensor UnsortedSegmentSum(const Tensor& data, const Tensor& segment_ids,
     int64_t num_segments) {
   return detail::Run(UG_UnsortedSegmentSum, data.get(), segment_ids.get(), num_segments);
+}
+
+// As LowerBound, but equal elements count too. `out_type` may be int32, int64.
+inline Tensor UpperBound(const Operand& sorted_inputs, const Operand& values,
+    DType out_type = DType::kInt32) {
+  const DType imposed_by_sorted_inputs = detail::CommonDType({sorted_inputs, values});
+  return detail::Run(UG_UpperBound, sorted_inputs.As(imposed_by_sorted_inputs).get(),
+      values.As(imposed_by_sorted_inputs).get(), static_cast<UG_DataType>(out_type));
 }
 
 // The sum of the squared deviations from the mean over the given axes, divided by their number less
