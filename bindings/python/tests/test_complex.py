@@ -88,11 +88,11 @@ def test_comparisons_and_conversions() -> None:
 
 @pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
 def test_nothing_overflows_or_vanishes_needlessly(dtype: Any) -> None:
-    limits = np.finfo(dtype)
+    limits: Any = np.finfo(dtype)
     for size in (0.2 * limits.max, 8 * limits.tiny):
         z = np.array([3 + 4j, -4 + 3j], dtype) * size
         results = ug.function(lambda z: (abs(z), z / z[::-1], ug.sqrt(z), ug.log(z)))(z)
-        expected = (np.full(2, 5 * size), [-1j, 1j], np.sqrt(z), np.log(z))
+        expected: Any = (np.full(2, 5 * size), [-1j, 1j], np.sqrt(z), np.log(z))
         for result, value in zip(results, expected, strict=True):
             np.testing.assert_allclose(result, value, 8 * limits.eps)
     tiny = np.array(1e-20 + 2e-20j, dtype)
@@ -139,7 +139,8 @@ def test_loops_branches_and_updates() -> None:
             return carry, carry * row
 
         last, rows = ug.scan(step, 1j, z)
-        return ug.fori_loop(0, 3, lambda i, a: a.at[i].add(w[i] * last), rows).at[1:, 0].set(w[0, 1:])
+        rows = ug.fori_loop(0, 3, lambda i, a: a.at[i].add(w[i] * last), rows)
+        return rows.at[1:, 0].set(w[0, 1:])
 
     carry, expected = 1j, []
     for row in Z:

@@ -119,11 +119,8 @@ def check_gradients(
     call(lib.UG_SetCheckProjections, options, projections)
     call(lib.UG_SetCheckSeed, options, seed)
     if rtol is None:
-        rtol = (
-            1e-3
-            if any(x.dtype.kind in "fc" and x.dtype not in (float64, complex128) for x in inputs + outputs)
-            else 1e-6
-        )
+        inexact = {x.dtype for x in inputs + outputs if x.dtype.kind in "fc"}
+        rtol = 1e-6 if inexact <= {float64, complex128} else 1e-3
     call(lib.UG_SetCheckTolerance, options, rtol, atol)
     retry = _Retry(model, len(outputs))
     function = NativeFunction(name_of(f), retry.run_model)

@@ -86,7 +86,9 @@ def _comparison(name: str, op: _Binary) -> _Binary:
 
 def _is_float(value: ArrayLike) -> bool:
     """Complex numbers count."""
-    return value._dtype.kind in "fc" if type(value) is Tensor else isinstance(value, float | complex)
+    return (
+        value._dtype.kind in "fc" if type(value) is Tensor else isinstance(value, float | complex)
+    )
 
 
 def truth(x: ArrayLike) -> Tensor:

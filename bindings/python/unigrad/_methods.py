@@ -15,8 +15,8 @@ from unigrad._operands import asarray
 from unigrad._tensor import ArrayLike, Tensor
 
 _OPERANDS = (Tensor, float, int, complex, np.ndarray, np.generic, list, tuple)
-_NAMESAKES = """all any argmax argmin argsort astype clip conj conjugate copy cumprod cumsum diagonal
-    dot max mean min prod ravel repeat round squeeze std sum swapaxes take trace var"""
+_NAMESAKES = """all any argmax argmin argsort astype clip conj conjugate copy cumprod cumsum
+    diagonal dot max mean min prod ravel repeat round squeeze std sum swapaxes take trace var"""
 _METHODS = {name: name for name in _NAMESAKES.split()} | {
     "flatten": "ravel", "__neg__": "negative", "__pos__": "copy", "__abs__": "abs",
     "__invert__": "invert", "__round__": "round",

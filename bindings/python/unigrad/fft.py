@@ -12,9 +12,9 @@ from typing import Any, Literal, TypeAlias
 from unigrad import raw_ops
 from unigrad._creation import arange, sizes
 from unigrad._dtypes import complex128, float32, float64, promote
+from unigrad._execute import execute
 from unigrad._operands import cast, floating, operand
 from unigrad._shapes import axes_of, moveaxis, pad, roll, size_of
-from unigrad._execute import execute
 from unigrad._tensor import ArrayLike, Axes, Tensor, describe, known_shape, with_weakness
 
 __all__ = [
