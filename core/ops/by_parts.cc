@@ -117,7 +117,7 @@ Parts Root(const Expr& a, const Expr& b) {
   const Expr unit =
       Select(Above(Maximum(Abs(a), Abs(b)), 1), ScalarLike(a, 0.5), ScalarLike(a, 0x1p16));
   const Expr x = Abs(a) * Square(unit), y = b * Square(unit);
-  const Expr larger = Sqrt(0.5 * (x + Apply<"_Modulus">({x, y}))) / unit;
+  const Expr larger = Sqrt(0.5 * (x + Apply<"Hypot">({x, y}))) / unit;
   const Expr smaller = Select(IsInf(b), larger, DivNoNan(Abs(b), 2 * larger));
   const Expr left = Below(a, 0), height = Select(left, larger, smaller);
   // The sign of a zero tells the two sides of the cut apart.
@@ -205,7 +205,7 @@ void AddArithmetic(OpList& ops) {
   ops.AlsoComplex("RealDiv", Divided);
   ops.AlsoComplex("Reciprocal", [](Expansion& e) { return 1 / e.input(0); });
   ops.AlsoComplex("Square", OfParts<Squared>);
-  ops.AlsoComplex("StandardDeviation", Partwise<"_Modulus">);
+  ops.AlsoComplex("StandardDeviation", Partwise<"Hypot">);
   ops.AlsoComplex("Variance", Partwise<"AddV2">);
 }
 

@@ -2,8 +2,6 @@
 
 #include "core/context/complex.h"
 
-#include <cmath>
-
 #include "core/context/op_builder.h"
 
 namespace ug {
@@ -15,18 +13,6 @@ OpBuilder OfComplex(OpList& ops, const char* name, const char* summary) {
       .Output("output", "Tout")
       .Infer([](Inference& s) { return s.Output(PartOf(s.dtype(0)), s.shape(0)); })
       .Elementwise();
-}
-
-Expr ExpandModulus(Expansion& e) {
-  const Expr x = Abs(e.input(0)), y = Abs(e.input(1)), larger = Maximum(x, y);
-  const Expr length = larger * Sqrt(1 + Square(Apply<"DivNoNan">({Minimum(x, y), larger})));
-  return Select(LogicalOr(Apply<"IsInf">({x}), Apply<"IsInf">({y})), ScalarLike(x, INFINITY),
-                length);
-}
-
-template <int kInput>
-Expr ModulusGradient(Backward& b) {
-  return Chain(b.upstream(), Apply<"DivNoNan">({b.input(kInput), b.output()}));
 }
 
 }  // namespace
@@ -64,13 +50,8 @@ void AddComplexOps(OpList& ops) {
       .Infer([](Inference& s) { return Def<"Real">().infer(s); })
       .Elementwise()
       .Composite([](Expansion& e) {
-        return Apply<"_Modulus">({RealPart(e.input(0)), ImagPart(e.input(0))});
+        return Apply<"Hypot">({RealPart(e.input(0)), ImagPart(e.input(0))});
       });
-
-  ops.Binary("_Modulus", kFloats, "sqrt(x^2 + y^2).")
-      .Composite(ExpandModulus)
-      .Gradient(kInputs | kOutputs, ModulusGradient<0>, ModulusGradient<1>)
-      .Bounded([](const Bounds&) { return Interval{.low = 0}; });
 
   OfComplex(ops, "Angle", "The argument, in [-pi, pi].").Composite([](Expansion& e) {
     return Apply<"Atan2">({ImagPart(e.input(0)), RealPart(e.input(0))});

@@ -49,6 +49,7 @@ def norm(
     It overflows or vanishes only if the result does. Its slope is 0 where it is 0.
     """
     x = floating(x)
+    x = abs(x) if x.dtype.kind == "c" else x
     axes = axes_of(x, axis)
     count = len(axes)
     if ord is None or (ord, count) in ((2, 1), ("fro", 2)):

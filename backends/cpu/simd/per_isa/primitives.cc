@@ -87,19 +87,6 @@ UG_LANEWISE V Square(V x) {
   return Mul(x, x);
 }
 
-// Scaled by a power of two where the squares would overflow or vanish.
-template <typename V>
-UG_LANEWISE V Modulus(V x, V y) {
-  using T = Lane<V>;
-  constexpr bool kSingle = sizeof(T) == 4;
-  constexpr T kFar = kSingle ? 0x1p45 : 0x1p400, kStep = kSingle ? 0x1p90 : 0x1p600;
-  const V size = Abs(x) + Abs(y), one = Splat<V>(1), up = Splat<V>(kStep), down = one / up;
-  const V in = size > kFar ? down : size < 1 / kFar ? up : one;
-  const V out = size > kFar ? up : size < 1 / kFar ? down : one;
-  const V length = Sqrt(Square(x * in) + Square(y * in)) * out, infinity = Splat<V>(kInfinity<T>);
-  return Abs(x) == infinity ? infinity : Abs(y) == infinity ? infinity : length;
-}
-
 template <typename B, typename V>
 UG_LANEWISE V Select(B condition, V a, V b) {
   return Convert<Lane<Mask<V>>>(condition) != 0 ? a : b;
@@ -212,7 +199,6 @@ constexpr PrimitiveRow kRows[] = {
         [](auto x, auto y) { return MulAbsorbing(x, y); }, {kMulAbsorbing}),
     Binary<kFloats>("MulNoNan", 2, [](auto x, auto y) { return MulNoNan(x, y); }, {kMulNoNan}),
     Binary<kFloats>("DivNoNan", 11, [](auto x, auto y) { return y == 0 ? decltype(x){} : x / y; }),
-    Binary<kFloats, kCostly>("_Modulus", 14, [](auto x, auto y) { return Modulus(x, y); }),
     Binary<kFloats>("RealDiv", 11, [](auto x, auto y) { return x / y; }, {kDiv}),
     Binary<kFloats>("Div", 11, [](auto x, auto y) { return x / y; }, {kDiv}),
     Binary<kFloats, kCostly>("FloorDiv", 12, [](auto x, auto y) { return Floor(x / y); }),
