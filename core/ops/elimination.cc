@@ -84,7 +84,7 @@ Expr LuGradient(Backward& b) {
   if (NotTall(lu) && NotWide(lu)) return UnpermutedRows(PullBackLu(lu, g), order);
   const auto corner = [&](const Expr& x) { return FirstColumns(FirstRows(x, k), k); };
   const auto right = [&](const Expr& x) { return LaterColumns(FirstRows(x, k), k); };
-  const auto below = [&](const Expr& x) { return FirstColumns(LaterRows(x, k), k); };
+  const auto below = [&](const Expr& x) { return LaterRows(FirstColumns(x, k), k); };
   const Expr square = corner(lu);
   const Expr for_right = SolveLower(WithUnitDiagonal(square), right(g), /*adjoint=*/true);
   const Expr for_below = Adjoint(SolveUpper(square, Adjoint(below(g))));

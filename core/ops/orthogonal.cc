@@ -34,8 +34,9 @@ Expr Resolution(const Expr& values) {
 Expr InverseGaps(const Expr& x, bool of_squares) {
   const Expr gaps = AsRow(x) - AsColumn(x), tied = LessEqual(Abs(gaps), AsColumn(Resolution(x)));
   const Expr divisors = of_squares ? gaps * (AsRow(x) + AsColumn(x)) : gaps;
-  return Select(tied, Select(OnDiagonal(gaps), ScalarLike(x, 0), ScalarLike(x, NAN)),
-                Reciprocal(Select(tied, ScalarLike(x, 1), divisors)));
+  const Expr inverses = Reciprocal(Select(tied, ScalarLike(x, 1), divisors));
+  return Select(LogicalAnd(tied, LogicalNot(OnDiagonal(gaps))), ScalarLike(x, NAN),
+                Select(tied, ScalarLike(x, 0), inverses));
 }
 
 Expr SumOfPresent(const Expr& x, const Expr& y) { return !x ? y : !y ? x : x + y; }

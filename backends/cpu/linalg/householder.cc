@@ -54,9 +54,10 @@ void ReflectByPanel(ThreadPool& pool, const Reflections& q, bool transposed,
   const Scratch<double> v(count, size), s(count, count), amounts(x.rows, count);
   v.Assign(q.vectors.view());
   for (int64_t j = 0; j < count; ++j) *std::fill_n(v[j], j, 0) = 1;
-  RunGemm<double>(pool, {count, count, size, v.view(), v.transposed(), {s.data, count}});
+  RunGemm<double>(pool, {count, count, size, v.view(), v.transposed(), {s.data, s.stride}});
   for (int64_t j = 0; j < count; ++j) s[j][j] = 1 / q.taus[j];
-  RunGemm<double>(pool, {x.rows, count, size, x.view(), v.transposed(), {amounts.data, count}});
+  RunGemm<double>(pool,
+                  {x.rows, count, size, x.view(), v.transposed(), {amounts.data, amounts.stride}});
   SolveRows<double>(pool, {s.view(), /*lower=*/transposed}, amounts);
   SubtractProduct(pool, x, amounts.view(), v.view(), count);
 }

@@ -65,15 +65,23 @@ struct Matrix {
   }
 };
 
+// A matrix that owns its elements, which start undefined.
 template <typename T>
 class Scratch : public Matrix<T> {
  public:
   Scratch(int64_t height, int64_t width)
-      : Matrix<T>{nullptr, height, width}, block_(height * width * sizeof(T)) {
+      : Matrix<T>{nullptr, height, width, StrideFor(width)},
+        block_(height * this->stride * sizeof(T)) {
     this->data = block_.data<T>();
   }
 
  private:
+  // Long rows are an odd number of whole cache lines, so that a column uses all sets of the cache.
+  static int64_t StrideFor(int64_t width) {
+    constexpr int64_t kLine = kAlignment / sizeof(T);
+    return width < 4 * kLine ? width : ((width + kLine - 1) / kLine | 1) * kLine;
+  }
+
   Block block_;
 };
 

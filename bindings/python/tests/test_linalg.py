@@ -243,7 +243,9 @@ def test_only_a_vector_that_is_not_determined_has_the_slope_nan(
     expected = slope(of_column(determined), a, direction)
     gradient = ug.jit(ug.grad(of_column(determined)))(a).numpy()
     assert np.sum(gradient * direction) == pytest.approx(expected, 1e-6)
-    assert ug.jvp(of_column(determined), (a,), (direction,))[1].item() == pytest.approx(expected, 1e-6)
+    assert ug.jvp(of_column(determined), (a,), (direction,))[1].item() == pytest.approx(
+        expected, 1e-6
+    )
     if undetermined is not None:
         assert np.isnan(ug.jit(ug.grad(of_column(undetermined)))(a).numpy()).any()
         assert np.isnan(ug.jvp(of_column(undetermined), (a,), (direction,))[1].item())

@@ -195,7 +195,7 @@ def test_the_example_learns(
     assert "test accuracy: 100.0%" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("name", ["python.md", "convolution.md", "fft.md"])
+@pytest.mark.parametrize("name", ["python.md", "convolution.md", "fft.md", "science.md"])
 def test_the_documentation_runs(name: str, tmp_path: Path, monkeypatch: Any) -> None:
     page = (BINDING.parents[1] / "docs" / name).read_text()
     blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)

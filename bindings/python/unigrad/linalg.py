@@ -212,7 +212,7 @@ def lstsq(
 
 
 def pinv(a: ArrayLike, rcond: float | None = None, *, rtol: float | None = None) -> Tensor:
-    """The pseudo-inverse. Singular values up to `rcond`, or `rtol`, times the largest count as 0."""
+    """The pseudo-inverse. Singular values up to `rcond` or `rtol` times the largest count as 0."""
     if rcond is not None and rtol is not None:
         raise ValueError("pinv: rcond and rtol are two names for one argument")
     cutoff = rtol if rcond is None else rcond

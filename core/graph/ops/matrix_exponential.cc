@@ -43,11 +43,12 @@ Status SquareOnce(Context& context, Inputs variables, Outputs& results) {
 
 void Exponential(Expansion& e) {
   if (!Accepts(e, InferSquare)) return;
-  const Expr a = e.input(0), zero = ScalarLike(a, 0);
+  const Expr a = e.input(0);
   const Expr norm =
       Apply<"Max">({Sum(Abs(StopGradient(a)), e.Int(-2), true), e.Int(-1)}, {{"keep_dims", true}});
-  const Expr doublings = Apply<"Ceil">({Apply<"Log2">({norm / kPadeRadius})});
-  const Expr halvings = Select(IsFinite(doublings), Maximum(doublings, zero), zero);
+  const Expr doublings =
+      Apply<"Ceil">({Apply<"Log2">({Maximum(norm / kPadeRadius, ScalarLike(a, 1))})});
+  const Expr halvings = Select(IsFinite(doublings), doublings, ScalarLike(a, 0));
   const Expr root = Pade(a * Pow(ScalarLike(a, 0.5), halvings));
   Outputs results;
   if (e.ok() && e.Check(While(e.context(), AnyUnsquared, SquareOnce,

@@ -1,5 +1,9 @@
 #include "formats/graphdef/export/stock_linalg.h"
 
+#include <bit>
+#include <utility>
+
+#include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/matrices.h"
 #include "core/ops/geometry/vectors.h"
 
@@ -26,6 +30,21 @@ std::vector<Expr> StockOutputs(Rewriting& e, const Expr& input, int count) {
   return outputs;
 }
 
+// The order in which the rows are after the exchanges for the first k pivots of `order`, and where
+// each of them is in `order`. A later position gets what its own row has displaced as a pivot, or
+// what that has, and so on. Each gather doubles the steps that have been followed.
+std::pair<Expr, Expr> AfterFirstPivots(const Expr& order, const Expr& k, const Expr& positions) {
+  const auto gather = [](const Expr& x, const Expr& indices) {
+    return Apply<"GatherV2">({x, indices, x.emitter().Int(-1)}, {{"batch_dims", -1}});
+  };
+  const Expr steps = Apply<"ArgSort">({order});
+  Expr displaced = Select(Less(steps, k), steps, positions);
+  const uint64_t most = k.Ints().value_or(Dims{1 << 24}).front();
+  for (int i = std::bit_width(most); i > 0; --i) displaced = gather(displaced, displaced);
+  const Expr rows = Select(Less(positions, k), Cast(order, DType::kInt64), displaced);
+  return {Cast(rows, order.dtype()), gather(steps, rows)};
+}
+
 }  // namespace
 
 bool BatchesMayDiffer(Rewriting& e) {
@@ -45,8 +64,14 @@ Expr LuOfSquare(Rewriting& e) {
       StockOutputs(e, linalg::SideBySide(linalg::FirstColumns(a, k), filling), 2);
   const Expr further = linalg::SolveLower(linalg::WithUnitDiagonal(lu[0]),
                                           linalg::PermutedRows(linalg::LaterColumns(a, k), lu[1]));
-  e.Output(linalg::SideBySide(linalg::FirstColumns(lu[0], k), further));
-  return lu[1];
+  const Expr factors = linalg::SideBySide(linalg::FirstColumns(lu[0], k), further);
+  if (linalg::NotTall(a)) {
+    e.Output(factors);
+    return lu[1];
+  }
+  const auto [order, places] = AfterFirstPivots(lu[1], k, Iota(m));
+  e.Output(linalg::PermutedRows(factors, places));
+  return order;
 }
 
 Expr OrientedEigenvectors(Rewriting& e) {

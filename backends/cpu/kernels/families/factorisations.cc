@@ -109,7 +109,7 @@ void CofactorsOfEach(const KernelCall& k) {
   ForEachMatrix(k.pool, a, kSolving, [&] {
     return [&, lu = Scratch<T>(n, n), work = Scratch<T>(n, n),
             order = Scratch<int64_t>(1, n)](int64_t i) {
-      std::copy_n(a[i].data, n * n, lu.data);
+      lu.Assign(a[i].view());
       Cofactors(k.pool, lu, work, order.data, cofactors[i]);
     };
   });
