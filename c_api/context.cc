@@ -187,8 +187,8 @@ int32_t UG_IsTracked(const UG_Context* ctx, const UG_Tensor* tensor) {
   const Op read(Def<"Identity">());
   for (auto* wrapper = dynamic_cast<Wrapper*>(ctx->context.get()); wrapper != nullptr;
        wrapper = dynamic_cast<Wrapper*>(&wrapper->parent())) {
-    const auto* tape = dynamic_cast<const Tape*>(wrapper);
-    if (tape != nullptr && tape->Records(read, {value})) return 1;
+    const auto* tracker = dynamic_cast<const Tracker*>(wrapper);
+    if (tracker != nullptr && tracker->Records(read, {value})) return 1;
   }
   return 0;
 }

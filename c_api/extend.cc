@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "c_api/custom_op.h"
 #include "core/context/registry.h"
+#include "core/transforms/forward/custom_tangents.h"
 #include "core/transforms/reverse/custom_gradient.h"
 
 struct UG_OpDefinition {
@@ -71,6 +72,20 @@ UG_Function* UG_WithCustomGradient(UG_Function* forward, UG_Function* backward, 
   });
 }
 
+UG_Function* UG_WithCustomJvp(UG_Function* forward, UG_Function* rule, UG_Status* status) {
+  return GuardNew<UG_Function>(status, [&]() -> StatusOr<UG_Function*> {
+    UG_RETURN_IF_ERROR(NotNull("UG_WithCustomJvp", {{"forward", forward}, {"rule", rule}}));
+    Ref<const Function> plain(Unwrap(forward));
+    const int count = plain->num_outputs();
+    if (count == Function::kVariadic) {
+      return InvalidArgument("UG_WithCustomJvp: '", plain->name(), "' is variadic; its model can ",
+                             "call UG_SetResultsJvp");
+    }
+    Ref<const Function> backward = BackwardFor(Ref<const Function>(Unwrap(rule)), count);
+    return HandOver(WithCustomGradient(std::move(plain), std::move(backward)).Leak());
+  });
+}
+
 UG_OpDefinition* UG_NewOpDefinition(const char* name, int32_t num_inputs, int32_t num_outputs,
                                     void* user, void (*destroy)(void*), UG_Status* status) {
   UserPointer pointer(user, destroy);
@@ -117,6 +132,14 @@ UG_Code UG_SetOpSummary(UG_OpDefinition* definition, const char* summary, UG_Sta
 UG_Code UG_SetOpStateful(UG_OpDefinition* definition, int32_t stateful, UG_Status* status) {
   return Change("UG_SetOpStateful", definition, status, [&] {
     definition->def.stateful = stateful != 0;
+    return OkStatus();
+  });
+}
+
+UG_Code UG_SetOpStacked(UG_OpDefinition* definition, int32_t stacked, UG_Status* status) {
+  return Change("UG_SetOpStacked", definition, status, [&] {
+    // Batching only asks whether an input is stacked, and not for the rank of one problem.
+    definition->def.core_ranks.assign(stacked != 0 ? definition->def.inputs.size() : 0, 0);
     return OkStatus();
   });
 }

@@ -9,6 +9,7 @@
 #include "core/function/function.h"
 #include "core/function/tracing.h"
 #include "core/graph/names.h"
+#include "core/transforms/forward/custom_tangents.h"
 #include "core/transforms/reverse/custom_gradient.h"
 
 namespace ug::c {
@@ -70,9 +71,10 @@ struct VariadicModel {
       values = std::move(results.tensors);
       note = std::move(results.note);
       if (!has_gradient) return OkStatus();
-      const auto count = static_cast<int>(arguments.size());
-      backward = New<Function>(name + "_gradient", count,
+      const auto count = static_cast<int>(results.for_tangents ? values.size() : arguments.size());
+      backward = New<Function>(name + (results.for_tangents ? "_tangent" : "_gradient"), count,
                                ModelOf(results.backward, results.backward_user, count), false);
+      if (results.for_tangents) backward = BackwardFor(backward, count);
       return OkStatus();
     };
     if (has_gradient) {

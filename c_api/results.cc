@@ -3,6 +3,21 @@
 #include <memory>
 
 namespace ug::c {
+namespace {
+
+UG_Code SetDerivative(const char* function, UG_Results* results, const char* name, UG_Model model,
+                      bool for_tangents, UserPointer pointer, UG_Status* status) {
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(
+        NotNull(function, {{"results", results}, {name, reinterpret_cast<void*>(model)}}));
+    results->backward_user = Share(std::move(pointer));
+    results->backward = model;
+    results->for_tangents = for_tangents;
+    return OkStatus();
+  });
+}
+
+}  // namespace
 
 StatusOr<UG_Results*> RunForResults(const char* function, UG_Context* ctx,
                                     absl::FunctionRef<Status(Context&, UG_Results&)> run) {
@@ -40,15 +55,12 @@ UG_Code UG_SetResultsNote(UG_Results* results, void* user, void (*destroy)(void*
 
 UG_Code UG_SetResultsGradient(UG_Results* results, UG_Model backward, void* user,
                               void (*destroy)(void*), UG_Status* status) {
-  UserPointer pointer(user, destroy);
-  return Guard(status, [&]() -> Status {
-    UG_RETURN_IF_ERROR(
-        NotNull("UG_SetResultsGradient",
-                {{"results", results}, {"backward", reinterpret_cast<void*>(backward)}}));
-    results->backward_user = Share(std::move(pointer));
-    results->backward = backward;
-    return OkStatus();
-  });
+  return SetDerivative(__func__, results, "backward", backward, false, {user, destroy}, status);
+}
+
+UG_Code UG_SetResultsJvp(UG_Results* results, UG_Model rule, void* user, void (*destroy)(void*),
+                         UG_Status* status) {
+  return SetDerivative(__func__, results, "rule", rule, true, {user, destroy}, status);
 }
 
 int32_t UG_NumResults(const UG_Results* results) {

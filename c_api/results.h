@@ -15,6 +15,7 @@ struct UG_Results {
   bool set = false;
   UG_Model backward = nullptr;
   ug::Shared<ug::c::UserPointer> backward_user;
+  bool for_tangents = false;  // Whether `backward` is a rule for forward mode instead.
 };
 UG_TRACK_HANDLES(UG_Results);
 

@@ -1,6 +1,8 @@
 #include "unigrad/tape.h"
 
 #include "c_api/handles.h"
+#include "core/function/function.h"
+#include "core/transforms/jacobians.h"
 #include "core/transforms/reverse/tape.h"
 #include "core/transforms/reverse/tape_stack.h"
 
@@ -105,6 +107,20 @@ UG_Code UG_GradientInto(UG_Context* ctx, UG_Context* tape, UG_Tensor* const* tar
                   {"seeds", seeds_or_null, num_targets},
                   {"sources", sources, num_sources},
                   gradients});
+  });
+}
+
+UG_Function* UG_Linearize(UG_Context* tape, UG_Tensor* const* targets, int32_t num_targets,
+                          UG_Tensor* const* sources, int32_t num_sources, UG_Status* status) {
+  return GuardNew<UG_Function>(status, [&]() -> StatusOr<UG_Function*> {
+    UG_ASSIGN_OR_RETURN(Tape* const recorder, TapeOf("UG_Linearize", tape));
+    TensorPointers ys;
+    TensorPointers xs;
+    UG_RETURN_IF_ERROR(ReadTensors("UG_Linearize", "targets", targets, num_targets, ys));
+    UG_RETURN_IF_ERROR(ReadTensors("UG_Linearize", "sources", sources, num_sources, xs));
+    const Ref<Tape> alive(recorder);  // A callback may delete its handle.
+    UG_ASSIGN_OR_RETURN(Closure closure, Linearized(recorder->parent(), *recorder, ys, xs));
+    return HandOver(New<Function>(std::move(closure), nullptr).Leak());
   });
 }
 

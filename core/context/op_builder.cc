@@ -148,6 +148,16 @@ OpBuilder& OpBuilder::NotDifferentiable() {
   return *this;
 }
 
+OpBuilder& OpBuilder::BatchedBy(void (*rule)(Batching&)) {
+  def_.batch = rule;
+  return *this;
+}
+
+OpBuilder& OpBuilder::ForwardBy(void (*rule)(Forward&)) {
+  def_.forward = rule;
+  return *this;
+}
+
 OpBuilder& OpBuilder::Routes(Routing routing) {
   def_.routing = routing;
   return *this;

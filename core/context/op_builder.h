@@ -79,6 +79,10 @@ class OpBuilder {
   // One rule that calls Backward::Add for every input that it has a gradient for.
   OpBuilder& Gradients(Reads reads, void (*rule)(Backward&));
   OpBuilder& NotDifferentiable();
+
+  // For an op whose batching or forward rule does not follow from the marks above.
+  OpBuilder& BatchedBy(void (*rule)(Batching&));
+  OpBuilder& ForwardBy(void (*rule)(Forward&));
   // For telling exact zeros from slopes that vanish: see the fields of OpDef.
   OpBuilder& Routes(Routing routing);
   OpBuilder& Reach(ReachRule rule);

@@ -58,6 +58,12 @@ class Function final : public ChainedObject {
   // The graph for a signature, which may be partly unknown, whether or not calls go through one.
   StatusOr<Closure> Trace(Context& outer, absl::Span<const TensorSpec> signature) const;
 
+  // For the backward function of a custom gradient: the rule for forward mode, if there is one.
+  //   (inputs..., outputs..., a tangent like each input...) -> a tangent like each output, or null
+  const Function* tangent_rule() const { return tangent_rule_.get(); }
+  // Only before anything else holds this function.
+  void set_tangent_rule(Ref<const Function> rule) { tangent_rule_ = std::move(rule); }
+
   // A graph holds the backward function of each custom gradient in it, and that function holds its
   // parts and their traces, so one that calls its own forward function would hold itself. The
   // function with the custom gradient therefore has one of these. When the last is gone the
@@ -99,6 +105,7 @@ class Function final : public ChainedObject {
   const Ref<const Function> base_;
   const std::string key_;
   const Parts parts_ = {};
+  Ref<const Function> tangent_rule_;
   mutable std::atomic<int> uses_as_gradient_ = 0;
 
   mutable Mutex mutex_;

@@ -136,7 +136,8 @@ void AddActivationOps(OpList& ops) {
       .Composite([](Expansion& e) {
         return MulNoNan(e.input(0), GeluGate(e.input(0), e.op().Bool("approximate")));
       })
-      .Gradient(kInputs, GeluGradient);
+      .Gradient(kInputs, GeluGradient)
+      .Stacked({0});
 
   ops.Add("BiasAdd", "Adds a vector along the last axis (NHWC) or along the second (NCHW).")
       .Input("value", kNumbers)
@@ -157,7 +158,8 @@ void AddActivationOps(OpList& ops) {
             const Expr g = b.upstream();
             return IfSpansAxis(Sum(g, AllButChannels(b.op(), g)), b.input(1), 0);
           })
-      .Routes(Routing::kMoves);
+      .Routes(Routing::kMoves)
+      .Linear();
 
   ops.Add("LayerNorm",
           "(x - mean) / sqrt(variance + epsilon) * scale + offset, with the mean and the biased "

@@ -67,7 +67,9 @@ void AddSumsAndProducts(OpList& ops) {
                  [](Backward& b) {
                    for (int i = 0; i < b.num_inputs(); ++i) b.Add(i, b.upstream());
                  })
-      .Routes(Routing::kMoves);
+      .Routes(Routing::kMoves)
+      .Linear()
+      .Stacked({0});
 
   ops.Binary("Sub", kNumbers, "x - y.")
       .Gradients(kNothing,
@@ -356,7 +358,8 @@ void AddArithmeticOps(OpList& ops) {
       .Bounded([](const Bounds& b) {
         const DType to = b.op().Type("DstT");
         return Interval{RoundTo(to, b.input(0).low), RoundTo(to, b.input(0).high)};
-      });
+      })
+      .Linear();
 }
 
 }  // namespace ug

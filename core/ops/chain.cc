@@ -1,6 +1,7 @@
 // The products that the chain rule needs where zeros meet infinities: see
 // core/transforms/reverse/reach.h.
 
+#include "core/context/batching.h"
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/broadcasting.h"
 
@@ -87,7 +88,8 @@ void AddChainOps(OpList& ops) {
       .Infer(SameAsInput)
       .Composite(ExpandGuard)
       .Gradients(kNothing, [](Backward& b) { b.Add(0, b.upstream()); })
-      .Routes(Routing::kMoves);
+      .Routes(Routing::kMoves)
+      .BatchedBy([](Batching& b) { b.Rewrite().Output(ExpandGuard(b.Rewrite())); });
   guard.def().inputs.back().differentiable = false;
 }
 

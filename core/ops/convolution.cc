@@ -2,6 +2,7 @@
 // filter and the output from the other two, so its gradients are that primitive again.
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/vectors.h"
 #include "core/ops/geometry/window.h"
 
@@ -121,7 +122,8 @@ void AddConvolutionOps(OpList& ops) {
       .Gradient(
           InputAt(0) | InputAt(1), [](Backward& b) { return ConvGradient(b, 0); },
           [](Backward& b) { return ConvGradient(b, 1); })
-      .Routes(Routing::kMultiplies);
+      .Routes(Routing::kMultiplies)
+      .BatchedBy(BatchConvolution);
 
   AddConvolution(ops, "ConvND", "input", "filter",
                  "Correlates [batch, sizes..., channels] images with a [taps..., in, out] filter, "

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/vectors.h"
@@ -111,19 +112,23 @@ void AddCreationOps(OpList& ops) {
       .Wrapper("shape=dims[], value")
       .Infer(InferFill)
       .Gradient(kNothing, [](Backward& b) { return SumLike(b.upstream(), b.input(1)); })
-      .Routes(Routing::kMoves);
+      .Routes(Routing::kMoves)
+      .Linear()
+      .BatchedBy(BatchBroadcast);
 
   ops.Add("ZerosLike", "Zeros with the dtype and shape of x.")
       .Index("x", "T", kAnyDType)
       .Output("y")
       .Infer(SameAsInput)
-      .NotDifferentiable();
+      .NotDifferentiable()
+      .BatchedBy(BatchByShape);
 
   ops.Add("OnesLike", "Ones with the dtype and shape of x.")
       .Index("x", "T", kDense)
       .Output("y")
       .Infer(SameAsInput)
-      .NotDifferentiable();
+      .NotDifferentiable()
+      .BatchedBy(BatchByShape);
 
   ops.Add("Range", "The vector start, start + delta, ... that stops short of limit.")
       .Input("start", kSigned, "Tidx")
@@ -162,7 +167,9 @@ void AddCreationOps(OpList& ops) {
       .Gradient(
           InputAt(0) | InputAt(1), [](Backward& b) { return SumOverOneHot(b, true); },
           [](Backward& b) { return SumOverOneHot(b, false); })
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .Linear()
+      .BatchedBy(BatchOneHot);
 }
 
 }  // namespace ug

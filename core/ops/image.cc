@@ -255,16 +255,20 @@ void AddBlockMoves(OpList& ops) {
                       "all their channels."))
       .Infer([](Inference& s) { return InferDepthBlocks(s, /*to_space=*/false); })
       .Composite([](Expansion& e) { return MoveBetweenDepthAndSpace(e, /*to_space=*/false); })
-      .Gradient(kNothing, [](Backward& b) {
-        return b.Apply(Op(Def<"DepthToSpace">()).CopyAttrs(b.op()), {b.upstream()});
-      });
+      .Gradient(kNothing,
+                [](Backward& b) {
+                  return b.Apply(Op(Def<"DepthToSpace">()).CopyAttrs(b.op()), {b.upstream()});
+                })
+      .Linear();
 
   DepthBlocks(ops.Add("DepthToSpace", "Undoes SpaceToDepth."))
       .Infer([](Inference& s) { return InferDepthBlocks(s, /*to_space=*/true); })
       .Composite([](Expansion& e) { return MoveBetweenDepthAndSpace(e, /*to_space=*/true); })
-      .Gradient(kNothing, [](Backward& b) {
-        return b.Apply(Op(Def<"SpaceToDepth">()).CopyAttrs(b.op()), {b.upstream()});
-      });
+      .Gradient(kNothing,
+                [](Backward& b) {
+                  return b.Apply(Op(Def<"SpaceToDepth">()).CopyAttrs(b.op()), {b.upstream()});
+                })
+      .Linear();
 }
 
 }  // namespace

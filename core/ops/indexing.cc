@@ -1,6 +1,7 @@
 // Ops that read, replace or add to the parts of a tensor that other tensors point at.
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/vectors.h"
@@ -208,7 +209,8 @@ void AddIndexingOps(OpList& ops) {
       .Gradients(
           InputAt(1) | InputAt(2),
           [](Backward& b) { AddGathered(b, b.input(1), b.input(2), b.op().Int("batch_dims")); })
-      .Bounded(BoundsOfInput);
+      .Bounded(BoundsOfInput)
+      .BatchedBy(BatchGather);
 
   ops.Add("GatherNd",
           "The slices of params that the vectors along the last axis of indices point at.")
@@ -220,7 +222,8 @@ void AddIndexingOps(OpList& ops) {
       .Infer([](Inference& s) { return s.Output(s.dtype(0), PointedAt(s, 1, s.shape(0))); })
       .Gradient(InputAt(1),
                 [](Backward& b) { return ScatterAdd(b.TakeSum(0), b.input(1), b.upstream()); })
-      .Bounded(BoundsOfInput);
+      .Bounded(BoundsOfInput)
+      .BatchedBy(BatchGatherNd);
 
   ops.Add("ScatterNd",
           "Zeros of the given shape, plus updates in the slices that GatherNd would read.")
@@ -235,7 +238,9 @@ void AddIndexingOps(OpList& ops) {
         return InferScatter(s, 0, target);
       })
       .Gradient(InputAt(0), [](Backward& b) { return GatherNd(b.upstream(), b.input(0)); })
-      .Routes(Routing::kMoves);
+      .Routes(Routing::kMoves)
+      .Linear()
+      .BatchedBy(BatchScatterNd);
 
   ops.Add("TensorScatterAdd",
           "A tensor plus updates in the slices that GatherNd would read. Repeats add up.")
@@ -249,7 +254,9 @@ void AddIndexingOps(OpList& ops) {
       .Gradient(
           InputAt(1), [](Backward& b) { return b.upstream(); },
           [](Backward& b) { return GatherNd(b.upstream(), b.input(1)); })
-      .Routes(Routing::kMoves);
+      .Routes(Routing::kMoves)
+      .Linear()
+      .BatchedBy(BatchScatterInto);
 
   ops.Add("TensorScatterUpdate",
           "A tensor with updates in place of the slices that GatherNd would read. Where an index "
@@ -262,7 +269,8 @@ void AddIndexingOps(OpList& ops) {
       .IndexedBy(1)
       .Infer([](Inference& s) { return InferScatter(s, 1, s.shape(0)); })
       .Gradients(InputAt(1), ScatterUpdateGradient)
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .BatchedBy(BatchScatterInto);
 
   ops.Add("UnsortedSegmentSum",
           "Sums the slices of data that have the same segment id. A negative id drops its slice.")
@@ -274,7 +282,9 @@ void AddIndexingOps(OpList& ops) {
       .IndexedBy(1)
       .Infer(InferSegmentSum)
       .Gradient(InputAt(1), SegmentSumGradient)
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .Linear()
+      .BatchedBy(BatchSegments);
 
   ops.Add("TopKV2",
           "The k largest elements along the last axis, largest first, and their indices. Of equal "
@@ -289,7 +299,8 @@ void AddIndexingOps(OpList& ops) {
       .Wrapper("input, k:int")
       .Infer(InferTopK)
       .Gradients(OutputAt(1), [](Backward& b) { AddGathered(b, b.output(1), b.Int(-1), -1); })
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .Stacked({1, kUnstacked});
 }
 
 }  // namespace ug

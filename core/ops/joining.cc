@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/vectors.h"
 
@@ -167,7 +168,8 @@ void AddJoiningOps(OpList& ops) {
       .Wrapper("values, axis:int")
       .Copies(Routing::kMoves)
       .Infer(InferConcat)
-      .Gradients(kNothing, ConcatGradient);
+      .Gradients(kNothing, ConcatGradient)
+      .BatchedBy(BatchAlongInput<-1>);
 
   ops.Add("Pack", "Stacks tensors of one shape along a new axis.")
       .InputList("values", kDense)
@@ -175,10 +177,13 @@ void AddJoiningOps(OpList& ops) {
       .Attribute("axis", 0)
       .Copies(Routing::kMoves)
       .Infer(InferPack)
-      .Gradients(kNothing, [](Backward& b) {
-        AddEach(b, ApplyN<"Unpack">(b.num_inputs(), {b.upstream()},
-                                    {{"num", b.num_inputs()}, {"axis", b.op().Int("axis")}}));
-      });
+      .Gradients(
+          kNothing,
+          [](Backward& b) {
+            AddEach(b, ApplyN<"Unpack">(b.num_inputs(), {b.upstream()},
+                                        {{"num", b.num_inputs()}, {"axis", b.op().Int("axis")}}));
+          })
+      .BatchedBy(BatchAlongAttribute);
 
   ops.Add("Unpack", "The num slices of a tensor along an axis, each without that axis.")
       .Input("value", kDense)
@@ -186,9 +191,11 @@ void AddJoiningOps(OpList& ops) {
       .Attribute("axis", 0)
       .Copies(Routing::kMoves)
       .Infer(InferUnpack)
-      .Gradient(kNothing, [](Backward& b) {
-        return Apply<"Pack">(AllUpstream(b), {{"axis", b.op().Int("axis")}});
-      });
+      .Gradient(kNothing,
+                [](Backward& b) {
+                  return Apply<"Pack">(AllUpstream(b), {{"axis", b.op().Int("axis")}});
+                })
+      .BatchedBy(BatchAlongAttribute);
 
   ops.Add("Split", "Cuts a tensor into num_split equal parts along an axis.")
       .Index("split_dim", "", DType::kInt32)
@@ -197,7 +204,8 @@ void AddJoiningOps(OpList& ops) {
       .Wrapper("value, axis=split_dim:int, num_split")
       .Copies(Routing::kMoves)
       .Infer(InferSplit)
-      .Gradient(InputAt(0), [](Backward& b) { return ConcatUpstream(b, b.input(0)); });
+      .Gradient(InputAt(0), [](Backward& b) { return ConcatUpstream(b, b.input(0)); })
+      .BatchedBy(BatchAlongInput<0>);
 
   ops.Add("SplitV",
           "Cuts a tensor into num_split parts of the given sizes along an axis. One size may be "
@@ -209,7 +217,8 @@ void AddJoiningOps(OpList& ops) {
       .Wrapper("value, sizes=size_splits[], axis=split_dim:int, num_split")
       .Copies(Routing::kMoves)
       .Infer(InferSplitV)
-      .Gradient(InputAt(2), [](Backward& b) { return ConcatUpstream(b, b.input(2)); });
+      .Gradient(InputAt(2), [](Backward& b) { return ConcatUpstream(b, b.input(2)); })
+      .BatchedBy(BatchAlongInput<2>);
 }
 
 }  // namespace ug

@@ -1,6 +1,7 @@
 // Ops that reorder, repeat, pad or mask the elements of one tensor.
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/sizes.h"
 
@@ -178,7 +179,8 @@ void AddLayoutOps(OpList& ops) {
       .Wrapper("x, perm[]")
       .View(LocateTransposed, Routing::kMoves)
       .Infer(InferTranspose)
-      .Gradient(InputAt(1), TransposeGradient);
+      .Gradient(InputAt(1), TransposeGradient)
+      .BatchedBy(BatchTranspose);
 
   ops.Add("BroadcastTo", "Repeats a tensor along new leading axes and along axes of size 1.")
       .Input("input", kDense)
@@ -187,7 +189,8 @@ void AddLayoutOps(OpList& ops) {
       .Wrapper("input, shape[]")
       .View(LocateBroadcast, Routing::kMoves)
       .Infer(InferBroadcastTo)
-      .Gradient(kNothing, [](Backward& b) { return SumLike(b.upstream(), b.input()); });
+      .Gradient(kNothing, [](Backward& b) { return SumLike(b.upstream(), b.input()); })
+      .BatchedBy(BatchBroadcast);
 
   ops.Add("ReverseV2", "Reverses the order of the elements along some axes.")
       .Input("tensor", kDense)
@@ -196,9 +199,11 @@ void AddLayoutOps(OpList& ops) {
       .Wrapper("tensor, axes=axis[]")
       .View(LocateReversed, Routing::kMoves)
       .Infer(InferReverse)
-      .Gradient(InputAt(1), [](Backward& b) {
-        return Apply<"ReverseV2">({b.upstream(), b.input(1)});
-      });
+      .Gradient(InputAt(1),
+                [](Backward& b) {
+                  return Apply<"ReverseV2">({b.upstream(), b.input(1)});
+                })
+      .BatchedBy(BatchAlongInput<1>);
 
   ops.Add("Tile", "Repeats a whole tensor multiples[i] times along each axis i.")
       .Input("input", kDense)
@@ -208,7 +213,8 @@ void AddLayoutOps(OpList& ops) {
       .Copies(Routing::kMoves)
       .Infer(InferTile)
       .Gradient(InputAt(1), TileGradient)
-      .Bounded(BoundsOfInput);
+      .Bounded(BoundsOfInput)
+      .BatchedBy(BatchTile);
 
   ops.Add("Pad", "Adds paddings[i][0] zeros before each axis i and paddings[i][1] after it.")
       .Input("input", kDense)
@@ -217,7 +223,8 @@ void AddLayoutOps(OpList& ops) {
       .Wrapper("input, paddings[][2]")
       .Copies(Routing::kMoves)
       .Infer(InferPad)
-      .Gradient(InputAt(1), PadGradient);
+      .Gradient(InputAt(1), PadGradient)
+      .BatchedBy(BatchPad);
 
   ops.Add("PadV2", "Like Pad, with a scalar in place of zero.")
       .Input("input", kDense)
@@ -227,7 +234,8 @@ void AddLayoutOps(OpList& ops) {
       .Wrapper("input, paddings[][2], value=constant_values")
       .Copies(Routing::kMoves)
       .Infer(InferPad)
-      .Gradient(InputAt(1), PadGradient, PadValueGradient);
+      .Gradient(InputAt(1), PadGradient, PadValueGradient)
+      .BatchedBy(BatchPad);
 
   ops.Add("MatrixBandPart",
           "Zeroes each matrix outside num_lower diagonals below the main one and num_upper above "
@@ -239,9 +247,11 @@ void AddLayoutOps(OpList& ops) {
       .Wrapper("input, num_lower:int, num_upper:int")
       .Copies(Routing::kSelects)
       .Infer(InferBandPart)
-      .Gradient(InputAt(1) | InputAt(2), [](Backward& b) {
-        return Apply<"MatrixBandPart">({b.upstream(), b.input(1), b.input(2)});
-      });
+      .Gradient(InputAt(1) | InputAt(2),
+                [](Backward& b) {
+                  return Apply<"MatrixBandPart">({b.upstream(), b.input(1), b.input(2)});
+                })
+      .Stacked({2, kUnstacked, kUnstacked});
 }
 
 }  // namespace ug

@@ -1,6 +1,7 @@
 // Tensor lists. The gradient of a list is a list of the same length.
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/list_shape.h"
 
 namespace ug {
@@ -106,7 +107,9 @@ void AddConstructors(OpList& ops) {
             const Expr slice = Slice(ShapeOperand(x), b.Ints({1}), b.Ints({-1}));
             return Apply<"TensorListStack">({b.upstream(), slice}, {{"element_dtype", x.dtype()}});
           })
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .Linear()
+      .BatchedBy(BatchListFromTensor);
 }
 
 void AddStackOps(OpList& ops) {
@@ -123,7 +126,9 @@ void AddStackOps(OpList& ops) {
                    b.Add(0, std::move(popped[0]));
                    b.Add(1, std::move(popped[1]));
                  })
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .Linear()
+      .BatchedBy(BatchListOp);
 
   ops.Add("TensorListPopBack", "The list without its last element, and that element.")
       .Input("input_handle", kList, "")
@@ -140,7 +145,9 @@ void AddStackOps(OpList& ops) {
                 [](Backward& b) {
                   return Apply<"TensorListPushBack">({b.UpstreamOrZeros(0), b.UpstreamOrZeros(1)});
                 })
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .Linear()
+      .BatchedBy(BatchListOp);
 }
 
 void AddAccessOps(OpList& ops) {
@@ -162,7 +169,9 @@ void AddAccessOps(OpList& ops) {
             const Expr item = Apply<"AddN">({GetLike(sum, b.input(1), b.output()), b.upstream()});
             return Apply<"TensorListSetItem">({std::move(sum), b.input(1), item});
           })
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .Linear()
+      .BatchedBy(BatchListOp);
 
   ops.Add("TensorListSetItem", "The list with element `index` replaced.")
       .Input("input_handle", kList, "")
@@ -188,7 +197,9 @@ void AddAccessOps(OpList& ops) {
                    }
                    b.Add(0, std::move(rest));
                  })
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .Linear()
+      .BatchedBy(BatchListOp);
 
   ops.Add("TensorListResize", "The list cut to `size` elements, or filled up with unset ones.")
       .Input("input_handle", kList, "")
@@ -204,13 +215,16 @@ void AddAccessOps(OpList& ops) {
                   return Apply<"TensorListResize">(
                       {b.upstream(), Apply<"TensorListLength">({b.input(0)})});
                 })
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .Linear()
+      .BatchedBy(BatchListOp);
 
   ops.Add("TensorListLength", "The number of elements in the list, as int32.")
       .Input("input_handle", kList, "")
       .Output("length")
       .Infer([](Inference& s) { return s.OutputSizes(kInt32, {}, {s.spec(0).length}); })
-      .NotDifferentiable();
+      .NotDifferentiable()
+      .BatchedBy(BatchListOp);
 
   ops.Add("TensorListStack",
           "The elements of the list along a new first axis. Unless it is -1, "
@@ -237,7 +251,9 @@ void AddAccessOps(OpList& ops) {
                 [](Backward& b) {
                   return Apply<"TensorListFromTensor">({b.upstream(), b.Int(-1)});
                 })
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .Linear()
+      .BatchedBy(BatchListStack);
 }
 
 }  // namespace

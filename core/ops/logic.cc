@@ -74,7 +74,8 @@ void AddLogicOps(OpList& ops) {
           InputAt(0),
           [](Backward& b) { return Select(b.input(0), b.upstream(), ScalarLike(b.output(), 0)); },
           [](Backward& b) { return Select(b.input(0), ScalarLike(b.output(), 0), b.upstream()); })
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .Linear();
 
   Selection(ops.Add("Select",
                     "The older form of SelectV2: t and e have one shape, and a condition that is a "

@@ -1,7 +1,11 @@
 // Matrix products, single and batched.
 
 #include "core/context/complex.h"
+#include "core/context/batching.h"
+#include "core/context/forward.h"
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
+#include "core/ops/geometry/broadcasting.h"
 
 namespace ug {
 namespace {
@@ -87,16 +91,16 @@ Expr BatchRightGradient(Backward& b) {
 }
 
 // Following a constant's zeros takes a second product, which is too much for a model's weights.
-bool IsMask(Backward& b, int i) {
+bool MayBeMask(const Expr& constant) {
   constexpr int64_t kLargestMask = int64_t{64} * 64;
-  const int64_t rows = b.input(i).shape()[-2], columns = b.input(i).shape()[-1];
-  return !b.tracked(i) && (rows <= 1 || columns <= 1 || rows * columns <= kLargestMask);
+  const int64_t rows = constant.shape()[-2], columns = constant.shape()[-1];
+  return rows <= 1 || columns <= 1 || rows * columns <= kLargestMask;
 }
 
 // An element of the product reaches a row of the first operand and a column of the second.
 Expr ProductReach(Backward& b, int i, Transposes t) {
   const Expr x = b.input(i);
-  if (IsMask(b, 1 - i)) {
+  if (!b.tracked(1 - i) && MayBeMask(b.input(1 - i))) {
     const auto gradient = i == 0 ? LeftGradient : RightGradient;
     const Expr counts =
         gradient(BatchMatMul, Indicator(b.ReachInFull()), Indicator(b.input(1 - i)), t);
@@ -106,6 +110,32 @@ Expr ProductReach(Backward& b, int i, Transposes t) {
   const Expr inner = b.Int((i == 0 ? !t.a : t.b) ? -1 : -2);
   const Expr lines = ExpandDims(Sum(b.reach(), b.Int(i == 0 ? -1 : -2)), inner);
   return Indicator(SumLike(lines, Sum(ZerosLike(x), inner, /*keep_dims=*/true)));
+}
+
+// A row of the first operand, or a column of the second, reaches that line of the product.
+Expr TangentReach(Forward& f, int i, Transposes t) {
+  const Expr other = f.input(1 - i);
+  if (!f.tangent(1 - i) && MayBeMask(other) && MayHoldZero(other)) {
+    const Expr reach = ReachOf(f.tangents()[i], f.input(i)), mask = Indicator(other);
+    return i == 0 ? BatchMatMul(reach, mask, t) : BatchMatMul(mask, reach, t);
+  }
+  if (!f.reach(i)) return {};
+  const Expr lines = Sum(f.reach(i), f.Int((i == 0 ? !t.a : t.b) ? -1 : -2));
+  return BroadcastTo(ExpandDims(Indicator(lines), f.Int(i == 0 ? -1 : -2)), ShapeOf(f.output()));
+}
+
+template <Transposes (*kTransposes)(const Op&)>
+void ProductTangent(Forward& f) {
+  for (const int i : {0, 1}) {
+    if (!f.tangent(i)) continue;
+    f.Add(0, f.With(i, f.tangent(i)), [&] { return TangentReach(f, i, kTransposes(f.op())); });
+  }
+}
+
+template <Transposes (*kTransposes)(const Op&)>
+void BatchProduct(Batching& b) {
+  const Transposes t = kTransposes(b.op());
+  BatchMatrixProduct(b, t.a, t.b);
 }
 
 }  // namespace
@@ -127,7 +157,9 @@ void AddMatmulOps(OpList& ops) {
             return RightGradient(MatMul, b.upstream(), b.input(0), OfMatMul(b.op()));
           })
       .Routes(Routing::kMultiplies)
-      .Reach([](Backward& b, int i) { return ProductReach(b, i, OfMatMul(b.op())); });
+      .Reach([](Backward& b, int i) { return ProductReach(b, i, OfMatMul(b.op())); })
+      .BatchedBy(BatchProduct<OfMatMul>)
+      .ForwardBy(ProductTangent<OfMatMul>);
 
   ops.Add("BatchMatMulV2",
           "Matrix products over the last two axes; the axes before them broadcast. `adj_x` and "
@@ -140,7 +172,9 @@ void AddMatmulOps(OpList& ops) {
       .Infer(InferBatchMatMul)
       .Gradient(kInputs, BatchLeftGradient, BatchRightGradient)
       .Routes(Routing::kMultiplies)
-      .Reach([](Backward& b, int i) { return ProductReach(b, i, OfBatch(b.op())); });
+      .Reach([](Backward& b, int i) { return ProductReach(b, i, OfBatch(b.op())); })
+      .BatchedBy(BatchProduct<OfBatch>)
+      .ForwardBy(ProductTangent<OfBatch>);
 }
 
 }  // namespace ug

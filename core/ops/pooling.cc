@@ -2,6 +2,7 @@
 // `values` or the transpose of that map, so its gradient is that primitive again.
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/window.h"
 
 namespace ug {
@@ -40,7 +41,8 @@ void DefinePoolGeneral(OpBuilder op) {
       .Attribute("transpose", false)
       .Wrapper("-")
       .Gradient(InputAt(0), TransposedPool)
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .Linear();
 }
 
 }  // namespace
@@ -53,6 +55,7 @@ void AddPoolingOps(OpList& ops) {
               "reads `values` at the first NaN, or else at the first maximum. With `transpose` it "
               "adds each of the values there.")
           .Index("images", "T", kFloats)
+          .BatchedBy(BatchIntoFirstAxis)
           .Infer([](Inference& s) { return InferPoolGeneral(s, s.shape(0)); }));
 
   DefinePoolGeneral(
@@ -61,6 +64,7 @@ void AddPoolingOps(OpList& ops) {
               "`sizes`. With `transpose` it shares each of the values out over its window in "
               "images of that shape.")
           .Index("sizes", "Tshape")
+          .BatchedBy(BatchAveragePool)
           .Infer([](Inference& s) -> Status {
             UG_ASSIGN_OR_RETURN(const Shape images, s.AsShape(0));
             return InferPoolGeneral(s, images);

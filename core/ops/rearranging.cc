@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/vectors.h"
@@ -293,9 +294,11 @@ void AddRearrangingOps(OpList& ops) {
       .Copies(Routing::kMoves)
       .Infer(InferRoll)
       .Composite(Roll)
-      .Gradient(InputAt(1) | InputAt(2), [](Backward& b) {
-        return Again(b, {b.upstream(), -Cast(b.input(1), DType::kInt64), b.input(2)});
-      });
+      .Gradient(InputAt(1) | InputAt(2),
+                [](Backward& b) {
+                  return Again(b, {b.upstream(), -Cast(b.input(1), DType::kInt64), b.input(2)});
+                })
+      .BatchedBy(BatchAlongInput<2>);
 
   ops.Add("MirrorPad",
           "Like Pad, with a mirror image of the input in place of zeros. With SYMMETRIC the image "

@@ -1,6 +1,7 @@
 // Reductions over any set of axes, and the positions of extremes.
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/reduced_axes.h"
 
@@ -136,7 +137,8 @@ void ArgExtreme(OpBuilder op) {
       .OneOf(kIndices)
       .Wrapper("x=input, axis=dimension:int, output_type")
       .Infer(InferArgExtreme)
-      .NotDifferentiable();
+      .NotDifferentiable()
+      .BatchedBy(BatchAlongInput<1>);
 }
 
 }  // namespace
@@ -146,7 +148,8 @@ void AddReductionOps(OpList& ops) {
       .Reduces(Reduction::kSum)
       .Gradient(InputAt(1), SumGradient)
       .Routes(Routing::kMoves)
-      .Bounded([](const Bounds& b) { return b.input(0) * Interval{.low = 0}; });
+      .Bounded([](const Bounds& b) { return b.input(0) * Interval{.low = 0}; })
+      .Linear();
 
   OverAxes(ops, "Mean", kNumbers,
            "The mean over the given axes. Integers round towards zero. Over no elements it is "

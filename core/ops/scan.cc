@@ -1,6 +1,7 @@
 // Running sums and products along an axis.
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/vectors.h"
 
@@ -85,7 +86,8 @@ OpBuilder Scan(OpBuilder op) {
       .Attribute("exclusive", false)
       .Attribute("reverse", false)
       .Wrapper("x, axis:int, exclusive, reverse")
-      .Infer(InferScan);
+      .Infer(InferScan)
+      .BatchedBy(BatchAlongInput<1>);
 }
 
 }  // namespace
@@ -95,7 +97,8 @@ void AddScanOps(OpList& ops) {
                "Running sums along an axis. With `exclusive` each leaves out its own element, and "
                "with `reverse` they start from the end."))
       .Gradient(InputAt(1), [](Backward& b) { return SumsBack(b, b.upstream()); })
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .Linear();
 
   Scan(ops.Add("Cumprod",
                "Running products along an axis, with the options of Cumsum. Its derivatives of "

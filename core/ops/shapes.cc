@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/vectors.h"
 
@@ -155,7 +156,8 @@ void AddQueries(OpList& ops) {
       .Attribute("out_type", DType::kInt32)
       .OneOf(kIndices)
       .Infer(InferShapes)
-      .NotDifferentiable();
+      .NotDifferentiable()
+      .BatchedBy(BatchByShape);
 
   ops.Add("ShapeN", "The sizes of several tensors, a vector for each.")
       .InputList("input", kAnyDType)
@@ -163,7 +165,8 @@ void AddQueries(OpList& ops) {
       .Attribute("out_type", DType::kInt32)
       .OneOf(kIndices)
       .Infer(InferShapes)
-      .NotDifferentiable();
+      .NotDifferentiable()
+      .BatchedBy(BatchByShape);
 
   ops.Add("Size", "The number of elements of a tensor.")
       .Index("input", "T", kAnyDType)
@@ -173,7 +176,8 @@ void AddQueries(OpList& ops) {
       .Infer([](Inference& s) {
         return s.OutputSizes(s.op().Type("out_type"), {}, {s.shape(0).size()});
       })
-      .NotDifferentiable();
+      .NotDifferentiable()
+      .BatchedBy(BatchByShape);
 
   ops.Add("Rank", "The number of axes of a tensor, as an int32.")
       .Index("input", "T", kAnyDType)

@@ -1,6 +1,7 @@
 // Ops that read or replace a regular part of a tensor.
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/strided_slice.h"
@@ -146,7 +147,8 @@ void AddSlicingOps(OpList& ops) {
       .Wrapper("input, begin[], size[]")
       .View(LocateSlice, Routing::kSelects)
       .Infer(InferSlice)
-      .Gradients(InputAt(1), SliceGradient);
+      .Gradients(InputAt(1), SliceGradient)
+      .BatchedBy(BatchSlice);
 
   WithBounds(ops.Add("StridedSlice",
                      "NumPy's input[begin:end:stride, ...]. Bit i of a mask makes entry i open at "
@@ -157,7 +159,8 @@ void AddSlicingOps(OpList& ops) {
           "shrink_axis_mask")
       .View(LocateStridedSlice, Routing::kSelects)
       .Infer(InferStridedSlice)
-      .Gradients(kBounds, StridedSliceGradient);
+      .Gradients(kBounds, StridedSliceGradient)
+      .BatchedBy(BatchStridedSlice);
 
   WithBounds(ops.Add("TensorStridedSliceUpdate",
                      "The input with the part that StridedSlice selects replaced by value, which "
@@ -170,7 +173,8 @@ void AddSlicingOps(OpList& ops) {
       .Kind(OpKind::kReplace)
       .Infer(InferSliceUpdate)
       .Gradients(kBounds, SliceUpdateGradient)
-      .Routes(Routing::kSelects);
+      .Routes(Routing::kSelects)
+      .BatchedBy(BatchStridedSlice);
 
   WithBounds(ops.Add("StridedSliceGrad",
                      "Zeros of the given shape, with dy in the part that StridedSlice selects.")

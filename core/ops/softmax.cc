@@ -1,6 +1,7 @@
 // Softmax, the cross-entropies built on it, and the logarithm of a sum of exponentials.
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 
 namespace ug {
 namespace {
@@ -128,7 +129,8 @@ void AddLogSumExp(OpList& ops) {
       })
       .Composite(LogSumExpAndShares)
       .Gradients(InputAt(1) | OutputAt(1), LogSumExpGradients)
-      .Reach(LogSumExpReach);
+      .Reach(LogSumExpReach)
+      .BatchedBy(BatchAlongInput<1>);
 }
 
 }  // namespace
@@ -142,7 +144,8 @@ void AddSoftmaxOps(OpList& ops) {
       .Infer(InferSoftmax)
       .Gradient(kOutputs,
                 [](Backward& b) { return SoftmaxGradient(b.upstream(), b.output(), b.Int(-1)); })
-      .Reach(WholeRows);
+      .Reach(WholeRows)
+      .Stacked({1});
 
   ops.Add("LogSoftmax", "The logarithm of Softmax, without underflow.")
       .Input("logits", kFloats)
@@ -153,7 +156,8 @@ void AddSoftmaxOps(OpList& ops) {
                   const Expr probabilities = Exp(b.output()), last = b.Int(-1);
                   return Balanced(Balanced(b.upstream(), probabilities, last), probabilities, last);
                 })
-      .Reach(WholeRows);
+      .Reach(WholeRows)
+      .Stacked({1});
 
   ops.Add("SoftmaxCrossEntropyWithLogits",
           "For each row of [batch, classes] logits, the loss -sum(labels * LogSoftmax(logits)), to "
@@ -177,7 +181,8 @@ void AddSoftmaxOps(OpList& ops) {
       .IndexedBy(1)
       .Infer(InferSparseCrossEntropy)
       .Gradients(InputAt(0) | OutputAt(1), SparseCrossEntropyGradients)
-      .Reach(SparseCrossEntropyReach);
+      .Reach(SparseCrossEntropyReach)
+      .BatchedBy(BatchIntoFirstAxis);
 }
 
 }  // namespace ug

@@ -3,7 +3,8 @@
 #include <memory>
 
 #include "core/context/algebra.h"
-#include "core/graph/control_flow.h"
+#include "core/transforms/forward/forward_mode.h"
+#include "core/transforms/jacobians.h"
 #include "core/transforms/reverse/tape.h"
 
 namespace ug {
@@ -74,77 +75,40 @@ Status EmitGradient(const Call& call, Context& context, bool with_values, Output
   return forward.tape->Gradient(context, {target.get()}, {}, call.sources, outputs);
 }
 
-// The reverse sweep is linear in its seeds, u -> J'u, so its own gradient with seed v is Jv,
-// whatever u is.
+// The function with other values for its arguments.
+struct OfArguments {
+  Status operator()(Context& context, Inputs arguments, Outputs& outputs) const {
+    TensorPointers inputs(call.inputs.begin(), call.inputs.end());
+    for (size_t j = 0; j < arguments.size(); ++j) inputs[call.f.arguments[j]] = arguments[j];
+    return call.f.function->Call(context, inputs, outputs);
+  }
+
+  const Call& call;
+};
+
 Status EmitJvp(const Call& call, Outputs& outputs) {
   UG_RETURN_IF_ERROR(CheckVectors(call));
-  UG_ASSIGN_OR_RETURN(const Recorded forward, Record(call, call.context));
-  Emitter e(call.context);
-  TensorPointers targets;
-  Outputs seeds;
-  for (const TensorRef& value : forward.values) {
-    if (!IsFloatTensor(value)) continue;
-    targets.push_back(value.get());
-    seeds.push_back(Identity(ZerosLike({e, value})).ref());
-  }
-  UG_RETURN_IF_ERROR(e.status());
-  UG_ASSIGN_OR_RETURN(const OwnedTape transpose, Watching(call.context, Borrow(seeds)));
-  Outputs gradients;
-  UG_RETURN_IF_ERROR(
-      forward.tape->Gradient(*transpose, targets, Borrow(seeds), call.sources, gradients));
   Outputs tangents;
-  UG_RETURN_IF_ERROR(
-      transpose->Gradient(call.context, Borrow(gradients), call.vectors, Borrow(seeds), tangents));
-  outputs = forward.values;
-  int next = 0;
-  for (const TensorRef& value : forward.values) {
-    outputs.push_back(IsFloatTensor(value) ? tangents[next++] : nullptr);
-  }
-  return OkStatus();
-}
-
-// Appends the Jacobians of one output, a row for each trip of a loop.
-Status EmitJacobians(const Call& call, Tape& tape, Tensor& output, Outputs& outputs) {
+  UG_RETURN_IF_ERROR(PushForward(call.context, call.context, OfArguments{call}, call.sources,
+                                 call.vectors, outputs, tangents));
   Emitter e(call.context);
-  const Expr y(e, &output);
-  Outputs stacked;
-  if (tape.Tracks(output) && output.size() != 0) {
-    const Expr positions = Apply<"Range">({e.Int(0), SizeOf(y), e.Int(1)});
-    const Expr shape = ShapeOf(y);
-    // If the output turns out to be empty, a spare trip gives the rows their shape.
-    const Expr trips = Apply<"Range">({e.Int(0), Maximum(SizeOf(y), e.Int(1)), e.Int(1)});
-    UG_RETURN_IF_ERROR(e.status());
-    const auto row = [&](Context& inner, Inputs position, Outputs& gradients) {
-      Emitter trip(inner);
-      const Expr one_hot = Cast(Equal(Expr(trip, position[0]), positions), y.dtype());
-      const Expr seed = Reshape(one_hot, shape);
-      UG_RETURN_IF_ERROR(trip.status());
-      return tape.Gradient(inner, {&output}, {seed.tensor()}, call.sources, gradients);
-    };
-    UG_RETURN_IF_ERROR(Scan(call.context, row, {trips.tensor()}, 0, {}, stacked));
-    for (TensorRef& rows : stacked) {
-      if (!y.shape().known()) rows = GatherV2(Expr(e, rows), positions, e.Int(0)).ref();
-    }
-  }
-  for (int i = 0; i < call.sources.size(); ++i) {
-    const Expr x(e, call.sources[i]);
-    const Expr shape = Apply<"ConcatV2">({ShapeOf(y), ShapeOf(x), e.Int(0)});
-    outputs.push_back(stacked.empty() ? Fill(shape, ScalarLike(x, 0)).ref()
-                                      : Reshape(Expr(e, stacked[i]), shape).ref());
+  for (size_t k = 0; k < tangents.size(); ++k) {
+    const TensorRef value = outputs[k];
+    outputs.push_back(!IsFloatTensor(value) ? nullptr
+                      : tangents[k]         ? tangents[k]
+                                            : ZerosLike({e, value}).ref());
   }
   return e.status();
 }
 
-Status EmitJacobian(const Call& call, Outputs& outputs) {
+Status EmitForwardJacobian(const Call& call, Outputs& outputs) {
+  return JacobiansForward(call.context, OfArguments{call}, call.sources, outputs);
+}
+
+template <auto kJacobians>
+Status EmitTapedJacobian(const Call& call, Outputs& outputs) {
   UG_ASSIGN_OR_RETURN(const Recorded forward, Record(call, call.context, /*persistent=*/true));
-  for (const TensorRef& value : forward.values) {
-    if (IsFloatTensor(value)) {
-      UG_RETURN_IF_ERROR(EmitJacobians(call, *forward.tape, *value, outputs));
-    } else {
-      outputs.resize(outputs.size() + call.sources.size());
-    }
-  }
-  return OkStatus();
+  return kJacobians(call.context, *forward.tape, Borrow(forward.values), call.sources, outputs);
 }
 
 // The Hessian is symmetric, so Hv is the gradient of (gradient . v).
@@ -232,7 +196,16 @@ Ref<Function> JvpOf(const Differentiand& f) {
 }
 
 Ref<Function> JacobianOf(const Differentiand& f) {
-  return Transform(f, "jacobian", 0, NumOutputs(f, NumArguments(f)), EmitJacobian);
+  return Transform(f, "jacobian", 0, NumOutputs(f, NumArguments(f)), EmitTapedJacobian<Jacobians>);
+}
+
+Ref<Function> ForwardJacobianOf(const Differentiand& f) {
+  return Transform(f, "jacfwd", 0, NumOutputs(f, NumArguments(f)), EmitForwardJacobian);
+}
+
+Ref<Function> ReverseJacobianOf(const Differentiand& f) {
+  return Transform(f, "jacrev", 0, NumOutputs(f, NumArguments(f)),
+                   EmitTapedJacobian<JacobiansReverse>);
 }
 
 Ref<Function> HvpOf(const Differentiand& f) {

@@ -1,5 +1,5 @@
-// Derivatives of functions, as functions. Each is a few tapes around a call, so they compose, and
-// each traces if the function that it is made from does.
+// Derivatives of functions, as functions. Each is a few contexts around a call, so they compose,
+// and each traces if the function that it is made from does.
 
 #ifndef UNIGRAD_CORE_TRANSFORMS_DERIVATIVES_H_
 #define UNIGRAD_CORE_TRANSFORMS_DERIVATIVES_H_
@@ -26,6 +26,9 @@ Ref<Function> VjpOf(const Differentiand& f, const std::vector<int>& seeded);
 Ref<Function> JvpOf(const Differentiand& f);
 // inputs -> for each output and then each argument, a tensor of their two shapes joined.
 Ref<Function> JacobianOf(const Differentiand& f);
+// The same in a given mode, and not in the cheaper one.
+Ref<Function> ForwardJacobianOf(const Differentiand& f);
+Ref<Function> ReverseJacobianOf(const Differentiand& f);
 // inputs, a vector for each argument -> the Hessian of the sum of the first output times those.
 Ref<Function> HvpOf(const Differentiand& f);
 

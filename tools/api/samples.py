@@ -116,7 +116,7 @@ BY_FUNCTION: dict[str, dict[str, Sample]] = {
     "AddToScope": {"ctx": "w.Context(Kind::kScope)"},
     "ReadScalar": {"tensor": SCALAR},
     "Watch": {"tensor": "w.Source()"},
-    "Gradient(Into)?": {"targets": ["w.Target()"], "sources": ["w.Source()"]},
+    "Gradient(Into)?|Linearize": {"targets": ["w.Target()"], "sources": ["w.Source()"]},
     "AddParameter": _TRACING,
     "FinalizeFunction": {**_TRACING, "outputs": [_Y]},
     "Find(Tensor|Node)": {"name": '"x"'},

@@ -51,7 +51,8 @@ from unigrad._complex import *
 from unigrad._context import *
 from unigrad._control_flow import cond, fori_loop, scan, switch, while_loop
 from unigrad._creation import *
-from unigrad._custom_gradient import custom_gradient
+from unigrad._custom_gradient import custom_gradient, custom_jvp
+from unigrad._custom_op import io_callback, pure_callback, register_op
 from unigrad._dlpack import from_dlpack
 from unigrad._dtypes import bfloat16
 from unigrad._elementwise import *
@@ -60,6 +61,7 @@ from unigrad._execute import execute, list_ops
 from unigrad._files import *
 from unigrad._function import Function, function
 from unigrad._graph import Graph, TensorSpec, export_graph, import_graph
+from unigrad._implicit import custom_root, fixed_point
 from unigrad._indexing import take, take_along_axis
 from unigrad._library import get_include, get_library
 from unigrad._lookup import *
@@ -71,7 +73,18 @@ from unigrad._shapes import *
 from unigrad._special import *
 from unigrad._tape import Tape, stop_gradient
 from unigrad._tensor import ArrayLike, Tensor
-from unigrad._transforms import grad, hessian, jacobian, jvp, value_and_grad, vjp, vmap
+from unigrad._transforms import (
+    grad,
+    hessian,
+    jacfwd,
+    jacobian,
+    jacrev,
+    jvp,
+    linearize,
+    value_and_grad,
+    vjp,
+)
+from unigrad._vmap import vmap
 from unigrad.nn import (
     avg_pool,
     conv2d,
@@ -99,7 +112,6 @@ amin = min
 array = asarray
 concat = concatenate
 jit = function
-jacrev = jacobian
 mod = remainder
 pow = power
 true_divide = divide
@@ -117,7 +129,8 @@ __all__ = [
     "numerical_gradient", "one_hot", "pi", "pow", "random", "raw_ops", "relu", "scan", "softmax",
     "softmax_cross_entropy", "sparse_softmax_cross_entropy", "stop_gradient", "switch", "take",
     "take_along_axis", "tree", "true_divide", "uint8", "uint16", "uint32", "uint64",
-    "value_and_grad", "vjp", "vmap", "while_loop",
+    "value_and_grad", "vjp", "vmap", "while_loop", "custom_jvp", "custom_root", "fixed_point",
+    "io_callback", "jacfwd", "linearize", "pure_callback", "register_op",
 ]  # fmt: skip
 __all__ += ["complex64", "complex128", "fft", *_complex.__all__]
 __all__ += _context.__all__

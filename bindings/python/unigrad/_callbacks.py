@@ -21,9 +21,10 @@ class Answer(NamedTuple):
     outputs: Outputs
     note: Any = None  # Comes back with each call that runs this trace.
     backward: Model | None = None  # From inputs, outputs and cotangents to gradients.
+    jvp: Model | None = None  # In its place: from inputs, outputs and tangents to tangents.
 
 
-def _emit(
+def emit(
     scope: Handle, model: Callable[..., Any], inputs: Handle, count: int, held: tuple[Keeper, ...]
 ) -> Any:
     arguments = [wrap(lib.UG_RetainTensor(inputs[i])) for i in range(count)]
@@ -37,7 +38,7 @@ def _emit(
     return contextvars.copy_context().run(run)
 
 
-def _hand_over(scope: Handle, results: Outputs, outputs: Handle, count: int) -> None:
+def hand_over(scope: Handle, results: Outputs, outputs: Handle, count: int) -> None:
     for i, result in zip(range(count), results, strict=True):
         if result is not None:
             call(lib.UG_AddToScope, scope, result._handle)
@@ -54,8 +55,8 @@ def run_model(
     user: Handle,
     status: Handle,
 ) -> None:
-    results = _emit(scope, ffi.from_handle(user), inputs, num_inputs, keepers())
-    _hand_over(scope, results, outputs, num_outputs)
+    results = emit(scope, ffi.from_handle(user), inputs, num_inputs, keepers())
+    hand_over(scope, results, outputs, num_outputs)
 
 
 @callback("UG_Model")
@@ -71,7 +72,7 @@ def _run_backward(
     # The tapes that record this are current, or else were when the forward function ran.
     kept = find(user)
     held = tuple({id(keeper): keeper for keeper in kept.keepers + keepers()}.values())
-    _hand_over(scope, _emit(scope, kept.value, inputs, num_inputs, held), outputs, num_outputs)
+    hand_over(scope, emit(scope, kept.value, inputs, num_inputs, held), outputs, num_outputs)
 
 
 @callback("UG_VariadicModel")
@@ -87,13 +88,15 @@ def _run_variadic(
 ) -> None:
     model, keeper, traced = ffi.from_handle(user)
     held = (keeper,) if traced else (*keepers(), keeper)
-    answer = _emit(scope, model, inputs, num_inputs, held)
-    outputs, note, backward = answer if type(answer) is Answer else Answer(answer)
+    answer = emit(scope, model, inputs, num_inputs, held)
+    outputs, note, backward, jvp = answer if type(answer) is Answer else Answer(answer)
     call(lib.UG_SetResults, results, *handles(outputs))
     if note is not None:
         call(lib.UG_SetResultsNote, results, keep(note, (keeper,)), release)
     if backward is not None:
         call(lib.UG_SetResultsGradient, results, _run_backward, keep(backward, held), release)
+    if jvp is not None:
+        call(lib.UG_SetResultsJvp, results, _run_backward, keep(jvp, held), release)
 
 
 class NativeFunction:

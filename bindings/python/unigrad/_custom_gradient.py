@@ -1,12 +1,15 @@
-"""Functions that bring their own gradient."""
+"""Functions that bring their own derivative."""
 
+import contextlib
 import functools
+import inspect
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from unigrad import tree
 from unigrad._callbacks import Answer, NativeFunction, name_of, outputs_of
-from unigrad._function import Template, separate
+from unigrad._function import Template, is_array, separate
 from unigrad._library import lib
 from unigrad._operands import asarray, handles
 from unigrad._tensor import Tensor
@@ -69,3 +72,63 @@ def custom_gradient(f: Callable[..., tuple[Any, Callable[..., Any]]]) -> Callabl
         return templates[0].fill(results)
 
     return decorated
+
+
+class custom_jvp:
+    """Decorates a function whose derivative `defjvp` then gives, for both modes, as in JAX.
+
+    The arguments at `nondiff_argnums` have no derivative, and may be any objects.
+    """
+
+    def __init__(self, f: Callable[..., Any], nondiff_argnums: Sequence[int] = ()) -> None:
+        functools.update_wrapper(self, f, updated=())
+        self._f, self._fixed = f, sorted(nondiff_argnums)
+        self._rule: Callable[..., tuple[Any, Any]] | None = None
+
+    def defjvp(self, rule: Callable[..., tuple[Any, Any]]) -> Callable[..., tuple[Any, Any]]:
+        """Sets rule(*nondiff arguments, primals, tangents) -> (output, its tangent).
+
+        Both are tuples of the other arguments. The rule must be linear in the tangents.
+        """
+        self._rule = rule
+        return rule
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        name, rule = name_of(self._f), self._rule
+        if rule is None:
+            raise TypeError(f"{name}: defjvp has not been called")
+        with contextlib.suppress(ValueError):  # Some built-in functions have no signature.
+            bound = inspect.signature(self._f).bind(*args, **kwargs)
+            bound.apply_defaults()
+            args, kwargs = bound.args, bound.kwargs
+        if kwargs:
+            raise TypeError(f"{name}: a custom_jvp cannot take {sorted(kwargs)} by keyword only")
+        fixed = [args[i] for i in self._fixed]
+        inputs, arguments = separate(tuple(x for i, x in enumerate(args) if i not in self._fixed))
+        templates: list[Template] = []
+
+        def forward(tensors: list[Tensor]) -> Answer:
+            values = list(arguments.fill(tensors))
+            for position, value in zip(self._fixed, fixed, strict=True):
+                values.insert(position, value)
+            output = self._f(*values)
+            outputs, template = separate(output)
+            templates.append(template)
+            count, dtypes = len(tensors), [y.dtype for y in outputs]
+            leaves, structure = tree.flatten(output)
+            arrays = [is_array(leaf) for leaf in leaves]
+
+            def jvp(given: list[Tensor]) -> list[Tensor | None]:
+                point, tangents = given[:count], given[count + len(dtypes) :]
+                pair = rule(*fixed, arguments.fill(point), arguments.fill(tangents))
+                if not (isinstance(pair, tuple | list) and len(pair) == 2):
+                    raise TypeError(f"{name}: the rule must return a pair (output, tangent)")
+                found = tree.leaves_like(structure, pair[1], f"{name}: the tangent")
+                typed = zip(itertools.compress(found, arrays), dtypes, strict=True)
+                return [None if v is None else asarray(v, dtype) for v, dtype in typed]
+
+            return Answer(outputs, jvp=jvp)
+
+        native = NativeFunction(name, forward, new=lib.UG_NewCustomGradientFunction)
+        results = outputs_of(lib.UG_CallVariadic, native.handle, *handles(inputs))
+        return templates[0].fill(results)

@@ -18,7 +18,7 @@ from unigrad._tensor import ArrayLike, Tensor, wrap
 
 
 class TensorSpec:
-    """Stands for an argument of `export_graph`. A size of None is left open, as for a batch."""
+    """The shape and dtype of a tensor. A size of None is left open, as for a batch."""
 
     def __init__(
         self, shape: Sequence[int | None], dtype: DTypeLike = float32, name: str | None = None

@@ -5,6 +5,7 @@ import threading
 from typing import Any
 
 from unigrad import raw_ops, tree
+from unigrad._callbacks import outputs_of
 from unigrad._context import Entered, current, entered_contexts, is_tracing, keepers
 from unigrad._errors import FailedPreconditionError
 from unigrad._function import is_array
@@ -165,6 +166,21 @@ class Pullback:
 
     def __call__(self, ys: list[Tensor], seeds: list[Tensor | None]) -> list[Tensor | None]:
         return self._tape._sweep(ys, seeds, self._sources, at_home=False)
+
+
+class Pushforward:
+    """The derivative of a recording, as a function of tangents that any thread may call."""
+
+    def __init__(self, tape: Tape, ys: list[Tensor], sources: list[Tensor]) -> None:
+        self._keepers = (*tape._outer_keepers, tape._keeper)  # Its graph may hold what they do.
+        with Entered(current(), self._keepers):
+            request = (tape._handle, *handles(ys), *handles(sources))
+            self._handle = create(lib.UG_Linearize, lib.UG_DeleteFunction, *request)
+
+    def __call__(self, tangents: list[Tensor]) -> list[Tensor | None]:
+        for keeper in keepers():
+            keeper.update({id(held): held for held in self._keepers if held is not keeper})
+        return outputs_of(lib.UG_CallVariadic, self._handle, *handles(tangents))
 
 
 def stop_gradient(nest: Any) -> Any:

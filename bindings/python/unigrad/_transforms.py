@@ -6,14 +6,12 @@ from typing import Any, TypeAlias
 
 from unigrad import raw_ops, tree
 from unigrad._callbacks import NativeFunction, name_of, outputs_of
-from unigrad._control_flow import scan
 from unigrad._creation import zeros
 from unigrad._function import is_array
 from unigrad._library import lib
 from unigrad._operands import asarray, counted, handles, operand
-from unigrad._shapes import moveaxis
 from unigrad._status import create
-from unigrad._tape import Pullback, Tape, seeds_like
+from unigrad._tape import Pullback, Pushforward, Tape, seeds_like
 from unigrad._tensor import Tensor, describe, known_shape, with_weakness
 
 _Callable: TypeAlias = Callable[..., Any]
@@ -74,6 +72,23 @@ class _Subject:
         arguments = counted(range(max(len(self.xs), 1)))
         derivative = create(transform, lib.UG_DeleteFunction, native.handle, *arguments)
         return outputs_of(lib.UG_CallVariadic, derivative, *handles(inputs))
+
+    def record(self) -> tuple[Tape, list[Tensor], list[Tensor]]:
+        """A persistent tape of one run, with its sources and targets."""
+        with Tape(persistent=True, zero_gradients=True) as tape:
+            # As new tensors, so that other uses of the same ones do not count.
+            sources = [raw_ops.Identity(x) for x in self.xs]
+            tape.watch(sources)
+            ys = self.run(sources)
+        return tape, sources, ys
+
+    def vectors(self, tangents: Sequence[Any]) -> list[Tensor]:
+        given = zip(self.xs, seeds_like(self.structure, tangents, "the tangents"), strict=True)
+        return [raw_ops.ZerosLike(x) if v is None else asarray(v, x.dtype) for x, v in given]
+
+    def like_tangents(self, tangents: Sequence[Tensor | None]) -> Any:
+        found = zip(self.ys, tangents, strict=True)
+        return self.like_outputs([raw_ops.ZerosLike(y) if v is None else v for y, v in found])
 
     def like_primals(self, tensors: Sequence[Any]) -> Any:
         return tree.unflatten(self.structure, _like(tensors, self.xs))
@@ -137,11 +152,7 @@ def grad(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable
 def vjp(f: _Callable, *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
     """`f(*primals)`, a function from a cotangent like it to a tuple like `primals`, and any aux."""
     subject = _Subject(f, primals, has_aux)
-    with Tape(persistent=True, zero_gradients=True) as tape:
-        # As new tensors, so that other uses of the same ones do not count.
-        sources = [raw_ops.Identity(x) for x in subject.xs]
-        tape.watch(sources)
-        ys = subject.run(sources)
+    tape, sources, ys = subject.record()
     sweep, inputs, outputs = Pullback(tape, sources), subject.structure, subject.output_structure
 
     def pull_back(cotangent: Any) -> Any:
@@ -162,27 +173,34 @@ def jvp(
     if not isinstance(primals, tuple | list) or not isinstance(tangents, tuple | list):
         raise TypeError("jvp: primals and tangents must be tuples or lists, of an item an argument")
     subject = _Subject(f, primals, has_aux)
-    given = zip(subject.xs, seeds_like(subject.structure, tangents, "the tangents"), strict=True)
-    vectors = [raw_ops.ZerosLike(x) if v is None else asarray(v, x.dtype) for x, v in given]
-    results = subject.transformed(lib.UG_NewJvp, subject.run, vectors)
-    found = zip(subject.ys, results[len(subject.ys) :], strict=True)
-    tangent = subject.like_outputs([raw_ops.ZerosLike(y) if v is None else v for y, v in found])
+    results = subject.transformed(lib.UG_NewJvp, subject.run, subject.vectors(tangents))
+    tangent = subject.like_tangents(results[len(subject.ys) :])
     output = subject.like_outputs(results)
     return (output, tangent, subject.aux) if has_aux else (output, tangent)
 
 
-def jacobian(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
-    """A function that returns the derivative of each output by each chosen argument.
+def linearize(f: _Callable, *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
+    """`f(*primals)`, a compiled function from tangents like `primals` to one like it, and any aux.
 
-    The result is a nest like the outputs of nests like the arguments. A block has the output's
-    shape followed by the argument's. It takes a backward pass for each element of the outputs.
+    That function does not run `f` again.
     """
+    subject = _Subject(f, primals, has_aux)
+    tape, sources, ys = subject.record()
+    linear = Pushforward(tape, ys, sources)
 
+    def push_forward(*tangents: Any) -> Any:
+        return subject.like_tangents(linear(subject.vectors(tangents)))
+
+    output = subject.like_outputs(ys)
+    return (output, push_forward, subject.aux) if has_aux else (output, push_forward)
+
+
+def _jacobian(transform: Any, f: _Callable, argnums: Argnums, has_aux: bool) -> _Callable:
     @functools.wraps(f, updated=())
     def derivative(*args: Any, **kwargs: Any) -> Any:
         partial, point = _select(f, argnums, args, kwargs)
         subject = _Subject(partial, [point], has_aux)
-        blocks = subject.transformed(lib.UG_NewJacobian, subject.run)
+        blocks = subject.transformed(transform, subject.run)
 
         def row(i: int, y: Tensor) -> Any:
             if y.dtype.kind == "f":
@@ -199,49 +217,25 @@ def jacobian(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Call
     return derivative
 
 
-def hessian(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
-    """The Jacobian of the Jacobian."""
-    return jacobian(jacobian(f, argnums, has_aux), argnums, has_aux)
+def jacobian(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
+    """A function that returns the derivative of each output by each chosen argument.
 
-
-def _spread(axes: Any, nest: Any) -> list[int | None]:
-    """An axis for each leaf. An integer or None in `axes` stands for all leaves below it."""
-    if axes is None or isinstance(axes, int):
-        return [axes] * len(tree.leaves(nest))
-    mine, theirs = tree.children(axes), tree.children(nest)
-    other_keys = isinstance(axes, dict) and isinstance(nest, dict) and axes.keys() != nest.keys()
-    if len(mine) != len(theirs) or other_keys:
-        raise ValueError(f"vmap: the axes {axes} do not match the structure of the values")
-    return [axis for pair in zip(mine, theirs, strict=True) for axis in _spread(*pair)]
-
-
-def vmap(f: _Callable, in_axes: Any = 0, out_axes: Any = 0) -> _Callable:
-    """A function that applies `f` to each slice along `in_axes`, and stacks along `out_axes`.
-
-    An input axis of None passes the argument whole, and an output axis of None takes the first
-    slice's result. It is a loop, and does not batch the ops.
+    The result is a nest like the outputs of nests like the arguments. A block has the output's
+    shape followed by the argument's. It takes one batch of passes, in the cheaper direction.
     """
+    return _jacobian(lib.UG_NewJacobian, f, argnums, has_aux)
 
-    @functools.wraps(f, updated=())
-    def mapped(*args: Any, **kwargs: Any) -> Any:
-        leaves, structure = tree.flatten((args, kwargs))
-        axes = _spread((in_axes, 0), (args, kwargs))
-        sliced = {
-            i: moveaxis(leaves[i], axis, 0) for i, axis in enumerate(axes) if axis is not None
-        }
-        if not sliced:
-            raise ValueError("vmap: no argument has an axis to map over")
-        whole = [asarray(x) if hasattr(x, "__array__") and is_array(x) else x for x in leaves]
 
-        def body(_: None, slices: dict[int, Tensor]) -> tuple[None, Any]:
-            args, kwargs = tree.unflatten(structure, (slices.get(*x) for x in enumerate(whole)))
-            return None, f(*args, **kwargs)
+def jacfwd(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
+    """`jacobian` by a forward pass for each element of the arguments, which keeps no tape."""
+    return _jacobian(lib.UG_NewJacobianForward, f, argnums, has_aux)
 
-        stacked = scan(body, None, sliced)[1]
-        ys, shape = tree.flatten(stacked)
-        placed = zip(ys, _spread(out_axes, stacked), strict=True)
-        return tree.unflatten(
-            shape, [y[0] if to is None else moveaxis(y, 0, to) for y, to in placed]
-        )
 
-    return mapped
+def jacrev(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
+    """`jacobian` by a backward pass for each element of the outputs."""
+    return _jacobian(lib.UG_NewJacobianReverse, f, argnums, has_aux)
+
+
+def hessian(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
+    """The Jacobian of the Jacobian: forward over reverse."""
+    return jacfwd(jacrev(f, argnums, has_aux), argnums, has_aux)

@@ -555,6 +555,7 @@ unsafe extern "C" { pub fn UG_Watch(r#tape: *mut UG_Context, r#tensor: *mut UG_T
 unsafe extern "C" { pub fn UG_IsTracked(r#ctx: *const UG_Context, r#tensor: *const UG_Tensor) -> i32; }
 unsafe extern "C" { pub fn UG_Gradient(r#tape: *mut UG_Context, r#targets: *const *mut UG_Tensor, r#seeds_or_null: *const *mut UG_Tensor, r#num_targets: i32, r#sources: *const *mut UG_Tensor, r#num_sources: i32, r#gradients: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_GradientInto(r#ctx: *mut UG_Context, r#tape: *mut UG_Context, r#targets: *const *mut UG_Tensor, r#seeds_or_null: *const *mut UG_Tensor, r#num_targets: i32, r#sources: *const *mut UG_Tensor, r#num_sources: i32, r#gradients: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_Linearize(r#tape: *mut UG_Context, r#targets: *const *mut UG_Tensor, r#num_targets: i32, r#sources: *const *mut UG_Tensor, r#num_sources: i32, r#status: *mut UG_Status) -> *mut UG_Function; }
 unsafe extern "C" { pub fn UG_NewTensor(r#ctx: *mut UG_Context, r#dtype: UG_DataType, r#dims: *const i64, r#rank: i32, r#data: *const c_void, r#bytes: usize, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_NewScalar(r#ctx: *mut UG_Context, r#dtype: UG_DataType, r#value: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorType(r#tensor: *const UG_Tensor) -> UG_DataType; }
@@ -580,7 +581,12 @@ unsafe extern "C" { pub fn UG_NewGradientFunction(r#function: *mut UG_Function, 
 unsafe extern "C" { pub fn UG_NewValueAndGradient(r#function: *mut UG_Function, r#arguments: *const i32, r#count: i32, r#status: *mut UG_Status) -> *mut UG_Function; }
 unsafe extern "C" { pub fn UG_NewJvp(r#function: *mut UG_Function, r#arguments: *const i32, r#count: i32, r#status: *mut UG_Status) -> *mut UG_Function; }
 unsafe extern "C" { pub fn UG_NewJacobian(r#function: *mut UG_Function, r#arguments: *const i32, r#count: i32, r#status: *mut UG_Status) -> *mut UG_Function; }
+unsafe extern "C" { pub fn UG_NewJacobianForward(r#function: *mut UG_Function, r#arguments: *const i32, r#count: i32, r#status: *mut UG_Status) -> *mut UG_Function; }
+unsafe extern "C" { pub fn UG_NewJacobianReverse(r#function: *mut UG_Function, r#arguments: *const i32, r#count: i32, r#status: *mut UG_Status) -> *mut UG_Function; }
 unsafe extern "C" { pub fn UG_NewHvp(r#function: *mut UG_Function, r#arguments: *const i32, r#count: i32, r#status: *mut UG_Status) -> *mut UG_Function; }
+unsafe extern "C" { pub fn UG_NewVmap(r#function: *mut UG_Function, r#arguments: *const i32, r#count: i32, r#status: *mut UG_Status) -> *mut UG_Function; }
+unsafe extern "C" { pub fn UG_ImplicitRoot(r#ctx: *mut UG_Context, r#residual: *mut UG_Function, r#linear_solver_or_null: *mut UG_Function, r#solution: *const *mut UG_Tensor, r#count: i32, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_FixedPoint(r#ctx: *mut UG_Context, r#step: *mut UG_Function, r#initial: *const *mut UG_Tensor, r#count: i32, r#outputs: *mut *mut UG_Tensor, r#tolerance: f64, r#max_steps: i64, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_AdoptTensor(r#ctx: *mut UG_Context, r#dtype: UG_DataType, r#dims: *const i64, r#rank: i32, r#data: *const c_void, r#bytes: usize, r#user: *mut c_void, r#destroy: Option<unsafe extern "C" fn(_: *mut c_void)>, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorToDLPack(r#tensor: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut DLManagedTensorVersioned; }
 unsafe extern "C" { pub fn UG_TensorFromDLPack(r#ctx: *mut UG_Context, r#managed: *mut DLManagedTensorVersioned, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -625,6 +631,7 @@ unsafe extern "C" { pub fn UG_WithKey(r#function: *mut UG_Function, r#key: *cons
 unsafe extern "C" { pub fn UG_SetResults(r#results: *mut UG_Results, r#tensors: *const *mut UG_Tensor, r#count: i32, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_SetResultsNote(r#results: *mut UG_Results, r#user: *mut c_void, r#destroy: Option<unsafe extern "C" fn(_: *mut c_void)>, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_SetResultsGradient(r#results: *mut UG_Results, r#backward: UG_Model, r#user: *mut c_void, r#destroy: Option<unsafe extern "C" fn(_: *mut c_void)>, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_SetResultsJvp(r#results: *mut UG_Results, r#rule: UG_Model, r#user: *mut c_void, r#destroy: Option<unsafe extern "C" fn(_: *mut c_void)>, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_CallVariadic(r#ctx: *mut UG_Context, r#function: *mut UG_Function, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#status: *mut UG_Status) -> *mut UG_Results; }
 unsafe extern "C" { pub fn UG_IfVariadic(r#ctx: *mut UG_Context, r#condition: *mut UG_Tensor, r#then_branch: *mut UG_Function, r#else_branch: *mut UG_Function, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#status: *mut UG_Status) -> *mut UG_Results; }
 unsafe extern "C" { pub fn UG_ScanVariadic(r#ctx: *mut UG_Context, r#body: *mut UG_Function, r#carries: *const *mut UG_Tensor, r#num_carries: i32, r#sequences: *const *mut UG_Tensor, r#num_sequences: i32, r#options_or_null: *const UG_LoopOptions, r#status: *mut UG_Status) -> *mut UG_Results; }
@@ -633,11 +640,13 @@ unsafe extern "C" { pub fn UG_GetResults(r#ctx: *mut UG_Context, r#results: *con
 unsafe extern "C" { pub fn UG_ResultsNote(r#results: *const UG_Results) -> *mut c_void; }
 unsafe extern "C" { pub fn UG_DeleteResults(r#results: *mut UG_Results); }
 unsafe extern "C" { pub fn UG_WithCustomGradient(r#forward: *mut UG_Function, r#backward: *mut UG_Function, r#status: *mut UG_Status) -> *mut UG_Function; }
+unsafe extern "C" { pub fn UG_WithCustomJvp(r#forward: *mut UG_Function, r#rule: *mut UG_Function, r#status: *mut UG_Status) -> *mut UG_Function; }
 unsafe extern "C" { pub fn UG_NewOpDefinition(r#name: *const c_char, r#num_inputs: i32, r#num_outputs: i32, r#user: *mut c_void, r#destroy: Option<unsafe extern "C" fn(_: *mut c_void)>, r#status: *mut UG_Status) -> *mut UG_OpDefinition; }
 unsafe extern "C" { pub fn UG_DeleteOpDefinition(r#definition: *mut UG_OpDefinition); }
 unsafe extern "C" { pub fn UG_RegisterOp(r#definition: *const UG_OpDefinition, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_SetOpSummary(r#definition: *mut UG_OpDefinition, r#summary: *const c_char, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_SetOpStateful(r#definition: *mut UG_OpDefinition, r#stateful: i32, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_SetOpStacked(r#definition: *mut UG_OpDefinition, r#stacked: i32, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_DeclareAttrBool(r#definition: *mut UG_OpDefinition, r#name: *const c_char, r#value: i32, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_DeclareAttrInt(r#definition: *mut UG_OpDefinition, r#name: *const c_char, r#value: i64, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_DeclareAttrFloat(r#definition: *mut UG_OpDefinition, r#name: *const c_char, r#value: f64, r#status: *mut UG_Status) -> UG_Code; }

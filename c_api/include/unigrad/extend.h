@@ -22,6 +22,15 @@ extern "C" {
  * `forward` is. Any thread may make or call it. */
 UG_Function* UG_WithCustomGradient(UG_Function* forward, UG_Function* backward, UG_Status* status);
 
+/* The same with the derivative given for forward mode:
+ *
+ *   rule(inputs..., outputs..., a tangent like each input...) -> a tangent like each output, or
+ * NULL
+ *
+ * A tangent is zeros for an input that has none. Reverse mode transposes the rule, which must
+ * therefore be made of ops and be linear in the tangents. `forward` must not be variadic. */
+UG_Function* UG_WithCustomJvp(UG_Function* forward, UG_Function* rule, UG_Status* status);
+
 /* A new op while it is being described. The caller deletes it, registered or not. For one thread at
  * a time. */
 typedef struct UG_OpDefinition UG_OpDefinition;
@@ -44,6 +53,10 @@ UG_Code UG_SetOpSummary(UG_OpDefinition* definition, const char* summary, UG_Sta
 /* If nonzero, the op has effects or hidden state: it is never folded, merged, hoisted, reordered,
  * recomputed or dropped from a function. Otherwise any of these may happen. */
 UG_Code UG_SetOpStateful(UG_OpDefinition* definition, int32_t stateful, UG_Status* status);
+
+/* If nonzero, the op also takes stacks of its inputs, all with the same leading axes, and returns
+ * stacks of its outputs. UG_NewVmap then runs it once, and otherwise once for each example. */
+UG_Code UG_SetOpStacked(UG_OpDefinition* definition, int32_t stacked, UG_Status* status);
 
 /* Each adds an attribute, named as an op is, and copies its default. */
 UG_Code UG_DeclareAttrBool(UG_OpDefinition* definition, const char* name, int32_t value,

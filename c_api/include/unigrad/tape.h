@@ -27,9 +27,10 @@ UG_Context* UG_NewTape(UG_Context* parent, uint32_t flags, UG_Status* status);
 UG_Code UG_Watch(UG_Context* tape, UG_Tensor* tensor, UG_Status* status);
 
 /* 1 if `tensor` holds floats, and a tape among `ctx` and its parents that is recording watches it
- * or has recorded how it follows from a watched one. Its elements would then leave the library
- * without their gradient. Otherwise 0, and for NULL. A tape is not recording while it computes a
- * gradient, nor once it is used up or deleted. A tracing context has no parent. */
+ * or has recorded how it follows from a watched one; or if it has a tangent in forward mode. Its
+ * elements would then leave the library without their gradient. Otherwise 0, and for NULL. A tape
+ * is not recording while it computes a gradient, nor once it is used up or deleted. A tracing
+ * context has no parent. */
 int32_t UG_IsTracked(const UG_Context* ctx, const UG_Tensor* tensor);
 
 /* Sets gradients[j] to the gradient of the sum of all targets[i] * seeds[i] with respect to
@@ -51,6 +52,13 @@ UG_Code UG_GradientInto(UG_Context* ctx, UG_Context* tape, UG_Tensor* const* tar
                         UG_Tensor* const* seeds_or_null, int32_t num_targets,
                         UG_Tensor* const* sources, int32_t num_sources, UG_Tensor** gradients,
                         UG_Status* status);
+
+/* The derivative of what the tape has recorded, as a traced function from a tangent like each
+ * source to a tangent like each target, or NULL for one that is not of floats. It holds the slopes
+ * that it needs, and can be called wherever the targets can be used. This counts as asking the tape
+ * for a gradient. The caller deletes the function. */
+UG_Function* UG_Linearize(UG_Context* tape, UG_Tensor* const* targets, int32_t num_targets,
+                          UG_Tensor* const* sources, int32_t num_sources, UG_Status* status);
 
 #ifdef __cplusplus
 }

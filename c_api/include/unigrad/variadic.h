@@ -61,6 +61,10 @@ UG_Code UG_SetResultsNote(UG_Results* results, void* user, void (*destroy)(void*
 UG_Code UG_SetResultsGradient(UG_Results* results, UG_Model backward, void* user,
                               void (*destroy)(void*), UG_Status* status);
 
+/* In place of that, sets a rule as UG_WithCustomJvp takes, which may use residuals too. */
+UG_Code UG_SetResultsJvp(UG_Results* results, UG_Model rule, void* user, void (*destroy)(void*),
+                         UG_Status* status);
+
 /* UG_Call, UG_If and UG_Scan for functions of any kind, with as many outputs as there turn out to
  * be. The caller deletes the results. Only those of UG_CallVariadic have a note. */
 UG_Results* UG_CallVariadic(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,

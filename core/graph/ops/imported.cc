@@ -8,6 +8,7 @@
 #include "core/context/op_builder.h"
 #include "core/graph/control_flow.h"
 #include "core/graph/unsupported.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/tensor/print.h"
 
@@ -87,7 +88,8 @@ void AddChecks(OpList& ops) {
       .Composite(Require)
       .Gradients(kNothing, [](Backward& b) { b.Add(0, b.upstream()); })
       .Routes(Routing::kMoves)
-      .Bounded(BoundsOfInput);
+      .Bounded(BoundsOfInput)
+      .BatchedBy(BatchPassingOn);
 
   ops.Add("_CheckNumerics", "Identity that fails on a NaN or an infinity, also in its gradient.")
       .Input("input", kFloats)
@@ -102,7 +104,8 @@ void AddChecks(OpList& ops) {
                       {b.upstream()},
                       {{"message", b.op().String("message") + " (in its gradient)"}});
                 })
-      .Reach([](Backward& b, int /*i*/) { return b.reach(); });
+      .Reach([](Backward& b, int /*i*/) { return b.reach(); })
+      .BatchedBy(BatchPassingOn);
 }
 
 void AddGradientMarks(OpList& ops) {
@@ -114,7 +117,8 @@ void AddGradientMarks(OpList& ops) {
       .Infer([](Inference& s) { return PassOn(s, s.num_inputs()); })
       .Composite([](Expansion& e) { OutputFirst(e, e.num_inputs()); })
       .Gradients(kNothing,
-                 [](Backward& b) { b.Fail(absl::UnimplementedError(b.op().String("message"))); });
+                 [](Backward& b) { b.Fail(absl::UnimplementedError(b.op().String("message"))); })
+      .BatchedBy(BatchPassingOn);
 
   ops.Add("_WithGradient", "Passes on a node's results, with the gradient of a GradientOverride.")
       .InputList("input", kAnyDType, "T", "")

@@ -1,5 +1,7 @@
 // Ops that hold graphs. Their expansions are the reference semantics; a runtime compiles them.
 
+#include "core/transforms/batching/control.h"
+
 #include <algorithm>
 
 #include "core/context/op_builder.h"
@@ -7,6 +9,7 @@
 #include "core/graph/control_flow.h"
 #include "core/graph/replay.h"
 #include "core/tensor/list.h"
+#include "core/transforms/forward/control.h"
 #include "core/transforms/reverse/control_gradients.h"
 
 namespace ug {
@@ -107,6 +110,8 @@ OpBuilder Call(OpList& ops, const char* name, const char* summary) {
       .Attribute("f", AttrKind::kObject)
       .Wrapper("-")
       .Kind(OpKind::kCall)
+      .BatchedBy(BatchCall)
+      .ForwardBy(CallForward)
       .Composite(ExpandCall);
 }
 
@@ -145,7 +150,9 @@ void AddControlOps(OpList& ops) {
       .Infer(InferWhile)
       .Composite(ExpandWhile)
       .Gradients(kInputs | kOutputs, WhileGradient)
-      .Routes(Routing::kDelegates);
+      .Routes(Routing::kDelegates)
+      .BatchedBy(BatchWhile)
+      .ForwardBy(WhileForward);
   loop.def().record = RecordWhile;
 
   OpBuilder branch = ops.Add("If", "A branch: see `UG_If`.");
@@ -159,7 +166,9 @@ void AddControlOps(OpList& ops) {
       .Infer(InferIf)
       .Composite(ExpandIf)
       .Gradients(kInputs | kOutputs, IfGradient)
-      .Routes(Routing::kDelegates);
+      .Routes(Routing::kDelegates)
+      .BatchedBy(BatchIf)
+      .ForwardBy(IfForward);
   branch.def().record = RecordIf;
   branch.def().records_expansion = [](Context& context, const Op&) {
     return context.trace() == nullptr;

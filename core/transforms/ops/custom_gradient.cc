@@ -1,6 +1,8 @@
 // The ops that give a function a custom gradient. Only tapes tell them from what they stand for.
 
 #include "core/context/op_builder.h"
+#include "core/transforms/batching/custom_rules.h"
+#include "core/transforms/forward/custom_tangents.h"
 #include "core/transforms/reverse/custom_call.h"
 #include "core/transforms/reverse/user_rule.h"
 
@@ -56,7 +58,8 @@ void AddCustomGradientOps(OpList& ops) {
           e.Output(Identity(e.input(i)));
         }
       })
-      .Gradients(kInputs | kOutputs, CustomGradient);
+      .Gradients(kInputs | kOutputs, CustomGradient)
+      .ForwardBy(CustomGradientForward);
 
   ops.Add("_CustomCall", "Calls a traced function with a custom gradient; gives its residuals too.")
       .InputList("args", kAnyDType, "Tin", "")
@@ -68,7 +71,9 @@ void AddCustomGradientOps(OpList& ops) {
       .Attribute("num_results", AttrKind::kInt)
       .Infer([](Inference& s) { return Def<"_Checkpoint">().infer(s); })  // As any call of "f".
       .Composite(ExpandCustomCall)
-      .Gradients(kInputs | kOutputs, CustomCallGradient);
+      .Gradients(kInputs | kOutputs, CustomCallGradient)
+      .BatchedBy(BatchCustomCall)
+      .ForwardBy(CustomCallForward);
 
   ops.Add("_OpaqueGradient", "A gradient that depends on `arguments` in a way that no tape saw.")
       .Input("gradient", kAnyDType)

@@ -4,6 +4,7 @@
 
 #include "core/function/surroundings.h"
 #include "core/graph/replay.h"
+#include "core/transforms/reverse/tape.h"
 #include "core/transforms/reverse/tape_stack.h"
 #include "core/transforms/reverse/user_rule.h"
 
@@ -26,27 +27,29 @@ struct CustomCall {
         num_inputs(static_cast<int>(op.Int("num_inputs"))),
         num_results(static_cast<int>(op.Int("num_results"))) {}
 
-  // Runs the backward function for one run of the node, which had these `inputs` and `outputs`.
-  // Traced inside the forward trace, it captures exactly the residuals that it reads.
-  Status CallBackward(Inputs inputs, Inputs outputs, Context& context, Inputs arguments,
-                      Outputs& gradients) const {
+  // Runs the backward function, or its tangent rule, for one run of the node, which had these
+  // `inputs` and `outputs`. Traced inside the forward trace, it captures exactly the residuals that
+  // it reads.
+  Status CallRule(const Function& rule, Inputs inputs, Inputs outputs, Context& context,
+                  Inputs arguments, Outputs& gradients) const {
     const auto call = [&](Context& inner, Inputs parameters, Outputs& results) {
-      return backward.Call(inner, parameters, results);
+      return rule.Call(inner, parameters, results);
     };
     // It has to agree with what it captures, even where a context replays graphs in other dtypes.
     std::vector<TensorSpec> specs = SpecsOf(arguments);
     for (int i = 0; i < specs.size(); ++i) {
+      const int at = &rule == &backward ? i : i % (num_inputs + num_results);
       const int id =
-          i < num_inputs ? graph.parameters[i] : graph.results[(i - num_inputs) % num_results];
+          at < num_inputs ? graph.parameters[at] : graph.results[(at - num_inputs) % num_results];
       specs[i].dtype = graph.spec(id).dtype;
     }
-    if (!forward.trace && (!backward.traces() || specs == SpecsOf(arguments))) {
+    if (!forward.trace && (!rule.traces() || specs == SpecsOf(arguments))) {
       return call(context, arguments, gradients);
     }
     const Trace* around = forward.trace ? forward.trace.get() : context.trace();
     UG_ASSIGN_OR_RETURN(
         const Closure closure,
-        TraceBody(*New<Surroundings>(around, context.evaluator()), backward.name(), specs, call));
+        TraceBody(*New<Surroundings>(around, context.evaluator()), rule.name(), specs, call));
     Outputs operands(arguments.begin(), arguments.end());
     for (const TensorRef& residual : closure.captures) {
       operands.push_back(ValueOf(residual, inputs, outputs));
@@ -104,11 +107,7 @@ Status ExpandEagerly(const CustomCall& call, Expansion& e) {
     UG_RETURN_IF_ERROR(Replay(call.graph, context, operands, values));
     results.assign(values.begin(), values.begin() + call.num_results);
     for (TensorRef& result : results) UG_RETURN_IF_ERROR(Refresh(context, result));
-    const auto model = [op = e.op(), operands, values](Context& inner, Inputs all,
-                                                       Outputs& gradients) {
-      return CustomCall(op).CallBackward(Borrow(operands), Borrow(values), inner, all, gradients);
-    };
-    backward = New<Function>(call.backward.name(), call.num_inputs, model, /*traces=*/false);
+    backward = BackwardOfRun(e.op(), Borrow(operands), Borrow(values));
     return OkStatus();
   };
   Outputs results;
@@ -154,7 +153,7 @@ class CustomCallRule {
     TensorPointers outputs;
     for (int i = 0; i < b_.num_inputs(); ++i) inputs.push_back(b_.input(i).tensor());
     for (int i = 0; i < b_.num_outputs(); ++i) outputs.push_back(b_.output(i).tensor());
-    return call_.CallBackward(inputs, outputs, context, arguments, gradients);
+    return call_.CallRule(call_.backward, inputs, outputs, context, arguments, gradients);
   }
 
   // Replays under a tape the part of the graph that `outputs` need, and sweeps back to `inputs`.
@@ -223,7 +222,7 @@ class CustomCallRule {
 }  // namespace
 
 Status EmitCustomCall(const std::string& name, CustomForward forward, Residuals residuals,
-                      Context& context, Inputs inputs, Outputs& outputs) {
+                      Context& context, Inputs inputs, Outputs& outputs, Outputs* wanted) {
   Ref<const Function> backward;
   const auto body = [&](Context& builder, Inputs /*none*/, Outputs& results) {
     Outputs parameters;
@@ -257,7 +256,13 @@ Status EmitCustomCall(const std::string& name, CustomForward forward, Residuals 
                                      {"forward_trace", kept},
                                      {"num_inputs", inputs.size()},
                                      {"num_results", num_results}});
-  UG_RETURN_IF_ERROR(context.Execute(op, WithCaptures(inputs, closure), outputs));
+  const TensorPointers operands = WithCaptures(inputs, closure);
+  UG_RETURN_IF_ERROR(context.Execute(op, operands, outputs));
+  if (wanted != nullptr) {
+    const CustomCall call(op);
+    const TensorPointers all = Borrow(outputs);
+    for (TensorRef& residual : *wanted) residual = call.ValueOf(residual, operands, all);
+  }
   outputs.resize(num_results);
   return OkStatus();
 }
@@ -268,6 +273,22 @@ void ExpandCustomCall(Expansion& e) {
 }
 
 void CustomCallGradient(Backward& b) { b.Check(CustomCallRule(b).Apply()); }
+
+Ref<const Function> BackwardOfRun(const Op& op, Inputs inputs, Inputs outputs) {
+  const auto bound = [&](const Function& rule) {
+    const auto model = [op, &rule, held_inputs = Outputs(inputs.begin(), inputs.end()),
+                        held_outputs = Outputs(outputs.begin(), outputs.end())](
+                           Context& context, Inputs arguments, Outputs& results) {
+      return CustomCall(op).CallRule(rule, Borrow(held_inputs), Borrow(held_outputs), context,
+                                     arguments, results);
+    };
+    return New<Function>(rule.name(), Function::kVariadic, model, /*traces=*/false);
+  };
+  const Function& backward = CustomCall(op).backward;
+  const Ref<Function> function = bound(backward);
+  if (const Function* rule = backward.tangent_rule()) function->set_tangent_rule(bound(*rule));
+  return function;
+}
 
 Status AttachGradient(Context& context, const Ref<const Function>& backward, Inputs inputs,
                       Outputs& results) {

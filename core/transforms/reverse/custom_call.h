@@ -14,10 +14,15 @@
 
 namespace ug {
 
+// `forward` may leave some of its residuals in `wanted`, which are replaced with the node's
+// outputs.
 Status EmitCustomCall(const std::string& name, CustomForward forward, Residuals residuals,
-                      Context& context, Inputs inputs, Outputs& outputs);
+                      Context& context, Inputs inputs, Outputs& outputs, Outputs* wanted = nullptr);
 void ExpandCustomCall(Expansion& e);
 void CustomCallGradient(Backward& b);
+
+// The backward function for one run of the node, which had these inputs and outputs.
+Ref<const Function> BackwardOfRun(const Op& op, Inputs inputs, Inputs outputs);
 
 // Replaces `results` with equal tensors, whose gradient by `inputs` is that of `backward`.
 Status AttachGradient(Context& context, const Ref<const Function>& backward, Inputs inputs,

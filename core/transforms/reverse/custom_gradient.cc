@@ -4,6 +4,7 @@
 #include "core/transforms/reverse/custom_gradient.h"
 
 #include "core/transforms/reverse/custom_call.h"
+#include "core/transforms/reverse/tape.h"
 #include "core/transforms/reverse/tape_stack.h"
 
 namespace ug {

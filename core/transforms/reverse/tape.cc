@@ -14,11 +14,6 @@ namespace {
 
 constexpr DTypeSet kDifferentiable = kInexact | kIndices | DType::kVariant;
 
-uint64_t ReserveIdentities(uint64_t count) {
-  static constinit std::atomic<uint64_t> next = 1;
-  return next.fetch_add(count, std::memory_order_relaxed);
-}
-
 // Whether the op is or holds one with a rule for steepness, or a composite that could expand to
 // one.
 bool MayHoldSteepOp(const Op& op) {
@@ -29,6 +24,13 @@ bool MayHoldSteepOp(const Op& op) {
       return true;
   }
   return def.steep != nullptr || (def.expand && !def.gradient && !def.not_differentiable);
+}
+
+bool RunsUserRule(const Op& op) {
+  if (!op.def().runs_graph()) return op.def().gradient && op.CallsOut();
+  return std::ranges::any_of(Subgraphs(op), [](const Graph* graph) {
+    return std::ranges::any_of(graph->nodes, RunsUserRule, &Node::op);
+  });
 }
 
 // An outline would take as much room as a tiny tensor, a stand-in or a list's handle.
@@ -42,7 +44,7 @@ TensorRef Keep(Tensor* tensor, bool read) {
 }  // namespace
 
 Tape::Tape(Context& parent, TapeOptions options)
-    : Wrapper(parent), options_(options), first_identity_(ReserveIdentities(kIdentitiesPerTape)) {}
+    : Tracker(parent), options_(options), first_identity_(ReserveIdentities(kIdentitiesPerTape)) {}
 
 int32_t Tape::ForeignSlot(uint64_t identity) const {
   const auto found = foreign_slots_.find(identity);
@@ -76,16 +78,10 @@ Status Tape::Watch(Tensor& tensor) {
 }
 
 bool Tape::Records(const Op& op, Inputs inputs) const {
-  const OpDef& def = op.def();
-  if (closed_ || sweeping_ || def.not_differentiable) return false;
-  const int count = static_cast<int>(inputs.size());
-  // With a wrong count the parent reports the error.
-  if (def.list_input < 0 ? count != def.inputs.size() : count + 1 < def.inputs.size()) return false;
-  for (int i = 0; i < count; ++i) {
-    if (Tracks(*inputs[i]) && def.InputFor(i, count).differentiable) return true;
-  }
-  return false;
+  return !closed_ && !sweeping_ && TracksAnInput(*this, op, inputs);
 }
+
+bool Tape::HasUserRule() const { return std::ranges::any_of(entries_, RunsUserRule, &Entry::op); }
 
 Status Tape::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
   if (!Records(op, inputs)) return parent().Execute(op, inputs, outputs);

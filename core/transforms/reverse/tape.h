@@ -8,8 +8,8 @@
 
 #include "core/context/backward.h"
 #include "core/context/bounds.h"
-#include "core/context/context.h"
 #include "core/tensor/hash_map.h"
+#include "core/transforms/tracker.h"
 
 namespace ug {
 
@@ -21,7 +21,7 @@ struct TapeOptions {
   bool provisional = false;
 };
 
-class Tape final : public Wrapper {
+class Tape final : public Tracker {
  public:
   // What is known of a tracked tensor, as far as steep ops go: see reach.h.
   struct Terrain {
@@ -35,10 +35,8 @@ class Tape final : public Wrapper {
   Status Execute(const Op& op, Inputs inputs, Outputs& outputs) override;
 
   Status Watch(Tensor& tensor);
-  // Whether the tensor is watched or depends differentiably on one that is.
-  bool Tracks(const Tensor& tensor) const { return SlotOf(tensor) >= 0; }
-  // Whether executing `op` on `inputs` would be recorded.
-  bool Records(const Op& op, Inputs inputs) const;
+  bool Tracks(const Tensor& tensor) const override { return SlotOf(tensor) >= 0; }
+  bool Records(const Op& op, Inputs inputs) const override;
   // Whether it would record the op between casts, so that the gradient of narrow floats is computed
   // and summed in the wider dtype. A slice is not, since its gradient must cost O(slice).
   static bool Widens(const Op& op, Inputs inputs);
@@ -61,6 +59,9 @@ class Tape final : public Wrapper {
   void Expose(const Tensor& tensor);
   bool Exposed(const Tensor& tensor);
   bool HasSteepOp();
+
+  // Whether it has recorded an op whose gradient a user has written, or a graph with one.
+  bool HasUserRule() const;
 
   // Drops the records. From then on the tape only forwards.
   void Close();

@@ -1,4 +1,4 @@
-// The tapes that see the ops of a context.
+// The tapes and forward modes that see the ops of a context.
 
 #ifndef UNIGRAD_CORE_TRANSFORMS_REVERSE_TAPE_STACK_H_
 #define UNIGRAD_CORE_TRANSFORMS_REVERSE_TAPE_STACK_H_
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/transforms/reverse/tape.h"
+#include "core/transforms/tracker.h"
 
 namespace ug {
 
@@ -16,20 +16,20 @@ class TapeStack {
   explicit TapeStack(Context& context) {
     for (Context* at = &context; auto* wrapper = dynamic_cast<Wrapper*>(at);
          at = &wrapper->parent()) {
-      if (auto* tape = dynamic_cast<Tape*>(wrapper)) tapes_.push_back(tape);
+      if (auto* tape = dynamic_cast<Tracker*>(wrapper)) tapes_.push_back(tape);
     }
   }
 
   bool empty() const { return tapes_.empty(); }
-  Tape& innermost() const { return *tapes_.front(); }
-  bool Contains(const Tape& tape) const { return std::ranges::count(tapes_, &tape) > 0; }
+  Tracker& innermost() const { return *tapes_.front(); }
+  bool Contains(const Tracker& tape) const { return std::ranges::count(tapes_, &tape) > 0; }
   // Whether any of them does.
   bool Tracks(const Tensor& tensor) const {
-    return std::ranges::any_of(tapes_, [&](const Tape* tape) { return tape->Tracks(tensor); });
+    return std::ranges::any_of(tapes_, [&](const Tracker* tape) { return tape->Tracks(tensor); });
   }
 
  private:
-  std::vector<Tape*> tapes_;
+  std::vector<Tracker*> tapes_;
 };
 
 }  // namespace ug
