@@ -11,7 +11,7 @@
 
 namespace ug {
 
-constexpr bool HasTangents(DType dtype) { return !(kIntegers | DType::kBool).contains(dtype); }
+constexpr bool HasTangents(DType dtype) { return IsInexact(dtype) || dtype == DType::kVariant; }
 
 // The derivative of a tensor along one direction.
 struct Tangent {

@@ -1,5 +1,6 @@
 // Triangular factors, and the solutions and inverses that come of them.
 
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/matrices.h"
 #include "core/ops/geometry/sizes.h"
@@ -141,7 +142,8 @@ void AddTriangularOps(OpList& ops) {
       .Attribute("lower", true)
       .Attribute("adjoint", false)
       .Infer(InferSolve)
-      .Gradients(InputAt(0) | kOutputs, SolveGradients);
+      .Gradients(InputAt(0) | kOutputs, SolveGradients)
+      .BatchedBy(BatchSolve);
 
   OnStacks(OfMatrices(ops, "Cholesky",
                       "The lower triangular L for which L * L' is the symmetric matrix that has "
@@ -201,7 +203,8 @@ void AddLuOps(OpList& ops) {
       .Attribute("adjoint", false)
       .Infer(InferSolve)
       .Composite(SolveByLu)
-      .Gradients(InputAt(0) | kOutputs, SolveGradients);
+      .Gradients(InputAt(0) | kOutputs, SolveGradients)
+      .BatchedBy(BatchSolve);
 
   OnStacks(
       OfMatrices(ops, "MatrixInverse",

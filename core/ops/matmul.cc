@@ -1,11 +1,12 @@
 // Matrix products, single and batched.
 
-#include "core/context/complex.h"
 #include "core/context/batching.h"
+#include "core/context/complex.h"
 #include "core/context/forward.h"
 #include "core/context/op_builder.h"
 #include "core/ops/batching/rules.h"
 #include "core/ops/geometry/broadcasting.h"
+#include "core/ops/geometry/vectors.h"
 
 namespace ug {
 namespace {
@@ -135,7 +136,15 @@ void ProductTangent(Forward& f) {
 template <Transposes (*kTransposes)(const Op&)>
 void BatchProduct(Batching& b) {
   const Transposes t = kTransposes(b.op());
-  BatchMatrixProduct(b, t.a, t.b);
+  if (!IsComplex(b.input().dtype()) || !(t.a || t.b)) return BatchMatrixProduct(b, t.a, t.b);
+  // The rule takes either op's flags for the other's, but only those of a batch conjugate.
+  Expansion& e = b.Rewrite();
+  const auto oriented = [&](int i, bool swapped) {
+    if (!swapped) return e.input(i);
+    const Expr x = Permuted(e.input(i), AxisOrder(e, e.input(i), {}, {-1, -2}));
+    return b.op().Is("BatchMatMulV2") ? Conjugate(x) : x;
+  };
+  e.Output(BatchMatMul(oriented(0, t.a), oriented(1, t.b), {false, false}));
 }
 
 }  // namespace

@@ -94,9 +94,9 @@ Status EmitJvp(const Call& call, Outputs& outputs) {
   Emitter e(call.context);
   for (size_t k = 0; k < tangents.size(); ++k) {
     const TensorRef value = outputs[k];
-    outputs.push_back(!IsFloatTensor(value) ? nullptr
-                      : tangents[k]         ? tangents[k]
-                                            : ZerosLike({e, value}).ref());
+    outputs.push_back(!value || !IsInexact(value->dtype()) ? nullptr
+                      : tangents[k]                        ? tangents[k]
+                                                           : ZerosLike({e, value}).ref());
   }
   return e.status();
 }

@@ -1,5 +1,7 @@
 #include "core/transforms/jacobians.h"
 
+#include <algorithm>
+
 #include "core/graph/control_flow.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/sizes.h"
@@ -12,8 +14,17 @@
 namespace ug {
 namespace {
 
-bool HasDerivative(const Tensor* value) {
-  return value != nullptr && HasTangents(value->dtype()) && value->dtype() != DType::kVariant;
+bool HasDerivative(const Tensor* value) { return value != nullptr && IsInexact(value->dtype()); }
+
+bool HoldsComplex(Inputs tensors) {
+  return std::ranges::any_of(tensors, [](const Tensor* x) { return x && IsComplex(x->dtype()); });
+}
+
+// The basis is real, so it would miss half of a complex space.
+Status RequireRealBasis(const char* mode, const char* what, Inputs tensors) {
+  if (!HoldsComplex(tensors)) return OkStatus();
+  return InvalidArgument("a Jacobian in ", mode, " mode needs real ", what,
+                         ", but one is complex; ", "use its real and imaginary parts");
 }
 
 enum class Basis { kAtOnce, kOneByOne };
@@ -69,6 +80,7 @@ Expr BlockShape(const Expr& y, const Expr& x) {
 // also be the one to compute.
 Status JacobiansByColumns(Context& context, Body push, Inputs sources, const Outputs& values,
                           Outputs& jacobians) {
+  UG_RETURN_IF_ERROR(RequireRealBasis("forward", "arguments", sources));
   Emitter e(context);
   std::vector<Expr> starts = {e.Int(0)};
   for (Tensor* source : sources) {
@@ -161,6 +173,7 @@ Status JacobiansForward(Context& context, Body f, Inputs sources, Outputs& jacob
 
 Status JacobiansReverse(Context& context, Tape& tape, Inputs values, Inputs sources,
                         Outputs& jacobians) {
+  UG_RETURN_IF_ERROR(RequireRealBasis("reverse", "outputs", values));
   // Outside a trace a user's rule may read the elements of its upstream gradient.
   const Basis how =
       context.trace() == nullptr && tape.HasUserRule() ? Basis::kOneByOne : Basis::kAtOnce;
@@ -194,7 +207,8 @@ Status JacobiansReverse(Context& context, Tape& tape, Inputs values, Inputs sour
 Status Jacobians(Context& context, Tape& tape, Inputs values, Inputs sources, Outputs& jacobians) {
   // A user's gradient rule need not have a transpose.
   const int64_t columns = ElementsOf(sources);
-  if (columns == kUnknown || ElementsOf(values) <= columns || tape.HasUserRule()) {
+  const bool by_rows = columns == kUnknown || ElementsOf(values) <= columns || tape.HasUserRule();
+  if (HoldsComplex(sources) || (by_rows && !HoldsComplex(values))) {
     return JacobiansReverse(context, tape, values, sources, jacobians);
   }
   Pushforward pushforward;
@@ -209,7 +223,8 @@ Status Jacobians(Context& context, Tape& tape, Inputs values, Inputs sources, Ou
   Emitter e(context);
   for (size_t i = first; i < jacobians.size(); ++i) {
     const DType dtype = sources[(i - first) % sources.size()]->dtype();
-    if (jacobians[i]) jacobians[i] = Cast({e, jacobians[i]}, dtype).ref();
+    if (jacobians[i] && IsFloat(jacobians[i]->dtype()))
+      jacobians[i] = Cast({e, jacobians[i]}, dtype).ref();
   }
   return e.status();
 }

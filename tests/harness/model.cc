@@ -89,6 +89,19 @@ Tensors Call(UG_Context* ctx, UG_Function* function, const Tensors& inputs, UG_S
   return outputs;
 }
 
+Model Transformed(Transform transform, Model model, int num_outputs,
+                  std::vector<int32_t> arguments) {
+  return [=, model = std::move(model), arguments = std::move(arguments)](
+             UG_Context* ctx, const Tensors& inputs, UG_Status* status) {
+    const Owned<UG_Function> plain(UG_NewFunctionWithImplementation(
+        "model", "eager", RunModel, num_outputs, new Model(model),
+        [](void* user) { delete static_cast<Model*>(user); }, status));
+    const Owned<UG_Function> function(
+        transform(plain.get(), arguments.data(), arguments.size(), status));
+    return Call(ctx, function.get(), inputs, status);
+  };
+}
+
 Model GradientOf(Model model, int num_inputs) {
   return [model = std::move(model), num_inputs](UG_Context* ctx, const Tensors& arguments,
                                                 UG_Status* status) {

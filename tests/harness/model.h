@@ -67,6 +67,12 @@ Tensors Call(UG_Context* ctx, UG_Function* function, const Tensors& inputs, UG_S
 // seed is NULL is left out. Applied to its own result it gives the next order.
 Model GradientOf(Model model, int num_inputs);
 
+// One of the library's transforms, such as UG_NewVmap, of a model with `num_outputs` outputs. The
+// model runs op by op in whatever context the transform gives it.
+using Transform = UG_Function* (*)(UG_Function*, const int32_t*, int32_t, UG_Status*);
+Model Transformed(Transform transform, Model model, int num_outputs,
+                  std::vector<int32_t> arguments);
+
 }  // namespace ug::harness
 
 #endif  // UNIGRAD_TESTS_HARNESS_MODEL_H_

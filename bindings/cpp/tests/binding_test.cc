@@ -227,6 +227,30 @@ TEST_P(Binding, TapesAndTransformsGiveTheTextbookDerivatives) {
        {[](const Tensor& x) { return Hvp(Cube, x, x); }, {6, 24}}});
 }
 
+TEST_P(Binding, BatchesAndCustomAndImplicitDerivatives) {
+  const auto halved = WithJvp("halved", Cube, [](const Tensor& x, const Tensor&, const Tensor& v) {
+    return 1.5 * x * x * v;
+  });
+  const auto root = [](const Tensor& a) {
+    return ImplicitRoot([&](const Tensor& y) { return y * y - a * a * a * a; }, a * a);
+  };
+  const auto solved = [](const Tensor& a) {
+    return ImplicitRoot([&](const Tensor& y) { return 4 * y - a; }, a / 4,
+                        [](const Tensor&, const Tensor& b) { return b / 4; });
+  };
+  const auto doubled = [](const Tensor& a) {
+    return FixedPoint([&](const Tensor& y) { return y / 2 + a; }, a);
+  };
+  const Tensor x = Constant({1.0, 2.0});
+  ExpectNear(Vmap([&](const Tensor& a) { return Grad(Cube, a) + Sum(x); }, x), {6, 15});
+  ExpectNear(JacobianForward(halved, x), {1.5, 0, 0, 6});
+  ExpectNear(JacobianReverse(halved, x), {1.5, 0, 0, 6});
+  ExpectNear(Linearize(Cube, x).second(x), {3, 24});
+  ExpectNear(Hessian(root, x), {2, 0, 0, 2});
+  ExpectNear(Grad(solved, x), {0.25, 0.25});
+  ExpectNear(Grad(doubled, x), {2, 2});
+}
+
 Tensor Power(const LoopOptions& options, const Tensor& x) {
   return std::get<1>(While(
       options, [](const Tensor& i, const Tensor&) { return i < 3; },

@@ -203,7 +203,7 @@ def _jacobian(transform: Any, f: _Callable, argnums: Argnums, has_aux: bool) -> 
         blocks = subject.transformed(transform, subject.run)
 
         def row(i: int, y: Tensor) -> Any:
-            if y.dtype.kind == "f":
+            if y.dtype.kind in "fc":
                 return subject.like_primals(
                     blocks[i * len(subject.xs) : (i + 1) * len(subject.xs)]
                 )[0]

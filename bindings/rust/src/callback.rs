@@ -24,6 +24,8 @@ pub(crate) struct Reply {
     pub layout: Option<Layout>,
     /// Of a function with a custom gradient.
     pub backward: Option<Backward>,
+    /// Whether that is a rule for forward mode instead.
+    pub for_tangents: bool,
 }
 
 /// # Safety
@@ -102,18 +104,18 @@ unsafe extern "C" fn run_variadic<M: Fn(&[u8], Vec<Tensor>) -> Result<Reply>>(
         (&*user.cast::<M>(), tensors(inputs, num_inputs), key)
     };
     let run = || {
-        let Reply { outputs, layout, backward } = model(key, inputs.to_vec())?;
+        let Reply { outputs, layout, backward, for_tangents } = model(key, inputs.to_vec())?;
         call!(UG_SetResults(results, ffi::array(&outputs), count(outputs.len())))?;
         if let Some(layout) = layout {
             call!(UG_SetResultsNote(results, boxed(layout), Some(failure::destroy::<Layout>)))?;
         }
         if let Some(backward) = backward {
-            call!(UG_SetResultsGradient(
-                results,
-                Some(run_model::<Backward>),
-                boxed(backward),
-                Some(failure::destroy::<Backward>),
-            ))?;
+            let (run, destroy) = (run_model::<Backward>, failure::destroy::<Backward>);
+            if for_tangents {
+                call!(UG_SetResultsJvp(results, Some(run), boxed(backward), Some(destroy)))?;
+            } else {
+                call!(UG_SetResultsGradient(results, Some(run), boxed(backward), Some(destroy)))?;
+            }
         }
         Ok(Vec::<Tensor>::new())
     };
@@ -212,7 +214,12 @@ impl<'a> Lent<'a> {
         let model = unsafe { mem::transmute::<&'a Model<'a>, *const Model<'static>>(model) };
         let loan = Loan { model, thread: thread::current().id(), open: open.clone() };
         let function = function(name, implementation, Gradient::Ordinary, move |_, inputs| {
-            Ok(Reply { outputs: loan.run(inputs)?, layout: None, backward: None })
+            Ok(Reply {
+                outputs: loan.run(inputs)?,
+                layout: None,
+                backward: None,
+                for_tangents: false,
+            })
         })?;
         Ok(Self { function, open, model: PhantomData })
     }

@@ -22,6 +22,8 @@ pub trait CustomOp: Send + Sync + 'static {
     const OUTPUTS: usize = 1;
     /// Whether it has effects or hidden state. If not, it may be folded, merged, moved or dropped.
     const STATEFUL: bool = false;
+    /// Whether it also takes stacks of its inputs, so that [`vmap`](crate::vmap) runs it only once.
+    const STACKED: bool = false;
 
     /// The names of its attributes, and their defaults.
     fn attrs(&self) -> Vec<(&str, Attr)> {
@@ -76,6 +78,7 @@ pub fn register_op<C: CustomOp>(name: &str, op: C) -> Result<()> {
         )?;
     }
     call!(UG_SetOpStateful(definition.as_ptr(), C::STATEFUL.into()))?;
+    call!(UG_SetOpStacked(definition.as_ptr(), C::STACKED.into()))?;
     call!(UG_SetShapeRule(definition.as_ptr(), Some(shape_rule::<C>)))?;
     call!(UG_SetKernel(definition.as_ptr(), Some(kernel::<C>)))?;
     call!(UG_SetGradientRule(definition.as_ptr(), Some(gradient_rule::<C>)))?;

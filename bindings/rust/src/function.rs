@@ -33,7 +33,12 @@ impl<I: OwnedTree, O: OwnedTree> Function<I, O> {
         let function = Self::from_model(name, Gradient::Ordinary, move |key, tensors| {
             let inputs = Layout::from_key(key, tensors.len()).rebuild::<I>(tensors)?;
             let Flat { tensors, layout, .. } = Flat::of(&shared(inputs)?);
-            Ok(Reply { outputs: tensors, layout: Some(layout), backward: None })
+            Ok(Reply {
+                outputs: tensors,
+                layout: Some(layout),
+                backward: None,
+                for_tangents: false,
+            })
         });
         let op_by_op = crate::tracing_implementation() == "eager";
         Self { direct: op_by_op.then_some(model), ..function }
@@ -63,6 +68,29 @@ impl<I: OwnedTree, O: OwnedTree> Function<I, O> {
         Self::custom(name, move |inputs| {
             let (outputs, backward) = forward(inputs)?;
             Ok((outputs, move |_, _, upstream| backward(upstream)))
+        })
+    }
+
+    /// A function that computes `forward`, and whose derivative in both modes is that of
+    /// `rule(inputs, outputs, tangents of the inputs)`. That returns a tangent like each output, and
+    /// is linear in those that it is given.
+    pub fn with_jvp(
+        name: &str,
+        forward: impl Fn(I) -> Result<O> + Send + Sync + 'static,
+        rule: impl Fn(I, O, I) -> Result<O> + Send + Sync + 'static,
+    ) -> Self {
+        let rule = Arc::new(rule);
+        Self::from_model(name, Gradient::Custom, move |key, tensors| {
+            let i = Layout::from_key(key, tensors.len());
+            let Flat { tensors: outputs, layout: o, .. } =
+                Flat::of(&forward(i.rebuild::<I>(tensors)?)?);
+            let (layout, rule) = (Some(o.clone()), rule.clone());
+            let push = move |mut tensors: Vec<Tensor>| {
+                let tangents = i.rebuild::<I>(tensors.split_off(i.len + o.len))?;
+                let results = o.rebuild::<O>(tensors.split_off(i.len))?;
+                o.expect("the tangent", &rule(i.rebuild::<I>(tensors)?, results, tangents)?)
+            };
+            Ok(Reply { outputs, layout, backward: Some(Box::new(push)), for_tangents: true })
         })
     }
 
@@ -122,7 +150,7 @@ impl<I: OwnedTree, O: OwnedTree> Function<I, O> {
                 let results = o.rebuild::<O>(tensors.split_off(i.len))?;
                 i.expect("the gradient", &rule(i.rebuild::<I>(tensors)?, results, upstream)?)
             };
-            Ok(Reply { outputs, layout, backward: Some(Box::new(backward)) })
+            Ok(Reply { outputs, layout, backward: Some(Box::new(backward)), for_tangents: false })
         })
     }
 

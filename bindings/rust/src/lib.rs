@@ -57,5 +57,8 @@ pub use process::{
 };
 pub use tape::Tape;
 pub use tensor::Tensor;
-pub use transforms::{grad, hessian, hvp, jacobian, jvp, value_and_grad, value_and_grad_with_aux};
+pub use transforms::{
+    fixed_point, grad, hessian, hvp, implicit_root, implicit_root_with, jacfwd, jacobian, jacrev,
+    jvp, linearize, value_and_grad, value_and_grad_with_aux, vmap,
+};
 pub use tree::{OwnedTree, Tree};

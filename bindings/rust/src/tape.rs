@@ -3,7 +3,7 @@
 use crate::current::{self, Recorder};
 use crate::ffi::{self, count};
 use crate::tree::Flat;
-use crate::{Result, Tensor, Tree, ops, sys};
+use crate::{Function, Result, Tensor, Tree, ops, sys};
 use std::ptr;
 
 /// Records the ops that depend on the tensors that it watches.
@@ -67,6 +67,15 @@ impl Tape {
         sources: impl Tree,
     ) -> Result<Vec<Option<Tensor>>> {
         self.sweep(&targets.tensors(), None, &sources.tensors())
+    }
+
+    /// The derivative of `targets` by `sources`, as a function from their tangents to the targets',
+    /// both in the order of [`Tree::tensors`]. It counts as asking for a gradient.
+    pub fn linearize(&self, targets: impl Tree, sources: impl Tree) -> Result<Function> {
+        self.0.check_nesting()?;
+        let (ys, xs) = (targets.tensors(), sources.tensors());
+        let (tape, m, n) = (self.0.context()?, count(ys.len()), count(xs.len()));
+        make!(UG_Linearize(tape, ffi::array(&ys), m, ffi::array(&xs), n)).map(Function::from_raw)
     }
 
     fn or_zeros<S: Tree>(

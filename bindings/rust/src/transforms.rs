@@ -1,12 +1,13 @@
-//! Derivatives of closures at a point. They nest, and inside a `Function` they are traced with it.
-//! The point is a tree of float tensors; whatever else a closure needs, it borrows.
+//! Derivatives and batches of closures at a point. They nest, and inside a `Function` they are
+//! traced with it. The point is a tree of tensors; whatever else a closure needs, it borrows.
 
 use crate::callback::{CommonLayout, Lent, RawFunction};
-use crate::ffi::{Owned, Status, count};
+use crate::ffi::{self, Owned, Status, count};
 use crate::tape::or_zeros;
 use crate::tree::Flat;
-use crate::{Code, Error, Result, Tensor, Tree, sys};
+use crate::{Code, Error, Function, OwnedTree, Result, Tape, Tensor, Tree, current, ops, sys};
 use std::cell::Cell;
+use std::ptr;
 
 /// The gradient at `x` of the sum of what `f` returns.
 pub fn grad<X: Tree>(f: impl FnOnce(X::Owned) -> Result<Tensor>, x: X) -> Result<X::Owned> {
@@ -61,14 +62,24 @@ pub fn jvp<X: Tree, Y: Tree>(
 }
 
 /// For each tensor of `x`, the derivative of what `f` returns, whose shape is the result's followed
-/// by the tensor's. It costs one backward pass for each element of the result.
+/// by the tensor's. It takes one batch of passes, in the cheaper direction.
 pub fn jacobian<X: Tree>(f: impl Fn(X::Owned) -> Result<Tensor>, x: X) -> Result<X::Owned> {
     per_argument::<X>("jacobian", sys::UG_NewJacobian, &f, &Flat::of(&x), &[])
 }
 
+/// As [`jacobian`], in forward mode, which keeps no tape.
+pub fn jacfwd<X: Tree>(f: impl Fn(X::Owned) -> Result<Tensor>, x: X) -> Result<X::Owned> {
+    per_argument::<X>("jacfwd", sys::UG_NewJacobianForward, &f, &Flat::of(&x), &[])
+}
+
+/// As [`jacobian`], in reverse mode.
+pub fn jacrev<X: Tree>(f: impl Fn(X::Owned) -> Result<Tensor>, x: X) -> Result<X::Owned> {
+    per_argument::<X>("jacrev", sys::UG_NewJacobianReverse, &f, &Flat::of(&x), &[])
+}
+
 /// The second derivatives at `x` of the sum of what `f` returns, in the shape of `x` twice over.
 pub fn hessian(f: impl Fn(Tensor) -> Result<Tensor>, x: &Tensor) -> Result<Tensor> {
-    jacobian(|x| grad(&f, x), x)
+    jacfwd(|x| grad(&f, x), x)
 }
 
 /// The Hessian at `x` of the sum of what `f` returns, times `vector`.
@@ -79,6 +90,94 @@ pub fn hvp<X: Tree>(
 ) -> Result<X::Owned> {
     let x = Flat::of(&x);
     per_argument::<X>("hvp", sys::UG_NewHvp, &f, &x, &x.layout.expect("hvp: the vector", &vector)?)
+}
+
+/// What `f` returns for each example along the first axis of the tensors of `x`, stacked. It runs
+/// once, on tensors that stand for an example. What all examples share, it borrows.
+pub fn vmap<X: Tree, Y: Tree>(f: impl Fn(X::Owned) -> Result<Y>, x: X) -> Result<Y::Owned> {
+    let y = CommonLayout::default();
+    let results = apply::<X, Y>(sys::UG_NewVmap, &f, &Flat::of(&x), &[], &y)?;
+    y.rebuild::<Y>(results.into_iter().flatten().collect())
+}
+
+/// What `f` returns at `x`, a tree of floats, and a function from a tangent like `x` to one like
+/// that, which does not run `f` again.
+pub fn linearize<X: OwnedTree, Y: OwnedTree>(
+    f: impl FnOnce(X) -> Result<Y>,
+    x: impl Tree<Owned = X>,
+) -> Result<(Y, Function<X, Y>)> {
+    let (tape, point) = (Tape::new()?, x.map_tensors(ops::identity)?);
+    tape.watch(&point)?;
+    let sources = Flat::of(&point);
+    let value = tape.record(|| f(point))?;
+    let targets = Flat::of(&value);
+    let map = tape.linearize(&targets.tensors, &sources.tensors)?;
+    let (x, y) = (sources.layout, targets.layout);
+    let linear = move |tangent: X| y.rebuild::<Y>(map.call(x.expect("the tangent", &tangent)?)?);
+    Ok((value, Function::new("linearized", linear)))
+}
+
+/// `solution`, at which `f` returns a like tree of zeros, with the derivatives that follow from that
+/// equation. They are by what `f` borrows, and factorise its Jacobian J.
+pub fn implicit_root<X: Tree>(
+    f: impl Fn(X::Owned) -> Result<X::Owned>,
+    solution: X,
+) -> Result<X::Owned> {
+    root::<X>(&f, &Flat::of(&solution), ptr::null_mut())
+}
+
+/// The same with `solve(solution, b)`, which returns the x with Jx = b and is linear in b.
+pub fn implicit_root_with<X: Tree>(
+    f: impl Fn(X::Owned) -> Result<X::Owned>,
+    solution: X,
+    solve: impl Fn(X::Owned, X::Owned) -> Result<X::Owned>,
+) -> Result<X::Owned> {
+    let x = Flat::of(&solution);
+    let model = |mut tensors: Vec<Tensor>| {
+        let b = x.layout.rebuild::<X>(tensors.split_off(x.tensors.len()))?;
+        x.layout.expect("the result of solve", &solve(x.layout.rebuild::<X>(tensors)?, b)?)
+    };
+    let solver = Lent::new("solve", &model)?;
+    root::<X>(&f, &x, solver.as_ptr())
+}
+
+/// Repeats `x = f(x)` until no element moves by more than `tolerance` times the largest or 1; a
+/// tolerance of 0 stands for about a hundred rounding errors. The result is NaN if that takes more
+/// than `max_steps`. Its derivatives are by what `f` borrows, and keep no history.
+pub fn fixed_point<X: Tree>(
+    f: impl Fn(X::Owned) -> Result<X::Owned>,
+    initial: X,
+    tolerance: f64,
+    max_steps: i64,
+) -> Result<X::Owned> {
+    let x = Flat::of(&initial);
+    let model = |tensors| x.layout.expect("the result", &f(x.layout.rebuild::<X>(tensors)?)?);
+    let step = Lent::new("step", &model)?;
+    let (array, length) = (ffi::array(&x.tensors), count(x.tensors.len()));
+    x.layout.rebuild::<X>(ffi::outputs(x.tensors.len(), |outputs| {
+        let context = current::context()?;
+        call!(UG_FixedPoint(context, step.as_ptr(), array, length, outputs, tolerance, max_steps))
+    })?)
+}
+
+fn root<X: Tree>(
+    f: &impl Fn(X::Owned) -> Result<X::Owned>,
+    x: &Flat,
+    solver: *mut sys::UG_Function,
+) -> Result<X::Owned> {
+    let model = |tensors| x.layout.expect("the residual", &f(x.layout.rebuild::<X>(tensors)?)?);
+    let residual = Lent::new("residual", &model)?;
+    let (array, length) = (ffi::array(&x.tensors), count(x.tensors.len()));
+    x.layout.rebuild::<X>(ffi::outputs(x.tensors.len(), |outputs| {
+        call!(UG_ImplicitRoot(
+            current::context()?,
+            residual.as_ptr(),
+            solver,
+            array,
+            length,
+            outputs
+        ))
+    })?)
 }
 
 type Transform = unsafe extern "C" fn(

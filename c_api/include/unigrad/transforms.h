@@ -32,9 +32,10 @@ UG_Function* UG_NewJvp(UG_Function* function, const int32_t* arguments, int32_t 
                        UG_Status* status);
 
 /* inputs -> at position i * count + j, the derivative of output i by argument j, whose shape is the
- * output's followed by the argument's. It has the argument's dtype. The function runs once, under a
- * tape. Then comes one batch of passes: a backward one for each element of the outputs or, if that
- * takes fewer, a forward one for each element of the arguments. */
+ * output's followed by the argument's. It has the argument's dtype, unless the output is complex;
+ * the two cannot both be. The function runs once, under a tape. Then comes one batch of passes: a
+ * backward one for each element of the outputs or, if that takes fewer, a forward one for each
+ * element of the arguments. */
 UG_Function* UG_NewJacobian(UG_Function* function, const int32_t* arguments, int32_t count,
                             UG_Status* status);
 

@@ -8,7 +8,7 @@ namespace ug {
 namespace {
 
 bool HoldsData(Batching& b, int i) {
-  return b.op().def().InputFor(i, b.num_inputs()).differentiable || IsFloat(b.input(i).dtype());
+  return b.op().def().InputFor(i, b.num_inputs()).differentiable || IsInexact(b.input(i).dtype());
 }
 
 // The inputs with the data stacked. Empty if any other is batched.

@@ -1,5 +1,6 @@
-// Batching matrix products, convolution and pooling.
+// Batching matrix products, solvers, convolution and pooling.
 
+#include <algorithm>
 #include <array>
 
 #include "core/ops/batching/operands.h"
@@ -98,6 +99,16 @@ void BatchMatrixProduct(Batching& b, bool transpose_a, bool transpose_b) {
   const int rank = std::max(b.rank(0), b.rank(1));
   b.Run(Op(Def<"BatchMatMulV2">(), {{"adj_x", transpose_a}, {"adj_y", transpose_b}}),
         {b.Aligned(0, rank), b.Aligned(1, rank)});
+}
+
+// With one matrix for all, the examples are more columns, and it is factorised once.
+void BatchSolve(Batching& b) {
+  if (!b.batched(0) && b.rank(0) == 2 && CanMerge(b)) {
+    const Merger merger(b, b.rank(1) - 1);
+    return b.Output(merger.Split(b.Apply(b.op(), {b.input(0), merger.Merge(1)}), b.output_shape()));
+  }
+  const int rank = std::max(b.rank(0), b.rank(1));
+  b.Run(b.op(), {b.Aligned(0, rank), b.Aligned(1, rank)});
 }
 
 // With one filter for all, the examples are more images. Otherwise each is a group of channels.

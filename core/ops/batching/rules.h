@@ -44,6 +44,8 @@ void BatchSegments(Batching& b);
 // products.cc
 
 void BatchMatrixProduct(Batching& b, bool transpose_a, bool transpose_b);
+// The inputs are square matrices and right-hand sides, whose stacks broadcast.
+void BatchSolve(Batching& b);
 void BatchConvolution(Batching& b);
 // The first axis of every input and output is a batch already.
 void BatchIntoFirstAxis(Batching& b);

@@ -40,7 +40,7 @@ struct TangentForm {
     if (!with_reach) return;
     // Sums of reaches would grow without bound along a loop.
     const Expr reach = ReachOf(tangent, like);
-    tensors.push_back((tangent.reach && IsFloat(like.dtype()) ? Indicator(reach) : reach).ref());
+    tensors.push_back((tangent.reach && IsInexact(like.dtype()) ? Indicator(reach) : reach).ref());
   }
 
   // Takes its tensors off the front.

@@ -44,7 +44,8 @@ Status FindTangents(Forward& f) {
     rough = rough || tangent.rough;
   }
   const bool eager = f.outputs()[0]->trace() == nullptr;
-  if (def.bounds != nullptr && !eager) f.results()[0].bounds = def.bounds(TangentBounds(f, false));
+  if (def.bounds != nullptr && !eager && IsFloat(f.output().dtype()))
+    f.results()[0].bounds = def.bounds(TangentBounds(f, false));
   if (def.steep != nullptr && def.steep(TangentBounds(f, false))) {
     rough = true;
     steep = !eager || def.steep(TangentBounds(f, true));

@@ -13,6 +13,17 @@ bool IsDifferentiableBy(const Forward& f, int i) {
   return f.op().def().InputFor(i, f.num_inputs()).differentiable;
 }
 
+// An element of an elementwise op's output is reached from its own place in any input.
+Expr ReachFromAnyInput(Forward& f) {
+  Expr reached;
+  for (int i = 0; i < f.num_inputs(); ++i) {
+    if (!f.tangent(i)) continue;
+    if (!f.reach(i)) return {};
+    reached = reached ? LogicalOr(reached, IsNonzero(f.reach(i))) : IsNonzero(f.reach(i));
+  }
+  return BroadcastTo(Cast(reached, f.output().dtype()), ShapeOf(f.output()));
+}
+
 void ApplyLinear(Forward& f) {
   const OpDef& def = f.op().def();
   const auto apply = [&](absl::FunctionRef<Expr(int)> operand) {
@@ -30,6 +41,7 @@ void ApplyLinear(Forward& f) {
   std::vector<Expr> reaches;
   for (int k = 0; k < terms.size(); ++k) {
     f.Add(k, std::move(terms[k]), [&] {
+      if (!moves && def.elementwise()) return ReachFromAnyInput(f);
       if (!moves || stays_full) return Expr();
       if (reaches.empty()) {
         reaches = apply([&](int i) { return ReachOf(f.tangents()[i], f.input(i)); });

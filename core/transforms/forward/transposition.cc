@@ -15,7 +15,7 @@ class SlopeMarker final : public Wrapper {
     if (def.expand && (!def.gradient || (op.Is(OpKind::kCall) && !def.infer))) {
       return Expand(*this, op, inputs, outputs);
     }
-    const bool scales = op.Is("Mul") && IsFloat(inputs[0]->dtype());
+    const bool scales = op.Is("Mul") && IsInexact(inputs[0]->dtype());
     if (!scales && def.routing != Routing::kMultiplies) return tape_.Execute(op, inputs, outputs);
     const int i = tape_.Tracks(*inputs[0]) ? 1 : 0;
     if (inputs[i]->literal() || tape_.Tracks(*inputs[i]) ||

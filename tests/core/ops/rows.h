@@ -15,6 +15,8 @@
 //  - its values, against the reference;
 //  - its gradients of orders 1 and 2, against finite differences; for an op that is not
 //    differentiable, that they are zero;
+//  - its batching against a loop, and its forward mode against reverse mode: eagerly, and in one
+//    of the other modes;
 //  - its shape rule: what a trace infers must cover the real result, and must be all of it where
 //    shapes and indices are known.
 //

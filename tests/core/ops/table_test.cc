@@ -79,6 +79,32 @@ Arrays OnesFor(const Arrays& arrays) {
   return ones;
 }
 
+// Two examples along a new first axis.
+Array Stacked(Array first, const Array& second) {
+  first.shape.insert(first.shape.begin(), 2);
+  first.values.insert(first.values.end(), second.values.begin(), second.values.end());
+  return first;
+}
+
+// The sum of the products of the elements, and the length of those products as a vector.
+struct InnerProduct {
+  void Add(const Array& x, const Array& y) {
+    for (size_t k = 0; k < x.values.size() && k < y.values.size(); ++k) {
+      sum += x.values[k] * y.values[k];
+      size = std::hypot(size, x.values[k] * y.values[k]);
+    }
+  }
+
+  double sum = 0;
+  double size = 0;
+};
+
+// Each of the traced modes in turn.
+const Mode& NextTracedMode() {
+  static size_t turn = 0;
+  return kModes[1 + turn++ % (std::size(kModes) - 1)];
+}
+
 // The checks of one row. Each stops at its first failure, since the later ones would repeat it.
 class RowCheck {
  public:
@@ -99,6 +125,7 @@ class RowCheck {
     if (AnyIsLarge(inputs_) && !TakesItsTurn()) return;
 
     const Arrays results = Evaluate(eager_, kEager, model_, inputs_).results;
+    if (!AnyIsLarge(inputs_) && TakesItsTurn() && !CheckTransforms(results)) return;
     const Model first = GradientOf(model_, inputs_.size());
     if (!row_.stated_gradients.empty()) {
       Agrees("gradient", first, Joined(inputs_, OnesFor(results)), row_.stated_gradients);
@@ -182,6 +209,99 @@ class RowCheck {
     return AgreesInEachMode(what, model, inputs, expected, kind) &&
            (!float32_too_ || AgreesInEachMode(what + " in float32", model, InFloat32(inputs),
                                               InFloat32(expected), kind));
+  }
+
+  // With each input alone, with the floats, and with all of them.
+  bool CheckTransforms(const Arrays& results) {
+    std::set<std::vector<int32_t>> groups;
+    std::vector<int32_t> floats, all;
+    for (int32_t i = 0; i < inputs_.size(); ++i) {
+      groups.insert({i});
+      all.push_back(i);
+      if (inputs_[i].is_float()) floats.push_back(i);
+    }
+    groups.insert({floats, all});
+    groups.erase(std::vector<int32_t>());
+    return results.empty() || std::ranges::all_of(groups, [&](const std::vector<int32_t>& group) {
+             return BatchesAsALoop(group, results) && TransposesTheGradient(group, results);
+           });
+  }
+
+  bool AgreesEagerlyAndTraced(const std::string& what, const Model& model, const Arrays& inputs,
+                              const Arrays& expected) {
+    for (const Mode& mode : {kEager, NextTracedMode()}) {
+      const Outcome outcome = Evaluate(eager_, mode, model, inputs);
+      if (outcome.code != UG_OK) return Fail(what, mode, outcome.message);
+      for (size_t i = 0; i < expected.size(); ++i) {
+        const std::string difference = Difference(outcome.results.at(i), expected[i],
+                                                  ToleranceFor(expected[i], Kind::kGradients));
+        if (!difference.empty())
+          return Fail(what, mode, "result " + std::to_string(i) + " " + difference);
+      }
+    }
+    return true;
+  }
+
+  static std::string Named(std::string what, const std::vector<int32_t>& group) {
+    for (const int32_t i : group) what += " " + std::to_string(i);
+    return what;
+  }
+
+  // The second example is the first of these that the op takes and gives like results for.
+  bool BatchesAsALoop(const std::vector<int32_t>& mapped, const Arrays& results) {
+    enum class Change { kAllElements, kFloats, kNone };
+    for (const Change change : {Change::kAllElements, Change::kFloats, Change::kNone}) {
+      Arrays other = inputs_, stacks = inputs_;
+      for (const int32_t i : mapped) {
+        Array& x = other[i];
+        if (change == Change::kAllElements && !x.is_float()) std::ranges::reverse(x.values);
+        if (change != Change::kNone && x.is_float() && i != row_.fixed_input) {
+          for (double& value : x.values) value /= 2;
+        }
+        stacks[i] = Stacked(inputs_[i], x);
+      }
+      const Outcome second = Evaluate(eager_, kEager, model_, other);
+      if (!std::ranges::equal(second.results, results, {}, &Array::shape, &Array::shape)) continue;
+      Arrays expected;
+      for (size_t k = 0; k < results.size(); ++k) {
+        expected.push_back(Stacked(results[k], second.results[k]));
+      }
+      return AgreesEagerlyAndTraced(
+          Named("vmap over", mapped),
+          harness::Transformed(UG_NewVmap, model_, results.size(), mapped), stacks, expected);
+    }
+    return Fail("vmap", kEager, "the op does not repeat its results");
+  }
+
+  // <u, Jv> in forward mode is <J'u, v> in reverse mode.
+  bool TransposesTheGradient(const std::vector<int32_t>& varied, const Arrays& results) {
+    const auto can_vary = [&](int32_t i) { return inputs_[i].dtype == UG_FLOAT64; };
+    const bool has_gradient = row_.differences || !row_.stated_gradients.empty();
+    if (!has_gradient || !std::ranges::all_of(varied, can_vary)) return true;
+    const std::string what = Named("tangent along", varied);
+    const Arrays seeds = WeightsFor(results, 100), directions = WeightsFor(inputs_, 300);
+    const Outcome reverse =
+        Evaluate(eager_, kEager, GradientOf(model_, inputs_.size()), Joined(inputs_, seeds));
+    if (reverse.code != UG_OK) return Fail(what, kEager, reverse.message);
+    Arrays arguments = inputs_;
+    InnerProduct pulled, pushed;
+    for (const int32_t i : varied) {
+      arguments.push_back(directions[i]);
+      pulled.Add(reverse.results[i], directions[i]);
+    }
+    if (!std::isfinite(pulled.sum)) return true;
+    const Model jvp = harness::Transformed(UG_NewJvp, model_, results.size(), varied);
+    const Outcome forward = Evaluate(eager_, kEager, jvp, arguments);
+    if (forward.code != UG_OK) return Fail(what, kEager, forward.message);
+    for (size_t k = 0; k < results.size(); ++k)
+      pushed.Add(forward.results[results.size() + k], seeds[k]);
+    if (!(std::abs(pushed.sum - pulled.sum) <=
+          1e-11 * row_.slack * (pushed.size + pulled.size) + 1e-14)) {
+      return Fail(what, kEager,
+                  "forward mode gives " + std::to_string(pushed.sum) + " and reverse mode " +
+                      std::to_string(pulled.sum));
+    }
+    return AgreesEagerlyAndTraced(what, jvp, arguments, forward.results);
   }
 
   Arrays ResultsAfterStep(const Model& model, Arrays inputs, int i, const Array& direction,

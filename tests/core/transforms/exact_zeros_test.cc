@@ -268,6 +268,25 @@ TEST_P(ExactZeros, OnlyASelectionStopsAnInfiniteSlope) {
   }
 }
 
+TEST_P(ExactZeros, ForwardModeStopsTheSameSlopes) {
+  for (size_t i = 0; i < Cases().size(); i += kStride) {
+    const Case& c = Cases()[i];
+    // A product does not leave an infinity out.
+    if (c.name == std::string("mask in a dot")) continue;
+    for (const auto& [where, placement] : Placements()) {
+      SCOPED_TRACE(testing::Message() << c.name << ", with the lower half " << where);
+      const Placement place = placement;
+      const auto whole = [&](Lang l, In in) {
+        const auto below = [&](Lang b, In v) { return Tensors{c.below(b, v[0])}; };
+        return Tensors{l.Sum(c.above(l, place(l, in, below)[0]))};
+      };
+      const Model jacobian =
+          harness::Transformed(UG_NewJacobianForward, Lang::AsModel(whole), 1, {0});
+      EXPECT_TRUE(Holds(Run(1, {F64({2}, c.x)}, jacobian)[0], {2}, c.gradient));
+    }
+  }
+}
+
 TEST_P(ExactZeros, SoDoesAFactorThatIsZeroAndHasAFiniteDerivative) {
   const auto times_root = [](Stage factor) {
     return Derivative([=](Lang l, In x) { return Tensors{l.Mul(factor(l, x[0]), Root(l, x[0]))}; });

@@ -3,7 +3,7 @@
 namespace ug::test {
 namespace {
 
-using Transform = UG_Function* (*)(UG_Function*, const int32_t*, int32_t, UG_Status*);
+using harness::Transform;
 
 class Transforms : public ModeTest {
  protected:

@@ -47,8 +47,11 @@ fn transforms_give_the_textbook_derivatives() {
     fn cubes(x: Tensor) -> Result<Tensor> {
         x.pow(3)
     }
+    fn halved(x: Tensor) -> Result<Tensor> {
+        Function::with_jvp("halved", cubes, |x, _, v| x.square() * v * 1.5).call(x)
+    }
     type Row = (fn(Tensor) -> Result<Tensor>, &'static [f64]);
-    let rows: [Row; 7] = [
+    let rows: [Row; 15] = [
         (|x| grad(|x| grad(cubes, x), x), &[6.0, 12.0]),
         (|x| grad(|a| a * &x, &x), &[1.0, 2.0]),
         (|x| Ok(grad(|(a, b)| a * b.square(), (&x, &x))?.1), &[2.0, 8.0]),
@@ -56,6 +59,14 @@ fn transforms_give_the_textbook_derivatives() {
         (|x| jacobian(cubes, x), &[3.0, 0.0, 0.0, 12.0]),
         (|x| hessian(cubes, &x), &[6.0, 0.0, 0.0, 12.0]),
         (|x| hvp(cubes, &x, &x), &[6.0, 24.0]),
+        (|x| vmap(|a| grad(cubes, a)? * &x, &x), &[3.0, 6.0, 12.0, 24.0]),
+        (|x| jacfwd(halved, x), &[1.5, 0.0, 0.0, 6.0]),
+        (|x| jacrev(halved, x), &[1.5, 0.0, 0.0, 6.0]),
+        (|x| linearize(cubes, &x)?.1.call(&x), &[3.0, 24.0]),
+        (|x| grad(|a| implicit_root(|y| y - a.square(), a.square()?), x), &[2.0, 4.0]),
+        (|x| grad(|a| implicit_root_with(|y| -y - &a, (-&a)?, |_, b| -b), x), &[-1.0, -1.0]),
+        (|x| grad(|a| fixed_point(|y| y / 2.0 + &a, &a, 0.0, 100), x), &[2.0, 2.0]),
+        (|x| Ok(jvp(|a| vmap(cubes, a), &x, &x)?.1), &[3.0, 24.0]),
     ];
     in_both_modes(|_| {
         for (model, expected) in rows {

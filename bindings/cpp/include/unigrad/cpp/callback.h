@@ -55,7 +55,8 @@ inline void RunModel(UG_Context* scope, UG_Tensor* const* inputs, int32_t num_in
 // What a model has returned. The library hands the layout back with each run of that trace.
 struct Reply {
   Flat outputs;
-  Model backward;  // Of a function with a custom gradient.
+  Model backward;             // Of a function with a custom gradient.
+  bool for_tangents = false;  // Whether that is a rule for forward mode instead.
 };
 
 // The key is that of UG_WithKey.
@@ -73,7 +74,7 @@ inline void RunVariadicModel(UG_Context* scope, UG_Tensor* const* inputs, int32_
     Call(UG_SetResultsNote, results, std::make_unique<Layout>(std::move(outputs.layout)).release(),
          Destroy<Layout>);
     if (reply.backward) {
-      Call(UG_SetResultsGradient, results, RunModel,
+      Call(reply.for_tangents ? UG_SetResultsJvp : UG_SetResultsGradient, results, RunModel,
            std::make_unique<Model>(std::move(reply.backward)).release(), Destroy<Model>);
     }
     return std::vector<Tensor>();

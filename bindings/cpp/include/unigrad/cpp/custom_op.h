@@ -60,6 +60,12 @@ class OpDefinition {
     return *this;
   }
 
+  // It also takes stacks of its inputs, so that Vmap runs it once and not for each example.
+  OpDefinition& Stacked() {
+    detail::Call(UG_SetOpStacked, handle_.get(), 1);
+    return *this;
+  }
+
   void Register() const { detail::Call(UG_RegisterOp, handle_.get()); }
 
  private:

@@ -193,6 +193,27 @@ Function<Result(Arguments...)> WithResiduals(
       }));
 }
 
+template <typename F, typename Rule, typename Result, typename... Arguments>
+Function<Result(Arguments...)> WithJvp(const std::string& name, F forward, Rule rule,
+                                       Result (* /*like*/)(Arguments...)) {
+  using Inputs = std::tuple<Arguments...>;
+  const auto model = [forward = std::move(forward),
+                      shared = std::make_shared<const Rule>(std::move(rule))](
+                         std::string_view key, const std::vector<Tensor>& inputs) {
+    const Layout x = LayoutOf(key, inputs.size());
+    Reply reply{Flat::Of<Result>(std::apply(forward, Builder::Build<Inputs>(x, inputs))), nullptr,
+                true};
+    reply.backward = [x, y = reply.outputs.layout, shared](const std::vector<Tensor>& given) {
+      auto arguments = std::tuple_cat(Builder::Build<Inputs>(x, given),
+                                      std::make_tuple(Builder::Build<Result>(y, given, x.size)),
+                                      Builder::Build<Inputs>(x, given, x.size + y.size));
+      return Flat::Of(std::apply(*shared, std::move(arguments))).Expect(y, "the tangent");
+    };
+    return reply;
+  };
+  return Function<Result(Arguments...)>(NewFunction(UG_NewCustomGradientFunction, name, model));
+}
+
 }  // namespace detail
 
 template <typename F, typename = std::enable_if_t<!detail::kIsFunction<F>>>
@@ -207,6 +228,14 @@ template <typename F>
 auto WithResiduals(const std::string& name, F forward) {
   return detail::WithResiduals(name, std::move(forward),
                                static_cast<detail::SignatureOf<F>*>(nullptr));
+}
+
+// A function with a custom derivative for both modes: rule(arguments..., result, tangents...)
+// returns the tangent of the result, and is linear in those of the arguments.
+template <typename F, typename Rule>
+auto WithJvp(const std::string& name, F forward, Rule rule) {
+  return detail::WithJvp(name, std::move(forward), std::move(rule),
+                         static_cast<detail::SignatureOf<F>*>(nullptr));
 }
 
 }  // namespace unigrad

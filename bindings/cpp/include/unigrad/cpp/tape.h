@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "unigrad/cpp/function.h"
 #include "unigrad/cpp/tree.h"
 
 namespace unigrad {
@@ -44,6 +45,15 @@ class Tape {
     const std::vector<Tensor> weights =
         detail::Flat::Of(seeds).Expect(ys.layout, "the tree of seeds");
     return Unflatten(sources, Sweep(ys.tensors, detail::Handles(weights).data(), Flatten(sources)));
+  }
+
+  // The derivative of `targets` by `sources`, as a function from their tangents to the targets'.
+  // It counts as asking for a gradient.
+  Function<std::vector<Tensor>(std::vector<Tensor>)> Linearize(Span<Tensor> targets,
+                                                               Span<Tensor> sources) {
+    return Function<std::vector<Tensor>(std::vector<Tensor>)>(detail::Make(
+        UG_Linearize, child_.get(), detail::Handles(targets).data(), detail::Count(targets),
+        detail::Handles(sources).data(), detail::Count(sources)));
   }
 
  private:
