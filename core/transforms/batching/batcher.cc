@@ -41,12 +41,14 @@ void BatchByKind(Batching& b) {
   def.core_ranks.empty() ? b.Decline() : BatchStacks(b);
 }
 
-// The parts of another composite may not have its gradient.
-bool BatchesByParts(const OpDef& def) {
+bool BatchesByParts(const OpDef& def, Inputs inputs) {
   if (!def.expand || def.batch) return false;
   if (!def.infer && !def.gradient) return true;
-  return !def.elementwise() && def.core_ranks.empty() &&
-         (!def.gradient || def.linear || def.moves());
+  // An expansion may need ranks, which the run will know.
+  const auto ranked = [](const Tensor* input) { return input->shape().ranked(); };
+  if (!def.core_ranks.empty() || !std::ranges::all_of(inputs, ranked)) return false;
+  // The parts of another composite may not have its gradient.
+  return !def.gradient || (!def.elementwise() && (def.linear || def.moves()));
 }
 
 // A composite that has no shape rule tells its outputs by a trace.
@@ -131,7 +133,7 @@ Status Batcher::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
   for (Tensor* input : inputs) {
     if (input->donated()) input->set_donated(false);
   }
-  if (BatchesByParts(def)) {
+  if (BatchesByParts(def, inputs)) {
     UG_RETURN_IF_ERROR(Expand(*this, op, inputs, outputs));
     Emitter e(*this);
     for (TensorRef& output : outputs) {
