@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/context/op_builder.h"
+#include "core/ops/batching/rules.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/vectors.h"
 
@@ -76,6 +77,7 @@ OpBuilder BySegmentIds(OpBuilder op, DTypeSet dtypes) {
 
 OpBuilder SegmentPrimitive(OpBuilder op, Reduction reduction) {
   op.def().reduction = reduction;
+  op.BatchedBy(BatchSegments);
   return BySegmentIds(op, kNumbers).IndexedBy(1).Infer([](Inference& s) {
     return Def<"UnsortedSegmentSum">().infer(s);
   });

@@ -255,7 +255,8 @@ class RowCheck {
       for (const int32_t i : mapped) {
         Array& x = other[i];
         if (change == Change::kAllElements && !x.is_float()) std::ranges::reverse(x.values);
-        if (change != Change::kNone && x.is_float() && i != row_.fixed_input) {
+        if (change != Change::kNone && x.is_float() &&
+            std::ranges::count(row_.fixed_inputs, i) == 0) {
           for (double& value : x.values) value /= 2;
         }
         stacks[i] = Stacked(inputs_[i], x);
