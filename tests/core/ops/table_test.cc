@@ -255,8 +255,7 @@ class RowCheck {
       for (const int32_t i : mapped) {
         Array& x = other[i];
         if (change == Change::kAllElements && !x.is_float()) std::ranges::reverse(x.values);
-        if (change != Change::kNone && x.is_float() &&
-            std::ranges::count(row_.fixed_inputs, i) == 0) {
+        if (change != Change::kNone && x.is_float() && !row_.IsFixed(i)) {
           for (double& value : x.values) value /= 2;
         }
         stacks[i] = Stacked(inputs_[i], x);
@@ -276,7 +275,9 @@ class RowCheck {
 
   // <u, Jv> in forward mode is <J'u, v> in reverse mode.
   bool TransposesTheGradient(const std::vector<int32_t>& varied, const Arrays& results) {
-    const auto can_vary = [&](int32_t i) { return inputs_[i].dtype == UG_FLOAT64; };
+    const auto can_vary = [&](int32_t i) {
+      return inputs_[i].dtype == UG_FLOAT64 && !row_.IsFixed(i);
+    };
     const bool has_gradient = row_.differences || !row_.stated_gradients.empty();
     if (!has_gradient || !std::ranges::all_of(varied, can_vary)) return true;
     const std::string what = Named("tangent along", varied);
