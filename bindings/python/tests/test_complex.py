@@ -133,6 +133,45 @@ def test_gradients_are_not_conjugated() -> None:
     assert not np.isfinite(grad(lambda z: (ug.sqrt(z) ** 2).real, 0j))
 
 
+@pytest.mark.parametrize("expression", EXPRESSIONS)
+def test_forward_mode_is_the_transpose_of_reverse_and_a_batch_is_a_loop(expression: str) -> None:
+    def f(z: Any) -> Any:
+        return evaluate(expression, ug)(z, z.conj() + W, X)
+
+    y, tangent = ug.function(lambda z, v: ug.jvp(f, (z,), (v,)))(Z, W)
+    seed = draw(*y.shape) if ug.iscomplexobj(y) else normal(*y.shape)
+    pull = ug.function(lambda z: ug.vjp(f, z)[1](seed)[0])
+    assert_same((tangent * seed).sum().real, (pull(Z) * W).sum().real.numpy())
+    for g in (f, pull):
+        assert_same(ug.function(ug.vmap(g))(np.stack([Z, W])), np.stack([g(Z), g(W)]))
+
+
+@pytest.mark.parametrize("axes", [(0, 0), (0, None), (None, 0)])
+@pytest.mark.parametrize("flags", [(True, False), (False, True), (True, True)])
+def test_a_batch_tells_transposes_from_adjoints(axes: Any, flags: tuple[bool, bool]) -> None:
+    operands = [Z if axis is None else np.stack([W, Z * W]) for axis in axes]
+    for op, turn in [(ug.raw_ops.MatMul, np.asarray), (ug.raw_ops.BatchMatMulV2, np.conj)]:
+        a, b = (turn(x.mT) if flag else x for x, flag in zip(operands, flags, strict=True))
+        assert_same(ug.vmap(lambda a, b, op=op: op(a, b, *flags), axes)(*operands), a @ b)
+
+
+def test_holomorphic_derivatives_and_jacobians() -> None:
+    z = Z[0]
+    value, slope = ug.value_and_grad(lambda z: ug.sin(z).sum(), holomorphic=True)(z)
+    assert_same((value, slope), (np.sin(z).sum(), np.cos(z)))
+    for jacobian in (ug.jacobian, ug.jacfwd, ug.jacrev):
+        assert_same(jacobian(lambda z: W @ z, holomorphic=True)(z), W)
+    assert_same(ug.hessian(lambda z: z @ W @ z, holomorphic=True)(z), W + W.T)
+    assert_same(ug.jacfwd(lambda x: W @ x)(X[0]), W)
+    assert_same(ug.jacrev(lambda z: (W @ z).imag)(z), -1j * W)
+    with pytest.raises(TypeError, match="not complex128"):
+        ug.grad(ug.sin)(1j)
+    with pytest.raises(TypeError, match="not float64"):
+        ug.grad(abs, holomorphic=True)(1j)
+    with pytest.raises(ug.InvalidArgumentError, match="one is complex"):
+        ug.jacobian(ug.sin)(z)
+
+
 def test_loops_branches_and_updates() -> None:
     def f(z: Any, w: Any) -> Any:
         def step(carry: Any, row: Any) -> Any:

@@ -30,6 +30,8 @@ def test_transforms_and_their_derivatives(family: str, suffix: str, options: Any
     f = ug.function(lambda x: getattr(ug.fft, family + suffix)(x, **options))
     assert_same(f(x), getattr(np.fft, family + suffix)(x, **options))
     assert ug.check_gradients(f, x, method="projections", projections=1)
+    assert_same(ug.vmap(f, 1)(np.stack([x, -x], 1)), np.stack([f(x), -f(x)]))
+    assert_same(ug.jvp(f, (2 * x,), (x,))[1], f(x).numpy())
 
 
 @traced_only

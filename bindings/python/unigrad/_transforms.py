@@ -53,13 +53,24 @@ class _Subject:
         self.ys = [operand(leaf) for leaf in leaves]
         return self.ys
 
-    def run_for_scalar(self, tensors: list[Tensor]) -> list[Tensor]:
+    def run_holomorphic(self, tensors: list[Tensor]) -> list[Tensor]:
+        """The real parts of the outputs, whose gradients are the complex derivatives."""
         ys = self.run(tensors)
+        for x in self.xs + ys:
+            if x.dtype.kind != "c":
+                raise TypeError(
+                    f"holomorphic needs complex arguments and outputs, not {describe(x)}"
+                )
+        return [raw_ops.Real(y) for y in ys]
+
+    def run_for_scalar(self, holomorphic: bool, tensors: list[Tensor]) -> list[Tensor]:
+        """What to differentiate, and last the output."""
+        ys = self.run_holomorphic(tensors) if holomorphic else self.run(tensors)
         y = tree.unflatten(self.output_structure, ys)
         if not isinstance(y, Tensor) or y.shape or y.dtype.kind != "f":
             found = describe(y) if isinstance(y, Tensor) else type(y).__name__
             raise TypeError(f"a gradient needs an output that is a float scalar, not {found}")
-        return ys
+        return ys + self.ys if holomorphic else ys
 
     def transformed(
         self, transform: Any, model: _Callable, tangents: list[Tensor] | None = None
@@ -118,28 +129,33 @@ def _select(
     return partial, args[chosen[0]] if single else tuple(args[i] for i in chosen)
 
 
-def value_and_grad(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
+def value_and_grad(
+    f: _Callable, argnums: Argnums = 0, has_aux: bool = False, holomorphic: bool = False
+) -> _Callable:
     """A function that returns `f`'s scalar output, and its gradient for some arguments.
 
     A gradient has the structure of its argument, which may be a nest; with several `argnums` there
     is a tuple of them. With `has_aux`, `f` returns (output, aux), and the result is
-    ((output, aux), gradient).
+    ((output, aux), gradient). `holomorphic` promises that `f` is, and lets its output be complex.
     """
 
     @functools.wraps(f, updated=())
     def differentiated(*args: Any, **kwargs: Any) -> Any:
         partial, point = _select(f, argnums, args, kwargs)
         subject = _Subject(partial, [point], has_aux)
-        results = subject.transformed(lib.UG_NewValueAndGradient, subject.run_for_scalar)
+        model = functools.partial(subject.run_for_scalar, holomorphic)
+        results = subject.transformed(lib.UG_NewValueAndGradient, model)[holomorphic:]
         y = subject.like_outputs(results)
         return (y, subject.aux) if has_aux else y, subject.like_primals(results[1:])[0]
 
     return differentiated
 
 
-def grad(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
+def grad(
+    f: _Callable, argnums: Argnums = 0, has_aux: bool = False, holomorphic: bool = False
+) -> _Callable:
     """Like `value_and_grad` without the output. With `has_aux` the result is (gradient, aux)."""
-    both = value_and_grad(f, argnums, has_aux)
+    both = value_and_grad(f, argnums, has_aux, holomorphic)
 
     @functools.wraps(f, updated=())
     def gradient(*args: Any, **kwargs: Any) -> Any:
@@ -195,12 +211,17 @@ def linearize(f: _Callable, *primals: Any, has_aux: bool = False) -> tuple[Any, 
     return (output, push_forward, subject.aux) if has_aux else (output, push_forward)
 
 
-def _jacobian(transform: Any, f: _Callable, argnums: Argnums, has_aux: bool) -> _Callable:
+def _jacobian(
+    transform: Any, f: _Callable, argnums: Argnums, has_aux: bool, holomorphic: bool
+) -> _Callable:
     @functools.wraps(f, updated=())
     def derivative(*args: Any, **kwargs: Any) -> Any:
         partial, point = _select(f, argnums, args, kwargs)
         subject = _Subject(partial, [point], has_aux)
-        blocks = subject.transformed(transform, subject.run)
+        if holomorphic:  # Forward mode would need real arguments.
+            blocks = subject.transformed(lib.UG_NewJacobianReverse, subject.run_holomorphic)
+        else:
+            blocks = subject.transformed(transform, subject.run)
 
         def row(i: int, y: Tensor) -> Any:
             if y.dtype.kind in "fc":
@@ -217,25 +238,33 @@ def _jacobian(transform: Any, f: _Callable, argnums: Argnums, has_aux: bool) -> 
     return derivative
 
 
-def jacobian(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
+def jacobian(
+    f: _Callable, argnums: Argnums = 0, has_aux: bool = False, holomorphic: bool = False
+) -> _Callable:
     """A function that returns the derivative of each output by each chosen argument.
 
     The result is a nest like the outputs of nests like the arguments. A block has the output's
     shape followed by the argument's. It takes one batch of passes, in the cheaper direction.
     """
-    return _jacobian(lib.UG_NewJacobian, f, argnums, has_aux)
+    return _jacobian(lib.UG_NewJacobian, f, argnums, has_aux, holomorphic)
 
 
-def jacfwd(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
+def jacfwd(
+    f: _Callable, argnums: Argnums = 0, has_aux: bool = False, holomorphic: bool = False
+) -> _Callable:
     """`jacobian` by a forward pass for each element of the arguments, which keeps no tape."""
-    return _jacobian(lib.UG_NewJacobianForward, f, argnums, has_aux)
+    return _jacobian(lib.UG_NewJacobianForward, f, argnums, has_aux, holomorphic)
 
 
-def jacrev(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
+def jacrev(
+    f: _Callable, argnums: Argnums = 0, has_aux: bool = False, holomorphic: bool = False
+) -> _Callable:
     """`jacobian` by a backward pass for each element of the outputs."""
-    return _jacobian(lib.UG_NewJacobianReverse, f, argnums, has_aux)
+    return _jacobian(lib.UG_NewJacobianReverse, f, argnums, has_aux, holomorphic)
 
 
-def hessian(f: _Callable, argnums: Argnums = 0, has_aux: bool = False) -> _Callable:
+def hessian(
+    f: _Callable, argnums: Argnums = 0, has_aux: bool = False, holomorphic: bool = False
+) -> _Callable:
     """The Jacobian of the Jacobian: forward over reverse."""
-    return jacfwd(jacrev(f, argnums, has_aux), argnums, has_aux)
+    return jacfwd(jacrev(f, argnums, has_aux, holomorphic), argnums, has_aux, holomorphic)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/context/complex.h"
 #include "core/ops/batching/operands.h"
 #include "core/ops/batching/rules.h"
 #include "core/ops/geometry/sizes.h"
@@ -81,7 +82,9 @@ bool CanMerge(const Batching& b) { return b.IsPlain() && b.batch().known_size() 
 }  // namespace
 
 void BatchMatrixProduct(Batching& b, bool transpose_a, bool transpose_b) {
-  if (b.IsPlain()) {
+  // The flags of BatchMatMulV2 conjugate complex numbers, and those of MatMul do not.
+  const bool adjoints = b.op().Is("BatchMatMulV2");
+  if (b.IsPlain() && !(adjoints && IsComplex(b.input().dtype()) && (transpose_a || transpose_b))) {
     const int64_t rows = b.output_shape()[-2], columns = b.output_shape()[-1];
     const int64_t inner = b.shape(0)[transpose_a ? -2 : -1];
     // Outer and inner products are elementwise work, which fuses with the ops around it.
@@ -97,8 +100,11 @@ void BatchMatrixProduct(Batching& b, bool transpose_a, bool transpose_b) {
     }
   }
   const int rank = std::max(b.rank(0), b.rank(1));
+  const auto operand = [&](int i, bool transposed) {
+    return transposed && !adjoints ? Conjugate(b.Aligned(i, rank)) : b.Aligned(i, rank);
+  };
   b.Run(Op(Def<"BatchMatMulV2">(), {{"adj_x", transpose_a}, {"adj_y", transpose_b}}),
-        {b.Aligned(0, rank), b.Aligned(1, rank)});
+        {operand(0, transpose_a), operand(1, transpose_b)});
 }
 
 // With one matrix for all, the examples are more columns, and it is factorised once.
