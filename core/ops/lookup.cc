@@ -1,5 +1,6 @@
 // Binary search in sorted vectors, and interpolation in a table.
 
+#include "core/context/batching.h"
 #include "core/context/op_builder.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/vectors.h"
@@ -21,6 +22,12 @@ Status InferBound(Inference& s) {
                  ", values is ", values);
 }
 
+// A vector that all examples share is searched where it is, and not copied for each.
+void BatchBound(Batching& b) {
+  if (b.batched(0) || b.rank(0) != 1) return b.Run(b.op(), {b.Stacked(0), b.Stacked(1)});
+  b.Output(ReshapeLike(b.Apply(b.op(), {b.input(0), Flat(b.input(1))}), b.input(1)));
+}
+
 void AddBound(OpBuilder op) {
   op.Index("sorted_inputs", "T", kNumbers)
       .Index("values", "T", kNumbers)
@@ -28,6 +35,7 @@ void AddBound(OpBuilder op) {
       .Attribute("out_type", DType::kInt32)
       .OneOf(kIndices)
       .Stacked({1, 1})
+      .BatchedBy(BatchBound)
       .Infer(InferBound)
       .NotDifferentiable();
 }

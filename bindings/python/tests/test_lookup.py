@@ -88,3 +88,11 @@ def test_a_scattered_product_has_its_curvature_at_zeros() -> None:
 
     expected = np.array([[0, 15, 0], [15, 0, 0], [0, 0, 0.0]])
     assert_same(ug.function(ug.hessian(f))(np.array([0, 0, 3.0])), expected)
+
+
+@traced_only
+def test_examples_share_a_table_without_copies_of_it() -> None:
+    xp, fp, x = np.arange(1000.0), normal(1000), 500 + 100 * normal(77)
+    f = ug.function(ug.vmap(ug.interp, (0, None, None)))
+    assert_same(f(x, xp, fp), np.interp(x, xp, fp))
+    assert "[77,1000]" not in f.describe_plan(x, xp, fp)
