@@ -168,7 +168,7 @@ Expr ExpandHypot(Expansion& e) {
 // The function is even in each input, so it has no slope but 0 where that input is 0.
 template <int kInput>
 Expr HypotGradient(Backward& b) {
-  return b.ChainUnless(IsZero(b.input(kInput)), b.input(kInput) / b.output());
+  return b.ChainUnless(IsZero(b.input(kInput)), Apply<"DivNoNan">({b.input(kInput), b.output()}));
 }
 
 }  // namespace

@@ -150,7 +150,8 @@ def test_forward_mode_is_the_transpose_of_reverse_and_a_batch_is_a_loop(expressi
 @pytest.mark.parametrize("flags", [(True, False), (False, True), (True, True)])
 def test_a_batch_tells_transposes_from_adjoints(axes: Any, flags: tuple[bool, bool]) -> None:
     operands = [Z if axis is None else np.stack([W, Z * W]) for axis in axes]
-    for op, turn in [(ug.raw_ops.MatMul, np.asarray), (ug.raw_ops.BatchMatMulV2, np.conj)]:
+    products: Any = [(ug.raw_ops.MatMul, np.asarray), (ug.raw_ops.BatchMatMulV2, np.conj)]
+    for op, turn in products:
         a, b = (turn(x.mT) if flag else x for x, flag in zip(operands, flags, strict=True))
         assert_same(ug.vmap(lambda a, b, op=op: op(a, b, *flags), axes)(*operands), a @ b)
 
