@@ -10,6 +10,11 @@ namespace {
 
 // The rotation of rows i and j that takes (x, y) to (length, 0).
 Rotation Zeroing(int64_t i, int64_t j, double x, double y, double& length) {
+  // A step waits for each of these in turn. Eigen's is slower, but takes squares that underflow.
+  if (const double squares = x * x + y * y; squares > 0x1p-900) {
+    length = std::sqrt(squares);
+    return {i, j, x / length, y / length};
+  }
   Eigen::JacobiRotation<double> givens;
   givens.makeGivens(x, y, &length);
   return {i, j, givens.c(), -givens.s()};

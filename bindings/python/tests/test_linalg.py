@@ -281,3 +281,13 @@ def test_bad_arguments_are_named() -> None:
         linalg.solve_triangular(normal(2, 2), normal(2), 3)
     with pytest.raises(ug.InvalidArgumentError, match=r"MatrixSolve: .*\[2,2\], rhs is \[3,1\]"):
         linalg.solve(normal(2, 2), normal(3))
+
+
+def test_a_mapped_axis_stays_apart_from_those_that_broadcast() -> None:
+    a, b = normal(2, 3, 3) + 4 * np.eye(3), normal(2, 2, 3, 1)
+    for solve in (linalg.solve, linalg.solve_triangular):
+        expected = np.stack([solve(a[i], b[i]) for i in range(2)])
+        assert_same(ug.jit(ug.vmap(solve))(a, b), expected)
+    # The second derivatives of a singular matrix, by forward mode under a batch.
+    singular = np.eye(4, k=1)
+    assert_same(ug.hessian(linalg.det)(singular), ug.jacrev(ug.grad(linalg.det))(singular).numpy())
