@@ -20,7 +20,7 @@ def looped(f: Callable[..., Any], *stacks: Any) -> Any:
 
 def assert_batches(f: Callable[..., Any], *stacks: Any) -> None:
     """vmap runs `f` once, and agrees with a loop."""
-    runs = []
+    runs: list[None] = []
 
     def counted(*args: Any) -> Any:
         runs.append(None)
@@ -92,7 +92,10 @@ STAGES: dict[str, Callable[[Any], Any]] = {
 
 def differences(f: Callable[[Any], Any], x: Any) -> Any:
     steps = 1e-6 * np.eye(len(x))
-    at = lambda x: np.asarray(f(ug.asarray(x)))  # noqa: E731
+
+    def at(x: Any) -> Any:
+        return np.asarray(f(ug.asarray(x)))
+
     return np.stack([(at(x + h) - at(x - h)) / 2e-6 for h in steps], -1)
 
 
@@ -136,7 +139,11 @@ def test_random_compositions(seed: int) -> None:
         ),
         (ug.function, lambda f: f),
     ]
-    one = other = lambda x: STAGES[second](STAGES[first](x))  # noqa: E731
+
+    def model(x: Any) -> Any:
+        return STAGES[second](STAGES[first](x))
+
+    one = other = model
     for wrap, equivalent in draw.sample(pairs, 3):
         one, other = wrap(one), equivalent(other)
     x = normal(3, seed=seed + 10)
@@ -265,7 +272,7 @@ def test_a_forward_jacobian_is_a_nest_of_nests() -> None:
 
 
 def test_linearize_runs_the_function_once() -> None:
-    runs = []
+    runs: list[None] = []
 
     def f(x: Any, scale: Any) -> Any:
         runs.append(None)
@@ -324,7 +331,7 @@ def test_a_fixed_point_that_does_not_converge_is_nan() -> None:
         ug.fixed_point(lambda x: ug.stack([x, x]), 1.0)
 
 
-power = ug.register_op(
+power: Callable[..., Any] = ug.register_op(
     "PythonPower",
     lambda x, exponent: x**exponent,
     lambda x, exponent: x,

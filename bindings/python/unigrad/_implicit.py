@@ -68,7 +68,7 @@ def fixed_point(
     """Repeats `x = f(x)` on a nest until no element moves by more than `tol * max(1, |x|)`.
 
     The default is about a hundred rounding errors. The result is NaN if that takes more than
-    `maxiter` steps. Its derivatives, by whatever `f` uses, are fixed points too, and keep no history.
+    `maxiter` steps. Its derivatives, by whatever `f` uses, are fixed points too, with no history.
     """
     unknowns = _Unknowns(x0)
     step = unknowns.function(f, "fixed_point: the result of f")

@@ -24,8 +24,7 @@ UG_Function* UG_WithCustomGradient(UG_Function* forward, UG_Function* backward, 
 
 /* The same with the derivative given for forward mode:
  *
- *   rule(inputs..., outputs..., a tangent like each input...) -> a tangent like each output, or
- * NULL
+ *   rule(inputs..., outputs..., a tangent like each input...) -> each output's tangent, or NULL
  *
  * A tangent is zeros for an input that has none. Reverse mode transposes the rule, which must
  * therefore be made of ops and be linear in the tangents. `forward` must not be variadic. */

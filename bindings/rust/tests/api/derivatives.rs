@@ -48,7 +48,7 @@ fn transforms_give_the_textbook_derivatives() {
         x.pow(3)
     }
     fn halved(x: Tensor) -> Result<Tensor> {
-        Function::with_jvp("halved", cubes, |x, _, v| x.square() * v * 1.5).call(x)
+        Function::with_jvp("halved", cubes, |x, _, v| x.square() * (v * 1.5)?).call(x)
     }
     type Row = (fn(Tensor) -> Result<Tensor>, &'static [f64]);
     let rows: [Row; 15] = [
