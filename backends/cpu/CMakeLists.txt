@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(FILTER sources EXCLUDE REGEX "/jit/unavailable.cc$")
 else()
-  list(FILTER sources EXCLUDE REGEX "/jit/(emitter|native_[a-z]+|registers).cc$")
+  list(FILTER sources EXCLUDE REGEX "/jit/(emitter|lives|native_[a-z]+|registers).cc$")
 endif()
 add_library(unigrad_cpu STATIC ${sources})
 target_link_libraries(unigrad_cpu PUBLIC unigrad_core PRIVATE Eigen3::Eigen ${SLEEF_LIBRARY})

@@ -20,12 +20,15 @@ Ref<TensorList> TensorList::Edit(Tensor& tensor) {
   if (const TensorRef stolen = tensor.Steal()) {
     return Ref<TensorList>(static_cast<TensorList*>(stolen->mutable_data<ListStorage>()));
   }
-  const TensorList& list = Of(tensor);
-  Ref<TensorList> copy = New<TensorList>(list.element_dtype_, list.element_shape_);
-  copy->size_ = list.size_;
-  copy->nesting_ = list.nesting_;
-  copy->shift_ = list.shift_;
-  copy->root_ = list.root_;
+  return Of(tensor).Copy();
+}
+
+Ref<TensorList> TensorList::Copy() const {
+  Ref<TensorList> copy = New<TensorList>(element_dtype_, element_shape_);
+  copy->size_ = size_;
+  copy->nesting_ = nesting_;
+  copy->shift_ = shift_;
+  copy->root_ = root_;
   return copy;
 }
 

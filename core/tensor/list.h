@@ -37,6 +37,9 @@ class TensorList final : public ListStorage {
   // A version of it to change: the list itself, if the tensor was donated.
   static Ref<TensorList> Edit(Tensor& tensor);
 
+  // Another version, which shares the structure.
+  Ref<TensorList> Copy() const;
+
   const TensorList& Read() const override { return *this; }
   DType element_dtype() const { return element_dtype_; }
   // What was declared of every element's shape.

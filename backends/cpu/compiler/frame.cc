@@ -5,7 +5,7 @@
 
 #include "backends/cpu/kernels/interruptible.h"
 #include "backends/cpu/routines/copy.h"
-#include "core/base/limits.h"
+#include "backends/cpu/routines/row_list.h"
 #include "core/context/evaluator.h"
 #include "core/graph/control_flow.h"
 #include "core/tensor/donation.h"
@@ -37,6 +37,7 @@ Frame::Lease::Lease(const Plan& plan)
 Frame::Lease::~Lease() {
   if (frame_->dirty_) return;
   const Plan& plan = frame_->plan_;
+  for (const int slot : plan.spares_) frame_->tensors_[slot] = nullptr;
   frame_.reset(plan.idle_.exchange(frame_.release(), std::memory_order_acq_rel));
   if (!frame_) return;
   const std::lock_guard lock(plan.mutex_);
@@ -76,7 +77,12 @@ Status Frame::Run(Evaluator& evaluator, absl::Span<TensorRef> arguments, Argumen
     UG_RETURN_IF_ERROR(instruction.kind > Kind::kCopy ? RunOnTensors(evaluator, instruction)
                        : interruptible                ? RunInterruptibly(evaluator, run)
                                                       : run());
-    for (const int slot : instruction.releases) tensors_[slot] = nullptr;
+    for (const auto& [slot, spare] : instruction.releases) {
+      if (spare != kNoSlot && tensors_[slot] && tensors_[slot]->Exclusive()) {
+        tensors_[spare] = std::move(tensors_[slot]);
+      }
+      tensors_[slot] = nullptr;
+    }
   }
   results.clear();
   for (const Plan::Result& result : plan_.results_) {
@@ -94,7 +100,8 @@ void Frame::AllocateOutputs(const Instruction& instruction) {
     TensorRef* donor = allocation.reuse != kNoSlot ? &tensors_[allocation.reuse] : nullptr;
     TensorRef result;
     if (donor == nullptr || !(*donor)->Exclusive() || (*donor)->dtype() != spec.dtype) {
-      result = Tensor::New(spec.dtype, spec.shape);
+      if (allocation.spare != kNoSlot) result = std::move(tensors_[allocation.spare]);
+      if (!result) result = Tensor::New(spec.dtype, spec.shape);
     } else {
       // The donor's slot keeps its address, which the instruction is about to read.
       result = (*donor)->shape() == spec.shape ? std::move(*donor) : (*donor)->Alias(spec.shape);
@@ -144,37 +151,29 @@ Status Frame::RunKernelOn(Evaluator& evaluator, const Instruction& instruction) 
   return instruction.kernel->compute({op, inputs, outputs, evaluator.pool()});
 }
 
-// The gradient of a loop pushes and pops on every trip, on lists that nothing else holds.
-bool Frame::TryStackInPlace(const Instruction& instruction) {
+Status Frame::RunStackOp(const Instruction& instruction) {
   const Node& node = *instruction.node;
-  const bool push = node.op.Is("TensorListPushBack");
-  if (!push && !node.op.Is("TensorListPopBack")) return false;
+  const bool push = instruction.kind == Kind::kPush;
+  const Tensor& item = *plan_.graph_->values[push ? node.inputs[1] : node.outputs[1]];
   const int slot = instruction.inputs[0].slot;
   TensorRef& handle = tensors_[slot];
-  const TensorSpec& spec = handle->spec();
-  if (std::ranges::count(instruction.releases, slot) == 0 || !handle->Exclusive() ||
-      spec.length != kUnknown || !spec.element || !spec.element->value.is_static()) {
-    return false;
-  }
-  TensorList& list = *handle->mutable_data<TensorList>();
+  const bool last = std::ranges::count(instruction.releases, slot, &Instruction::Release::slot) > 0;
+  const Ref<cpu::RowList> list = cpu::RowList::Edit(*handle, last, item.spec(), push);
+  list->Expect(trips_);
+  UG_ASSIGN_OR_RETURN(std::byte* const row, push ? list->Push() : list->Pop());
   if (push) {
-    const TensorRef& item = tensors_[instruction.inputs[1].slot];
-    if (item->spec() != spec.element->value || item->dtype() != list.element_dtype() ||
-        !list.element_shape().Covers(item->shape()) || list.size() == kMaxListLength) {
-      return false;
-    }
-    list.Push(item);
+    std::memcpy(row, Address(instruction.inputs[1]), item.bytes());
   } else {
-    TensorRef last(list.size() > 0 ? list.Get(list.size() - 1) : nullptr);
-    if (!last || last->spec() != plan_.graph_->spec(node.outputs[1]) ||
-        plan_.graph_->constant(node.inputs[1]) == nullptr) {
-      return false;
-    }
-    list.Pop();
-    Store(instruction.outputs[1].slot, std::move(last));
+    Tensor& holder = list->holder();
+    const int64_t offset = (row - holder.data()) / static_cast<int64_t>(SizeOf(item.dtype()));
+    tensors_[instruction.outputs[1].slot] =
+        instruction.item_is_tensor ? holder.Alias(item.shape(), offset) : TensorRef(&holder);
+    bases_[instruction.outputs[1].slot] = row;
   }
-  Store(instruction.outputs[0].slot, std::move(handle));
-  return true;
+  const TensorSpec& spec = plan_.graph_->spec(node.outputs[0]);
+  const bool same = handle->data<ListStorage>() == list.get() && handle->spec().length == spec.length;
+  Store(instruction.outputs[0].slot, same ? std::move(handle) : ListStorage::ToTensor(list, spec));
+  return OkStatus();
 }
 
 Status Frame::RunEagerly(Evaluator& evaluator, const Instruction& instruction, Outputs& results) {
@@ -184,8 +183,8 @@ Status Frame::RunEagerly(Evaluator& evaluator, const Instruction& instruction, O
     ++reads_[place.slot];
   }
   Donation donation;
-  for (const int slot : instruction.releases) {
-    if (reads_[slot] == 1) donation.Offer(tensors_[slot].get());
+  for (const Instruction::Release& release : instruction.releases) {
+    if (reads_[release.slot] == 1) donation.Offer(tensors_[release.slot].get());
   }
   for (const Place& place : instruction.inputs) reads_[place.slot] = 0;
   return evaluator.Execute(instruction.node->op, operands, results);
@@ -201,14 +200,14 @@ Status Frame::RunOnTensors(Evaluator& evaluator, const Instruction& instruction)
               spec.shape, source.offset / SizeOf(spec.dtype) + instruction.layout.offset));
     return OkStatus();
   }
-  if (TryStackInPlace(instruction)) return OkStatus();
+  if (instruction.kind < Kind::kView) return RunStackOp(instruction);
   Outputs results;
   if (instruction.kind == Kind::kEager) {
     UG_RETURN_IF_ERROR(RunEagerly(evaluator, instruction, results));
   } else {
     Outputs operands;
     for (const Place& place : instruction.inputs) operands.push_back(tensors_[place.slot]);
-    for (const int slot : instruction.releases) tensors_[slot] = nullptr;
+    for (const Instruction::Release& release : instruction.releases) tensors_[release.slot] = nullptr;
     if (instruction.kind == Kind::kWhile) {
       UG_RETURN_IF_ERROR(RunWhile(evaluator, instruction, operands));
       results = std::move(operands);
@@ -234,12 +233,15 @@ Status Frame::RunWhile(Evaluator& evaluator, const Instruction& instruction, Out
   const Lease condition(*instruction.first);
   const Lease body(*instruction.second);
   Outputs verdict;
-  while (true) {
+  body->trips_ = instruction.trips ? instruction.trips->At(Borrow(variables)) : 0;
+  for (;; --body->trips_) {
     if (evaluator.interruptible()) UG_RETURN_IF_ERROR(evaluator.Poll());
-    UG_RETURN_IF_ERROR(
-        condition->Run(evaluator, absl::MakeSpan(variables), Arguments::kShare, verdict));
-    if (verdict[0]->rank() != 0) return CheckPredicate("While", verdict[0].get());
-    if (!*verdict[0]->data<bool>()) return OkStatus();
+    if (!instruction.trips) {
+      UG_RETURN_IF_ERROR(
+          condition->Run(evaluator, absl::MakeSpan(variables), Arguments::kShare, verdict));
+      if (verdict[0]->rank() != 0) return CheckPredicate("While", verdict[0].get());
+    }
+    if (instruction.trips ? body->trips_ == 0 : !*verdict[0]->data<bool>()) return OkStatus();
     UG_RETURN_IF_ERROR(
         body->Run(evaluator, absl::MakeSpan(variables), Arguments::kTake, variables));
   }

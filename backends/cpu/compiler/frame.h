@@ -46,7 +46,7 @@ class Frame {
   Status RunOnElements(Evaluator& evaluator, const Instruction& instruction);
   void AllocateOutputs(const Instruction& instruction);
   Status RunKernelOn(Evaluator& evaluator, const Instruction& instruction);
-  bool TryStackInPlace(const Instruction& instruction);
+  Status RunStackOp(const Instruction& instruction);
   Status RunEagerly(Evaluator& evaluator, const Instruction& instruction, Outputs& results);
   Status RunOnTensors(Evaluator& evaluator, const Instruction& instruction);
   static Status RunWhile(Evaluator& evaluator, const Instruction& instruction, Outputs& variables);
@@ -58,6 +58,7 @@ class Frame {
   std::vector<void*> addresses_;
   std::vector<TensorRef> headers_;
   std::vector<Tensor*> header_pointers_;
+  int64_t trips_ = 0;  // Those that are left of its loop, where that is known.
   bool dirty_ = false;  // A run was cut short, and has left tensors in slots.
 };
 

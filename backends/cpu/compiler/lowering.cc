@@ -5,6 +5,7 @@
 
 #include "backends/cpu/compiler/arena.h"
 #include "backends/cpu/compiler/plan.h"
+#include "backends/cpu/routines/row_list.h"
 #include "core/graph/replay.h"
 #include "core/passes/node_facts.h"
 #include "core/passes/rewrite.h"
@@ -16,8 +17,8 @@ using Kind = Instruction::Kind;
 
 class Lowering {
  public:
-  explicit Lowering(Plan& plan)
-      : plan_(plan), graph_(*plan.graph_), values_(graph_.values.size()) {}
+  Lowering(Plan& plan, bool body)
+      : plan_(plan), graph_(*plan.graph_), body_(body), values_(graph_.values.size()) {}
 
   void Run() {
     for (int id = 0; id < values_.size(); ++id) values_[id].root = id;
@@ -37,12 +38,15 @@ class Lowering {
     PlaceSources();
     for (int i = 0; i < plan_.instructions_.size(); ++i) PlaceOperands(i);
     PlaceResults();
+    if (body_) RecycleVariables();
     plan_.arena_bytes_ = arena_.size();
     ClaimWorkspace(plan_.arena_bytes_);
   }
 
  private:
   static constexpr size_t kSmallBytes = 1024;
+  // A larger tensor is not worth the memory that it holds while it waits.
+  static constexpr size_t kMostSpareBytes = 256 << 10;
   static constexpr int kNever = -1;
   static constexpr int kResult = INT32_MAX;
 
@@ -50,6 +54,7 @@ class Lowering {
     int root = 0;  // The value whose elements it is a view of, or itself.
     int64_t offset = 0;
     bool boxed = false;     // It is a tensor in a slot.
+    bool popped = false;    // It is a row of a list, and its slot holds the list's whole buffer.
     int last_use = kNever;  // Of its slot, or of its room in the arena.
     Place place;
   };
@@ -72,7 +77,12 @@ class Lowering {
     } else if (IsControlFlow(node.op)) {
       instruction.kind = node.op.Is(OpKind::kLoop) ? Kind::kWhile : Kind::kIf;
       instruction.first = Plan::Lower(Ref<const Graph>(SubgraphAt(node.op, 0)));
-      instruction.second = Plan::Lower(Ref<const Graph>(SubgraphAt(node.op, 1)));
+      const bool loop = instruction.kind == Kind::kWhile;
+      instruction.second = Plan::Lower(Ref<const Graph>(SubgraphAt(node.op, 1)), loop);
+      if (loop) instruction.trips = TripCount::Of(node.op);
+    } else if (SelectStackOp(instruction)) {
+      NeedTensor(node.inputs[0]);
+      return NeedTensor(node.outputs[0]);
     } else if (kernel != nullptr && kernel->compute != nullptr) {
       instruction.kind = Kind::kKernel;
       instruction.kernel = kernel;
@@ -86,6 +96,22 @@ class Lowering {
     if (WorksOnElements(instruction) || instruction.kind == Kind::kView) return;
     for (const int id : node.inputs) NeedTensor(id);
     for (const int id : node.outputs) NeedTensor(id);
+  }
+
+  // The gradient of a loop pushes and pops on every trip, on lists that nothing else holds.
+  bool SelectStackOp(Instruction& instruction) const {
+    const Node& node = *instruction.node;
+    const bool push = node.op.Is("TensorListPushBack");
+    if (!body_ || !(push || node.op.Is("TensorListPopBack"))) return false;
+    const TensorSpec& list = graph_.spec(node.inputs[0]);
+    const TensorSpec& item = graph_.spec(push ? node.inputs[1] : node.outputs[1]);
+    if (!graph_.producer(node.inputs[0]).op.Is(OpKind::kParameter) || !list.element ||
+        list.element->value != item || !cpu::RowList::Holds(item) ||
+        (!push && graph_.constant(node.inputs[1]) == nullptr)) {
+      return false;
+    }
+    instruction.kind = push ? Kind::kPush : Kind::kPop;
+    return true;
   }
 
   void SelectView(Instruction& instruction) {
@@ -118,7 +144,7 @@ class Lowering {
   // The value whose storage an instruction reads for input i.
   int StorageRead(const Instruction& instruction, int i) const {
     const int id = instruction.node->inputs[i];
-    return WorksOnElements(instruction) || instruction.kind == Kind::kView ? values_[id].root : id;
+    return instruction.kind <= Kind::kView && graph_.spec(id).is_static() ? values_[id].root : id;
   }
 
   void FindLastUses() {
@@ -159,7 +185,7 @@ class Lowering {
     }
     if (input < 0) return kNoValue;
     const int root = values_[node.inputs[input]].root;
-    if (values_[root].last_use != i || Bytes(root) != Bytes(node.outputs[o])) return kNoValue;
+    if (values_[root].last_use != i || values_[root].popped || Bytes(root) != Bytes(node.outputs[o])) return kNoValue;
     for (int j = 0; j < node.inputs.size(); ++j) {
       if (j != input && values_[node.inputs[j]].root == root) return kNoValue;
     }
@@ -187,6 +213,10 @@ class Lowering {
         donor = kNoValue;
       }
       if (donor != kNoValue) taken.push_back(donor);
+      if (instruction.kind == Kind::kPop && o == 1) {
+        instruction.item_is_tensor = std::exchange(value.boxed, true);
+        value.popped = true;
+      }
       if (value.boxed) {
         value.place.slot = plan_.num_slots_++;
         if (WorksOnElements(instruction)) {
@@ -207,7 +237,7 @@ class Lowering {
       if (value.last_use != i) continue;
       value.last_use = kNever;
       if (value.boxed) {
-        instruction.releases.push_back(value.place.slot);
+        instruction.releases.push_back({value.place.slot});
       } else {
         arena_.Return(value.place.offset, Bytes(id));
       }
@@ -227,16 +257,40 @@ class Lowering {
     }
   }
 
+  // The tensor that a variable arrives in serves for its result on the next trip.
+  void RecycleVariables() {
+    std::vector<int> spare_from(plan_.num_slots_, kNoSlot), spare_for(plan_.num_slots_, kNoSlot);
+    for (int i = 0; i < graph_.parameters.size(); ++i) {
+      const int before = plan_.parameters_[i], after = plan_.results_[i].slot;
+      const TensorSpec& spec = graph_.spec(graph_.parameters[i]);
+      if (before == kNoSlot || before == after || !spec.is_static() ||
+          spec != graph_.spec(graph_.results[i]) || Bytes(graph_.results[i]) > kMostSpareBytes) {
+        continue;
+      }
+      plan_.spares_.push_back(spare_from[before] = spare_for[after] = plan_.num_slots_++);
+    }
+    for (Instruction& instruction : plan_.instructions_) {
+      for (Instruction::Allocation& allocation : instruction.allocations) {
+        allocation.spare = spare_for[instruction.outputs[allocation.output].slot];
+      }
+      if (instruction.kind > Kind::kPush) continue;
+      for (Instruction::Release& release : instruction.releases) {
+        release.spare = spare_from[release.slot];
+      }
+    }
+  }
+
   Plan& plan_;
   const Graph& graph_;
+  const bool body_;
   std::vector<Value> values_;
   ArenaPlanner arena_;
 };
 
-Ref<const Plan> Plan::Lower(Ref<const Graph> graph) {
+Ref<const Plan> Plan::Lower(Ref<const Graph> graph, bool body) {
   Ref<Plan> plan = New<Plan>();
   plan->graph_ = std::move(graph);
-  Lowering(*plan).Run();
+  Lowering(*plan, body).Run();
   return plan;
 }
 

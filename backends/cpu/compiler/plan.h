@@ -9,10 +9,12 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "backends/cpu/compiler/step.h"
+#include "backends/cpu/compiler/trip_count.h"
 #include "backends/cpu/kernels/kernel.h"
 #include "core/graph/graph.h"
 #include "core/platform/fork.h"
@@ -37,6 +39,9 @@ struct Instruction {
     kStep,
     kKernel,
     kCopy,  // A strided view, written out.
+    // In a loop, these take a list in a slot, and an item that may be anywhere.
+    kPush,
+    kPop,
     // These work on the tensors in the slots of their operands.
     kView,  // Makes a tensor for a view.
     kEager,
@@ -48,6 +53,13 @@ struct Instruction {
   struct Allocation {
     int output;
     int reuse = kNoSlot;  // A slot whose tensor will do, if nothing else holds it.
+    int spare = kNoSlot;  // Another, where the last trip has left one of just that spec.
+  };
+
+  // A slot that it is the last to read.
+  struct Release {
+    int slot;
+    int spare = kNoSlot;  // Where the tensor waits to be used again.
   };
 
   Kind kind;
@@ -55,7 +67,7 @@ struct Instruction {
   std::vector<Place> inputs;
   std::vector<Place> outputs;
   std::vector<Allocation> allocations;
-  std::vector<int> releases;  // The slots that it is the last to read.
+  std::vector<Release> releases;
 
   const Step* step = nullptr;
   const Kernel* kernel = nullptr;
@@ -63,12 +75,14 @@ struct Instruction {
   int first_header = 0;     // Of a frame's tensors that show a kernel its operands.
   Layout layout;
   Ref<const Plan> first, second;  // The condition and the body, or the two branches.
+  std::optional<TripCount> trips;
+  bool item_is_tensor = false;  // Whether a kPop has to make one.
 };
 
 class Plan final : public Object {
  public:
-  // `graph` comes from the passes.
-  static Ref<const Plan> Lower(Ref<const Graph> graph);
+  // `graph` comes from the passes. The results of a loop's `body` are its next arguments.
+  static Ref<const Plan> Lower(Ref<const Graph> graph, bool body = false);
   Plan();
   ~Plan() override;
 
@@ -97,6 +111,7 @@ class Plan final : public Object {
   std::vector<int> parameters_;  // Their slots; kNoSlot for one that is not read.
   std::vector<std::pair<int, TensorRef>> constants_;
   std::vector<Result> results_;
+  std::vector<int> spares_;  // Slots that keep their tensors from trip to trip.
 
   // The working storage of finished runs, for the next. One thread alone never takes the lock.
   mutable std::atomic<Frame*> idle_ = nullptr;

@@ -8,8 +8,10 @@ namespace ug {
 namespace {
 
 constexpr Pass kPasses[] = {
+    Everywhere<FoldIndices>,
     WidenNarrowOps,
     IfControlFlow<CompileScalarLoops>,
+    Everywhere<CompileScalarRuns>,
     Everywhere<FuseWindows>,
     Everywhere<FuseProducts>,
     Everywhere<DeferSums>,

@@ -13,6 +13,8 @@ constexpr int64_t kCacheBytes = 24 * 1024;
 constexpr int64_t kMinTileBytes = 2048, kMaxTileBytes = 4096;
 // Steps on the values of rows wait for each other, unless a tile has several rows.
 constexpr int64_t kRowTileBytes = 8192;
+// A tile of one row reads a slice where it is. From this length on, that saves more than it costs.
+constexpr int64_t kLoneRowBytes = 768;
 // Bands have a multiple of this many rows where they can, so that their elements fill whole
 // vectors.
 constexpr int64_t kRowMultiple = 16;
@@ -35,6 +37,7 @@ Tiling ChooseTiling(const Work& work) {
     t.height = elements / std::max<int64_t>(t.cols, 1);
     if (t.height > kRowMultiple) t.height -= t.height % kRowMultiple;
   }
+  if (work.separate_rows && t.cols * work.element_bytes >= kLoneRowBytes) t.height = 1;
   t.height = std::max<int64_t>(t.height, 1);
   t.bands = CeilDiv(t.rows, t.height);
   t.segments = std::max<int64_t>(CeilDiv(t.cols, t.width), 1);

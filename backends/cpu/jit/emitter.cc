@@ -10,9 +10,9 @@ namespace {
 using enum MicroOp;
 using Xbyak::Xmm;
 
-// Predicates of vcmpps. They are quiet, and all but kIsNotEqual are false for NaN.
+// Predicates of vcmpps. They are quiet, and all but kIsNotEqual and kIsUnordered are false for NaN.
 constexpr uint8_t kIsEqual = 0x00, kIsNotEqual = 0x04, kDiffers = 0x0c, kIsLess = 0x11,
-                  kIsLessEqual = 0x12, kIsGreaterEqual = 0x1d, kIsGreater = 0x1e;
+                  kIsLessEqual = 0x12, kIsGreaterEqual = 0x1d, kIsGreater = 0x1e, kIsUnordered = 0x03;
 
 // The widest vector, with the same bits in every element.
 struct alignas(64) Splat {
@@ -82,11 +82,6 @@ class Table {
   const Xbyak::Reg64 base_;
 };
 
-// The last register of the width of `like`, or the one before it.
-Xmm Scratch(const Xmm& like, int before = 0) {
-  return like.copyAndSetIdx((like.isZMM() ? 31 : 15) - before);
-}
-
 }  // namespace
 
 // The scalar or the packed form, as `out` is wide: UG_FORM(vadd, ...) is one of vaddss to vaddpd.
@@ -101,20 +96,20 @@ void Emitter::StartFunction() {
   functions_.push_back(getCurr<void (*)()>());
 }
 
-// The condition is k1 for a zmm, and otherwise the last register.
+// The condition is k1 on AVX-512, and otherwise the last register.
 void Emitter::Test(const Xmm& x, uint8_t predicate, bool also) {
   const Xmm zero = Scratch(x, also ? 1 : 0);
   vxorps(zero, zero, zero);
-  if (x.isZMM()) return UG_FLOAT(vcmpp, also ? k1 | k1 : k1, x, zero, predicate);
+  if (wide_) return UG_FLOAT(vcmpp, also ? k1 | k1 : k1, x, zero, predicate);
   UG_FORM(vcmp, zero, x, zero, predicate);
   if (also) vandps(Scratch(x), Scratch(x), zero);
 }
 
 void Emitter::Keep(const Xmm& out, const Xmm& x) {
-  out.isZMM() ? UG_FLOAT(vmovap, out | k1 | T_z, x) : vandps(out, x, Scratch(x));
+  wide_ ? UG_FLOAT(vmovap, out | k1 | T_z, x) : vandps(out, x, Scratch(x));
 }
 
-void Emitter::Arithmetic(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b) {
+void Emitter::Arithmetic(MicroOp op, const Xmm& out, const Xmm& a, const Xbyak::Operand& b) {
   const Xmm spare = Scratch(out, 1);
   switch (op) {
     case kAdd:
@@ -133,13 +128,13 @@ void Emitter::Arithmetic(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b)
       vxorps(spare, spare, spare);
       return UG_FORM(vmax, out, spare, a);
     case kReluGrad:
-      Test(b, kIsGreater);
+      Test(static_cast<const Xmm&>(b), kIsGreater);
       return Keep(out, a);
     case kMulNoNan:
     case kMulAbsorbing:
-      Test(b, kIsNotEqual);
+      Test(static_cast<const Xmm&>(b), kIsNotEqual);
       if (op == kMulAbsorbing) Test(a, kIsNotEqual, /*also=*/true);
-      if (out.isZMM()) return UG_FLOAT(vmulp, out | k1 | T_z, a, b);
+      if (wide_) return UG_FLOAT(vmulp, out | k1 | T_z, a, b);
       UG_FORM(vmul, out, a, b);
       return Keep(out, out);
     default:
@@ -165,12 +160,25 @@ void Emitter::Arithmetic(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b)
   }
 }
 
-void Emitter::Comparison(MicroOp op, const Xmm& a, const Xmm& b) {
+// The instruction gives `a` if either is NaN, so only a NaN in `b` is left to see to.
+void Emitter::Extreme(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b) {
+  const Xmm extreme = Scratch(out, 1);
+  op == kMaximum ? UG_FORM(vmax, extreme, b, a) : UG_FORM(vmin, extreme, b, a);
+  if (wide_) {
+    UG_FLOAT(vcmpp, k1, b, b, kIsUnordered);
+    return UG_FLOAT(vblendmp, out | k1, extreme, b);
+  }
+  UG_FLOAT(vcmpp, Scratch(out), b, b, kIsUnordered);
+  UG_FLOAT(vblendvp, out, extreme, b, Scratch(out));
+}
+
+void Emitter::Comparison(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b) {
   constexpr uint8_t kPredicates[] = {kIsEqual,     kIsNotEqual, kIsLess,
                                      kIsLessEqual, kIsGreater,  kIsGreaterEqual};
-  UG_FLOAT(vcmps, xmm15, a, b, kPredicates[static_cast<int>(op) - static_cast<int>(kEqual)]);
-  vmovd(eax, xmm15);
-  and_(eax, 1);
+  const uint8_t predicate = kPredicates[static_cast<int>(op) - static_cast<int>(kEqual)];
+  if (!wide_) return UG_FLOAT(vcmpp, out, a, b, predicate);
+  UG_FLOAT(vcmpp, k1, a, b, predicate);
+  precision_ == Precision::kSingle ? vpmovm2d(out, k1) : vpmovm2q(out, k1);
 }
 
 void Emitter::Sine(MicroOp op, const Xmm& out, const Xmm& x, const Xbyak::Label& otherwise) {

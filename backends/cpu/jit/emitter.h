@@ -44,14 +44,22 @@ class Emitter : public MachineCode, protected Xbyak::CodeGenerator {
 
   void StartFunction();
 
-  // out = op(a, b), where `out` may be an operand. Needs the last two registers of its width.
-  void Arithmetic(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b);
-  // eax = 1 if the comparison `op` holds for two scalars, and otherwise 0. Needs xmm15.
-  void Comparison(MicroOp op, const Xmm& a, const Xmm& b);
+  // The last register, or the one before it, as wide as `like`. Any method may overwrite these.
+  Xmm Scratch(const Xmm& like, int before = 0) const {
+    return like.copyAndSetIdx((wide_ ? 31 : 15) - before);
+  }
+
+  // out = op(a, b), where `out` may be an operand. Only up to kDiv may `b` be in memory.
+  void Arithmetic(MicroOp op, const Xmm& out, const Xmm& a, const Xbyak::Operand& b);
+  // kMaximum or kMinimum, in the same way.
+  void Extreme(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b);
+  // Each element of `out` is all ones where the comparison `op` holds, and otherwise zero.
+  void Comparison(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b);
   // kSin or kCos of a scalar, within 3 ulp and with the least latency. For an argument that needs
   // reducing, a zero or a NaN it leaves `out` and `x` alone and jumps to `otherwise`.
   void Sine(MicroOp op, const Xmm& out, const Xmm& x, const Xbyak::Label& otherwise);
 
+  const bool wide_ = ActiveIsa() == Isa::kAvx512;
   Precision precision_ = Precision::kNone;  // Of the operands. It must be set before each use.
 
  private:

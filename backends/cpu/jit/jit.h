@@ -13,9 +13,8 @@
 
 namespace ug::scalar {
 
-struct CellProgram;
-class CellMachine;
-struct StackPointers;
+struct Program;
+class Machine;
 
 }  // namespace ug::scalar
 
@@ -30,9 +29,12 @@ class MachineCode {
   Pointer Function(size_t i) const {
     return reinterpret_cast<Pointer>(functions_[i]);
   }
+  // The room that a NativeProgram needs in its machine.
+  int spilled_packets() const { return spilled_packets_; }
 
  protected:
   std::vector<void (*)()> functions_;
+  int spilled_packets_ = 0;
 };
 
 struct NativeChain {
@@ -46,11 +48,11 @@ struct NativeChain {
 // A ChainLoop for each chain, which needs no links to be passed.
 std::unique_ptr<const MachineCode> CompileChains(std::span<const NativeChain> chains);
 
-// Does the work of CellMachine::Run, given the machine with its cells and stacks.
-using CellLoop = void (*)(scalar::CellMachine*, int64_t*, scalar::StackPointers*);
+// Does the work of Machine::Interpret, given the machine and its pointers.
+using NativeProgram = void (*)(scalar::Machine*, void**);
 
-// One CellLoop. `program` must outlive it.
-std::unique_ptr<const MachineCode> CompileScalarLoop(const scalar::CellProgram& program);
+// One NativeProgram. `program` must outlive it.
+std::unique_ptr<const MachineCode> CompileProgram(const scalar::Program& program);
 
 }  // namespace ug::cpu::jit
 

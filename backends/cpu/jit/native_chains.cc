@@ -202,7 +202,6 @@ class ChainGenerator final : public Emitter {
     }
   }
 
-  const bool wide_ = ActiveIsa() == Isa::kAvx512;
   const int parts_ = wide_ ? 2 : 1, vector_bytes_ = wide_ ? 64 : 32;
   // `last_` arrives as the number of elements, and becomes the offset of the last whole block.
   const Reg64 last_ = rdi, slots_ = rdx, offset_ = rcx;

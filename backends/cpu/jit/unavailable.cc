@@ -8,7 +8,7 @@ std::unique_ptr<const MachineCode> CompileChains(std::span<const NativeChain> /*
   return nullptr;
 }
 
-std::unique_ptr<const MachineCode> CompileScalarLoop(const scalar::CellProgram& /*program*/) {
+std::unique_ptr<const MachineCode> CompileProgram(const scalar::Program& /*program*/) {
   return nullptr;
 }
 

@@ -173,7 +173,9 @@ class TiledProduct {
     if (pack_b_) return pack_from(0);
     const int64_t whole = n & -routines_.panel;
     Panels<T> panels = {b.data, b.row_stride, routines_.panel, b.data + whole, b.row_stride};
-    if ((n & (routines_.lanes - 1)) != 0) {
+    // The last vector of a row may run on into the next, whose elements reach no sum that is kept.
+    const bool followed = b.row_stride == gemm_.n && (gemm_.k - p - k) * gemm_.n >= routines_.lanes;
+    if ((n & (routines_.lanes - 1)) != 0 && !followed) {
       const Panels<T> padded = pack_from(whole);
       panels.edge = padded.edge;
       panels.edge_stride = padded.edge_stride;
@@ -201,7 +203,7 @@ bool TryDots(const Gemm<T>& gemm, const GemmBlock& part, const MatrixView<T>& a,
   const MatrixView<T> x = few_columns ? a : Transposed(b);
   MatrixView<T> y = few_columns ? Transposed(b) : a;
   const int64_t many = std::max(m, n), few = std::min(m, n);
-  if (2 * few > routines.lanes || k < 16 * (few + 1) || x.column_stride != 1) return false;
+  if (2 * few > routines.lanes || k < 16 * (few == 1 ? 1 : few + 1) || x.column_stride != 1) return false;
   Block y_copy;
   if (y.column_stride != 1) {
     if (many < 4 * few) return false;

@@ -31,6 +31,14 @@ template <typename T>
 void AddNarrowRows(int64_t width, absl::Span<const int64_t> rows, const std::byte* from,
                    const Destinations& to) {
   const T* term = reinterpret_cast<const T*>(from);
+  if (width == 1 && to.partials == nullptr) {
+    T* const sums = reinterpret_cast<T*>(to.result);
+    for (const int64_t row : rows) {
+      if (row >= 0) sums[row] += *term;
+      ++term;
+    }
+    return;
+  }
   for (size_t i = 0; i < rows.size(); ++i, term += width) {
     if (rows[i] < 0) continue;
     T* const sum = reinterpret_cast<T*>(to(i));

@@ -3,77 +3,51 @@
 #ifndef UNIGRAD_BACKENDS_CPU_SCALAR_MACHINE_H_
 #define UNIGRAD_BACKENDS_CPU_SCALAR_MACHINE_H_
 
+#include "backends/cpu/routines/row_list.h"
 #include "backends/cpu/scalar/program.h"
 #include "core/context/evaluator.h"
-#include "core/tensor/list.h"
+#include "core/tensor/allocator.h"
 
 namespace ug::scalar {
 
-// Plain pointers, which generated code moves too.
-struct StackPointers {
-  Cell* bottom = nullptr;
-  Cell* top = nullptr;
-  Cell* limit = nullptr;
-};
+// Between dense elements and the first lanes of a packet.
+void ToLanes(DType dtype, int count, const std::byte* elements, Packet& packet);
+void FromLanes(DType dtype, int count, const Packet& packet, std::byte* elements);
 
-class CellMachine {
+class Machine {
  public:
-  template <typename T>
-  using Vector = std::vector<T, PoolAllocator<T>>;
+  // Trips between two polls; a power of two.
+  static constexpr int64_t kPollInterval = 1024;
 
-  // Trips between two polls.
-  static constexpr int64_t kPollInterval = 4096;
+  // After the program's scratch memory it has room for `packets`.
+  Machine(const Program& program, int64_t packets, Evaluator& evaluator);
 
-  CellMachine(const CellProgram& program, Evaluator& evaluator)
-      : cells(program.cells.begin(), program.cells.end()),
-        stacks(program.num_stacks),
-        stores_(program.num_stacks),
-        arrays_(program.num_arrays),
-        program_(program),
-        evaluator_(evaluator) {
-    for (const Variable& variable : program.variables) {
-      if (variable.constant) arrays_[variable.first] = variable.constant;
-    }
+  void** pointers() const { return pointers_; }
+  // A stack takes two pointers: this one, to its cursor, and the next, to the list.
+  void SetStack(int pointer, cpu::RowList& list) {
+    pointers_[pointer] = &list.cursor();
+    pointers_[pointer + 1] = &list;
   }
 
-  // These give a variable its first value, and take its last, which has the spec `result`. A list
-  // costs time only for the elements that are pushed or popped.
-  void Load(const Variable& variable, Tensor& input);
-  TensorRef Unload(const Variable& variable, const TensorSpec& result);
+  // Runs the whole program, which needs room for all its packets.
+  void Interpret();
+  // Executes a kRow of `index`, a kPush, a kPop or a kPoll, or fails for a kCall. On failure it
+  // sets `status`.
+  static bool Assist(Machine* machine, const PacketOp* op, int64_t index) noexcept;
 
-  // Interprets the whole program.
-  void Run();
-  // Executes one op that is not a jump. On failure it sets `status`.
-  static bool Interpret(CellMachine* machine, const CellOp* op) noexcept;
-
-  Vector<Cell> cells;
-  Vector<StackPointers> stacks;
   Status status;
 
  private:
-  // What lies behind a stack's pointers.
-  struct Store {
-    TensorRef buffer;       // Of int64.
-    Ref<TensorList> below;  // The list that it came as.
-    int64_t unread = 0;     // How many of its first elements lie under the buffer's.
-    const TensorSpec* element = nullptr;
-  };
+  std::byte* At(Address address) const {
+    return static_cast<std::byte*>(pointers_[address.pointer]) + address.offset;
+  }
+  Status Execute(const PacketOp& op, int64_t index);
+  bool Call(const LoopCall& call) const;
 
-  Status Execute(const CellOp& op);
-  // The slow ways of a push onto a full buffer, and of a pop from an empty one.
-  Status MakeRoom(int stack);
-  Status Refill(int stack);
-  // Moves the last `count` unread elements into the buffer, which is empty.
-  void Read(int stack, int64_t count);
-  // What the buffer may hold before the list is too long.
-  int64_t MostCells(int stack) const;
-  // Moves a stack to a buffer of its own with room for `more` cells.
-  void Grow(int stack, int64_t more);
-
-  Vector<Store> stores_;
-  Vector<TensorRef> arrays_;
-  const CellProgram& program_;
+  const Program& program_;
   Evaluator& evaluator_;
+  const Block memory_;
+  void** const pointers_;
 };
 
 }  // namespace ug::scalar

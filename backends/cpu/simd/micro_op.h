@@ -31,7 +31,9 @@ enum class MicroOp : uint8_t {
   kSqrt,
   kReciprocal,
 
-  // The rest serve scalar loops only.
+  // The rest serve the register machine only.
+  kMaximum,
+  kMinimum,
   kEqual,
   kNotEqual,
   kLess,
@@ -40,10 +42,17 @@ enum class MicroOp : uint8_t {
   kGreaterEqual,
   kAnd,
   kOr,
+  kNot,
   kSelect,
   kCast,
   kSin,
   kCos,
+  kRsqrt,
+  kSquaredDifference,
+  kDivNoNan,
+  kIsNan,
+  kIsInf,
+  kIsFinite,
 };
 
 // The floats that the hardware has instructions for.

@@ -1,6 +1,7 @@
 """The context that ops run in: the eager one, or the innermost tape or trace of this task."""
 
 import contextlib
+import functools
 import os
 import threading
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ __all__ = [
 ]  # fmt: skip
 
 _SECONDS_BETWEEN_POLLS = 0.05
+_static_text = functools.cache(decode)
 
 
 @callback("UG_Poll", for_signals=True)
@@ -142,7 +144,7 @@ def set_tracing_implementation(name: str) -> None:
 
 def get_tracing_implementation() -> str:
     """The name of the tracing implementation in use."""
-    return decode(lib.UG_GetTracingImplementation())
+    return _static_text(lib.UG_GetTracingImplementation())
 
 
 def set_thread_count(count: int) -> None:

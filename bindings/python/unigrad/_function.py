@@ -31,19 +31,24 @@ class Template:
     """A nest without its arrays, which can be filled with other tensors."""
 
     def __init__(self, structure: tree.Structure, marks: Sequence[Any]) -> None:
-        self._structure = structure
+        self._unflatten = tree.builder(structure)
         self._weak = [mark for mark in marks if type(mark) is bool]
         self._constants = [(i, mark.value) for i, mark in enumerate(marks) if type(mark) is _Static]
         self.count = len(self._weak)
+        # The same as `fill`, for tensors that know whether they are weak.
+        self.around = self._with_constants if self._constants else self._unflatten
 
     def fill(self, tensors: Iterable[Tensor]) -> Any:
         """`tensors` must be new, since they are told whether they are weak."""
         leaves = list(tensors)
         for tensor, weak in zip(leaves, self._weak, strict=True):
             tensor._weak = weak
+        return self.around(leaves)
+
+    def _with_constants(self, leaves: list[Any]) -> Any:
         for position, constant in self._constants:
             leaves.insert(position, constant)
-        return tree.unflatten(self._structure, leaves)
+        return self._unflatten(leaves)
 
 
 def _take_apart(nest: Any) -> tuple[list[Tensor], tree.Structure, list[Any]]:
@@ -105,11 +110,11 @@ class _Program:
 
         def model(inputs: list[Tensor]) -> Answer:
             outputs, template = separate(_run(body, *arguments.fill(inputs)))
-            return Answer(outputs, note=(template, [traits(output) for output in outputs]))
+            return Answer(outputs, note=(template, list(zip(*map(traits, outputs), strict=True))))
 
         self._native = NativeFunction(name_of(body), model, mode)
 
-    def run(self, inputs: list[Tensor]) -> Any:
+    def run(self, inputs: Sequence[Tensor]) -> Any:
         native, context = self._native, current()
         for keeper in keepers():  # A tape that records the call holds its custom gradients.
             keeper[id(native.keeper)] = native.keeper
@@ -117,22 +122,29 @@ class _Program:
             status = idle_statuses.pop()
         except IndexError:
             status = new_status()
-        results = lib.UG_CallVariadic(context, native.handle, *handles(inputs), status)
+        given = [x._handle for x in inputs]
+        results = lib.UG_CallVariadic(context, native.handle, given, len(given), status)
         if not results:
             raise exception_of(status)
         try:
-            template, known = native.keeper[lib.UG_ResultsNote(results)].value
-            outputs = new_handles(len(known))
-            if lib.UG_GetResults(context, results, outputs, len(known), status):
+            template, traits_of_each = native.keeper[lib.UG_ResultsNote(results)].value
+            outputs = new_handles(template.count)
+            if lib.UG_GetResults(context, results, outputs, template.count, status):
                 raise exception_of(status)
         finally:
             lib.UG_DeleteResults(results)
         idle_statuses.append(status)
-        return template.fill([wrap(outputs[i], *facts) for i, facts in enumerate(known)])
+        return template.around(list(map(wrap, outputs, *traits_of_each)))
 
     def describe(self, inputs: list[Tensor]) -> str:
         plan = call(lib.UG_DescribePlan, current(), self._native.handle, *handles(inputs))
         return take_bytes(plan).decode()
+
+
+@functools.cache
+def _plain_call(count: int) -> tree.Structure:
+    """The structure of a call's arguments, if they are so many leaves and have no keywords."""
+    return tree.structure(((0,) * count, None))
 
 
 def _run(body: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any] | None) -> Any:
@@ -168,9 +180,14 @@ class Function(Generic[_Result]):
 
     def __call__(self, *args: Any, **kwargs: Any) -> _Result:
         mode = get_tracing_implementation()
+        if not (kwargs or self._positions or self._names or mode == "eager" or is_tracing()):
+            marks = [x._weak for x in args if type(x) is Tensor]
+            if len(marks) == len(args):  # The commonest call needs no nest taken apart.
+                result: _Result = self._programs(mode, _plain_call(len(args)), *marks).run(args)
+                return result
         arguments = self._mark_static(args, kwargs)
         if mode == "eager" or is_tracing():  # In another trace it becomes part of that.
-            result: _Result = refreshed(_run(self._body, *refreshed(arguments)))
+            result = refreshed(_run(self._body, *refreshed(arguments)))
         else:
             program, inputs = self._program_for(mode, arguments)
             result = program.run(inputs)

@@ -5,6 +5,7 @@ None is an empty nest. The leaves of a dict come in the order of its sorted keys
 
 import builtins
 import dataclasses
+import operator
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
@@ -91,6 +92,27 @@ def _build(structure: Structure, supply: Iterator[Any]) -> Any:
     for name, child in named.items():
         object.__setattr__(instance, name, child)
     return instance
+
+
+def builder(structure: Structure) -> Callable[[list[Any]], Any]:
+    """`unflatten` for one structure and the right number of leaves, which is quicker to repeat."""
+    count = 0
+
+    def part(structure: Structure) -> Callable[[list[Any]], Any]:
+        nonlocal count
+        first = count
+        if structure is None:
+            count += 1
+            return operator.itemgetter(first)
+        kind, _, parts = structure
+        makers, own = [part(child) for child in parts], slice(first, count)
+        if kind is not list and kind is not tuple:
+            return lambda leaves: _build(structure, iter(leaves[own]))
+        if not any(parts):
+            return lambda leaves: kind(leaves[own])
+        return lambda leaves: kind([make(leaves) for make in makers])
+
+    return part(structure)
 
 
 def _match(structure: Structure, node: Any, found: list[Any]) -> bool:

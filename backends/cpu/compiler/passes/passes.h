@@ -16,7 +16,7 @@ StatusOr<GraphRef> WidenNarrowOps(const Graph& graph, Evaluator& evaluator);
 // loop or shared by several products. Follows FuseProducts.
 StatusOr<GraphRef> PackOperands(const Graph& graph, Evaluator& evaluator);
 
-// Replaces, through every body, loops over scalars and tiny tensors with programs for the register
+// Replaces, through every body, loops over scalars and small tensors with programs for the register
 // machine.
 StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Evaluator& evaluator);
 
@@ -25,6 +25,14 @@ StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Evaluator& evaluator);
 StatusOr<GraphRef> ReadBeforeUpdating(const Graph& graph, Evaluator& evaluator);
 
 // The passes below see one graph at a time, and runtime.cc applies them to each body.
+
+// Turns the integers and bools that follow from constants alone into constants, up to some megabytes.
+// An index expression in a model is then paid for once.
+StatusOr<GraphRef> FoldIndices(const Graph& graph, Evaluator& evaluator);
+
+// Makes a step of each run of ops on scalars and small tensors, for the register machine, where that
+// is faster than the steps that the later passes would make.
+StatusOr<GraphRef> CompileScalarRuns(const Graph& graph, Evaluator& evaluator);
 
 // Makes a step of each matrix product, with the views of its operands and result, a constant
 // factor of at most 1, addends, Relu and ReluGrad. The addends count as terms of its sums, whose

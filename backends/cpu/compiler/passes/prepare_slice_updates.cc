@@ -57,6 +57,10 @@ class SliceUpdate final : public Step {
       cpu::StridedCopy(pool, bytes_, dims, slice, layout_.strides, inputs[1], value_strides_);
       return OkStatus();
     }
+    if (layout_.strides.back() == 1 && value_strides_.back() == 1 && dims.back() >= kLongRow) {
+      AddRowByRow(pool, slice, static_cast<const std::byte*>(inputs[1]));
+      return OkStatus();
+    }
     const Block sum(slice_.size() * bytes_);
     cpu::StridedCopy(pool, bytes_, dims, sum.data(), dense_strides_, slice, layout_.strides);
     UG_RETURN_IF_ERROR(cpu::Broadcast(pool, add_, dims, {{sum.data(), dims}, value}, sum.data()));
@@ -65,6 +69,25 @@ class SliceUpdate final : public Step {
   }
 
  private:
+  static constexpr int64_t kLongRow = 16;
+
+  void AddRowByRow(ThreadPool& pool, std::byte* slice, const std::byte* value) const {
+    const Dims& dims = slice_.dims();
+    const int64_t width = dims.back();
+    pool.For(slice_.size() / width, 20 + add_.Cycles(width), [&](int64_t first, int64_t last) {
+      for (int64_t row = first; row < last; ++row) {
+        int64_t to = 0, from = 0;
+        for (int64_t axis = slice_.rank() - 2, rest = row; axis >= 0; --axis) {
+          const int64_t index = axis > 0 ? std::exchange(rest, rest / dims[axis]) % dims[axis] : rest;
+          to += index * layout_.strides[axis];
+          from += index * value_strides_[axis];
+        }
+        std::byte* const sums = slice + to * static_cast<int64_t>(bytes_);
+        add_.loop(width, sums, sums, value + from * bytes_, nullptr, 0);
+      }
+    });
+  }
+
   const int64_t size_;
   const size_t bytes_;
   const bool fills_;

@@ -1,47 +1,59 @@
-// Replaces loops over scalars and tiny tensors with programs for the register machine.
+// Replaces loops over scalars and small tensors with programs for the register machine.
+
+#include <cstring>
 
 #include "backends/cpu/compiler/passes/passes.h"
 #include "backends/cpu/compiler/prepared_op.h"
-#include "backends/cpu/compiler/scalar/translate.h"
-#include "backends/cpu/jit/jit.h"
-#include "backends/cpu/scalar/machine.h"
+#include "backends/cpu/compiler/scalar/runner.h"
+#include "backends/cpu/compiler/trip_count.h"
 #include "core/graph/control_flow.h"
 
 namespace ug {
 namespace {
 
+// Takes the inputs of its loop and gives its outputs.
 class ScalarLoop final : public Object {
  public:
-  ScalarLoop(scalar::CellProgram program, std::vector<TensorSpec> specs)
-      : outputs(std::move(specs)),
-        program_(std::move(program)),
-        native_(cpu::jit::CompileScalarLoop(program_)) {}
-
-  // Interpreting this many of the machine's ops takes as long as one instruction of a plan.
-  bool BeatsAPlan() const { return native_ || program_.ops.size() <= 5 * program_.num_nodes; }
+  ScalarLoop(std::unique_ptr<const scalar::Runner> runner, const Op& loop,
+             std::vector<TensorSpec> specs)
+      : outputs(std::move(specs)), runner_(std::move(runner)), trips_(TripCount::Of(loop)) {}
 
   Status Run(Evaluator& evaluator, Inputs inputs, Outputs& results) const {
-    scalar::CellMachine machine(program_, evaluator);
-    for (int i = 0; i < inputs.size(); ++i) machine.Load(program_.variables[i], *inputs[i]);
-    if (native_) {
-      native_->Function<cpu::jit::CellLoop>(0)(&machine, machine.cells.data(),
-                                               machine.stacks.data());
-    } else {
-      machine.Run();
-    }
-    if (absl::IsResourceExhausted(machine.status)) throw std::bad_alloc();
-    UG_RETURN_IF_ERROR(machine.status);
-    for (int i = 0; i < inputs.size(); ++i) {
-      results.push_back(machine.Unload(program_.variables[i], outputs[i]));
-    }
-    return OkStatus();
+    const int64_t trips = trips_ ? trips_->At(inputs) : 0;
+    return runner_->Run(evaluator, [&](scalar::Machine& machine) {
+      for (int i = 0; i < inputs.size(); ++i) {
+        results.push_back(Connect(machine, i, *inputs[i], trips));
+      }
+    });
   }
 
   const std::vector<TensorSpec> outputs;
 
  private:
-  const scalar::CellProgram program_;
-  const std::unique_ptr<const cpu::jit::MachineCode> native_;
+  // Points the machine at a variable, and returns the tensor that will hold its last value.
+  TensorRef Connect(scalar::Machine& machine, int i, Tensor& input, int64_t trips) const {
+    const scalar::Port& port = runner_->translation.inputs[i];
+    if (port.kind == scalar::Port::Kind::kStack) {
+      Ref<cpu::RowList> list = cpu::RowList::Edit(input, input.donated(), port.row, port.pushed);
+      list->Expect(trips);
+      machine.SetStack(port.pointer, *list);
+      return ListStorage::ToTensor(std::move(list), outputs[i]);
+    }
+    void** const pointers = machine.pointers();
+    pointers[port.pointer] = input.mutable_data();
+    const int output = runner_->translation.outputs[i];
+    const bool updated = port.kind == scalar::Port::Kind::kUpdated;
+    if (output < 0 && !updated) return input.Alias();
+    TensorRef result = updated ? input.Steal() : nullptr;
+    if (result) return result;
+    result = Tensor::New(input.dtype(), input.shape());
+    if (updated) std::memcpy(result->mutable_data(), input.data(), input.bytes());
+    pointers[updated ? port.pointer : output] = result->mutable_data();
+    return result;
+  }
+
+  const std::unique_ptr<const scalar::Runner> runner_;
+  const std::optional<TripCount> trips_;
 };
 
 const OpDef& ScalarLoopDef() {
@@ -59,15 +71,15 @@ const OpDef& ScalarLoopDef() {
 }  // namespace
 
 StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Evaluator& evaluator) {
+  // A plan also spends this much on each trip.
+  constexpr int64_t kWorthOfATrip = 200;
   const auto rewrite = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
                            Outputs& outputs) -> Status {
-    std::optional<scalar::CellProgram> program;
-    if (node.op.Is(OpKind::kLoop)) program = scalar::Translate(node.op, evaluator);
-    if (program) {
-      std::vector<TensorSpec> specs;
-      for (const int id : node.outputs) specs.push_back(graph.spec(id));
-      const auto loop = New<ScalarLoop>(*std::move(program), std::move(specs));
-      if (loop->BeatsAPlan()) {
+    if (node.op.Is(OpKind::kLoop)) {
+      if (auto runner =
+              scalar::Runner::IfFaster(scalar::TranslateLoop(node.op, evaluator), -kWorthOfATrip)) {
+        const auto loop =
+            New<ScalarLoop>(std::move(runner), node.op, SpecsOf(graph.Tensors(node.outputs)));
         return builder.Execute(Op(ScalarLoopDef(), {{"work", loop}}), inputs, outputs);
       }
     }

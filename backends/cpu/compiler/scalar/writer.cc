@@ -1,243 +1,251 @@
 #include "backends/cpu/compiler/scalar/writer.h"
 
-#include <cstring>
+#include <algorithm>
 #include <numeric>
 
+#include "backends/cpu/compiler/scalar/algebra.h"
+#include "backends/cpu/compiler/scalar/factorisations.h"
 #include "backends/cpu/kernels/elementwise.h"
-#include "backends/cpu/routines/casts.h"
 #include "core/context/evaluator.h"
+#include "core/context/registry.h"
+#include "core/ops/geometry/reduced_axes.h"
+#include "core/ops/geometry/sizes.h"
+#include "core/passes/node_facts.h"
 
 namespace ug::scalar {
 namespace {
 
-using Code = CellOp::Code;
-using Kind = Variable::Kind;
+// Beyond these, loops are faster than an instruction for each packet.
+constexpr int64_t kMostElements = 1024, kMostProducts = 8192, kMostFactored = 256;
 
-// Beyond this, vector kernels are faster than one CellOp for each element.
-constexpr int64_t kMostElements = 12;
+// How a node is written out.
+enum class Form {
+  kNone,
+  kElementwise,
+  kReduction,
+  kCumulative,
+  kProduct,
+  kFactorisation,
+  kMove,
+  kScatterAdd,
+  // With indices that only the run knows.
+  kGatherRows,
+  kScatterRows,
+};
 
-// `items`, of shape `from`, broadcast to `to`.
-Dims Spread(const Dims& items, const Shape& from, const Shape& to) {
-  Dims spread;
-  for (int64_t i = 0; i < to.size(); ++i) {
-    int64_t source = 0;
-    for (int64_t back = 1, rest = i, stride = 1; back <= from.rank(); ++back) {
-      source += rest % to[-back] % from[-back] * stride;
-      rest /= to[-back];
-      stride *= from[-back];
-    }
-    spread.push_back(items[source]);
+Form FormOf(const Graph& graph, const Node& node) {
+  const Op& op = node.op;
+  const auto fits = [&](int id) { return kLaneDTypes.contains(graph.spec(id).dtype); };
+  if (op.def().stateful || op.CallsOut() || node.inputs.empty() || !IsStatic(graph, node) ||
+      !std::ranges::all_of(node.inputs, fits) || !std::ranges::all_of(node.outputs, fits)) {
+    return Form::kNone;
   }
-  return spread;
+  const Shape& first = graph.spec(node.inputs[0]).shape;
+  const auto is_known = [&](int i) { return graph.constant(node.inputs[i]) != nullptr; };
+  const bool small = first.size() <= kMostElements;
+  if (op.def().elementwise()) return PrimitiveOf(graph, node) ? Form::kElementwise : Form::kNone;
+  if (op.Is("GatherV2") || op.Is("GatherNd")) {
+    if (small && HasConstantIndices(graph, node)) return Form::kMove;
+    return op.Is("GatherNd") || (is_known(2) && op.Int("batch_dims") == 0) ? Form::kGatherRows
+                                                                           : Form::kNone;
+  }
+  if ((op.Is("TensorScatterAdd") || op.Is("TensorScatterUpdate")) && !(small && is_known(1))) {
+    return Form::kScatterRows;
+  }
+  if (!HasConstantIndices(graph, node)) return Form::kNone;
+  if (op.Is("TensorScatterAdd") || op.Is("ScatterNd")) return Form::kScatterAdd;
+  if (op.Is(OpKind::kReduction)) return first.size() > 0 ? Form::kReduction : Form::kNone;
+  if (op.Is("Cumsum") || op.Is("Cumprod")) return Form::kCumulative;
+  if (op.Is("MatMul") || op.Is("BatchMatMulV2")) {
+    const int64_t terms = first[op.Bool("transpose_a") || op.Bool("adj_x") ? -2 : -1];
+    const int64_t sums = graph.spec(node.outputs[0]).shape.size();
+    return sums <= kMostProducts / std::max<int64_t>(terms, 1) ? Form::kProduct : Form::kNone;
+  }
+  if (op.Is("Cholesky") || op.Is("MatrixTriangularSolve") || op.Is("Lu")) {
+    const int64_t size = std::max(first.size(), graph.spec(node.outputs[0]).shape.size());
+    const bool empty = graph.spec(node.outputs[0]).shape.size() == 0;
+    return !empty && size <= kMostFactored ? Form::kFactorisation : Form::kNone;
+  }
+  return op.def().moves() ? Form::kMove : Form::kNone;
 }
 
 }  // namespace
 
-bool IsTiny(const TensorSpec& spec) {
-  return spec.is_static() && spec.shape.size() <= kMostElements && !IsComplex(spec.dtype);
+bool IsSmall(const TensorSpec& spec) {
+  return spec.is_static() && spec.shape.size() <= kMostElements && kLaneDTypes.contains(spec.dtype);
 }
 
-Writer::Writer(CellProgram& program, Evaluator& evaluator)
-    : program_(program), evaluator_(evaluator) {
-  program_.cells = {0};
+bool IsSmallWork(const Graph& graph, const Node& node) {
+  const Form form = FormOf(graph, node);
+  const auto is_small = [&](int id) { return IsSmall(graph.spec(id)); };
+  return form != Form::kNone && form != Form::kScatterRows &&
+         std::all_of(node.inputs.begin() + (form == Form::kGatherRows), node.inputs.end(), is_small) &&
+         std::ranges::all_of(node.outputs, is_small);
 }
 
-Dims Writer::NewCells(int64_t count) {
-  Dims cells(count);
-  std::iota(cells.begin(), cells.end(), program_.cells.size());
-  program_.cells.resize(program_.cells.size() + count);
+bool Writer::Write(const Graph& graph, const Node& node, const Values& inputs, bool last,
+                   Values& outputs) {
+  const Call call = {graph, node, inputs, last, outputs};
+  if (!inputs.empty() && inputs[0].array >= 0 && arrays[inputs[0].array].stack) {
+    return PushOrPop(call);
+  }
+  const Form form = FormOf(graph, node);
+  if (form == Form::kNone) return false;
+  if (form == Form::kGatherRows) return GatherRows(call);
+  if (form == Form::kScatterRows) return ScatterRows(call);
+  if (const std::optional<Layout> layout = StaticLayout(graph, node)) return View(call, *layout);
+  if (!IsSmallWork(graph, node)) return false;
+  std::vector<Cells> operands;
+  for (int i = 0; i < inputs.size(); ++i) {
+    std::optional<Cells> cells = CellsOf(inputs[i], call.in(i));
+    if (!cells) return false;
+    operands.push_back(*std::move(cells));
+  }
+  std::optional<std::vector<Cells>> results = Compute(call, operands);
+  if (!results) return false;
+  for (Cells& cells : *results) outputs.push_back({std::move(cells)});
+  return true;
+}
+
+std::optional<std::vector<Cells>> Writer::Compute(const Call& call,
+                                                  const std::vector<Cells>& operands) {
+  const Op& op = call.node.op;
+  const TensorSpec& result = call.out();
+  std::optional<Cells> cells;
+  switch (FormOf(call.graph, call.node)) {
+    case Form::kElementwise: {
+      Cells spread[3];
+      for (int i = 0; i < operands.size(); ++i) {
+        spread[i] = Spread(operands[i], call.in(i).shape, result.shape);
+      }
+      cells = Map(PrimitiveOf(call.graph, call.node), spread[0], spread[1], spread[2]);
+      break;
+    }
+    case Form::kReduction:
+      cells = Reduce(call, operands[0]);
+      break;
+    case Form::kCumulative:
+      cells = Cumulate(call, operands[0], op.Is("Cumsum") ? Reduction::kSum : Reduction::kProd);
+      break;
+    case Form::kProduct:
+      cells = Product(*this, result.dtype,
+                      {operands[0], call.in(0).shape, op.Bool("transpose_a") || op.Bool("adj_x")},
+                      {operands[1], call.in(1).shape, op.Bool("transpose_b") || op.Bool("adj_y")},
+                      result.shape);
+      break;
+    case Form::kFactorisation:
+      return Factorise(call, operands);
+    case Form::kScatterAdd: {
+      const int indices = op.def().indices;
+      cells = ScatterAdd(call, indices > 0 ? operands[0] : Cells(result.shape.size(), kZeroCell),
+                         indices, operands[indices + 1]);
+      break;
+    }
+    default:
+      return Rearrange(call, operands);
+  }
+  if (!cells) return std::nullopt;
+  return std::vector<Cells>{*std::move(cells)};
+}
+
+Cells Writer::Reduce(const Call& call, Cells cells) {
+  const Reduction reduction = call.node.op.def().reduction;
+  const DType dtype = call.in(0).dtype;
+  const Shape& shape = call.in(0).shape;
+  const AxisSet axes = AxisSetOf(call.graph.constant(call.node.inputs[1])->Ints(), shape.rank());
+  // Neighbouring axes are reduced as one.
+  Dims dims = shape.dims();
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (!axes[axis]) continue;
+    if (axis + 1 < shape.rank() && axes[axis + 1]) {
+      dims[axis + 1] *= dims[axis];
+    } else {
+      cells = ReduceAxis(*this, reduction, dtype, std::move(cells), dims, axis);
+    }
+    dims[axis] = 1;
+  }
+  // As in the kernel, a sum of several floats is never -0.
+  if (reduction != Reduction::kSum || !IsFloat(dtype) || cells.size() == shape.size()) return cells;
+  return Map("AddV2", dtype, cells, Cells(cells.size(), kZeroCell));
+}
+
+std::vector<Cells> Writer::Factorise(const Call& call, const std::vector<Cells>& operands) {
+  const Op& op = call.node.op;
+  const TensorSpec& result = call.out();
+  const auto stack = [&](int i) {
+    const Shape& own = call.in(i).shape;
+    const Shape all = Join(DimSpan(result.shape.dims()).first(result.shape.rank() - 2), {own[-2], own[-1]});
+    return Matrices{Spread(operands[i], own, all), own[-2], own[-1]};
+  };
+  if (op.Is("Lu")) return Lu(*this, result.dtype, stack(0), call.out(1).dtype);
+  if (op.Is("Cholesky")) return {Cholesky(*this, result.dtype, stack(0))};
+  return {SolveTriangular(*this, result.dtype, stack(0), stack(1), op.Bool("lower"),
+                          op.Bool("adjoint"))};
+}
+
+Cells Writer::Cumulate(const Call& call, Cells cells, Reduction reduction) {
+  const Op& op = call.node.op;
+  const DType dtype = call.in(0).dtype;
+  const DimSpan dims = call.in(0).shape.dims();
+  const int axis = WrapAxis(call.graph.constant(call.node.inputs[1])->IntAt(0), dims.size());
+  const int64_t count = dims[axis], inner = ug::Product(dims.subspan(axis + 1));
+  const Dims across = {ug::Product(dims.first(axis)), inner};
+  Cells total = Constant(dtype, reduction == Reduction::kSum ? 0 : 1, ug::Product(across));
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t step = op.Bool("reverse") ? count - 1 - i : i;
+    const Dims positions = Positions({step * inner, {count * inner, 1}}, across);
+    const Cells before = total;
+    total = Map(cpu::FindCombiner(reduction, dtype), before, Picked(cells, positions));
+    Put(cells, positions, op.Bool("exclusive") ? before : total);
+  }
   return cells;
 }
 
-int Writer::Add(CellOp op) {
-  program_.ops.push_back(op);
-  return static_cast<int>(program_.ops.size()) - 1;
-}
-
-int Writer::Compute(CellOp op) {
-  op.out = static_cast<int>(NewCells(1)[0]);
-  Add(op);
-  return op.out;
-}
-
-int Writer::Apply(const cpu::Primitive& primitive, int a, int b, int c) {
-  return Compute({.code = Code::kPrimitive, .a = a, .b = b, .c = c, .primitive = primitive});
-}
-
-bool Writer::Write(const Graph& graph, const Node& node, const Values& inputs, bool writable,
-                   Values& outputs) {
-  const Op& op = node.op;
-  if (std::any_of(inputs.begin() + !inputs.empty(), inputs.end(),
-                  [](const Value& v) { return v.variable >= 0; })) {
-    return false;
-  }
-  if (!inputs.empty() && inputs[0].variable >= 0)
-    return Access(graph, node, inputs, writable, outputs);
-  if (op.Is(OpKind::kConstant) && !IsTiny(graph.spec(node.outputs[0]))) {
-    return Table(*graph.constant(node.outputs[0]), outputs);
-  }
-  if (op.def().stateful || op.CallsOut() ||
-      !std::ranges::all_of(node.outputs, [&](int id) { return IsTiny(graph.spec(id)); })) {
-    return false;
-  }
-  if (op.Is(OpKind::kConstant)) return Constant(*graph.constant(node.outputs[0]), outputs);
-  if (op.def().elementwise()) return Elementwise(graph, node, inputs, outputs);
-  if (op.Is("MatMul")) return Product(graph, node, inputs, outputs);
-  if (op.Is(OpKind::kReduction)) return Reduce(op.def().reduction, graph, node, inputs, outputs);
-  return op.def().moves() && Rearrange(graph, node, inputs, outputs);
-}
-
-bool Writer::Constant(const Tensor& value, Values& outputs) {
-  outputs.push_back({NewCells(value.size())});
-  const size_t bytes = SizeOf(value.dtype());
-  for (int64_t i = 0; i < value.size(); ++i) {
-    std::memcpy(&program_.cells[outputs[0].cells[i]], value.data() + i * bytes, bytes);
-  }
-  return true;
-}
-
-bool Writer::Table(const Tensor& value, Values& outputs) {
-  if (value.rank() == 0) return false;  // A list.
-  outputs.push_back({{}, static_cast<int>(program_.variables.size())});
-  program_.variables.push_back({.kind = Kind::kArray,
-                                .spec = value.spec(),
-                                .first = program_.num_arrays++,
-                                .constant = value.Alias()});
-  return true;
-}
-
-bool Writer::Elementwise(const Graph& graph, const Node& node, const Values& inputs,
-                         Values& outputs) {
-  const TensorSpec& result = graph.spec(node.outputs[0]);
-  const cpu::Primitive primitive = PrimitiveOf(graph, node);
-  if (!primitive) return false;
-  std::vector<Dims> operands(3, Dims(result.shape.size()));
-  for (int i = 0; i < inputs.size(); ++i) {
-    operands[i] = Spread(inputs[i].cells, graph.spec(node.inputs[i]).shape, result.shape);
-  }
-  Dims& cells = outputs.emplace_back().cells;
-  for (int64_t i = 0; i < result.shape.size(); ++i) {
-    cells.push_back(Apply(primitive, operands[0][i], operands[1][i], operands[2][i]));
-  }
-  return true;
-}
-
-bool Writer::Reduce(Reduction reduction, const Graph& graph, const Node& node, const Values& inputs,
-                    Values& outputs) {
-  const TensorSpec& source = graph.spec(node.inputs[0]);
-  const Tensor* axes = graph.constant(node.inputs[1]);
-  const cpu::Primitive primitive = cpu::FindCombiner(reduction, source.dtype);
-  if (axes == nullptr || source.shape.size() == 0 || !primitive) return false;
-  Dims kept = source.shape.dims();
-  for (const int64_t axis : axes->Ints()) kept[(axis + kept.size()) % kept.size()] = 1;
-  Dims positions(Shape(kept).size());
-  std::iota(positions.begin(), positions.end(), 0);
-  const Dims destination = Spread(positions, kept, source.shape);
-  // As in the kernel, a sum of several floats starts from +0, and so is never -0.
-  const bool from_zero = reduction == Reduction::kSum && IsFloat(source.dtype) &&
-                         destination.size() > positions.size();
-  Dims& cells =
-      outputs.emplace_back(Value{Dims(positions.size(), from_zero ? kZeroCell : -1)}).cells;
-  for (size_t i = 0; i < destination.size(); ++i) {
-    int64_t& sum = cells[destination[i]];
-    sum = sum < 0 ? inputs[0].cells[i] : Apply(primitive, sum, inputs[0].cells[i]);
-  }
-  return true;
-}
-
-bool Writer::Product(const Graph& graph, const Node& node, const Values& inputs, Values& outputs) {
-  const TensorSpec& result = graph.spec(node.outputs[0]);
-  const bool flip_a = node.op.Bool("transpose_a");
-  const bool flip_b = node.op.Bool("transpose_b");
-  const int64_t m = result.shape[0], n = result.shape[1],
-                k = graph.spec(node.inputs[0]).shape[flip_a ? 0 : 1];
-  const cpu::Primitive multiply = cpu::FindCombiner(Reduction::kProd, result.dtype);
-  const cpu::Primitive add = cpu::FindCombiner(Reduction::kSum, result.dtype);
-  Dims& cells = outputs.emplace_back(Value{Dims(m * n, kZeroCell)}).cells;
-  for (int64_t ij = 0; ij < m * n; ++ij) {
-    for (int64_t p = 0, i = ij / n, j = ij % n; p < k; ++p) {
-      const int term = Apply(multiply, inputs[0].cells[flip_a ? p * m + i : i * k + p],
-                             inputs[1].cells[flip_b ? j * k + p : p * n + j]);
-      cells[ij] = Apply(add, cells[ij], term);
-    }
-  }
-  return true;
-}
-
-// An op that only moves elements costs nothing: running it on the numbers of the cells
-// tells where each goes. Padding gives the zero cell.
-bool Writer::Rearrange(const Graph& graph, const Node& node, const Values& inputs,
-                       Values& outputs) {
-  const Op& op = node.op;
-  Outputs operands;
-  for (int i = 0; i < inputs.size(); ++i) {
-    const int id = node.inputs[i];
-    if (op.def().InputFor(i, inputs.size()).differentiable) {
-      operands.push_back(Tensor::Literal(DType::kInt64, graph.spec(id).shape, inputs[i].cells));
-    } else if (graph.constant(id) != nullptr) {
-      operands.push_back(graph.constant(id)->Alias());
+// An op that only moves elements costs nothing: running it on the numbers of the cells tells where
+// each goes. Padding gives the zero cell.
+std::optional<std::vector<Cells>> Writer::Rearrange(const Call& call,
+                                                    const std::vector<Cells>& operands) {
+  const Op& op = call.node.op;
+  Outputs numbers;
+  for (int i = 0; i < operands.size(); ++i) {
+    const Tensor* constant = call.graph.constant(call.node.inputs[i]);
+    if (op.def().InputFor(i, operands.size()).differentiable) {
+      numbers.push_back(Tensor::Literal(DType::kInt64, call.in(i).shape, operands[i]));
+    } else if (constant != nullptr) {
+      numbers.push_back(constant->Alias());
     } else {
-      return false;
+      return std::nullopt;
     }
   }
   Outputs moved;
-  if (!evaluator_.Execute(op, Borrow(operands), moved).ok()) return false;
-  for (const TensorRef& cells : moved) outputs.push_back({cells->Ints()});
-  return true;
+  if (!evaluator_.Execute(op, Borrow(numbers), moved).ok()) return std::nullopt;
+  std::vector<Cells> results;
+  for (const TensorRef& cells : moved) results.push_back(cells->Ints());
+  return results;
 }
 
-// An op on a stack or an array, its first input.
-bool Writer::Access(const Graph& graph, const Node& node, const Values& inputs, bool writable,
-                    Values& outputs) {
-  const Op& op = node.op;
-  Variable& variable = program_.variables[inputs[0].variable];
-  if (variable.kind == Kind::kStack) {
-    outputs.push_back(inputs[0]);
-    if (writable && op.Is("TensorListPushBack") && graph.spec(node.inputs[1]) == variable.spec) {
-      variable.written = true;
-      for (const int cell : inputs[1].cells)
-        Add({.code = Code::kPush, .a = cell, .target = variable.first});
-      return true;
-    }
-    if (!writable || !op.Is("TensorListPopBack")) return false;
-    Dims& cells = outputs.emplace_back(Value{Dims(variable.spec.shape.size())}).cells;
-    for (auto cell = cells.rbegin(); cell != cells.rend(); ++cell) {
-      *cell = Compute({.code = Code::kPop, .target = variable.first});
-    }
-    return true;
+std::optional<Cells> Writer::ScatterAdd(const Call& call, Cells sums, int indices,
+                                        CellSpan updates) {
+  Dims all(sums.size());
+  std::iota(all.begin(), all.end(), 0);
+  const TensorRef numbers = Tensor::Literal(DType::kInt64, call.out().shape, all);
+  const TensorRef where = call.graph.constant(call.node.inputs[indices])->Alias();
+  Outputs gathered;
+  if (!evaluator_.Execute(Op(Def<"GatherNd">()), {numbers.get(), where.get()}, gathered).ok()) {
+    return std::nullopt;
   }
-  const int64_t width = StridesOf(variable.spec.shape.dims())[0];
-  if (inputs.size() != 3 || inputs[1].cells.size() != 1 || width > kMostElements || width == 0)
-    return false;
-  const Tensor* axis = graph.constant(node.inputs[2]);
-  const bool reads =
-      op.Is("GatherV2") && op.Int("batch_dims") == 0 && axis != nullptr && axis->IntAt(0) == 0;
-  const bool adds = writable && !variable.constant && op.Is("TensorScatterAdd") &&
-                    inputs[2].cells.size() == width && cpu::kNative.contains(variable.spec.dtype);
-  if (!reads && !adds) return false;
-  const int row =
-      Apply(cpu::FindCast(graph.spec(node.inputs[1]).dtype, DType::kInt64), inputs[1].cells[0]);
-  const int rank = graph.spec(node.inputs[1]).shape.rank();
-  outputs.push_back(reads ? Value() : inputs[0]);
-  variable.written = variable.written || !reads;
-  for (int64_t column = 0; column < width; ++column) {
-    if (reads) {
-      outputs[0].cells.push_back(Compute({.code = Code::kLoad,
-                                          .a = row,
-                                          .target = variable.first,
-                                          .index_rank = rank,
-                                          .column = column}));
-    } else {
-      Add({.code = Code::kAddTo,
-           .a = row,
-           .b = static_cast<int>(inputs[2].cells[column]),
-           .target = variable.first,
-           .index_rank = rank,
-           .column = column,
-           .primitive = cpu::FindCombiner(Reduction::kSum, variable.spec.dtype)});
+  const Dims positions = gathered[0]->Ints();
+  // The updates are added together up to one that comes back to a position.
+  for (size_t first = 0, end = 0; first < positions.size(); first = end) {
+    for (std::vector<bool> seen(sums.size()); end < positions.size() && !seen[positions[end]]; ++end) {
+      seen[positions[end]] = true;
     }
+    const DimSpan run = DimSpan(positions).subspan(first, end - first);
+    const Cells added =
+        Map("AddV2", call.out().dtype, Picked(sums, run), updates.subspan(first, run.size()));
+    Put(sums, run, added);
   }
-  return true;
+  return sums;
 }
 
 }  // namespace ug::scalar

@@ -1,59 +1,101 @@
-// Appends CellOps to a program: single ones, or those of a node that is not control flow.
+// Writes out the nodes that are not control flow, for the register machine.
 
 #ifndef UNIGRAD_BACKENDS_CPU_COMPILER_SCALAR_WRITER_H_
 #define UNIGRAD_BACKENDS_CPU_COMPILER_SCALAR_WRITER_H_
 
+#include <optional>
+#include <utility>
 #include <vector>
 
-#include "backends/cpu/scalar/program.h"
+#include "backends/cpu/scalar/cells.h"
 #include "core/context/context.h"
 #include "core/graph/graph.h"
 
 namespace ug::scalar {
 
 // Whether a tensor is small enough to have a cell for each element.
-bool IsTiny(const TensorSpec& spec);
+bool IsSmall(const TensorSpec& spec);
 
-// A value of the graph: its cells, or else the variable that is its stack or array.
+// Whether Writer::Write knows the node, which gives small tensors and changes nothing in place.
+bool IsSmallWork(const Graph& graph, const Node& node);
+
+// Memory that holds a tensor, or a list as a stack of rows.
+struct Array {
+  Address address;
+  bool writable = false;
+  bool stack = false;
+  TensorSpec row;  // Of a stack.
+  bool pushed = false;
+  int version = 0;  // Changes with what it holds.
+};
+
+// A value of the graph: its cells, a version of an array, or both.
 struct Value {
-  Dims cells;
-  int variable = -1;
+  std::optional<Cells> cells;
+  int array = -1;
+  int version = 0;
+  const Tensor* constant = nullptr;
 };
 using Values = std::vector<Value>;
 
-class Writer {
+// A method that returns nothing or false has met something that the machine cannot do.
+class Writer : public CellWriter {
  public:
-  // `program` arrives empty.
-  Writer(CellProgram& program, Evaluator& evaluator);
+  explicit Writer(Evaluator& evaluator) : evaluator_(evaluator) {}
 
-  Dims NewCells(int64_t count);
-  // Returns the op's position.
-  int Add(CellOp op);
-  int Here() const { return static_cast<int>(program_.ops.size()); }
-  // Adds an op that writes a new cell, and returns that.
-  int Compute(CellOp op);
+  // With `last`, nothing later in its graph reads the node's first input.
+  bool Write(const Graph& graph, const Node& node, const Values& inputs, bool last, Values& outputs);
+  Value ValueOf(const Tensor& constant);
 
-  // False if the machine cannot run the node. With `writable`, it may change the stack or array
-  // that is its first input.
-  bool Write(const Graph& graph, const Node& node, const Values& inputs, bool writable,
-             Values& outputs);
+  Value NewArray(Array array);
+  bool IsCurrent(const Value& value) const {
+    return value.array >= 0 && arrays[value.array].version == value.version;
+  }
+  // Marks the array as changed, and returns what it holds now.
+  Value Changed(int array);
+  std::optional<Cells> CellsOf(const Value& value, const TensorSpec& spec);
+  // An array with the value that may be changed: its own if this is the `last` use, or else a copy.
+  std::optional<int> Writable(const Value& value, const TensorSpec& spec, bool last);
+
+  std::vector<Array> arrays;
+  std::vector<std::pair<int, TensorRef>> tables;  // Pointers to constants.
 
  private:
-  int Apply(const cpu::Primitive& primitive, int a, int b = 0, int c = 0);
+  struct Call {
+    const Graph& graph;
+    const Node& node;
+    const Values& inputs;
+    bool last;
+    Values& outputs;
 
-  bool Constant(const Tensor& value, Values& outputs);
-  // A constant that is too large for cells, whose rows may be read.
-  bool Table(const Tensor& value, Values& outputs);
-  bool Elementwise(const Graph& graph, const Node& node, const Values& inputs, Values& outputs);
-  bool Reduce(Reduction reduction, const Graph& graph, const Node& node, const Values& inputs,
-              Values& outputs);
-  bool Product(const Graph& graph, const Node& node, const Values& inputs, Values& outputs);
-  bool Rearrange(const Graph& graph, const Node& node, const Values& inputs, Values& outputs);
-  bool Access(const Graph& graph, const Node& node, const Values& inputs, bool writable,
-              Values& outputs);
+    const TensorSpec& in(int i) const { return graph.spec(node.inputs[i]); }
+    const TensorSpec& out(int i = 0) const { return graph.spec(node.outputs[i]); }
+  };
 
-  CellProgram& program_;
+  // In writer.cc, for the ops on cells alone.
+  std::optional<std::vector<Cells>> Compute(const Call& call, const std::vector<Cells>& operands);
+  Cells Reduce(const Call& call, Cells cells);
+  std::vector<Cells> Factorise(const Call& call, const std::vector<Cells>& operands);
+  Cells Cumulate(const Call& call, Cells cells, Reduction reduction);
+  std::optional<std::vector<Cells>> Rearrange(const Call& call, const std::vector<Cells>& operands);
+  std::optional<Cells> ScatterAdd(const Call& call, Cells sums, int indices, CellSpan updates);
+
+  // In access.cc, for those that reach into an array.
+  bool View(const Call& call, const Layout& layout);
+  bool PushOrPop(const Call& call);
+  bool GatherRows(const Call& call);
+  bool ScatterRows(const Call& call);
+  Value Copied(CellSpan cells, DType dtype);
+  // Where the value can be read. It is stored there if need be.
+  std::optional<Address> AddressOf(const Value& value, DType dtype);
+  // Moves `address` to the slice that the `count` indices from `first` on name, along the axes of
+  // input 0 from `axis` on.
+  Address Indexed(const Call& call, Address address, int axis, CellSpan indices, int64_t first,
+                  int64_t count);
+  std::optional<Cells> Indices(const Call& call);
+
   Evaluator& evaluator_;
+  int versions_ = 0;
 };
 
 }  // namespace ug::scalar

@@ -49,6 +49,15 @@ class Rows {
   // Returns the place of the first bad index, or -1.
   template <typename Index>
   int64_t Flatten(const Index* indices, int64_t lowest) {
+    if (bounds_.size() == 1) {
+      int64_t* const rows = block_.data<int64_t>();
+      const int64_t count = count_, bound = bounds_[0];
+      for (int64_t i = 0; i < count; ++i) {
+        rows[i] = indices[i];
+        if (rows[i] < lowest || rows[i] >= bound) return i;
+      }
+      return -1;
+    }
     for (int64_t i = 0, at = 0; i < count_; ++i) {
       int64_t row = 0;
       for (const int64_t bound : bounds_) {

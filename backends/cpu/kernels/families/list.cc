@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "backends/cpu/kernels/kernel.h"
+#include "backends/cpu/routines/row_list.h"
 #include "backends/cpu/routines/rows.h"
 #include "core/base/limits.h"
 #include "core/context/narrow.h"
@@ -88,7 +89,11 @@ Status FromTensor(const Op& op, Inputs in, const InferredOutputs& inferred, Thre
   UG_RETURN_IF_ERROR(CheckLength(op, in[0]->shape()[0]));
   Ref<TensorList> list = New<TensorList>(in[0]->dtype(), declared);
   const Shape slice(DimSpan(in[0]->dims()).subspan(1));
-  for (int64_t i = 0; i < in[0]->shape()[0]; ++i) list->Push(in[0]->Alias(slice, i * slice.size()));
+  if (in[0]->size() > 0) {
+    out.push_back(ListStorage::ToTensor(cpu::RowList::Over(*in[0], list), inferred[0].spec));
+    return OkStatus();
+  }
+  for (int64_t i = 0; i < in[0]->shape()[0]; ++i) list->Push(in[0]->Alias(slice));
   return Emit(std::move(list), inferred, out);
 }
 
@@ -148,8 +153,13 @@ Status Length(const Op&, Inputs in, const InferredOutputs&, ThreadPool&, Outputs
 }
 
 Status Stack(const Op& op, Inputs in, const InferredOutputs& inferred, ThreadPool&, Outputs& out) {
-  const TensorList& list = TensorList::Of(*in[0]);
   const TensorSpec& spec = inferred[0].spec;
+  const cpu::RowList* rows = cpu::RowList::Of(*in[0]);
+  if (TensorRef stacked = rows != nullptr ? rows->Stacked(spec) : nullptr) {
+    out.push_back(std::move(stacked));
+    return OkStatus();
+  }
+  const TensorList& list = TensorList::Of(*in[0]);
   if (list.element_dtype() != spec.dtype || !Unify(spec.shape[0], list.size())) {
     return op.Error("asked for ", spec, ", but the list has ", list.size(), " of ",
                     list.element_dtype());

@@ -67,7 +67,7 @@ TEST_F(Fusion, TakesASlopeInTheForwardLoopBesideItsFunction) {
     UG_While(c, below_nine, step, variables.data(), 2, out.data(), nullptr, s);
     return Tensors{out[1]};
   };
-  const std::string plan = Describe(1, {Ones({100}), Ones({100})}, harness::GradientOf(loop, 1));
+  const std::string plan = Describe(1, {Ones({2000}), Ones({2000})}, harness::GradientOf(loop, 1));
   EXPECT_NE(plan.find("Tanh, _TanhSlope"), std::string::npos) << plan;
 }
 
@@ -75,7 +75,7 @@ TEST_F(Fusion, NormalisesRowsAndDifferentiatesInOnePass) {
   const auto norm = [](UG_Context* c, const Tensors& in, UG_Status* s) {
     return Execute(c, "LayerNorm", {}, {in[0], in[1], in[1]}, s);
   };
-  EXPECT_EQ(PlanWithGradient({Ones({4, 9, 33}), Ones({33}), Ones({4, 9, 33})}, norm),
+  EXPECT_EQ(PlanWithGradient({Ones({40, 30, 33}), Ones({33}), Ones({40, 30, 33})}, norm),
             Lines{"Fused"});
 }
 
@@ -97,12 +97,12 @@ TEST_F(Fusion, UpdatesAParameterAndItsMomentsInOnePass) {
 TEST_F(Fusion, ReadsThroughViewsAndAddsTheirGradientsInPlace) {
   const auto loss = [](UG_Context* c, const Tensors& in, UG_Status* s) {
     const auto from = [&](int64_t begin) {
-      return UG_Slice(c, in[0], &begin, 1, Sizes{299}.data(), 1, s);
+      return UG_Slice(c, in[0], &begin, 1, Sizes{2999}.data(), 1, s);
     };
     UG_Tensor* earlier = from(0);
     return Tensors{UG_Sum(c, UG_Mul(c, earlier, UG_Sin(c, from(1), s), s), kFirst, 1, 0, s)};
   };
-  EXPECT_EQ(PlanWithGradient({Ones({300}), Ones({})}, loss),
+  EXPECT_EQ(PlanWithGradient({Ones({3000}), Ones({})}, loss),
             (Lines{"Fused", "AddToSlice", "AddToSlice"}));
 }
 
