@@ -29,9 +29,9 @@ Tensors Loop(Lang l, In in) {
   return {l.Sum(Repeat(l, 5, in, trip)[0])};
 }
 
-// Two elements put the loop on the register machine, and forty do not.
+// Two elements put the loop on the register machine, and 1100 do not.
 TEST_P(TapedCalls, GiveTheDerivativesOfTheOpsToThirdOrder) {
-  for (const int64_t size : {2, 40}) {
+  for (const int64_t size : {2, 1100}) {
     const Tensors x = {Make(harness::Filled(UG_FLOAT64, {size}, 0.7))};
     for (Lang::Block direct : {Lang::Block(Chain), Lang::Block(Loop)}) {
       Lang::Block called = Called(direct);

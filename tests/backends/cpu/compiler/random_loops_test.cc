@@ -77,8 +77,8 @@ INSTANTIATE_TEST_SUITE_P(, RandomLoops, testing::Range(0, 36, kStride));
 
 TEST_P(RandomLoops, AgreeInEveryModeAndWithFiniteDifferences) {
   std::mt19937 random(GetParam());
-  // Scalars and tiny tensors run on the register machine, the larger ones in plans.
-  const Sizes shape = std::vector<Sizes>{{}, {3}, {70}}[GetParam() % 3];
+  // Scalars and small tensors run on the register machine, the largest in plans.
+  const Sizes shape = std::vector<Sizes>{{}, {3}, {21}, {1100}}[GetParam() % 4];
   std::uniform_real_distribution<double> uniform(-1, 1);
   Arrays arrays(2, harness::Filled(UG_FLOAT64, shape, 0));
   for (Array& array : arrays) std::ranges::generate(array.values, [&] { return uniform(random); });

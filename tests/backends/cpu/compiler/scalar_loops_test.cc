@@ -176,7 +176,7 @@ TEST_P(ScalarLoops, TouchOnlyTheEndOfAListFromAnOuterLoop) {
     return Tensors{l.Op("TensorListPushBack", {v[0], UG_Cast(l.c, v[1], dtype, l.s)})};
   };
   // The array keeps the outer loop off the machine.
-  const Tensors inputs = {Make({dtype, {}, {0}}), Make(harness::Filled(dtype, {20}, 1))};
+  const Tensors inputs = {Make({dtype, {}, {0}}), Make(harness::Filled(dtype, {1100}, 1))};
   const Tensors out = Compiled(3, inputs, [&](Lang l, In in) {
     const Tensors start = {EmptyList(l, l.Int(-1), dtype), in[0], in[1]};
     Tensors last = l.For(l.Int(kTrips), start, [&](Lang outer, In v) {
@@ -259,7 +259,7 @@ TEST_P(ScalarLoops, RefuseToPushOntoTheLongestList) {
   UG_Tensor* item = Make({GetParam(), {2}, {1, 2}});
   EXPECT_TRUE(Holds(Compiled(1, {I32({}, {INT32_MAX - 3}), item}, block)[0], {}, {INT32_MAX}));
   // The second item is too large for the register machine.
-  for (UG_Tensor* each : {item, Make(harness::Filled(GetParam(), {20}, 1))}) {
+  for (UG_Tensor* each : {item, Make(harness::Filled(GetParam(), {1100}, 1))}) {
     Run(1, {I32({}, {INT32_MAX - 2}), each}, Lang::AsModel(block));
     EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "2147483648 elements is past the limit"));
   }
