@@ -171,7 +171,8 @@ Status Frame::RunStackOp(const Instruction& instruction) {
     bases_[instruction.outputs[1].slot] = row;
   }
   const TensorSpec& spec = plan_.graph_->spec(node.outputs[0]);
-  const bool same = handle->data<ListStorage>() == list.get() && handle->spec().length == spec.length;
+  const bool same =
+      handle->data<ListStorage>() == list.get() && handle->spec().length == spec.length;
   Store(instruction.outputs[0].slot, same ? std::move(handle) : ListStorage::ToTensor(list, spec));
   return OkStatus();
 }
@@ -207,7 +208,8 @@ Status Frame::RunOnTensors(Evaluator& evaluator, const Instruction& instruction)
   } else {
     Outputs operands;
     for (const Place& place : instruction.inputs) operands.push_back(tensors_[place.slot]);
-    for (const Instruction::Release& release : instruction.releases) tensors_[release.slot] = nullptr;
+    for (const Instruction::Release& release : instruction.releases)
+      tensors_[release.slot] = nullptr;
     if (instruction.kind == Kind::kWhile) {
       UG_RETURN_IF_ERROR(RunWhile(evaluator, instruction, operands));
       results = std::move(operands);

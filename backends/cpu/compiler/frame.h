@@ -58,7 +58,7 @@ class Frame {
   std::vector<void*> addresses_;
   std::vector<TensorRef> headers_;
   std::vector<Tensor*> header_pointers_;
-  int64_t trips_ = 0;  // Those that are left of its loop, where that is known.
+  int64_t trips_ = 0;   // Those that are left of its loop, where that is known.
   bool dirty_ = false;  // A run was cut short, and has left tensors in slots.
 };
 

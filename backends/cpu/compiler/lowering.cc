@@ -185,7 +185,9 @@ class Lowering {
     }
     if (input < 0) return kNoValue;
     const int root = values_[node.inputs[input]].root;
-    if (values_[root].last_use != i || values_[root].popped || Bytes(root) != Bytes(node.outputs[o])) return kNoValue;
+    if (values_[root].last_use != i || values_[root].popped ||
+        Bytes(root) != Bytes(node.outputs[o]))
+      return kNoValue;
     for (int j = 0; j < node.inputs.size(); ++j) {
       if (j != input && values_[node.inputs[j]].root == root) return kNoValue;
     }

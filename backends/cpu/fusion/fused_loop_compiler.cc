@@ -105,8 +105,8 @@ class FusedLoopBuilder::Compiler {
     }
     for (int input = 0; input < source_.num_inputs_; ++input) {
       const List<StridedAxis> rows = AxesOf(input, 0, split_);
-      work.separate_rows |= rows.size() == 1 && rows[0].stride > work.cols &&
-                            Dense(AxesOf(input, split_, rank_));
+      work.separate_rows |=
+          rows.size() == 1 && rows[0].stride > work.cols && Dense(AxesOf(input, split_, rank_));
     }
     work.arrays = source_.num_inputs_ + source_.sinks_.size() +
                   std::min<int64_t>(source_.terms_.size() / 3 + 1, kUsualRegisters);

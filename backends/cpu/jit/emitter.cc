@@ -12,7 +12,8 @@ using Xbyak::Xmm;
 
 // Predicates of vcmpps. They are quiet, and all but kIsNotEqual and kIsUnordered are false for NaN.
 constexpr uint8_t kIsEqual = 0x00, kIsNotEqual = 0x04, kDiffers = 0x0c, kIsLess = 0x11,
-                  kIsLessEqual = 0x12, kIsGreaterEqual = 0x1d, kIsGreater = 0x1e, kIsUnordered = 0x03;
+                  kIsLessEqual = 0x12, kIsGreaterEqual = 0x1d, kIsGreater = 0x1e,
+                  kIsUnordered = 0x03;
 
 // The widest vector, with the same bits in every element.
 struct alignas(64) Splat {

@@ -19,7 +19,8 @@ Lives::Lives(const scalar::Program& program)
       if (packet != kNoPacket) reads_[packet].push_back(i);
     }
     if (op.code == PacketOp::Code::kMove) variable_[op.out] = true;
-    if (op.code == PacketOp::Code::kJump && program.labels[op.target] < i) loop_ends_[op.target] = i;
+    if (op.code == PacketOp::Code::kJump && program.labels[op.target] < i)
+      loop_ends_[op.target] = i;
   }
   while (Sweep(program)) {
   }

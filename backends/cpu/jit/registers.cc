@@ -18,7 +18,8 @@ RegisterAllocator::RegisterAllocator(const scalar::Program& program, size_t most
   const auto is_sine = [](const PacketOp& each) {
     return each.primitive.micro_op == MicroOp::kSin || each.primitive.micro_op == MicroOp::kCos;
   };
-  if (std::ranges::any_of(program.ops, is_sine)) usable_ &= ~((1U << 16) - (1U << kFirstSineScratch));
+  if (std::ranges::any_of(program.ops, is_sine))
+    usable_ &= ~((1U << 16) - (1U << kFirstSineScratch));
   spilled_packets_ = kMostRegisters;  // For Preserve.
 }
 
@@ -171,7 +172,8 @@ void RegisterAllocator::PrepareFor(int label) {
     for (int reg = 0; reg < kMostRegisters; ++reg) {
       const int packet = expected[reg].packet;
       if (packet == kNoPacket) continue;
-      if (!lives_.IsLiveAt(label, packet) || (end >= 0 && lives_.NextRead(packet, position_) > end)) {
+      if (!lives_.IsLiveAt(label, packet) ||
+          (end >= 0 && lives_.NextRead(packet, position_) > end)) {
         expected[reg] = {};
       } else if (end >= 0) {
         // What a loop only reads is saved once, in front of it.
@@ -215,7 +217,8 @@ void RegisterAllocator::PrepareFor(int label) {
   }
   for (int reg = 0; reg < kMostRegisters; ++reg) {
     const int packet = expected[reg].packet;
-    if (packet != kNoPacket && sources[reg] == kNowhere) Transfer(reg, HomeOf(packet), packet, false);
+    if (packet != kNoPacket && sources[reg] == kNowhere)
+      Transfer(reg, HomeOf(packet), packet, false);
   }
 }
 

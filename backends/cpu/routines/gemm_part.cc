@@ -203,7 +203,8 @@ bool TryDots(const Gemm<T>& gemm, const GemmBlock& part, const MatrixView<T>& a,
   const MatrixView<T> x = few_columns ? a : Transposed(b);
   MatrixView<T> y = few_columns ? Transposed(b) : a;
   const int64_t many = std::max(m, n), few = std::min(m, n);
-  if (2 * few > routines.lanes || k < 16 * (few == 1 ? 1 : few + 1) || x.column_stride != 1) return false;
+  if (2 * few > routines.lanes || k < 16 * (few == 1 ? 1 : few + 1) || x.column_stride != 1)
+    return false;
   Block y_copy;
   if (y.column_stride != 1) {
     if (many < 4 * few) return false;

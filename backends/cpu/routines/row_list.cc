@@ -64,9 +64,9 @@ RowList::~RowList() { Ref<TensorList>::Adopt(read_); }
 const TensorList& RowList::Read() const {
   TensorList* earlier = read_;
   if (earlier != nullptr) return *earlier;
-  Ref<TensorList> list =
-      under_ == 0 ? New<TensorList>(below_->element_dtype(), below_->element_shape())
-                  : below_->Copy();
+  Ref<TensorList> list = under_ == 0
+                             ? New<TensorList>(below_->element_dtype(), below_->element_shape())
+                             : below_->Copy();
   list->Resize(under_);
   for (int b = 0; b <= top_; ++b) {
     for (int64_t i = 0; i < RowsIn(b); ++i) {

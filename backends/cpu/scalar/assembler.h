@@ -40,7 +40,8 @@ class Assembler {
   Address NewScratch(int64_t bytes);
   Program& program() { return program_; }
 
-  // What is computed in between is forgotten after it. `written` are the variables that it moves to.
+  // What is computed in between is forgotten after it. `written` are the variables that it moves
+  // to.
   void Open(Scope scope, absl::Span<const int> written = {});
   void Close();
   // Identifies the innermost scope.

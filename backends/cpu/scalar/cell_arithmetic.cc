@@ -59,7 +59,8 @@ std::optional<Cells> CellWriter::Compose(const cpu::Primitive& primitive, CellSp
       if (dtype == DType::kBool)
         return Each({Code::kAnd}, a, Constant(primitive.result, 1, a.size()));
       if (primitive.result == DType::kBool) return map("NotEqual", a, all(0));
-      if (primitive.result == dtype || (kIndices.contains(dtype) && primitive.result == DType::kInt32))
+      if (primitive.result == dtype ||
+          (kIndices.contains(dtype) && primitive.result == DType::kInt32))
         return Cells(a.begin(), a.end());
       return std::nullopt;
     default:

@@ -100,7 +100,8 @@ Cells CellWriter::Load(Address address, DType dtype, DimSpan positions) {
   const auto count = static_cast<int64_t>(positions.size());
   for (int64_t i = 0; i < count;) {
     int lanes = 1;
-    while (lanes < RunOf(count) && i + lanes < count && positions[i + lanes] == positions[i] + lanes)
+    while (lanes < RunOf(count) && i + lanes < count &&
+           positions[i + lanes] == positions[i] + lanes)
       ++lanes;
     const int packet = assembler_.Append({.code = PacketOp::Code::kLoad,
                                           .lanes = lanes,
@@ -189,7 +190,8 @@ void CellWriter::Assign(CellSpan to, CellSpan from) {
                        .lanes = assembler_.lanes(target)});
   };
   for (size_t i = 0; i < targets.size(); ++i) {
-    if (std::find(targets.begin(), targets.begin() + i, sources[i]) == targets.begin() + i) continue;
+    if (std::find(targets.begin(), targets.begin() + i, sources[i]) == targets.begin() + i)
+      continue;
     const int copy = assembler_.NewVariable(assembler_.lanes(targets[i]));
     move(copy, std::exchange(sources[i], copy));
   }

@@ -131,7 +131,8 @@ void Machine::Interpret() {
 bool Machine::Call(const LoopCall& call) const {
   std::byte* const scratch = memory_.data();
   if (call.slopes >= 0) {
-    call.primitive.pair(call.count, scratch + call.out, scratch + call.slopes, scratch + call.in[0]);
+    call.primitive.pair(call.count, scratch + call.out, scratch + call.slopes,
+                        scratch + call.in[0]);
     return true;
   }
   return call.primitive.loop(call.count, scratch + call.out, scratch + call.in[0],

@@ -52,7 +52,7 @@ struct PacketOp {
     kRow,    // Pointer `target` = `address` + a * stride, unless `a` is out of `bounds[detail]`.
     kPush,   // Pointer `target` = a new row of the stack whose cursor is at `address`.
     kPop,    // The same for the row that it removes.
-    kMove,  // out = a. No other op writes a packet twice.
+    kMove,   // out = a. No other op writes a packet twice.
 
     kCall,  // Runs `calls[detail]`.
     kPoll,  // Now and then asks whether the run has to stop.

@@ -28,8 +28,8 @@ void Schedule(Program& program) {
     if (op.computes() && reads[op.out] == 0) continue;
     const bool movable = op.code < PacketOp::Code::kLoad || program.IsLastingLoad(op);
     const int reader = movable && reads[op.out] == 1 ? readers[op.out] : kNoOp;
-    stays[i] = reader == kNoOp || stretches[reader] != stretches[i] || heights[reader] > kTallestTree ||
-               std::ranges::any_of(op.in, [&](int packet) {
+    stays[i] = reader == kNoOp || stretches[reader] != stretches[i] ||
+               heights[reader] > kTallestTree || std::ranges::any_of(op.in, [&](int packet) {
                  return packet != kNoPacket && next_moves[packet] < roots[reader];
                });
     roots[i] = stays[i] ? i : roots[reader];

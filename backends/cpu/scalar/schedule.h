@@ -7,8 +7,8 @@
 
 namespace ug::scalar {
 
-// Drops the ops that nothing needs, and moves each whose packet has one reader next to that. A chain
-// of elementwise ops then runs packet by packet, in registers.
+// Drops the ops that nothing needs, and moves each whose packet has one reader next to that. A
+// chain of elementwise ops then runs packet by packet, in registers.
 void Schedule(Program& program);
 
 }  // namespace ug::scalar

@@ -29,9 +29,11 @@ StatusOr<GraphRef> FoldIndices(const Graph& graph, Evaluator& evaluator) {
     const auto is_known = [&](int id) { return known[id] || graph.constant(id) != nullptr; };
     if (!std::ranges::all_of(node.inputs, is_known) || !MakesIndices(graph, node)) continue;
     Outputs operands, values;
-    for (const int id : node.inputs) operands.push_back(known[id] ? known[id] : graph.constant(id)->Alias());
+    for (const int id : node.inputs)
+      operands.push_back(known[id] ? known[id] : graph.constant(id)->Alias());
     // An error belongs to the run, which may never reach this node.
-    if (bytes > kMostBytesInAll || !evaluator.Execute(node.op, Borrow(operands), values).ok()) continue;
+    if (bytes > kMostBytesInAll || !evaluator.Execute(node.op, Borrow(operands), values).ok())
+      continue;
     for (int i = 0; i < values.size(); ++i) {
       bytes += values[i]->bytes();
       known[node.outputs[i]] = std::move(values[i]);

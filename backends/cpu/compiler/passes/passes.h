@@ -26,12 +26,12 @@ StatusOr<GraphRef> ReadBeforeUpdating(const Graph& graph, Evaluator& evaluator);
 
 // The passes below see one graph at a time, and runtime.cc applies them to each body.
 
-// Turns the integers and bools that follow from constants alone into constants, up to some megabytes.
-// An index expression in a model is then paid for once.
+// Turns the integers and bools that follow from constants alone into constants, up to some
+// megabytes. An index expression in a model is then paid for once.
 StatusOr<GraphRef> FoldIndices(const Graph& graph, Evaluator& evaluator);
 
-// Makes a step of each run of ops on scalars and small tensors, for the register machine, where that
-// is faster than the steps that the later passes would make.
+// Makes a step of each run of ops on scalars and small tensors, for the register machine, where
+// that is faster than the steps that the later passes would make.
 StatusOr<GraphRef> CompileScalarRuns(const Graph& graph, Evaluator& evaluator);
 
 // Makes a step of each matrix product, with the views of its operands and result, a constant

@@ -78,7 +78,8 @@ class SliceUpdate final : public Step {
       for (int64_t row = first; row < last; ++row) {
         int64_t to = 0, from = 0;
         for (int64_t axis = slice_.rank() - 2, rest = row; axis >= 0; --axis) {
-          const int64_t index = axis > 0 ? std::exchange(rest, rest / dims[axis]) % dims[axis] : rest;
+          const int64_t index =
+              axis > 0 ? std::exchange(rest, rest / dims[axis]) % dims[axis] : rest;
           to += index * layout_.strides[axis];
           from += index * value_strides_[axis];
         }

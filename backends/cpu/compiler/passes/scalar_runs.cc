@@ -40,7 +40,8 @@ class RunCollector {
         uses_(graph.values.size()) {}
 
   Status Fill(Inputs arguments, Outputs& results) {
-    for (int i = 0; i < arguments.size(); ++i) values_[graph_.parameters[i]] = TensorRef(arguments[i]);
+    for (int i = 0; i < arguments.size(); ++i)
+      values_[graph_.parameters[i]] = TensorRef(arguments[i]);
     const std::vector<bool> needed = NeededNodes(graph_, {}, graph_.results, true);
     for (int n = 0; n < graph_.nodes.size(); ++n) {
       for (const int id : graph_.nodes[n].inputs) uses_[id] += needed[n];
@@ -66,7 +67,9 @@ class RunCollector {
   Status Visit(const Node& node) {
     const bool reads_held = std::ranges::any_of(node.inputs, [&](int id) { return held_[id]; });
     // Shape rules further on may rely on what is known of an output's elements.
-    const auto is_partly_known = [&](int id) { return graph_.values[id]->partial_value() != nullptr; };
+    const auto is_partly_known = [&](int id) {
+      return graph_.values[id]->partial_value() != nullptr;
+    };
     if (!scalar::IsSmallWork(graph_, node) || std::ranges::any_of(node.outputs, is_partly_known)) {
       if (reads_held || IsStateful(node.op)) UG_RETURN_IF_ERROR(Flush());
       return Emit(node);
@@ -94,11 +97,12 @@ class RunCollector {
       }
     }
     UG_RETURN_IF_ERROR(builder_.evaluator().Poll());
-    auto runner = run.size() < 2 ? nullptr
-                                 : scalar::Runner::IfFaster(
-                                       scalar::TranslateNodes(graph_, run, inputs, outputs,
-                                                              builder_.evaluator()),
-                                       kWorthOfAStep);
+    auto runner =
+        run.size() < 2
+            ? nullptr
+            : scalar::Runner::IfFaster(
+                  scalar::TranslateNodes(graph_, run, inputs, outputs, builder_.evaluator()),
+                  kWorthOfAStep);
     if (!runner) {
       for (const Node* node : run) UG_RETURN_IF_ERROR(Emit(*node));
       return OkStatus();

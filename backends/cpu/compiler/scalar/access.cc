@@ -109,8 +109,8 @@ Address Writer::Indexed(const Call& call, Address address, int axis, CellSpan in
   for (int64_t i = first; i < first + count; ++i, ++axis) {
     Dims place = StridesOf(index_dims);
     for (size_t j = 0; j < place.size(); ++j) place[j] = i / place[j] % index_dims[j];
-    bounds.push_back(
-        {dims[axis], Message(call.node.op.type(), ": indices", place.empty() ? "" : ToString(place))});
+    bounds.push_back({dims[axis], Message(call.node.op.type(), ": indices",
+                                          place.empty() ? "" : ToString(place))});
     const int row = assembler().NewPointer(address.pointer);
     assembler().Append(
         {.code = PacketOp::Code::kRow,

@@ -26,7 +26,8 @@ struct Factor {
   Shape shape;
   bool transposed;
 };
-Cells Product(CellWriter& writer, DType dtype, const Factor& a, const Factor& b, const Shape& result);
+Cells Product(CellWriter& writer, DType dtype, const Factor& a, const Factor& b,
+              const Shape& result);
 
 }  // namespace ug::scalar
 

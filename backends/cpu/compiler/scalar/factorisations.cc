@@ -26,8 +26,8 @@ Cells Repeated(CellSpan cells, int64_t times) {
 // The cells of each matrix where its `holds` does, and elsewhere `otherwise`.
 Cells Where(CellWriter& writer, CellSpan holds, CellSpan cells, CellSpan otherwise) {
   // Any dtype will do for a selection.
-  return writer.Map("SelectV2", DType::kInt64, Repeated(holds, std::ssize(cells) / std::ssize(holds)),
-                    cells, otherwise);
+  return writer.Map("SelectV2", DType::kInt64,
+                    Repeated(holds, std::ssize(cells) / std::ssize(holds)), cells, otherwise);
 }
 
 Cells AllOf(CellWriter& writer, const Cells& so_far, const Cells& more) {
@@ -35,7 +35,8 @@ Cells AllOf(CellWriter& writer, const Cells& so_far, const Cells& more) {
 }
 
 // cells - factor * others, with a factor for each matrix.
-Cells Eliminated(CellWriter& writer, DType dtype, CellSpan cells, CellSpan factors, CellSpan others) {
+Cells Eliminated(CellWriter& writer, DType dtype, CellSpan cells, CellSpan factors,
+                 CellSpan others) {
   const Cells negated = writer.Map("Neg", dtype, factors);
   return writer.MulAdd(dtype, Repeated(negated, std::ssize(cells) / std::ssize(factors)), others,
                        cells);
@@ -43,7 +44,8 @@ Cells Eliminated(CellWriter& writer, DType dtype, CellSpan cells, CellSpan facto
 
 }  // namespace
 
-// Whole columns keep their lanes from step to step. What they hold above the diagonal is never used.
+// Whole columns keep their lanes from step to step. What they hold above the diagonal is never
+// used.
 Cells Cholesky(CellWriter& writer, DType dtype, const Matrices& a) {
   const int64_t n = a.rows;
   Matrices l = a;
@@ -52,7 +54,8 @@ Cells Cholesky(CellWriter& writer, DType dtype, const Matrices& a) {
     const Dims places = ColumnOf(l, j);
     Cells column = Picked(l.cells, places);
     for (int64_t k = 0; k < j; ++k) {
-      column = Eliminated(writer, dtype, column, ElementsAt(l, j, k), Picked(l.cells, ColumnOf(l, k)));
+      column =
+          Eliminated(writer, dtype, column, ElementsAt(l, j, k), Picked(l.cells, ColumnOf(l, k)));
     }
     const Dims diagonal = Positions({j, {n}}, {l.count()});
     const Cells pivots = Picked(column, diagonal), roots = writer.Map("Sqrt", dtype, pivots);
@@ -93,7 +96,9 @@ Cells SolveTriangular(CellWriter& writer, DType dtype, const Matrices& a, Matric
 std::vector<Cells> Lu(CellWriter& writer, DType dtype, Matrices a, DType index) {
   const int64_t count = a.count();
   Matrices order = {Cells(count * a.rows), a.rows, 1};
-  const auto number = [&](int64_t i) { return writer.Constant(index, static_cast<double>(i), count); };
+  const auto number = [&](int64_t i) {
+    return writer.Constant(index, static_cast<double>(i), count);
+  };
   for (int64_t i = 0; i < a.rows; ++i) Put(order.cells, RowOf(order, i), number(i));
   for (int64_t j = 0; j < std::min(a.rows, a.columns); ++j) {
     Cells best = number(j), largest = writer.Map("Abs", dtype, ElementsAt(a, j, j));
@@ -113,14 +118,16 @@ std::vector<Cells> Lu(CellWriter& writer, DType dtype, Matrices a, DType index) 
       }
     }
     const Cells vanishes = writer.Map("Equal", dtype, largest, Cells(count, kZeroCell));
-    const Cells pivots = Where(writer, vanishes, writer.Constant(dtype, 1, count), ElementsAt(a, j, j));
+    const Cells pivots =
+        Where(writer, vanishes, writer.Constant(dtype, 1, count), ElementsAt(a, j, j));
     for (int64_t i = j + 1; i < a.rows; ++i) {
       const Cells factors = writer.Map("RealDiv", dtype, ElementsAt(a, i, j), pivots);
       const Dims places = RowOf(a, i);
       const Cells row =
           Eliminated(writer, dtype, Picked(a.cells, places), factors, Picked(a.cells, RowOf(a, j)));
       for (int64_t k = 0; k < std::ssize(row); ++k) {
-        if (k % a.columns >= j) a.cells[places[k]] = k % a.columns > j ? row[k] : factors[k / a.columns];
+        if (k % a.columns >= j)
+          a.cells[places[k]] = k % a.columns > j ? row[k] : factors[k / a.columns];
       }
     }
   }

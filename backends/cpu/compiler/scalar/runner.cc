@@ -9,8 +9,8 @@ std::unique_ptr<const Runner> Runner::IfFaster(std::optional<Translation> transl
   if (!translation) return nullptr;
   const Program& program = translation->program;
   // Of a loop, only the ops between its head and its exit count. Those are the first two labels.
-  const int64_t ops = program.labels.empty() ? std::ssize(program.ops)
-                                             : program.labels[1] - program.labels[0];
+  const int64_t ops =
+      program.labels.empty() ? std::ssize(program.ops) : program.labels[1] - program.labels[0];
   const int64_t allowed = translation->worth - margin;
   if (ops > allowed) return nullptr;
   auto runner = std::make_unique<const Runner>(*std::move(translation));

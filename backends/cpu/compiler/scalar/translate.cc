@@ -303,8 +303,9 @@ class Translator {
     }
     result_.worth += WorthOf(scope.graph, node);
     const bool done =
-        node.op.Is(OpKind::kLoop)     ? Loop(node.op, inputs, last, outputs)
-        : node.op.Is(OpKind::kBranch) ? Branch(scope.graph, node, inputs, outputs)
+        node.op.Is(OpKind::kLoop) ? Loop(node.op, inputs, last, outputs)
+        : node.op.Is(OpKind::kBranch)
+            ? Branch(scope.graph, node, inputs, outputs)
             : writer_.Write(scope.graph, node, inputs, !last.empty() && last[0], outputs);
     if (!done || code().size() > kMostOps) return false;
     for (int i = 0; i < outputs.size(); ++i) scope.values[node.outputs[i]] = std::move(outputs[i]);

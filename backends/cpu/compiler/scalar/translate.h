@@ -18,7 +18,7 @@ struct Port {
   enum class Kind {
     kDense,    // `pointer` is at its elements.
     kUpdated,  // The same for an input that the program makes its output of, in place.
-    kStack,    // An input that is a list of `row`s, which becomes the output: see Machine::SetStack.
+    kStack,  // An input that is a list of `row`s, which becomes the output: see Machine::SetStack.
   };
 
   Kind kind = Kind::kDense;

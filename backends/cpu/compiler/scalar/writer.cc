@@ -79,7 +79,8 @@ bool IsSmallWork(const Graph& graph, const Node& node) {
   const Form form = FormOf(graph, node);
   const auto is_small = [&](int id) { return IsSmall(graph.spec(id)); };
   return form != Form::kNone && form != Form::kScatterRows &&
-         std::all_of(node.inputs.begin() + (form == Form::kGatherRows), node.inputs.end(), is_small) &&
+         std::all_of(node.inputs.begin() + (form == Form::kGatherRows), node.inputs.end(),
+                     is_small) &&
          std::ranges::all_of(node.outputs, is_small);
 }
 
@@ -174,7 +175,8 @@ std::vector<Cells> Writer::Factorise(const Call& call, const std::vector<Cells>&
   const TensorSpec& result = call.out();
   const auto stack = [&](int i) {
     const Shape& own = call.in(i).shape;
-    const Shape all = Join(DimSpan(result.shape.dims()).first(result.shape.rank() - 2), {own[-2], own[-1]});
+    const Shape all =
+        Join(DimSpan(result.shape.dims()).first(result.shape.rank() - 2), {own[-2], own[-1]});
     return Matrices{Spread(operands[i], own, all), own[-2], own[-1]};
   };
   if (op.Is("Lu")) return Lu(*this, result.dtype, stack(0), call.out(1).dtype);
@@ -237,7 +239,8 @@ std::optional<Cells> Writer::ScatterAdd(const Call& call, Cells sums, int indice
   const Dims positions = gathered[0]->Ints();
   // The updates are added together up to one that comes back to a position.
   for (size_t first = 0, end = 0; first < positions.size(); first = end) {
-    for (std::vector<bool> seen(sums.size()); end < positions.size() && !seen[positions[end]]; ++end) {
+    for (std::vector<bool> seen(sums.size()); end < positions.size() && !seen[positions[end]];
+         ++end) {
       seen[positions[end]] = true;
     }
     const DimSpan run = DimSpan(positions).subspan(first, end - first);

@@ -44,7 +44,8 @@ class Writer : public CellWriter {
   explicit Writer(Evaluator& evaluator) : evaluator_(evaluator) {}
 
   // With `last`, nothing later in its graph reads the node's first input.
-  bool Write(const Graph& graph, const Node& node, const Values& inputs, bool last, Values& outputs);
+  bool Write(const Graph& graph, const Node& node, const Values& inputs, bool last,
+             Values& outputs);
   Value ValueOf(const Tensor& constant);
 
   Value NewArray(Array array);

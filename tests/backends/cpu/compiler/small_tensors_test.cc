@@ -68,7 +68,9 @@ class SmallTensors : public ApiTest, public testing::WithParamInterface<UG_DataT
 };
 INSTANTIATE_TEST_SUITE_P(, SmallTensors, testing::Values(UG_FLOAT32, UG_FLOAT64));
 
-UG_Tensor* Rolled(Lang l, UG_Tensor* x, int shift) { return l.Op("Roll", {x, l.Int(shift), l.Int(0)}); }
+UG_Tensor* Rolled(Lang l, UG_Tensor* x, int shift) {
+  return l.Op("Roll", {x, l.Int(shift), l.Int(0)});
+}
 
 TEST_P(SmallTensors, OfEveryLengthAreRolledSelectedAndKept) {
   for (int64_t n = 1; n <= 35; n += kStride) {
@@ -82,7 +84,8 @@ TEST_P(SmallTensors, OfEveryLengthAreRolledSelectedAndKept) {
 }
 
 TEST_P(SmallTensors, AreMultipliedAsMatricesInEveryLayout) {
-  const std::vector<Sizes> sizes = {{1, 1, 9}, {2, 2, 2}, {3, 5, 4}, {8, 8, 8}, {9, 1, 17}, {1, 6, 12}};
+  const std::vector<Sizes> sizes = {{1, 1, 9}, {2, 2, 2},  {3, 5, 4},
+                                    {8, 8, 8}, {9, 1, 17}, {1, 6, 12}};
   for (size_t i = 0; i < 4 * sizes.size(); i += kStride) {
     const int64_t m = sizes[i / 4][0], n = sizes[i / 4][1], k = sizes[i / 4][2];
     const bool flip_a = (i & 1) != 0, flip_b = (i & 2) != 0;
@@ -104,7 +107,8 @@ TEST_P(SmallTensors, AreReducedAndAccumulatedAlongEachAxis) {
     for (int axis = 0; axis < 3; axis += kStride) {
       ExpectAgreementInALoop({Random(shape)}, [&](Lang l, In v) {
         UG_Tensor* mean = l.Op("Mean", {v[0], l.Int(axis)}, {{"keep_dims", true}});
-        UG_Tensor* sums = l.Op("Cumsum", {v[0], l.Int(axis)}, {{"exclusive", axis == 1}, {"reverse", axis == 2}});
+        UG_Tensor* sums =
+            l.Op("Cumsum", {v[0], l.Int(axis)}, {{"exclusive", axis == 1}, {"reverse", axis == 2}});
         return Tensors{l.Op("Sin", {l.Mul(mean, sums)})};
       });
     }
