@@ -1,15 +1,14 @@
-/* One leapfrog step of the eight schools model, as a sampler in C would call it, beside the same
- * step with a gradient that is written by hand. Prints the nanoseconds of each. */
+/* A leapfrog step of the eight schools model, called from C and inside a compiled loop, beside the
+ * same step with a gradient that is written by hand. */
 
 #define _POSIX_C_SOURCE 199309L
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 #include <time.h>
 #include <unigrad/unigrad.h>
 
-enum { kSchools = 8, kSize = kSchools + 2, kSteps = 1000, kRounds = 200 };
+enum { kSchools = 8, kSize = kSchools + 2, kSteps = 1000, kRounds = 50 };
 
 static const double kEffects[kSchools] = {28, 8, -3, 7, -1, 1, 18, 12};
 static const double kErrors[kSchools] = {15, 10, 16, 11, 9, 11, 10, 18};
@@ -80,35 +79,60 @@ static double Nanoseconds(void) {
   return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
+static void Always(UG_Context* c, UG_Tensor* const* in, int32_t num_inputs, UG_Tensor** out,
+                   int32_t num_outputs, void* user, UG_Status* s) {
+  (void)in, (void)num_inputs, (void)num_outputs, (void)user;
+  out[0] = UG_NewScalar(c, UG_BOOL, 1, s);
+}
+
+/* All steps as one loop. `user` is the step. */
+static void Trajectory(UG_Context* c, UG_Tensor* const* in, int32_t num_inputs, UG_Tensor** out,
+                       int32_t num_outputs, void* user, UG_Status* s) {
+  (void)num_outputs;
+  UG_Function* always = UG_NewFunction("always", Always, 1, NULL, NULL, s);
+  UG_LoopOptions* options = UG_NewLoopOptions(s);
+  UG_SetMaxTrips(options, kSteps, s);
+  UG_While(c, always, user, in, num_inputs, out, options, s);
+  UG_DeleteLoopOptions(options);
+  UG_DeleteFunction(always);
+}
+
+/* The least time of a step. Without a function it is taken by hand. Leaves the last position. */
+static double Time(UG_Context* c, UG_Function* function, int calls, double* q, UG_Status* s) {
+  double least = INFINITY, p[kSize];
+  for (int round = 0; round < kRounds; ++round) {
+    for (int i = 0; i < kSize; ++i) q[i] = sin(i), p[i] = cos(i);
+    UG_Tensor *now[] = {Vector(c, q, kSize, s), Vector(c, p, kSize, s)}, *next[2];
+    const double start = Nanoseconds();
+    for (int i = 0; function == NULL && i < calls; ++i) StepByHand(q, p);
+    for (int i = 0; function != NULL && i < calls; ++i) {
+      UG_Call(c, function, now, 2, next, 2, s);
+      for (int j = 0; j < 2; ++j) UG_ReleaseTensor(now[j]), now[j] = next[j];
+    }
+    least = fmin(least, (Nanoseconds() - start) / kSteps);
+    if (function != NULL) UG_ReadTensor(now[0], q, kSize * sizeof(double), s);
+    for (int j = 0; j < 2; ++j) UG_ReleaseTensor(now[j]);
+  }
+  return least;
+}
+
 int main(void) {
   UG_Status* s = UG_NewStatus();
   UG_Context* eager = UG_NewEagerContext(NULL, s);
-  UG_Function* step = UG_NewFunction("leapfrog", Step, 2, NULL, NULL, s);
-  double start[2][kSize], ours = INFINITY, by_hand = INFINITY, error = 0;
-  for (int i = 0; i < kSize; ++i) start[0][i] = sin(i), start[1][i] = cos(i);
+  UG_Function* step = UG_NewFunction("step", Step, 2, NULL, NULL, s);
+  UG_Function* trajectory = UG_NewFunction("trajectory", Trajectory, 2, step, NULL, s);
+  double q[3][kSize];
+  const double by_hand = Time(eager, NULL, kSteps, q[0], s);
+  const double called = Time(eager, step, kSteps, q[1], s);
+  const double looped = Time(eager, trajectory, 1, q[2], s);
+  printf("A leapfrog step takes %.0f ns by hand, %.0f ns as a call and %.0f ns in a loop.\n",
+         by_hand, called, looped);
 
-  for (int round = 0; round < kRounds && UG_GetCode(s) == UG_OK; ++round) {
-    double state[2][kSize], end[kSize] = {0};
-    memcpy(state, start, sizeof state);
-    UG_Tensor* now[] = {Vector(eager, start[0], kSize, s), Vector(eager, start[1], kSize, s)};
-    const double first = Nanoseconds();
-    for (int i = 0; i < kSteps; ++i) StepByHand(state[0], state[1]);
-    const double second = Nanoseconds();
-    for (int i = 0; i < kSteps; ++i) {
-      UG_Tensor* next[2];
-      UG_Call(eager, step, now, 2, next, 2, s);
-      for (int j = 0; j < 2; ++j) UG_ReleaseTensor(now[j]), now[j] = next[j];
-    }
-    ours = fmin(ours, (Nanoseconds() - second) / kSteps);
-    by_hand = fmin(by_hand, (second - first) / kSteps);
-    UG_ReadTensor(now[0], end, sizeof end, s);
-    for (int i = 0; i < kSize; ++i) error = fmax(error, fabs(end[i] - state[0][i]));
-    for (int j = 0; j < 2; ++j) UG_ReleaseTensor(now[j]);
-  }
-
-  const int failed = UG_GetCode(s) != UG_OK || !(error < 1e-9);
-  if (failed) fprintf(stderr, "The steps differ by %g. %s\n", error, UG_GetMessage(s));
-  printf("unigrad %.0f ns, by hand %.0f ns: %.1f times\n", ours, by_hand, ours / by_hand);
+  int failed = UG_GetCode(s) != UG_OK;
+  for (int i = 0; i < kSize; ++i)
+    failed |= !(fabs(q[1][i] - q[0][i]) + fabs(q[2][i] - q[0][i]) < 1e-9);
+  if (failed) fprintf(stderr, "The steps do not agree. %s\n", UG_GetMessage(s));
+  UG_DeleteFunction(trajectory);
   UG_DeleteFunction(step);
   UG_DeleteContext(eager);
   UG_DeleteStatus(s);

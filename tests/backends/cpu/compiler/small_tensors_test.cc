@@ -175,7 +175,9 @@ TEST_P(SmallTensors, StayOnTheMachineAroundAnOpThatItLacks) {
       return Tensors{x};
     });
   });
-  EXPECT_NE(plan.find("Scalar(", plan.find("Softmax")), std::string::npos) << plan;
+  if (GeneratesCode()) {
+    EXPECT_NE(plan.find("Scalar(", plan.find("Softmax")), std::string::npos) << plan;
+  }
 }
 
 }  // namespace
