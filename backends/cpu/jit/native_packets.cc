@@ -202,6 +202,11 @@ void PacketEmitter::SetMask(int count) {
 void PacketEmitter::TransferPart(int reg, const Xbyak::RegExp& memory, int bytes, bool store) {
   const Xbyak::Address at = ptr[memory];
   const Xmm vector = bytes <= 16 ? Xmm(reg) : Vector(reg, (bytes + 7) / 8);
+  if (bytes < 4 && store) return bytes == 1 ? vpextrb(at, vector, 0) : vpextrw(at, vector, 0);
+  if (bytes < 4) {
+    movzx(eax, bytes == 1 ? byte[memory] : word[memory]);
+    return vmovd(vector, eax);
+  }
   if (bytes == 4) return store ? vmovss(at, vector) : vmovss(vector, at);
   if (bytes == 8) return store ? vmovsd(at, vector) : vmovsd(vector, at);
   if (8 * bytes == vector.getBit()) return store ? vmovups(at, vector) : vmovups(vector, at);

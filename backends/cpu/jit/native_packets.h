@@ -36,7 +36,7 @@ class PacketEmitter : public RegisterAllocator {
   void EmitCast(const PacketOp& op);
   // Brings the first halves of the lanes together, in the scratch register that it returns.
   Xmm Compressed(const Xmm& packet);
-  // Moves the first `bytes` of a register, a multiple of 4, and touches no memory beyond.
+  // Moves the first `bytes` of a register, 1, 2 or a multiple of 4, and touches no memory beyond.
   void TransferPart(int reg, const Xbyak::RegExp& memory, int bytes, bool store);
   void LoadBools(const Xmm& out, const Xbyak::RegExp& memory, int count);
   void StoreBools(const Xbyak::RegExp& memory, const Xmm& packet, int count);

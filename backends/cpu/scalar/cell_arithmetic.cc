@@ -58,6 +58,7 @@ std::optional<Cells> CellWriter::Compose(const cpu::Primitive& primitive, CellSp
     case kCast:
       if (dtype == DType::kBool)
         return Each({Code::kAnd}, a, Constant(primitive.result, 1, a.size()));
+      if (!kQuickDTypes.contains(dtype)) return std::nullopt;
       if (primitive.result == DType::kBool) return map("NotEqual", a, all(0));
       if (primitive.result == dtype ||
           (kIndices.contains(dtype) && primitive.result == DType::kInt32))
@@ -93,6 +94,9 @@ bool CellWriter::HasInstructions(const cpu::Primitive& primitive, int64_t count)
   using enum cpu::MicroOp;
   const cpu::MicroOp op = primitive.micro_op;
   const bool scalars = RunOf(count) == 1;
+  if (!kQuickDTypes.contains(primitive.operand) || !kQuickDTypes.contains(primitive.result)) {
+    return op == kAdd || op == kSub;
+  }
   if (op == kCast) {
     if (IsFloat(primitive.operand)) return IsFloat(primitive.result);
     return scalars || !IsFloat(primitive.result);

@@ -100,7 +100,7 @@ Cells CellWriter::Load(Address address, DType dtype, DimSpan positions) {
   const auto count = static_cast<int64_t>(positions.size());
   for (int64_t i = 0; i < count;) {
     int lanes = 1;
-    while (lanes < RunOf(count) && i + lanes < count &&
+    while (lanes < RunOf(count, dtype) && i + lanes < count &&
            positions[i + lanes] == positions[i] + lanes)
       ++lanes;
     const int packet = assembler_.Append({.code = PacketOp::Code::kLoad,
@@ -121,8 +121,8 @@ Cells CellWriter::Load(Address address, DType dtype, int64_t count) {
 
 Cells CellWriter::LoadResults(int64_t offset, DType dtype, int64_t count) {
   Cells cells;
-  for (int64_t i = 0; i < count; i += RunOf(count)) {
-    const auto lanes = static_cast<int>(std::min(RunOf(count), count - i));
+  for (int64_t i = 0; i < count; i += RunOf(count, dtype)) {
+    const auto lanes = static_cast<int>(std::min(RunOf(count, dtype), count - i));
     const int packet = assembler_.Append({.code = PacketOp::Code::kLoad,
                                           .lanes = WholeLanes(lanes),
                                           .dtype = dtype,
@@ -135,11 +135,11 @@ Cells CellWriter::LoadResults(int64_t offset, DType dtype, int64_t count) {
 
 void CellWriter::Store(Address address, DType dtype, CellSpan cells, Padding padding) {
   const auto count = static_cast<int64_t>(cells.size());
-  for (int64_t i = 0; i < count; i += RunOf(count)) {
-    const CellSpan run = cells.subspan(i, RunOf(count));
+  for (int64_t i = 0; i < count; i += RunOf(count, dtype)) {
+    const CellSpan run = cells.subspan(i, RunOf(count, dtype));
     auto lanes = static_cast<int>(run.size());
     if (padding != Padding::kNone) lanes = WholeLanes(lanes);
-    if (padding == Padding::kVector) lanes = static_cast<int>(RunOf(count));
+    if (padding == Padding::kVector) lanes = static_cast<int>(RunOf(count, dtype));
     assembler_.Append({.code = PacketOp::Code::kStore,
                        .in = {Gather(run), kNoPacket, kNoPacket},
                        .lanes = lanes,

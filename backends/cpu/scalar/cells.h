@@ -64,6 +64,10 @@ class CellWriter {
 
   // How many cells of `count` go into one packet.
   int64_t RunOf(int64_t count) const;
+  // The same for a load or a store.
+  int64_t RunOf(int64_t count, DType dtype) const {
+    return kQuickDTypes.contains(dtype) ? RunOf(count) : 1;
+  }
   // Applies `op` to each packet's worth of the operands.
   Cells Each(PacketOp op, CellSpan a, CellSpan b = {}, CellSpan c = {});
   // A packet with the cells that lie in `sources` at their places. It takes no care of the others.

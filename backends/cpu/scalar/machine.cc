@@ -41,17 +41,22 @@ void ToLanes(DType dtype, int count, const std::byte* elements, Packet& packet) 
   const size_t bytes = SizeOf(dtype);
   for (int i = 0; i < count; ++i, elements += bytes) {
     packet[i] = dtype == DType::kBool ? -static_cast<int64_t>(*elements) : 0;
-    if (bytes == sizeof(int64_t)) std::memcpy(&packet[i], elements, sizeof(int64_t));
-    if (bytes == sizeof(int32_t)) std::memcpy(&packet[i], elements, sizeof(int32_t));
+    if (bytes == sizeof(int64_t))
+      std::memcpy(&packet[i], elements, sizeof(int64_t));
+    else if (dtype != DType::kBool)
+      std::memcpy(&packet[i], elements, bytes);
   }
 }
 
 void FromLanes(DType dtype, int count, const Packet& packet, std::byte* elements) {
   const size_t bytes = SizeOf(dtype);
   for (int i = 0; i < count; ++i, elements += bytes) {
-    if (dtype == DType::kBool) *elements = static_cast<std::byte>(packet[i] & 1);
-    if (bytes == sizeof(int64_t)) std::memcpy(elements, &packet[i], sizeof(int64_t));
-    if (bytes == sizeof(int32_t)) std::memcpy(elements, &packet[i], sizeof(int32_t));
+    if (dtype == DType::kBool)
+      *elements = static_cast<std::byte>(packet[i] & 1);
+    else if (bytes == sizeof(int64_t))
+      std::memcpy(elements, &packet[i], sizeof(int64_t));
+    else
+      std::memcpy(elements, &packet[i], bytes);
   }
 }
 

@@ -24,8 +24,10 @@ using Packet = std::array<int64_t, kMostLanes>;
 constexpr int WholeLanes(int lanes) { return lanes == 1 ? 1 : lanes <= 4 ? 4 : kMostLanes; }
 
 inline constexpr int kNoPacket = -1;
-// The dtypes that lanes can hold.
-inline constexpr DTypeSet kLaneDTypes = kIndices | DType::kFloat32 | DType::kFloat64 | DType::kBool;
+// The dtypes that lanes can hold, and those of them that have instructions of their own.
+inline constexpr DTypeSet kLaneDTypes = kReals;
+inline constexpr DTypeSet kQuickDTypes =
+    kIndices | DType::kFloat32 | DType::kFloat64 | DType::kBool;
 
 // The machine has a table of pointers. These two come first.
 inline constexpr int kScratchPointer = 0, kConstantsPointer = 1;

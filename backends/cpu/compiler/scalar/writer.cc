@@ -49,6 +49,8 @@ Form FormOf(const Graph& graph, const Node& node) {
     return op.Is("GatherNd") || (is_known(2) && op.Int("batch_dims") == 0) ? Form::kGatherRows
                                                                            : Form::kNone;
   }
+  const auto is_native = [&](int id) { return cpu::kNative.contains(graph.spec(id).dtype); };
+  if (!op.def().moves() && !std::ranges::all_of(node.outputs, is_native)) return Form::kNone;
   if ((op.Is("TensorScatterAdd") || op.Is("TensorScatterUpdate")) && !(small && is_known(1))) {
     return Form::kScatterRows;
   }
