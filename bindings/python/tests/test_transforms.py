@@ -399,3 +399,20 @@ def test_what_a_callback_raises_comes_out_and_it_is_freed_with_its_function() ->
     del host, f
     gc.collect()
     assert alive() is None
+
+
+def test_a_gradient_in_numpy_serves_inside_and_outside_an_eager_vmap() -> None:
+    @ug.custom_gradient
+    def wave(x: Any, scale: Any, unused: Any) -> Any:
+        def backward(upstream: Any) -> Any:
+            g, at, by = (np.asarray(ug.stop_gradient(t)) for t in (upstream, x, scale))
+            return g * by * np.cos(at), g * np.sin(at), None
+
+        return scale * ug.sin(x), backward
+
+    x, scale = normal(2, 3), np.float64(2)
+    rows = ug.vmap(ug.vmap(wave, (0, None, None)), (0, None, None))
+    by_x, by_scale = ug.grad(lambda x, s: ug.sum(rows(x, s, 1)), (0, 1))(x, scale)
+    assert_same(by_x, 2 * np.cos(x), 1e-12)
+    assert_same(by_scale, np.sin(x).sum(), 1e-12)
+    assert_same(ug.vmap(ug.grad(wave), (0, None, None))(x[0], scale, 1), 2 * np.cos(x[0]), 1e-12)

@@ -7,12 +7,17 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from unigrad import tree
 from unigrad._callbacks import Answer, NativeFunction, name_of, outputs_of
+from unigrad._custom_op import pure_callback
+from unigrad._errors import TracedValueError
 from unigrad._function import Template, is_array, separate
 from unigrad._library import lib
 from unigrad._operands import asarray, handles
 from unigrad._tensor import Tensor
+from unigrad._vmap import batches_eagerly
 
 
 def _gradients_of(args: Sequence[Any], returned: Any, name: str) -> list[Tensor | None]:
@@ -52,6 +57,13 @@ def custom_gradient(f: Callable[..., tuple[Any, Callable[..., Any]]]) -> Callabl
     def decorated(*args: Any, **kwargs: Any) -> Any:
         inputs, arguments = separate(args)
         templates: list[Template] = []
+        batched = batches_eagerly.get()
+
+        def of_example(xs: list[Any], upstreams: list[Any]) -> list[Any]:
+            values = arguments.fill(map(asarray, xs))
+            returned = f(*values, **kwargs)[1](templates[0].fill(map(asarray, upstreams)))
+            found = zip(_gradients_of(values, returned, name), xs, strict=True)
+            return [np.zeros_like(x) if g is None else g for g, x in found]
 
         def forward(tensors: list[Tensor]) -> Answer:
             values = arguments.fill(tensors)
@@ -63,7 +75,14 @@ def custom_gradient(f: Callable[..., tuple[Any, Callable[..., Any]]]) -> Callabl
             gradient, first = pair[1], len(tensors) + len(outputs)
 
             def backward(given: list[Tensor]) -> list[Tensor | None]:
-                return _gradients_of(values, gradient(template.fill(given[first:])), name)
+                try:
+                    return _gradients_of(values, gradient(template.fill(given[first:])), name)
+                except TracedValueError:
+                    if not batched or batches_eagerly.get():
+                        raise
+                # It reads elements, and it is too late for vmap to start again with a loop.
+                xs = given[: len(tensors)]
+                return list(pure_callback(of_example, xs, xs, given[first:]))
 
             return Answer(outputs, backward=backward)
 

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
 from unigrad import tree
@@ -15,6 +16,9 @@ from unigrad._operands import asarray, counted, handles, operand
 from unigrad._shapes import moveaxis
 from unigrad._status import create
 from unigrad._tensor import Tensor, describe, with_weakness
+
+# Whether a vmap that began outside any trace is running its function.
+batches_eagerly = ContextVar("batches_eagerly", default=False)
 
 
 def _spread(axes: Any, nest: Any) -> list[int | None]:
@@ -41,7 +45,11 @@ def _batched(name: str, f: Callable[[list[Tensor]], Any], stacks: list[Tensor]) 
     weak = [x._weak for x in stacks]
     native, positions = NativeFunction(name, model), counted(range(len(stacks)))
     mapped = create(lib.UG_NewVmap, lib.UG_DeleteFunction, native.handle, *positions)
-    outputs = outputs_of(lib.UG_CallVariadic, mapped, *handles(stacks))
+    token = batches_eagerly.set(batches_eagerly.get() or not is_tracing())
+    try:
+        outputs = outputs_of(lib.UG_CallVariadic, mapped, *handles(stacks))
+    finally:
+        batches_eagerly.reset(token)
     return tree.unflatten(returned[0], map(with_weakness, outputs, returned[1]))
 
 
