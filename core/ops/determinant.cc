@@ -110,6 +110,15 @@ Expr ThirdDerivative(Backward& b) {
   return Sum(Select(replaced, zero, slopes), b.Int(-3)) / scale;
 }
 
+// The slope is NaN at a singular matrix, and only an exact zero may stop that.
+Expr LogDeterminantGradient(Backward& b) {
+  if (!b.upstream(1)) return {};
+  const Expr slope = Apply<"MatrixInverse">({b.input()}, {{"adjoint", true}});
+  const Expr reached = b.reach(1) ? AsMatrices(IsNonzero(b.reach(1))) : b.Scalar(1, DType::kBool);
+  return Apply<"_Chain">({slope, AsMatrices(b.upstream(1)), reached, b.Scalar(0, DType::kBool)},
+                         {{"steep", true}});
+}
+
 void AddDeterminants(OpList& ops) {
   OnStacks(OfMatrices(ops, "MatrixDeterminant",
                       "The determinant of each matrix. Its derivatives of every order hold at a "
@@ -135,10 +144,8 @@ void AddDeterminants(OpList& ops) {
         e.Output(pivots.sign * ProductOfEach(Apply<"Sign">({pivots.values})));
         e.Output(Sum(Log(Abs(pivots.values)), e.Int(-1)));
       })
-      .Gradient(kInputs, [](Backward& b) {
-        if (!b.upstream(1)) return Expr();
-        return AsMatrices(b.upstream(1)) * Apply<"MatrixInverse">({b.input()}, {{"adjoint", true}});
-      });
+      .Gradient(kInputs, LogDeterminantGradient)
+      .Steep([](const Bounds& /*b*/) { return true; });
 
   OnStacks(OfMatrices(ops, "_Cofactors", "The gradient of the determinant."))
       .Output("output")

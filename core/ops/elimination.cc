@@ -22,14 +22,29 @@ Expr SummedOuterProducts(const Expr& a, const Expr& b, const Expr& like) {
   return AdjointTimes(Reshape(Adjoint(a), rows), Reshape(Adjoint(b), rows));
 }
 
+// A matrix that has no result gives NaN. No slope vanishes at NaN, so if all of its upstream
+// gradient is zero, a selection has dropped it, and it must pass back zeros. That needs no reach.
+Expr DroppedMatrices(Backward& b) {
+  return IsZero(Sum(Abs(StopGradient(b.upstream())), b.Ints({-2, -1}), /*keep_dims=*/true));
+}
+
+// For a gradient that is linear in the upstream one, whose derivatives this leaves as they are.
+Expr ZeroIf(const Expr& dropped, const Expr& gradient) {
+  const Expr always = gradient.emitter().Scalar(1, DType::kBool);
+  return Apply<"_Chain">({ScalarLike(gradient, 1), gradient, always, dropped});
+}
+
 // For A * x = b and the upstream g, b's gradient y solves A' * y = g, and A's is -y * x'.
 void SolveGradients(Backward& b) {
   const Op& op = b.op();
   const bool adjoint = op.Bool("adjoint");
-  const Expr a = b.input(0), x = b.output();
-  const Expr y = b.Apply(Op(op.def()).CopyAttrs(op).Set("adjoint", !adjoint), {a, b.upstream()});
+  const Expr a = b.input(0), dropped = DroppedMatrices(b);
+  const Expr y = ZeroIf(
+      dropped, b.Apply(Op(op.def()).CopyAttrs(op).Set("adjoint", !adjoint), {a, b.upstream()}));
   if (b.wants(1)) b.Add(1, SumLike(y, b.input(1)));
   if (!b.wants(0)) return;
+  const Expr rejected = LogicalAnd(dropped, Apply<"IsNan">({b.output()}));
+  const Expr x = Select(rejected, ScalarLike(a, 0), b.output());
   const Expr whole = adjoint ? SummedOuterProducts(x, -y, a) : SummedOuterProducts(-y, x, a);
   b.Add(0, op.Is("MatrixSolve") ? whole : op.Bool("lower") ? Tril(whole) : Triu(whole));
 }
@@ -44,10 +59,9 @@ Expr PullBackCholesky(const Expr& l, const Expr& g) {
 Expr CholeskyGradient(Backward& b) {
   constexpr int64_t kMostUnrolled = int64_t{12} * 12;
   const Expr l = b.output();
-  if (l.shape().known() && l.shape().size() <= kMostUnrolled) {
-    return PullBackCholesky(l, b.upstream());
-  }
-  return Apply<"_CholeskyGrad">({l, b.upstream()});
+  const bool small = l.shape().known() && l.shape().size() <= kMostUnrolled;
+  return ZeroIf(DroppedMatrices(b), small ? PullBackCholesky(l, b.upstream())
+                                          : Apply<"_CholeskyGrad">({l, b.upstream()}));
 }
 
 Status InferLu(Inference& s) {
@@ -126,8 +140,8 @@ Expr InverseByLu(Expansion& e) {
 
 Expr InverseGradient(Backward& b) {
   const Expr y = b.output(), g = b.upstream();
-  return b.op().Bool("adjoint") ? -Times(y, AdjointTimes(g, y))
-                                : -AdjointTimes(y, TimesAdjoint(g, y));
+  return ZeroIf(DroppedMatrices(b), b.op().Bool("adjoint") ? -Times(y, AdjointTimes(g, y))
+                                                           : -AdjointTimes(y, TimesAdjoint(g, y)));
 }
 
 void AddTriangularOps(OpList& ops) {

@@ -68,7 +68,11 @@ Expr Interpolate(Expansion& e) {
   // From the last point that is not beyond x, so that the result is exact at every point.
   const Expr anchor = Maximum(passed - 1, zero), origin = at(xp, anchor);
   const Expr outside = LogicalOr(Less(x, at(xp, zero)), Greater(x, at(xp, last)));
-  return at(fp, anchor) + MulNoNan(slope, Select(outside, ScalarLike(x, 0), x - origin));
+  const Expr start = at(fp, anchor), none = ScalarLike(x, 0);
+  // Beside an infinite value the result is that value, as in a table of log probabilities.
+  const Expr flat = LogicalAnd(Apply<"IsInf">({start}),
+                               LogicalOr(IsFinite(at(fp, high)), Equal(start, at(fp, high))));
+  return start + MulNoNan(Select(flat, none, slope), Select(outside, none, x - origin));
 }
 
 }  // namespace

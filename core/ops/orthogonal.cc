@@ -2,7 +2,8 @@
 //
 // A vector that the matrix does not determine, such as one of a repeated eigenvalue, has the slope
 // NaN. That must not spoil a gradient that does not read the vector, so these ops are steep: see
-// core/transforms/reverse/reach.h.
+// core/transforms/reverse/reach.h. They are so without the vectors too, which the gradient of the
+// values computes: a value of 0 must not hide their slope from a second derivative.
 
 #include <cmath>
 
@@ -165,7 +166,7 @@ void AddOrthogonalFactors(OpList& ops) {
       .Attribute("compute_v", true)
       .Infer(InferEigen)
       .Gradient(kInputs | kOutputs, EigenGradient)
-      .Steep([](const Bounds& b) { return b.op().Bool("compute_v"); });
+      .Steep([](const Bounds& /*b*/) { return true; });
 
   OnStacks(OfMatrices(ops, "Svd",
                       "Each [m,n] matrix as u * diag(s) * v', with s descending and the largest "
@@ -179,7 +180,7 @@ void AddOrthogonalFactors(OpList& ops) {
       .Attribute("full_matrices", false)
       .Infer(InferSvd)
       .Gradient(kInputs | kOutputs, SvdGradient)
-      .Steep([](const Bounds& b) { return b.op().Bool("compute_uv"); });
+      .Steep([](const Bounds& /*b*/) { return true; });
 }
 
 }  // namespace

@@ -25,8 +25,10 @@ Primitive FindPrimitive(std::string_view name, DType dtype) {
             .arity = row->arity,
             .cost = ScaleCost(row->cost, SizeOf(dtype)),
             .failure = row->traits.failure,
-            // Generated code takes 64 bits for a signed number.
-            .micro_op = dtype == DType::kUint64 ? MicroOp::kNone : row->traits.micro_op,
+            // Generated code takes 64 bits for a signed number, which only a selection ignores.
+            .micro_op = dtype == DType::kUint64 && row->traits.micro_op != MicroOp::kSelect
+                            ? MicroOp::kNone
+                            : row->traits.micro_op,
             .function32 = dtype == DType::kFloat32 ? row->traits.function32 : nullptr,
             .function64 = dtype == DType::kFloat64 ? row->traits.function64 : nullptr,
             .slope_of = FindPrimitive(row->slope_of, dtype).loop,

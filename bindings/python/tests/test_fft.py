@@ -99,3 +99,8 @@ def test_a_signal_that_is_not_selected_spoils_no_gradient() -> None:
 def test_refusals(call: str, error: type[Exception], message: str) -> None:
     with pytest.raises(error, match=message):
         eval(f"fft.{call}", {"fft": ug.fft, "X": X, "Z": Z})
+
+
+def test_a_length_of_minus_one_is_that_of_the_axis() -> None:
+    x = normal(3, 5)
+    assert_same(ug.fft.rfftn(x, (-1, 4), (0, 1)), np.fft.rfftn(x, (3, 4), (0, 1)))

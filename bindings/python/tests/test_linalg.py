@@ -182,6 +182,79 @@ def test_a_matrix_without_a_result_spoils_only_its_own(bad: float, n: int) -> No
     assert np.isnan(gradient[1]).all() and np.isfinite(gradient[::2]).all()
 
 
+def gaussian_energy(a: Any) -> Any:
+    factor = linalg.cholesky(a)
+    z = linalg.solve_triangular(factor, np.ones(a.shape[-1]), lower=True)
+    return ug.sum(z * z) + ug.sum(ug.log(ug.diag(factor)))
+
+
+@pytest.mark.parametrize("n", [2, 20])
+@pytest.mark.parametrize(
+    "f",
+    [
+        gaussian_energy,
+        lambda a: linalg.solve(a, a[0] + 1).sum(),
+        lambda a: linalg.inv(a).sum(),
+        lambda a: linalg.slogdet(a).logabsdet,
+    ],
+)
+def test_a_rejected_matrix_adds_nothing_to_the_gradient(f: Function, n: int) -> None:
+    good = symmetric(np.linspace(1, 2, n))
+
+    def accepted(shared: Any) -> Any:
+        values = ug.vmap(f)(np.array([1.0, 0.0])[:, None, None] * shared)
+        return ug.where(ug.isfinite(values), values, 0).sum()
+
+    for gradient in (ug.grad(accepted), ug.jit(ug.grad(accepted))):
+        assert_same(gradient(good), ug.grad(f)(good).numpy())
+    assert np.isnan(ug.grad(f)(0 * good).numpy()).any()
+
+
+def test_a_vanishing_slope_hides_no_singular_matrix() -> None:
+    def volume(t: Any) -> Any:
+        return ug.exp(linalg.slogdet(np.diag([1.0, 0.0]) + t * np.eye(2)).logabsdet)
+
+    def squares(t: Any) -> Any:
+        return ug.sum(linalg.svdvals(np.eye(3, 2) * [1, 0] + t * np.eye(3, 2, -1) * [0, 1]) ** 2)
+
+    for slope, right in [
+        (ug.grad(volume), 1),
+        (ug.hessian(squares), 2),
+        (ug.grad(ug.grad(squares)), 2),
+    ]:
+        for value in (float(slope(0.0)), float(ug.jit(slope)(0.0))):
+            assert np.isnan(value) or value == pytest.approx(right)
+
+
+def test_a_solve_keeps_its_curvature_where_the_loss_is_flat() -> None:
+    def loss(t: Any) -> Any:
+        a = t * np.eye(2)
+        parts = linalg.solve(a, np.ones(2)), ug.diag(linalg.inv(a)), ug.diag(linalg.cholesky(a))
+        return sum(ug.sum((x - 1) ** 2) for x in parts)
+
+    for curvature in (ug.hessian(loss), ug.grad(ug.grad(loss)), ug.jacfwd(ug.jacfwd(loss))):
+        assert float(ug.jit(curvature)(1.0)) == pytest.approx(9)
+
+
+@pytest.mark.parametrize("order", ["nuc", 1, -1, 2, -2, np.inf, -np.inf])
+def test_matrix_norms_are_numpys(order: Any) -> None:
+    a = normal(3, 2, 4)
+    assert_same(linalg.norm(a[0], order), np.linalg.norm(a[0], order))
+    assert_same(linalg.norm(a, order, (2, 0), True), np.linalg.norm(a, order, (2, 0), True))
+
+
+def test_a_complex_norm_is_smooth_at_an_element_that_is_zero() -> None:
+    curvature = ug.grad(ug.grad(lambda t: linalg.norm(t * np.array([1j, 0]) + np.array([0, 1]))))
+    assert float(curvature(0.0)) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("triangle", ["L", "U"])
+def test_eigenvalues_are_those_of_the_triangle_that_is_named(triangle: Any) -> None:
+    a = normal(4, 4)
+    assert_same(linalg.eigvalsh(a, triangle), np.linalg.eigvalsh(a, triangle))
+    assert_same(linalg.eigh(a).eigenvalues, np.linalg.eigvalsh((a + a.T) / 2))
+
+
 @pytest.mark.parametrize("n", [5, 13, 45, 140])
 def test_the_gradient_of_cholesky_is_symmetric(n: int) -> None:
     a, y = symmetric(np.linspace(1, 9, n)), normal(n)

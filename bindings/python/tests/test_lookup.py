@@ -27,6 +27,13 @@ IDS = np.array([2, 0, 2, 3, 0, 2])
         ("convolve", (normal(5), normal(5, seed=1)), {"mode": "valid"}),
         ("searchsorted", (KNOTS, normal(5, 7)), {}),
         ("searchsorted", (np.sort(IDS), np.arange(-1, 5, 0.5)), {"side": "right"}),
+        ("searchsorted", (IDS, np.arange(5)), {"sorter": np.argsort(IDS)}),
+        ("interp", (9 * normal(20), normal(9), KNOTS), {"period": -1.5}),
+        (
+            "interp",
+            (np.arange(-1, 6, 0.5), np.arange(5), np.array([-np.inf, -np.inf, 1, np.inf, 2])),
+            {},
+        ),
         ("interp", (2 * normal(5, 7), KNOTS, normal(9, seed=1)), {}),
         ("interp", (np.arange(-3, 4), KNOTS, np.arange(9)), {"left": -7.0, "right": np.nan}),
     ],
@@ -96,3 +103,11 @@ def test_examples_share_a_table_without_copies_of_it() -> None:
     f = ug.function(ug.vmap(ug.interp, (0, None, None)))
     assert_same(f(x, xp, fp), np.interp(x, xp, fp))
     assert "[77,1000]" not in f.describe_plan(x, xp, fp)
+
+
+@traced_only
+@pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.uint32, np.uint64, np.float16])
+def test_a_small_compiled_selection_takes_any_dtype(dtype: Any, mode: str) -> None:
+    x = np.arange(15, dtype=dtype).reshape(5, 3)
+    f = ug.jit(lambda x: ug.tril(ug.roll(x, 1, -1)))
+    assert_same(f(ug.asarray(x, dtype)), np.tril(np.roll(x, 1, -1)))

@@ -13,8 +13,10 @@ from unigrad._creation import ones_like
 from unigrad._elementwise import where
 from unigrad._errors import TracedValueError
 from unigrad._operands import as_index, floating, operand
+from unigrad._reductions import argsort
+from unigrad._shapes import concatenate
 from unigrad._special import floats
-from unigrad._tensor import ArrayLike, Tensor
+from unigrad._tensor import ArrayLike, Tensor, describe
 
 __all__ = [
     "interp", "searchsorted", "segment_max", "segment_mean", "segment_min", "segment_prod",
@@ -22,9 +24,14 @@ __all__ = [
 ]  # fmt: skip
 
 
-def searchsorted(a: ArrayLike, v: ArrayLike, side: str = "left") -> Tensor:
-    """Where each `v` would go into the ascending vector `a`: "left" or "right" of its equals."""
-    return raw_ops.SearchSorted(a, v, side)
+def searchsorted(
+    a: ArrayLike, v: ArrayLike, side: str = "left", sorter: ArrayLike | None = None
+) -> Tensor:
+    """Where each `v` would go into the ascending vector `a`: "left" or "right" of its equals.
+
+    With a `sorter`, it is `a[sorter]` that ascends.
+    """
+    return raw_ops.SearchSorted(a if sorter is None else operand(a)[as_index(sorter)], v, side)
 
 
 def interp(
@@ -33,12 +40,25 @@ def interp(
     fp: ArrayLike,
     left: ArrayLike | None = None,
     right: ArrayLike | None = None,
+    period: float | None = None,
 ) -> Tensor:
     """Interpolates linearly between the points (xp, fp), where `xp` ascends.
 
-    Beyond them the result is `left` or `right`, by default the nearest of `fp`.
+    Beyond them the result is `left` or `right`, by default the nearest of `fp`. With a `period`
+    the points repeat instead, and may come in any order.
     """
     x, xp, fp = floats(x, xp, fp)
+    if period is not None:
+        if period == 0 or xp.ndim != 1 or xp.shape != fp.shape:
+            raise ValueError(
+                f"interp: needs a period other than 0 and two vectors of one length, but has "
+                f"{period}, {describe(xp)} and {describe(fp)}"
+            )
+        period = abs(period)
+        order = argsort(xp % period)
+        xp, fp = xp[order] % period, fp[order]
+        around = concatenate([xp[-1:] - period, xp, xp[:1] + period])
+        return raw_ops.Interp(x % period, around, concatenate([fp[-1:], fp, fp[:1]]))
     y = raw_ops.Interp(x, xp, fp)
     y = y if left is None else where(x < xp[0], left, y)
     return y if right is None else where(x > xp[-1], right, y)

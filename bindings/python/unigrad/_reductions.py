@@ -171,8 +171,13 @@ def _sorted(op: _Op, x: ArrayLike, axis: int | None) -> Tensor:
     return op(x, normalize_axis_index(axis, x.ndim))
 
 
-def argsort(x: ArrayLike, axis: int | None = -1) -> Tensor:
-    """The positions that sort an axis, or the flattened tensor. It is stable, with NaN last."""
+def argsort(
+    x: ArrayLike, axis: int | None = -1, kind: str | None = None, *, stable: bool | None = None
+) -> Tensor:
+    """The positions that sort an axis, or the flattened tensor, with NaN last.
+
+    It is always stable, so `kind` and `stable` are ignored.
+    """
     return _sorted(raw_ops.ArgSort, x, axis)
 
 

@@ -66,6 +66,10 @@ def _transform(name: str, x: ArrayLike, s: Sizes, axes: Axes, norm: Norm) -> Ten
     lengths: list[Any] = [size_of(x, axis) for axis in along] if s is None else list(sizes(s))
     if len(lengths) != len(along):
         raise ValueError(f"{what}: s is {s}, but the axes are {along}")
+    if s is not None:  # As in NumPy, -1 stands for the size of the axis.
+        lengths = [
+            size_of(x, axis) if n == -1 else n for axis, n in zip(along, lengths, strict=True)
+        ]
     is_real = "R" in name
     if is_real and not along:
         raise ValueError(f"{what}: {describe(x)} has no axis to transform")

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, overload
 
 from unigrad import _reductions, raw_ops
 from unigrad._operands import cast, floating, unify
-from unigrad._shapes import axes_of, swapaxes
+from unigrad._shapes import axes_of, expand_dims, moveaxis, swapaxes
 from unigrad._tensor import ArrayLike, Axes, Tensor, describe
 
 __all__ = [
@@ -44,16 +44,23 @@ class SVDResult(NamedTuple):
 def norm(
     x: ArrayLike, ord: float | str | None = None, axis: Axes = None, keepdims: bool = False
 ) -> Tensor:
-    """The Euclidean norm over some axes, by default all, or the `ord`-norm along one.
+    """The Euclidean norm over some axes, by default all, or NumPy's `ord`-norm over one or two.
 
     It overflows or vanishes only if the result does. Its slope is 0 where it is 0.
     """
     x = floating(x)
-    x = abs(x) if x.dtype.kind == "c" else x
     axes = axes_of(x, axis)
     count = len(axes)
     if ord is None or (ord, count) in ((2, 1), ("fro", 2)):
-        return raw_ops.EuclideanNorm(x, axes, keepdims)
+        if x.dtype.kind != "c":
+            return raw_ops.EuclideanNorm(x, axes, keepdims)
+        # `abs` would add a kink at each element that is 0.
+        parts = raw_ops.Pack([raw_ops.Real(x), raw_ops.Imag(x)], x.ndim)
+        size = raw_ops.EuclideanNorm(parts, [*axes, x.ndim], keepdims)
+        return raw_ops.Squeeze(size, [-1]) if keepdims else size
+    if count == 2 and ord in ("nuc", 1, -1, 2, -2, math.inf, -math.inf):
+        size = _matrix_norm(moveaxis(x, axes, (-2, -1)), ord)
+        return expand_dims(size, axes) if keepdims else size
     if isinstance(ord, str) or count != 1:
         raise ValueError(f"norm: ord={ord!r} is not supported over {count} axes")
     if math.isinf(ord):
@@ -62,7 +69,14 @@ def norm(
         return cast(_reductions.count_nonzero(x, axis, keepdims=keepdims), x.dtype, x.weak_type)
     if ord == 1:
         return _reductions.sum(abs(x), axis, keepdims=keepdims)
-    return raw_ops.PNorm(x, float(ord), axes, keepdims)
+    return raw_ops.PNorm(abs(x) if x.dtype.kind == "c" else x, float(ord), axes, keepdims)
+
+
+def _matrix_norm(a: Tensor, ord: float | str) -> Tensor:
+    if isinstance(ord, str):
+        return _reductions.sum(svdvals(a), -1)
+    sizes = svdvals(a) if abs(ord) == 2 else _reductions.sum(abs(a), -2 if abs(ord) == 1 else -1)
+    return (_reductions.max if ord > 0 else _reductions.min)(sizes, -1)
 
 
 def _transposed(a: Tensor) -> Tensor:
@@ -165,21 +179,25 @@ def qr(a: ArrayLike, mode: str = "reduced") -> QRResult | Tensor:
     return result.R if mode == "r" else result
 
 
-def _eigen(name: str, a: ArrayLike, uplo: str, symmetrize: bool, vectors: bool) -> list[Tensor]:
-    if uplo not in ("L", "U"):
+def _eigen(
+    name: str, a: ArrayLike, uplo: str | None, symmetrize: bool | None, vectors: bool
+) -> list[Tensor]:
+    if uplo not in (None, "L", "U"):
         raise ValueError(f"{name}: UPLO is {uplo!r}, not 'L' or 'U'")
+    symmetrize = uplo is None if symmetrize is None else symmetrize
     return raw_ops.SelfAdjointEigV2(_in_lower_triangle(name, a, uplo == "U", symmetrize), vectors)
 
 
-def eigh(a: ArrayLike, UPLO: str = "L", symmetrize_input: bool = True) -> EighResult:
+def eigh(a: ArrayLike, UPLO: str | None = None, symmetrize_input: bool | None = None) -> EighResult:
     """The ascending eigenvalues of a symmetric matrix, and its eigenvectors as columns.
 
-    As in JAX, `a` stands for `(a + a.T) / 2`. Without `symmetrize_input` only one triangle is read.
+    As in JAX, `a` stands for `(a + a.T) / 2`. If `UPLO` names a triangle, "L" or "U", only that is
+    read, as in NumPy. `symmetrize_input` overrides either.
     """
     return EighResult(*_eigen("eigh", a, UPLO, symmetrize_input, vectors=True))
 
 
-def eigvalsh(a: ArrayLike, UPLO: str = "L", symmetrize_input: bool = True) -> Tensor:
+def eigvalsh(a: ArrayLike, UPLO: str | None = None, symmetrize_input: bool | None = None) -> Tensor:
     """The eigenvalues of `eigh` alone, which is quicker."""
     return _eigen("eigvalsh", a, UPLO, symmetrize_input, vectors=False)[0]
 
