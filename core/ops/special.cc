@@ -165,10 +165,16 @@ Expr ExpandHypot(Expansion& e) {
                 Sqrt(Square(x * scale) + Square(y * scale)) / scale);
 }
 
-// The function is even in each input, so it has no slope but 0 where that input is 0.
+// The function is even in each input, so it has no slope but 0 where that input is 0. At the origin
+// its curvature is infinite, and a square above would meet that with a slope of 0. So a term that
+// is always 0 has the derivative NaN there.
 template <int kInput>
 Expr HypotGradient(Backward& b) {
-  return b.ChainUnless(IsZero(b.input(kInput)), Apply<"DivNoNan">({b.input(kInput), b.output()}));
+  const Expr x = b.input(kInput), origin = IsZero(b.output()), always = b.Scalar(1, DType::kBool);
+  const Expr curvature = Select(b.reach() ? LogicalAnd(origin, IsNonzero(b.reach())) : origin,
+                                ScalarLike(x, NAN), ScalarLike(x, 0));
+  return b.ChainUnless(IsZero(x), Apply<"DivNoNan">({x, b.output()})) +
+         Apply<"_Chain">({curvature, x, always, always}, {{"steep", true}});
 }
 
 }  // namespace
@@ -200,6 +206,7 @@ void AddSpecialOps(OpList& ops) {
       .Commutative()
       .Composite(ExpandHypot)
       .Gradient(kInputs | kOutputs, HypotGradient<0>, HypotGradient<1>)
+      .Steep([](const Bounds& b) { return !b.output().AwayFromZero(); })
       .Bounded([](const Bounds& b) {
         const Interval x = Magnitude(b.input(0)), y = Magnitude(b.input(1));
         return Interval{std::hypot(x.low, y.low), std::hypot(x.high, y.high)};

@@ -128,3 +128,23 @@ def test_operands_are_promoted_to_floats() -> None:
     assert ug.gammainc(2, np.ones(3, np.float32)).dtype == np.float32
     assert ug.i0(ug.ones(2, ug.bfloat16)).dtype == ug.bfloat16
     assert float(ug.gammaln(5)) == pytest.approx(np.log(24), 1e-15)
+
+
+@pytest.mark.parametrize("outer", [ug.grad, ug.jacfwd])
+@pytest.mark.parametrize("inner", [ug.grad, ug.jacfwd])
+def test_a_modulus_of_zero_has_no_wrong_curvature(outer: Any, inner: Any) -> None:
+    def power(t: Any) -> Any:
+        return abs(t * (1 + 1j)) ** 2
+
+    def masked(t: Any) -> Any:
+        return ug.where(t > 1, ug.hypot(t, t), t * t)
+
+    def scaled(t: Any) -> Any:
+        return ug.sum(ug.hypot(t * np.array([0, 3]), t * np.array([0, 4])) ** 2)
+
+    for run in (lambda f: f, ug.jit):
+        assert float(run(inner(power))(0.0)) == 0
+        assert np.isnan(float(run(outer(inner(power)))(0.0)))
+        assert float(run(outer(inner(power)))(0.5)) == pytest.approx(4)
+        assert float(run(outer(inner(masked)))(0.0)) == 2
+        assert float(run(outer(inner(scaled)))(1.0)) == pytest.approx(50)
