@@ -20,8 +20,8 @@ define build
 	@cmake --build $(BUILD) --parallel $(JOBS) --target $(2)
 endef
 
-.PHONY: all test sanitize asan tsan fuzz coverage mnist bench conformance test-interop generate
-.PHONY: test-packages lint format install deb clean help
+.PHONY: all test sanitize asan tsan fuzz coverage mnist conformance test-interop generate
+.PHONY: bench bench-workloads bench-science test-packages lint format install deb clean help
 .NOTPARALLEL:
 
 all: ## Build the library and the command
@@ -57,9 +57,16 @@ mnist: ## Train the example on Fashion-MNIST
 	$(call build,mnist,mnist)
 	$(BUILD)/bin/mnist $(ARGS)
 
-bench: ## Time the workloads beside JAX, PyTorch and TensorFlow, which it installs
+bench: bench-workloads bench-science ## Run both benchmarks
+
+bench-workloads: ## Time the workloads beside JAX, PyTorch and TensorFlow, which it installs
 	$(call build,bench,unigrad_bench first_gradient mnist)
-	benchmarks/run $(BUILD)/bin $(ARGS)
+	benchmarks/run workloads $(BUILD)/bin $(ARGS)
+
+bench-science: ## Time the scientific problems beside JAX, and a leapfrog step from C
+	$(call build,bench,leapfrog)
+	benchmarks/run science $(BUILD)/bin $(ARGS)
+	$(BUILD)/bin/leapfrog
 
 conformance: ## Run the cases in CASES on each instruction set that this machine has
 	$(call build,test,unigrad_conformance)
@@ -100,4 +107,4 @@ clean: ## Delete everything that was built
 	rm -rf build
 
 help: ## List these goals
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 15
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 17

@@ -44,10 +44,22 @@ LARGEST_ERROR = 2e-3
 SETTLE_SECONDS = 0.25
 # A peer this many times slower than the fastest is timed in the first round only.
 HOPELESS = 10
+# With glibc's defaults, a peer loses up to 4.7 times to page faults.
+TUNED_ALLOCATOR = {
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": "4000000000",
+    "MALLOC_ARENA_MAX": "1",
+}
 
 
-def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+def peer_environment() -> dict[str, str]:
+    # A forced OpenBLAS kernel would slow the peer down.
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
+    return inherited | TUNED_ALLOCATOR | {"TF_CPP_MIN_LOG_LEVEL": "3"}
+
+
+def output_of(*command: str | Path, env: dict[str, str] | None = None) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, env=env).stdout
 
 
 class Peer:
@@ -55,13 +67,11 @@ class Peer:
 
     def __init__(self, name: str) -> None:
         python = os.environ.get(f"UNIGRAD_PYTHON_{name.upper()}", sys.executable)
-        # A forced OpenBLAS kernel would slow the peer down.
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
         self.process = subprocess.Popen(
             [python, HERE / "peers.py", name],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=environment | {"TF_CPP_MIN_LOG_LEVEL": "3"},
+            env=peer_environment(),
             text=True,
         )
         self.about = self.answer()
@@ -150,7 +160,7 @@ class Comparison:
         peer = self.libtorch_peer()
         timers = {
             "unigrad": lambda: self.ours(name)["us"],
-            "torch": lambda: json.loads(output_of(peer))[name] / 1000,
+            "torch": lambda: json.loads(output_of(peer, env=peer_environment()))[name] / 1000,
         }
         return Row(name, interleave(timers, self.rounds))
 
