@@ -91,3 +91,18 @@ def test_only_the_update_itself_touches_the_whole_array() -> None:
     whole = [line for line in plan.splitlines() if "[1000,99" in line or "[999000" in line]
     assert len(whole) == 2
     assert all("= TensorScatter" in line for line in whole)
+
+
+def test_a_loop_over_the_cells_of_a_table_stays_in_registers() -> None:
+    def sums(x: Any) -> Any:
+        def row(i: Any, table: Any) -> Any:
+            table = ug.fori_loop(1, 50, lambda j, t: t.at[i, j].add(t[i, j - 1]), table)
+            return table.at[i, 0].set(table[i, -1])
+
+        return ug.fori_loop(-40, 0, row, x)
+
+    x = np.arange(2000.0).reshape(40, 50)
+    expected = x.cumsum(1)
+    expected[:, 0] = expected[:, -1]
+    assert_same(ug.function(sums)(x), expected)
+    assert "While" not in ug.function(sums).describe_plan(x)

@@ -136,6 +136,16 @@ def _has_arrays(entries: list[Any]) -> bool:
     return any(type(entry) is Tensor and entry.ndim for entry in entries)
 
 
+def _is_traced_point(x: Tensor, entries: list[Any]) -> bool:
+    """Whether the key is numbers for the first axes, of which some are traced. A compiled loop does
+    the gather or scatter of such a key in a few instructions."""
+    kinds = [type(entry) for entry in entries]
+    if Tensor not in kinds or None in x.shape or _has_arrays(entries):
+        return False
+    count = kinds.count(int) + kinds.count(Tensor)
+    return all(type(entry) is slice and entry == _ALL for entry in entries[count:])
+
+
 def _are_adjacent(entries: list[Any]) -> bool:
     """Index arrays broadcast together, and their axes replace those that they index if these are
     adjacent, or else come first. Integers then count as arrays."""
@@ -225,6 +235,8 @@ def get(x: Tensor, key: Any) -> Tensor:
     entries = _parse(x, key)
     if entries and type(entries[0]) is Tensor and len(entries) == 1:
         return _advanced(x, entries)  # A gather, which loops differentiate at the cost of a row.
+    if _is_traced_point(x, entries):
+        return _gather(raw_ops.GatherNd, x, _Points(x, entries).vectors())
     return (_advanced if _has_arrays(entries) else _strided)(x, entries)
 
 
@@ -287,7 +299,7 @@ class Updater:
             if value.ndim <= trailing:  # No count is needed, so the mask may be traced.
                 return raw_ops.SelectV2(key[(..., *[None] * trailing)], value, x)
         entries = _parse(x, key)
-        if not _has_arrays(entries):
+        if not _has_arrays(entries) and not _is_traced_point(x, entries):
             return _strided(x, entries, value)
         return _scatter(raw_ops.TensorScatterUpdate, x, entries, value)
 
@@ -295,7 +307,7 @@ class Updater:
         """A copy with x[key] += value. Where an index repeats, every value is added."""
         x, value = self._x, self._convert(value)
         entries = _parse(x, self._key)
-        if not _has_arrays(entries):
+        if not _has_arrays(entries) and not _is_traced_point(x, entries):
             return _strided(x, entries, _strided(x, entries) + value)
         return _scatter(raw_ops.TensorScatterAdd, x, entries, value)
 
