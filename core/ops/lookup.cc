@@ -61,18 +61,26 @@ Expr Interpolate(Expansion& e) {
                                Vector({RankOf(e.input(2)), SizeOf(e.input(2))}),
                                "xp and fp must be alike, but their ranks and sizes are");
   const auto at = [&](const Expr& table, const Expr& i) { return GatherV2(table, i, zero); };
-  const Expr last = Plus(SizeOf(xp), -1);
+  const Expr last = Plus(SizeOf(xp), -1), none = ScalarLike(x, 0);
   const Expr passed = Apply<"SearchSorted">({xp, x}, {{"side", "right"}});
-  const Expr high = Minimum(Maximum(passed, e.Int(1)), last), low = Maximum(high - 1, zero);
-  const Expr slope = Apply<"DivNoNan">({at(fp, high) - at(fp, low), at(xp, high) - at(xp, low)});
+  const auto slope_after = [&](const Expr& points) {
+    const Expr high = Minimum(Maximum(points, e.Int(1)), last), low = Maximum(high - 1, zero);
+    const Expr start = at(fp, Maximum(points - 1, zero)), end = at(fp, high);
+    // Beside an infinite value the result is that value, as in a table of log probabilities.
+    const Expr flat =
+        LogicalAnd(Apply<"IsInf">({start}), LogicalOr(IsFinite(end), Equal(start, end)));
+    return Select(flat, none, Apply<"DivNoNan">({end - at(fp, low), at(xp, high) - at(xp, low)}));
+  };
+  // Where there are more queries than pieces, each piece's slope is worked out once.
+  const bool tabulates =
+      xp.spec().is_static() && x.spec().is_static() && x.shape().size() > 2 * xp.shape().size();
+  const Expr slope = tabulates
+                         ? at(slope_after(Apply<"Range">({zero, Plus(last, 2), e.Int(1)})), passed)
+                         : slope_after(passed);
   // From the last point that is not beyond x, so that the result is exact at every point.
   const Expr anchor = Maximum(passed - 1, zero), origin = at(xp, anchor);
   const Expr outside = LogicalOr(Less(x, at(xp, zero)), Greater(x, at(xp, last)));
-  const Expr start = at(fp, anchor), none = ScalarLike(x, 0);
-  // Beside an infinite value the result is that value, as in a table of log probabilities.
-  const Expr flat = LogicalAnd(Apply<"IsInf">({start}),
-                               LogicalOr(IsFinite(at(fp, high)), Equal(start, at(fp, high))));
-  return start + MulNoNan(Select(flat, none, slope), Select(outside, none, x - origin));
+  return at(fp, anchor) + MulNoNan(slope, Select(outside, none, x - origin));
 }
 
 }  // namespace

@@ -115,7 +115,7 @@ void PutRows(ThreadPool& pool, size_t row_bytes, absl::Span<const int64_t> rows,
 void GatherRows(ThreadPool& pool, int64_t matrices, int64_t height, size_t row_bytes,
                 absl::Span<const int64_t> rows, std::byte* to, const std::byte* from) {
   const auto count = static_cast<int64_t>(rows.size());
-  // With a constant for `bytes`, a copy is one load and one store.
+  // With a constant for `bytes`, a copy needs no call.
   const auto gather = [&](auto bytes) {
     pool.For(matrices * count, CyclesToCopyRow(bytes), [=](int64_t begin, int64_t end) {
       const std::byte* matrix = from + begin / count * height * bytes;
@@ -130,6 +130,10 @@ void GatherRows(ThreadPool& pool, int64_t matrices, int64_t height, size_t row_b
   if (count == 0) return;
   if (row_bytes == 4) return gather(std::integral_constant<size_t, 4>());
   if (row_bytes == 8) return gather(std::integral_constant<size_t, 8>());
+  // Points in two and three dimensions.
+  if (row_bytes == 12) return gather(std::integral_constant<size_t, 12>());
+  if (row_bytes == 16) return gather(std::integral_constant<size_t, 16>());
+  if (row_bytes == 24) return gather(std::integral_constant<size_t, 24>());
   gather(row_bytes);
 }
 

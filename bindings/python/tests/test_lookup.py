@@ -111,3 +111,31 @@ def test_a_small_compiled_selection_takes_any_dtype(dtype: Any, mode: str) -> No
     x = np.arange(15, dtype=dtype).reshape(5, 3)
     f = ug.jit(lambda x: ug.tril(ug.roll(x, 1, -1)))
     assert_same(f(ug.asarray(x, dtype)), np.tril(np.roll(x, 1, -1)))
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_searches_rank_nan_last_at_every_length(side: Any) -> None:
+    ascending = np.array([-np.inf, -1, -0.0, 0, 0, 2, 3, 3, np.inf, np.nan, np.nan])
+    values = np.concatenate([ascending, ascending + 0.5])
+    for length in range(len(ascending) + 1):
+        part = ascending[len(ascending) - length :]
+        assert_same(ug.searchsorted(part, values, side), np.searchsorted(part, values, side))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int32, np.uint8])
+@pytest.mark.parametrize("shape", [(5, 3), (40, 131), (3, 33, 9)])
+def test_the_first_extreme_or_nan_is_found(dtype: Any, shape: tuple[int, ...]) -> None:
+    x = np.abs(3 * normal(*shape)).round().astype(dtype)
+    if x.dtype.kind == "f":
+        x.flat[4::53] = np.nan
+    for axis in range(x.ndim):
+        assert_same(ug.argmax(x, axis), np.argmax(x, axis))
+        assert_same(ug.argmin(x, axis), np.argmin(x, axis))
+
+
+def test_many_queries_interpolate_as_one_does() -> None:
+    x, xp, fp = np.linspace(-1, 2.9, 40), np.arange(5.0), np.array([1, 4, 2, 3, np.inf])
+    gradient = ug.grad(lambda *operands: ug.interp(*operands).sum(), (1, 2))
+    singly = np.sum([[part.numpy() for part in gradient(one, xp, fp)] for one in x], axis=0)
+    assert np.isfinite(singly).all()
+    assert_same(ug.stack(gradient(x, xp, fp)), singly)

@@ -207,30 +207,42 @@ int64_t RankingKey(T element) {
   }
 }
 
-// How many of `count` ascending elements are below `value`, or with `ties` not above it.
-template <typename T>
-int64_t CountBelow(const T* sorted, int64_t count, T value, bool ties) {
-  if (count == 0) return 0;
-  const int64_t key = RankingKey(value);
-  const auto counts = [=](T x) { return ties ? RankingKey(x) <= key : RankingKey(x) < key; };
-  // The steps do not depend on the elements, so no branch is mispredicted.
-  int64_t first = 0;
-  for (; count > 1; count -= count / 2) first += counts(sorted[first + count / 2]) * (count / 2);
-  return first + counts(sorted[first]);
+// Searches side by side, since each step of one waits for a load.
+constexpr int64_t kSearchesAtOnce = 8;
+
+// For up to that many values: how many of `count` ascending elements are below it, or with `kTies`
+// not above it. The steps do not depend on the elements, so no branch is mispredicted.
+template <bool kTies, typename T>
+void CountBelow(const T* sorted, int64_t count, absl::Span<const T> values, int64_t* found) {
+  const auto counts = [](T x, T value) -> int64_t {
+    if constexpr (kTies) return int64_t{x <= value} | int64_t{std::isnan(value)};
+    return int64_t{!(x >= value)} & int64_t{!std::isnan(x)};
+  };
+  std::fill_n(found, kSearchesAtOnce, 0);
+  for (; count > 0; count /= 2) {
+    const int64_t step = count - count / 2;
+    for (size_t i = 0; i < values.size(); ++i) {
+      found[i] += -counts(sorted[found[i] + step - 1], values[i]) & step;
+    }
+  }
 }
 
 Status Bound(const KernelCall& call, bool ties) {
   const Tensor &sorted = call.in(0), &values = call.in(1);
   Tensor& out = call.out();
   const int64_t length = sorted.shape()[-1], each = values.shape()[-1];
-  const int64_t cycles = 10 * (1 + std::bit_width(static_cast<uint64_t>(length)));
+  const int64_t cycles = 3 * (1 + std::bit_width(static_cast<uint64_t>(length)));
   call.pool.For(out.size(), cycles, [&](int64_t first, int64_t last) {
-    for (int64_t i = first; i < last && !ShouldStop(cycles); ++i) {
-      const int64_t found = VisitDType<cpu::kNative & kNumbers>(values.dtype(), [&]<typename T>(T) {
-        return CountBelow(sorted.data<T>() + i / each * length, length, values.data<T>()[i], ties);
+    for (int64_t i = first, n = 0; i < last && !ShouldStop(n * cycles); i += n) {
+      n = std::min({kSearchesAtOnce, last - i, each - i % each});
+      int64_t found[kSearchesAtOnce];
+      VisitDType<cpu::kNative & kNumbers>(values.dtype(), [&]<typename T>(T /*type*/) {
+        const auto search = ties ? CountBelow<true, T> : CountBelow<false, T>;
+        search(sorted.data<T>() + i / each * length, length,
+               absl::MakeConstSpan(values.data<T>() + i, n), found);
       });
       VisitDType<kIndices>(out.dtype(), [&]<typename T>(T /*type*/) {
-        out.mutable_data<T>()[i] = static_cast<T>(found);
+        for (int64_t j = 0; j < n; ++j) out.mutable_data<T>()[i + j] = static_cast<T>(found[j]);
       });
     }
   });
