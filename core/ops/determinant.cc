@@ -1,6 +1,9 @@
 // Determinants. One is a polynomial, so its derivatives of every order exist at a singular matrix
 // too, where the usual formulas with an inverse fail, and near which they cancel.
 
+#include <utility>
+#include <vector>
+
 #include "core/ops/geometry/matrices.h"
 #include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/vectors.h"
@@ -28,7 +31,46 @@ struct Pivots {
   Expr sign;  // Of the permutation: -1 for each pair that is out of order.
 };
 
+// The elements of [n,n] matrices, row by row, each with the shape of the batch. Formulas in them
+// fuse, and have a matrix in each lane of a vector.
+std::vector<Expr> ElementsOf(const Expr& a, int n) {
+  const Expr rows = Reshape(a, Joined({BatchSizes(a, 2), a.emitter().Int(int64_t{n} * n)}));
+  return ApplyN<"Unpack">(n * n, {rows}, {{"num", n * n}, {"axis", -1}});
+}
+
+// Elimination with partial pivoting, as Lu does it.
+Pivots PivotsByElements(const Expr& matrices, int n) {
+  std::vector<Expr> a = ElementsOf(matrices, n), pivots;
+  const Expr one = ScalarLike(matrices, 1);
+  Expr sign = one;
+  for (int j = 0; j < n; ++j) {
+    const Expr& pivot = a[j * n + j];
+    for (int i = j + 1; i < n; ++i) {
+      const Expr exchanges = Greater(Abs(a[i * n + j]), Abs(pivot));
+      sign = Select(exchanges, -sign, sign);
+      for (int k = j; k < n; ++k) {
+        Expr &upper = a[j * n + k], &lower = a[i * n + k];
+        lower = Select(exchanges, std::exchange(upper, Select(exchanges, lower, upper)), lower);
+      }
+    }
+    pivots.push_back(pivot);
+    for (int i = j + 1; i < n; ++i) {
+      const Expr factor = a[i * n + j] / Select(Equal(pivot, ScalarLike(one, 0)), one, pivot);
+      for (int k = j + 1; k < n; ++k) a[i * n + k] = a[i * n + k] - factor * a[j * n + k];
+    }
+  }
+  return {Apply<"Pack">(pivots, {{"axis", -1}}), sign};
+}
+
 Pivots PivotsOf(Expansion& e) {
+  // Enough small matrices to repay an op for each step of the elimination.
+  constexpr int64_t kLargest = 4, kFewest = 64;
+  if (const Expr x = e.input(0); x.spec().is_static() && !kNarrowFloats.contains(x.dtype())) {
+    const int64_t n = x.shape()[-1];
+    if (n > 1 && n <= kLargest && x.shape().size() >= kFewest * n * n) {
+      return PivotsByElements(x, static_cast<int>(n));
+    }
+  }
   const Expr a = RequireEqual(e, e.input(0), SizeAt(e.input(0), -2), SizeAt(e.input(0), -1),
                               "input must hold square matrices, but their sizes are");
   const std::vector<Expr> lu = ApplyN<"Lu">(2, {a});
@@ -39,20 +81,22 @@ Pivots PivotsOf(Expansion& e) {
 
 // Up to three rows the polynomial is short, and fuses with what is around it.
 Expr CofactorsOf(const Expr& a) {
-  Emitter& e = a.emitter();
-  const auto later = [&](int64_t rows, int64_t columns) {
-    return Apply<"Roll">({a, e.Ints({-rows, -columns}), OverMatrices(a)});
-  };
-  switch (a.shape()[-1]) {
-    case 1:
-      return OnesLike(a);
-    case 2:
-      return Select(OnDiagonal(a), later(1, 1), -later(1, 1));
-    case 3:
-      return later(1, 1) * later(2, 2) - later(1, 2) * later(2, 1);
-    default:
-      return Apply<"_Cofactors">({a});
+  const int64_t n = a.shape()[-1];
+  if (n == 1) return OnesLike(a);
+  if (n != 2 && n != 3) return Apply<"_Cofactors">({a});
+  const std::vector<Expr> x = ElementsOf(a, static_cast<int>(n));
+  std::vector<Expr> cofactors;
+  for (int64_t i = 0; i < n; ++i) {
+    for (int64_t j = 0; j < n; ++j) {
+      const auto later = [&](int rows, int columns) {
+        return x[(i + rows) % n * n + (j + columns) % n];
+      };
+      cofactors.push_back(n == 3   ? later(1, 1) * later(2, 2) - later(1, 2) * later(2, 1)
+                          : i == j ? later(1, 1)
+                                   : -later(1, 1));
+    }
   }
+  return ReshapeLike(Apply<"Pack">(cofactors, {{"axis", -1}}), a);
 }
 
 // With A = U * S * V', the cofactors of A are those of S between U and V', times det(U * V').

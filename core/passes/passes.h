@@ -35,6 +35,10 @@ StatusOr<GraphRef> HoistInvariants(const Graph& graph, Evaluator& evaluator);
 // Computes equal ops on equal inputs once, in one graph.
 StatusOr<GraphRef> ShareSubexpressions(const Graph& graph, Evaluator& evaluator);
 
+// Takes eigenvalues or singular values from a node that also finds their vectors, in one graph. The
+// gradient of the values has such a node. ShareSubexpressions ends with this.
+StatusOr<GraphRef> ShareFactorisations(const Graph& graph, Evaluator& evaluator);
+
 // Applies a pass that sees one graph to the bodies, innermost first, and then to the graph.
 StatusOr<GraphRef> ApplyEverywhere(Pass pass, const Graph& graph, Evaluator& evaluator);
 

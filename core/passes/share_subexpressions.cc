@@ -69,7 +69,8 @@ StatusOr<GraphRef> ShareSubexpressions(const Graph& graph, Evaluator& evaluator)
     }
     return OkStatus();
   };
-  return Rewrite(graph, evaluator, share);
+  UG_ASSIGN_OR_RETURN(const GraphRef shared, Rewrite(graph, evaluator, share));
+  return ShareFactorisations(*shared, evaluator);
 }
 
 }  // namespace ug

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backends/cpu/linalg/triangular.h"
+#include "backends/cpu/simd/linalg_routines.h"
 
 namespace ug::cpu::linalg {
 namespace {
@@ -22,15 +23,16 @@ double MakeReflection(double* x, int64_t size) {
   return tau;
 }
 
+const LinalgTable& ReflectionRoutines() {
+  static const LinalgTable& routines = UG_ACTIVE_TABLE(kLinalgTable);
+  return routines;
+}
+
 void ReflectByOne(double* vector, double tau, const Matrix<double>& x) {
   if (tau == 0) return;
-  const Line v(vector + 1, x.columns - 1);
-  for (int64_t i = 0; i < x.rows; ++i) {
-    Line tail(x[i] + 1, x.columns - 1);
-    const double amount = tau * (x[i][0] + v.dot(tail));
-    x[i][0] -= amount;
-    tail -= amount * v;
-  }
+  const double kept = std::exchange(vector[0], 1);
+  ReflectionRoutines().reflect_rows({vector, tau, x.data, x.rows, x.columns, x.stride});
+  vector[0] = kept;
 }
 
 // The `count` reflections from `first` on, without the elements that they leave alone.
@@ -101,45 +103,74 @@ Reflections ReduceToTriangle(ThreadPool& pool, const Matrix<double>& a, double* 
 }
 
 // Reflecting both sides of A subtracts v * w' + w * v', with p = tau * A * v and
-// w = p - tau * (p . v) * v / 2.
-Reflections ReduceToTridiagonal(const Matrix<double>& a, double* taus, const Band& band) {
-  const int64_t n = a.rows;
-  for (int64_t j = 0; j + 1 < n && !ShouldStop((n - j) * (n - j)); ++j) {
-    const int64_t size = n - j - 1;
-    Line v(a[j] + j + 1, size), w(band.diagonal, size);
-    const double tau = taus[j] = MakeReflection(v.data(), size);
-    band.above[j] = std::exchange(v[0], 1);
-    if (tau == 0) continue;
-    Eigen::Map<Eigen::MatrixXd, 0, Eigen::OuterStride<>> rest(a[j + 1] + j + 1, size, size,
-                                                              Eigen::OuterStride<>(a.stride));
-    w.noalias() = rest.selfadjointView<Eigen::Lower>() * (tau * v);
-    w -= 0.5 * tau * w.dot(v) * v;
-    rest.selfadjointView<Eigen::Lower>().rankUpdate(v, w, -1);
+// w = p - tau * (p . v) * v / 2. That waits for the pass that multiplies by the next vector, u.
+Reflections ReduceToTridiagonal(const Matrix<double>& a, const Matrix<double>& work, double* taus,
+                                const Band& band) {
+  constexpr int64_t kBlock = SymmetricJob::kBlock;
+  const int64_t n = band.size;
+  for (int64_t i = 0; i < n; ++i) {
+    for (int64_t j = i / kBlock * kBlock; j < i; ++j) a[i][j] = a[j][i];
   }
-  for (int64_t j = 0; j < n; ++j) band.diagonal[j] = a[j][j];
+  work.Fill(0);
+  double *v = work[0], *w = work[1], *u = work[2], *p = work[3];
+  for (int64_t j = 0; j < n && !ShouldStop((n - j) * (n - j)); ++j) {
+    const int64_t next = j + 1, size = n - next;
+    const double v_j = std::exchange(v[j], 0), w_j = std::exchange(w[j], 0);
+    band.diagonal[j] = a[j][j] - 2 * v_j * w_j;
+    if (size == 0) break;
+    Line row(a[j] + next, size), vector(u + next, size), product(p + next, size);
+    row -= v_j * Line(w + next, size) + w_j * Line(v + next, size);
+    const double tau = taus[j] = MakeReflection(row.data(), size);
+    band.above[j] = std::exchange(row[0], 1);
+    u[j] = 0;
+    vector = row;
+    product.setZero();
+    ReflectionRoutines().update_and_multiply({a.data, next, n, a.stride, v, w, u, p});
+    std::fill(p + j / kBlock * kBlock, p + next, 0);
+    product = tau * (product - 0.5 * tau * product.dot(vector) * vector);
+    std::swap(u, v);
+    std::swap(p, w);
+  }
   return {a.Part(0, 1, n - 1, n - 1), taus};
 }
 
-void ReduceToBidiagonal(const Reflections& left, const Reflections& right, const Band& band) {
+// Reflecting the columns by u subtracts tau * u[i] * y from row i, with y = u' * A. That waits for
+// the pass that reflects the rows. The same pass finds the next y, before its u has been scaled.
+void ReduceToBidiagonal(const Reflections& left, const Reflections& right,
+                        const Matrix<double>& work, const Band& band) {
+  constexpr int64_t kLine = kAlignment / sizeof(double);
   const Matrix<double>& a = left.vectors;
   const int64_t n = a.rows;
+  work.Fill(0);
+  double *v = work[0], *y = work[1], *sum = work[2], *amounts = work[3];
   for (int64_t j = 0; j < n && !ShouldStop((n - j) * (n - j)); ++j) {
-    const int64_t size = n - j - 1;
-    left.taus[j] = MakeReflection(a[j] + j, n - j);
+    const int64_t next = j + 1, size = n - next;
+    Line row(a[j] + j, n - j);
+    row -= amounts[j] * Line(y + j, n - j);
+    left.taus[j] = MakeReflection(row.data(), n - j);
+    band.diagonal[j] = row[0];
     if (size == 0) break;
-    ReflectByOne(a[j] + j, left.taus[j], a.From(j + 1, j));
+    // The pass starts at a whole cache line, with v and y zero before column j.
+    const int64_t start = j / kLine * kLine;
+    Line(v + j, n - j) = row;
+    v[j] = 1;
+    Line(sum + start, n - start).setZero();
+    ReflectionRoutines().reflect_both_sides(
+        {{v + start, left.taus[j], a[next] + start, size, n - start, a.stride},
+         j - start,
+         y + start,
+         amounts + next,
+         sum + start});
+    v[j] = y[j] = 0;
 
-    double* v = right.vectors[j] + j;
-    for (int64_t i = 0; i < size; ++i) v[i] = a[j + 1 + i][j];
-    const double tau = right.taus[j] = MakeReflection(v, size);
-    band.above[j] = std::exchange(v[0], 1);
-    const Matrix<double> rest = a.From(j + 1, j + 1);
-    Line amounts(band.diagonal, size);
-    amounts.setZero();
-    for (int64_t i = 0; i < size; ++i) amounts += v[i] * Line(rest[i], size);
-    for (int64_t i = size - 1; i >= 0; --i) Line(rest[i], size) -= tau * v[i] * amounts;
+    Line u(right.vectors[j] + j, size), column(amounts + next, size);
+    u = column;
+    const double tau = right.taus[j] = MakeReflection(u.data(), size);
+    const double beta = band.above[j] = std::exchange(u[0], 1);
+    const double scale = tau == 0 ? 0 : 1 / (column[0] - beta);
+    Line(y + next, size) = scale * (Line(sum + next, size) - beta * Line(a[next] + next, size));
+    column = tau * u;
   }
-  for (int64_t j = 0; j < n; ++j) band.diagonal[j] = a[j][j];
 }
 
 }  // namespace ug::cpu::linalg

@@ -32,12 +32,15 @@ struct Band {
 };
 
 // a = Q * T * Q' for a symmetric matrix, of which the upper triangle is read. Q leaves the first
-// element of a vector alone, and the result is Q for the others.
-Reflections ReduceToTridiagonal(const Matrix<double>& a, double* taus, const Band& band);
+// element of a vector alone, and the result is Q for the others. `a` is padded with zeros to whole
+// blocks of a SymmetricJob, and `work` is four rows of that width.
+Reflections ReduceToTridiagonal(const Matrix<double>& a, const Matrix<double>& work, double* taus,
+                                const Band& band);
 
 // a = left * B * right' for a square matrix. `left.vectors` starts as `a`, and `right` is again
-// without the first element.
-void ReduceToBidiagonal(const Reflections& left, const Reflections& right, const Band& band);
+// without the first element. `work` is four rows of the same width.
+void ReduceToBidiagonal(const Reflections& left, const Reflections& right,
+                        const Matrix<double>& work, const Band& band);
 
 }  // namespace ug::cpu::linalg
 

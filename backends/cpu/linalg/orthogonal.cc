@@ -5,8 +5,9 @@
 #include <numeric>
 #include <tuple>
 
+#include "backends/cpu/linalg/divide_and_conquer.h"
 #include "backends/cpu/linalg/householder.h"
-#include "backends/cpu/linalg/qr_iteration.h"
+#include "backends/cpu/simd/linalg_routines.h"
 
 namespace ug::cpu::linalg {
 namespace {
@@ -49,8 +50,12 @@ absl::Span<const int64_t> Ascending(const Matrix<int64_t>& order, const Key& key
 }
 
 bool LargestIsNegative(const Matrix<double>& rows, int64_t i) {
-  const auto [least, most] = std::minmax_element(rows[i], rows[i] + rows.columns);
-  return *least + *most < 0;
+  double least = 0, most = 0;
+  for (int64_t j = 0; j < rows.columns; ++j) {
+    least = std::min(least, rows[i][j]);
+    most = std::max(most, rows[i][j]);
+  }
+  return least + most < 0;
 }
 
 void Negate(const Matrix<double>& rows, int64_t i) {
@@ -90,16 +95,22 @@ class QrWorker {
 class EigenWorker {
  public:
   EigenWorker(ThreadPool& pool, int64_t n, int64_t vectors)
-      : pool_(pool), a_(n, n), lines_(3, n), vectors_(vectors, n), order_(1, n) {}
+      : pool_(pool),
+        a_(WholeBlocks(n), WholeBlocks(n)),
+        work_(4, WholeBlocks(n)),
+        lines_(3, n),
+        vectors_(vectors, n),
+        order_(1, n) {}
 
   template <typename T>
   bool Run(const Matrix<const T>& a, T* values, const Matrix<T>& vectors) {
-    const double unit = LoadScaled(a.transposed(), a_, /*upper=*/true);
+    a_.Fill(0);
+    const double unit = LoadScaled(a.transposed(), a_.Part(0, 0, a.rows, a.rows), /*upper=*/true);
     if (std::isnan(unit)) return false;
-    const Band band = {lines_[0], lines_[1], a_.rows};
-    const Reflections q = ReduceToTridiagonal(a_, lines_[2], band);
+    const Band band = {lines_[0], lines_[1], a.rows};
+    const Reflections q = ReduceToTridiagonal(a_, work_, lines_[2], band);
     vectors_.SetDiagonal(1);
-    if (ShouldStop(0) || !DiagonalizeSymmetric(band, rotated_)) return false;
+    if (ShouldStop(0) || !DivideSymmetric(pool_, band, vectors_)) return false;
     const auto order = Ascending(order_, [&](int64_t i) { return band.diagonal[i]; });
     for (int64_t i = 0; i < band.size; ++i) values[i] = band.diagonal[order[i]] * unit;
     if (vectors_.rows == 0) return true;
@@ -112,10 +123,13 @@ class EigenWorker {
   }
 
  private:
+  static int64_t WholeBlocks(int64_t n) {
+    return (n + SymmetricJob::kBlock - 1) / SymmetricJob::kBlock * SymmetricJob::kBlock;
+  }
+
   ThreadPool& pool_;
-  const Scratch<double> a_, lines_, vectors_;
+  const Scratch<double> a_, work_, lines_, vectors_;
   const Scratch<int64_t> order_;
-  RotatedRows rotated_{pool_, vectors_};
 };
 
 // Works on a tall [m,n] matrix, the transpose of a wide one, and of that on the square R of its QR.
@@ -126,7 +140,7 @@ class SvdWorker {
         tall_(n, m),
         square_(m > n ? n : 0, n),
         right_reflections_(std::max<int64_t>(n - 1, 0), std::max<int64_t>(n - 1, 0)),
-        lines_(5, n),
+        lines_(9, n),
         left_(left_vectors, m),
         right_(std::min(left_vectors, n), n),
         order_(1, n) {}
@@ -141,15 +155,16 @@ class SvdWorker {
     const Reflections left = {oblong ? square_ : tall_, lines_[2]};
     const Reflections right = {right_reflections_, lines_[3]};
     const Band band = {lines_[0], lines_[1], n};
-    ReduceToBidiagonal(left, right, band);
+    ReduceToBidiagonal(left, right, lines_.From(5, 0), band);
     left_.SetDiagonal(1);
     right_.SetDiagonal(1);
-    if (ShouldStop(0) || !DiagonalizeBidiagonal(band, rotated_left_, rotated_right_)) return false;
+    const Matrix<double> square_left = left_.Part(0, 0, right_.rows, right_.rows);
+    if (ShouldStop(0) || !DivideBidiagonal(pool_, band, square_left, right_)) return false;
     const auto order = Ascending(order_, [&](int64_t i) { return -std::abs(band.diagonal[i]); });
     for (int64_t i = 0; i < n; ++i) values[i] = std::abs(band.diagonal[order[i]]) * unit;
     if (left_.rows == 0) return true;
 
-    Reflect(pool_, left, left_.Part(0, 0, n, n));
+    Reflect(pool_, left, square_left);
     Reflect(pool_, q, left_);
     Reflect(pool_, right, right_.From(0, 1));
     const Matrix<double>&of_u = wide ? right_ : left_, &of_v = wide ? left_ : right_;
@@ -174,8 +189,6 @@ class SvdWorker {
   ThreadPool& pool_;
   const Scratch<double> tall_, square_, right_reflections_, lines_, left_, right_;
   const Scratch<int64_t> order_;
-  RotatedRows rotated_left_{pool_, left_.Part(0, 0, right_.rows, right_.rows)};
-  RotatedRows rotated_right_{pool_, right_};
 };
 
 template <typename T>

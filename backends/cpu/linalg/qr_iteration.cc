@@ -110,16 +110,8 @@ void ClearBesideZero(const Band& band, int64_t zero, int64_t end, RotatedRows& v
 
 void RotatedRows::Flush() {
   static const LinalgTable& routines = UG_ACTIVE_TABLE(kLinalgTable);
-  constexpr int64_t kColumns = 64;
-  const int64_t count = std::exchange(count_, 0);
-  if (count == 0) return;
-  pool_.For((rows_.columns + kColumns - 1) / kColumns, 20 * count, [&](int64_t begin, int64_t end) {
-    for (int64_t j = begin * kColumns; j < end * kColumns && !ShouldStop(20 * count);
-         j += kColumns) {
-      routines.rotate(waiting_.data, count, rows_.data + j, rows_.stride,
-                      std::min(kColumns, rows_.columns - j));
-    }
-  });
+  if (count_ == 0) return;
+  routines.rotate(waiting_, std::exchange(count_, 0), rows_.data, rows_.stride, rows_.columns);
 }
 
 bool DiagonalizeSymmetric(const Band& band, RotatedRows& vectors) {

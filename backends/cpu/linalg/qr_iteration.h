@@ -12,24 +12,23 @@
 
 namespace ug::cpu::linalg {
 
-// Rotates the rows of a matrix, which may have none. The rotations wait until there are enough to
-// repay bringing each strip of columns into the cache.
+// Rotates the rows of a small matrix, which may have none. The rotations wait to be done together.
 class RotatedRows {
  public:
-  RotatedRows(ThreadPool& pool, const Matrix<double>& rows)
-      : pool_(pool), rows_(rows), waiting_(1, 32 * rows.rows) {}
+  explicit RotatedRows(const Matrix<double>& rows) : rows_(rows) {}
 
   void Rotate(const Rotation& rotation) {
     if (rows_.rows == 0) return;
-    waiting_.data[count_++] = rotation;
-    if (count_ == waiting_.columns) Flush();
+    waiting_[count_++] = rotation;
+    if (count_ == kMostWaiting) Flush();
   }
   void Flush();
 
  private:
-  ThreadPool& pool_;
+  static constexpr int64_t kMostWaiting = 128;
+
   const Matrix<double> rows_;
-  const Scratch<Rotation> waiting_;
+  Rotation waiting_[kMostWaiting];
   int64_t count_ = 0;
 };
 

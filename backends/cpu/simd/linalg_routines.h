@@ -32,9 +32,48 @@ struct Rotation {
   double c, s;
 };
 
+// The reflection I - tau * v * v', and the rows of a matrix that it applies to.
+struct ReflectionJob {
+  const double* v;
+  double tau;
+  double* x;
+  int64_t rows, columns, stride;
+};
+
+// In one pass, a -= v * w' + w * v' and then product += a * u. The matrix is symmetric, and is held
+// in the square blocks on and above its diagonal. The vectors are zero before `first`, and what the
+// product gets there is undefined.
+struct SymmetricJob {
+  static constexpr int64_t kBlock = 8;
+
+  double* a;
+  int64_t first, size, stride;  // All are padded with zeros from `size` to whole blocks.
+  const double *v, *w, *u;
+  double* product;
+};
+
+// In one pass, row i of x loses amounts[i] * y and is reflected. amounts[i] then becomes its
+// element at `column`, where v is 1, and that multiple of it is added to `sum`.
+struct TwoSidedJob {
+  ReflectionJob reflection;
+  int64_t column;
+  const double* y;
+  double *amounts, *sum;
+};
+
+// The sum of weights[i] / (poles[i] - x), and its derivative.
+struct PoleSums {
+  double value, slope;
+};
+
 struct LinalgTable : SubstitutionRoutine<float>, SubstitutionRoutine<double> {
   void (*rotate)(const Rotation* rotations, int64_t count, double* rows, int64_t stride,
                  int64_t columns);
+  void (*reflect_rows)(const ReflectionJob& job);
+  void (*reflect_both_sides)(const TwoSidedJob& job);
+  void (*update_and_multiply)(const SymmetricJob& job);
+  // x is not 0.
+  PoleSums (*sum_poles)(const double* weights, const double* poles, int64_t count, double x);
 };
 
 UG_DECLARE_TABLE(LinalgTable, kLinalgTable)

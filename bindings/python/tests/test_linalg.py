@@ -364,3 +364,25 @@ def test_a_mapped_axis_stays_apart_from_those_that_broadcast() -> None:
     # The second derivatives of a singular matrix, by forward mode under a batch.
     singular = np.eye(4, k=1)
     assert_same(ug.hessian(linalg.det)(singular), ug.jacrev(ug.grad(linalg.det))(singular).numpy())
+
+
+@FLOATS
+@pytest.mark.parametrize("n", [2, 3, 4])
+def test_many_small_determinants_are_those_of_each(dtype: Any, n: int) -> None:
+    a = normal(70, n, n).astype(dtype)
+    a[:30] = a[:30].round()  # With ties and zeros among the pivots.
+    a[30], a[31, :, 0], a[32, -1, 0] = 0, 0, np.nan
+    a[33] = np.diag(1e-4 ** np.arange(n))[::-1]
+    each = np.array([linalg.det(matrix).item() for matrix in a])
+    rounding = 32 * float(np.finfo(dtype).eps)
+    np.testing.assert_allclose(linalg.det(a).numpy(), each, atol=rounding)
+    sign, log = arrays(linalg.slogdet(a[30:]))
+    np.testing.assert_allclose(sign * np.exp(log), each[30:], rtol=1e-5)
+
+
+@traced_only
+@pytest.mark.parametrize(("values", "op"), [(linalg.eigvalsh, "EigV2"), (linalg.svdvals, "Svd")])
+def test_values_and_their_gradient_share_a_factorisation(values: Function, op: str) -> None:
+    f, a = ug.value_and_grad(lambda a: ug.sum(values(a) ** 3)), normal(2, 9, 9)
+    assert_same(ug.jit(f)(a), tuple(arrays(f(a))))
+    assert ug.jit(f).describe_plan(a).count(op) == 1

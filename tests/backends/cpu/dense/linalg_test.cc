@@ -141,5 +141,45 @@ TYPED_TEST(Factorisations, FactorsMultiplyToTheMatrixOnSeveralThreads) {
   }
 }
 
+// Their halves have values that are equal or nearly so, and vectors that hardly reach the cut.
+TYPED_TEST(Factorisations, BandsWithCloseValuesAreDividedAndJoined) {
+  using Dense = typename TestFixture::Dense;
+  using Line = double (*)(int64_t);
+  constexpr int64_t n = 55;
+  const Line bands[][2] = {
+      {[](int64_t) { return 0.0; }, [](int64_t) { return 0.0; }},
+      {[](int64_t) { return 0.0; }, [](int64_t) { return -1.0; }},
+      {[](int64_t) { return 1.0; }, [](int64_t) { return 1.0; }},
+      {[](int64_t) { return 1.0; }, [](int64_t i) { return std::pow(0.1, 10 + i % 7); }},
+      {[](int64_t i) { return std::abs(i - 27.0); }, [](int64_t) { return 1.0; }},
+      {[](int64_t i) { return std::abs(i % 9 - 4.0); },
+       [](int64_t i) { return i % 9 == 8 ? 1e-9 : 1; }},
+      {[](int64_t i) { return std::pow(0.2, i); }, [](int64_t i) { return std::pow(0.2, i); }},
+  };
+  for (const auto& band : bands) {
+    SCOPED_TRACE(&band - bands);
+    const auto element = [&](int64_t i, int64_t j) {
+      return i == j || i == j + 1 ? band[i - j](j) : 0;
+    };
+    const Dense lower = this->Table(n, n, element), upper = this->Flipped(lower);
+    Dense values = {1, n}, alone = {1, n}, u = {n, n}, v = {n, n}, none = {n, 0};
+
+    Svd(this->pool_, upper.input(), values.stack(), u.stack(), v.stack());
+    Svd(this->pool_, upper.input(), alone.stack(), none.stack(), none.stack());
+    this->ExpectNear(this->Product(this->Scaled(u, values), this->Flipped(v)), upper);
+    this->ExpectOrthonormal(u);
+    this->ExpectOrthonormal(v);
+    EXPECT_EQ(alone.elements, values.elements);
+
+    SymmetricEigen(this->pool_, lower.input(), values.stack(), v.stack());
+    SymmetricEigen(this->pool_, lower.input(), alone.stack(), none.stack());
+    this->ExpectNear(
+        this->Product(this->Scaled(v, values), this->Flipped(v)),
+        this->Table(n, n, [&](int64_t i, int64_t j) { return i > j ? lower(i, j) : upper(i, j); }));
+    this->ExpectOrthonormal(v);
+    EXPECT_EQ(alone.elements, values.elements);
+  }
+}
+
 }  // namespace
 }  // namespace ug::cpu::linalg
