@@ -106,3 +106,9 @@ def test_a_loop_over_the_cells_of_a_table_stays_in_registers() -> None:
     expected[:, 0] = expected[:, -1]
     assert_same(ug.function(sums)(x), expected)
     assert "While" not in ug.function(sums).describe_plan(x)
+
+
+@pytest.mark.parametrize("dtype", [bool, np.int8, np.float16, np.complex64])
+def test_a_traced_number_updates_any_dtype(dtype: Any) -> None:
+    f = ug.function(lambda x, i: x.at[i].add(1).at[0, i].set(1))
+    assert_same(f(ug.zeros((2, 2), dtype), ug.asarray(-1)), np.array([[0, 1], [1, 1]], dtype))

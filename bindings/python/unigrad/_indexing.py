@@ -307,7 +307,8 @@ class Updater:
         """A copy with x[key] += value. Where an index repeats, every value is added."""
         x, value = self._x, self._convert(value)
         entries = _parse(x, self._key)
-        if not _has_arrays(entries) and not _is_traced_point(x, entries):
+        # No scatter adds bools.
+        if not _has_arrays(entries) and (x.dtype is bool_ or not _is_traced_point(x, entries)):
             return _strided(x, entries, _strided(x, entries) + value)
         return _scatter(raw_ops.TensorScatterAdd, x, entries, value)
 
