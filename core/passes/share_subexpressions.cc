@@ -8,7 +8,7 @@ namespace ug {
 namespace {
 
 // Larger constants are shared only if they are the same tensor.
-constexpr size_t kMostComparedBytes = 1024;
+constexpr size_t kMostComparedBytes = 32 << 10;
 
 // An operand: a value of the new graph, or a constant, which compares by its elements.
 struct OperandKey {

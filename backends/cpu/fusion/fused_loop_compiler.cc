@@ -273,6 +273,7 @@ class FusedLoopBuilder::Compiler {
                  .arity = static_cast<uint8_t>(primitive.arity),
                  .micro_op = primitive.micro_op,
                  .dtype = primitive.operand,
+                 .result = primitive.result,
                  .loop = primitive.loop};
     for (int i = 0; i < primitive.arity; ++i) {
       op.extent = std::max(op.extent, values_[term.operands[i]].place.extent);

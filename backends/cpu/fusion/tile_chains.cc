@@ -1,6 +1,7 @@
 // Merges the runs of float arithmetic in a tile program into chains.
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "backends/cpu/fusion/tile_program.h"
@@ -31,22 +32,43 @@ void AddPrefetches(const TileProgram& program, jit::NativeChain& chain) {
   chain.ahead = static_cast<int>(std::clamp(tile_bytes, kMinAhead, kMaxAhead));
 }
 
-bool IsLink(const TileOp& op) {
-  return op.kind == TileOp::Kind::kLoop && op.extent == Extent::kTile &&
-         IsArithmetic(op.micro_op) && PrecisionOf(op.dtype) != Precision::kNone;
+// The float that is as wide as the lanes which the op needs, or kBool if any will do. Nothing if it
+// cannot be a link.
+std::optional<DType> LanesOf(const TileOp& op, bool native) {
+  using enum MicroOp;
+  const MicroOp micro_op = op.micro_op;
+  if (op.kind != TileOp::Kind::kLoop || op.extent != Extent::kTile || micro_op == kNone)
+    return std::nullopt;
+  const bool floats = PrecisionOf(op.dtype) != Precision::kNone;
+  if (floats && (IsArithmetic(micro_op) || (native && micro_op < kCast))) return op.dtype;
+  if (!native) return std::nullopt;
+  if (op.dtype == DType::kBool) {
+    if (micro_op == kCast && PrecisionOf(op.result) != Precision::kNone) return op.result;
+    if (micro_op >= kAnd && micro_op <= kSelect) return DType::kBool;
+  } else if (kIndices.contains(op.dtype) &&
+             (micro_op == kAdd || micro_op == kSub || micro_op == kEqual || micro_op == kLess ||
+              micro_op == kGreater || micro_op == kSelect)) {
+    return op.dtype == DType::kInt32 ? DType::kFloat32 : DType::kFloat64;
+  }
+  return std::nullopt;
 }
 
 // Every run of links in the body. A single link is of use only if it prefetches.
-std::vector<jit::NativeChain> FindChains(const TileProgram& program) {
+std::vector<jit::NativeChain> FindChains(const TileProgram& program, bool native) {
   std::vector<jit::NativeChain> chains;
   for (int i = 0; i < program.body.size(); ++i) {
     const TileOp& op = program.body[i];
-    if (!IsLink(op)) continue;
-    if (i == 0 || !IsLink(program.body[i - 1]) || op.dtype != chains.back().dtype) {
-      chains.push_back({i, op.dtype});
+    const std::optional<DType> lanes = LanesOf(op, native);
+    if (!lanes) continue;
+    const bool follows =
+        !chains.empty() && chains.back().position + chains.back().links.size() == i;
+    if (!follows || (*lanes != chains.back().dtype && *lanes != DType::kBool)) {
+      if (*lanes == DType::kBool) continue;
+      chains.push_back({i, *lanes});
     }
+    const auto in = [&](int j) { return op.in[std::clamp(op.arity - 1, 0, j)]; };
     chains.back().links.push_back(
-        {op.micro_op, op.arity, op.scalars, op.out, {op.in[0], op.in[op.arity - 1]}, op.reads});
+        {op.micro_op, op.arity, op.scalars, op.out, {in(0), in(1), in(2)}, op.reads, op.dtype});
   }
   const auto length = [](const jit::NativeChain& chain) { return chain.links.size(); };
   if (!chains.empty()) AddPrefetches(program, *std::ranges::max_element(chains, {}, length));
@@ -60,8 +82,9 @@ void FormChains(TileProgram& program) {
   // A primitive has a quicker way with one element than a partial vector.
   const int64_t elements = program.tiling.rows * program.tiling.cols;
   if (program.body.size() < 2 || elements == 1) return;
-  std::vector<jit::NativeChain> chains = FindChains(program);
-  if (!chains.empty() && elements >= kLeastNativeElements && ActiveIsa() != Isa::kBaseline) {
+  const bool native = elements >= kLeastNativeElements && ActiveIsa() != Isa::kBaseline;
+  std::vector<jit::NativeChain> chains = FindChains(program, native);
+  if (!chains.empty() && native) {
     program.code = jit::CompileChains(chains);
     // The wide loops of the primitives are then quicker than the interpreter's narrow vectors.
     if (!program.code) return;

@@ -80,7 +80,7 @@ struct TileOp {
   // Of a primitive.
   uint8_t arity = 0;
   MicroOp micro_op = MicroOp::kNone;
-  DType dtype = DType::kInvalid;
+  DType dtype = DType::kInvalid, result = DType::kInvalid;
   Loop loop = nullptr;
   ChainLoop chain = nullptr;
   PairLoop pair = nullptr;
@@ -123,7 +123,8 @@ int32_t AddScratch(TileProgram& program, int64_t bytes);
 
 // Until this is called, the body names temporary i, for i < `temporaries`, as the slot ~i. Replaces
 // each with a register for elements of up to `element_bytes`, reusing the one that was freed last
-// and is warmest. Values of different extents never share a register, which chains rely on.
+// and is warmest. Chains rely on values of different extents, or single bytes and wider elements,
+// never sharing one.
 void AssignRegisters(TileProgram& program, int temporaries, int64_t element_bytes);
 
 // Then merges the runs of float arithmetic into chains. Where the arrays are too large for the

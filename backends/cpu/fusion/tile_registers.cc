@@ -22,9 +22,9 @@ void AssignRegisters(TileProgram& program, int temporaries, int64_t element_byte
       if (in < 0) ++temps[~in].reads_left;
     }
   }
-  List<int32_t> free_rows, free_tiles;
+  List<int32_t> free_rows, free_bytes, free_tiles;
   const auto free_list = [&](const TileOp& writer) -> List<int32_t>& {
-    return writer.extent == Extent::kRows ? free_rows : free_tiles;
+    return writer.extent == Extent::kRows ? free_rows : writer.bytes == 1 ? free_bytes : free_tiles;
   };
   for (TileOp& op : program.body) {
     // A loop may write over an operand whose elements are as large as its own. Others wait.

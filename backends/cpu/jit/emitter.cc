@@ -182,6 +182,34 @@ void Emitter::Comparison(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b)
   precision_ == Precision::kSingle ? vpmovm2d(out, k1) : vpmovm2q(out, k1);
 }
 
+void Emitter::OnIntegers(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b) {
+  const bool narrow = precision_ == Precision::kSingle;
+  if (op == kAdd) return narrow ? vpaddd(out, a, b) : vpaddq(out, a, b);
+  if (op == kSub) return narrow ? vpsubd(out, a, b) : vpsubq(out, a, b);
+  const auto compare = [&](const auto& to) {
+    if (op == kEqual) return narrow ? vpcmpeqd(to, a, b) : vpcmpeqq(to, a, b);
+    narrow ? vpcmpgtd(to, a, b) : vpcmpgtq(to, a, b);
+  };
+  if (!wide_) return compare(out);
+  compare(k1);
+  narrow ? vpmovm2d(out, k1) : vpmovm2q(out, k1);
+}
+
+void Emitter::Select(const Xmm& out, const Xmm& which, const Xmm& yes, const Xmm& no) {
+  constexpr uint8_t kFirstChooses = 0xca, kSecondChooses = 0xe2, kThirdChooses = 0xd8;
+  if (!wide_) return vblendvps(out, no, yes, which);
+  // The instruction overwrites its first operand.
+  if (out.getIdx() == yes.getIdx()) return vpternlogq(out, which, no, kSecondChooses);
+  if (out.getIdx() == no.getIdx()) return vpternlogq(out, yes, which, kThirdChooses);
+  if (out.getIdx() != which.getIdx()) vmovaps(out, which);
+  vpternlogq(out, yes, no, kFirstChooses);
+}
+
+void Emitter::OneWhere(const Xmm& out, const Xmm& which) {
+  const Table table(*this, precision_, rax);
+  vandps(out, which, table.At(table->one));
+}
+
 void Emitter::Sine(MicroOp op, const Xmm& out, const Xmm& x, const Xbyak::Label& otherwise) {
   const Xmm angle = op == kCos ? Xmm(kFirstSineScratch) : x;
   const Xmm z(kFirstSineScratch + 1), z2(kFirstSineScratch + 2), sum(kFirstSineScratch + 3),

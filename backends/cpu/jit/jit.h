@@ -39,7 +39,7 @@ class MachineCode {
 
 struct NativeChain {
   int position;  // For the caller.
-  DType dtype;
+  DType dtype;   // A float as wide as all its elements but the bools.
   std::vector<Link> links;
   std::vector<int32_t> prefetched;  // Slots along which it starts to fetch what lies `ahead`.
   int ahead = 0;

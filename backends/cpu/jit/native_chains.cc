@@ -33,13 +33,14 @@ class ChainGenerator final : public Emitter {
   struct Held {
     int32_t slot = -1;
     bool scalar = false;
+    bool bools = false;    // Memory has a byte for each element, which is all ones or zero here.
     bool unsaved = false;  // The slot's memory does not have it.
   };
 
   static size_t MostBytes(std::span<const NativeChain> chains) {
     size_t bytes = 0;
     for (const NativeChain& chain : chains) {
-      bytes += 512 + 400 * chain.links.size() + 32 * chain.prefetched.size();
+      bytes += 512 + 800 * chain.links.size() + 32 * chain.prefetched.size();
     }
     return bytes;
   }
@@ -52,27 +53,28 @@ class ChainGenerator final : public Emitter {
   void EmitFunction(const NativeChain& chain) {
     links_ = chain.links;
     precision_ = PrecisionOf(chain.dtype);
+    width_ = static_cast<int>(SizeOf(chain.dtype));
     StartFunction();
     PinSlots();
     for (int i = kFirstCalleeSaved; i < pinned_.size(); ++i) push(pointers_[i]);
     for (int i = 0; i < pinned_.size(); ++i) mov(pointers_[i], SlotAt(pinned_[i]));
     xor_(offset_, offset_);
     const int block = parts_ * vector_bytes_;
-    lea(last_, ptr[last_ * static_cast<int>(SizeOf(chain.dtype)) - block]);
+    sub(last_, block / width_);
     Xbyak::Label whole, tail, done;
     test(last_, last_);
     js(tail, T_NEAR);
     L(whole);
     for (const int32_t slot : chain.prefetched) {
-      const Xbyak::RegExp next = Pointer(slot) + offset_ + chain.ahead;
+      const Xbyak::RegExp next = Pointer(slot) + offset_ * width_ + chain.ahead;
       for (int line = 0; line < block; line += kCacheLine) prefetcht1(ptr[next + line]);
     }
     EmitBlock(/*partial=*/false);
-    add(offset_, block);
+    add(offset_, block / width_);
     cmp(offset_, last_);
     jle(whole, T_NEAR);
     L(tail);
-    add(last_, block);
+    add(last_, block / width_);
     sub(last_, offset_);
     jz(done, T_NEAR);
     EmitTailMasks();
@@ -106,10 +108,11 @@ class ChainGenerator final : public Emitter {
     return rax;
   }
 
-  // `last_` has the number of bytes that are left.
+  // `last_` has the number of elements that are left.
   void EmitTailMasks() {
     mov(rax, reinterpret_cast<uintptr_t>(&kMasks[kMostBlockBytes]));
-    sub(rax, last_);
+    imul(rsi, last_, width_);
+    sub(rax, rsi);
     for (int part = 0; part < parts_; ++part) {
       const Xmm mask = Vector(kTailMask, part);
       vmovups(mask, ptr[rax + part * vector_bytes_]);
@@ -122,9 +125,11 @@ class ChainGenerator final : public Emitter {
   void Transfer(int reg, bool store) {
     const Reg64 array = Pointer(held_[reg].slot);
     for (int part = 0; part < parts_; ++part) {
-      const Xbyak::Address at = ptr[array + offset_ + part * vector_bytes_];
+      const Xbyak::Address at = ptr[array + offset_ * width_ + part * vector_bytes_];
       const Xmm vector = Vector(reg, part), mask = Vector(kTailMask, 0);
-      if (!partial_) {
+      if (held_[reg].bools) {
+        TransferBools(vector, array + offset_ + part * vector_bytes_ / width_, part, store);
+      } else if (!partial_) {
         store ? vmovups(at, vector) : vmovups(vector, at);
       } else if (wide_) {
         store ? UG_FLOAT(vmovup, at | TailMask(part), vector)
@@ -136,8 +141,52 @@ class ChainGenerator final : public Emitter {
     held_[reg].unsaved = false;
   }
 
-  void Splat(const Xmm& vector, const Reg64& address) {
-    if (precision_ == Precision::kSingle) {
+  void TransferBools(const Xmm& vector, Xbyak::RegExp at, int part, bool store) {
+    const Xmm whole = Scratch(vector), bytes(whole.getIdx()), upper(Scratch(vector, 1).getIdx());
+    const bool single = precision_ == Precision::kSingle;
+    // AVX2 has no masks for bytes, so the last few go through the red zone of the stack.
+    const Xbyak::RegExp given = at, staged = rsp - 16;
+    const auto copy = [&](bool outwards) {
+      lea(rax, ptr[given]);
+      mov(rsi, last_);
+      Xbyak::Label next;
+      L(next);
+      vpinsrb(upper, upper, ptr[(outwards ? staged : Xbyak::RegExp(rax)) + rsi - 1], 0);
+      vpextrb(ptr[(outwards ? Xbyak::RegExp(rax) : staged) + rsi - 1], upper, 0);
+      dec(rsi);
+      jnz(next);
+    };
+    const bool stages = partial_ && !wide_;
+    if (stages) at = staged;
+    if (!store) {
+      if (stages) copy(/*outwards=*/false);
+      const Xmm to = partial_ && wide_ ? vector | TailMask(part) | T_z : vector;
+      single ? vpmovzxbd(to, ptr[at]) : vpmovzxbq(to, ptr[at]);
+      vxorps(whole, whole, whole);
+      return OnIntegers(MicroOp::kSub, vector, whole, vector);
+    }
+    if (wide_) {
+      single ? vpsrld(whole, vector, 31) : vpsrlq(whole, vector, 63);
+      single ? vpmovdb(bytes, whole) : vpmovqb(bytes, whole);
+      if (partial_) return vmovdqu8(ptr[at] | TailMask(part), bytes);
+      return single ? vmovups(ptr[at], bytes) : vmovq(ptr[at], bytes);
+    }
+    vextractf128(upper, static_cast<const Xbyak::Ymm&>(vector), 1);
+    vpackssdw(bytes, Xmm(vector.getIdx()), upper);
+    if (!single) vpackssdw(bytes, bytes, bytes);
+    vpacksswb(bytes, bytes, bytes);
+    vpabsb(bytes, bytes);
+    single ? vmovq(ptr[at], bytes) : vmovd(ptr[at], bytes);
+    if (stages) copy(/*outwards=*/true);
+  }
+
+  void Splat(const Xmm& vector, const Reg64& address, bool bools) {
+    if (bools) {
+      movzx(eax, byte[address]);
+      neg(eax);
+      vmovd(Xmm(vector.getIdx()), eax);
+      vpbroadcastd(vector, Xmm(vector.getIdx()));
+    } else if (precision_ == Precision::kSingle) {
       vbroadcastss(vector, ptr[address]);
     } else {
       vbroadcastsd(static_cast<const Xbyak::Ymm&>(vector), ptr[address]);
@@ -178,9 +227,28 @@ class ChainGenerator final : public Emitter {
     const auto* const found = std::ranges::find(held_, slot, &Held::slot);
     if (found != held_.end()) return static_cast<int>(found - held_.begin());
     const int reg = Take(link);
-    held_[reg] = {slot, (links_[link].scalars >> i & 1) != 0};
-    held_[reg].scalar ? Splat(Vector(reg, 0), Pointer(slot)) : Transfer(reg, /*store=*/false);
+    const bool bools = links_[link].dtype == DType::kBool || (links_[link].arity == 3 && i == 0);
+    held_[reg] = {slot, (links_[link].scalars >> i & 1) != 0, bools};
+    held_[reg].scalar ? Splat(Vector(reg, 0), Pointer(slot), bools)
+                      : Transfer(reg, /*store=*/false);
     return reg;
+  }
+
+  void EmitLink(const Link& link, const Xmm& out, const Xmm& a, const Xmm& b, const Xmm& c) {
+    using enum MicroOp;
+    if (link.op == kSelect) return Select(out, a, b, c);
+    if (link.op == kCast) return OneWhere(out, a);
+    if (link.op == kAnd) return vandps(out, a, b);
+    if (link.op == kOr) return vorps(out, a, b);
+    if (link.op == kNot) {
+      vxorps(Scratch(out), Scratch(out), Scratch(out));
+      return OnIntegers(kEqual, out, a, Scratch(out));
+    }
+    if (kIndices.contains(link.dtype)) {
+      return link.op == kLess ? OnIntegers(kGreater, out, b, a) : OnIntegers(link.op, out, a, b);
+    }
+    if (IsArithmetic(link.op)) return Arithmetic(link.op, out, a, b);
+    link.op >= kEqual ? Comparison(link.op, out, a, b) : Extreme(link.op, out, a, b);
   }
 
   void EmitBlock(bool partial) {
@@ -188,26 +256,30 @@ class ChainGenerator final : public Emitter {
     held_.fill({});
     for (int i = 0; i < links_.size(); ++i) {
       const Link& link = links_[i];
-      const int a = Fetch(i, 0), b = Fetch(i, 1);
-      const bool a_scalar = held_[a].scalar, b_scalar = held_[b].scalar;
+      const int in[] = {Fetch(i, 0), Fetch(i, 1), Fetch(i, 2)};
+      const bool scalar[] = {held_[in[0]].scalar, held_[in[1]].scalar, held_[in[2]].scalar};
       std::ranges::replace(held_, link.out, Held(), &Held::slot);
       const int out = Take(i + 1);
       // Backwards, because `out` may be a scalar's register, whose first part serves for all.
       for (int part = parts_ - 1; part >= 0; --part) {
-        Arithmetic(link.op, Vector(out, part), Vector(a, a_scalar ? 0 : part),
-                   Vector(b, b_scalar ? 0 : part));
+        const auto operand = [&](int j) { return Vector(in[j], scalar[j] ? 0 : part); };
+        EmitLink(link, Vector(out, part), operand(0), operand(1), operand(2));
       }
-      held_[out] = {.slot = link.out, .unsaved = true};
+      const bool bools = link.op == MicroOp::kSelect
+                             ? link.dtype == DType::kBool
+                             : link.op >= MicroOp::kEqual && link.op != MicroOp::kCast;
+      held_[out] = {.slot = link.out, .bools = bools, .unsaved = true};
       if (ReadsOf(link.out, i + 1).count != link.reads) Transfer(out, /*store=*/true);
     }
   }
 
   const int parts_ = wide_ ? 2 : 1, vector_bytes_ = wide_ ? 64 : 32;
-  // `last_` arrives as the number of elements, and becomes the offset of the last whole block.
+  // `last_` arrives as the number of elements, and becomes the first of the last whole block.
   const Reg64 last_ = rdi, slots_ = rdx, offset_ = rcx;
   const std::array<Reg64, 10> pointers_ = {r8, r9, r10, r11, rbx, rbp, r12, r13, r14, r15};
 
   std::span<const Link> links_;
+  int width_ = 0;  // Of an element, in bytes.
   bool partial_ = false;
   std::vector<int32_t> pinned_;
   std::array<Held, kValues> held_;

@@ -64,22 +64,16 @@ void PacketEmitter::EmitInteger(const PacketOp& op) {
   const MicroOp micro_op = op.primitive.micro_op;
   const Xmm a = InRegister(op.in[0], op.lanes), b = InRegister(op.in[1], op.lanes);
   const Xmm out = Result();
-  // The bytes of a lane beyond its element's are of no account, so arithmetic takes all eight.
-  if (micro_op == MicroOp::kAdd) return vpaddq(out, a, b);
-  if (micro_op == MicroOp::kSub) return vpsubq(out, a, b);
   if (micro_op == MicroOp::kMul) {
     vmovq(rax, a);
     vmovq(rcx, b);
     imul(rax, rcx);
     return vmovq(out, rax);
   }
-  const bool narrow = op.primitive.operand == DType::kInt32;
-  const auto compare = [&](const auto& to) {
-    if (micro_op == MicroOp::kEqual) return narrow ? vpcmpeqd(to, a, b) : vpcmpeqq(to, a, b);
-    narrow ? vpcmpgtd(to, a, b) : vpcmpgtq(to, a, b);
-  };
-  wide_ ? compare(k1) : compare(out);
-  if (wide_) narrow ? vpmovm2d(out, k1) : vpmovm2q(out, k1);
+  // The bytes of a lane beyond its element's are of no account, so arithmetic takes all eight.
+  const bool narrow = op.primitive.operand == DType::kInt32 && !IsArithmetic(micro_op);
+  precision_ = narrow ? Precision::kSingle : Precision::kDouble;
+  OnIntegers(micro_op, out, a, b);
   if (narrow) vmovsldup(out, out);
 }
 
@@ -126,13 +120,9 @@ void PacketEmitter::EmitBitwise(const PacketOp& op) {
 }
 
 void PacketEmitter::EmitSelect(const PacketOp& op) {
-  constexpr uint8_t kFirstChooses = 0xca;
   const Xmm which = InRegister(op.in[0], op.lanes), yes = InRegister(op.in[1], op.lanes),
             no = InRegister(op.in[2], op.lanes);
-  if (!wide_) return vblendvpd(Result(), no, yes, which);
-  const Xmm out = Result(op.in[0], /*apart=*/true);
-  if (out.getIdx() != which.getIdx()) vmovaps(out, which);
-  vpternlogq(out, yes, no, kFirstChooses);
+  Select(Result(), which, yes, no);
 }
 
 void PacketEmitter::EmitShuffle(const PacketOp& op) {

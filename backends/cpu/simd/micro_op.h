@@ -31,7 +31,7 @@ enum class MicroOp : uint8_t {
   kSqrt,
   kReciprocal,
 
-  // The rest serve the register machine only.
+  // A chain of machine code may hold these too.
   kMaximum,
   kMinimum,
   kEqual,
@@ -45,6 +45,8 @@ enum class MicroOp : uint8_t {
   kNot,
   kSelect,
   kCast,
+
+  // The rest serve the register machine only.
   kSin,
   kCos,
   kRsqrt,

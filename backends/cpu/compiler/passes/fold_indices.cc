@@ -41,8 +41,12 @@ StatusOr<GraphRef> FoldIndices(const Graph& graph, Evaluator& evaluator) {
   }
   if (bytes == 0) return GraphRef(&graph);
   const auto fold = [&](GraphBuilder& builder, const Node& node, Inputs inputs, Outputs& outputs) {
-    // A broadcast is cheaper to read than the array that it makes.
-    if (node.outputs.empty() || !known[node.outputs[0]] || node.op.def().views()) {
+    // A broadcast, or a table of all pairs, is cheaper to compute again than to read.
+    const auto is_smaller = [&](int id) {
+      return 16 * graph.values[id]->size() < known[node.outputs[0]]->size();
+    };
+    if (node.outputs.empty() || !known[node.outputs[0]] || node.op.def().views() ||
+        (node.op.def().elementwise() && std::ranges::all_of(node.inputs, is_smaller))) {
       return builder.Execute(node.op, inputs, outputs);
     }
     for (const int id : node.outputs) outputs.push_back(Tensor::AsLiteral(*known[id]));

@@ -26,6 +26,9 @@ StatusOr<GraphRef> ReadBeforeUpdating(const Graph& graph, Evaluator& evaluator);
 
 // The passes below see one graph at a time, and runtime.cc applies them to each body.
 
+// Takes slices and updates of arrays that are elementwise formulas of much smaller ones to those.
+StatusOr<GraphRef> SliceFormulas(const Graph& graph, Evaluator& evaluator);
+
 // Turns the integers and bools that follow from constants alone into constants, up to some
 // megabytes. An index expression in a model is then paid for once.
 StatusOr<GraphRef> FoldIndices(const Graph& graph, Evaluator& evaluator);

@@ -65,4 +65,21 @@ StatusOr<GraphRef> Patterns::Finish(Evaluator& evaluator) const {
   return Rewrite(graph_, evaluator, replace);
 }
 
+int AddendTo(const Graph& graph, int value, int base, const SliceView& view) {
+  const Node& sum = graph.producer(value);
+  if (!sum.op.Is("AddV2") || !IsStatic(graph, sum)) return kNoValue;
+  for (const int i : {0, 1}) {
+    const Node& slice = graph.producer(sum.inputs[i]);
+    if (!slice.op.Is("StridedSlice") || slice.inputs[0] != base ||
+        graph.spec(sum.inputs[i]).shape != view.shape) {
+      continue;
+    }
+    const std::optional<Layout> layout = StaticLayout(graph, slice);
+    if (layout && layout->offset == view.offset && layout->strides == view.strides) {
+      return sum.inputs[1 - i];
+    }
+  }
+  return kNoValue;
+}
+
 }  // namespace ug

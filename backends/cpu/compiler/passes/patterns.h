@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backends/cpu/compiler/step.h"
+#include "core/ops/geometry/strided_slice.h"
 #include "core/passes/rewrite.h"
 #include "core/tensor/hash_map.h"
 
@@ -53,6 +54,9 @@ class Patterns {
 
 // The input of a binary node that is not `value`.
 inline int OtherInput(const Node& node, int value) { return node.inputs[node.inputs[0] == value]; }
+
+// The value g, if `value` is base[view] + g; otherwise kNoValue.
+int AddendTo(const Graph& graph, int value, int base, const SliceView& view);
 
 }  // namespace ug
 

@@ -1,7 +1,7 @@
 #include "backends/cpu/compiler/passes/passes.h"
+#include "backends/cpu/compiler/passes/patterns.h"
 #include "backends/cpu/compiler/step.h"
 #include "backends/cpu/fusion/fused_loop.h"
-#include "backends/cpu/kernels/elementwise.h"
 #include "backends/cpu/routines/casts.h"
 #include "backends/cpu/routines/copy.h"
 #include "core/context/evaluator.h"
@@ -102,28 +102,6 @@ class SliceUpdate final : public Step {
 
 bool IsSliceUpdate(const Node& node) { return node.op.Is("TensorStridedSliceUpdate"); }
 
-// The value g, if `value` is base[view] + g; otherwise kNoValue.
-int Addend(const GraphBuilder& builder, const Tensor& value, const Tensor& base,
-           const SliceView& view) {
-  const Graph& graph = builder.graph();
-  const Node* sum = ProducerIn(builder, value);
-  if (sum == nullptr || PrimitiveOf(graph, *sum).micro_op != cpu::MicroOp::kAdd ||
-      !IsStatic(graph, *sum))
-    return kNoValue;
-  for (const int i : {0, 1}) {
-    const Node& slice = graph.producer(sum->inputs[i]);
-    if (!slice.op.Is("StridedSlice") || graph.values[slice.inputs[0]].get() != &base ||
-        graph.spec(sum->inputs[i]).shape != view.shape) {
-      continue;
-    }
-    const std::optional<Layout> layout = StaticLayout(graph, slice);
-    if (layout && layout->offset == view.offset && layout->strides == view.strides) {
-      return sum->inputs[1 - i];
-    }
-  }
-  return kNoValue;
-}
-
 Status Prepare(GraphBuilder& builder, const Op& op, Inputs inputs, Outputs& outputs) {
   const auto is_constant = [](const Tensor* t) { return t->trace() == nullptr; };
   if (!std::ranges::all_of(inputs.subspan(1, 3), is_constant)) {
@@ -137,7 +115,8 @@ Status Prepare(GraphBuilder& builder, const Op& op, Inputs inputs, Outputs& outp
     outputs.emplace_back(base);
     return OkStatus();
   }
-  const int addend = Addend(builder, *value, *base, view);
+  const bool traced = value->trace() == builder.trace() && base->trace() == builder.trace();
+  const int addend = traced ? AddendTo(graph, value->index(), base->index(), view) : kNoValue;
   if (addend != kNoValue) value = graph.values[addend].get();
   if (const Node* spread = ProducerIn(builder, *base);
       spread != nullptr && spread->op.Is("BroadcastTo") && StaticLayout(graph, *spread) &&
