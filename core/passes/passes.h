@@ -32,6 +32,9 @@ StatusOr<GraphRef> PruneControlFlow(const Graph& graph, Evaluator& evaluator);
 // Moves out of every loop what is the same on each trip and cannot fail.
 StatusOr<GraphRef> HoistInvariants(const Graph& graph, Evaluator& evaluator);
 
+// For each value, the first that an equal op makes of equal inputs; mostly itself.
+std::vector<int> FirstEqualValues(const Graph& graph);
+
 // Computes equal ops on equal inputs once, in one graph.
 StatusOr<GraphRef> ShareSubexpressions(const Graph& graph, Evaluator& evaluator);
 

@@ -1,3 +1,4 @@
+#include <numeric>
 #include <string_view>
 
 #include "absl/hash/hash.h"
@@ -46,6 +47,27 @@ struct NodeKey {
 };
 
 }  // namespace
+
+std::vector<int> FirstEqualValues(const Graph& graph) {
+  std::vector<int> first(graph.values.size());
+  std::iota(first.begin(), first.end(), 0);
+  HashMap<NodeKey, const Node*> seen;
+  for (const Node& node : graph.nodes) {
+    if (node.inputs.empty() || node.op.def().stateful || node.op.CallsOut()) continue;
+    if (node.op.def().transparent()) {
+      first[node.outputs[0]] = first[node.inputs[0]];
+      continue;
+    }
+    NodeKey key{&node.op};
+    for (const int id : node.inputs) {
+      const Tensor* constant = graph.constant(id);
+      key.operands.push_back({constant != nullptr ? constant->Alias() : graph.values[first[id]]});
+    }
+    const Node& earliest = *seen.try_emplace(std::move(key), &node).first->second;
+    for (int i = 0; i < node.outputs.size(); ++i) first[node.outputs[i]] = earliest.outputs[i];
+  }
+  return first;
+}
 
 StatusOr<GraphRef> ShareSubexpressions(const Graph& graph, Evaluator& evaluator) {
   HashMap<NodeKey, int> seen;

@@ -8,6 +8,7 @@ namespace ug {
 namespace {
 
 constexpr Pass kPasses[] = {
+    Everywhere<SplitIntoViews>,
     Everywhere<SliceFormulas>,
     Everywhere<FoldIndices>,
     WidenNarrowOps,

@@ -29,7 +29,14 @@ std::optional<Cells> CellWriter::Compose(const cpu::Primitive& primitive, CellSp
     return Map(name, dtype, x, y);
   };
   const auto select = [&](CellSpan which, CellSpan x, CellSpan y) {
-    return Each({Code::kSelect}, which, x, y);
+    // A constant condition only says which cells to take.
+    Cells chosen;
+    for (size_t i = 0; i < which.size(); ++i) {
+      const Packet* known = assembler_.known(PacketOf(which[i]));
+      if (known == nullptr) return Each({Code::kSelect}, which, x, y);
+      chosen.push_back((*known)[LaneOf(which[i])] != 0 ? x[i] : y[i]);
+    }
+    return chosen;
   };
   const auto negated = [&](CellSpan x) {
     return Each({Code::kXor}, x, Constant(DType::kBool, 1, a.size()));

@@ -10,9 +10,6 @@
 namespace ug::scalar {
 namespace {
 
-int PacketOf(int64_t cell) { return static_cast<int>(cell / kMostLanes); }
-int LaneOf(int64_t cell) { return static_cast<int>(cell % kMostLanes); }
-
 void AppendLanes(Cells& cells, int packet, int64_t count) {
   for (int lane = 0; lane < count; ++lane) cells.push_back(int64_t{packet} * kMostLanes + lane);
 }

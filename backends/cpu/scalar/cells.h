@@ -18,6 +18,9 @@ using CellSpan = DimSpan;
 
 inline constexpr int64_t kZeroCell = 0;
 
+inline int PacketOf(int64_t cell) { return static_cast<int>(cell / kMostLanes); }
+inline int LaneOf(int64_t cell) { return static_cast<int>(cell % kMostLanes); }
+
 class CellWriter {
  public:
   CellWriter();

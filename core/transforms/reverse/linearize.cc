@@ -6,6 +6,8 @@
 #include "core/graph/extract.h"
 #include "core/graph/replay.h"
 #include "core/graph/update_order.h"
+#include "core/passes/passes.h"
+#include "core/tensor/hash_map.h"
 
 namespace ug {
 namespace {
@@ -135,14 +137,23 @@ StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, const Ends& ta
   const auto is_available = [&](const Tensor& residual) {
     return residual.trace() == builder.trace() && available[residual.index()];
   };
-  std::vector<int> derived;
+  // A value that the model has computed twice is kept once.
+  const std::vector<int> first_equal = FirstEqualValues(graph);
+  HashMap<const Tensor*, int> parameter_of;
+  std::vector<int> derived, stored_at;
   for (const TensorRef& residual : swept.captures) {
     if (is_available(*residual)) {
       derived.push_back(residual->index());
-    } else {
-      backward.stored.push_back(residual);
-      specs.push_back(residual->spec());
+      continue;
     }
+    const bool own = residual->trace() == builder.trace();
+    const TensorRef& equal = own ? graph.values[first_equal[residual->index()]] : residual;
+    const auto [entry, fresh] =
+        parameter_of.try_emplace(equal.get(), static_cast<int>(specs.size()));
+    stored_at.push_back(entry->second);
+    if (!fresh) continue;
+    backward.stored.push_back(residual);
+    specs.push_back(residual->spec());
   }
   std::vector<int> feeds;
   for (int i = 0; i < at_hand.size(); ++i) {
@@ -160,11 +171,11 @@ StatusOr<BackwardGraph> TraceBackward(const ForwardPass& forward, const Ends& ta
                               Outputs(parameters.end() - feeds.size(), parameters.end()),
                               recomputed));
     Outputs arguments(parameters.begin(), parameters.begin() + num_given);
-    int next_stored = num_given;
+    int next_stored = 0;
     int next_recomputed = 0;
     for (const TensorRef& residual : swept.captures) {
       arguments.emplace_back(is_available(*residual) ? recomputed[next_recomputed++].get()
-                                                     : parameters[next_stored++]);
+                                                     : parameters[stored_at[next_stored++]]);
     }
     return Replay(*swept.graph, inner, std::move(arguments), gradients);
   };

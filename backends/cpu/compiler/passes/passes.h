@@ -26,6 +26,9 @@ StatusOr<GraphRef> ReadBeforeUpdating(const Graph& graph, Evaluator& evaluator);
 
 // The passes below see one graph at a time, and runtime.cc applies them to each body.
 
+// Turns a split into a few parts into slices.
+StatusOr<GraphRef> SplitIntoViews(const Graph& graph, Evaluator& evaluator);
+
 // Takes slices and updates of arrays that are elementwise formulas of much smaller ones to those.
 StatusOr<GraphRef> SliceFormulas(const Graph& graph, Evaluator& evaluator);
 

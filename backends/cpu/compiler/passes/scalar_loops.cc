@@ -76,8 +76,8 @@ StatusOr<GraphRef> CompileScalarLoops(const Graph& graph, Evaluator& evaluator) 
   const auto rewrite = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
                            Outputs& outputs) -> Status {
     if (node.op.Is(OpKind::kLoop)) {
-      if (auto runner =
-              scalar::Runner::IfFaster(scalar::TranslateLoop(node.op, evaluator), -kWorthOfATrip)) {
+      if (auto runner = scalar::Runner::IfFaster(scalar::TranslateLoop(node.op, inputs, evaluator),
+                                                 -kWorthOfATrip)) {
         const auto loop =
             New<ScalarLoop>(std::move(runner), node.op, SpecsOf(graph.Tensors(node.outputs)));
         return builder.Execute(Op(ScalarLoopDef(), {{"work", loop}}), inputs, outputs);

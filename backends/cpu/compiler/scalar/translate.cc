@@ -29,7 +29,6 @@ int64_t WorthOf(const Graph& graph, const Node& node) {
     }
   }
   const bool fuses = def.elementwise() || def.views() || def.kind == OpKind::kReduction;
-  if (getenv("UG_W")) return 0;
   return fuses ? kEachOp + bytes / kBytesPerOp : kEachOpOnTensors + 4 * bytes / kBytesPerOp;
 }
 
@@ -51,13 +50,15 @@ class Translator {
  public:
   explicit Translator(Evaluator& evaluator) : writer_(evaluator) {}
 
-  std::optional<Translation> OfLoop(const Op& loop) && {
+  std::optional<Translation> OfLoop(const Op& loop, Inputs inputs) && {
     const Graph& body = *SubgraphAt(loop, 1);
     Values initial;
     for (int i = 0; i < body.parameters.size(); ++i) {
       const TensorSpec& spec = body.spec(body.parameters[i]);
       if (spec.is_static() && kLaneDTypes.contains(spec.dtype)) {
-        initial.push_back(Input(spec, StaysInMemory(body, i)));
+        Value& value = initial.emplace_back(Input(spec, StaysInMemory(body, i)));
+        const Tensor* known = inputs[i]->value();
+        if (value.cells && known != nullptr) value.cells = writer_.Constant(*known);
       } else if (spec.element && IsSmall(spec.element->value) &&
                  cpu::RowList::Holds(spec.element->value)) {
         initial.push_back(Stack(spec.element->value));
@@ -319,8 +320,8 @@ class Translator {
 
 }  // namespace
 
-std::optional<Translation> TranslateLoop(const Op& loop, Evaluator& evaluator) {
-  return Translator(evaluator).OfLoop(loop);
+std::optional<Translation> TranslateLoop(const Op& loop, Inputs inputs, Evaluator& evaluator) {
+  return Translator(evaluator).OfLoop(loop, inputs);
 }
 
 std::optional<Translation> TranslateNodes(const Graph& graph, absl::Span<const Node* const> nodes,

@@ -37,7 +37,7 @@ struct Translation {
 };
 
 // These give nothing for an op or a tensor that the machine cannot hold.
-std::optional<Translation> TranslateLoop(const Op& loop, Evaluator& evaluator);
+std::optional<Translation> TranslateLoop(const Op& loop, Inputs inputs, Evaluator& evaluator);
 // `nodes` are in order, and read only constants, `inputs` and one another.
 std::optional<Translation> TranslateNodes(const Graph& graph, absl::Span<const Node* const> nodes,
                                           const ValueIds& inputs, const ValueIds& outputs,
