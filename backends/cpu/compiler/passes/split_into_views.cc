@@ -5,7 +5,6 @@
 
 #include "backends/cpu/compiler/passes/passes.h"
 #include "core/context/algebra.h"
-#include "core/ops/geometry/sizes.h"
 
 namespace ug {
 namespace {
@@ -29,8 +28,8 @@ StatusOr<GraphRef> SplitIntoViews(const Graph& graph, Evaluator& evaluator) {
     Emitter e(builder);
     const bool unpacks = node.op.Is("Unpack"), axis_first = node.op.Is("Split");
     const Expr whole(e, inputs[axis_first]);
-    const int axis = WrapAxis(unpacks ? node.op.Int("axis") : inputs[axis_first ? 0 : 2]->IntAt(0),
-                              whole.rank());
+    const int64_t named = unpacks ? node.op.Int("axis") : inputs[axis_first ? 0 : 2]->IntAt(0);
+    const int64_t axis = (named + whole.rank()) % whole.rank();
     Dims begin(whole.rank()), size = whole.shape().dims();
     for (const int id : node.outputs) {
       const Shape& shape = graph.spec(id).shape;
