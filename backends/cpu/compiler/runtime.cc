@@ -13,6 +13,7 @@ constexpr Pass kPasses[] = {
     Everywhere<FoldIndices>,
     WidenNarrowOps,
     IfControlFlow<CompileScalarLoops>,
+    Everywhere<CompileBatchRuns>,
     Everywhere<CompileScalarRuns>,
     Everywhere<FuseWindows>,
     Everywhere<FuseProducts>,

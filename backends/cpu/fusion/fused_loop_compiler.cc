@@ -105,6 +105,7 @@ class FusedLoopBuilder::Compiler {
     }
     for (int input = 0; input < source_.num_inputs_; ++input) {
       const List<StridedAxis> rows = AxesOf(input, 0, split_);
+      work.repeated_rows += AllZero(rows) && !AllZero(AxesOf(input, split_, rank_));
       work.separate_rows |=
           rows.size() == 1 && rows[0].stride > work.cols && Dense(AxesOf(input, split_, rank_));
     }

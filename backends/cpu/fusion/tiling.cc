@@ -42,6 +42,12 @@ Tiling ChooseTiling(const Work& work) {
   t.bands = CeilDiv(t.rows, t.height);
   t.segments = std::max<int64_t>(CeilDiv(t.cols, t.width), 1);
   if (work.column_totals) t.group_size = std::clamp(t.bands / kWantedGroups, kMinGroup, kMaxGroup);
+  // The rows that every band reads stay in the cache, a segment at a time, for the bands of a
+  // group.
+  if (!work.column_totals && t.segments > 1 &&
+      2 * work.repeated_rows * t.cols * work.element_bytes > kCacheBytes) {
+    t.group_size = std::clamp<int64_t>(t.bands / kWantedGroups, 1, kMaxGroup);
+  }
   t.groups = CeilDiv(t.bands, t.group_size);
   return t;
 }

@@ -14,6 +14,7 @@ struct Work {
   int64_t arrays = 0;         // About how many a tile has in use.
   bool whole_rows = false;    // Steps use a value of each row, so no row may be cut.
   bool column_totals = false;
+  int64_t repeated_rows = 0;   // Inputs that are the same for every row, and not along it.
   bool separate_rows = false;  // Some input has gaps between rows that are dense themselves.
 };
 

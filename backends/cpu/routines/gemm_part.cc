@@ -117,8 +117,11 @@ class TiledProduct {
     TileJob<T> job;
     for (int64_t j = part_.column; j < column_end; j += width_) {
       job.n = std::min(width_, column_end - j);
-      for (int64_t p = first_term; p < term_end; p += depth_) {
+      for (int64_t p = first_term; p < term_end; p += job.k) {
         job.k = std::min(depth_, term_end - p);
+        // Only the last rows of a ragged `b` have to be copied: see PanelsOf.
+        const bool ragged = !pack_b_ && gemm_.packed_b == nullptr && job.n % routines_.lanes != 0;
+        if (ragged && p + job.k == gemm_.k && job.k > 128) job.k -= 16;
         const bool last = p + job.k == term_end;
         job.b = PanelsOf(p, j, job.k, job.n);
         job.prefetch_b = !IsSmall(job.k, job.n) && job.b.row_stride * sizeof(T) <= kNarrowBytes;
@@ -271,6 +274,13 @@ void MultiplyPart(const Gemm<T>& gemm, const GemmBlock& block, int64_t first_ter
 template <typename T>
 void FinishPart(const Gemm<T>& gemm, const GemmBlock& block, const T* sums, int64_t count,
                 int64_t stride) {
+  const GemmOutput<T>& c = gemm.c;
+  // A dense column is finished as a row, which fills the lanes.
+  if (block.columns == 1 && count == 1 && stride == 1 && c.stride == 1 && c.bias == nullptr &&
+      (c.addend == nullptr || c.addend_stride == 1) && (c.mask == nullptr || c.mask_stride == 1)) {
+    return ActiveGemmRoutines<T>().finish(sums, 1, 0, 1, block.rows,
+                                          From(c, block.row, block.column));
+  }
   ActiveGemmRoutines<T>().finish(sums, count, stride, block.rows, block.columns,
                                  From(gemm.c, block.row, block.column));
 }

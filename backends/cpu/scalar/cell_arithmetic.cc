@@ -10,7 +10,9 @@ namespace ug::scalar {
 Cells CellWriter::Map(const cpu::Primitive& primitive, CellSpan a, CellSpan b, CellSpan c) {
   if (a.empty()) return {};
   if (std::optional<Cells> composed = Compose(primitive, a, b, c)) return *std::move(composed);
-  if (!HasInstructions(primitive, std::ssize(a))) return Call(primitive, a, b, c);
+  if (!HasInstructions(primitive, std::ssize(a))) {
+    return Reordered(Call(primitive, Reordered(a), Reordered(b), Reordered(c)), /*back=*/true);
+  }
   return Each({.code = PacketOp::Code::kPrimitive, .primitive = primitive}, a, b);
 }
 

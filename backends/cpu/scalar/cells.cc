@@ -20,7 +20,8 @@ Address Advanced(Address address, DType dtype, int64_t elements) {
 
 }  // namespace
 
-CellWriter::CellWriter() : width_(cpu::ActiveIsa() == cpu::Isa::kAvx512 ? kMostLanes : 4) {}
+CellWriter::CellWriter(bool batched)
+    : width_(cpu::ActiveIsa() == cpu::Isa::kAvx512 ? kMostLanes : 4), batched_(batched) {}
 
 int64_t CellWriter::RunOf(int64_t count) const {
   // So few are computed one by one sooner than they are shuffled.
@@ -78,18 +79,30 @@ int CellWriter::Merge(CellSpan cells, absl::Span<const int> sources) {
   return in_place ? sources[0] : assembler_.Compute(op);
 }
 
+Cells CellWriter::Reordered(CellSpan cells, bool back) const {
+  Cells ordered(cells.begin(), cells.end());
+  if (!batched_ || cells.size() % width_ != 0) return ordered;
+  const int64_t each = std::ssize(cells) / width_;
+  for (int64_t i = 0; i < std::ssize(cells); ++i) {
+    const int64_t packed = i % each * width_ + i / each;
+    ordered[back ? i : packed] = cells[back ? packed : i];
+  }
+  return ordered;
+}
+
 Cells CellWriter::Each(PacketOp op, CellSpan a, CellSpan b, CellSpan c) {
   Cells cells;
   const auto count = static_cast<int64_t>(a.size());
+  const Cells operands[] = {Reordered(a), Reordered(b), Reordered(c)};
   for (int64_t i = 0; i < count; i += op.lanes) {
     op.lanes = static_cast<int>(std::min(RunOf(count), count - i));
     int next = 0;
-    for (const CellSpan operand : {a, b, c}) {
+    for (const CellSpan operand : operands) {
       if (!operand.empty()) op.in[next++] = Gather(operand.subspan(i, op.lanes));
     }
     AppendLanes(cells, assembler_.Compute(op), op.lanes);
   }
-  return cells;
+  return Reordered(cells, /*back=*/true);
 }
 
 Cells CellWriter::Load(Address address, DType dtype, DimSpan positions) {

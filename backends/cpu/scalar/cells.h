@@ -23,11 +23,14 @@ inline int LaneOf(int64_t cell) { return static_cast<int>(cell % kMostLanes); }
 
 class CellWriter {
  public:
-  CellWriter();
+  // If `batched`, each tensor has a first axis as long as a packet. Then an op takes one element of
+  // each example into a packet, and needs no shuffles however the examples are laid out.
+  explicit CellWriter(bool batched);
 
   Assembler& assembler() { return assembler_; }
   // The lanes that this CPU's registers have.
   int width() const { return width_; }
+  bool batched() const { return batched_; }
 
   Cells Constant(const Tensor& value);
   // `count` times the same.
@@ -71,6 +74,8 @@ class CellWriter {
   int64_t RunOf(int64_t count, DType dtype) const {
     return kQuickDTypes.contains(dtype) ? RunOf(count) : 1;
   }
+  // The cells in the order in which they go into packets, or `back` from that.
+  Cells Reordered(CellSpan cells, bool back = false) const;
   // Applies `op` to each packet's worth of the operands.
   Cells Each(PacketOp op, CellSpan a, CellSpan b = {}, CellSpan c = {});
   // A packet with the cells that lie in `sources` at their places. It takes no care of the others.
@@ -84,6 +89,7 @@ class CellWriter {
 
   Assembler assembler_;
   const int width_;
+  const bool batched_;
   HashMap<std::pair<intptr_t, Cells>, Called> called_;
 };
 

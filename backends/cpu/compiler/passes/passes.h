@@ -39,6 +39,8 @@ StatusOr<GraphRef> FoldIndices(const Graph& graph, Evaluator& evaluator);
 // Makes a step of each run of ops on scalars and small tensors, for the register machine, where
 // that is faster than the steps that the later passes would make.
 StatusOr<GraphRef> CompileScalarRuns(const Graph& graph, Evaluator& evaluator);
+// The same for ops on long batches of small examples, as vmap makes them. Each lane has an example.
+StatusOr<GraphRef> CompileBatchRuns(const Graph& graph, Evaluator& evaluator);
 
 // Makes a step of each matrix product, with the views of its operands and result, a constant
 // factor of at most 1, addends, Relu and ReluGrad. The addends count as terms of its sums, whose

@@ -20,7 +20,7 @@ class ScalarLoop final : public Object {
 
   Status Run(Evaluator& evaluator, Inputs inputs, Outputs& results) const {
     const int64_t trips = trips_ ? trips_->At(inputs) : 0;
-    return runner_->Run(evaluator, [&](scalar::Machine& machine) {
+    return runner_->Run(evaluator, 1, [&](scalar::Machine& machine, int64_t /*time*/) {
       for (int i = 0; i < inputs.size(); ++i) {
         results.push_back(Connect(machine, i, *inputs[i], trips));
       }

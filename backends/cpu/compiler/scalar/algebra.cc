@@ -72,7 +72,7 @@ Cells Product(CellWriter& writer, DType dtype, const Factor& a, const Factor& b,
   // Where the terms lie side by side and the sums do not, whole packets of terms are multiplied.
   const bool along_terms =
       in_a.back() == 1 && in_b.back() == 1 && (result[-2] == 1 || result[-1] == 1);
-  if (along_terms && (terms >= writer.width() || result.size() == 1)) {
+  if (along_terms && !writer.batched() && (terms >= writer.width() || result.size() == 1)) {
     const Dims dims = Join(result.dims(), {terms});
     return ReduceAxis(writer, Reduction::kSum, dtype,
                       writer.Map("Mul", dtype, Picked(a.cells, Positions({0, in_a}, dims)),
@@ -82,7 +82,7 @@ Cells Product(CellWriter& writer, DType dtype, const Factor& a, const Factor& b,
 
   // Few sums would wait on one another, so their terms are dealt out to several partial ones.
   constexpr int64_t kLongestChain = 8;
-  const int64_t parts = (terms + kLongestChain - 1) / kLongestChain;
+  const int64_t parts = writer.batched() ? 1 : (terms + kLongestChain - 1) / kLongestChain;
   Cells partial;
   for (int64_t part = 0; part < parts; ++part) {
     for (int64_t term = part; term < terms; term += parts) {

@@ -14,27 +14,30 @@ namespace ug::scalar {
 
 class Runner {
  public:
-  // Null unless it would be faster than a plan, by at least `margin`: see Translation::worth.
+  // Null unless it would be faster than a plan, by at least `margin`: see WorthOf.
   static std::unique_ptr<const Runner> IfFaster(std::optional<Translation> translation,
                                                 int64_t margin);
 
   explicit Runner(Translation source)
       : translation(std::move(source)), native_(cpu::jit::CompileProgram(translation.program)) {}
 
-  // `connect` sets the machine's pointers to the inputs and outputs.
+  // Runs the program so many `times`. Before each, connect(machine, i) sets the machine's pointers
+  // to the inputs and outputs.
   template <typename Connect>
-  Status Run(Evaluator& evaluator, Connect connect) const {
+  Status Run(Evaluator& evaluator, int64_t times, Connect connect) const {
     const Program& program = translation.program;
     Machine machine(program, native_ ? native_->spilled_packets() : std::ssize(program.lanes),
                     evaluator);
     for (const auto& [pointer, table] : translation.tables) {
       machine.pointers()[pointer] = table->mutable_data();
     }
-    connect(machine);
-    if (native_) {
-      native_->Function<cpu::jit::NativeProgram>(0)(&machine, machine.pointers());
-    } else {
-      machine.Interpret();
+    for (int64_t i = 0; i < times && machine.status.ok(); ++i) {
+      connect(machine, i);
+      if (native_) {
+        native_->Function<cpu::jit::NativeProgram>(0)(&machine, machine.pointers());
+      } else {
+        machine.Interpret();
+      }
     }
     if (!machine.status.ok() && absl::IsResourceExhausted(machine.status)) throw std::bad_alloc();
     return std::move(machine.status);

@@ -15,23 +15,6 @@ using Code = PacketOp::Code;
 // A longer program falls out of the caches.
 constexpr int kMostOps = 40'000;
 
-// See Translation::worth. A plan spends some time on each op whatever its size, and little on an
-// element.
-int64_t WorthOf(const Graph& graph, const Node& node) {
-  constexpr int64_t kEachOp = 40, kBytesPerOp = 128, kEachOpOnTensors = 200;
-  const OpDef& def = node.op.def();
-  if (def.reshapes()) return 0;
-  int64_t bytes = 0;
-  for (const ValueIds* ids : {&node.inputs, &node.outputs}) {
-    for (const int id : *ids) {
-      const Tensor& value = *graph.values[id];
-      if (IsSmall(value.spec())) bytes = std::max(bytes, static_cast<int64_t>(value.bytes()));
-    }
-  }
-  const bool fuses = def.elementwise() || def.views() || def.kind == OpKind::kReduction;
-  return fuses ? kEachOp + bytes / kBytesPerOp : kEachOpOnTensors + 4 * bytes / kBytesPerOp;
-}
-
 // Whether the body gets variable i from itself by changing a few rows.
 bool IsUpdatedInPlace(const Graph& body, int i) {
   bool updated = false;
@@ -48,7 +31,8 @@ bool IsUpdatedInPlace(const Graph& body, int i) {
 // Each method returns false where the graph cannot be translated.
 class Translator {
  public:
-  explicit Translator(Evaluator& evaluator) : writer_(evaluator) {}
+  explicit Translator(Evaluator& evaluator, int64_t batch = 0)
+      : writer_(evaluator, batch), batch_(batch) {}
 
   std::optional<Translation> OfLoop(const Op& loop, Inputs inputs) && {
     const Graph& body = *SubgraphAt(loop, 1);
@@ -85,12 +69,13 @@ class Translator {
   std::optional<Translation> OfNodes(const Graph& graph, absl::Span<const Node* const> nodes,
                                      const ValueIds& inputs, const ValueIds& outputs) && {
     Scope scope = {graph};
-    for (const int id : inputs) scope.values[id] = Input(graph.spec(id), /*updated=*/false);
+    for (const int id : inputs)
+      scope.values[id] = Input(writer_.InLanes(graph.spec(id)), /*updated=*/false);
     for (const Node* node : nodes) {
       if (!Translate(scope, *node)) return std::nullopt;
     }
     for (const int id : outputs) {
-      if (!Output(ValueIn(scope, id), graph.spec(id))) return std::nullopt;
+      if (!Output(ValueIn(scope, id), writer_.InLanes(graph.spec(id)))) return std::nullopt;
     }
     return Finish();
   }
@@ -112,6 +97,7 @@ class Translator {
 
   Translation Finish() {
     result_.program = std::move(code()).Finish();
+    result_.lanes = writer_.width();
     result_.tables = std::move(writer_.tables);
     return std::move(result_);
   }
@@ -303,7 +289,7 @@ class Translator {
       inputs.push_back(ValueIn(scope, id));
       last.push_back(!scope.uses.empty() && --scope.uses[id] == 0);
     }
-    result_.worth += WorthOf(scope.graph, node);
+    result_.worth += WorthOf(scope.graph, node, batch_, writer_.width());
     const bool done =
         node.op.Is(OpKind::kLoop) ? Loop(node.op, inputs, last, outputs)
         : node.op.Is(OpKind::kBranch)
@@ -315,6 +301,7 @@ class Translator {
   }
 
   Writer writer_;
+  const int64_t batch_;
   Translation result_;
 };
 
@@ -326,8 +313,8 @@ std::optional<Translation> TranslateLoop(const Op& loop, Inputs inputs, Evaluato
 
 std::optional<Translation> TranslateNodes(const Graph& graph, absl::Span<const Node* const> nodes,
                                           const ValueIds& inputs, const ValueIds& outputs,
-                                          Evaluator& evaluator) {
-  return Translator(evaluator).OfNodes(graph, nodes, inputs, outputs);
+                                          int64_t batch, Evaluator& evaluator) {
+  return Translator(evaluator, batch).OfNodes(graph, nodes, inputs, outputs);
 }
 
 }  // namespace ug::scalar

@@ -32,16 +32,18 @@ struct Translation {
   std::vector<Port> inputs;
   std::vector<int> outputs;  // Pointers to room for them. -1 for one that is its input.
   std::vector<std::pair<int, TensorRef>> tables;  // Pointers to constants.
-  // How long a plan would take for each op once, in the time that generated code takes for one op.
-  int64_t worth = 0;
+  int64_t worth = 0;                              // Of each node once: see WorthOf.
+  int lanes = 0;
 };
 
 // These give nothing for an op or a tensor that the machine cannot hold.
 std::optional<Translation> TranslateLoop(const Op& loop, Inputs inputs, Evaluator& evaluator);
-// `nodes` are in order, and read only constants, `inputs` and one another.
+// `nodes` are in order, and read only constants, `inputs` and one another. Of a `batch`, the
+// program takes as many examples as it has lanes, and any constant that is batched must be among
+// the inputs.
 std::optional<Translation> TranslateNodes(const Graph& graph, absl::Span<const Node* const> nodes,
                                           const ValueIds& inputs, const ValueIds& outputs,
-                                          Evaluator& evaluator);
+                                          int64_t batch, Evaluator& evaluator);
 
 }  // namespace ug::scalar
 

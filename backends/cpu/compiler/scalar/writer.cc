@@ -13,91 +13,29 @@
 #include "core/passes/node_facts.h"
 
 namespace ug::scalar {
-namespace {
 
-// Beyond these, loops are faster than an instruction for each packet.
-constexpr int64_t kMostElements = 1024, kMostProducts = 8192, kMostFactored = 256;
-
-// How a node is written out.
-enum class Form {
-  kNone,
-  kElementwise,
-  kReduction,
-  kCumulative,
-  kProduct,
-  kFactorisation,
-  kMove,
-  kScatterAdd,
-  // With indices that only the run knows.
-  kGatherRows,
-  kScatterRows,
-};
-
-Form FormOf(const Graph& graph, const Node& node) {
-  const Op& op = node.op;
-  const auto fits = [&](int id) { return kLaneDTypes.contains(graph.spec(id).dtype); };
-  if (op.def().stateful || op.CallsOut() || node.inputs.empty() || !IsStatic(graph, node) ||
-      !std::ranges::all_of(node.inputs, fits) || !std::ranges::all_of(node.outputs, fits)) {
-    return Form::kNone;
-  }
-  const Shape& first = graph.spec(node.inputs[0]).shape;
-  const auto is_known = [&](int i) { return graph.constant(node.inputs[i]) != nullptr; };
-  const bool small = first.size() <= kMostElements;
-  if (op.def().elementwise()) return PrimitiveOf(graph, node) ? Form::kElementwise : Form::kNone;
-  if (op.Is("GatherV2") || op.Is("GatherNd")) {
-    if (small && HasConstantIndices(graph, node)) return Form::kMove;
-    return op.Is("GatherNd") || (is_known(2) && op.Int("batch_dims") == 0) ? Form::kGatherRows
-                                                                           : Form::kNone;
-  }
-  const auto is_native = [&](int id) { return cpu::kNative.contains(graph.spec(id).dtype); };
-  if (!op.def().moves() && !std::ranges::all_of(node.outputs, is_native)) return Form::kNone;
-  if ((op.Is("TensorScatterAdd") || op.Is("TensorScatterUpdate")) && !(small && is_known(1))) {
-    return Form::kScatterRows;
-  }
-  if (!HasConstantIndices(graph, node)) return Form::kNone;
-  if (op.Is("TensorScatterAdd") || op.Is("ScatterNd")) return Form::kScatterAdd;
-  if (op.Is(OpKind::kReduction)) return first.size() > 0 ? Form::kReduction : Form::kNone;
-  if (op.Is("Cumsum") || op.Is("Cumprod")) return Form::kCumulative;
-  if (op.Is("MatMul") || op.Is("BatchMatMulV2")) {
-    const int64_t terms = first[op.Bool("transpose_a") || op.Bool("adj_x") ? -2 : -1];
-    const int64_t sums = graph.spec(node.outputs[0]).shape.size();
-    return sums <= kMostProducts / std::max<int64_t>(terms, 1) ? Form::kProduct : Form::kNone;
-  }
-  if (op.Is("Cholesky") || op.Is("MatrixTriangularSolve") || op.Is("Lu")) {
-    const int64_t size = std::max(first.size(), graph.spec(node.outputs[0]).shape.size());
-    const bool empty = graph.spec(node.outputs[0]).shape.size() == 0;
-    return !empty && size <= kMostFactored ? Form::kFactorisation : Form::kNone;
-  }
-  return op.def().moves() ? Form::kMove : Form::kNone;
-}
-
-}  // namespace
-
-bool IsSmall(const TensorSpec& spec) {
-  return spec.is_static() && spec.shape.size() <= kMostElements && kLaneDTypes.contains(spec.dtype);
-}
-
-bool IsSmallWork(const Graph& graph, const Node& node) {
-  const Form form = FormOf(graph, node);
-  const auto is_small = [&](int id) { return IsSmall(graph.spec(id)); };
-  return form != Form::kNone && form != Form::kScatterRows &&
-         std::all_of(node.inputs.begin() + (form == Form::kGatherRows), node.inputs.end(),
-                     is_small) &&
-         std::ranges::all_of(node.outputs, is_small);
+TensorSpec Writer::InLanes(const TensorSpec& spec) const {
+  if (!IsBatched(spec.shape, batch_)) return spec;
+  Dims dims = spec.shape.dims();
+  dims[0] = width();
+  return {spec.dtype, dims};
 }
 
 bool Writer::Write(const Graph& graph, const Node& node, const Values& inputs, bool last,
                    Values& outputs) {
-  const Call call = {graph, node, inputs, last, outputs};
+  Call call = {graph, node, inputs, last, outputs};
+  for (const ValueIds* ids : {&node.inputs, &node.outputs}) {
+    for (const int id : *ids) call.specs.push_back(InLanes(graph.spec(id)));
+  }
   if (!inputs.empty() && inputs[0].array >= 0 && arrays[inputs[0].array].stack) {
     return PushOrPop(call);
   }
-  const Form form = FormOf(graph, node);
+  const Form form = FormOf(graph, node, batch_);
   if (form == Form::kNone) return false;
   if (form == Form::kGatherRows) return GatherRows(call);
   if (form == Form::kScatterRows) return ScatterRows(call);
   if (const std::optional<Layout> layout = StaticLayout(graph, node)) return View(call, *layout);
-  if (!IsSmallWork(graph, node)) return false;
+  if (!std::ranges::all_of(call.specs, IsSmall)) return false;
   std::vector<Cells> operands;
   for (int i = 0; i < inputs.size(); ++i) {
     std::optional<Cells> cells = CellsOf(inputs[i], call.in(i));
@@ -115,7 +53,7 @@ std::optional<std::vector<Cells>> Writer::Compute(const Call& call,
   const Op& op = call.node.op;
   const TensorSpec& result = call.out();
   std::optional<Cells> cells;
-  switch (FormOf(call.graph, call.node)) {
+  switch (FormOf(call.graph, call.node, batch_)) {
     case Form::kElementwise: {
       Cells spread[3];
       for (int i = 0; i < operands.size(); ++i) {

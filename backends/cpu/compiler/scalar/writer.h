@@ -7,17 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "backends/cpu/compiler/scalar/forms.h"
 #include "backends/cpu/scalar/cells.h"
 #include "core/context/context.h"
 #include "core/graph/graph.h"
 
 namespace ug::scalar {
-
-// Whether a tensor is small enough to have a cell for each element.
-bool IsSmall(const TensorSpec& spec);
-
-// Whether Writer::Write knows the node, which gives small tensors and changes nothing in place.
-bool IsSmallWork(const Graph& graph, const Node& node);
 
 // Memory that holds a tensor, or a list as a stack of rows.
 struct Array {
@@ -41,7 +36,11 @@ using Values = std::vector<Value>;
 // A method that returns nothing or false has met something that the machine cannot do.
 class Writer : public CellWriter {
  public:
-  explicit Writer(Evaluator& evaluator) : evaluator_(evaluator) {}
+  Writer(Evaluator& evaluator, int64_t batch)
+      : CellWriter(/*batched=*/batch > 0), evaluator_(evaluator), batch_(batch) {}
+
+  // Of a batch, the part that the machine takes at once.
+  TensorSpec InLanes(const TensorSpec& spec) const;
 
   // With `last`, nothing later in its graph reads the node's first input.
   bool Write(const Graph& graph, const Node& node, const Values& inputs, bool last,
@@ -68,9 +67,10 @@ class Writer : public CellWriter {
     const Values& inputs;
     bool last;
     Values& outputs;
+    std::vector<TensorSpec> specs = {};  // Of the inputs and then the outputs.
 
-    const TensorSpec& in(int i) const { return graph.spec(node.inputs[i]); }
-    const TensorSpec& out(int i = 0) const { return graph.spec(node.outputs[i]); }
+    const TensorSpec& in(int i) const { return specs[i]; }
+    const TensorSpec& out(int i = 0) const { return specs[inputs.size() + i]; }
   };
 
   // In writer.cc, for the ops on cells alone.
@@ -96,6 +96,7 @@ class Writer : public CellWriter {
   std::optional<Cells> Indices(const Call& call);
 
   Evaluator& evaluator_;
+  const int64_t batch_;
   int versions_ = 0;
 };
 
