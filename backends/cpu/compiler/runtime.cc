@@ -10,6 +10,7 @@ namespace {
 constexpr Pass kPasses[] = {
     Everywhere<SplitIntoViews>,
     Everywhere<SliceFormulas>,
+    Everywhere<MergeChoices>,
     Everywhere<FoldIndices>,
     WidenNarrowOps,
     IfControlFlow<CompileScalarLoops>,

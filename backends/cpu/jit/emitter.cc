@@ -15,6 +15,12 @@ constexpr uint8_t kIsEqual = 0x00, kIsNotEqual = 0x04, kDiffers = 0x0c, kIsLess 
                   kIsLessEqual = 0x12, kIsGreaterEqual = 0x1d, kIsGreater = 0x1e,
                   kIsUnordered = 0x03;
 
+uint8_t PredicateOf(MicroOp comparison) {
+  constexpr uint8_t kPredicates[] = {kIsEqual,     kIsNotEqual, kIsLess,
+                                     kIsLessEqual, kIsGreater,  kIsGreaterEqual};
+  return kPredicates[static_cast<int>(comparison) - static_cast<int>(kEqual)];
+}
+
 // The widest vector, with the same bits in every element.
 struct alignas(64) Splat {
   template <typename T>
@@ -173,12 +179,17 @@ void Emitter::Extreme(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b) {
   UG_FLOAT(vblendvp, out, extreme, b, Scratch(out));
 }
 
+void Emitter::CompareInto(const Xbyak::Opmask& mask, MicroOp op, bool integers, const Xmm& a,
+                          const Xmm& b) {
+  const bool narrow = precision_ == Precision::kSingle;
+  if (!integers) return UG_FLOAT(vcmpp, mask, a, b, PredicateOf(op));
+  if (op == kEqual) return narrow ? vpcmpeqd(mask, a, b) : vpcmpeqq(mask, a, b);
+  narrow ? vpcmpgtd(mask, a, b) : vpcmpgtq(mask, a, b);
+}
+
 void Emitter::Comparison(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b) {
-  constexpr uint8_t kPredicates[] = {kIsEqual,     kIsNotEqual, kIsLess,
-                                     kIsLessEqual, kIsGreater,  kIsGreaterEqual};
-  const uint8_t predicate = kPredicates[static_cast<int>(op) - static_cast<int>(kEqual)];
-  if (!wide_) return UG_FLOAT(vcmpp, out, a, b, predicate);
-  UG_FLOAT(vcmpp, k1, a, b, predicate);
+  if (!wide_) return UG_FLOAT(vcmpp, out, a, b, PredicateOf(op));
+  CompareInto(k1, op, /*integers=*/false, a, b);
   precision_ == Precision::kSingle ? vpmovm2d(out, k1) : vpmovm2q(out, k1);
 }
 
@@ -186,13 +197,12 @@ void Emitter::OnIntegers(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b)
   const bool narrow = precision_ == Precision::kSingle;
   if (op == kAdd) return narrow ? vpaddd(out, a, b) : vpaddq(out, a, b);
   if (op == kSub) return narrow ? vpsubd(out, a, b) : vpsubq(out, a, b);
-  const auto compare = [&](const auto& to) {
-    if (op == kEqual) return narrow ? vpcmpeqd(to, a, b) : vpcmpeqq(to, a, b);
-    narrow ? vpcmpgtd(to, a, b) : vpcmpgtq(to, a, b);
-  };
-  if (!wide_) return compare(out);
-  compare(k1);
-  narrow ? vpmovm2d(out, k1) : vpmovm2q(out, k1);
+  if (wide_) {
+    CompareInto(k1, op, /*integers=*/true, a, b);
+    return narrow ? vpmovm2d(out, k1) : vpmovm2q(out, k1);
+  }
+  if (op == kEqual) return narrow ? vpcmpeqd(out, a, b) : vpcmpeqq(out, a, b);
+  narrow ? vpcmpgtd(out, a, b) : vpcmpgtq(out, a, b);
 }
 
 void Emitter::Select(const Xmm& out, const Xmm& which, const Xmm& yes, const Xmm& no) {
@@ -208,6 +218,11 @@ void Emitter::Select(const Xmm& out, const Xmm& which, const Xmm& yes, const Xmm
 void Emitter::OneWhere(const Xmm& out, const Xmm& which) {
   const Table table(*this, precision_, rax);
   vandps(out, which, table.At(table->one));
+}
+
+void Emitter::OneWhere(const Xmm& out, const Xbyak::Opmask& which) {
+  const Table table(*this, precision_, rax);
+  UG_FLOAT(vmovap, out | which | T_z, table.At(table->one));
 }
 
 void Emitter::Sine(MicroOp op, const Xmm& out, const Xmm& x, const Xbyak::Label& otherwise) {

@@ -57,10 +57,14 @@ class Emitter : public MachineCode, protected Xbyak::CodeGenerator {
   void Comparison(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b);
   // kAdd, kSub, kEqual or kGreater of integers that are as wide as the precision in use.
   void OnIntegers(MicroOp op, const Xmm& out, const Xmm& a, const Xmm& b);
+  // On AVX-512, one of those comparisons with its result in a mask register.
+  void CompareInto(const Xbyak::Opmask& mask, MicroOp op, bool integers, const Xmm& a,
+                   const Xmm& b);
   // out = which ? yes : no, where `which` is what a comparison gives.
   void Select(const Xmm& out, const Xmm& which, const Xmm& yes, const Xmm& no);
   // out = 1 where `which` holds, and 0 elsewhere.
   void OneWhere(const Xmm& out, const Xmm& which);
+  void OneWhere(const Xmm& out, const Xbyak::Opmask& which);
   // kSin or kCos of a scalar, within 3 ulp and with the least latency. For an argument that needs
   // reducing, a zero or a NaN it leaves `out` and `x` alone and jumps to `otherwise`.
   void Sine(MicroOp op, const Xmm& out, const Xmm& x, const Xbyak::Label& otherwise);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "backends/cpu/jit/emitter.h"
 
@@ -35,6 +36,12 @@ class ChainGenerator final : public Emitter {
     bool scalar = false;
     bool bools = false;    // Memory has a byte for each element, which is all ones or zero here.
     bool unsaved = false;  // The slot's memory does not have it.
+  };
+
+  // What a pair of mask registers has, and the last link that reads it.
+  struct Masked {
+    int32_t slot = -1;
+    int last = -1;
   };
 
   static size_t MostBytes(std::span<const NativeChain> chains) {
@@ -251,19 +258,84 @@ class ChainGenerator final : public Emitter {
     link.op >= kEqual ? Comparison(link.op, out, a, b) : Extreme(link.op, out, a, b);
   }
 
+  static bool TakesCondition(const Link& link) {
+    return link.op == MicroOp::kSelect || link.op == MicroOp::kCast;
+  }
+  static Xbyak::Opmask Condition(int pair, int part) { return Xbyak::Opmask(4 + 2 * pair + part); }
+
+  // On AVX-512, a comparison that serves only as a condition stays in mask registers, if two are
+  // free.
+  bool TryCompareIntoMasks(int i) {
+    const Link& link = links_[i];
+    if (!wide_ || link.op < MicroOp::kEqual || link.op > MicroOp::kGreaterEqual) return false;
+    int conditions = 0, last = i;
+    for (int j = i + 1; j < links_.size() && conditions < link.reads; ++j) {
+      if (TakesCondition(links_[j]) && links_[j].in[0] == link.out) ++conditions, last = j;
+      if (links_[j].out == link.out) break;
+    }
+    auto* const free =
+        std::ranges::find_if(masks_, [&](const Masked& held) { return held.last < i; });
+    if (conditions != link.reads || free == masks_.end()) return false;
+    const bool integers = kIndices.contains(link.dtype),
+               swaps = integers && link.op == MicroOp::kLess;
+    const int in[] = {Fetch(i, 0), Fetch(i, 1)};
+    for (int part = 0; part < parts_; ++part) {
+      const auto operand = [&](int j) { return Vector(in[j], held_[in[j]].scalar ? 0 : part); };
+      CompareInto(Condition(static_cast<int>(free - masks_.begin()), part),
+                  swaps ? MicroOp::kGreater : link.op, integers, operand(swaps), operand(!swaps));
+    }
+    std::ranges::replace(held_, link.out, Held(), &Held::slot);
+    *free = {link.out, last};
+    return true;
+  }
+
+  // The pair of mask registers that has the link's condition, if it can be had in one.
+  std::optional<int> ConditionOf(int i) {
+    const Link& link = links_[i];
+    if (!wide_ || !TakesCondition(link)) return std::nullopt;
+    for (int pair = 0; pair < masks_.size(); ++pair) {
+      if (masks_[pair].slot == link.in[0] && masks_[pair].last >= i) return pair;
+    }
+    const auto* const free =
+        std::ranges::find_if(masks_, [&](const Masked& held) { return held.last < i; });
+    if (partial_ || free == masks_.end() || (link.scalars & 1) != 0 ||
+        std::ranges::count(held_, link.in[0], &Held::slot) > 0) {
+      return std::nullopt;
+    }
+    const auto pair = static_cast<int>(free - masks_.begin());
+    const Xmm bytes = width_ == 8 ? xmm31 : Xmm(ymm31);
+    vmovups(bytes, ptr[Pointer(link.in[0]) + offset_]);
+    vptestmb(Condition(pair, 0), bytes, bytes);
+    kshiftrd(Condition(pair, 1), Condition(pair, 0), vector_bytes_ / width_);
+    return pair;
+  }
+
   void EmitBlock(bool partial) {
     partial_ = partial;
     held_.fill({});
+    masks_.fill({});
     for (int i = 0; i < links_.size(); ++i) {
+      if (TryCompareIntoMasks(i)) continue;
       const Link& link = links_[i];
-      const int in[] = {Fetch(i, 0), Fetch(i, 1), Fetch(i, 2)};
-      const bool scalar[] = {held_[in[0]].scalar, held_[in[1]].scalar, held_[in[2]].scalar};
+      const std::optional<int> pair = ConditionOf(i);
+      int in[3] = {};
+      bool scalar[3] = {};
+      for (int j = pair ? 1 : 0; j < link.arity; ++j) {
+        in[j] = Fetch(i, j);
+        scalar[j] = held_[in[j]].scalar;
+      }
       std::ranges::replace(held_, link.out, Held(), &Held::slot);
       const int out = Take(i + 1);
       // Backwards, because `out` may be a scalar's register, whose first part serves for all.
       for (int part = parts_ - 1; part >= 0; --part) {
         const auto operand = [&](int j) { return Vector(in[j], scalar[j] ? 0 : part); };
-        EmitLink(link, Vector(out, part), operand(0), operand(1), operand(2));
+        if (!pair) {
+          EmitLink(link, Vector(out, part), operand(0), operand(1), operand(2));
+        } else if (link.op == MicroOp::kCast) {
+          OneWhere(Vector(out, part), Condition(*pair, part));
+        } else {
+          UG_FLOAT(vblendmp, Vector(out, part) | Condition(*pair, part), operand(2), operand(1));
+        }
       }
       const bool bools = link.op == MicroOp::kSelect
                              ? link.dtype == DType::kBool
@@ -283,6 +355,7 @@ class ChainGenerator final : public Emitter {
   bool partial_ = false;
   std::vector<int32_t> pinned_;
   std::array<Held, kValues> held_;
+  std::array<Masked, 2> masks_;
 };
 
 }  // namespace

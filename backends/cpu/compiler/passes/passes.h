@@ -32,6 +32,9 @@ StatusOr<GraphRef> SplitIntoViews(const Graph& graph, Evaluator& evaluator);
 // Takes slices and updates of arrays that are elementwise formulas of much smaller ones to those.
 StatusOr<GraphRef> SliceFormulas(const Graph& graph, Evaluator& evaluator);
 
+// Moves elementwise ops from a large array that chooses between two small ones to those.
+StatusOr<GraphRef> MergeChoices(const Graph& graph, Evaluator& evaluator);
+
 // Turns the integers and bools that follow from constants alone into constants, up to some
 // megabytes. An index expression in a model is then paid for once.
 StatusOr<GraphRef> FoldIndices(const Graph& graph, Evaluator& evaluator);
