@@ -9,9 +9,8 @@ namespace {
 
 constexpr Pass kPasses[] = {
     Everywhere<SplitIntoViews>,
-    Everywhere<SliceFormulas>,
-    Everywhere<MergeChoices>,
     Everywhere<FoldIndices>,
+    Everywhere<KeepSparse>,
     WidenNarrowOps,
     IfControlFlow<CompileScalarLoops>,
     Everywhere<CompileBatchRuns>,

@@ -23,7 +23,7 @@ void AddPrefetches(const TileProgram& program, jit::NativeChain& chain) {
   for (const int32_t i : program.moving_slots) {
     const Slot& slot = program.slots[i];
     if ((tiling.segments > 1 ? slot.per_segment : slot.per_band) == tile_bytes &&
-        slot.base != Slot::Base::kPartials) {
+        slot.base != Slot::Base::kPartials && (tiling.bands == 1 || slot.per_band != 0)) {
       slots.push_back(i);
     }
   }

@@ -45,7 +45,7 @@ StatusOr<GraphRef> FoldIndices(const Graph& graph, Evaluator& evaluator) {
     const auto is_smaller = [&](int id) {
       return 16 * graph.values[id]->size() < known[node.outputs[0]]->size();
     };
-    if (node.outputs.empty() || !known[node.outputs[0]] || node.op.def().views() ||
+    if (node.outputs.empty() || !known[node.outputs[0]] || node.op.Is("BroadcastTo") ||
         (node.op.def().elementwise() && std::ranges::all_of(node.inputs, is_smaller))) {
       return builder.Execute(node.op, inputs, outputs);
     }

@@ -29,11 +29,9 @@ StatusOr<GraphRef> ReadBeforeUpdating(const Graph& graph, Evaluator& evaluator);
 // Turns a split into a few parts into slices.
 StatusOr<GraphRef> SplitIntoViews(const Graph& graph, Evaluator& evaluator);
 
-// Takes slices and updates of arrays that are elementwise formulas of much smaller ones to those.
-StatusOr<GraphRef> SliceFormulas(const Graph& graph, Evaluator& evaluator);
-
-// Moves elementwise ops from a large array that chooses between two small ones to those.
-StatusOr<GraphRef> MergeChoices(const Graph& graph, Evaluator& evaluator);
+// Works on the few elements of an identity matrix, and of what elementwise ops and slices make of
+// it, and not on the whole array. Follows FoldIndices.
+StatusOr<GraphRef> KeepSparse(const Graph& graph, Evaluator& evaluator);
 
 // Turns the integers and bools that follow from constants alone into constants, up to some
 // megabytes. An index expression in a model is then paid for once.
