@@ -28,7 +28,7 @@ bool KeepsExamplesApart(const Graph& graph, const Node& node, int64_t batch) {
   };
   const Form form = FormOf(graph, node, batch);
   if (form == Form::kElementwise) return true;
-  if (form == Form::kReduction || form == Form::kCumulative) {
+  if (form == Form::kReduction || form == Form::kCumulative || form == Form::kPosition) {
     return batched(0) && std::ranges::none_of(axes(1), is_first);
   }
   if (form == Form::kProduct || form == Form::kFactorisation) {
@@ -126,6 +126,10 @@ Form FormOf(const Graph& graph, const Node& node, int64_t batch) {
   if (!HasConstantIndices(graph, node)) return Form::kNone;
   if (op.Is("TensorScatterAdd") || op.Is("ScatterNd")) return Form::kScatterAdd;
   if (op.Is(OpKind::kReduction)) return first.size() > 0 ? Form::kReduction : Form::kNone;
+  if (op.Is("ArgMax") || op.Is("ArgMin")) {
+    const bool quick = (kQuickDTypes - DType::kBool).contains(graph.spec(node.inputs[0]).dtype);
+    return quick && first.size() > 0 ? Form::kPosition : Form::kNone;
+  }
   if (op.Is("Cumsum") || op.Is("Cumprod")) return Form::kCumulative;
   if (op.Is("MatMul") || op.Is("BatchMatMulV2")) {
     const int64_t terms = first[op.Bool("transpose_a") || op.Bool("adj_x") ? -2 : -1];

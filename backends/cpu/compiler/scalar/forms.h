@@ -13,6 +13,7 @@ enum class Form {
   kElementwise,
   kReduction,
   kCumulative,
+  kPosition,  // Of the largest or the smallest.
   kProduct,
   kFactorisation,
   kMove,

@@ -68,6 +68,10 @@ std::optional<std::vector<Cells>> Writer::Compute(const Call& call,
     case Form::kCumulative:
       cells = Cumulate(call, operands[0], op.Is("Cumsum") ? Reduction::kSum : Reduction::kProd);
       break;
+    case Form::kPosition:
+      cells =
+          PositionOfExtreme(call, operands[0], op.Is("ArgMax") ? Reduction::kMax : Reduction::kMin);
+      break;
     case Form::kProduct:
       cells = Product(*this, result.dtype,
                       {operands[0], call.in(0).shape, op.Bool("transpose_a") || op.Bool("adj_x")},
@@ -123,6 +127,24 @@ std::vector<Cells> Writer::Factorise(const Call& call, const std::vector<Cells>&
   if (op.Is("Cholesky")) return {Cholesky(*this, result.dtype, stack(0))};
   return {SolveTriangular(*this, result.dtype, stack(0), stack(1), op.Bool("lower"),
                           op.Bool("adjoint"))};
+}
+
+// The first element that equals the extreme, or is the NaN that has become it.
+Cells Writer::PositionOfExtreme(const Call& call, const Cells& cells, Reduction reduction) {
+  const DType dtype = call.in(0).dtype, index = call.out().dtype;
+  const Shape& shape = call.in(0).shape;
+  const int axis = WrapAxis(call.graph.constant(call.node.inputs[1])->IntAt(0), shape.rank());
+  Dims kept = shape.dims(), along(shape.rank(), 1), numbers(shape[axis]);
+  std::swap(kept[axis], along[axis]);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const Cells extremes = ReduceAxis(*this, reduction, dtype, cells, shape.dims(), axis);
+  Cells found = Map("Equal", dtype, cells, Spread(extremes, kept, shape));
+  if (IsFloat(dtype)) found = Map("LogicalOr", DType::kBool, found, Map("IsNan", dtype, cells));
+  const Cells positions =
+      Map("SelectV2", index, found,
+          Spread(Constant(*Tensor::Literal(index, along, numbers)), along, shape),
+          Constant(index, static_cast<double>(shape[axis]), cells.size()));
+  return ReduceAxis(*this, Reduction::kMin, index, positions, shape.dims(), axis);
 }
 
 Cells Writer::Cumulate(const Call& call, Cells cells, Reduction reduction) {

@@ -77,6 +77,7 @@ class Writer : public CellWriter {
   std::optional<std::vector<Cells>> Compute(const Call& call, const std::vector<Cells>& operands);
   Cells Reduce(const Call& call, Cells cells);
   std::vector<Cells> Factorise(const Call& call, const std::vector<Cells>& operands);
+  Cells PositionOfExtreme(const Call& call, const Cells& cells, Reduction reduction);
   Cells Cumulate(const Call& call, Cells cells, Reduction reduction);
   std::optional<std::vector<Cells>> Rearrange(const Call& call, const std::vector<Cells>& operands);
   std::optional<Cells> ScatterAdd(const Call& call, Cells sums, int indices, CellSpan updates);

@@ -115,6 +115,40 @@ TEST_P(SmallTensors, AreReducedAndAccumulatedAlongEachAxis) {
   }
 }
 
+TEST_P(SmallTensors, HaveTheirFirstExtremeOrNanFound) {
+  UG_Tensor* x = Make({GetParam(), {3, 5}, {1, 7, 7, 0, 0, 2, NAN, 9, NAN, -1, 2, 7, 9, 0, -1}});
+  for (const char* op : {"ArgMax", "ArgMin"}) {
+    const std::string plan = ExpectAgreement({x}, [&](Lang l, In in) {
+      return Tensors{l.Op(op, {in[0], l.Int(0)}),
+                     l.Op(op, {in[0], l.Int(-1)}, {{"output_type", UG_INT32}})};
+    });
+    if (GeneratesCode()) {
+      EXPECT_EQ(plan.find(op), std::string::npos) << plan;
+    }
+  }
+}
+
+// Its length leaves a part of a register, and of a thread's share.
+TEST_P(SmallTensors, InALongBatchTakeALaneEach) {
+  for (const int64_t batch : {101, 3001 / kStride}) {
+    const Lang::Block block = [](Lang l, In in) {
+      UG_Tensor* turned = l.Op("BatchMatMulV2", {in[0], l.Op("ExpandDims", {in[1], l.Int(-1)})});
+      UG_Tensor* shifted = l.Op("Roll", {turned, l.Int(1), l.Int(1)});
+      UG_Tensor* rows = l.Op("Sum", {l.Mul(l.Op("Sin", {shifted}), in[0]), l.Int(1)});
+      UG_Tensor* joined = l.Op("ConcatV2", {l.Mul(rows, in[2]), in[1], l.Int(1)});
+      // These three go across the examples.
+      return Tensors{l.Op("Cumsum", {joined, l.Int(0)}), Rolled(l, rows, 1),
+                     l.Op("Max", {joined, l.Int(0)})};
+    };
+    const Tensors inputs = {Random({batch, 3, 3}), Random({batch, 3}), Random({3})};
+    const std::string plan = ExpectAgreement(inputs, block);
+    if (GeneratesCode()) {
+      EXPECT_NE(plan.find("ScalarBatch"), std::string::npos) << plan;
+    }
+    if (GetParam() == UG_FLOAT64) ExpectAgreement(inputs, Derivative(block));
+  }
+}
+
 TEST_P(SmallTensors, AreFactorisedAndSolved) {
   for (int64_t n = 1; n <= 7; n += kStride) {
     SCOPED_TRACE(n);
