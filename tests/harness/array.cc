@@ -11,11 +11,11 @@
 namespace ug::harness {
 namespace {
 
-// Calls `visit` with a value of the type that holds an element of `dtype`.
+// Calls `visit` with a value of the type that holds an element of `dtype`, or a part of one.
 template <typename Visitor>
 auto Visit(UG_DataType dtype, Visitor visit) {
-  if (dtype == UG_FLOAT32) return visit(float{});
-  if (dtype == UG_FLOAT64) return visit(double{});
+  if (dtype == UG_FLOAT32 || dtype == UG_COMPLEX64) return visit(float{});
+  if (dtype == UG_FLOAT64 || dtype == UG_COMPLEX128) return visit(double{});
   if (dtype == UG_FLOAT16) return visit(Eigen::half{});
   if (dtype == UG_BFLOAT16) return visit(Eigen::bfloat16{});
   if (dtype == UG_INT8) return visit(int8_t{});
@@ -28,6 +28,8 @@ auto Visit(UG_DataType dtype, Visitor visit) {
   if (dtype == UG_UINT64) return visit(uint64_t{});
   throw std::invalid_argument(std::string("an array cannot hold ") + UG_DataTypeName(dtype));
 }
+
+int PartsOf(UG_DataType dtype) { return dtype == UG_COMPLEX64 || dtype == UG_COMPLEX128 ? 2 : 1; }
 
 std::string Describe(const Array& array) {
   return array.present() ? UG_DataTypeName(array.dtype) + ToString(array.shape) : "NULL";
@@ -42,7 +44,7 @@ bool Agree(double actual, double expected, Tolerance tolerance) {
 
 }  // namespace
 
-bool Array::is_float() const { return UG_DataTypeIsFloat(dtype) != 0; }
+bool Array::is_float() const { return UG_DataTypeIsFloat(dtype) != 0 || PartsOf(dtype) == 2; }
 
 int64_t CountOf(const Sizes& shape) {
   int64_t count = 1;
@@ -57,7 +59,7 @@ std::string ToString(const Sizes& shape) {
 }
 
 Array Filled(UG_DataType dtype, const Sizes& shape, double value) {
-  return {dtype, shape, std::vector<double>(CountOf(shape), value)};
+  return {dtype, shape, std::vector<double>(CountOf(shape) * PartsOf(dtype), value)};
 }
 
 UG_Tensor* NewTensor(UG_Context* ctx, const Array& array, UG_Status* status) {
@@ -77,7 +79,7 @@ Array ReadArray(const UG_Tensor* tensor, UG_Status* status) {
   for (int i = 0; i < UG_TensorRank(tensor); ++i) array.shape.push_back(UG_TensorDim(tensor, i));
   Visit(array.dtype, [&]<typename T>(T) {
     const auto* elements = static_cast<const T*>(data);
-    array.values.assign(elements, elements + CountOf(array.shape));
+    array.values.assign(elements, elements + CountOf(array.shape) * PartsOf(array.dtype));
   });
   return array;
 }

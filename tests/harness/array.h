@@ -21,7 +21,7 @@ inline constexpr UG_DataType kDenseDTypes[] = {
 struct Array {
   UG_DataType dtype = 0;  // 0 stands for a NULL tensor, such as an absent gradient.
   Sizes shape;
-  std::vector<double> values;  // Row-major.
+  std::vector<double> values;  // Row-major. A complex element is two.
 
   bool present() const { return dtype != 0; }
   bool is_float() const;

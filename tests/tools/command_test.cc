@@ -188,7 +188,7 @@ TEST_F(Command, BenchPrintsOneLineAndSavesAProfile) {
   EXPECT_GT(std::stod(line.substr(7)), 0);
   EXPECT_EQ(line.find('\n'), line.size() - 1);
   EXPECT_TRUE(Has(folder.Read("trace.json"), "\"square\""));
-  EXPECT_TRUE(Has(Unigrad(bench + "--fetch y --plan").err, "Fused(Mul, Square, AddV2)"));
+  EXPECT_TRUE(Has(Unigrad(bench + "--fetch y --plan").err, "plan run: 1 instructions"));
 }
 
 TEST_F(Command, ErrorsGoToStderrWithANonZeroExit) {

@@ -103,7 +103,7 @@ class Reads : public ApiTest {
     for (std::string line; std::getline(lines, line);) {
       const auto has = [&](const char* part) { return line.find(part) != std::string::npos; };
       if (line.starts_with("    ") && has("[300,500]") && !has("= Tensor") && !has("Slice ") &&
-          !has("= While") && !has("= If")) {
+          !has("= While") && !has("= _ScalarLoop") && !has("= If")) {
         dense += line + "\n";
       }
     }
@@ -165,6 +165,8 @@ TEST_F(Reads, ZerosLikeAListAndAddingThemShareItsElements) {
   T rows = Make(harness::Filled(UG_FLOAT64, {20'000, 2}, 1));
   T declared = l.Op("TensorListFromTensor", {rows, I32({1}, {2})});
   T undeclared = l.Op("TensorListFromTensor", {rows, l.Int(-1)});
+  // The first read of a list makes tensors of its rows.
+  for (T list : {declared, undeclared}) l.Op("TensorListLength", {list});
   const size_t before = UG_MemoryInUse();
   T zeros = l.Op("ZerosLike", {declared});
   const Tensors sums = {l.Op("AddN", {zeros, undeclared}), l.Op("AddN", {declared, zeros})};
