@@ -25,6 +25,26 @@ struct SparseRows {
   TensorRef elements;
 };
 
+// Finds where a number occurs in a list.
+class Occurrences {
+ public:
+  explicit Occurrences(const Dims& numbers) : numbers_(numbers), order_(numbers.size()) {
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::stable_sort(order_, {}, [&](int64_t i) { return numbers[i]; });
+  }
+
+  // In ascending order.
+  DimSpan Of(int64_t number) const {
+    const auto at = [&](int64_t i) { return numbers_[i]; };
+    const int64_t* first = std::ranges::lower_bound(order_, number, {}, at);
+    return {first, static_cast<size_t>(std::ranges::upper_bound(order_, number, {}, at) - first)};
+  }
+
+ private:
+  const Dims& numbers_;
+  Dims order_;
+};
+
 bool ComparesAllPairs(const Graph& graph, const Node& node) {
   if (!node.op.Is("Equal") || !IsStatic(graph, node)) return false;
   const Shape &result = graph.spec(node.outputs[0]).shape,
@@ -89,12 +109,10 @@ class SparseRewriter : public Emitter {
   }
 
   std::optional<SparseRows> Matches(const Dims& column, const Dims& row) {
-    Dims order(row.size()), positions;
-    std::iota(order.begin(), order.end(), 0);
-    const auto key = [&](int64_t j) { return row[j]; };
-    std::ranges::stable_sort(order, {}, key);
+    const Occurrences in_row(row);
+    Dims positions;
     for (size_t i = 0; i < column.size(); ++i) {
-      for (const int64_t j : std::ranges::equal_range(order, column[i], {}, key)) {
+      for (const int64_t j : in_row.Of(column[i])) {
         positions.push_back(static_cast<int64_t>(i * row.size()) + j);
       }
       if (positions.size() * kSparseFraction > column.size() * row.size()) return std::nullopt;
@@ -204,10 +222,7 @@ class SparseRewriter : public Emitter {
     std::vector<SparseRows> operands;
     const std::optional<Dims> sources = Sources(node, inputs, operands);
     if (!sources) return std::nullopt;
-    Dims order(sources->size());
-    std::iota(order.begin(), order.end(), 0);
-    const auto source_of = [&](int64_t j) { return (*sources)[j]; };
-    std::ranges::sort(order, {}, source_of);
+    const Occurrences copies(*sources);
 
     std::vector<Expr> rows = {Flat(Scalar(0, graph_.spec(node.outputs[0]).dtype))}, elements;
     std::vector<std::pair<int64_t, int64_t>> entries;  // A position, and which element goes there.
@@ -217,9 +232,8 @@ class SparseRewriter : public Emitter {
       rows.emplace_back(*this, operand.row);
       if (!operand.positions.empty()) elements.emplace_back(*this, operand.elements);
       for (const int64_t position : operand.positions) {
-        for (const int64_t j :
-             std::ranges::equal_range(order, start + position % width, {}, source_of)) {
-          entries.emplace_back(position / width * std::ssize(order) + j, element);
+        for (const int64_t j : copies.Of(start + position % width)) {
+          entries.emplace_back(position / width * std::ssize(*sources) + j, element);
         }
         ++element;
       }
