@@ -38,8 +38,8 @@ TEST_F(Import, GivesTensorFlowsComplexGradients) {
   UG_Context* graph = Load(Const("z", "dtype: DT_COMPLEX128" + Sized(2) + "dcomplex_val: [1, 2]") +
                            Node("y", "Square", {"z"}));
   UG_Context* scope = Own(UG_NewScope(graph, status));
-  UG_Tensor* z = UG_FindTensor(graph, "z", status);
-  UG_Tensor* y = UG_FindTensor(graph, "y", status);
+  UG_Tensor* z = UG_FindTensor(scope, "z", status);
+  UG_Tensor* y = UG_FindTensor(scope, "y", status);
   UG_Tensor* gradient = nullptr;
   UG_AddGradients(scope, &y, &z, 1, &z, 1, &gradient, status);
   UG_NameTensor(scope, gradient, "gradient", status);
