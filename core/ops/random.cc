@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include "core/context/batching.h"
 #include "core/context/op_builder.h"
+#include "core/ops/geometry/sizes.h"
 #include "core/ops/geometry/vectors.h"
 
 namespace ug {
@@ -12,13 +14,46 @@ Status CheckSeed(const Op& op, const Shape& seed) {
   return Unify(seed, Shape{2}) ? OkStatus() : op.Error("seed must have shape [2], but is ", seed);
 }
 
+// Each primitive has an internal twin for vmap, whose seeds, parameters and result have the same
+// further axes in front. Each seed gives the numbers that it gives alone.
+bool TakesManySeeds(const Op& op) { return op.type().starts_with('_'); }
+
 Status InferDraws(Inference& s, DType dtype) {
   UG_ASSIGN_OR_RETURN(Shape shape, s.AsShape(0));
-  UG_RETURN_IF_ERROR(CheckSeed(s.op(), s.shape(1)));
-  return s.Output(dtype, std::move(shape));
+  const Shape& seeds = s.shape(1);
+  if (!TakesManySeeds(s.op())) {
+    UG_RETURN_IF_ERROR(CheckSeed(s.op(), seeds));
+    return s.Output(dtype, std::move(shape));
+  }
+  if (!seeds.ranked() || !shape.ranked()) return s.Output(dtype, Shape::Unknown());
+  UG_RETURN_IF_ERROR(s.RequireRank(1, 2, kMaxRank));
+  UG_RETURN_IF_ERROR(CheckSeed(s.op(), Shape{seeds[-1]}));
+  return s.Output(dtype, Shape(Join(DimSpan(seeds.dims()).first(seeds.rank() - 1), shape.dims())));
+}
+
+void BatchDraws(Batching& b) {
+  if (b.batched(0) || !b.output_shape().ranked()) return b.Decline();
+  // The twin leaves it to the shape rule of one example to compare the parameters with the shape.
+  const bool compared = TakesManySeeds(b.op()) || b.num_inputs() == 2 || b.rank(2) == 0 ||
+                        (b.shape(2).known() && b.output_shape().known());
+  if (!compared) return b.Decline();
+  std::vector<Expr> inputs(b.num_inputs());
+  for (int i = 0; i < b.num_inputs(); ++i) inputs[i] = i == 0 ? b.input(i) : b.Stacked(i);
+  const std::string twin = (TakesManySeeds(b.op()) ? "" : "_") + b.op().type();
+  b.Run(Op(BuiltinOp(twin.c_str())).CopyAttrs(b.op()), inputs);
+}
+
+// Adds a primitive and its twin.
+void AddDraws(OpList& ops, const std::string& name, const char* summary,
+              void (*describe)(OpBuilder)) {
+  describe(ops.Add(name.c_str(), summary).BatchedBy(BatchDraws));
+  OpBuilder twin = ops.Add(("_" + name).c_str(), "The same for each of a stack of seeds.");
+  describe(twin.BatchedBy(BatchDraws));
+  twin.Wrapper("-");
 }
 
 Status InferIntsInRange(Inference& s) {
+  if (TakesManySeeds(s.op())) return InferDraws(s, s.dtype(2));
   for (const int i : {2, 3}) UG_RETURN_IF_ERROR(s.RequireRank(i, 0));
   UG_ASSIGN_OR_RETURN(const Shape shape, s.AsShape(0));
   const std::optional<int64_t> low = s.Int(2), high = s.Int(3);
@@ -33,11 +68,13 @@ OpBuilder Draws(OpBuilder op) {
 }
 
 void AddDistribution(OpList& ops, const char* name, const char* summary) {
-  Draws(ops.Add(name, summary))
-      .Attribute("dtype", DType::kFloat32)
-      .OneOf(kFloats)
-      .Wrapper("shape[], seed, dtype")
-      .Infer([](Inference& s) { return InferDraws(s, s.op().Type("dtype")); });
+  AddDraws(ops, name, summary, [](OpBuilder op) {
+    Draws(op)
+        .Attribute("dtype", DType::kFloat32)
+        .OneOf(kFloats)
+        .Wrapper("shape[], seed, dtype")
+        .Infer([](Inference& s) { return InferDraws(s, s.op().Type("dtype")); });
+  });
 }
 
 // How many different numbers a uniform float64 can be.
@@ -87,27 +124,34 @@ void AddIntegers(OpList& ops) {
       .Wrapper("shape[], seed, minval, maxval")
       .Composite(RandomIntegers);
 
-  Draws(ops.Add("StatelessRandomUniformInt",
-                "Integers in [minval, maxval), fixed by a seed of two integers. Each is minval "
-                "plus random bits modulo the width of the range."))
-      .Index("minval", "dtype")
-      .Index("maxval", "dtype")
-      .Wrapper("-")
-      .Infer(InferIntsInRange);
+  AddDraws(ops, "StatelessRandomUniformInt",
+           "Integers in [minval, maxval), fixed by a seed of two integers. Each is minval "
+           "plus random bits modulo the width of the range.",
+           [](OpBuilder op) {
+             Draws(op)
+                 .Index("minval", "dtype")
+                 .Index("maxval", "dtype")
+                 .Wrapper("-")
+                 .Partial(kIndices)
+                 .Infer(InferIntsInRange);
+           });
 
-  Draws(ops.Add("StatelessRandomUniformFullInt",
-                "Integers drawn evenly from all of a dtype, fixed by a seed of two integers."))
-      .Attribute("dtype", AttrKind::kType)
-      .OneOf(kIndices | DType::kUint32 | DType::kUint64)
-      .Wrapper("-")
-      .Infer([](Inference& s) { return InferDraws(s, s.op().Type("dtype")); });
+  AddDraws(ops, "StatelessRandomUniformFullInt",
+           "Integers drawn evenly from all of a dtype, fixed by a seed of two integers.",
+           [](OpBuilder op) {
+             Draws(op)
+                 .Attribute("dtype", AttrKind::kType)
+                 .OneOf(kIndices | DType::kUint32 | DType::kUint64)
+                 .Wrapper("-")
+                 .Infer([](Inference& s) { return InferDraws(s, s.op().Type("dtype")); });
+           });
 }
 
 // Input 2 has a parameter for each place along the last axes of the result.
 Status InferDrawsByParameter(Inference& s, DType dtype) {
   UG_ASSIGN_OR_RETURN(const Shape shape, s.AsShape(0));
   const Shape& given = s.shape(2);
-  if (shape.ranked() && given.ranked() &&
+  if (!TakesManySeeds(s.op()) && shape.ranked() && given.ranked() &&
       (given.rank() > shape.rank() ||
        !Unify(Shape(DimSpan(shape.dims()).last(given.rank())), given))) {
     return s.Error("shape is ", shape, ", which does not end with that of ", s.name(2), ", ",
@@ -134,32 +178,49 @@ Expr Categorical(Expansion& e) {
                              {{"out_type", DType::kInt64}});
 }
 
-void AddParametricDraws(OpList& ops) {
-  ops.Add("StatelessRandomGammaV2",
-          "Gamma numbers of scale 1, fixed by a seed of two integers. The shape must end with that "
-          "of alpha, and where alpha is not positive the number is NaN. Its gradient is that of "
-          "the quantile at which it lies.")
-      .Index("shape", "T")
+Expr GammaDrawGradient(Backward& b) {
+  Expr alpha = b.input(2);
+  const int stacked = b.input(1).rank() - 1;
+  for (int rank = alpha.rank(); stacked > 0 && rank < b.output().rank(); ++rank) {
+    alpha = ExpandDims(alpha, b.Int(stacked));
+  }
+  const Expr slope = Apply<"RandomGammaGrad">({alpha, b.output()});
+  const Expr sum = SumLike(Chain(b.upstream(), slope), alpha);
+  return stacked > 0 ? ReshapeLike(sum, b.input(2)) : sum;
+}
+
+void DescribeGammaDraws(OpBuilder op) {
+  op.Index("shape", "T")
       .Index("seed", "Tseed")
       .Input("alpha", kFloats, "dtype")
       .Output("output")
       .Wrapper("shape[], seed, alpha")
       .Infer([](Inference& s) { return InferDrawsByParameter(s, s.dtype(2)); })
-      .Gradient(InputAt(2) | kOutputs, [](Backward& b) {
-        const Expr slope = Apply<"RandomGammaGrad">({b.input(2), b.output()});
-        return SumLike(Chain(b.upstream(), slope), b.input(2));
-      });
+      .Gradient(InputAt(2) | kOutputs, GammaDrawGradient);
+}
 
-  Draws(
-      ops.Add("StatelessRandomPoisson",
-              "Poisson counts with the means lam, fixed by a seed of two integers. The shape must "
-              "end with that of lam. A mean that is negative or not finite is an error."))
+void DescribePoissonDraws(OpBuilder op) {
+  Draws(op)
       .Index("lam", "Rtype", kFloats | kIndices)
       .Attribute("dtype", DType::kInt64)
       .OneOf(kIndices | (kFloats - kNarrow))
       .Wrapper("shape[], seed, lam, dtype")
       .Partial(kFloats | kIndices)
       .Infer([](Inference& s) { return InferDrawsByParameter(s, s.op().Type("dtype")); });
+}
+
+void AddParametricDraws(OpList& ops) {
+  AddDraws(
+      ops, "StatelessRandomGammaV2",
+      "Gamma numbers of scale 1, fixed by a seed of two integers. The shape must end with that "
+      "of alpha, and where alpha is not positive the number is NaN. Its gradient is that of "
+      "the quantile at which it lies.",
+      DescribeGammaDraws);
+
+  AddDraws(ops, "StatelessRandomPoisson",
+           "Poisson counts with the means lam, fixed by a seed of two integers. The shape must "
+           "end with that of lam. A mean that is negative or not finite is an error.",
+           DescribePoissonDraws);
 
   ops.Add("StatelessRandomCategorical",
           "For each vector along the last axis of logits, num_samples int64 positions in it, drawn "

@@ -6,9 +6,11 @@
 #include "core/context/algebra.h"
 #include "core/context/narrow.h"
 #include "core/function/function.h"
+#include "core/graph/control_flow.h"
 #include "core/graph/ops/imported.h"
 #include "core/ops/geometry/list_shape.h"
 #include "core/ops/geometry/spectrum.h"
+#include "core/ops/geometry/vectors.h"
 #include "core/tensor/list.h"
 #include "formats/graphdef/export/node_writer.h"
 #include "formats/graphdef/export/stock_linalg.h"
@@ -115,6 +117,25 @@ Expr BroadcastFirst(Rewriting& e) {
   const Expr shape = ShapeOf(e.input(0) + e.input(1) + e.input(2));
   const auto spread = [&](int i) { return BroadcastTo(e.input(i), shape); };
   return e.as_is().Apply(e.Unnamed(), {spread(0), spread(1), spread(2)});
+}
+
+// TensorFlow's random ops take one seed, so those that vmap emits for many become a loop.
+Expr DrawSeedBySeed(Rewriting& e) {
+  const Expr seeds = e.input(1), shape = e.input(0);
+  const Expr axes = Plus(RankOf(seeds), -1), count = Extent(seeds, e.Int(0), axes);
+  Outputs rows, drawn;
+  for (int i = 1; i < e.num_inputs(); ++i) {
+    rows.push_back(Reshape(e.input(i), Joined({count, From(ShapeOf(e.input(i)), axes)})).ref());
+  }
+  const Op one = Op(BuiltinOp(e.op().type().c_str() + 1)).CopyAttrs(e.op());
+  const auto draw = [&](Context& inner, Inputs row, Outputs& results) {
+    TensorPointers operands = {shape.tensor()};
+    operands.insert(operands.end(), row.begin(), row.end());
+    return inner.Execute(one, operands, results);
+  };
+  if (!e.ok() || !e.Check(Scan(e.context(), draw, Borrow(rows), 0, {}, drawn))) return e.input(1);
+  return Reshape(Expr(e, drawn[0]),
+                 Joined({Before(ShapeOf(seeds), axes), IntsAs(shape, DType::kInt64)}));
 }
 
 // Outputs all the results itself.
@@ -280,6 +301,7 @@ Expr Rewrite(Rewriting& e) {
     if (!op.Is(workaround.op) || !workaround.applies(e)) continue;
     if (Expr result = workaround.rewrite(e); result || !e.outputs().empty()) return result;
   }
+  if (op.type().starts_with("_Stateless")) return DrawSeedBySeed(e);
   if (op.attr("padding").kind() == AttrKind::kString) {
     Expr empty = EmptyResult(e);
     return empty ? std::move(empty) : RewriteWindowOp(e, e.as_is());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <string>
 
 #include "backends/cpu/kernels/kernel.h"
 #include "backends/cpu/routines/casts.h"
@@ -59,36 +60,60 @@ Status OneHot(const KernelCall& call) {
   return OkStatus();
 }
 
-cpu::Seed SeedOf(const KernelCall& call) {
-  return {static_cast<uint64_t>(call.in(1).IntAt(0)), static_cast<uint64_t>(call.in(1).IntAt(1))};
+// Calls draw(k, seed, first, count) for seed k of input 1, and the part of the output that is its.
+template <typename Draw>
+void ForEachSeed(const KernelCall& call, Draw draw) {
+  const Tensor& seeds = call.in(1);
+  const int64_t many = seeds.size() / 2, count = call.out().size() / many;
+  for (int64_t k = 0; k < many && !ShouldStop(1); ++k) {
+    const cpu::Seed seed = {static_cast<uint64_t>(seeds.IntAt(2 * k)),
+                            static_cast<uint64_t>(seeds.IntAt(2 * k + 1))};
+    draw(k, seed, k * count, count);
+  }
 }
 
 Status RandomBits(const KernelCall& call) {
-  cpu::FillRandomBits(call.pool, SeedOf(call), call.out().bytes(), call.out().mutable_data());
+  const int64_t bytes = SizeOf(call.out().dtype());
+  ForEachSeed(call, [&](int64_t /*k*/, cpu::Seed seed, int64_t first, int64_t count) {
+    cpu::FillRandomBits(call.pool, seed, count * bytes, call.out().mutable_data() + first * bytes);
+  });
   return OkStatus();
 }
 
 // Unsigned, because the width of the range may not fit in the signed type.
 template <typename Unsigned>
 void FoldIntoRange(const KernelCall& call) {
-  const auto low = static_cast<Unsigned>(call.in(2).IntAt(0));
-  const Unsigned width = static_cast<Unsigned>(call.in(3).IntAt(0)) - low;
-  Unsigned* out = call.out().mutable_data<Unsigned>();
-  constexpr int64_t kRun = 4096, kCyclesPerDivision = 20;
-  const int64_t size = call.out().size();
-  for (int64_t begin = 0; begin < size; begin += kRun) {
-    const int64_t end = std::min(begin + kRun, size);
-    if (ShouldStop((end - begin) * kCyclesPerDivision)) return;
-    for (int64_t i = begin; i < end; ++i) out[i] = low + out[i] % width;
-  }
+  ForEachSeed(call, [&](int64_t k, cpu::Seed /*seed*/, int64_t first, int64_t count) {
+    const auto low = static_cast<Unsigned>(call.in(2).IntAt(k));
+    const Unsigned width = static_cast<Unsigned>(call.in(3).IntAt(k)) - low;
+    Unsigned* out = call.out().mutable_data<Unsigned>() + first;
+    constexpr int64_t kRun = 4096, kCyclesPerDivision = 20;
+    for (int64_t begin = 0; begin < count; begin += kRun) {
+      const int64_t end = std::min(begin + kRun, count);
+      if (ShouldStop((end - begin) * kCyclesPerDivision)) return;
+      for (int64_t i = begin; i < end; ++i) out[i] = low + out[i] % width;
+    }
+  });
 }
 
 Status RandomInts(const KernelCall& call) {
+  for (int64_t k = 0; k < call.in(2).size(); ++k) {
+    const int64_t low = call.in(2).IntAt(k), high = call.in(3).IntAt(k);
+    if (low < high) continue;
+    return call.op.Error("minval is ", low, ", but must be less than maxval, which is ", high);
+  }
   UG_RETURN_IF_ERROR(RandomBits(call));
   VisitDType<kIndices>(call.out().dtype(), [&]<typename T>(T /*type*/) {
     FoldIntoRange<std::make_unsigned_t<T>>(call);
   });
   return OkStatus();
+}
+
+template <typename T>
+void DrawFloats(const KernelCall& call, cpu::Distribution distribution, T* out) {
+  ForEachSeed(call, [&](int64_t /*k*/, cpu::Seed seed, int64_t first, int64_t count) {
+    cpu::FillRandom(call.pool, distribution, seed, count, out + first);
+  });
 }
 
 // As in TensorFlow, a narrow float is the float32 draw rounded. But a uniform one, which must stay
@@ -97,7 +122,7 @@ void DrawNarrow(const KernelCall& call, cpu::Distribution distribution) {
   Tensor& out = call.out();
   const Block block(out.size() * sizeof(float));
   auto* const draws = block.data<float>();
-  cpu::FillRandom(call.pool, distribution, SeedOf(call), out.size(), draws);
+  DrawFloats(call, distribution, draws);
   const auto shift =
       static_cast<float>(InfoOf(out.dtype()).epsilon() / InfoOf(DType::kFloat32).epsilon());
   for (int64_t i = 0; distribution == cpu::Distribution::kUniform && i < out.size(); ++i) {
@@ -108,14 +133,13 @@ void DrawNarrow(const KernelCall& call, cpu::Distribution distribution) {
 
 template <cpu::Distribution kDistribution>
 Status Random(const KernelCall& call) {
-  const cpu::Seed seed = SeedOf(call);
   Tensor& out = call.out();
   if (kNarrow.contains(out.dtype())) {
     DrawNarrow(call, kDistribution);
     return OkStatus();
   }
   VisitFloat(out.dtype(), [&]<typename T>(T /*type*/) {
-    cpu::FillRandom(call.pool, kDistribution, seed, out.size(), out.mutable_data<T>());
+    DrawFloats(call, kDistribution, out.mutable_data<T>());
   });
   return OkStatus();
 }
@@ -126,8 +150,11 @@ void DrawByParameters(const KernelCall& call, decltype(cpu::FillGamma) fill) {
   Tensor& out = call.out();
   const Block parameters(given.size() * sizeof(double)), draws(out.size() * sizeof(double));
   cpu::Convert(given.dtype(), DType::kFloat64, given.size(), given.data(), parameters.data());
-  fill(call.pool, SeedOf(call), absl::MakeConstSpan(parameters.data<double>(), given.size()),
-       out.size(), draws.data<double>());
+  const int64_t each = given.size() / (call.in(1).size() / 2);
+  ForEachSeed(call, [&](int64_t k, cpu::Seed seed, int64_t first, int64_t count) {
+    fill(call.pool, seed, absl::MakeConstSpan(parameters.data<double>() + k * each, each), count,
+         draws.data<double>() + first);
+  });
   cpu::Convert(DType::kFloat64, out.dtype(), out.size(), draws.data(), out.mutable_data());
 }
 
@@ -156,16 +183,20 @@ void AddCreationKernels(KernelTable& table) {
   table.Compute("OnesLike", FillLike<1>, kDense);
   table.Compute("Range", Range);
   table.Compute("OneHot", OneHot, kDense);
-  table.Compute("StatelessRandomUniform", Random<cpu::Distribution::kUniform>);
-  table.Compute("StatelessRandomNormal", Random<cpu::Distribution::kNormal>);
-  table.Compute("StatelessTruncatedNormal", Random<cpu::Distribution::kTruncatedNormal>);
-  table.Compute("StatelessRandomGammaV2", [](const KernelCall& call) {
+  const auto draws = [&](const std::string& op, Kernel::Compute compute) {
+    table.Compute(op.c_str(), compute);
+    table.Compute(("_" + op).c_str(), compute);
+  };
+  draws("StatelessRandomUniform", Random<cpu::Distribution::kUniform>);
+  draws("StatelessRandomNormal", Random<cpu::Distribution::kNormal>);
+  draws("StatelessTruncatedNormal", Random<cpu::Distribution::kTruncatedNormal>);
+  draws("StatelessRandomGammaV2", [](const KernelCall& call) {
     DrawByParameters(call, cpu::FillGamma);
     return OkStatus();
   });
-  table.Compute("StatelessRandomPoisson", RandomPoisson);
-  table.Compute("StatelessRandomUniformInt", RandomInts);
-  table.Compute("StatelessRandomUniformFullInt", RandomBits);
+  draws("StatelessRandomPoisson", RandomPoisson);
+  draws("StatelessRandomUniformInt", RandomInts);
+  draws("StatelessRandomUniformFullInt", RandomBits);
 }
 
 }  // namespace ug
