@@ -87,7 +87,9 @@ Status Expand(Context& context, const Op& op, Inputs inputs, Outputs& outputs) {
   UG_RETURN_IF_ERROR(op.def().infer ? Infer(op, inputs, inferred) : CheckSignature(op, inputs));
   // An expansion may read an input more than once. One that replays a graph counts the uses, but
   // takes a donated input over under a new identity, which a tape in between would not know.
-  const bool takes_over = op.CallsOut() && &context == &context.evaluator();
+  // A block update reads its input once, and must cost no more than the block.
+  const bool takes_over =
+      (op.CallsOut() || op.Is("_UpdateBlock")) && &context == &context.evaluator();
   for (Tensor* input : inputs) {
     if (input->donated() && !takes_over) input->set_donated(false);
   }

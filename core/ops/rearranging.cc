@@ -252,9 +252,8 @@ void AddBlockOps(OpList& ops) {
       .Index("start", "Tstart")
       .Output("output")
       .Composite([](Expansion& e) {
-        const Expr block = ShapeOf(e.input(1)), corner = Corner(e, e.input(2), block);
-        return Apply<"TensorStridedSliceUpdate">(
-            {e.input(0), corner, corner + block, OnesLike(block), e.input(1)});
+        const Expr corner = Corner(e, e.input(2), ShapeOf(e.input(1)));
+        return Apply<"_UpdateBlock">({e.input(0), corner, e.input(1)});
       });
 
   ops.Add("TensorScatterSub",

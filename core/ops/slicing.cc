@@ -94,7 +94,11 @@ void SliceGradient(Backward& b) {
   const Expr g = b.upstream();
   const Expr begin = IntsAs(b.input(1), DType::kInt64);
   std::optional<Dims> end = begin.Ints();
-  if (!end || !g.shape().known()) return AddToSlice(b, begin, begin + ShapeOf(g), OnesLike(begin));
+  if (!end || !g.shape().known()) {
+    Expr sum = b.TakeSum(0);
+    const Expr part = Slice(sum, begin, ShapeOf(g)) + g;
+    return b.Add(0, Apply<"_UpdateBlock">({std::move(sum), begin, part}));
+  }
   if (g.shape() == b.input().shape()) return b.Add(0, g);
   for (int i = 0; i < g.rank(); ++i) (*end)[i] += g.shape()[i];
   AddToSlice(b, begin, b.Ints(*end), b.Ints(Dims(g.rank(), 1)));
@@ -122,6 +126,12 @@ void SliceUpdateGradient(Backward& b) {
   if (b.wants(0)) {
     b.Add(0, b.Apply(UpdateOp(b.op()), {b.TakeUpstream(), begin, end, strides, ZerosLike(value)}));
   }
+}
+
+void BlockUpdateGradient(Backward& b) {
+  const Expr begin = b.input(1), block = b.input(2);
+  if (b.wants(2)) b.Add(2, Slice(b.upstream(), begin, ShapeOf(block)));
+  if (b.wants(0)) b.Add(0, Apply<"_UpdateBlock">({b.TakeUpstream(), begin, ZerosLike(block)}));
 }
 
 // Declares what follows the first input in StridedSlice and its kin.
@@ -175,6 +185,24 @@ void AddSlicingOps(OpList& ops) {
       .Gradients(kBounds, SliceUpdateGradient)
       .Routes(Routing::kSelects)
       .BatchedBy(BatchStridedSlice);
+
+  ops.Add("_UpdateBlock",
+          "The input with `block` in the place that Slice reads at begin. Unlike the bounds of a "
+          "strided slice, this tells vmap and a gradient the size wherever the block lies.")
+      .Input("input", kDense)
+      .Index("begin", "", DType::kInt64)
+      .Input("block", kDense)
+      .Output("output")
+      .Infer(SameAsInput)
+      .Composite([](Expansion& e) {
+        const Expr begin = e.input(1), sizes = ShapeOf(e.input(2));
+        return Apply<"TensorStridedSliceUpdate">(
+            {e.input(0), begin, begin + sizes, OnesLike(sizes), e.input(2)});
+      })
+      .Gradients(InputAt(1), BlockUpdateGradient)
+      .Routes(Routing::kSelects)
+      .Linear()
+      .BatchedBy(BatchBlockUpdate);
 
   WithBounds(ops.Add("StridedSliceGrad",
                      "Zeros of the given shape, with dy in the part that StridedSlice selects.")

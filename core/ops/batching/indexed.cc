@@ -61,7 +61,7 @@ void BatchSlice(Batching& b) {
     const Expr begin = Prepended(0, b.input(1));
     return b.Run(b.op(), {b.input(), begin, IntsAs(b.batch().InFront(b.input(2)), begin.dtype())});
   }
-  if (!b.IsPlain()) return b.Decline();
+  if (b.output_shape().size() <= 0) return b.Decline();
   // A gather for each axis. Where the block spans one, that only checks that it starts at 0.
   Expansion& e = b.Rewrite();
   const Dims& sizes = b.output_shape().dims();
@@ -94,6 +94,29 @@ void BatchStridedSlice(Batching& b) {
                               Prepended(1, b.input(3))};
   if (b.num_inputs() > 4) inputs.push_back(b.Aligned(4, view->shape.rank()));
   b.Run(op, inputs);
+}
+
+void BatchBlockUpdate(Batching& b) {
+  if (!b.batched(1)) return b.Run(b.op(), {b.Stacked(0), Prepended(0, b.input(1)), b.Stacked(2)});
+  const Shape &whole = b.shape(0), &block = b.shape(2);
+  if (whole.rank() != block.rank()) return b.Decline();
+  // A scatter of the rows along the last axes that the block spans.
+  int indexed = 0;
+  for (int axis = 0; axis < block.rank(); ++axis) {
+    if (whole[axis] != kUnknown && block[axis] > whole[axis]) return b.Decline();
+    if (whole[axis] == kUnknown || block[axis] != whole[axis]) indexed = axis + 1;
+  }
+  Expansion& e = b.Rewrite();
+  if (indexed == 0) return e.Output(Identity(e.input(2)));
+  const Expr count = e.Int(indexed), grid = Before(ShapeOf(e.input(2)), count);
+  std::vector<Expr> offsets(indexed);
+  for (int axis = 0; axis < indexed; ++axis) {
+    const Expr size = SizeAt(e.input(2), axis);
+    const Expr column = Reshape(Iota(size), Joined({size, e.Ints(Dims(indexed - 1 - axis, 1))}));
+    offsets[axis] = BroadcastTo(column, grid);
+  }
+  const Expr points = Apply<"Pack">(offsets, {{"axis", -1}}) + Before(e.input(1), count);
+  e.Output(Apply<"TensorScatterUpdate">({e.input(0), points, e.input(2)}));
 }
 
 void BatchGather(Batching& b) {

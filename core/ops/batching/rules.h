@@ -33,6 +33,7 @@ void BatchOneHot(Batching& b);
 
 void BatchSlice(Batching& b);
 void BatchStridedSlice(Batching& b);  // And its update.
+void BatchBlockUpdate(Batching& b);
 void BatchGather(Batching& b);
 void BatchGatherNd(Batching& b);
 void BatchScatterNd(Batching& b);
