@@ -25,6 +25,10 @@ struct Batched {
   TensorSpec example;
   bool basis = false;  // Example i is all zeros, but for a one as element i.
   bool empty = false;  // A shared list that is known to have no elements.
+  // If present, the examples are lists that are apart but *pooled*. `tensor` has the elements of
+  // all as its rows, and this has for each example its first row and its length. From one element
+  // of a list to the next there are as many rows as examples.
+  TensorRef places;
 };
 
 inline Batched SharedValue(TensorRef tensor) {

@@ -94,6 +94,10 @@ class Batcher::Rule final : public Batching {
         results().push_back(SharedValue(output.value));
       return OkStatus();
     }
+    if (op().Is("TensorListPopBack") && operands()[0].places) {
+      results() = PopPooled(*this, batch(), operands()[0]);
+      return status();
+    }
     const bool applies =
         !Subgraphs(op()).empty() || (std::ranges::all_of(operands(), SuitsRules) &&
                                      !std::ranges::all_of(operands(), &Batched::shared));

@@ -5,6 +5,8 @@
 
 #include "core/function/recent.h"
 #include "core/graph/control_flow.h"
+#include "core/ops/geometry/sizes.h"
+#include "core/ops/geometry/vectors.h"
 #include "core/transforms/batching/batcher.h"
 #include "core/transforms/batching/forms.h"
 #include "core/transforms/bodies.h"
@@ -50,8 +52,12 @@ StatusOr<Ref<const BatchedGraph>> TraceBatchedCall(Batching& b, const Graph& gra
                         form, like.spec()});
     }
     UG_RETURN_IF_ERROR(ReplayBatched(builder, b.batch(), graph, inputs, made->results));
-    for (Batched& result : made->results) outputs.push_back(std::move(result.tensor));
-    return OkStatus();
+    Emitter e(builder);
+    for (Batched& result : made->results) {
+      result = Unpooled(e, b.batch(), result);
+      outputs.push_back(std::move(result.tensor));
+    }
+    return e.status();
   };
   UG_ASSIGN_OR_RETURN(made->closure, TraceBody(b.context(), graph.name, {}, replay));
   return Ref<const BatchedGraph>(made);
@@ -72,11 +78,13 @@ Status CallBatched(Batching& b) {
   UG_ASSIGN_OR_RETURN(
       const Ref<const BatchedGraph> batched,
       eager ? graph.Attachment<BatchedGraphs>().recent.FindOrMake(serves, trace) : trace());
-  TensorPointers inputs;
-  for (const Batched& operand : b.operands()) inputs.push_back(operand.tensor.get());
-  Outputs outputs;
+  Outputs inputs, outputs;
+  for (const Batched& operand : b.operands()) {
+    inputs.push_back(Unpooled(b, b.batch(), operand).tensor);
+  }
+  UG_RETURN_IF_ERROR(b.status());
   UG_RETURN_IF_ERROR(context.Execute(Op(b.op()).Set("f", batched->closure.graph),
-                                     WithCaptures(inputs, batched->closure), outputs));
+                                     WithCaptures(Borrow(inputs), batched->closure), outputs));
   b.results() = batched->results;
   for (size_t k = 0; k < outputs.size(); ++k) b.results()[k].tensor = std::move(outputs[k]);
   return OkStatus();
@@ -98,8 +106,16 @@ bool TakesAnyOperands(const Graph& graph) {
   });
 }
 
-bool IsSharedOrStatic(const Batched& value) {
-  return value.shared() || (value.form == Form::kStacked && value.example.is_static());
+// Whether one example can be given the value of another.
+bool CanStandIn(const Batched& value) {
+  return value.shared() || value.places ||
+         (value.form == Form::kStacked && value.example.is_static());
+}
+
+int64_t CountUses(const Graph& graph, int value) {
+  int64_t count = std::ranges::count(graph.results, value);
+  for (const Node& node : graph.nodes) count += std::ranges::count(node.inputs, value);
+  return count;
 }
 
 // `chosen` for the examples of which `mask` holds, and `otherwise` for the rest.
@@ -113,13 +129,19 @@ Expr AnyExample(const Expr& mask) { return Apply<"Any">({mask, mask.emitter().In
 
 // Gives the examples that `mask` leaves out the values of the first that it holds of.
 void StandInForTheRest(const Expr& mask, BatchedValues& values) {
+  if (mask.shape().size() == 0) return;
   Emitter& e = mask.emitter();
   const Expr first = Apply<"ArgMax">({mask, e.Int(0)});
+  const auto replaced = [&](const TensorRef& tensor, int rank) {
+    const Expr x(e, tensor), model = GatherV2(StopGradient(x), first, e.Int(0));
+    return ChooseExamples(mask, x, model, rank).ref();
+  };
   for (Batched& value : values) {
-    if (value.shared()) continue;
-    const Expr x(e, value.tensor), model = GatherV2(StopGradient(x), first, e.Int(0));
-    value = {ChooseExamples(mask, x, model, value.example.shape.rank()).ref(), Form::kStacked,
-             value.example};
+    if (value.places) {
+      value.places = replaced(value.places, 1);
+    } else if (!value.shared() && value.example.dtype != DType::kVariant) {
+      value = {replaced(value.tensor, value.example.shape.rank()), Form::kStacked, value.example};
+    }
   }
 }
 
@@ -167,12 +189,20 @@ class BatchedLoop {
  private:
   const TensorSpec& Example(int i) const { return b_.inferred()[i].spec; }
 
+  // The variable for such a list is its places, since the rows stay as they are.
+  bool IsPopped(int i) const { return masked_ && b_.operands()[i].places; }
+
   // All the loop's operands, with `variables` for the carried ones.
   BatchedValues With(Inputs variables) const {
     BatchedValues all(b_.operands().begin(), b_.operands().end());
     for (size_t k = 0; k < carried_.size(); ++k) {
       const int i = carried_[k];
-      all[i] = {TensorRef(variables[k]), forms_[i], Example(i)};
+      if (IsPopped(i)) {
+        all[i].places = TensorRef(variables[k]);
+        all[i].example = Example(i);
+      } else {
+        all[i] = {TensorRef(variables[k]), forms_[i], Example(i)};
+      }
     }
     return all;
   }
@@ -181,7 +211,8 @@ class BatchedLoop {
   Status Variables(Context& context, absl::Span<const Batched> all, Outputs& variables) const {
     Emitter e(context);
     for (const int i : carried_) {
-      variables.push_back(InForm(e, b_.batch(), all[i], forms_[i], Example(i)).ref());
+      variables.push_back(IsPopped(i) ? all[i].places
+                                      : InForm(e, b_.batch(), all[i], forms_[i], Example(i)).ref());
     }
     return e.status();
   }
@@ -193,9 +224,28 @@ class BatchedLoop {
     return TraceBody(b_.context(), graph.name, specs, body);
   }
 
+  // Whether a trip applies `op` to list i, and the loop does nothing else with it.
+  bool OnlyApplies(Name op, int i) const {
+    const Node& node = body_.producer(body_.results[i]);
+    return node.op.Is(op) && node.inputs[0] == body_.parameters[i] &&
+           node.outputs[0] == body_.results[i] && CountUses(body_, body_.parameters[i]) == 1 &&
+           CountUses(body_, body_.results[i]) == 1 &&
+           CountUses(condition_, condition_.parameters[i]) == 0;
+  }
+
   bool CanMask() const {
-    return !IsStateful(b_.op()) && std::ranges::all_of(b_.operands(), IsSharedOrStatic) &&
-           std::ranges::all_of(carried_, [&](int i) { return Example(i).is_static(); });
+    for (int i = 0; i < b_.num_inputs(); ++i) {
+      const Batched& operand = b_.operands()[i];
+      const bool stays = IsInvariant(body_, i);
+      if (stays || Example(i).is_static()) {
+        if (!CanStandIn(operand)) return false;
+      } else if (!CanPool(Example(i)) || (operand.form == Form::kApart && !operand.places) ||
+                 !(operand.places ? OnlyApplies("TensorListPopBack", i)
+                                  : OnlyApplies("TensorListPushBack", i))) {
+        return false;
+      }
+    }
+    return !IsStateful(b_.op());
   }
 
   // Appends the mask of the examples that would go on from `values`.
@@ -207,9 +257,13 @@ class BatchedLoop {
     return e.status();
   }
 
-  // The last variable says which examples still run.
+  // The last variable says which examples still run. If lists grow, the one before it counts the
+  // trips that each example has sat out.
   Status EmitMasked() {
+    masked_ = true;
     for (const int i : carried_) forms_[i] = Form::kStacked;
+    const auto grows = [&](int i) { return !Example(i).is_static() && !IsPopped(i); };
+    const bool counts = std::ranges::any_of(carried_, grows);
     const auto test = [](Context& inner, Inputs variables, Outputs& outputs) {
       Emitter e(inner);
       outputs.push_back(AnyExample({e, variables.back()}).ref());
@@ -225,9 +279,14 @@ class BatchedLoop {
       }
       UG_RETURN_IF_ERROR(ReplayBatched(inner, b_.batch(), body_, operands, results));
       UG_RETURN_IF_ERROR(Variables(inner, results, outputs));
+      if (counts) {
+        const Expr idle = Cast(LogicalNot(running), DType::kInt64);
+        outputs.push_back((Expr(e, variables[carried_.size()]) + idle).ref());
+      }
       UG_RETURN_IF_ERROR(Test(inner, results, outputs));
       for (size_t k = 0; k < carried_.size(); ++k) {
-        const int rank = Example(carried_[k]).shape.rank();
+        if (grows(carried_[k])) continue;
+        const int rank = IsPopped(carried_[k]) ? 1 : Example(carried_[k]).shape.rank();
         outputs[k] = ChooseExamples(running, {e, outputs[k]}, {e, variables[k]}, rank).ref();
       }
       outputs.back() = LogicalAnd(running, Expr(e, outputs.back())).ref();
@@ -235,10 +294,16 @@ class BatchedLoop {
     };
     Outputs initial, final;
     UG_RETURN_IF_ERROR(Variables(b_.context(), b_.operands(), initial));
+    if (counts) initial.push_back(Fill(Vector({b_.size()}), b_.Int(0)).ref());
+    UG_RETURN_IF_ERROR(b_.status());
     UG_RETURN_IF_ERROR(Test(b_.context(), b_.operands(), initial));
     UG_RETURN_IF_ERROR(EmitWhile(b_.context(), test, step, Borrow(initial), final));
     b_.results() = With(Borrow(final));
-    return OkStatus();
+    for (const int i : carried_) {
+      Batched& result = b_.results()[i];
+      if (grows(i)) result = Pooled(b_.batch(), result, Example(i), {b_, final[carried_.size()]});
+    }
+    return b_.status();
   }
 
   Status EmitOneByOne() {
@@ -264,6 +329,7 @@ class BatchedLoop {
   const Graph& body_;
   const std::vector<int> carried_;
   std::vector<Form> forms_;
+  bool masked_ = false;
 };
 
 const Graph& BranchOf(const Op& op, bool then) {
@@ -304,7 +370,8 @@ Status BranchTogether(Batching& b) {
   return OkStatus();
 }
 
-// The results of one branch, stacked, which are right for the examples of `mask`.
+// The results of one branch, stacked, which are right for the examples of `mask`. A list is pooled,
+// and so is two tensors.
 Status RunBranchFor(Batching& b, const Expr& mask, const Graph& graph, Outputs& outputs) {
   const bool harmless = TakesAnyOperands(graph);
   const auto run = [&](Context& inner, Inputs /*none*/, Outputs& stacked) -> Status {
@@ -313,8 +380,15 @@ Status RunBranchFor(Batching& b, const Expr& mask, const Graph& graph, Outputs& 
     if (!harmless) StandInForTheRest({e, mask.tensor()}, operands);
     UG_RETURN_IF_ERROR(e.status());
     UG_RETURN_IF_ERROR(ReplayBatched(inner, b.batch(), graph, operands, results));
-    for (const Batched& result : results) {
-      stacked.push_back(InForm(e, b.batch(), result, Form::kStacked, result.example).ref());
+    for (size_t k = 0; k < results.size(); ++k) {
+      const Batched& result = results[k];
+      const TensorSpec& spec = b.inferred()[k].spec;
+      if (spec.is_static()) {
+        stacked.push_back(InForm(e, b.batch(), result, Form::kStacked, result.example).ref());
+        continue;
+      }
+      const Batched pooled = result.places ? result : Pooled(b.batch(), result, spec, e.Int(0));
+      stacked.insert(stacked.end(), {pooled.tensor, pooled.places});
     }
     return e.status();
   };
@@ -322,6 +396,12 @@ Status RunBranchFor(Batching& b, const Expr& mask, const Graph& graph, Outputs& 
   const auto skip = [&](Context& inner, Inputs /*none*/, Outputs& zeros) {
     Emitter e(inner);
     for (const InferredOutput& output : b.inferred()) {
+      if (output.spec.element) {
+        const TensorSpec& item = output.spec.element->value;
+        zeros.push_back(Fill(e.Ints(Join({0}, item.shape.dims())), e.Scalar(0, item.dtype)).ref());
+        zeros.push_back(Fill(b.batch().InFront(e.Ints({2})), e.Int(0)).ref());
+        continue;
+      }
       const Expr sizes = b.batch().InFront(e.Ints(output.spec.shape.dims()));
       zeros.push_back(Fill(sizes, e.Scalar(0, output.spec.dtype)).ref());
     }
@@ -330,6 +410,30 @@ Status RunBranchFor(Batching& b, const Expr& mask, const Graph& graph, Outputs& 
   const Expr needed = AnyExample(mask);
   UG_RETURN_IF_ERROR(b.status());
   return If(b.context(), *needed.tensor(), run, skip, {}, outputs);
+}
+
+// Whether the branches return tensors of known shapes, or new lists that can be pooled.
+StatusOr<bool> CanMergeBranches(Batching& b) {
+  const auto dense = [](const InferredOutput& output) { return output.spec.is_static(); };
+  if (std::ranges::all_of(b.inferred(), dense)) return true;
+  const auto fits = [&](const InferredOutput& output) {
+    return dense(output) || CanPool(output.spec);
+  };
+  const auto is_list = [](const Batched& value) { return value.example.dtype == DType::kVariant; };
+  if (!std::ranges::all_of(b.inferred(), fits) || std::ranges::any_of(b.operands(), is_list)) {
+    return false;
+  }
+  BatchedValues results;
+  const auto replay = [&](Context& inner, Inputs /*none*/, Outputs& /*unused*/) -> Status {
+    for (const bool then : {true, false}) {
+      UG_RETURN_IF_ERROR(ReplayBatched(inner, b.batch(), BranchOf(b.op(), then),
+                                       b.operands().subspan(1), results));
+    }
+    return OkStatus();
+  };
+  UG_RETURN_IF_ERROR(BeginTrace(b.context(), "If", {}, replay).status());
+  return std::ranges::all_of(
+      results, [](const Batched& result) { return result.form != Form::kApart || result.places; });
 }
 
 }  // namespace
@@ -343,19 +447,30 @@ void BatchIf(Batching& b) {
     b.Check(BranchTogether(b));
     return;
   }
-  const auto is_static = [](const InferredOutput& output) { return output.spec.is_static(); };
-  if (IsStateful(b.op()) || !std::ranges::all_of(b.operands(), IsSharedOrStatic) ||
-      !std::ranges::all_of(b.inferred(), is_static)) {
-    return b.Decline();
-  }
+  if (IsStateful(b.op()) || !std::ranges::all_of(b.operands(), CanStandIn)) return b.Decline();
+  const StatusOr<bool> merges = CanMergeBranches(b);
+  if (!b.Check(merges.status())) return;
+  if (!*merges) return b.Decline();
   const Expr mask = b.input(0);
   Outputs yes, no;
   if (!b.Check(RunBranchFor(b, mask, BranchOf(b.op(), true), yes)) ||
       !b.Check(RunBranchFor(b, LogicalNot(mask), BranchOf(b.op(), false), no))) {
     return;
   }
-  for (int k = 0; k < yes.size(); ++k) {
-    b.Output(ChooseExamples(mask, {b, yes[k]}, {b, no[k]}, b.output_shape(k).rank()));
+  size_t next = 0;
+  for (const InferredOutput& output : b.inferred()) {
+    const Expr first(b, yes[next]), second(b, no[next]);
+    ++next;
+    if (output.spec.is_static()) {
+      b.Output(ChooseExamples(mask, first, second, output.spec.shape.rank()));
+      continue;
+    }
+    const Expr later = Expr(b, no[next]) + Vector({SizeAt(first, 0), b.Int(0)});
+    b.results().push_back({.tensor = Apply<"ConcatV2">({first, second, b.Int(0)}).ref(),
+                           .form = Form::kApart,
+                           .example = output.spec,
+                           .places = ChooseExamples(mask, {b, yes[next]}, later, 1).ref()});
+    ++next;
   }
 }
 

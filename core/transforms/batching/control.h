@@ -3,7 +3,11 @@
 // Where a condition differs, all examples run a body together. One that should not is given the
 // operands of one that should, and its results are left out. So the body never sees values that it
 // would not have seen in a loop over the examples: it makes no NaN, indexes nothing and loops no
-// longer on their account. A body that has effects, or changes lists or shapes, does get that loop.
+// longer on their account. A body that has effects or changes shapes does get that loop.
+//
+// So does one that changes lists, except as a gradient does. A loop may push one element on each
+// trip: all examples then push, and each one's list ends where its own trips did. A branch may
+// return lists that it has made. Either gives pooled lists, which a loop or a branch may pop.
 
 #ifndef UNIGRAD_CORE_TRANSFORMS_BATCHING_CONTROL_H_
 #define UNIGRAD_CORE_TRANSFORMS_BATCHING_CONTROL_H_

@@ -76,6 +76,8 @@ void BatchCustomCall(Batching& b) {
   const Graph& graph = b.op().attr("f").As<Graph>();
   const int64_t num_inputs = b.op().Int("num_inputs"), num_results = b.op().Int("num_results");
   BatchedRun run{b.op(), b.batch(), {b.operands().begin(), b.operands().end()}, {}};
+  for (Batched& operand : run.operands) operand = Unpooled(b, run.batch, operand);
+  if (!b.ok()) return;
   Outputs residuals;
   const auto forward = [&](Context& inner, Inputs arguments, Outputs& results,
                            Ref<const Function>& backward) -> Status {
@@ -84,6 +86,7 @@ void BatchCustomCall(Batching& b) {
     Emitter e(inner);
     for (size_t k = 0; k < run.values.size(); ++k) {
       Batched& value = run.values[k];
+      value = Unpooled(e, run.batch, value);
       // Each example needs an upstream gradient of its own.
       if (k < num_results && value.shared()) {
         value = {InForm(e, run.batch, value, Form::kStacked, value.example).ref(), Form::kStacked,
@@ -95,7 +98,7 @@ void BatchCustomCall(Batching& b) {
     return e.status();
   };
   TensorPointers inputs;
-  for (int i = 0; i < num_inputs; ++i) inputs.push_back(b.input(i).tensor());
+  for (int i = 0; i < num_inputs; ++i) inputs.push_back(run.operands[i].tensor.get());
   Outputs outputs;
   if (!b.Check(EmitCustomCall(graph.name, forward, Residuals::kAny, b.context(), inputs, outputs,
                               &residuals))) {

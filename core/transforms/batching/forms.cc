@@ -5,6 +5,8 @@
 #include "core/graph/control_flow.h"
 #include "core/ops/geometry/broadcasting.h"
 #include "core/ops/geometry/list_shape.h"
+#include "core/ops/geometry/sizes.h"
+#include "core/ops/geometry/vectors.h"
 
 namespace ug {
 namespace {
@@ -67,6 +69,12 @@ Expr ExampleAt(const Batch& batch, const Batched& value, const Expr& index) {
   Emitter& e = index.emitter();
   Expr x(e, value.tensor);
   if (value.shared()) return x;
+  if (value.places) {
+    const Expr place = GatherV2(Expr(e, value.places), index, e.Int(0));
+    const Expr rows = Element(place, 0) + Iota(Element(place, 1)) * Expr(e, batch.size);
+    return Apply<"TensorListFromTensor">(
+        {GatherV2(x, rows, e.Int(0)), StatedShape(e, value.example.element->value)});
+  }
   if (value.form == Form::kApart) return ItemAt(x, index, value.example);
   if (x.dtype() != DType::kVariant) return GatherV2(x, index, e.Int(0));
   if (!value.example.element) return UnknownElements(e);
@@ -117,7 +125,7 @@ Status ScanExamples(Context& context, const Batch& batch, Body body,
 
 Expr InForm(Emitter& e, const Batch& batch, const Batched& value, Form form,
             const TensorSpec& example) {
-  if (value.form == form) return {e, value.tensor};
+  if (value.form == form && !value.places) return {e, value.tensor};
   if (form == Form::kApart) {
     const auto same = [](Context& /*inner*/, Inputs inputs, Outputs& outputs) {
       outputs.emplace_back(inputs[0]);
@@ -131,6 +139,44 @@ Expr InForm(Emitter& e, const Batch& batch, const Batched& value, Form form,
   return Apply<"TensorListStack">(
       {Expr(e, value.tensor), StatedShape(e, value.example)},
       {{"element_dtype", value.example.dtype}, {"num_elements", batch.known_size()}});
+}
+
+bool CanPool(const TensorSpec& list) {
+  return list.element && !HoldsNothing(list) && list.element->value.is_static() &&
+         list.element->value.shape.size() > 0;
+}
+
+Batched Pooled(const Batch& batch, const Batched& list, const TensorSpec& example,
+               const Expr& surplus) {
+  Emitter& e = surplus.emitter();
+  const TensorSpec& item = example.element->value;
+  const Expr stacked = InForm(e, batch, list, Form::kStacked, example), size(e, batch.size);
+  const Expr all = Apply<"TensorListStack">(
+      {stacked, IntsAs(batch.InFront(e.Ints(item.shape.dims())), DType::kInt32)},
+      {{"element_dtype", item.dtype}});
+  const Expr lengths = BroadcastTo(SizeAt(all, 0) - surplus, Vector({size}));
+  return {.tensor = Reshape(all, e.Ints(Join({-1}, item.shape.dims()))).ref(),
+          .form = Form::kApart,
+          .example = example,
+          .places = Apply<"Pack">({Iota(size), lengths}, {{"axis", 1}}).ref()};
+}
+
+Batched Unpooled(Emitter& e, const Batch& batch, const Batched& value) {
+  if (!value.places) return value;
+  return {InForm(e, batch, value, Form::kApart, value.example).ref(), Form::kApart, value.example};
+}
+
+std::vector<Batched> PopPooled(Emitter& e, const Batch& batch, const Batched& lists) {
+  const Expr places = Expr(e, lists.places) - e.Ints({0, 1}), across = e.Int(1);
+  const Expr first = GatherV2(places, e.Int(0), across), last = GatherV2(places, e.Int(1), across);
+  // An empty list has no row, and the gather fails.
+  const Expr rows = Select(Below(last, 0), last, first + last * Expr(e, batch.size));
+  Batched rest = lists;
+  rest.places = places.ref();
+  rest.example.length = kUnknown;
+  return {std::move(rest),
+          {GatherV2(Expr(e, lists.tensor), rows, e.Int(0)).ref(), Form::kStacked,
+           lists.example.element->value}};
 }
 
 Status LoopOverExamples(Context& context, const Batch& batch, Body body,

@@ -15,6 +15,16 @@ namespace ug {
 Expr InForm(Emitter& e, const Batch& batch, const Batched& value, Form form,
             const TensorSpec& example);
 
+// Whether lists of the spec can be pooled: see Batched::places.
+bool CanPool(const TensorSpec& list);
+// Pools a shared or stacked list. Each example's ends `surplus` elements before that does.
+Batched Pooled(const Batch& batch, const Batched& list, const TensorSpec& example,
+               const Expr& surplus);
+// The same value in one tensor.
+Batched Unpooled(Emitter& e, const Batch& batch, const Batched& value);
+// The lists without their last elements, and those elements.
+std::vector<Batched> PopPooled(Emitter& e, const Batch& batch, const Batched& lists);
+
 // Runs `body` on one example after another. It has an output for each of `specs`, which is stacked
 // if that is static and otherwise apart.
 Status LoopOverExamples(Context& context, const Batch& batch, Body body,

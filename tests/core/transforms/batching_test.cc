@@ -99,6 +99,55 @@ TEST_P(Batching, ABranchSeesOnlyTheExamplesThatTakeIt) {
   ExpectComposes(block, {9, 3});
 }
 
+// The gradient keeps tensors of this size in lists.
+TEST_P(Batching, ABranchKeepsResidualsForTheExamplesThatTakeIt) {
+  const Block block = [&](Lang l, In x) {
+    const auto wide = [&](Lang b, In v) {
+      T roots = b.Op("Sqrt", {b.Mul(v[0], F64({100}, Values(100, 0.5)))});
+      return Tensors{b.Sum(b.Op("Sin", {roots}))};
+    };
+    const auto negated = [&](Lang b, In v) { return wide(b, {b.Op("Neg", v)}); };
+    return l.If(l.Less(l.Real(0), x[0]), 1, x, wide, negated);
+  };
+  ExpectComposes(block, {-3, 0.5, 2});
+}
+
+TEST_P(Batching, AListEndsWithTheTripsOfItsExample) {
+  ExpectComposes(
+      [](Lang l, In x) {
+        const Tensors last = l.While(
+            {x[0], Reserved(l, 1)}, [](Lang b, In v) { return b.Less(b.Real(1), v[0]); },
+            [](Lang b, In v) {
+              T root = b.Op("Sqrt", {b.Add(v[0], b.Real(-1))});
+              return Tensors{root, b.Op("TensorListPushBack", {v[1], root})};
+            });
+        T all = l.Op("TensorListStack", {last[1], l.Int(-1)}, {{"element_dtype", UG_FLOAT64}});
+        return Tensors{l.Mul(x[0], l.Sum(l.Op("Cos", {all})))};
+      },
+      {0.5, 40, 3});
+}
+
+TEST_P(Batching, BlocksLieWhereEachExampleSays) {
+  ExpectComposes(
+      [&](Lang l, In x) {
+        T start = l.Op("Pack", {UG_Cast(l.c, x[0], UG_INT32, l.s), l.Int(1)});
+        T table = l.Mul(x[0], F64({3, 3}, {1, 2, 3, 4, 5, 6, 7, 8, 9}));
+        T block = l.Op("Sin", {l.Op("DynamicSlice", {table, start, I32({2}, {2, 1})})});
+        return Tensors{l.Sum(l.Mul(table, l.Op("DynamicUpdateSlice", {table, block, start})))};
+      },
+      {0.5, 7.5, -2.5});
+}
+
+TEST_P(Batching, EachSeedDrawsWhatItDoesAlone) {
+  ExpectComposes(
+      [&](Lang l, In x) {
+        T seed = l.Op("Pack", {UG_Cast(l.c, x[0], UG_INT32, l.s), l.Int(1)});
+        T draws = l.Op("StatelessRandomNormal", {I32({1}, {3}), seed}, {{"dtype", UG_FLOAT64}});
+        return Tensors{l.Sum(l.Op("Sin", {l.Mul(x[0], draws)}))};
+      },
+      {0.5, 7.5, -2.5});
+}
+
 TEST_P(Batching, ListsHoldSharedAndOwnElements) {
   const auto with_index = [](bool own) {
     return [=](Lang l, In x) {
