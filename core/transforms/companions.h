@@ -27,7 +27,7 @@ class Companions {
     const int64_t weight = kOverhead + (like.on_host() ? static_cast<int64_t>(like.bytes()) : 0);
     weight_ += weight;
     const Tensor* key = tensor.get();
-    entries_[key] = {std::move(tensor), std::move(companion), weight};
+    entries_.try_emplace(key).first->second = {std::move(tensor), std::move(companion), weight};
   }
 
   void Clear() { entries_.clear(); }

@@ -112,12 +112,6 @@ bool CanStandIn(const Batched& value) {
          (value.form == Form::kStacked && value.example.is_static());
 }
 
-int64_t CountUses(const Graph& graph, int value) {
-  int64_t count = std::ranges::count(graph.results, value);
-  for (const Node& node : graph.nodes) count += std::ranges::count(node.inputs, value);
-  return count;
-}
-
 // `chosen` for the examples of which `mask` holds, and `otherwise` for the rest.
 Expr ChooseExamples(const Expr& mask, const Expr& chosen, const Expr& otherwise, int rank) {
   Dims sizes(rank + 1, 1);
@@ -227,10 +221,10 @@ class BatchedLoop {
   // Whether a trip applies `op` to list i, and the loop does nothing else with it.
   bool OnlyApplies(Name op, int i) const {
     const Node& node = body_.producer(body_.results[i]);
+    const std::vector<int> uses = CountUses(body_);
     return node.op.Is(op) && node.inputs[0] == body_.parameters[i] &&
-           node.outputs[0] == body_.results[i] && CountUses(body_, body_.parameters[i]) == 1 &&
-           CountUses(body_, body_.results[i]) == 1 &&
-           CountUses(condition_, condition_.parameters[i]) == 0;
+           node.outputs[0] == body_.results[i] && uses[body_.parameters[i]] == 1 &&
+           uses[body_.results[i]] == 1 && CountUses(condition_)[condition_.parameters[i]] == 0;
   }
 
   bool CanMask() const {
