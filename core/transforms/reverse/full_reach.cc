@@ -16,7 +16,7 @@ bool StaysFull(const Node& node, const std::vector<bool>& full) {
   if (op.Is("AddV2")) return full[node.inputs[0]] || full[node.inputs[1]];
   const bool copies = op.def().routing == Routing::kMoves && op.def().bounds == BoundsOfInput;
   return (copies || (op.Is(OpKind::kReduction) && op.def().reduction == Reduction::kSum) ||
-          op.Is("Sign")) &&
+          op.Is("Sign") || op.Is("TensorScatterAdd")) &&
          full[node.inputs[0]];
 }
 
@@ -44,6 +44,11 @@ StatusOr<Ref<const Graph>> WithoutFullReaches(Context& context, const Graph& bac
   }
   const auto builder = New<GraphBuilder>(backward.name, context);
   const auto rewrite = [&](const Node& node, Inputs inputs, Outputs& outputs) -> Status {
+    // Ones would cost more than the slices that an update touches, and what it starts from will do.
+    if (node.op.def().updates() && StaysFull(node, values)) {
+      outputs.emplace_back(inputs[0]);
+      return OkStatus();
+    }
     UG_RETURN_IF_ERROR(builder->Execute(node.op, inputs, outputs));
     Emitter e(*builder);
     if (StaysFull(node, values)) outputs[0] = OnesLike({e, outputs[0]}).ref();
