@@ -245,8 +245,8 @@ TEST_F(RoundTrip, KeepsWhatTensorFlowsKernelsComputeOtherwise) {
        "int32[5](1,3,4,2,2) float32[1,3,2,2,2]"),
       "AvgPoolND ksize=[1,2,1] strides=[4,4,4] padding=SAME float32[1,4,4,3,1]",
       "ConvND strides=[4,3,2] padding=SAME float64[1,4,4,3,2] float64[1,3,2,2,2]",
-      "ConvGeneral strides=[1] padding=SAME computes=filter float64[1,0,2] float64[1,0,4] "
-      "int32[3](2,1,4)",
+      ("ConvGeneral strides=[1] padding=SAME computes=filter float64[1,0,2] float64[1,0,4] "
+       "int32[3](2,1,4)"),
       "Cast DstT=int32 float32[5](nan,inf,-inf,2147483648,-2.5)",
       "Cast DstT=uint8 float64[4](nan,256,-1,255.5)",
       "Round int32[2](3,-4)",
