@@ -100,13 +100,14 @@ void AddConstructors(OpList& ops) {
         if (!slice) return s.Error("tensor is ", whole, ", but element_shape is ", stated);
         return s.Output(TensorSpec::ListOf({s.dtype(0), *slice}, whole[0]));
       })
-      .Gradient(
-          kNothing,
-          [](Backward& b) {
-            const Expr x = b.input(0);
-            const Expr slice = Slice(ShapeOperand(x), b.Ints({1}), b.Ints({-1}));
-            return Apply<"TensorListStack">({b.upstream(), slice}, {{"element_dtype", x.dtype()}});
-          })
+      .Gradient(kNothing,
+                [](Backward& b) {
+                  const Expr x = b.input(0);
+                  const Expr slice = Slice(ShapeOperand(x), b.Ints({1}), b.Ints({-1}));
+                  return Apply<"TensorListStack">(
+                      {b.upstream(), slice},
+                      {{"element_dtype", x.dtype()}, {"num_elements", x.shape()[0]}});
+                })
       .Routes(Routing::kSelects)
       .Linear()
       .BatchedBy(BatchListFromTensor);
