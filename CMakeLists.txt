@@ -8,6 +8,7 @@ option(UNIGRAD_WERROR "Treat compiler warnings as errors" OFF)
 include(cmake/Compiler.cmake)
 include(cmake/Families.cmake)
 include(cmake/Instrumented.cmake)
+include(cmake/Pjrt.cmake)
 
 find_package(absl REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)

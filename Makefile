@@ -13,10 +13,23 @@ FUZZ_SECONDS ?= 600
 BUILD = build/$(PRESET)
 CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 
-# $(call build,SETUP_GOAL,CMAKE_TARGET)
-define build
+# The folder with PJRT's header and XLA's CPU plug-in, which the goals with `xla` below fetch.
+# `make install XLA_PACKAGE=` fetches nothing, and builds without the PJRT runtime.
+XLA_PACKAGE ?= $$(tools/xla-package)
+WITH_XLA = $(and $(filter xla,$(1)),$(XLA_PACKAGE))
+# Runs what follows on the plug-in that the environment names, or else on that one.
+ON_PLUGIN = UNIGRAD_PJRT_PLUGIN="$${UNIGRAD_PJRT_PLUGIN:-$(XLA_PACKAGE)/xla_cpu_pjrt.so}"
+
+# $(call configure,SETUP_GOALS)
+define configure
 	@tools/setup $(1)
-	@cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_ARGS)
+	@$(if $(WITH_XLA),xla=$(XLA_PACKAGE) &&) cmake --preset $(PRESET) --log-level=WARNING \
+	  $(if $(WITH_XLA),-DUNIGRAD_XLA_PACKAGE="$$xla") $(CMAKE_ARGS)
+endef
+
+# $(call build,SETUP_GOALS,CMAKE_TARGET)
+define build
+	$(call configure,$(1))
 	@cmake --build $(BUILD) --parallel $(JOBS) --target $(2)
 endef
 
@@ -28,7 +41,7 @@ all: ## Build the library and the command
 	$(call build,build,installable)
 
 test: ## Build everything and run the tests
-	$(call build,test,all)
+	$(call build,test xla,all)
 	$(CTEST) $(ARGS)
 
 sanitize: asan tsan ## Run both of the next two
@@ -54,8 +67,8 @@ coverage: ## Run the tests, and fail unless they reach 90% of the library's line
 	tools/coverage $(BUILD) $(CTEST)
 
 mnist: ## Train the example on Fashion-MNIST
-	$(call build,mnist,mnist)
-	$(BUILD)/bin/mnist $(ARGS)
+	$(call build,mnist $(if $(findstring mlir,$(ARGS)),xla),mnist)
+	$(if $(findstring mlir,$(ARGS)),$(ON_PLUGIN)) $(BUILD)/bin/mnist $(ARGS)
 
 bench: bench-workloads bench-science ## Run both benchmarks
 
@@ -85,9 +98,9 @@ generate: ## Rewrite the wrappers, the bindings' declarations and the reference;
 	$(call build,test,generate)
 	@cmake --build $(BUILD) --parallel $(JOBS) --target abi-baseline
 
+lint: override PRESET = release
 lint: ## Check formatting, includes, clang-tidy, ruff, mypy and clippy
-	@tools/setup lint
-	@cmake --preset release --log-level=WARNING $(CMAKE_ARGS)
+	$(call configure,lint xla)
 	@cmake --build build/release --target unigrad_schema
 	tools/lint $(ARGS)
 
@@ -96,11 +109,11 @@ format: ## Format the sources in place
 	tools/lint --fix $(ARGS)
 
 install: ## Install the headers, library, command, pkg-config file and CMake package under PREFIX
-	$(call build,build,installable)
+	$(call build,build $(if $(XLA_PACKAGE),xla),installable)
 	cmake --install $(BUILD) --prefix $(abspath $(PREFIX)) --strip
 
 deb: ## Make a Debian package of what install installs, in the build folder
-	$(call build,deb,installable)
+	$(call build,deb xla,installable)
 	cd $(BUILD) && cpack
 
 clean: ## Delete everything that was built

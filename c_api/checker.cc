@@ -6,6 +6,7 @@
 #include "c_api/checks.h"
 #include "core/checker/checker.h"
 #include "core/checker/probe.h"
+#include "core/function/tracing.h"
 
 struct UG_CheckOptions {
   ug::CheckOptions options;
@@ -26,8 +27,12 @@ static_assert(static_cast<int>(Outcome::kMismatch) == UG_CHECK_MISMATCH &&
 
 StatusOr<Ref<Context>> EvaluatorOf(const char* function, const UG_Context* ctx) {
   UG_RETURN_IF_ERROR(CheckContext(function, ctx));
-  if (ctx->context->trace() == nullptr) return Ref<Context>(&ctx->context->evaluator());
-  return InvalidArgument(function, ": the context is tracing, and so has no values to compare");
+  if (ctx->context->trace() != nullptr) {
+    return InvalidArgument(function, ": the context is tracing, and so has no values to compare");
+  }
+  Evaluator& evaluator = ctx->context->evaluator();
+  if (!evaluator.options().tensor_float_32) return Ref<Context>(&evaluator);
+  return Ref<Context>(evaluator.With({.full_precision = true}));
 }
 
 const Finding& Worst(const char* function, const UG_CheckReport* handle) {
@@ -49,10 +54,12 @@ UG_Tensor* UG_NumericalGradient(UG_Context* ctx, UG_Model model, void* user,
         NotNull("UG_NumericalGradient", {{"model", reinterpret_cast<void*>(model)}}));
     TensorPointers point;
     UG_RETURN_IF_ERROR(ReadTensors("UG_NumericalGradient", "inputs", inputs, num_inputs, point));
+    Initialize();
     const auto run = [&](Context& context, Inputs arguments, Outputs& outputs) {
       return RunModel(model, user, context, arguments, 1, outputs);
     };
-    const auto function = New<Function>("model", 1, run, use_function != 0);
+    const auto function =
+        New<Function>("model", 1, run, use_function != 0, DefaultTracingImplementation().runtime);
     const auto estimate = [&](Context& /*context*/, Outputs& results) -> Status {
       UG_ASSIGN_OR_RETURN(results.emplace_back(),
                           NumericalGradient(*evaluator, *function, point, input_index));

@@ -3,19 +3,16 @@
 #include <algorithm>
 
 #include "backends/eager/eager_context.h"
+#include "backends/pjrt/device.h"
 #include "c_api/callback.h"
 #include "c_api/checks.h"
 #include "c_api/handles.h"
+#include "c_api/options.h"
 #include "core/base/limits.h"
 #include "core/context/device.h"
 #include "core/graph/names.h"
 #include "core/transforms/reverse/tape.h"
 #include "unigrad/tape.h"
-
-struct UG_ContextOptions {
-  ug::EvaluatorOptions eager;
-};
-UG_TRACK_HANDLES(UG_ContextOptions);
 
 struct UG_Cancellation {
   const ug::Ref<ug::Cancellation> request = ug::New<ug::Cancellation>();
@@ -105,14 +102,18 @@ UG_Context* UG_WithDevice(UG_Context* parent, const char* device, UG_Status* sta
     UG_RETURN_IF_ERROR(NotNull("UG_WithDevice", {{"device", device}}));
     const std::optional<int> index = ParseDevice(device);
     if (!index) {
-      return InvalidArgument("UG_WithDevice: unknown device '", device,
-                             "'; devices are named /cpu:0, /cpu:1, ...");
+      return InvalidArgument(
+          "UG_WithDevice: unknown device '", device,
+          "'; devices are named /cpu:0, /cpu:1, ..., and a plug-in's /gpu:0 or /xla:0");
     }
     // A graph can run in any context, so for a trace only the run can tell.
-    const int count = parent->context->evaluator().options().devices;
-    if (parent->context->trace() == nullptr && *index >= count) {
+    const EvaluatorOptions& options = parent->context->evaluator().options();
+    const bool eager = parent->context->trace() == nullptr;
+    if (eager && IsPluginDevice(*index)) {
+      UG_RETURN_IF_ERROR(pjrt::FindDevice(options, *index).status());
+    } else if (eager && *index >= options.devices) {
       return InvalidArgument("UG_WithDevice: unknown device '", device, "'; the context has ",
-                             count);
+                             options.devices);
     }
     UG_Context* child = NewChild(parent, WithDevice(*parent->context, *index));
     child->device = child->tape_device = *index;

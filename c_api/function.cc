@@ -1,9 +1,10 @@
 #include "unigrad/function.h"
 
-#include "backends/eager/eager_context.h"
 #include "backends/eager/graph_calls.h"
 #include "c_api/callback.h"
+#include "c_api/exporting.h"
 #include "c_api/results.h"
+#include "c_api/taking.h"
 #include "core/base/limits.h"
 #include "core/function/call.h"
 #include "core/function/function.h"
@@ -104,6 +105,44 @@ UG_Function* NewVariadic(const char* caller, const char* name, const char* imple
   });
 }
 
+UG_Code Call(const char* caller, UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
+             int32_t num_inputs, const Taking* taking, UG_Tensor** outputs, int32_t num_outputs,
+             UG_Status* status) {
+  Clear(outputs, num_outputs);
+  return Guard(status, [&]() -> Status {
+    UG_RETURN_IF_ERROR(CheckContext(caller, ctx));
+    UG_RETURN_IF_ERROR(
+        CheckApart(caller, {"outputs", outputs, num_outputs}, {{"inputs", inputs, num_inputs}}));
+    UG_RETURN_IF_ERROR(CheckOutputs(caller, "function", function, outputs, num_outputs));
+    TensorPointers arguments;
+    UG_RETURN_IF_ERROR(ReadTensors(caller, "inputs", inputs, num_inputs, arguments));
+    Donation donation;
+    if (taking != nullptr) UG_RETURN_IF_ERROR(taking->Offer(caller, arguments, donation));
+    return RunAndGive(caller, ctx, outputs, [&](Context& context, Outputs& results) {
+      const Ref<const Function> callee(Unwrap(function));
+      UG_RETURN_IF_ERROR(callee->Call(context, arguments, results));
+      return CheckCount(caller, "function", *callee, results.size(), num_outputs);
+    });
+  });
+}
+
+UG_Results* CallVariadic(const char* caller, UG_Context* ctx, UG_Function* function,
+                         UG_Tensor* const* inputs, int32_t num_inputs, const Taking* taking,
+                         UG_Status* status) {
+  return GuardNew<UG_Results>(status, [&]() -> StatusOr<UG_Results*> {
+    UG_RETURN_IF_ERROR(CheckContext(caller, ctx));
+    UG_RETURN_IF_ERROR(NotNull(caller, {{"function", function}}));
+    TensorPointers arguments;
+    UG_RETURN_IF_ERROR(ReadTensors(caller, "inputs", inputs, num_inputs, arguments));
+    Donation donation;
+    if (taking != nullptr) UG_RETURN_IF_ERROR(taking->Offer(caller, arguments, donation));
+    return RunForResults(caller, ctx, [&](Context& context, UG_Results& results) {
+      return Ref<const Function>(Unwrap(function))
+          ->Call(context, arguments, results.tensors, &results.note);
+    });
+  });
+}
+
 }  // namespace
 
 extern "C" {
@@ -162,34 +201,26 @@ UG_Function* UG_WithKey(UG_Function* function, const void* key, size_t key_bytes
 
 UG_Code UG_Call(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
                 int32_t num_inputs, UG_Tensor** outputs, int32_t num_outputs, UG_Status* status) {
-  Clear(outputs, num_outputs);
-  return Guard(status, [&]() -> Status {
-    UG_RETURN_IF_ERROR(CheckContext("UG_Call", ctx));
-    UG_RETURN_IF_ERROR(
-        CheckApart("UG_Call", {"outputs", outputs, num_outputs}, {{"inputs", inputs, num_inputs}}));
-    UG_RETURN_IF_ERROR(CheckOutputs("UG_Call", "function", function, outputs, num_outputs));
-    TensorPointers arguments;
-    UG_RETURN_IF_ERROR(ReadTensors("UG_Call", "inputs", inputs, num_inputs, arguments));
-    return RunAndGive("UG_Call", ctx, outputs, [&](Context& context, Outputs& results) {
-      const Ref<const Function> callee(Unwrap(function));
-      UG_RETURN_IF_ERROR(callee->Call(context, arguments, results));
-      return CheckCount("UG_Call", "function", *callee, results.size(), num_outputs);
-    });
-  });
+  return Call(__func__, ctx, function, inputs, num_inputs, nullptr, outputs, num_outputs, status);
+}
+
+UG_Code UG_CallTaking(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
+                      int32_t num_inputs, const int32_t* taken, int32_t num_taken,
+                      UG_Tensor** outputs, int32_t num_outputs, UG_Status* status) {
+  const Taking taking(inputs, num_inputs, taken, num_taken);
+  return Call(__func__, ctx, function, inputs, num_inputs, &taking, outputs, num_outputs, status);
 }
 
 UG_Results* UG_CallVariadic(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
                             int32_t num_inputs, UG_Status* status) {
-  return GuardNew<UG_Results>(status, [&]() -> StatusOr<UG_Results*> {
-    UG_RETURN_IF_ERROR(CheckContext("UG_CallVariadic", ctx));
-    UG_RETURN_IF_ERROR(NotNull("UG_CallVariadic", {{"function", function}}));
-    TensorPointers arguments;
-    UG_RETURN_IF_ERROR(ReadTensors("UG_CallVariadic", "inputs", inputs, num_inputs, arguments));
-    return RunForResults("UG_CallVariadic", ctx, [&](Context& context, UG_Results& results) {
-      return Ref<const Function>(Unwrap(function))
-          ->Call(context, arguments, results.tensors, &results.note);
-    });
-  });
+  return CallVariadic(__func__, ctx, function, inputs, num_inputs, nullptr, status);
+}
+
+UG_Results* UG_CallVariadicTaking(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
+                                  int32_t num_inputs, const int32_t* taken, int32_t num_taken,
+                                  UG_Status* status) {
+  const Taking taking(inputs, num_inputs, taken, num_taken);
+  return CallVariadic(__func__, ctx, function, inputs, num_inputs, &taking, status);
 }
 
 UG_Buffer* UG_DescribePlan(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
@@ -202,8 +233,9 @@ UG_Buffer* UG_DescribePlan(UG_Context* ctx, UG_Function* function, UG_Tensor* co
     const Ref<UG_Context> alive(ctx);  // The model may delete it.
     const Ref<const Function> callee(Unwrap(function));
     UG_ASSIGN_OR_RETURN(const Closure closure, callee->Trace(*ctx->context, SpecsOf(arguments)));
-    UG_ASSIGN_OR_RETURN(std::string text, DescribeCall(ctx->context->evaluator(),
-                                                       CallOf(closure.graph, callee->runtime()),
+    Op call = CallOf(closure.graph, callee->runtime());
+    call.set_device(ctx->device);
+    UG_ASSIGN_OR_RETURN(std::string text, DescribeCall(ctx->context->evaluator(), call,
                                                        WithCaptures(arguments, closure)));
     return new UG_Buffer{std::move(text)};
   });
@@ -235,8 +267,7 @@ UG_Context* UG_NewTracingContext(const char* function_name, const char* implemen
     if (implementation_or_null != nullptr && !chosen->traces) {
       return InvalidArgument("UG_NewTracingContext: '", chosen->name, "' builds no graph");
     }
-    Ref<GraphBuilder> builder =
-        New<GraphBuilder>(function_name, *New<EagerContext>(EvaluatorOptions{.threads = 1}));
+    Ref<GraphBuilder> builder = New<GraphBuilder>(function_name, *NewEvaluator());
     builder->NameNodes();
     UG_Context* const handle = NewChild(nullptr, std::move(builder), UG_Context::Kind::kTracing);
     handle->runtime = chosen->runtime;

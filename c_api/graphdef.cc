@@ -5,10 +5,10 @@
 #include <memory>
 
 #include "absl/strings/str_replace.h"
-#include "backends/eager/eager_context.h"
 #include "c_api/checks.h"
+#include "c_api/exporting.h"
 #include "c_api/handles.h"
-#include "core/function/function.h"
+#include "core/function/tracing.h"
 #include "core/graph/unsupported.h"
 #include "formats/graphdef/export/export.h"
 #include "formats/graphdef/format/codec.h"
@@ -21,8 +21,6 @@
 
 namespace ug::c {
 namespace {
-
-Ref<Evaluator> NewEvaluator() { return New<EagerContext>(EvaluatorOptions{.threads = 1}); }
 
 Status Within(const std::string& place, const Status& error) {
   return {error.code(), Message(place, ": ", error.message())};
@@ -56,7 +54,10 @@ StatusOr<UG_Context*> Import(const char* place, const std::string& name, std::st
   if (widen) graphdef::WidenConstants(*graph);
   StatusOr<Ref<GraphBuilder>> builder = graphdef::Import(*graph, name, *NewEvaluator());
   if (!builder.ok()) return Within(place, builder.status());
-  return NewChild(nullptr, *std::move(builder), UG_Context::Kind::kTracing);
+  UG_Context* const graph_handle =
+      NewChild(nullptr, *std::move(builder), UG_Context::Kind::kTracing);
+  graph_handle->runtime = DefaultTracingImplementation().runtime;
+  return graph_handle;
 }
 
 // Text from a file, without the characters that end a field or a line.
@@ -99,18 +100,9 @@ UG_Buffer* UG_ExportFunction(UG_Function* function, UG_Tensor* const* inputs, in
                              uint32_t flags, UG_Buffer** notes_or_null, UG_Status* status) {
   return Export(
       "UG_ExportFunction", flags, notes_or_null, status, [&]() -> StatusOr<graphdef::Exported> {
-        UG_RETURN_IF_ERROR(NotNull("UG_ExportFunction", {{"function", function}}));
-        TensorPointers examples;
-        UG_RETURN_IF_ERROR(
-            ReadTensors("UG_ExportFunction", "inputs", inputs, num_inputs, examples));
-        std::vector<TensorSpec> signature = SpecsOf(examples);
-        if (const Closure* fixed = Unwrap(function)->fixed(); fixed != nullptr && num_inputs == 0) {
-          signature = ParameterSpecs(*fixed->graph);
-          signature.resize(signature.size() - fixed->captures.size());
-        }
-        const Ref<Evaluator> evaluator = NewEvaluator();
-        UG_ASSIGN_OR_RETURN(const Closure closure, Unwrap(function)->Trace(*evaluator, signature));
-        return graphdef::ExportFunction(closure, signature, *evaluator);
+        UG_ASSIGN_OR_RETURN(const ExportedTrace traced,
+                            TraceForExport("UG_ExportFunction", function, inputs, num_inputs));
+        return graphdef::ExportFunction(traced.closure, traced.signature, *traced.evaluator);
       });
 }
 
@@ -119,7 +111,7 @@ UG_Buffer* UG_ExportGraph(const UG_Context* graph, uint32_t flags, UG_Buffer** n
   return Export(
       "UG_ExportGraph", flags, notes_or_null, status, [&]() -> StatusOr<graphdef::Exported> {
         UG_ASSIGN_OR_RETURN(GraphBuilder* const builder, GraphOf("UG_ExportGraph", graph));
-        return graphdef::ExportGraph(builder->graph(), builder->evaluator());
+        return graphdef::ExportGraph(*builder);
       });
 }
 

@@ -1,5 +1,6 @@
 #include "c_api/handles.h"
 
+#include "backends/pjrt/runtime.h"
 #include "core/base/exhausted.h"
 #include "core/base/limits.h"
 #include "core/function/function.h"
@@ -76,6 +77,8 @@ void Initialize() {
     const auto& graphdef = *new TracingImplementation{.name = "graphdef", .traces = true};
     RegisterTracingImplementation("graphdef", graphdef);
     RegisterTracingImplementation("graphdef-tracing", graphdef);
+    RegisterTracingImplementation(
+        "mlir", *new TracingImplementation{.name = "mlir", .runtime = &pjrt::AnyDeviceRuntime()});
     RegisterTracingImplementation("eager",
                                   *new TracingImplementation{.name = "eager", .traces = false});
     return true;

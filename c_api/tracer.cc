@@ -33,7 +33,7 @@ class Tracer final : public Runtime {
       : implementation{.name = name, .runtime = this}, table(callbacks), user(std::move(pointer)) {}
 
   StatusOr<bool> Keeps(const Op& op, Inputs inputs) const override;
-  StatusOr<Ref<const Executable>> Compile(GraphRef graph) const override;
+  StatusOr<Ref<const Executable>> Compile(GraphRef graph, Evaluator& evaluator) const override;
 
   const TracingImplementation implementation;
   const UG_Tracer table;
@@ -119,7 +119,7 @@ StatusOr<bool> Tracer::Keeps(const Op& op, Inputs inputs) const {
   return kept != 0;
 }
 
-StatusOr<Ref<const Executable>> Tracer::Compile(GraphRef graph) const {
+StatusOr<Ref<const Executable>> Tracer::Compile(GraphRef graph, Evaluator& /*evaluator*/) const {
   const CallLevel level;
   UG_RETURN_IF_ERROR(level.Check(graph->name));
   Ref<TracerProgram> program = New<TracerProgram>(*this, std::move(graph));

@@ -18,7 +18,7 @@ endif()
 include(cmake/EagerPath.cmake)
 
 # These work on a graph or a check once, beside many runs of it.
-set(cold "^(backends/cpu/jit|core/checker|formats/(graphdef|import))$")
+set(cold "^(backends/(cpu/jit|stablehlo)|core/checker|formats/(graphdef|import))$")
 # These hold the loops over elements.
 set(hot "^backends/cpu/(fusion|linalg|routines|scalar|simd)$")
 

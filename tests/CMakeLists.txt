@@ -1,5 +1,10 @@
 find_package(GTest REQUIRED)
 
+# What the "mlir" mode is tested on. The sanitizers would report on its insides.
+if(UNIGRAD_XLA_PACKAGE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT UNIGRAD_SANITIZE)
+  set(xla_plugin ${UNIGRAD_XLA_PACKAGE}/xla_cpu_pjrt.so)
+endif()
+
 # What the tests, the benchmarks and the conformance runner share.
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cc)
 add_library(unigrad_harness STATIC ${sources})
@@ -40,7 +45,8 @@ endif()
 set_source_files_properties(support/folder.cc PROPERTIES
   COMPILE_DEFINITIONS UNIGRAD_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 set_source_files_properties(support/fixture.cc PROPERTIES
-  COMPILE_DEFINITIONS UNIGRAD_PLUGINS="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+  COMPILE_DEFINITIONS
+  "UNIGRAD_PLUGINS=\"${CMAKE_LIBRARY_OUTPUT_DIRECTORY}\";UNIGRAD_XLA_PLUGIN=\"${xla_plugin}\"")
 
 function(unigrad_use_test_support target)
   add_dependencies(${target} example_plugins)
@@ -74,11 +80,11 @@ endfunction()
 
 unigrad_add_test(cpu_dense_test SOURCES backends/cpu/dense/*.cc LIBRARIES unigrad_cpu EACH_ISA)
 unigrad_add_test(cpu_vector_test SOURCES backends/cpu/vector/*.cc LIBRARIES unigrad_cpu EACH_ISA)
-unigrad_add_test(storage_test SOURCES core/storage/*.cc LIBRARIES unigrad_runtime)
+unigrad_add_test(runtime_test SOURCES core/storage/*.cc backends/stablehlo/*.cc LIBRARIES unigrad_runtime)
 
 # Through the public header. A folder is one program, so a new test is only a new file.
 foreach(folder c_api core/transforms core/checker core/graph core/tensor core/training
-        backends/eager formats/graphdef tools)
+        backends/eager backends/pjrt formats/graphdef tools)
   get_filename_component(name ${folder} NAME)
   unigrad_add_test(${name}_test SOURCES ${folder}/*.cc LIBRARIES unigrad_test_support)
 endforeach()
@@ -89,13 +95,14 @@ add_dependencies(tools_test unigrad_command)
 add_subdirectory(c_api)
 unigrad_add_test(ops_test SOURCES core/ops/*_test.cc LIBRARIES unigrad_test_support EACH_ISA)
 
-# The op table also drives the tests of export.
+# The op table also drives the tests of export and of the lowerings.
 file(GLOB sources CONFIGURE_DEPENDS core/ops/*.cc)
 list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
 add_library(unigrad_op_rows OBJECT ${sources})
 unigrad_use_test_support(unigrad_op_rows)
 target_link_libraries(ops_test PRIVATE unigrad_op_rows)
 target_link_libraries(graphdef_test PRIVATE unigrad_op_rows)
+target_link_libraries(pjrt_test PRIVATE unigrad_op_rows)
 # These two do loop over every element of every row.
 set_source_files_properties(core/ops/rows.cc core/ops/table_test.cc
   PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)

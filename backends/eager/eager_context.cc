@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/cpu/compiler/runtime.h"
 #include "backends/cpu/kernels/elementwise.h"
 #include "backends/cpu/kernels/interruptible.h"
 #include "backends/cpu/kernels/kernel.h"
 #include "backends/eager/graph_calls.h"
+#include "backends/pjrt/single_op.h"
 #include "core/context/complex.h"
 #include "core/context/device.h"
 #include "core/context/expr.h"
@@ -47,8 +47,6 @@ Ref<Evaluator> EagerContext::With(RunControl control) {
   return New<EagerContext>(*this, std::move(control));
 }
 
-const Runtime& EagerContext::runtime() const { return CpuRuntime(); }
-
 Status EagerContext::RequireDevice(const std::string& user, int device) const {
   if (device < options().devices) return OkStatus();
   return InvalidArgument(user, ": there is no device ", DeviceName(device), "; the context has ",
@@ -56,6 +54,7 @@ Status EagerContext::RequireDevice(const std::string& user, int device) const {
 }
 
 Status EagerContext::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
+  bool on_device = false;
   for (const Tensor* input : inputs) {
     if (input->on_host()) [[likely]]
       continue;
@@ -63,9 +62,10 @@ Status EagerContext::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
     if (input->storage() == nullptr) {
       return absl::InternalError(Message(op.type(), ": reads a tensor that the tape did not keep"));
     }
-    // A runtime takes its arguments from wherever they are.
-    if (!op.def().runs_graph()) return ExecuteFetched(op, inputs, outputs);
+    on_device = true;
   }
+  if (on_device || IsPluginDevice(op.device())) [[unlikely]]
+    return ExecuteAway(op, inputs, outputs);
   if (op.def().elementwise() && op.device() == kAnyDevice && !interruptible() &&
       !options().check_numerics) {
     if (TensorRef result = TrySmallElementwise(op.def(), inputs)) {
@@ -83,10 +83,18 @@ Status EagerContext::Execute(const Op& op, Inputs inputs, Outputs& outputs) {
   return CheckNumerics(op, outputs);
 }
 
-Status EagerContext::ExecuteFetched(const Op& op, Inputs inputs, Outputs& outputs) {
-  Outputs fetched(inputs.begin(), inputs.end());
-  for (TensorRef& input : fetched) UG_RETURN_IF_ERROR(BringToHost(input));
-  return Execute(op, Borrow(fetched), outputs);
+Status EagerContext::ExecuteAway(const Op& op, Inputs inputs, Outputs& outputs) {
+  if (IsHostDevice(op.device())) return ExecuteOnHost(*this, op, inputs, outputs);
+  if (interruptible()) UG_RETURN_IF_ERROR(Poll());
+  if (op.def().runs_graph()) return RunGraph(*this, op, inputs, outputs);
+  UG_ASSIGN_OR_RETURN(pjrt::Device* const device, op.device() == kAnyDevice
+                                                      ? pjrt::DeviceOf(inputs)
+                                                      : pjrt::FindDevice(options(), op.device()));
+  Op here = op;
+  here.set_device(kAnyDevice);
+  // Only on the host can a result be checked, or an op be timed.
+  if (device == nullptr || !compiles()) return ExecuteOnHost(*this, here, inputs, outputs);
+  return pjrt::ExecuteOn(*device, *this, here, inputs, outputs);
 }
 
 Status EagerContext::ExecutePlaced(const Op& op, Inputs inputs, Outputs& outputs) {

@@ -1,4 +1,5 @@
-// The context that runs each op at once, on the CPU kernels, and hands graphs to their runtimes.
+// The context that runs each op at once, on the CPU kernels or where its inputs are, and hands
+// graphs to their runtimes.
 
 #ifndef UNIGRAD_BACKENDS_EAGER_EAGER_CONTEXT_H_
 #define UNIGRAD_BACKENDS_EAGER_EAGER_CONTEXT_H_
@@ -17,7 +18,6 @@ class EagerContext final : public Evaluator {
 
   Status Execute(const Op& op, Inputs inputs, Outputs& outputs) override;
   Ref<Evaluator> With(RunControl control) override;
-  const Runtime& runtime() const override;
 
   DeviceThreads& devices() const { return devices_->value; }
   // Fails, in the name of `user`, unless the context has that device.
@@ -28,7 +28,8 @@ class EagerContext final : public Evaluator {
     DeviceThreads value;
   };
 
-  Status ExecuteFetched(const Op& op, Inputs inputs, Outputs& outputs);
+  // For an op that is placed on a plug-in's device, or has an input that is not on the host.
+  Status ExecuteAway(const Op& op, Inputs inputs, Outputs& outputs);
   Status ExecutePlaced(const Op& op, Inputs inputs, Outputs& outputs);
   Status DispatchTimed(const Op& op, Inputs inputs, Outputs& outputs);
   Status Dispatch(const Op& op, Inputs inputs, Outputs& outputs);

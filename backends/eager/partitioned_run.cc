@@ -55,9 +55,13 @@ Status RunPartitions(EagerContext& evaluator, const std::vector<Partition>& part
 
 int PartitionCache::LastDevice(const Graph& graph) {
   if (last_device_ == kNotLooked) {
-    DeviceSet devices = NamedDevices(graph);
     int last = kAnyDevice;
-    for (; devices.any(); devices >>= 1) ++last;
+    for (const Node& node : graph.nodes) {
+      last = std::max(last, node.op.device());
+      for (const Graph* inner : Subgraphs(node.op)) {
+        last = std::max(last, inner->Attachment<PartitionCache>().LastDevice(*inner));
+      }
+    }
     last_device_ = last;
   }
   return last_device_;

@@ -38,6 +38,7 @@ Evaluator::Evaluator(Evaluator& base, RunControl control)
     : options_(base.options_), pool_(base.pool_), base_(&base), control_(std::move(control)) {
   if (!control_.observer) control_.observer = base.control_.observer;
   if (control_.observer) options_.optimize = false;
+  if (control_.full_precision) options_.tensor_float_32 = false;
 }
 
 Status Evaluator::Poll() {
@@ -56,6 +57,18 @@ Ref<Evaluator> Evaluator::WithoutDeadlines() {
   RunControl control = control_;
   control.deadline.reset();
   return base_->WithoutDeadlines()->With(std::move(control));
+}
+
+Status ExecuteOnHost(Evaluator& evaluator, const Op& op, Inputs inputs, Outputs& outputs) {
+  // The others get no further reference, which would keep them from being donated.
+  Outputs copies;
+  TensorPointers operands(inputs.begin(), inputs.end());
+  for (Tensor*& operand : operands) {
+    if (operand->on_host()) continue;
+    UG_ASSIGN_OR_RETURN(copies.emplace_back(), operand->OnHost());
+    operand = copies.back().get();
+  }
+  return evaluator.Execute(op, operands, outputs);
 }
 
 }  // namespace ug

@@ -15,7 +15,6 @@ namespace ug {
 
 class Graph;
 class Rendezvous;
-class Runtime;
 
 struct EvaluatorOptions {
   int threads = 0;  // See ThreadPool.
@@ -24,6 +23,11 @@ struct EvaluatorOptions {
   bool check_numerics = false;
   // Hands graphs to a runtime. Otherwise they are replayed op by op.
   bool optimize = true;
+
+  // For a PJRT plug-in. Where a path is null, the environment names it.
+  Shared<std::string> pjrt_plugin;
+  Shared<std::string> program_cache;
+  bool tensor_float_32 = false;
 };
 
 struct Cancellation final : Object {
@@ -59,6 +63,7 @@ struct RunControl {
   Ref<PeriodicCheck> check;
   Ref<Observer> observer;            // With one, graphs run op by op. The default is the base's.
   Rendezvous* rendezvous = nullptr;  // Of a run on several devices, for as long as that lasts.
+  bool full_precision = false;       // Turns TensorFloat-32 off.
 };
 
 // Safe to share between threads.
@@ -71,8 +76,6 @@ class Evaluator : public Context {
   virtual Ref<Evaluator> With(RunControl control) = 0;
   // The threads for work on the host.
   ThreadPool& pool() const { return pool_->value; }
-  // Runs the graphs of the functions that name no runtime of their own.
-  virtual const Runtime& runtime() const = 0;
 
   const EvaluatorOptions& options() const { return options_; }
   // Whether graphs go to a runtime.
@@ -105,6 +108,9 @@ class Evaluator : public Context {
   const Ref<Evaluator> base_;
   RunControl control_;
 };
+
+// Runs the op with a copy on the host in the place of each input that is on a device.
+Status ExecuteOnHost(Evaluator& evaluator, const Op& op, Inputs inputs, Outputs& outputs);
 
 }  // namespace ug
 

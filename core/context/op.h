@@ -237,7 +237,7 @@ class Op {
   // Takes over the attributes that `other` has by the same name.
   Op& CopyAttrs(const Op& other);
 
-  // The index of the CPU device that runs the op.
+  // The device that runs the op: see device.h.
   int device() const { return device_; }
   void set_device(int device) { device_ = device; }
   // The name that a trace gives the node. If it is empty or ends in '/', the op's type follows.

@@ -7,16 +7,11 @@
 
 namespace ug {
 
-// With a null `runtime`, that of the evaluator runs it.
+// With a null `runtime`, it runs where it is placed, or else where its inputs are.
 Op CallOf(GraphRef graph, const Runtime* runtime = nullptr);
 
 // Null unless `op` is a call that names one.
 const Runtime* NamedRuntime(const Op& op);
-
-inline const Runtime& RuntimeOf(const Evaluator& evaluator, const Op& op) {
-  const Runtime* named = NamedRuntime(op);
-  return named != nullptr ? *named : evaluator.runtime();
-}
 
 // A graph of the one node `loop`, unplaced, so that a loop outside any graph can be compiled as a
 // call is. It is kept with the loop's body.

@@ -39,7 +39,7 @@ struct Compilations final : Object {
 // Whether a captured tensor becomes a constant. Shapes may follow from a few integers.
 bool IsEmbedded(const Runtime& runtime, const Tensor& captured) {
   return captured.spec().is_static() &&
-         (runtime.shares_kernels() ||
+         (runtime.built_in() ||
           (kIndices.contains(captured.dtype()) && captured.size() <= 2 * kMaxRank));
 }
 
@@ -74,7 +74,7 @@ bool Compilation::Serves(const Runtime& runtime, Inputs inputs) const {
 StatusOr<GraphRef> Compilation::FirstPass(Evaluator& evaluator, const Graph& graph) const {
   const auto keeps = [&](const Op& op, Inputs inputs) { return runtime_.Keeps(op, inputs); };
   StatusOr<GraphRef> exact = Specialize(graph, Borrow(signature_), keeps, evaluator);
-  if (exact.ok() || runtime_.shares_kernels()) return exact;
+  if (exact.ok() || runtime_.built_in()) return exact;
   // Exact shapes may show a fault in a branch that the run never takes.
   Outputs traced = signature_;
   for (int i = 0; i < traced.size(); ++i) {
@@ -114,7 +114,7 @@ Status Compilation::Resume(Evaluator& evaluator, const Graph& graph) const {
       return stop;
     }
   }
-  return Conclude(runtime_.Compile(progress.graph));
+  return Conclude(runtime_.Compile(progress.graph, evaluator.root()));
 }
 
 // What these two replace is dropped outside the lock, since that may run a user's destructor.
@@ -125,7 +125,7 @@ void Compilation::Keep(Progress progress) const {
 }
 
 Status Compilation::Conclude(StatusOr<Ref<const Executable>> executable) const {
-  if (!executable.ok() && !runtime_.shares_kernels()) return executable.status();
+  if (!executable.ok() && !runtime_.built_in()) return executable.status();
   Progress spent;
   const std::lock_guard lock(mutex_);
   if (finished_) return OkStatus();

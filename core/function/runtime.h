@@ -1,4 +1,4 @@
-// What compiles and runs graphs: the CPU's compiler, or a plug-in.
+// What compiles and runs graphs: the CPU's compiler, a PJRT device, or a plug-in's tracer.
 
 #ifndef UNIGRAD_CORE_FUNCTION_RUNTIME_H_
 #define UNIGRAD_CORE_FUNCTION_RUNTIME_H_
@@ -16,6 +16,17 @@ class Executable : public Object {
   virtual Status Run(Evaluator& evaluator, Inputs arguments, Outputs& results) const = 0;
   // For UG_DescribePlan.
   virtual std::string Describe() const = 0;
+
+ protected:
+  // For results that may be arguments or constants, or may repeat.
+  static void GiveFreshIdentities(Outputs& results) {
+    for (TensorRef& result : results) {
+      if (result && (!result->unique() || result->literal() ||
+                     result->identity().load(std::memory_order_relaxed) != 0)) {
+        result = result->Alias();
+      }
+    }
+  }
 };
 
 // Never destroyed. A graph reaches it through Specialize, the shared passes, and then its own.
@@ -26,11 +37,11 @@ class Runtime {
   // Whether it takes a composite as it is.
   virtual StatusOr<bool> Keeps(const Op& op, Inputs inputs) const = 0;
   virtual absl::Span<const Pass> passes() const { return {}; }
-  virtual StatusOr<Ref<const Executable>> Compile(GraphRef graph) const = 0;
+  virtual StatusOr<Ref<const Executable>> Compile(GraphRef graph, Evaluator& evaluator) const = 0;
 
-  // Whether it runs the evaluator's own kernels on the evaluator's memory. It can then prepare a
-  // captured tensor like a constant without a copy, and a graph that it cannot compile is replayed.
-  virtual bool shares_kernels() const { return false; }
+  // Whether it is the library's own, which no user can tell from the kernels. It gets a captured
+  // tensor as a constant that shares the elements, and a graph that it cannot compile is replayed.
+  virtual bool built_in() const { return false; }
 };
 
 }  // namespace ug

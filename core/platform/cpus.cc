@@ -106,4 +106,13 @@ std::optional<int> CpuQuota(const std::string& root) {
 
 int AvailableCpus() { return std::min(CpusInAffinityMask(), CpuQuota().value_or(INT_MAX)); }
 
+std::string ProcessorFeatures() {
+  const std::string text = Contents("/proc/cpuinfo");
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+    if (absl::StartsWith(line, "flags") || absl::StartsWith(line, "Features"))
+      return std::string(line);
+  }
+  return "";
+}
+
 }  // namespace ug

@@ -1,4 +1,4 @@
-// How many CPUs the process may use.
+// How many CPUs the process may use, and what they can do.
 
 #ifndef UNIGRAD_CORE_PLATFORM_CPUS_H_
 #define UNIGRAD_CORE_PLATFORM_CPUS_H_
@@ -17,6 +17,9 @@ std::optional<int> CpuQuota(const std::string& root = "");
 
 // The lesser of the two.
 int AvailableCpus();
+
+// The extensions of the instruction set that the CPUs have, in the words of the system.
+std::string ProcessorFeatures();
 
 }  // namespace ug
 

@@ -1,5 +1,6 @@
 #include "core/tensor/storage.h"
 
+#include <algorithm>
 #include <memory>
 
 namespace ug {
@@ -14,7 +15,7 @@ DeviceBuffer::~DeviceBuffer() { delete copy_.load(); }
 StatusOr<const std::byte*> DeviceBuffer::Fetch() const {
   const Block* copy = copy_.load(std::memory_order_acquire);
   if (copy == nullptr) {
-    auto fresh = std::make_unique<Block>(bytes_);
+    auto fresh = std::make_unique<Block>(std::max<size_t>(bytes_, 1));  // Never null.
     if (const Status status = CopyToHost(static_cast<std::byte*>(fresh->data())); !status.ok()) {
       return Status(status.code(),
                     Message("reading a tensor on ", device(), ": ", status.message()));

@@ -46,9 +46,11 @@ class DeviceBuffer : public Storage {
   StatusOr<const std::byte*> Fetch() const final;
 
  protected:
-  explicit DeviceBuffer(size_t bytes) : Storage(false), bytes_(bytes) {}
+  // It is `writable` if its runtime may hand it to a program as a result's memory.
+  DeviceBuffer(size_t bytes, bool writable) : Storage(writable), bytes_(bytes) {}
   ~DeviceBuffer() override;
 
+  size_t bytes() const { return bytes_; }
   virtual Status CopyToHost(std::byte* destination) const = 0;
 
  private:

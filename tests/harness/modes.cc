@@ -31,7 +31,7 @@ struct Promise {
 
 Owned<UG_Function> TraceByHand(const Mode& mode, const Model& model, const Arrays& inputs,
                                UG_Status* status) {
-  const Owned<UG_Context> trace(UG_NewTracingContext("model", "graphdef", status));
+  const Owned<UG_Context> trace(UG_NewTracingContext("model", nullptr, status));
   const Owned<UG_Context> scope(UG_NewScope(trace.get(), status));
   Tensors parameters;
   for (const Array& input : inputs) {

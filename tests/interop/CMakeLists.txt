@@ -2,4 +2,4 @@
 add_custom_target(test-interop
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
   USES_TERMINAL VERBATIM)
-add_dependencies(test-interop graphdef_test unigrad_conformance)
+add_dependencies(test-interop graphdef_test unigrad_command unigrad_conformance)

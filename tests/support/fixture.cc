@@ -1,5 +1,7 @@
 #include "tests/support/fixture.h"
 
+#include <cstdlib>
+
 #include "tests/support/plugins.h"
 
 namespace ug::test {
@@ -92,6 +94,15 @@ AssertionResult ApiTest::Failed(UG_Code code, const std::string& part) {
 }
 
 std::string PluginPath(const std::string& name) { return UNIGRAD_PLUGINS "/" + name + ".so"; }
+
+bool FindPjrtPlugin() {
+  setenv("UNIGRAD_PJRT_PLUGIN", UNIGRAD_XLA_PLUGIN, /*overwrite=*/0);
+  return *std::getenv("UNIGRAD_PJRT_PLUGIN") != '\0';
+}
+
+void ModeTest::SetUp() {
+  if (std::string(GetParam()) == "mlir" && !FindPjrtPlugin()) GTEST_SKIP() << "no PJRT plug-in";
+}
 
 ModeTest::ModeTest() {
   if (std::string(GetParam()) == "replay") UG_LoadPlugin(PluginPath("replay").c_str(), status);

@@ -89,6 +89,8 @@ class ModeTest : public ApiTest, public testing::WithParamInterface<const char*>
  protected:
   ModeTest();
   ~ModeTest() override;
+  // Skips "mlir" if there is no plug-in.
+  void SetUp() override;
 
   // Whether functions are traced, and not run op by op.
   static bool traced();

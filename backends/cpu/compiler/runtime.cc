@@ -32,12 +32,7 @@ class CpuExecutable final : public Executable {
     Outputs taken = TakeArguments(arguments);
     for (TensorRef& argument : taken) UG_RETURN_IF_ERROR(BringToHost(argument));
     UG_RETURN_IF_ERROR(plan_->Run(evaluator, absl::MakeSpan(taken), results));
-    for (TensorRef& result : results) {
-      if (result && (!result->unique() || result->literal() ||
-                     result->identity().load(std::memory_order_relaxed) != 0)) {
-        result = result->Alias();
-      }
-    }
+    GiveFreshIdentities(results);
     return OkStatus();
   }
 
@@ -54,10 +49,10 @@ class Cpu final : public Runtime {
     return kernel != nullptr && kernel->Serves(inputs);
   }
   absl::Span<const Pass> passes() const override { return kPasses; }
-  StatusOr<Ref<const Executable>> Compile(GraphRef graph) const override {
+  StatusOr<Ref<const Executable>> Compile(GraphRef graph, Evaluator& /*evaluator*/) const override {
     return Ref<const Executable>(New<CpuExecutable>(std::move(graph)));
   }
-  bool shares_kernels() const override { return true; }
+  bool built_in() const override { return true; }
 };
 
 }  // namespace

@@ -90,6 +90,7 @@ pub type UG_Model = Option<unsafe extern "C" fn(r#ctx: *mut UG_Context, r#inputs
 unsafe extern "C" { pub fn UG_NewFunction(r#name: *const c_char, r#model: UG_Model, r#num_outputs: i32, r#user: *mut c_void, r#destroy: Option<unsafe extern "C" fn(_: *mut c_void)>, r#status: *mut UG_Status) -> *mut UG_Function; }
 unsafe extern "C" { pub fn UG_NewFunctionWithImplementation(r#name: *const c_char, r#implementation_or_null: *const c_char, r#model: UG_Model, r#num_outputs: i32, r#user: *mut c_void, r#destroy: Option<unsafe extern "C" fn(_: *mut c_void)>, r#status: *mut UG_Status) -> *mut UG_Function; }
 unsafe extern "C" { pub fn UG_Call(r#ctx: *mut UG_Context, r#function: *mut UG_Function, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_CallTaking(r#ctx: *mut UG_Context, r#function: *mut UG_Function, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#taken: *const i32, r#num_taken: i32, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_DescribePlan(r#ctx: *mut UG_Context, r#function: *mut UG_Function, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#status: *mut UG_Status) -> *mut UG_Buffer; }
 unsafe extern "C" { pub fn UG_FunctionName(r#function: *const UG_Function) -> *const c_char; }
 unsafe extern "C" { pub fn UG_FunctionNumOutputs(r#function: *const UG_Function) -> i32; }
@@ -534,6 +535,7 @@ unsafe extern "C" { pub fn UG_ApplyGradients(r#ctx: *mut UG_Context, r#optimizer
 unsafe extern "C" { pub fn UG_NewSession(r#graph: *const UG_Context, r#status: *mut UG_Status) -> *mut UG_Session; }
 unsafe extern "C" { pub fn UG_DeleteSession(r#session: *mut UG_Session); }
 unsafe extern "C" { pub fn UG_RunSession(r#ctx: *mut UG_Context, r#session: *mut UG_Session, r#feed_names: *const *const c_char, r#feeds: *const *mut UG_Tensor, r#num_feeds: i32, r#fetch_names: *const *const c_char, r#outputs: *mut *mut UG_Tensor, r#num_fetches: i32, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_ExportStableHlo(r#function: *mut UG_Function, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#status: *mut UG_Status) -> *mut UG_Buffer; }
 unsafe extern "C" { pub fn UG_Version() -> *const c_char; }
 pub const UG_VERSION_NUMBER: i32 = 1000000;
 unsafe extern "C" { pub fn UG_VersionNumber() -> i32; }
@@ -590,6 +592,13 @@ unsafe extern "C" { pub fn UG_FixedPoint(r#ctx: *mut UG_Context, r#step: *mut UG
 unsafe extern "C" { pub fn UG_AdoptTensor(r#ctx: *mut UG_Context, r#dtype: UG_DataType, r#dims: *const i64, r#rank: i32, r#data: *const c_void, r#bytes: usize, r#user: *mut c_void, r#destroy: Option<unsafe extern "C" fn(_: *mut c_void)>, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorToDLPack(r#tensor: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut DLManagedTensorVersioned; }
 unsafe extern "C" { pub fn UG_TensorFromDLPack(r#ctx: *mut UG_Context, r#managed: *mut DLManagedTensorVersioned, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_SetPjrtPlugin(r#options: *mut UG_ContextOptions, r#path: *const c_char, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_SetProgramCache(r#options: *mut UG_ContextOptions, r#folder: *const c_char, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_SetTensorFloat32(r#options: *mut UG_ContextOptions, r#enabled: i32, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_ListDevices(r#ctx: *const UG_Context, r#status: *mut UG_Status) -> *mut UG_Buffer; }
+unsafe extern "C" { pub fn UG_TensorDevice(r#tensor: *const UG_Tensor) -> *const c_char; }
+unsafe extern "C" { pub fn UG_BytesToDevices() -> i64; }
+unsafe extern "C" { pub fn UG_BytesFromDevices() -> i64; }
 unsafe extern "C" { pub fn UG_NumericalGradient(r#ctx: *mut UG_Context, r#model: UG_Model, r#user: *mut c_void, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#input_index: i32, r#use_function: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_NewCheckOptions(r#status: *mut UG_Status) -> *mut UG_CheckOptions; }
 unsafe extern "C" { pub fn UG_DeleteCheckOptions(r#options: *mut UG_CheckOptions); }
@@ -633,6 +642,7 @@ unsafe extern "C" { pub fn UG_SetResultsNote(r#results: *mut UG_Results, r#user:
 unsafe extern "C" { pub fn UG_SetResultsGradient(r#results: *mut UG_Results, r#backward: UG_Model, r#user: *mut c_void, r#destroy: Option<unsafe extern "C" fn(_: *mut c_void)>, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_SetResultsJvp(r#results: *mut UG_Results, r#rule: UG_Model, r#user: *mut c_void, r#destroy: Option<unsafe extern "C" fn(_: *mut c_void)>, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_CallVariadic(r#ctx: *mut UG_Context, r#function: *mut UG_Function, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#status: *mut UG_Status) -> *mut UG_Results; }
+unsafe extern "C" { pub fn UG_CallVariadicTaking(r#ctx: *mut UG_Context, r#function: *mut UG_Function, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#taken: *const i32, r#num_taken: i32, r#status: *mut UG_Status) -> *mut UG_Results; }
 unsafe extern "C" { pub fn UG_IfVariadic(r#ctx: *mut UG_Context, r#condition: *mut UG_Tensor, r#then_branch: *mut UG_Function, r#else_branch: *mut UG_Function, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#status: *mut UG_Status) -> *mut UG_Results; }
 unsafe extern "C" { pub fn UG_ScanVariadic(r#ctx: *mut UG_Context, r#body: *mut UG_Function, r#carries: *const *mut UG_Tensor, r#num_carries: i32, r#sequences: *const *mut UG_Tensor, r#num_sequences: i32, r#options_or_null: *const UG_LoopOptions, r#status: *mut UG_Status) -> *mut UG_Results; }
 unsafe extern "C" { pub fn UG_NumResults(r#results: *const UG_Results) -> i32; }

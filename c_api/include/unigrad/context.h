@@ -45,7 +45,7 @@ UG_Context* UG_NewScope(UG_Context* parent, UG_Status* status);
 UG_Context* UG_NewUnscoped(UG_Context* parent, UG_Status* status);
 
 /* A context that places its ops, those in loop bodies and called functions too, on `device`:
- * "/cpu:1", or TensorFlow's "/device:CPU:1". The innermost placement wins. */
+ * "/cpu:1", TensorFlow's "/device:CPU:1", or a plug-in's "/gpu:0". The innermost placement wins. */
 UG_Context* UG_WithDevice(UG_Context* parent, const char* device, UG_Status* status);
 
 /* A context that puts "name/" in front of the names of the nodes traced through it. */

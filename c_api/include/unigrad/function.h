@@ -11,9 +11,10 @@ extern "C" {
 
 /* Sets the default that UG_NewFunction and UG_NewTracingContext read, once each. With "graphdef"
  * (the default; "graphdef-tracing" is an alias) a function is traced once for each signature and
- * its graph is run. With "eager" it runs op by op, which is how one debugs it. Where a graph is
- * required, "eager" falls back to "graphdef". UG_RegisterTracer adds others. An unknown name fails
- * and lists the known ones. Any thread. */
+ * its graph is run. With "mlir" that graph is lowered to StableHLO, and runs on a device of a PJRT
+ * plug-in: see devices.h. With "eager" it runs op by op, which is how one debugs it. Where a graph
+ * is required, "eager" falls back to "graphdef". UG_RegisterTracer adds others. An unknown name
+ * fails and lists the known ones. Any thread. */
 UG_Code UG_SetTracingImplementation(const char* name, UG_Status* status);
 
 /* The name of the default. The string is static. Any thread. */
@@ -43,6 +44,14 @@ UG_Function* UG_NewFunctionWithImplementation(const char* name, const char* impl
  */
 UG_Code UG_Call(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
                 int32_t num_inputs, UG_Tensor** outputs, int32_t num_outputs, UG_Status* status);
+
+/* The same, but it takes the caller's references to the inputs at the positions `taken`, which
+ * ascend. Where that was the only reference, an output may get the input's memory, as the new
+ * parameters of a training step get that of the old. The references are gone afterwards even if the
+ * call fails, unless `taken` itself is at fault. A scope's tensor is not the caller's to give. */
+UG_Code UG_CallTaking(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
+                      int32_t num_inputs, const int32_t* taken, int32_t num_taken,
+                      UG_Tensor** outputs, int32_t num_outputs, UG_Status* status);
 
 /* The plan that UG_Call would run for these inputs, one instruction a line; or the graph, where the
  * context compiles none. The text is for people and may change. The caller deletes the buffer. */

@@ -65,10 +65,13 @@ UG_Code UG_SetResultsGradient(UG_Results* results, UG_Model backward, void* user
 UG_Code UG_SetResultsJvp(UG_Results* results, UG_Model rule, void* user, void (*destroy)(void*),
                          UG_Status* status);
 
-/* UG_Call, UG_If and UG_Scan for functions of any kind, with as many outputs as there turn out to
- * be. The caller deletes the results. Only those of UG_CallVariadic have a note. */
+/* UG_Call, UG_CallTaking, UG_If and UG_Scan for functions of any kind, with as many outputs as
+ * there turn out to be. The caller deletes the results. Only those of the two calls have a note. */
 UG_Results* UG_CallVariadic(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
                             int32_t num_inputs, UG_Status* status);
+UG_Results* UG_CallVariadicTaking(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
+                                  int32_t num_inputs, const int32_t* taken, int32_t num_taken,
+                                  UG_Status* status);
 UG_Results* UG_IfVariadic(UG_Context* ctx, UG_Tensor* condition, UG_Function* then_branch,
                           UG_Function* else_branch, UG_Tensor* const* inputs, int32_t num_inputs,
                           UG_Status* status);

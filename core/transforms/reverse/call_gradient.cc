@@ -271,7 +271,8 @@ bool RecordsCallOpByOp(Context& context, const Op& call) {
   if (context.trace() != nullptr || !context.evaluator().compiles() || !call.attr("f").object()) {
     return true;
   }
-  if (!RuntimeOf(context.evaluator(), call).shares_kernels()) return false;
+  if (const Runtime* named = NamedRuntime(call); named != nullptr && !named->built_in())
+    return false;
   // A custom op's rule may read elements, which a trace of it could not give.
   const Graph& graph = CalleeOf(call);
   const auto search = [&] { return StatusOr<Shared<bool>>(Share(HoldsUserRule(graph))); };

@@ -1,6 +1,8 @@
 #include "formats/graphdef/export/export.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
@@ -33,6 +35,12 @@ class Copy {
         builder_(New<GraphBuilder>(graph.name, evaluator)),
         stock_(WithStockOps(*builder_, losses)),
         values_(graph.values.size()) {}
+
+  // Makes a constant of the parameter `id`, which is bound to `capture`.
+  Status Bind(int id, const Tensor& capture) {
+    UG_ASSIGN_OR_RETURN(captured_[id], capture.OnHost());
+    return captured_[id]->value() != nullptr ? OkStatus() : EscapedTensor(graph_.name, capture);
+  }
 
   // The graph as a function, with inputs and outputs whose names no other node may take.
   StatusOr<Ref<const Graph>> OfFunction(absl::Span<const TensorSpec> signature, Level level) {
@@ -90,7 +98,8 @@ class Copy {
       return stock_->Execute(node.op, inputs, outputs);
     }
     const Tensor& stand_in = *graph_.values[node.outputs[0]];
-    if (const Tensor* captured = stand_in.value()) {
+    const auto bound = captured_.find(node.outputs[0]);
+    if (const Tensor* captured = (bound != captured_.end() ? *bound->second : stand_in).value()) {
       return stock_->Execute(Op(Def<"Const">(), {{"value", Tensor::AsLiteral(*captured)}}), {},
                              outputs);
     }
@@ -108,6 +117,7 @@ class Copy {
   const Ref<GraphBuilder> builder_;
   const Ref<Context> stock_;
   std::vector<TensorRef> values_;
+  std::map<int, TensorRef> captured_;
   std::set<std::string> reserved_;
 };
 
@@ -178,17 +188,24 @@ class Exporter {
 
 StatusOr<Exported> ExportFunction(const Closure& closure, absl::Span<const TensorSpec> signature,
                                   Evaluator& evaluator) {
-  for (const TensorRef& capture : closure.captures) {
-    if (capture->value() == nullptr) return EscapedTensor(closure.graph->name, *capture);
-  }
   Exporter exporter(evaluator);
-  const auto stock = exporter.CopyOf(*closure.graph).OfFunction(signature, Level::kTop);
+  Copy copy = exporter.CopyOf(*closure.graph);
+  for (size_t i = 0; i < closure.captures.size(); ++i) {
+    UG_RETURN_IF_ERROR(
+        copy.Bind(closure.graph->parameters[signature.size() + i], *closure.captures[i]));
+  }
+  const auto stock = copy.OfFunction(signature, Level::kTop);
   return std::move(exporter).Write(stock);
 }
 
-StatusOr<Exported> ExportGraph(const Graph& graph, Evaluator& evaluator) {
-  Exporter exporter(evaluator);
-  const auto stock = exporter.CopyOf(graph).OfAllNodes();
+StatusOr<Exported> ExportGraph(GraphBuilder& builder) {
+  Exporter exporter(builder.evaluator());
+  Copy copy = exporter.CopyOf(builder.graph());
+  for (const TensorRef& capture : builder.captures()) {
+    UG_ASSIGN_OR_RETURN(const int id, builder.Resolve(*capture, builder.graph().name));
+    UG_RETURN_IF_ERROR(copy.Bind(id, *capture));
+  }
+  const auto stock = copy.OfAllNodes();
   return std::move(exporter).Write(stock);
 }
 

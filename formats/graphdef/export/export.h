@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/context/context.h"
-#include "core/graph/graph.h"
+#include "core/graph/builder.h"
 #include "formats/graphdef/format/definition.h"
 
 namespace ug::graphdef {
@@ -23,7 +23,7 @@ StatusOr<Exported> ExportFunction(const Closure& closure, absl::Span<const Tenso
                                   Evaluator& evaluator);
 
 // Every node, under its name.
-StatusOr<Exported> ExportGraph(const Graph& graph, Evaluator& evaluator);
+StatusOr<Exported> ExportGraph(GraphBuilder& builder);
 
 }  // namespace ug::graphdef
 

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "core/context/device.h"
 #include "core/graph/ops/imported.h"
 
 namespace ug::graphdef {
@@ -182,7 +183,7 @@ StatusOr<std::vector<NodeDef>> WriteNodes(const Graph& graph, Level level,
     const Op& op = node.op;
     if (level == Level::kFunction && op.Is(OpKind::kParameter)) continue;
     NodeDef def{std::string(op.name()), op.type()};
-    if (op.device() != kAnyDevice) def.device = Message("/device:CPU:", op.device());
+    if (IsHostDevice(op.device())) def.device = Message("/device:CPU:", op.device());
     for (const int id : node.inputs) def.inputs.push_back(Reference(graph, id, level));
     if (const Counterpart write = CounterpartOf(op)) {
       write({graph, node, level, def, nodes});

@@ -45,7 +45,7 @@ TEST_P(Functions, ReadTheDefaultImplementationOnce) {
   Call(negate, {x});
   Call(negate, {x});
   EXPECT_EQ(runs, traced() ? 1 : 2);
-  UG_SetTracingImplementation("mlir", status);
+  UG_SetTracingImplementation("jaxpr", status);
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "eager, graphdef"));
 }
 
@@ -60,7 +60,7 @@ TEST_P(Functions, MayNameAnImplementationOfTheirOwn) {
   for (int i = 0; i < 2; ++i) UG_Call(ctx, other, nullptr, 0, nullptr, 0, status);
   UG_DeleteFunction(other);
   EXPECT_EQ(runs, traced() ? 2 : 1);
-  EXPECT_EQ(make("mlir"), nullptr);
+  EXPECT_EQ(make("jaxpr"), nullptr);
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "eager, graphdef"));
 }
 

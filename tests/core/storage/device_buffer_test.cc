@@ -13,7 +13,7 @@ namespace {
 
 // Holds 1, 2 and 3.
 struct CountingBuffer final : DeviceBuffer {
-  CountingBuffer() : DeviceBuffer(sizeof(kElements)) {}
+  CountingBuffer() : DeviceBuffer(sizeof(kElements), /*writable=*/false) {}
 
   std::string device() const override { return "/gpu:0"; }
   Status CopyToHost(std::byte* destination) const override {

@@ -241,7 +241,9 @@ TEST_P(Training, InitialisersHaveTheirStatedMoments) {
   ExpectMoments(Read(w[3]), 0, 2.0 / 180, false);
   ExpectMoments(Read(w[4]), 4, 3, true);
   ExpectMoments(Read(w[5]), -2, 0.25, false);
-  EXPECT_TRUE(Near(w[0], UG_InitGlorotUniform(ctx, UG_FLOAT32, dims, 4, 1, status), 0));
+  // XLA rounds once where it scales and shifts the same draws.
+  const double rounding = std::string(GetParam()) == "mlir" ? 0x1p-26 : 0;
+  EXPECT_TRUE(Near(w[0], UG_InitGlorotUniform(ctx, UG_FLOAT32, dims, 4, 1, status), rounding));
   EXPECT_FALSE(Near(w[0], UG_InitGlorotUniform(ctx, UG_FLOAT32, dims, 4, 2, status)));
 }
 
