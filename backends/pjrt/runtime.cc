@@ -4,6 +4,7 @@
 
 #include "backends/pjrt/part.h"
 #include "backends/pjrt/staging.h"
+#include "backends/stablehlo/module.h"
 #include "core/context/expr.h"
 #include "core/graph/replay.h"
 
@@ -57,7 +58,7 @@ class DeviceRuntime final : public Runtime {
  public:
   explicit DeviceRuntime(std::optional<Target> target) : target_(std::move(target)) {}
 
-  StatusOr<bool> Keeps(const Op& /*op*/, Inputs /*inputs*/) const override { return false; }
+  StatusOr<bool> Keeps(const Op& op, Inputs /*inputs*/) const override { return hlo::HasRule(op); }
   StatusOr<Ref<const Executable>> Compile(GraphRef graph, Evaluator& evaluator) const override {
     UG_ASSIGN_OR_RETURN(Staged staged, Stage(*graph, evaluator));
     return Ref<const Executable>(New<DeviceExecutable>(target_.value(), std::move(staged)));

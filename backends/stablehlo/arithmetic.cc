@@ -55,10 +55,14 @@ Value BinaryWith(const char* op, Term x, Term y, FactRule rule) {
 
 Value Compared(const char* direction, Term x, Term y, FactRule rule) {
   const Values in = Matched(x, y);
+  // Without this, XLA folds constants as if none had a sign.
+  const DType dtype = in[0].dtype;
+  const char* kind = !IsWhole(dtype) ? "FLOAT" : kSigned.contains(dtype) ? "SIGNED" : "UNSIGNED";
   Value result = in[0].builder->Emit(
       "compare", in, DType::kBool, in[0].dims,
-      Message("comparison_direction = #stablehlo<comparison_direction ", direction, ">"));
-  if (IsWhole(in[0].dtype)) result.fact = rule(in[0].fact, in[1].fact, DType::kBool);
+      Message("comparison_direction = #stablehlo<comparison_direction ", direction,
+              ">, compare_type = #stablehlo<comparison_type ", kind, ">"));
+  if (IsWhole(dtype)) result.fact = rule(in[0].fact, in[1].fact, DType::kBool);
   return result;
 }
 

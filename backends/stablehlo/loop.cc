@@ -113,8 +113,12 @@ class LoopWriter {
   Fact After(int i, const Range& trips) const {
     const Value& start = initial_[i].value;
     const Variable& variable = variables_[i];
-    if (variable.step) return Shifted(start.fact, trips * *variable.step, start.dtype);
-    return {Hull(start.fact.range, variable.next)};
+    if (!variable.step) return {Hull(start.fact.range, variable.next)};
+    Range change = trips * *variable.step;
+    // A list cannot lose more than it has.
+    if (initial_[i].list)
+      change.low = std::min(std::max(change.low, -start.fact.range.high), change.high);
+    return Shifted(start.fact, change, start.dtype);
   }
 
   bool Grows(int i) const {
@@ -134,12 +138,15 @@ class LoopWriter {
     }
     for (int i = 0; i < initial_.size(); ++i) {
       if (!initial_[i].list || IsInvariant(body_, i)) continue;
-      const Wide most = After(i, trips_).range.high;
+      const Variable& variable = variables_[i];
+      const Wide held =
+          std::min<Wide>(initial_[i].value.fact.range.high, initial_[i].list->capacity);
+      const Wide most = variable.step ? held + (trips_ * *variable.step).high : variable.next.high;
       if (most >= kMaxListLength) {
         l_.Refuse("nothing bounds the length of one of its lists, as max_trips would");
         return false;
       }
-      initial_[i] = Reserve(initial_[i], static_cast<int64_t>(most));
+      initial_[i] = Reserve(initial_[i], static_cast<int64_t>(std::max<Wide>(most, 0)));
     }
     return true;
   }

@@ -94,7 +94,7 @@ StatusOr<GraphRef> PrepareExport(const Closure& closure, absl::Span<const Tensor
     if (capture->trace() != nullptr) return EscapedTensor(graph.name, *capture);
     UG_ASSIGN_OR_RETURN(arguments.emplace_back(), capture->OnHost());
   }
-  const auto keeps = [](const Op&, Inputs) -> StatusOr<bool> { return false; };
+  const auto keeps = [](const Op& op, Inputs) -> StatusOr<bool> { return HasRule(op); };
   UG_ASSIGN_OR_RETURN(GraphRef ready, Specialize(graph, Borrow(arguments), keeps, evaluator));
   UG_ASSIGN_OR_RETURN(ready, Everywhere<FreezeSettings>(*ready, evaluator));
   for (const Pass pass : SharedPasses()) {
@@ -104,6 +104,8 @@ StatusOr<GraphRef> PrepareExport(const Closure& closure, absl::Span<const Tensor
 }
 
 }  // namespace
+
+bool HasRule(const Op& op) { return RuleTable::Get().Find(op.def()) != nullptr; }
 
 StatusOr<Module> WriteModule(const Graph& graph, const Items& forms,
                              const std::vector<bool>& donated, Options options) {

@@ -22,8 +22,12 @@ struct Module {
   std::vector<bool> consumes;
 };
 
-// For a graph whose composites are expanded. `forms` has that of each argument. Those that are
-// `donated` are consumed where a result has their type, unless the program may have to run again.
+// Whether a composite is to be kept, and not expanded.
+bool HasRule(const Op& op);
+
+// For a graph whose other composites are expanded. `forms` has that of each argument. Those that
+// are `donated` are consumed where a result has their type, unless the program may have to run
+// again.
 StatusOr<Module> WriteModule(const Graph& graph, const Items& forms,
                              const std::vector<bool>& donated, Options options);
 

@@ -24,20 +24,26 @@ Value Finite(X x) { return x.builder->Emit("is_finite", {x}, DType::kBool, x.dim
 // and log(x^y) for y log|x| even where the power is negative.
 Value Hidden(X x) { return Select(Equal(x, x), x, NAN); }
 
-// The divisor, which for integers must not be zero.
+// XLA would also turn x / y / z into x / (y * z), which may overflow, and multiply by the
+// reciprocal of a divisor that is shared, so that 49 / 49 is less than 1.
+Value Quotient(X x, X y) {
+  return IsWhole(x.dtype) ? x / y : Hidden(x) / Select(Equal(x, x), y, x);
+}
+
+// The divisor, which for integers must not be zero. XLA's folding of constants would die of one.
 Value Divisor(Lowering& l) {
   Value y = l.input(1);
-  if (IsWhole(y.dtype) && Shape(l.dims()).size() > 0) {
-    l.Require(Not(Equal(y, 0)), "integer division by zero");
-  }
-  return y;
+  if (!IsWhole(y.dtype)) return y;
+  const Value nonzero = Not(Equal(y, 0));
+  if (Shape(l.dims()).size() > 0) l.Require(nonzero, "integer division by zero");
+  return Select(nonzero, y, 1);
 }
 
 // Whether the remainder of a division towards zero is not that of a division downwards.
 Value RoundedUp(X remainder, X y) { return Not(Equal(remainder, 0)) & ((remainder < 0) ^ (y < 0)); }
 
 Item FloorDivide(Lowering& l) {
-  const Value x = l.input(0), y = Divisor(l), quotient = x / y;
+  const Value x = l.input(0), y = Divisor(l), quotient = Quotient(x, y);
   if (IsFloat(x.dtype)) return Floor(quotient);
   return Select(RoundedUp(Binary("remainder", x, y), y), quotient - 1, quotient);
 }
@@ -82,14 +88,14 @@ void AddArithmetic(RuleTable& rules) {
   Formula(rules, "AddV2", [](X x, X y) { return x + y; });
   Formula(rules, "Sub", [](X x, X y) { return x - y; });
   Formula(rules, "Mul", [](X x, X y) { return x * y; });
-  Formula(rules, "RealDiv", [](X x, X y) { return x / y; });
+  Formula(rules, "RealDiv", Quotient);
   Formula(rules, "Maximum", [](X x, X y) { return Maximum(x, y); });
   Formula(rules, "Minimum", [](X x, X y) { return Minimum(x, y); });
   Formula(rules, "Square", [](X x) { return x * x; });
   Formula(rules, "SquaredDifference", [](X x, X y) { return (x - y) * (x - y); });
   Formula(rules, "Reciprocal", [](X x) { return 1 / x; });
   Formula(rules, "MulNoNan", [](X x, X y) { return Select(Equal(y, 0), 0, x * y); });
-  Formula(rules, "DivNoNan", [](X x, X y) { return Select(Equal(y, 0), 0, x / y); });
+  Formula(rules, "DivNoNan", [](X x, X y) { return Select(Equal(y, 0), 0, Quotient(x, y)); });
   Formula(rules, "_MulAbsorbing",
           [](X x, X y) { return Select(Equal(x, 0) | Equal(y, 0), 0, x * y); });
   Formula(rules, "Xlogy", [](X x, X y) { return Select(Equal(x, 0), 0, x * Log(y)); });
@@ -102,7 +108,7 @@ void AddArithmetic(RuleTable& rules) {
           [](X x) { return Maximum(x, 0) + Unary("log_plus_one", Exp(-Abs(x))); });
   rules.Add("Div", [](Lowering& l) {
     const Value x = l.input(0);
-    return x / Divisor(l);
+    return Quotient(x, Divisor(l));
   });
   rules.Add("FloorDiv", FloorDivide);
   rules.Add("FloorMod", FloorModulo);

@@ -110,7 +110,7 @@ Value IntegerDraws(Lowering& l) {
   const Value low = draws.Parameter(2), high = draws.Parameter(3);
   l.Require(low < high, "minval must be less than maxval");
   // Unsigned, because the width of the range may not fit in the signed type.
-  const Value above = Binary("remainder", bits, Bitcast(high - low, bits.dtype));
+  const Value above = Binary("remainder", bits, Maximum(Bitcast(high - low, bits.dtype), 1));
   Value result = Bitcast(above, l.dtype()) + low;
   result.fact = Within({low.fact.range.low, high.fact.range.high - 1}, l.dtype());
   return result;

@@ -77,6 +77,7 @@ void AddSpecialRules(RuleTable& rules) {
   for (const char* op : {"Igamma", "Igammac", "IgammaGradA", "RandomGammaGrad", "Betainc"}) {
     rules.Leave(op, "StableHLO lacks it, and the length of its series differs by element");
   }
+  rules.Leave("_GammaDensity", "StableHLO lacks it, and its formula cancels for a large shape");
 }
 
 }  // namespace ug::hlo

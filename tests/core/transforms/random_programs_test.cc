@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "tests/core/graph/loop_language.h"
+#include "tests/support/plugins.h"
 #include "tests/support/stride.h"
 
 namespace ug::test {
@@ -155,7 +156,8 @@ class RandomPrograms : public ApiTest {
     return Run(2, inputs, Lang::AsModel(block));
   }
 
-  void ExpectAgreement(int first_seed, int count, const Values& points) {
+  void ExpectAgreement(int first_seed, int count, const Values& points,
+                       const char* mode = "graphdef") {
     for (int seed = first_seed; seed < first_seed + count; seed += kStride) {
       Composer composer(seed);
       const Tensors inputs = {F64({kLength}, composer.Draw(points)),
@@ -165,7 +167,8 @@ class RandomPrograms : public ApiTest {
       for (int order = 0; order <= 2; ++order, block = Derivative(block)) {
         SCOPED_TRACE(testing::Message() << "seed " << seed << ", order " << order);
         const Tensors expected = Eval("eager", inputs, block);
-        const Tensors compiled = Eval("graphdef", inputs, block);
+        const Tensors compiled = Eval(mode, inputs, block);
+        UG_SetTracingImplementation("graphdef", status);
         const Tensors with_traced_bodies = block({ctx, status}, inputs);
         ASSERT_TRUE(Ok());
         for (int i = 0; i < 2; ++i) {
@@ -183,6 +186,12 @@ TEST_F(RandomPrograms, AgreeAtZerosAndPoles) { ExpectAgreement(0, 300, {0, 0, 1,
 
 TEST_F(RandomPrograms, AgreeAtInfinitiesAndNan) {
   ExpectAgreement(1000, 300, {0, 1, 4, -1, 0.25, 2, INFINITY, -INFINITY, NAN});
+}
+
+TEST_F(RandomPrograms, AgreeOnAPjrtDevice) {
+  if (!FindPjrtPlugin()) GTEST_SKIP() << "no PJRT plug-in";
+  const int count = std::getenv("UNIGRAD_EVERY_ROW") != nullptr ? 100 : 4;
+  ExpectAgreement(2000, count, {0, 0, 1, 4, -1, 0.25, 2, INFINITY, NAN}, "mlir");
 }
 
 }  // namespace
