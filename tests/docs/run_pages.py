@@ -42,6 +42,7 @@ UG_Tensor *loss, **weights, **own, **gradients, **state, **new_weights, **new_st
 int32_t n, state_size;
 """
 }
+ON_A_PLUGIN = {"gpu.md"}  # These run only if UNIGRAD_PJRT_PLUGIN names one.
 INCLUDES = [ROOT / "c_api" / "include", ROOT / "extensions" / "mpi" / "include"]
 MODES = ("graphdef", "eager")
 # A callback's signature is fixed, whatever it uses of it.
@@ -199,6 +200,8 @@ class Runner:
                 run([*self.compiler, "-fsyntax-only", "page.c"], self.scratch)
             return f"{summary}, compiled only"
         built = [self.build(f"{page.stem}{i}", text) for i, text in enumerate(programs(blocks))]
+        if page.name in ON_A_PLUGIN and not os.environ.get("UNIGRAD_PJRT_PLUGIN"):
+            return f"{summary}, compiled only"
         lines = list(command_lines(blocks))
         commands: list[Sequence[str | Path]] = [[program] for program in built]
         commands += [["bash", "-o", "pipefail", "-c", line] for line in lines]
