@@ -38,11 +38,10 @@ struct Part final : Object {
     return guesses;
   }
 
-  // Each guess costs a compilation, and room that is not used costs time in every run.
   void Outgrow(const hlo::Check& check) {
     const std::lock_guard lock(mutex);
     int64_t& guess = guesses[check.body];
-    guess = std::max(guess, check.guess * (check.guess < 1024 ? 4 : 2));
+    guess = std::max(guess, check.next_guess);
   }
 
   Recent<Variant, 8> variants;

@@ -11,7 +11,10 @@ namespace {
 constexpr int64_t kEndless = INT64_MAX;
 // A loop that may make more trips is open-ended, so that a deadline can stop it.
 constexpr int64_t kMostCountedTrips = 1 << 20;
-constexpr int64_t kFirstGuess = 32;
+// Each guess at a loop's trips costs a compilation, and room that is not used costs time in every
+// run. So guesses start and grow boldly only while the lists are smaller than this.
+constexpr int64_t kSmallListBytes = 16 << 20;
+constexpr int64_t kMostFirstGuess = 32;
 // A body is written several times, and so is each loop inside it.
 constexpr int kMostNesting = 5;
 constexpr int kMostAttempts = 4;
@@ -121,19 +124,29 @@ class LoopWriter {
     return Shifted(start.fact, change, start.dtype);
   }
 
-  bool Grows(int i) const {
-    return initial_[i].list && variables_[i].step && variables_[i].step->high > 0;
+  // About what the lists gain.
+  int64_t BytesOfATrip() const {
+    int64_t bytes = 0;
+    for (int i = 0; i < initial_.size(); ++i) {
+      if (!initial_[i].list || !variables_[i].step || variables_[i].step->high <= 0) continue;
+      ++bytes;  // The shape of its elements may not be known yet.
+      for (const Value& rows : Flatten(initial_[i].rows)) {
+        bytes += Product(SizesOf(rows, 1, rows.rank())) * static_cast<int64_t>(SizeOf(rows.dtype));
+      }
+    }
+    return bytes;
   }
 
   // Where the run decides how long a list gets, there is room for a guessed number of trips.
   bool MakeRoom() {
     const Options& options = writer_.options();
-    bool grows = false;
-    for (int i = 0; i < initial_.size(); ++i) grows = grows || Grows(i);
-    if (grows && !trips_.exact() && !options.standalone) {
+    if (const int64_t bytes = BytesOfATrip(); bytes > 0 && !trips_.exact() && !options.standalone) {
+      const int64_t small = kSmallListBytes / bytes;
       const auto found = options.guesses.find(&body_);
-      const int64_t guess = found != options.guesses.end() ? found->second : kFirstGuess;
-      guessed_ = guess < trips_.high;
+      const int64_t guess = found != options.guesses.end()
+                                ? found->second
+                                : std::clamp<int64_t>(small, 2, kMostFirstGuess);
+      if (guess < trips_.high) next_guess_ = guess * (4 * guess <= small ? 4 : 2);
       trips_ = {std::min<Wide>(trips_.low, guess), std::min<Wide>(trips_.high, guess)};
     }
     for (int i = 0; i < initial_.size(); ++i) {
@@ -201,7 +214,7 @@ class LoopWriter {
   // verdict and the state. The condition is computed before the loop and at the end of each trip.
   bool Write() {
     const bool counted =
-        trips_.exact() && trips_.high <= kMostCountedTrips && !cond_checks_ && !guessed_;
+        trips_.exact() && trips_.high <= kMostCountedTrips && !cond_checks_ && next_guess_ == 0;
     const bool burns = writer_.options().fueled && trips_.high > kMostCountedTrips;
     Values operands = Carried(initial_);
     operands.insert(operands.begin(),
@@ -214,9 +227,8 @@ class LoopWriter {
     const std::string block = builder_.Block([&] {
       const Value& trip = parameters[0];
       if (burns) state = state - 1;
-      if (guessed_) {
-        const auto guess = static_cast<int64_t>(trips_.high);
-        writer_.Require(trip < static_cast<double>(guess), {"", &body_, guess});
+      if (next_guess_ > 0) {
+        writer_.Require(trip < static_cast<double>(trips_.high), {"", &body_, next_guess_});
       }
       const Range earlier = {0, std::max<Wide>(trips_.high - 1, 0)};
       if (!Run(body_, Variables(parameters, earlier), next)) return;
@@ -270,7 +282,7 @@ class LoopWriter {
 
   std::vector<Variable> variables_;
   Range trips_;
-  bool guessed_ = false;      // Whether `trips_` ends at a guess.
+  int64_t next_guess_ = 0;    // If `trips_` ends at a guess.
   bool cond_checks_ = false;  // Whether the condition may fail.
 };
 

@@ -32,9 +32,9 @@ struct Options {
 
 struct Check {
   std::string message;
-  // If set, the check is that the loop with this body has made no more than `guess` trips.
+  // If set, the check is that the loop with this body has kept within the guess at its trips.
   const Graph* body = nullptr;
-  int64_t guess = 0;
+  int64_t next_guess = 0;
 };
 
 class Writer {
