@@ -1,10 +1,5 @@
 find_package(GTest REQUIRED)
 
-# What the "mlir" mode is tested on. The sanitizers would report on its insides.
-if(UNIGRAD_XLA_PACKAGE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT UNIGRAD_SANITIZE)
-  set(xla_plugin ${UNIGRAD_XLA_PACKAGE}/xla_cpu_pjrt.so)
-endif()
-
 # What the tests, the benchmarks and the conformance runner share.
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cc)
 add_library(unigrad_harness STATIC ${sources})
