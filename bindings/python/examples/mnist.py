@@ -54,7 +54,7 @@ def loss(layers: Layers, images: ug.Tensor, labels: ug.Tensor) -> ug.Tensor:
     return ug.sparse_softmax_cross_entropy(logits(layers, images), labels).mean()
 
 
-@ug.function
+@ug.function(donate=("layers", "state"))
 def train_step(layers: Layers, state: Any, images: ug.Tensor, labels: ug.Tensor, rows: Any) -> Any:
     value, gradients = ug.value_and_grad(loss)(layers, images[rows], labels[rows])
     return value, *optimizer.step(layers, gradients, state)
@@ -68,13 +68,14 @@ def count_correct(layers: Layers, images: ug.Tensor, labels: ug.Tensor) -> ug.Te
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default="/usr/share/datasets/fashion-mnist")
-    parser.add_argument("--mode", choices=["graphdef", "eager"], default="graphdef")
+    parser.add_argument("--mode", choices=["graphdef", "eager", "mlir"], default="graphdef")
     parser.add_argument("--model", choices=["mlp", "cnn"], default="mlp")
     parser.add_argument("--epochs", type=int, default=10)
     options = parser.parse_args()
     ug.set_tracing_implementation(options.mode)
+    device = "/xla:0" if options.mode == "mlir" else "/cpu:0"
 
-    images, labels = read_dataset(options.data, "train")
+    images, labels = ug.to_device(read_dataset(options.data, "train"), device)
     layers = init_layers(options.model, *images.shape[1:])
     state = optimizer.init(layers)
     for epoch in range(1, options.epochs + 1):
@@ -87,7 +88,7 @@ def main() -> None:
         seconds = time.perf_counter() - start
         print(f"epoch {epoch}/{options.epochs}: loss {total / len(order):.4f}, {seconds:.3f} s")
 
-    images, labels = read_dataset(options.data, "t10k")
+    images, labels = ug.to_device(read_dataset(options.data, "t10k"), device)
     batches = (slice(first, first + BATCH) for first in range(0, len(labels), BATCH))
     correct = sum(int(count_correct(layers, images[rows], labels[rows])) for rows in batches)
     print(f"test accuracy: {correct / len(labels):.1%}")

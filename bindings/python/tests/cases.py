@@ -11,6 +11,8 @@ import pytest
 import unigrad as ug
 
 traced_only = pytest.mark.parametrize("mode", ["graphdef"], indirect=True)
+on_plugin = pytest.mark.parametrize("mode", ["mlir"], indirect=True)
+in_every_mode = pytest.mark.parametrize("mode", ["eager", "graphdef", "mlir"], indirect=True)
 
 
 def normal(*shape: int, seed: int = 0, dtype: Any = np.float64) -> Any:

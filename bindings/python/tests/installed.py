@@ -1,6 +1,6 @@
 """Checks an installed package, for check-packages. The arguments are modules to import first."""
 
-import importlib
+import importlib.util
 import os
 import sys
 from pathlib import Path
@@ -35,6 +35,14 @@ def train() -> Any:
         weights, state = step(weights, state)
     assert (predict(weights, X).argmax(1) == labels).mean() > 0.95
     return weights
+
+
+def check_mlir() -> None:
+    """The plug-in of the extra "xla" is found, though nothing names it."""
+    ug.set_tracing_implementation("mlir")
+    assert all(weight.device == "/xla:0" for weight in train())
+    assert "jax" not in sys.modules
+    print('It trains under "mlir" on', ", ".join(ug.devices()))
 
 
 def check_tensorflow(tf: Any, graph: bytes, expected: Any) -> None:
@@ -73,6 +81,8 @@ def main() -> None:
     if len(MODULES) == 1:
         maps = Path("/proc/self/maps").read_text()
         assert not any(f"/lib{name}" in maps for name in ("absl", "protobuf", "sleef"))
+        if importlib.util.find_spec("xla_plugins"):
+            check_mlir()
     if "tensorflow" in MODULES:
         check_tensorflow(MODULES["tensorflow"], graph, expected)
     if "torch" in MODULES:

@@ -27,6 +27,7 @@ from unigrad import (
     _complex,
     _context,
     _creation,
+    _devices,
     _elementwise,
     _errors,
     _files,
@@ -53,6 +54,7 @@ from unigrad._control_flow import cond, fori_loop, scan, switch, while_loop
 from unigrad._creation import *
 from unigrad._custom_gradient import custom_gradient, custom_jvp
 from unigrad._custom_op import io_callback, pure_callback, register_op
+from unigrad._devices import *
 from unigrad._dlpack import from_dlpack
 from unigrad._dtypes import bfloat16
 from unigrad._elementwise import *
@@ -60,7 +62,7 @@ from unigrad._errors import *
 from unigrad._execute import execute, list_ops
 from unigrad._files import *
 from unigrad._function import Function, function
-from unigrad._graph import Graph, TensorSpec, export_graph, import_graph
+from unigrad._graph import Graph, TensorSpec, export_graph, export_stablehlo, import_graph
 from unigrad._implicit import custom_root, fixed_point
 from unigrad._indexing import take, take_along_axis
 from unigrad._library import get_include, get_library
@@ -130,11 +132,12 @@ __all__ = [
     "softmax_cross_entropy", "sparse_softmax_cross_entropy", "stop_gradient", "switch", "take",
     "take_along_axis", "tree", "true_divide", "uint8", "uint16", "uint32", "uint64",
     "value_and_grad", "vjp", "vmap", "while_loop", "custom_jvp", "custom_root", "fixed_point",
-    "io_callback", "jacfwd", "linearize", "pure_callback", "register_op",
+    "io_callback", "jacfwd", "linearize", "pure_callback", "register_op", "export_stablehlo",
 ]  # fmt: skip
 __all__ += ["complex64", "complex128", "fft", *_complex.__all__]
 __all__ += _context.__all__
 __all__ += _creation.__all__
+__all__ += _devices.__all__
 __all__ += _elementwise.__all__
 __all__ += _errors.__all__
 __all__ += _files.__all__

@@ -1,6 +1,7 @@
 """The context that ops run in: the eager one, or the innermost tape or trace of this task."""
 
 import contextlib
+import dataclasses
 import functools
 import os
 import threading
@@ -9,13 +10,15 @@ from contextvars import ContextVar
 from threading import get_ident
 from typing import Any
 
+from unigrad._installed_plugins import find_plugin
 from unigrad._keeping import Keeper
 from unigrad._library import NULL, Handle, lib
 from unigrad._status import call, callback, create, decode, encode, fail_if_raised
 
 __all__ = [
     "deadline", "get_tracing_implementation", "is_tracing", "load_plugin", "set_check_numerics",
-    "set_memory_limit", "set_thread_count", "set_tracing_implementation",
+    "set_memory_limit", "set_pjrt_plugin", "set_program_cache", "set_tensor_float_32",
+    "set_thread_count", "set_tracing_implementation",
 ]  # fmt: skip
 
 _SECONDS_BETWEEN_POLLS = 0.05
@@ -28,14 +31,33 @@ def _handle_signals(user: Handle, status: Handle) -> None:
     fail_if_raised(status)
 
 
+@dataclasses.dataclass(frozen=True)
+class _Settings:
+    """A path of None is left to the library, which reads it from the environment."""
+
+    threads: int = 0
+    check_numerics: bool = False
+    tensor_float_32: bool = False
+    pjrt_plugin: str | os.PathLike[str] | None = None
+    program_cache: str | os.PathLike[str] | None = None
+
+
 class _Eager:
     """The contexts at the bottom of every stack. Only the main thread has signals to handle."""
 
-    def __init__(self, threads: int, check_numerics: bool) -> None:
-        self.threads, self.check_numerics = threads, check_numerics
+    def __init__(self, settings: _Settings) -> None:
+        self.settings = settings
         options = create(lib.UG_NewContextOptions, lib.UG_DeleteContextOptions)
-        call(lib.UG_SetThreadCount, options, threads)
-        call(lib.UG_SetCheckNumerics, options, bool(check_numerics))
+        call(lib.UG_SetThreadCount, options, settings.threads)
+        call(lib.UG_SetCheckNumerics, options, bool(settings.check_numerics))
+        call(lib.UG_SetTensorFloat32, options, bool(settings.tensor_float_32))
+        plugin = settings.pjrt_plugin
+        if plugin is None and not os.environ.get("UNIGRAD_PJRT_PLUGIN"):
+            plugin = find_plugin()
+        if plugin is not None:
+            call(lib.UG_SetPjrtPlugin, options, encode(plugin))
+        if settings.program_cache is not None:
+            call(lib.UG_SetProgramCache, options, encode(settings.program_cache))
         self.plain = create(lib.UG_NewEagerContext, lib.UG_DeleteContext, options)
         polling = (_SECONDS_BETWEEN_POLLS, _handle_signals, NULL, NULL)
         self.polled = create(lib.UG_WithPolling, lib.UG_DeleteContext, self.plain, *polling)
@@ -75,7 +97,7 @@ class Entered:
 
 
 _innermost: ContextVar[Entered | None] = ContextVar("unigrad_context", default=None)
-_eager = _Eager(threads=0, check_numerics=False)
+_eager = _Eager(_Settings())
 _main_thread = threading.main_thread().ident
 
 
@@ -133,11 +155,17 @@ def is_tracing() -> bool:
     return _innermost.get() is not None and bool(lib.UG_IsTracing(current()))
 
 
+def _change(**settings: Any) -> None:
+    global _eager
+    _eager = _Eager(dataclasses.replace(_eager.settings, **settings))
+
+
 def set_tracing_implementation(name: str) -> None:
     """Chooses how every `function` runs from now on.
 
-    With "graphdef", the default, it is traced and compiled. With "eager" it runs op by op, so that
-    its tensors can be printed. A plug-in may add other names.
+    With "graphdef", the default, it is traced and compiled. With "mlir" a PJRT plug-in compiles it,
+    and it runs on one of `devices()`. With "eager" it runs op by op, so that its tensors can be
+    printed. A plug-in may add other names.
     """
     call(lib.UG_SetTracingImplementation, encode(name))
 
@@ -149,14 +177,34 @@ def get_tracing_implementation() -> str:
 
 def set_thread_count(count: int) -> None:
     """Sets how many threads one op may use. The default, 0, is one for each available CPU."""
-    global _eager
-    _eager = _Eager(count, _eager.check_numerics)
+    _change(threads=count)
 
 
 def set_check_numerics(enabled: bool) -> None:
     """If enabled, the first op that produces a NaN or an infinity raises, with its name."""
-    global _eager
-    _eager = _Eager(_eager.threads, enabled)
+    _change(check_numerics=enabled)
+
+
+def set_pjrt_plugin(path: str | os.PathLike[str] | None) -> None:
+    """Names the shared library that "mlir" runs on, which is loaded when it is first needed.
+
+    The default, None, is the one in UNIGRAD_PJRT_PLUGIN, or else that of the extra "cuda" or "xla".
+    """
+    _change(pjrt_plugin=path)
+
+
+def set_program_cache(folder: str | os.PathLike[str] | None) -> None:
+    """Keeps what the PJRT plug-in compiles in a folder, for later processes; with "", nowhere.
+
+    Its entries are machine code, so only those whom you trust may be able to write there. The
+    default, None, is the one in UNIGRAD_PROGRAM_CACHE.
+    """
+    _change(program_cache=folder)
+
+
+def set_tensor_float_32(enabled: bool) -> None:
+    """If enabled, a GPU may round the operands of float32 products to 11 bits, which is faster."""
+    _change(tensor_float_32=enabled)
 
 
 def set_memory_limit(size: int) -> None:

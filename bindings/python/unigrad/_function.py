@@ -3,20 +3,22 @@
 import functools
 import inspect
 import types
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Generic, TypeVar, overload
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Generic, TypeAlias, TypeVar, overload
 
 import numpy as np
 
 from unigrad import raw_ops, tree
 from unigrad._callbacks import Answer, NativeFunction, name_of
 from unigrad._context import current, get_tracing_implementation, is_tracing, keepers
+from unigrad._donation import give_up, take_out
 from unigrad._library import lib
 from unigrad._operands import handles, new_handles, operand
 from unigrad._status import call, exception_of, idle_statuses, new_status, take_bytes
 from unigrad._tensor import Tensor, traits, wrap
 
 _Result = TypeVar("_Result")
+_Parameters: TypeAlias = int | str | Sequence[int | str]
 _MAX_PROGRAMS = 64
 
 
@@ -114,7 +116,7 @@ class _Program:
 
         self._native = NativeFunction(name_of(body), model, mode)
 
-    def run(self, inputs: Sequence[Tensor]) -> Any:
+    def run(self, inputs: Sequence[Tensor], donated: Sequence[Tensor] = ()) -> Any:
         native, context = self._native, current()
         for keeper in keepers():  # A tape that records the call holds its custom gradients.
             keeper[id(native.keeper)] = native.keeper
@@ -122,8 +124,14 @@ class _Program:
             status = idle_statuses.pop()
         except IndexError:
             status = new_status()
-        given = [x._handle for x in inputs]
-        results = lib.UG_CallVariadic(context, native.handle, given, len(given), status)
+        if donated:
+            given, taken = take_out(inputs, donated)
+            results = lib.UG_CallVariadicTaking(
+                context, native.handle, given, len(given), taken, len(taken), status
+            )
+        else:
+            given = [x._handle for x in inputs]
+            results = lib.UG_CallVariadic(context, native.handle, given, len(given), status)
         if not results:
             raise exception_of(status)
         try:
@@ -154,43 +162,65 @@ def _run(body: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any] |
     return body(*map(reveal, args), **{name: reveal(x) for name, x in (kwargs or {}).items()})
 
 
+class _Choice:
+    """Some of a function's arguments, whether they come by position or by name."""
+
+    def __init__(self, body: Callable[..., Any], option: str, chosen: Sequence[int | str]) -> None:
+        self.positions = {item for item in chosen if not isinstance(item, str)}
+        self.names = {item for item in chosen if isinstance(item, str)}
+        parameters = inspect.signature(body).parameters if chosen else {}
+        any_name = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+        if not any_name and (unknown := self.names - set(parameters)):
+            raise ValueError(f"{option}: {name_of(body)} has no {sorted(unknown)}")
+        for i, parameter in enumerate(parameters.values()):
+            both_ways = parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+            if both_ways and (i in self.positions or parameter.name in self.names):
+                self.positions.add(i)
+                self.names.add(parameter.name)
+
+    def has(self, position: int, count: int) -> bool:
+        return position in self.positions or position - count in self.positions
+
+
 class Function(Generic[_Result]):
     """What `function` returns. Any number of threads may call it."""
 
     def __init__(
-        self, body: Callable[..., _Result], positions: Sequence[int], names: Sequence[str]
+        self,
+        body: Callable[..., _Result],
+        positions: Sequence[int],
+        names: Sequence[str],
+        donate: Sequence[int | str] = (),
     ) -> None:
         functools.update_wrapper(self, body, updated=())
-        self._body = body
-        self._positions, self._names = set(positions), set(names)
+        self._body, self._options = body, (tuple(positions), tuple(names), tuple(donate))
+        self._static = _Choice(body, "static_argnames", [*positions, *names])
+        self._donate = _Choice(body, "donate", donate)
+        self._is_plain = not any(self._options)
         self._programs = functools.lru_cache(_MAX_PROGRAMS)(functools.partial(_Program, body))
-        if positions or names:
-            self._resolve_static(inspect.signature(body).parameters)
-
-    def _resolve_static(self, parameters: Mapping[str, inspect.Parameter]) -> None:
-        """An argument is static whether it comes by position or by name."""
-        any_name = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
-        if not any_name and (unknown := self._names - set(parameters)):
-            raise ValueError(f"static_argnames: {name_of(self._body)} has no {sorted(unknown)}")
-        for i, parameter in enumerate(parameters.values()):
-            both_ways = parameter.kind is parameter.POSITIONAL_OR_KEYWORD
-            if both_ways and (i in self._positions or parameter.name in self._names):
-                self._positions.add(i)
-                self._names.add(parameter.name)
+        if wrong := [item for item in donate if type(item) not in (int, str)]:
+            raise TypeError(f"donate takes positions and names, not {wrong[0]!r}")
+        static, given = self._static, self._donate
+        if both := static.names & given.names or static.positions & given.positions:
+            raise ValueError(f"{name_of(body)}: {min(both)!r} cannot be both static and donated")
 
     def __call__(self, *args: Any, **kwargs: Any) -> _Result:
         mode = get_tracing_implementation()
-        if not (kwargs or self._positions or self._names or mode == "eager" or is_tracing()):
+        if self._is_plain and not (kwargs or mode == "eager" or is_tracing()):
             marks = [x._weak for x in args if type(x) is Tensor]
             if len(marks) == len(args):  # The commonest call needs no nest taken apart.
                 result: _Result = self._programs(mode, _plain_call(len(args)), *marks).run(args)
                 return result
         arguments = self._mark_static(args, kwargs)
-        if mode == "eager" or is_tracing():  # In another trace it becomes part of that.
+        if is_tracing():  # In another trace it becomes part of that.
             result = refreshed(_run(self._body, *refreshed(arguments)))
+        elif mode == "eager":
+            fresh = refreshed(arguments)
+            give_up(self._donated(*arguments))
+            result = refreshed(_run(self._body, *fresh))
         else:
             program, inputs = self._program_for(mode, arguments)
-            result = program.run(inputs)
+            result = program.run(inputs, self._donated(*arguments))
         return result
 
     def __get__(self, instance: object, owner: type | None = None) -> Callable[..., _Result]:
@@ -203,23 +233,34 @@ class Function(Generic[_Result]):
             found = getattr(found, part, None)
         if found is self:
             return name  # As a decorator, this has taken the name that the body would go by.
-        return Function, (self._body, tuple(self._positions), tuple(self._names))
+        return Function, (self._body, *self._options)
 
     def describe_plan(self, *args: Any, **kwargs: Any) -> str:
         """What a call with these arguments would run, an instruction a line, for people to read."""
-        program, inputs = self._program_for("graphdef", self._mark_static(args, kwargs))
+        mode = get_tracing_implementation()
+        mode = "graphdef" if mode == "eager" else mode
+        program, inputs = self._program_for(mode, self._mark_static(args, kwargs))
         return program.describe(inputs)
 
     def _mark_static(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Any, Any]:
         """The positional arguments, and then the others. No keywords are None, a quicker nest."""
-        if not self._positions and not self._names:
+        static = self._static
+        if not static.positions and not static.names:
             return args, kwargs or None
         return [
-            _Static(value) if self._positions & {i, i - len(args)} else value
-            for i, value in enumerate(args)
+            _Static(value) if static.has(i, len(args)) else value for i, value in enumerate(args)
         ], {
-            name: _Static(value) if name in self._names else value for name, value in kwargs.items()
+            name: _Static(value) if name in static.names else value
+            for name, value in kwargs.items()
         }
+
+    def _donated(self, args: Sequence[Any], kwargs: dict[str, Any] | None) -> list[Tensor]:
+        donate = self._donate
+        if not donate.positions and not donate.names:
+            return []
+        nests = [value for i, value in enumerate(args) if donate.has(i, len(args))]
+        nests += [value for name, value in (kwargs or {}).items() if name in donate.names]
+        return [leaf for leaf in tree.leaves(nests) if type(leaf) is Tensor]
 
     def _program_for(self, mode: str, arguments: Any) -> tuple[_Program, list[Tensor]]:
         inputs, structure, marks = _take_apart(arguments)
@@ -239,10 +280,14 @@ def function(
     *,
     static_argnums: int | Sequence[int] = (),
     static_argnames: str | Sequence[str] = (),
+    donate: _Parameters = (),
 ) -> Function[_Result]: ...
 @overload
 def function(
-    *, static_argnums: int | Sequence[int] = (), static_argnames: str | Sequence[str] = ()
+    *,
+    static_argnums: int | Sequence[int] = (),
+    static_argnames: str | Sequence[str] = (),
+    donate: _Parameters = (),
 ) -> Callable[[Callable[..., _Result]], Function[_Result]]: ...
 def function(
     body: Callable[..., Any] | None = None,
@@ -250,15 +295,20 @@ def function(
     *,
     static_argnums: int | Sequence[int] = (),
     static_argnames: str | Sequence[str] = (),
+    donate: _Parameters = (),
 ) -> Any:
     """Traces `body` once for each signature, compiles it, and from then on runs the compiled plan.
 
     Arguments and results may be nests. Tensors, arrays, ints and floats are traced, and only their
     dtypes and shapes are in the signature. Other leaves, such as bools and strings, and the static
     arguments are in it by value. Whatever else the body reads is read once, when it is traced.
+
+    `donate` has the positions or names of arguments whose memory the results may reuse. Their
+    tensors cannot be used once the call has begun, even if it fails. In a trace it has no effect.
     """
     positions = [static_argnums] if isinstance(static_argnums, int) else static_argnums
     names = [static_argnames] if isinstance(static_argnames, str) else static_argnames
+    donated = [donate] if isinstance(donate, int | str) else donate
     if body is None:
-        return lambda decorated: Function(decorated, positions, names)
-    return Function(body, positions, names)
+        return lambda decorated: Function(decorated, positions, names, donated)
+    return Function(body, positions, names, donated)

@@ -1,4 +1,4 @@
-"""TensorFlow's GraphDef, in both directions."""
+"""TensorFlow's GraphDef, in both directions, and the export of StableHLO."""
 
 import re
 import warnings
@@ -11,6 +11,7 @@ from unigrad._context import Entered, current, eager
 from unigrad._dtypes import DTYPES, DTypeLike, canonical, code_of, float32, load_flags
 from unigrad._files import Path, strings
 from unigrad._function import is_array, separate
+from unigrad._keeping import Keeper
 from unigrad._library import NULL, Handle, ffi, lib
 from unigrad._operands import apply, asarray, counted, handles, new_handles, operand
 from unigrad._status import call, create, decode, encode, read_bytes, take_bytes
@@ -42,6 +43,28 @@ def _parameter(leaf: Any) -> Any:
     return apply(lib.UG_AddParameter, weak, name, code_of(leaf.dtype), *dims)
 
 
+def _trace(f: Callable[..., Any], args: Sequence[Any], keeper: Keeper) -> Handle:
+    """The function is of use for as long as `keeper`, which gets its callbacks, lives."""
+    trace = create(lib.UG_NewTracingContext, lib.UG_DeleteContext, encode(name_of(f)), b"graphdef")
+    with Entered(trace, (keeper,)):
+        outputs, _ = separate(f(*tree.map(_parameter, args)))
+    return create(lib.UG_FinalizeFunction, lib.UG_DeleteFunction, trace, *handles(outputs))
+
+
+def export_stablehlo(f: Callable[..., Any], *args: Any, path: Path | None = None) -> str:
+    """`f` as the text of a StableHLO module, also saved to any `path`. This needs no plug-in.
+
+    Its @main takes the arrays and TensorSpecs in `args`, whose sizes must all be known, and returns
+    the arrays in the result. Tensors that `f` closes over become constants. A module cannot fail:
+    where a call would, as for an index out of range, every float that it returns is NaN.
+    """
+    keeper: Keeper = {}
+    module = create(lib.UG_ExportStableHlo, lib.UG_DeleteBuffer, _trace(f, args, keeper), NULL, 0)
+    if path is not None:
+        call(lib.UG_SaveBuffer, encode(path), module)
+    return read_bytes(module).decode()
+
+
 def export_graph(
     f: Callable[..., Any], *args: Any, path: Path | None = None, text: bool = False
 ) -> bytes:
@@ -52,10 +75,8 @@ def export_graph(
     constants. A custom gradient cannot be exported: there is a warning, and a gradient through that
     part of the graph is an error.
     """
-    trace = create(lib.UG_NewTracingContext, lib.UG_DeleteContext, encode(name_of(f)), b"graphdef")
-    with Entered(trace):
-        outputs, _ = separate(f(*tree.map(_parameter, args)))
-    function = create(lib.UG_FinalizeFunction, lib.UG_DeleteFunction, trace, *handles(outputs))
+    keeper: Keeper = {}
+    function = _trace(f, args, keeper)
     notes, flags = ffi.new("UG_Buffer**"), lib.UG_EXPORT_TEXT if text else 0
     graph = create(lib.UG_ExportFunction, lib.UG_DeleteBuffer, function, NULL, 0, flags, notes)
     for note in take_bytes(notes[0]).decode().splitlines():

@@ -15,7 +15,7 @@ from unigrad._errors import InvalidArgumentError, TracedValueError
 from unigrad._execute import execute
 from unigrad._operands import asarray, cast, operand
 from unigrad._shapes import broadcast_arrays, moveaxis, ravel, size_of
-from unigrad._tensor import ArrayLike, Tensor, describe, known_shape, with_weakness
+from unigrad._tensor import ArrayLike, Tensor, describe, is_on_device, known_shape, with_weakness
 
 _ALL = slice(None)
 _LARGEST = 2**63 - 1
@@ -114,6 +114,32 @@ def _strided(x: Tensor, entries: list[Any], value: Tensor | None = None) -> Tens
     arguments: list[Any] = [x, begin, end, strides, *([] if value is None else [value])]
     result = execute(op.__name__, *arguments, **masks) if traced else op(*arguments, **masks)
     return with_weakness(result, x._weak)
+
+
+def _is_block(entries: list[Any]) -> bool:
+    """Whether a key selects adjacent elements, at a position that is known."""
+    return all(
+        _bound(entry.step, 1) == 1 if type(entry) is slice else type(entry) is not Tensor
+        for entry in entries
+    )
+
+
+def _block(x: Tensor, entries: list[Any]) -> Tensor:
+    """Reads such a key with Slice, of which a device runs one program wherever the block starts."""
+    begin, size, shape = [0] * x.ndim, list(x.shape), []
+    axis = 0
+    for entry in entries:
+        if entry is None:
+            shape.append(1)
+        elif type(entry) is slice:
+            steps = range(size[axis])[_bound(entry.start, 0) : _bound(entry.stop, _LARGEST)]
+            begin[axis], size[axis] = steps.start, len(steps)
+            shape.append(len(steps))
+        elif type(entry) is int:
+            begin[axis], size[axis] = entry % size[axis], 1
+        axis += entry is not None and entry is not Ellipsis
+    block, shape = raw_ops.Slice(x, begin, size), shape + size[axis:]
+    return block if shape == size else raw_ops.Reshape(block, shape)
 
 
 def _from_start(index: Any, x: Tensor, axis: int) -> Tensor:
@@ -237,6 +263,8 @@ def get(x: Tensor, key: Any) -> Tensor:
         return _advanced(x, entries)  # A gather, which loops differentiate at the cost of a row.
     if _is_traced_point(x, entries):
         return _gather(raw_ops.GatherNd, x, _Points(x, entries).vectors())
+    if is_on_device(x) and _is_block(entries):
+        return _block(x, entries)
     return (_advanced if _has_arrays(entries) else _strided)(x, entries)
 
 

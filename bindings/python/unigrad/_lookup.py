@@ -12,7 +12,7 @@ from unigrad import raw_ops
 from unigrad._creation import ones_like
 from unigrad._elementwise import where
 from unigrad._errors import TracedValueError
-from unigrad._operands import as_index, floating, operand
+from unigrad._operands import as_index, bounding_values, floating, operand
 from unigrad._reductions import argsort
 from unigrad._shapes import concatenate
 from unigrad._special import floats
@@ -70,7 +70,7 @@ def _segments(segment_ids: ArrayLike, num_segments: int | None) -> tuple[Tensor,
         return ids, num_segments
     if ids.is_traced:
         raise TracedValueError("the segment ids are traced, so num_segments must be given")
-    return ids, int(ids.numpy().max(initial=-1)) + 1
+    return ids, int(bounding_values(ids).max(initial=-1)) + 1
 
 
 def _extreme(

@@ -27,7 +27,7 @@ from unigrad._dtypes import (
 )
 from unigrad._library import NULL, Handle, ffi, lib
 from unigrad._status import call, exception_of, idle_statuses, new_status
-from unigrad._tensor import ArrayLike, Tensor, with_weakness, wrap
+from unigrad._tensor import ArrayLike, Tensor, is_on_device, with_weakness, wrap
 
 _REALS = (float, int)
 _NUMBERS = (*_REALS, complex)
@@ -178,13 +178,22 @@ def cast(x: Tensor, dtype: DType, weak: bool) -> Tensor:
     return apply(lib.UG_Cast, weak, x._handle, CODES[dtype])
 
 
+def bounding_values(x: Tensor) -> npt.NDArray[Any]:
+    """Elements that include the least and the largest. A device sends no more than those."""
+    if x.size <= 2 or not is_on_device(x):
+        return x.numpy()
+    axes = counted(range(x.ndim))
+    ends = (apply(end, False, x._handle, *axes, False) for end in (lib.UG_Min, lib.UG_Max))
+    return np.array([end.numpy() for end in ends])
+
+
 def convert(x: Tensor, dtype: DType, weak: bool) -> Tensor:
     """A cast in which a weak integer, like the number that it stands for, must fit the dtype."""
     if not (x._weak and x._dtype is int64 and dtype is not int64 and dtype.kind in "iu"):
         return cast(x, dtype, weak)
     if x.is_traced:
         return _narrow_in_trace(x, dtype, weak)
-    values, limits = x.numpy(), np.iinfo(dtype)
+    values, limits = bounding_values(x), np.iinfo(dtype)
     outside = values[(values < limits.min) | (values > limits.max)]
     if outside.size:
         raise OverflowError(f"{outside[0]} does not fit in {dtype}")

@@ -14,7 +14,7 @@ from unigrad._context import is_tracked
 from unigrad._dtypes import DTYPES, DType, DTypeLike, bfloat16, variant
 from unigrad._errors import LostGradientError, TracedValueError
 from unigrad._library import Handle, ffi, lib, own
-from unigrad._status import call
+from unigrad._status import call, decode
 
 ArrayLike: TypeAlias = Union["Tensor", npt.NDArray[Any], np.generic, complex, Sequence[Any]]
 Axes: TypeAlias = int | Sequence[int] | None
@@ -116,6 +116,12 @@ class Tensor:
     def is_traced(self) -> bool:
         """Whether this stands for a value in a trace, and so has no elements."""
         return bool(lib.UG_TensorIsTraced(self._handle))
+
+    @property
+    def device(self) -> str | None:
+        """The name of the device that holds the elements: "/cpu:0" for the host. None if traced."""
+        name = lib.UG_TensorDevice(self._handle)
+        return decode(name) if name else None
 
     @property
     def T(self) -> Tensor:
@@ -248,9 +254,18 @@ def traits(x: Tensor) -> tuple[bool, DType, Shape | None]:
     return x._weak, x._dtype, x.shape if lib.UG_TensorSize(x._handle) > 0 else None
 
 
+def alias(x: Tensor, weak: bool) -> Tensor:
+    """Another object, but the same tensor to the library and its tapes."""
+    return wrap(lib.UG_RetainTensor(x._handle), weak, x._dtype, x._shape)
+
+
 def with_weakness(x: Tensor, weak: bool) -> Tensor:
-    """The same tensor to the library and its tapes."""
-    return x if x._weak == weak else wrap(lib.UG_RetainTensor(x._handle), weak, x._dtype, x._shape)
+    return x if x._weak == weak else alias(x, weak)
+
+
+def is_on_device(x: Tensor) -> bool:
+    """Whether reading the elements would copy them from a PJRT plug-in's device."""
+    return x.device not in ("/cpu:0", None)
 
 
 def readable(x: Tensor) -> Handle:

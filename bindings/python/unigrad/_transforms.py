@@ -12,7 +12,7 @@ from unigrad._library import lib
 from unigrad._operands import asarray, counted, handles, operand
 from unigrad._status import create
 from unigrad._tape import Pullback, Pushforward, Tape, seeds_like
-from unigrad._tensor import Tensor, describe, known_shape, with_weakness
+from unigrad._tensor import Tensor, alias, describe, known_shape, with_weakness
 
 _Callable: TypeAlias = Callable[..., Any]
 Argnums: TypeAlias = int | Sequence[int]
@@ -90,7 +90,7 @@ class _Subject:
             # As new tensors, so that other uses of the same ones do not count.
             sources = [raw_ops.Identity(x) for x in self.xs]
             tape.watch(sources)
-            ys = self.run(sources)
+            ys = self.run([alias(x, x._weak) for x in sources])  # It may donate them.
         return tape, sources, ys
 
     def vectors(self, tangents: Sequence[Any]) -> list[Tensor]:
