@@ -32,10 +32,11 @@ add_executable(cpp_page page.cc)
 target_link_libraries(cpp_page PRIVATE unigrad::cpp)
 add_test(NAME cpp_page COMMAND cpp_page)
 
-add_executable(cpp_test tests/binding_test.cc)
+add_executable(cpp_test tests/binding_test.cc tests/devices_test.cc)
 target_link_libraries(cpp_test PRIVATE unigrad::cpp GTest::gtest_main)
 target_compile_definitions(cpp_test PRIVATE
   UNIGRAD_MNIST="$<TARGET_FILE:mnist_cpp>" UNIGRAD_PLUGIN="$<TARGET_FILE:sinc>")
 add_dependencies(cpp_test mnist_cpp sinc)
 add_test(NAME cpp_test COMMAND cpp_test --gtest_brief=1)
-set_tests_properties(cpp_test cpp_page PROPERTIES ENVIRONMENT UNIGRAD_CHECK_HANDLES=1)
+set_tests_properties(cpp_test cpp_page PROPERTIES
+  ENVIRONMENT "UNIGRAD_CHECK_HANDLES=1;UNIGRAD_PJRT_PLUGIN=${xla_plugin}")

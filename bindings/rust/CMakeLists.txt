@@ -5,4 +5,5 @@ endif()
 
 add_test(NAME rust COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test $<TARGET_FILE_DIR:unigrad>
                            ${CMAKE_CURRENT_BINARY_DIR}/target)
-set_tests_properties(rust PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(rust PROPERTIES SKIP_RETURN_CODE 77
+                                     ENVIRONMENT UNIGRAD_PJRT_PLUGIN=${xla_plugin})

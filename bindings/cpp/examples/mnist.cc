@@ -1,6 +1,6 @@
 // Trains a 784-128-10 classifier on Fashion-MNIST, or on any folder in its format.
 //
-//   mnist_cpp [FOLDER [EPOCHS [graphdef|eager]]]
+//   mnist_cpp [FOLDER [EPOCHS [graphdef|eager|mlir]]]
 
 #include <zlib.h>
 
@@ -57,15 +57,16 @@ Tensor ReadIdx(const std::string& path, uint8_t rank) {
 }
 
 struct Dataset {
-  explicit Dataset(const std::string& prefix)
-      : images(ReadIdx(prefix + "-images-idx3-ubyte", 3)),
-        labels(Cast(ReadIdx(prefix + "-labels-idx1-ubyte", 1), DType::kInt64)) {}
+  Dataset(const std::string& prefix, const std::string& device)
+      : images(ToDevice(ReadIdx(prefix + "-images-idx3-ubyte", 3), device)),
+        labels(Cast(ToDevice(ReadIdx(prefix + "-labels-idx1-ubyte", 1), device), DType::kInt64)) {}
 
   Tensor images, labels;
 };
 
 void Train(const std::string& folder, int epochs) {
-  const Dataset training(folder + "/train"), test(folder + "/t10k");
+  const char* device = ug::GetTracingImplementation() == "mlir" ? "/xla:0" : "/cpu:0";
+  const Dataset training(folder + "/train", device), test(folder + "/t10k", device);
   Net net{Dense::Initial(training.images[0].size(), 128, 0), Dense::Initial(128, 10, 1)};
   const auto adam = ug::Optimizer::Adam(1e-3);
   ug::OptimizerState state = adam.Init(net);
@@ -92,7 +93,8 @@ void Train(const std::string& folder, int epochs) {
     for (size_t first = 0; first < order.size(); first += kBatch) {
       const ug::Span<int32_t> rows(&order[first], std::min(kBatch, order.size() - first));
       Tensor loss;
-      std::tie(loss, net, state) = step(net, state, Constant(rows));
+      std::tie(loss, net, state) =
+          step.CallTaking(std::move(net), std::move(state), Constant(rows));
       mean += loss.item() * static_cast<double>(rows.size()) / static_cast<double>(order.size());
     }
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;

@@ -1,6 +1,6 @@
 //! Trains a 784-128-10 classifier on Fashion-MNIST, or on any folder in its format.
 //!
-//!     cargo run --release --example mnist -- [FOLDER [EPOCHS [graphdef|eager]]]
+//!     cargo run --release --example mnist -- [FOLDER [EPOCHS [graphdef|eager|mlir]]]
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -53,7 +53,8 @@ fn read_idx(folder: &Path, name: &str, rank: u8) -> Result<Tensor> {
 fn load(folder: &Path, part: &str) -> Result<Dataset> {
     let images = read_idx(folder, &format!("{part}-images-idx3-ubyte"), 3)?;
     let labels = read_idx(folder, &format!("{part}-labels-idx1-ubyte"), 1)?.cast(Int64)?;
-    Ok(Dataset { images, labels })
+    let device = if unigrad::tracing_implementation() == "mlir" { "/xla:0" } else { "/cpu:0" };
+    unigrad::to_device(Dataset { images, labels }, device)
 }
 
 /// The numbers below `count` in random order.
@@ -88,7 +89,7 @@ fn train(folder: &Path, epochs: i64) -> Result<f64> {
         let (start, mut total) = (Instant::now(), 0.0);
         for rows in shuffled(shape[0], -epoch)?.chunks(BATCH) {
             let loss;
-            (loss, (net, state)) = step.call((&net, &state, Tensor::vector(rows)?))?;
+            (loss, (net, state)) = step.call_taking((net, state, Tensor::vector(rows)?))?;
             total += loss.to_f64()? * rows.len() as f64;
         }
         println!(

@@ -240,6 +240,26 @@ impl RawFunction {
         let (array, length) = (ffi::array(inputs), count(inputs.len()));
         make!(UG_CallVariadic(current::context()?, self.as_ptr(), array, length))
     }
+
+    pub fn call_taking(&self, inputs: Vec<Tensor>) -> Result<Results> {
+        let (context, status) = (current::context()?, ffi::Status::new()?);
+        let length = count(inputs.len());
+        let taken = Vec::from_iter(0..length);
+        let handles = Vec::from_iter(inputs.into_iter().map(Tensor::into_raw));
+        // SAFETY: the call takes the references that `inputs` had, and its results are new.
+        let results = unsafe {
+            Owned::new(sys::UG_CallVariadicTaking(
+                context,
+                self.as_ptr(),
+                handles.as_ptr(),
+                length,
+                taken.as_ptr(),
+                length,
+                status.as_ptr(),
+            ))
+        };
+        status.check().and(results)
+    }
 }
 
 pub(crate) type Results = Owned<sys::UG_Results>;
@@ -251,6 +271,15 @@ impl Results {
 
     pub fn tensors(&self) -> Result<Vec<Tensor>> {
         ffi::outputs(self.len(), |outputs| self.write(outputs))
+    }
+
+    /// Laid out as the model's [`Reply`] said, or else as a list.
+    pub fn tree<T: Tree>(&self) -> Result<T::Owned> {
+        let tensors = self.tensors()?;
+        match self.layout() {
+            Some(layout) => layout.rebuild::<T>(tensors),
+            None => Layout::list(tensors.len()).rebuild::<T>(tensors),
+        }
     }
 
     /// That of the model's [`Reply`], if it had one.

@@ -1,8 +1,9 @@
 //! Eager contexts, and what can be put on top of the current context.
 
 use crate::current::{self, Owner};
-use crate::ffi::{Owned, c_string, count};
+use crate::ffi::{Owned, c_path, c_string, count};
 use crate::{Result, RunMetadata, sys};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,7 +26,15 @@ impl Context {
 
     /// Starts from the default options.
     pub fn builder() -> ContextBuilder {
-        ContextBuilder { threads: 0, devices: 1, check_numerics: false, optimize: true }
+        ContextBuilder {
+            threads: 0,
+            devices: 1,
+            check_numerics: false,
+            optimize: true,
+            pjrt_plugin: None,
+            program_cache: None,
+            tensor_float_32: false,
+        }
     }
 
     /// Makes this the current context while `body` runs. A tape or trace that is around the call
@@ -66,6 +75,9 @@ pub struct ContextBuilder {
     devices: usize,
     check_numerics: bool,
     optimize: bool,
+    pjrt_plugin: Option<PathBuf>,
+    program_cache: Option<PathBuf>,
+    tensor_float_32: bool,
 }
 
 impl ContextBuilder {
@@ -89,6 +101,29 @@ impl ContextBuilder {
         Self { optimize, ..self }
     }
 
+    /// The shared library that `"mlir"` functions run on, which is loaded when it is first needed.
+    /// By default `UNIGRAD_PJRT_PLUGIN` names it.
+    ///
+    /// # Safety
+    /// The file's code runs in this process, and must keep the rules of PJRT's C API.
+    pub unsafe fn pjrt_plugin(self, path: impl Into<PathBuf>) -> Self {
+        Self { pjrt_plugin: Some(path.into()), ..self }
+    }
+
+    /// A folder that keeps the plug-in's compiled programs for later processes, or `""` for none.
+    /// By default `UNIGRAD_PROGRAM_CACHE` names it.
+    ///
+    /// # Safety
+    /// Its entries are machine code, so only those whom you trust may be able to write there.
+    pub unsafe fn program_cache(self, folder: impl Into<PathBuf>) -> Self {
+        Self { program_cache: Some(folder.into()), ..self }
+    }
+
+    /// Whether a GPU may round the operands of float32 products to 11 bits. Off by default.
+    pub fn tensor_float_32(self, tensor_float_32: bool) -> Self {
+        Self { tensor_float_32, ..self }
+    }
+
     /// Makes the context.
     pub fn build(self) -> Result<Context> {
         let options = make!(UG_NewContextOptions())?;
@@ -96,6 +131,13 @@ impl ContextBuilder {
         call!(UG_SetDeviceCount(options.as_ptr(), count(self.devices)))?;
         call!(UG_SetCheckNumerics(options.as_ptr(), self.check_numerics.into()))?;
         call!(UG_SetOptimization(options.as_ptr(), self.optimize.into()))?;
+        call!(UG_SetTensorFloat32(options.as_ptr(), self.tensor_float_32.into()))?;
+        if let Some(path) = &self.pjrt_plugin {
+            call!(UG_SetPjrtPlugin(options.as_ptr(), c_path(path)?.as_ptr()))?;
+        }
+        if let Some(folder) = &self.program_cache {
+            call!(UG_SetProgramCache(options.as_ptr(), c_path(folder)?.as_ptr()))?;
+        }
         make!(UG_NewEagerContext(options.as_ptr())).map(Context::wrap)
     }
 }
@@ -116,7 +158,7 @@ impl Cancellation {
     }
 }
 
-/// Places the ops of `body` on a device, such as `/cpu:1`.
+/// Places the ops of `body` on a device, such as `/cpu:1` or `/gpu:0`.
 pub fn with_device<R>(device: &str, body: impl FnOnce() -> Result<R>) -> Result<R> {
     let context = make!(UG_WithDevice(current::context()?, c_string(device)?.as_ptr()))?;
     current::enter(context.as_ptr(), current::owner(), body)

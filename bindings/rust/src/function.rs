@@ -100,32 +100,44 @@ impl<I: OwnedTree, O: OwnedTree> Function<I, O> {
             // As in a trace, a tape tells each input and output from the tensor that it came from.
             return model(inputs.map_tensors(ops::identity)?)?.map_tensors(ops::identity);
         }
-        self.using(&inputs, |function, inputs| {
-            let results = function.call(inputs)?;
-            let tensors = results.tensors()?;
-            match results.layout() {
-                Some(layout) => layout.rebuild::<O>(tensors),
-                None => Layout::list(tensors.len()).rebuild::<O>(tensors),
-            }
-        })
+        self.using(inputs, |function, inputs| function.call(&inputs)?.tree::<O>())
+    }
+
+    /// The same, but the results may reuse the memory of the tensors that are moved in, where no
+    /// clone of one is left. Those that `inputs` borrows stay as they are.
+    pub fn call_taking(&self, inputs: impl Tree<Owned = I>) -> Result<O> {
+        if self.direct.is_some() {
+            return self.call(inputs);
+        }
+        self.using(inputs, |function, inputs| function.call_taking(inputs)?.tree::<O>())
     }
 
     /// The function as a TensorFlow graph from `input_0`, ... to `output_0`, ..., in the order of
     /// [`Tree::tensors`]. Only the dtypes and shapes of `inputs` count; those of a
     /// [`Graph::parameter`](crate::Graph::parameter) may be unknown.
     pub fn export(&self, inputs: impl Tree<Owned = I>, format: Format) -> Result<GraphDef> {
-        self.using(&inputs, |function, inputs| {
-            let (array, length) = (ffi::array(inputs), count(inputs.len()));
+        self.using(inputs, |function, inputs| {
+            let (array, length) = (ffi::array(&inputs), count(inputs.len()));
             GraphDef::new(|notes| {
                 make!(UG_ExportFunction(function.as_ptr(), array, length, format.flags(), notes))
             })
         })
     }
 
+    /// The function as the text of a StableHLO module, whose `@main` takes and returns tensors in
+    /// the order of [`Tree::tensors`]. Only the dtypes and shapes of `inputs` count. This needs no
+    /// plug-in.
+    pub fn export_stablehlo(&self, inputs: impl Tree<Owned = I>) -> Result<String> {
+        self.using(inputs, |function, inputs| {
+            let (array, length) = (ffi::array(&inputs), count(inputs.len()));
+            make!(UG_ExportStableHlo(function.as_ptr(), array, length)).map(Owned::text)
+        })
+    }
+
     /// The plan that a call with these inputs would run. The text is for people and may change.
     pub fn describe_plan(&self, inputs: impl Tree<Owned = I>) -> Result<String> {
-        self.using(&inputs, |function, inputs| {
-            let (array, length) = (ffi::array(inputs), count(inputs.len()));
+        self.using(inputs, |function, inputs| {
+            let (array, length) = (ffi::array(&inputs), count(inputs.len()));
             make!(UG_DescribePlan(current::context()?, function.as_ptr(), array, length))
                 .map(Owned::text)
         })
@@ -167,17 +179,18 @@ impl<I: OwnedTree, O: OwnedTree> Function<I, O> {
     /// Applies `action` to the C function for the structure of these inputs, and to their tensors.
     fn using<R>(
         &self,
-        inputs: &impl Tree,
-        action: impl FnOnce(&RawFunction, &[Tensor]) -> Result<R>,
+        inputs: impl Tree,
+        action: impl FnOnce(&RawFunction, Vec<Tensor>) -> Result<R>,
     ) -> Result<R> {
         let function = self.shared.function.as_ref();
         let function = function.map_err(|(code, message)| Error::new(*code, message.clone()))?;
-        let Flat { tensors, layout, .. } = Flat::of(inputs);
+        let Flat { tensors, layout, .. } = Flat::of(&inputs);
+        drop(inputs); // `tensors` may then have the only references.
         let key = layout.to_key();
         if key.is_empty() {
-            return action(function, &tensors);
+            return action(function, tensors);
         }
-        action(&make!(UG_WithKey(function.as_ptr(), key.as_ptr().cast(), key.len()))?, &tensors)
+        action(&make!(UG_WithKey(function.as_ptr(), key.as_ptr().cast(), key.len()))?, tensors)
     }
 }
 

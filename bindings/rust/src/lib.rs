@@ -11,6 +11,7 @@ mod context;
 mod control_flow;
 mod current;
 mod custom_op;
+mod devices;
 mod dtype;
 mod error;
 mod failure;
@@ -42,6 +43,7 @@ pub use context::{
 };
 pub use control_flow::{Loop, cond, scan, while_loop};
 pub use custom_op::{CustomOp, Spec, register_op};
+pub use devices::{Device, bytes_from_devices, bytes_to_devices, devices, to_device};
 pub use dtype::{Bfloat16, Complex, DType, Element, Float16, Loading};
 pub use error::{Code, Error, Result};
 pub use files::{TensorFile, save_tensors};

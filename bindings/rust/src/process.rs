@@ -10,7 +10,8 @@ pub fn version() -> String {
 }
 
 /// Sets how the functions that are made from now on run: `"graphdef"`, the default, traces and
-/// compiles them, and `"eager"` runs them op by op, which is how one debugs them.
+/// compiles them, `"mlir"` does so for a device of a PJRT plug-in, and `"eager"` runs them op by
+/// op, which is how one debugs them.
 pub fn set_tracing_implementation(name: &str) -> Result<()> {
     call!(UG_SetTracingImplementation(c_string(name)?.as_ptr())).map(drop)
 }

@@ -107,6 +107,11 @@ impl Tensor {
         get!(UG_TensorIsTraced(self.as_raw())) != 0
     }
 
+    /// The name of the device that holds the elements: `/cpu:0` for the host. `None` if traced.
+    pub fn device(&self) -> Option<String> {
+        Some(get!(string UG_TensorDevice(self.as_raw()))).filter(|name| !name.is_empty())
+    }
+
     /// Borrows the elements, which must be of type `T`.
     pub fn as_slice<T: Element>(&self) -> Result<&[T]> {
         if self.dtype() != T::DTYPE {

@@ -7,6 +7,7 @@
 #include "unigrad/cpp/context.h"
 #include "unigrad/cpp/control_flow.h"
 #include "unigrad/cpp/custom_op.h"
+#include "unigrad/cpp/devices.h"
 #include "unigrad/cpp/files.h"
 #include "unigrad/cpp/function.h"
 #include "unigrad/cpp/graph.h"

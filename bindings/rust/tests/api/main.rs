@@ -1,6 +1,7 @@
 //! The crate's tests, as one program, since each costs a link.
 
 mod derivatives;
+mod devices;
 mod functions;
 mod storage;
 mod tensors;

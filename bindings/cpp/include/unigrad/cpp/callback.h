@@ -111,6 +111,19 @@ inline Owned<UG_Results> CallFunction(UG_Function* function, Span<Tensor> inputs
   return Make(UG_CallVariadic, CurrentContext(), function, Handles(inputs).data(), Count(inputs));
 }
 
+inline Owned<UG_Results> CallFunctionTaking(UG_Function* function, std::vector<Tensor> inputs) {
+  const std::vector<UG_Tensor*> handles = Handles(inputs);
+  std::vector<int32_t> taken(handles.size());
+  for (size_t i = 0; i < taken.size(); ++i) taken[i] = static_cast<int32_t>(i);
+  // Nothing can throw between giving the references up and the call that takes them.
+  const auto call = [&](UG_Context* context, UG_Status* status) {
+    for (Tensor& input : inputs) input.release();
+    return UG_CallVariadicTaking(context, function, handles.data(), Count(handles), taken.data(),
+                                 Count(taken), status);
+  };
+  return Make(call, CurrentContext());
+}
+
 // A tensor with an identity of its own, which a tape tells from the one that it came from.
 inline Tensor Refresh(const Tensor& tensor) {
   return tensor.defined() ? Run(UG_Identity, tensor.get()) : tensor;

@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "unigrad/cpp/call.h"
@@ -97,6 +98,12 @@ struct ContextOptions {
   int devices = 1;              // "/cpu:0" and up.
   bool check_numerics = false;  // The first op whose result holds a NaN or an infinity fails.
   bool optimize = true;         // Traced functions are compiled.
+  // The library that "mlir" functions run on. Without one, UNIGRAD_PJRT_PLUGIN names it.
+  std::optional<std::string> pjrt_plugin = std::nullopt;
+  // A folder that keeps its compiled programs, or "" for none. Only those whom you trust may be
+  // able to write there. Without one, UNIGRAD_PROGRAM_CACHE names it.
+  std::optional<std::string> program_cache = std::nullopt;
+  bool tensor_float_32 = false;  // A GPU may round the operands of float32 products to 11 bits.
 };
 
 // Runs each op at once. Copies are the same context, and threads may share it.
@@ -108,6 +115,13 @@ class Context {
     detail::Call(UG_SetDeviceCount, handle.get(), options.devices);
     detail::Call(UG_SetCheckNumerics, handle.get(), options.check_numerics);
     detail::Call(UG_SetOptimization, handle.get(), options.optimize);
+    detail::Call(UG_SetTensorFloat32, handle.get(), options.tensor_float_32);
+    if (options.pjrt_plugin) {
+      detail::Call(UG_SetPjrtPlugin, handle.get(), options.pjrt_plugin->c_str());
+    }
+    if (options.program_cache) {
+      detail::Call(UG_SetProgramCache, handle.get(), options.program_cache->c_str());
+    }
     handle_ = detail::Share(detail::Make(UG_NewEagerContext, handle.get()));
   }
 
@@ -141,7 +155,7 @@ class ContextScope {
   detail::Frame frame_;
 };
 
-// While it lives, ops are placed on a device, such as "/cpu:1".
+// While it lives, ops are placed on a device, such as "/cpu:1" or "/gpu:0".
 class DeviceScope {
  public:
   explicit DeviceScope(const std::string& device) : child_(UG_WithDevice, device.c_str()) {}

@@ -124,11 +124,16 @@ class Function<Result(Arguments...)> {
     if (op_by_op_)
       return TreeMap(detail::Refresh, (*op_by_op_)(TreeMap(detail::Refresh, arguments)...));
     const Flat inputs = Flat::Of(std::tie(arguments...));
-    const auto results = detail::CallFunction(For(inputs).get(), inputs.tensors);
-    const std::vector<Tensor> tensors = detail::TensorsOf(results);
-    const auto* noted = static_cast<const Layout*>(UG_ResultsNote(results.get()));
-    if (noted != nullptr) return Builder::Build<Result>(*noted, tensors);
-    return Builder::Build<Result>(Flat::Of(tensors).layout, tensors);
+    return TreeOf(detail::CallFunction(For(inputs).get(), inputs.tensors));
+  }
+
+  // The same, but the results may reuse the memory of arguments that are moved in, where no other
+  // copy of a tensor is left.
+  Result CallTaking(std::decay_t<Arguments>... arguments) const {
+    if (op_by_op_) return (*this)(arguments...);
+    Flat inputs = Flat::Of(Inputs(std::move(arguments)...));
+    const auto function = For(inputs);
+    return TreeOf(detail::CallFunctionTaking(function.get(), std::move(inputs.tensors)));
   }
 
   // The function as a TensorFlow graph from "input_0", ... to "output_0", ..., in the order of
@@ -138,6 +143,15 @@ class Function<Result(Arguments...)> {
     const Flat inputs = Flat::Of(std::tie(arguments...));
     return {format, UG_ExportFunction, For(inputs).get(), detail::Handles(inputs.tensors).data(),
             detail::Count(inputs.tensors)};
+  }
+
+  // The function as the text of a StableHLO module, whose @main takes and returns tensors in the
+  // order of Flatten. Only the dtypes and shapes of `arguments` count. This needs no plug-in.
+  std::string ExportStableHlo(const std::decay_t<Arguments>&... arguments) const {
+    const Flat inputs = Flat::Of(std::tie(arguments...));
+    return detail::Text(detail::Make(UG_ExportStableHlo, For(inputs).get(),
+                                     detail::Handles(inputs.tensors).data(),
+                                     detail::Count(inputs.tensors)));
   }
 
   // The plan that a call with these arguments would run. The text is for people and may change.
@@ -153,6 +167,13 @@ class Function<Result(Arguments...)> {
   using Flat = detail::Flat;
   using Inputs = std::tuple<std::decay_t<Arguments>...>;
   using Layout = detail::Layout;
+
+  static Result TreeOf(const detail::Owned<UG_Results>& results) {
+    const std::vector<Tensor> tensors = detail::TensorsOf(results);
+    const auto* noted = static_cast<const Layout*>(UG_ResultsNote(results.get()));
+    if (noted != nullptr) return Builder::Build<Result>(*noted, tensors);
+    return Builder::Build<Result>(Flat::Of(tensors).layout, tensors);
+  }
 
   detail::Owned<UG_Function> For(const Flat& inputs) const {
     const std::string key = detail::KeyOf(inputs.layout);

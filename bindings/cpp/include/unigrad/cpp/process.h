@@ -13,7 +13,8 @@ namespace unigrad {
 inline std::string Version() { return UG_Version(); }
 
 // Sets how the functions that are made from now on run: "graphdef", the default, traces and
-// compiles them, and "eager" runs them op by op, which is how one debugs them.
+// compiles them, "mlir" does so for a device of a PJRT plug-in, and "eager" runs them op by op,
+// which is how one debugs them.
 inline void SetTracingImplementation(const std::string& name) {
   detail::Call(UG_SetTracingImplementation, name.c_str());
 }

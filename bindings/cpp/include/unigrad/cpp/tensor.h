@@ -41,6 +41,11 @@ class [[nodiscard]] Tensor {
   // Whether it stands for a value in a trace, and so has no elements to read.
   bool traced() const noexcept { return UG_TensorIsTraced(handle_) != 0; }
   DType dtype() const noexcept { return static_cast<DType>(UG_TensorType(handle_)); }
+  // The device that holds the elements: "/cpu:0" for the host. Empty if it has none.
+  std::string device() const {
+    const char* name = UG_TensorDevice(handle_);
+    return name != nullptr ? name : "";
+  }
 
   // A rank or size is -1 where a trace does not know it. A negative axis counts from the last.
   int rank() const noexcept { return UG_TensorRank(handle_); }
