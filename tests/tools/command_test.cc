@@ -2,6 +2,7 @@
 
 #include "tests/support/fixture.h"
 #include "tests/support/folder.h"
+#include "tests/support/plugins.h"
 
 namespace ug::test {
 namespace {
@@ -98,6 +99,53 @@ TEST_F(Command, TheGraphsThatTheFirstReleaseExportedRun) {
     const std::string graph = " '" + FixturePath(name) + "' --feed x=row.npy ";
     EXPECT_EQ(Output("run" + graph + "--fetch y"), "y = float32[1,2]\n[[248, 336]]\n");
     EXPECT_EQ(Output("grad" + graph + "--of y --wrt x"), "x = float32[1,2]\n[[24, 56]]\n");
+  }
+}
+
+TEST_F(Command, ExportsStableHloWithoutAPlugin) {
+  const std::string start = "UNIGRAD_PJRT_PLUGIN= '" UNIGRAD_COMMAND "' ";
+  const std::string graph = " g.pbtxt --feed x=x.npy ";
+  const Folder::Outcome value = folder.Run(start + "export" + graph + "--fetch y");
+  EXPECT_EQ(value.code, 0) << value.err;
+  EXPECT_TRUE(Has(value.out, "stablehlo.multiply"));
+  // The weight is a parameter, and its gradient comes before the value.
+  EXPECT_TRUE(Has(folder.Run(start + "export" + graph + "--of y --wrt w").out,
+                  "tensor<f32>) -> (tensor<f32>, tensor<2xf32>)"));
+  EXPECT_EQ(folder.Run(start + "devices").out, "/cpu:0\thost\n");
+  const Folder::Outcome run = folder.Run(start + "run" + graph + "--fetch y --mode mlir");
+  EXPECT_EQ(run.code, 1);
+  EXPECT_TRUE(Has(run.err, "UNIGRAD_PJRT_PLUGIN"));
+}
+
+TEST_F(Command, RefusesWrongModesDevicesAndExports) {
+  const std::tuple<const char*, int, const char*> rows[] = {
+      {"run g.pbtxt --feed x=x.npy --fetch y --mode lazy", 1, "lazy"},
+      {"run g.pbtxt --feed x=x.npy --fetch y --device abacus", 1, "abacus"},
+      {"export g.pbtxt --feed x=x.npy --fetch after", 1, "Unheard"},
+      {"export g.pbtxt --feed x=x.npy", 2, "export needs either"},
+      {"devices g.pbtxt", 2, "takes no arguments"},
+  };
+  for (const auto& [arguments, code, part] : rows) {
+    const Folder::Outcome outcome = Unigrad(arguments);
+    EXPECT_EQ(outcome.code, code) << arguments;
+    EXPECT_EQ(outcome.out, "") << arguments;
+    EXPECT_TRUE(Has(outcome.err, part));
+  }
+}
+
+TEST_F(Command, RunsOnAPlugin) {
+  if (!FindPjrtPlugin()) GTEST_SKIP() << "no PJRT plug-in";
+  EXPECT_TRUE(Has(Unigrad("devices").out, "/cpu:0\thost\n/"));
+  for (const std::string where : {"--mode mlir", "--device /xla:0"}) {
+    const std::string graph = " g.pbtxt --feed x=x.npy " + where;
+    EXPECT_EQ(Unigrad("run" + graph + " --fetch y").out, "y = float32[2] [12, 42]\n");
+    EXPECT_EQ(Unigrad("grad" + graph + " --of y --wrt x").out, "x = float32[2] [21, 39]\n");
+    const Folder::Outcome check = Unigrad("check" + graph + " --of y --wrt w");
+    EXPECT_EQ(check.code, 0) << check.err;
+    const Folder::Outcome bench =
+        Unigrad("bench" + graph + " --fetch y --seconds 0 --plan --profile trace.json");
+    EXPECT_EQ(bench.code, 0) << bench.err;
+    EXPECT_TRUE(Has(bench.err, "calls run on /"));
   }
 }
 

@@ -40,13 +40,13 @@ std::vector<double> TimeCalls(UG_Context* ctx, const Computation& computation, s
   return times;
 }
 
-void Profile(UG_Context* ctx, const Computation& computation, const std::string& path,
+void Profile(UG_Context* ctx, const Computation& computation, const Options& options,
              UG_Status* status) {
   const Owned<UG_RunMetadata> metadata(UG_NewRunMetadata(status));
   const Owned<UG_Context> recorded(UG_WithRunMetadata(ctx, metadata.get(), status));
-  computation.Call(recorded.get(), status);
+  computation.Call(PlacedOn(options.device, recorded.get(), status).get(), status);
   const Owned<UG_Buffer> trace(UG_MetadataChromeTrace(metadata.get(), status));
-  UG_SaveBuffer(path.c_str(), trace.get(), status);
+  UG_SaveBuffer(options.profile.c_str(), trace.get(), status);
 }
 
 void PrintPlan(UG_Context* ctx, const Computation& computation, UG_Status* status) {
@@ -59,13 +59,20 @@ void PrintPlan(UG_Context* ctx, const Computation& computation, UG_Status* statu
 }  // namespace
 
 void Bench(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status) {
-  const Computation computation = Prepare(ctx, graph, options, status);
-  const std::vector<double> first = TimeCalls(ctx, computation, 1, 0, status);
-  TimeCalls(ctx, computation, 1, kShareOfWarmUp * options.seconds, status);
+  Computation computation = Prepare(ctx, graph, options, status);
+  // The arguments go to the device first, so that no call is timed with their copies.
+  const bool on_first_device = options.device.empty() && options.mode == "mlir";
+  const Owned<UG_Context> placed =
+      PlacedOn(on_first_device ? "/xla:0" : options.device, ctx, status);
+  for (UG_Tensor*& argument : computation.arguments) {
+    argument = UG_Identity(placed.get(), argument, status);
+  }
+  const std::vector<double> first = TimeCalls(placed.get(), computation, 1, 0, status);
+  TimeCalls(placed.get(), computation, 1, kShareOfWarmUp * options.seconds, status);
   const std::vector<double> times =
-      TimeCalls(ctx, computation, kFewestCalls, options.seconds, status);
-  if (options.plan) PrintPlan(ctx, computation, status);
-  if (!options.profile.empty()) Profile(ctx, computation, options.profile, status);
+      TimeCalls(placed.get(), computation, kFewestCalls, options.seconds, status);
+  if (options.plan) PrintPlan(placed.get(), computation, status);
+  if (!options.profile.empty()) Profile(ctx, computation, options, status);
   if (!Ok(status)) return;
   const size_t count = times.size();
   const double median = (times[(count - 1) / 2] + times[count / 2]) / 2;

@@ -18,6 +18,7 @@ void Evaluate(UG_Context* ctx, const GraphFile& graph, const Options& options, U
 
 void Check(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status);
 void Bench(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status);
+void Export(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status);
 
 }  // namespace ug::command
 

@@ -4,6 +4,7 @@
 #include "tools/command/computation.h"
 #include "unigrad/files.h"
 #include "unigrad/ops.h"
+#include "unigrad/stablehlo.h"
 #include "unigrad/tensor.h"
 
 namespace ug::command {
@@ -22,6 +23,13 @@ void Evaluate(UG_Context* ctx, const GraphFile& graph, const Options& options, U
       std::printf("%s = %s\n", wanted[i].name.c_str(), text.c_str());
     }
   }
+}
+
+void Export(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status) {
+  const auto [function, arguments] = Prepare(ctx, graph, options, status);
+  const auto count = static_cast<int32_t>(arguments.size());
+  std::fputs(Contents(UG_ExportStableHlo(function.get(), arguments.data(), count, status)).c_str(),
+             stdout);
 }
 
 }  // namespace ug::command

@@ -32,6 +32,12 @@ inline void Fail(UG_Status* status, const std::string& message) {
   UG_SetStatus(status, UG_INVALID_ARGUMENT, message.c_str());
 }
 
+// A child of `ctx` that places its ops on `device`; or, if that is empty, a scope.
+inline Owned<UG_Context> PlacedOn(const std::string& device, UG_Context* ctx, UG_Status* status) {
+  return Owned<UG_Context>(device.empty() ? UG_NewScope(ctx, status)
+                                          : UG_WithDevice(ctx, device.c_str(), status));
+}
+
 // Takes the bytes out of a buffer, and deletes that.
 inline std::string Contents(UG_Buffer* buffer) {
   const Owned<UG_Buffer> owned(buffer);

@@ -1,4 +1,4 @@
-// The `unigrad` command: inspects, runs, differentiates, checks and times a GraphDef.
+// The `unigrad` command: inspects, runs, differentiates, checks, times and exports a GraphDef.
 
 #include <cstdio>
 #include <string_view>
@@ -18,17 +18,24 @@ void Perform(const Options& options, UG_Status* status) {
   UG_SetThreadCount(settings.get(), options.threads, status);
   const Owned<UG_Context> eager(UG_NewEagerContext(settings.get(), status));
   const Owned<UG_Context> scope(UG_NewScope(eager.get(), status));
+  if (options.action == Action::kDevices) {
+    std::fputs(Contents(UG_ListDevices(eager.get(), status)).c_str(), stdout);
+    return;
+  }
+  UG_SetTracingImplementation(options.mode.c_str(), status);  // An import reads it.
   const GraphFile graph(options.graph, status);
   if (!Ok(status)) return;
   switch (options.action) {
     case Action::kInspect:
       return options.dot ? Draw(graph) : Summarize(graph);
     case Action::kCheck:
-      return Check(scope.get(), graph, options, status);
+      return Check(PlacedOn(options.device, scope.get(), status).get(), graph, options, status);
     case Action::kBench:
       return Bench(scope.get(), graph, options, status);
+    case Action::kExport:
+      return Export(scope.get(), graph, options, status);
     default:
-      return Evaluate(scope.get(), graph, options, status);
+      return Evaluate(PlacedOn(options.device, scope.get(), status).get(), graph, options, status);
   }
 }
 

@@ -8,7 +8,8 @@
 namespace ug::command {
 namespace {
 
-constexpr char kCommands[] = "; the commands are inspect, run, grad, check and bench";
+constexpr char kCommands[] =
+    "; the commands are inspect, run, grad, check, bench, export and devices";
 
 void Require(bool condition, const std::string& message) {
   if (!condition) throw CLI::ValidationError(message);
@@ -47,6 +48,7 @@ void AddList(CLI::App* command, const std::string& flag, File file, std::vector<
 void AddCommand(CLI::App& app, Options& o, Action action, const char* name, const char* help) {
   CLI::App* const command = app.add_subcommand(name, help)->fallthrough();
   command->callback([&o, action] { o.action = action; });
+  if (action == Action::kDevices) return;
   // A list takes one value at a time until the graph has come, so that it cannot swallow that.
   const auto open_lists = [command](const std::string&) {
     for (CLI::Option* option : command->get_options()) {
@@ -68,7 +70,11 @@ void AddCommand(CLI::App& app, Options& o, Action action, const char* name, cons
   const File saved =
       action == Action::kRun || action == Action::kGrad ? File::kOutput : File::kNone;
   AddList(command, "--feed", File::kInput, o.feeds, "Tensors to replace, and their values");
-  if (action == Action::kRun || action == Action::kBench) {
+  if (action != Action::kExport) {
+    add_text("--mode", "MODE", o.mode, "graphdef, the default; mlir, on a PJRT plug-in; or eager");
+    add_text("--device", "DEVICE", o.device, "Where to run: one that `unigrad devices` lists");
+  }
+  if (action != Action::kGrad && action != Action::kCheck) {
     AddList(command, "--fetch", saved, o.fetches, "Tensors to compute");
   }
   if (action == Action::kRun) return;
@@ -76,7 +82,7 @@ void AddCommand(CLI::App& app, Options& o, Action action, const char* name, cons
   AddList(command, "--wrt", saved, o.wrt, "Tensors to differentiate by");
   if (action == Action::kCheck) return;
   add_text("--seed", "SEED.npy", o.seed, "The weights of --of; ones by default");
-  if (action == Action::kGrad) return;
+  if (action != Action::kBench) return;
   command->add_option("--seconds", o.seconds, "How long to time; 1 by default")->check(IsValue);
   command->add_flag("--json", o.json, "Print one line of JSON");
   command->add_flag("--plan", o.plan, "Print the compiled plan to stderr");
@@ -88,8 +94,8 @@ void CheckWhole(const Options& o, const std::string& command) {
   Require(o.seconds >= 0, "--seconds takes a number that is not negative");
   const bool by_gradient = !o.of.empty() || !o.wrt.empty() || !o.seed.empty();
   if (o.action == Action::kRun) Require(!o.fetches.empty(), "run needs a --fetch");
-  if (o.action == Action::kBench) {
-    Require(by_gradient == o.fetches.empty(), "bench needs either --fetch, or --of and --wrt");
+  if (o.action == Action::kBench || o.action == Action::kExport) {
+    Require(by_gradient == o.fetches.empty(), command + " needs either --fetch, or --of and --wrt");
   }
   if (by_gradient || o.action == Action::kGrad || o.action == Action::kCheck) {
     Require(!o.of.empty() && !o.wrt.empty(), command + " needs --of and --wrt");
@@ -115,6 +121,9 @@ Options ParseOptions(int argc, char** argv, UG_Status* status) {
   AddCommand(app, o, Action::kGrad, "grad", "The same for the gradients of sum(of * seed)");
   AddCommand(app, o, Action::kCheck, "check", "Compares gradients with finite differences");
   AddCommand(app, o, Action::kBench, "bench", "Times warm calls of what run or grad computes");
+  AddCommand(app, o, Action::kExport, "export", "Prints what run or grad computes, as StableHLO");
+  AddCommand(app, o, Action::kDevices, "devices",
+             "Lists the host and UNIGRAD_PJRT_PLUGIN's devices");
   app.footer("A NAME is `node` or `node:0`. Any tensor can be fed, fetched or differentiated by.");
   app.allow_extras();
   try {
@@ -126,8 +135,9 @@ Options ParseOptions(int argc, char** argv, UG_Status* status) {
             (extras.empty() ? "a command is needed" : "there is no command '" + extra + "'") +
                 kCommands);
     const std::string command = app.get_subcommands()[0]->get_name();
-    Require(extras.empty(), extra.starts_with('-')
-                                ? command + " has no option " + extra
+    Require(!extra.starts_with('-'), command + " has no option " + extra);
+    Require(extras.empty(), o.action == Action::kDevices
+                                ? "devices takes no arguments"
                                 : "'" + extra + "' follows the GRAPH, and no option");
     CheckWhole(o, command);
   } catch (const CLI::Success& request) {

@@ -16,7 +16,7 @@ struct Binding {
   std::string file;
 };
 
-enum class Action { kNone, kInspect, kRun, kGrad, kCheck, kBench };
+enum class Action { kNone, kInspect, kRun, kGrad, kCheck, kBench, kExport, kDevices };
 
 struct Options {
   Action action = Action::kNone;
@@ -27,6 +27,8 @@ struct Options {
   std::string of;
   std::string seed;
   std::string profile;
+  std::string mode = "graphdef";
+  std::string device;
   int threads = 0;
   double seconds = 1;
   bool dot = false;
