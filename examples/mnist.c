@@ -1,6 +1,6 @@
 /* Trains a classifier on Fashion-MNIST, or on any folder in its format. The model is written once;
- * --mode decides whether a training step runs op by op or as one compiled graph. Under mpirun
- * each rank takes a part of every batch. */
+ * --mode decides whether a training step runs op by op, as one compiled graph, or on the device of
+ * a PJRT plug-in. Under mpirun each rank takes a part of every batch. */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -118,7 +118,8 @@ static void test_step(UG_Context* ctx, UG_Tensor* const* in, int32_t num_in, UG_
 }
 
 /* Runs `step` over the data in random order, and returns the mean of its first output. Its further
- * outputs replace the tensors in `carried`, of which the caller owns a reference each. */
+ * outputs replace the tensors in `carried`, of which the caller owns a reference each. The step
+ * takes those references, so that it can update the tensors in place. */
 static double run_epoch(UG_Context* eager, UG_Function* step, const Dataset* data,
                         UG_Tensor** carried, int32_t num_carried, UG_Status* s) {
   if (UG_GetCode(s) != UG_OK) return 0;
@@ -131,6 +132,8 @@ static double run_epoch(UG_Context* eager, UG_Function* step, const Dataset* dat
     rows[j] = i;
   }
   const int32_t num_out = UG_FunctionNumOutputs(step);
+  int32_t taken[kMaxCarried];
+  for (int i = 0; i < kMaxCarried; ++i) taken[i] = 3 + i;
   double total = 0;
   for (int64_t first = 0; first < count && UG_GetCode(s) == UG_OK; first += kBatch) {
     UG_Context* scope = UG_NewScope(eager, s); /* It frees all that one batch makes. */
@@ -138,23 +141,23 @@ static double run_epoch(UG_Context* eager, UG_Function* step, const Dataset* dat
     UG_Tensor *in[3 + kMaxCarried] = {data->images, data->labels}, *out[1 + kMaxCarried];
     in[2] = UG_NewTensor(scope, UG_INT32, &size, 1, rows + first, size * sizeof *rows, s);
     for (int i = 0; i < num_carried; ++i) in[3 + i] = carried[i];
-    UG_Call(scope, step, in, 3 + num_carried, out, num_out, s);
+    UG_CallTaking(scope, step, in, 3 + num_carried, taken, num_out - 1, out, num_out, s);
     total += UG_ReadScalar(out[0], s) * (double)size;
-    for (int i = 1; i < num_out; ++i) {
-      UG_ReleaseTensor(carried[i - 1]);
-      carried[i - 1] = UG_RetainTensor(out[i]);
-    }
+    for (int i = 1; i < num_out; ++i) carried[i - 1] = UG_RetainTensor(out[i]);
     UG_DeleteContext(scope);
   }
   free(rows);
   return total / count;
 }
 
-static Dataset load(UG_Context* ctx, const char* folder, const char* pixels, const char* classes,
+/* The data goes to the device once, so a step copies in nothing but the rows of its batch. */
+static Dataset load(UG_Context* ctx, const Options* o, const char* pixels, const char* classes,
                     UG_Status* s) {
+  UG_Context* device = UG_WithDevice(ctx, strcmp(o->mode, "mlir") == 0 ? "/xla:0" : "/cpu:0", s);
   Dataset data;
-  data.images = read_idx(ctx, folder, pixels, 3, s);
-  data.labels = read_idx(ctx, folder, classes, 1, s);
+  data.images = UG_Identity(device, read_idx(ctx, o->data, pixels, 3, s), s);
+  data.labels = UG_Identity(device, read_idx(ctx, o->data, classes, 1, s), s);
+  UG_DeleteContext(device);
   if (UG_TensorDim(data.images, 0) != UG_TensorDim(data.labels, 0)) {
     char message[128];
     snprintf(message, sizeof message, "%s and %s differ in length", pixels, classes);
@@ -199,9 +202,8 @@ static void resume(UG_Context* scope, Cluster cluster, Checkpoint* now, const ch
 
 static void train(UG_Context* eager, const Options* o, UG_Status* s) {
   UG_Context* scope = UG_NewScope(eager, s);
-  const Dataset training =
-      load(scope, o->data, "train-images-idx3-ubyte", "train-labels-idx1-ubyte", s);
-  const Dataset test = load(scope, o->data, "t10k-images-idx3-ubyte", "t10k-labels-idx1-ubyte", s);
+  const Dataset training = load(scope, o, "train-images-idx3-ubyte", "train-labels-idx1-ubyte", s);
+  const Dataset test = load(scope, o, "t10k-images-idx3-ubyte", "t10k-labels-idx1-ubyte", s);
 
   const int is_cnn = strcmp(o->model, "cnn") == 0;
   const int32_t n = is_cnn ? 6 : 4;
@@ -269,7 +271,7 @@ int main(int argc, char** argv) {
   for (int i = 1; ok && i < argc; i += 2) ok = parse_option(argv[i], argv[i + 1], &o);
   if (!ok) {
     fputs(
-        "usage: mnist [--data DIR] [--mode eager|graphdef] [--model mlp|cnn] [--epochs N]\n"
+        "usage: mnist [--data DIR] [--mode eager|graphdef|mlir] [--model mlp|cnn] [--epochs N]\n"
         "             [--threads N] [--save FILE] [--resume FILE] [--export FILE]\n",
         stderr);
     return 2;

@@ -8,6 +8,7 @@
 
 #include "tests/support/fixture.h"
 #include "tests/support/folder.h"
+#include "tests/support/plugins.h"
 
 namespace ug::test {
 namespace {
@@ -66,6 +67,12 @@ TEST_F(Mnist, TheMlpLearnsFromPlainFilesInBothModes) {
   WriteAll(false);
   EXPECT_TRUE(Exits(0, "--mode eager", "test accuracy: 100.0%\n"));
   EXPECT_TRUE(Exits(0, "--mode graphdef --threads 1", "test accuracy: 100.0%\n"));
+}
+
+TEST_F(Mnist, TheMlpLearnsOnAPlugin) {
+  if (!FindPjrtPlugin()) GTEST_SKIP() << "no PJRT plug-in";
+  WriteAll(false);
+  EXPECT_TRUE(Exits(0, "--mode mlir --save mlp --export model.pb", "test accuracy: 100.0%\n"));
 }
 
 TEST_F(Mnist, TheCnnLearnsFromGzippedFilesInBothModes) {
