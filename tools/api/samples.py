@@ -112,6 +112,7 @@ _STATE = ["w.Filled(UG_INT64, {}, 0)", MATRIX, MATRIX]
 # The keys are regular expressions for the names of functions, without "UG_".
 BY_FUNCTION: dict[str, dict[str, Sample]] = {
     "SetTracingImplementation": {"name": '"eager"'},
+    "Call(Variadic)?Taking": {"taken": [0]},
     "SetMemoryLimit": {"bytes": 1 << 30},
     "AddToScope": {"ctx": "w.Context(Kind::kScope)"},
     "ReadScalar": {"tensor": SCALAR},

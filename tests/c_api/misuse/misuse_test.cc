@@ -54,6 +54,7 @@ class Mistakes : public std::vector<Mistake> {
     if (p_.role == Role::kTensor || p_.role == Role::kTensors) AddForTensor();
     if (p_.role == Role::kTensors) AddForOverlap();
     if (p_.role == Role::kCount) AddForCount();
+    if (p_.name == std::string_view("taken")) AddForPositions();
     if (p_.role == Role::kString || p_.role == Role::kStrings) {
       for (const char* text : {"", "\xff%s%n/:^"})
         Set(std::string("'") + text + "'", kEither, text);
@@ -156,6 +157,13 @@ class Mistakes : public std::vector<Mistake> {
       Integers({INT_MAX}, p_.unbounded ? kEither : kAnyError);
   }
 
+  void AddForPositions() {
+    for (const int32_t position : {INT_MIN, -1, 1, INT_MAX}) {
+      push_back({std::to_string(position), UG_INVALID_ARGUMENT,
+                 [position](World&, Value& v) { *As<int32_t*>(v) = position; }, "must ascend"});
+    }
+  }
+
   const Entry& entry_;
   const Parameter& p_;
 };
@@ -182,6 +190,7 @@ class Trial {
     EXPECT_STREQ(UG_GetMessage(world_.status), "") << "the samples could not be made";
     if (status_at_ >= 0) PrepareStatus(given);
 
+    if (std::string_view(entry_.name).ends_with("Taking")) GiveUpTakenInput();
     result_ = entry_.call(arguments_.data());
     UG_FailAllocations(0, 0, nullptr);
 
@@ -200,6 +209,22 @@ class Trial {
 
  private:
   UG_Status* status() const { return As<UG_Status*>(arguments_[status_at_]); }
+
+  // Zero if there is no such parameter.
+  Value Argument(std::string_view name) const {
+    for (int i = 0; i < arguments_.size(); ++i) {
+      if (entry_.parameters[i].name == name) return arguments_[i];
+    }
+    return {};
+  }
+
+  // The call releases it whatever the outcome, unless the positions are at fault.
+  void GiveUpTakenInput() {
+    const auto* inputs = As<UG_Tensor* const*>(Argument("inputs"));
+    const auto* taken = As<const int32_t*>(Argument("taken"));
+    if (inputs == nullptr || taken == nullptr || Argument("num_taken").integer != 1) return;
+    if (*taken >= 0 && *taken < Argument("num_inputs").integer) world_.Disown(inputs[*taken]);
+  }
 
   void PrepareStatus(Given given) {
     if (given == Given::kFailed) UG_SetStatus(status(), UG_DATA_LOSS, "earlier");
@@ -277,10 +302,7 @@ class Trial {
       world_.Disown(arguments_[0].pointer);
     }
     const auto passed = [&](std::string_view parameter) {
-      for (int i = 0; i < arguments_.size(); ++i) {
-        if (entry_.parameters[i].name == parameter) return arguments_[i].pointer != nullptr;
-      }
-      return false;
+      return Argument(parameter).pointer != nullptr;
     };
     const bool has_destructor = (passed("user") && passed("destroy")) || passed("managed");
     world_.Clear();
