@@ -190,13 +190,16 @@ class CPlugin final : public Plugin {
 
   StatusOr<std::unique_ptr<Buffer>> Upload(int device, const Tensor& tensor) const override {
     auto buffer = std::make_unique<CBuffer>(api_);
-    UG_ASSIGN_OR_RETURN(
-        const auto made,
-        UG_PJRT(api_, Client_BufferFromHostBuffer, .client = client_, .data = tensor.data(),
-                .type = BufferTypeOf(tensor.dtype()), .dims = tensor.dims().data(),
-                .num_dims = tensor.dims().size(),
-                .host_buffer_semantics = PJRT_HostBufferSemantics_kImmutableZeroCopy,
-                .device = devices_[device]));
+    // With zero copy a plug-in may keep the elements until the buffer is deleted, so that waiting
+    // for them would never end.
+    const PJRT_HostBufferSemantics semantics =
+        api_.on_cpu ? PJRT_HostBufferSemantics_kImmutableZeroCopy
+                    : PJRT_HostBufferSemantics_kImmutableUntilTransferCompletes;
+    UG_ASSIGN_OR_RETURN(const auto made,
+                        UG_PJRT(api_, Client_BufferFromHostBuffer, .client = client_,
+                                .data = tensor.data(), .type = BufferTypeOf(tensor.dtype()),
+                                .dims = tensor.dims().data(), .num_dims = tensor.dims().size(),
+                                .host_buffer_semantics = semantics, .device = devices_[device]));
     buffer->handle = made.buffer;
     if (api_.on_cpu) {
       buffer->lender = Ref<const Tensor>(&tensor);
