@@ -1,8 +1,23 @@
 #include "tests/conformance/case.h"
 
+#include <algorithm>
+
 #include "unigrad/function.h"
 
 namespace ug::conformance {
+namespace {
+
+using harness::Mode;
+
+std::vector<Mode> ModesOf(const std::string& tracing, const harness::Arrays& inputs) {
+  if (tracing != "mlir") return {std::begin(harness::kModes), std::end(harness::kModes)};
+  const Mode constant = {"mlir, constant indices", Mode::Way::kByHand, Mode::Hidden::kNothing,
+                         true};
+  if (std::ranges::all_of(inputs, &harness::Array::is_float)) return {constant};
+  return {constant, {"mlir, variable indices", Mode::Way::kFunction}};
+}
+
+}  // namespace
 
 std::string Compare(const std::string& what, const harness::Outcome& outcome,
                     const harness::Arrays& expected, double tolerance) {
@@ -21,12 +36,15 @@ std::string Compare(const std::string& what, const harness::Outcome& outcome,
   return "";
 }
 
-std::string InEachMode(const std::function<std::string(const harness::Mode&)>& check) {
-  for (const harness::Mode& mode : harness::kModes) {
+std::string InEachMode(const harness::Arrays& inputs,
+                       const std::function<std::string(const harness::Mode&)>& check) {
+  const std::string tracing = UG_GetTracingImplementation();
+  for (const Mode& mode : ModesOf(tracing, inputs)) {
     // This reaches the functions that a case makes itself, such as the body of a loop.
-    const bool eager = mode.way == harness::Mode::Way::kEager;
-    UG_SetTracingImplementation(eager ? "eager" : "graphdef", nullptr);
-    if (const std::string fault = check(mode); !fault.empty()) return mode.name + (": " + fault);
+    if (mode.way == Mode::Way::kEager) UG_SetTracingImplementation("eager", nullptr);
+    const std::string fault = check(mode);
+    UG_SetTracingImplementation(tracing.c_str(), nullptr);
+    if (!fault.empty()) return mode.name + (": " + fault);
   }
   return "";
 }

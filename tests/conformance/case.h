@@ -28,8 +28,11 @@ void AddGraphCases(const std::string& folder, std::vector<Case>& cases);
 std::string Compare(const std::string& what, const harness::Outcome& outcome,
                     const harness::Arrays& expected, double tolerance);
 
-// What `check` says in the first mode in which it finds something wrong.
-std::string InEachMode(const std::function<std::string(const harness::Mode&)>& check);
+// What `check` says in the first mode in which it finds something wrong. Where "mlir" is the
+// default tracing implementation, the modes are its own: with the `inputs` that are not floats as
+// constants, and if there are any, as parameters.
+std::string InEachMode(const harness::Arrays& inputs,
+                       const std::function<std::string(const harness::Mode&)>& check);
 
 }  // namespace ug::conformance
 

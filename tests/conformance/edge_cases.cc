@@ -132,8 +132,11 @@ std::string Check(const Json& json, UG_Context* eager, const harness::Mode& mode
 void AddEdgeCases(const std::string& folder, std::vector<Case>& cases) {
   for (const Json& json : ReadJsonLines(folder + "/edge_cases.jsonl")) {
     cases.push_back({json.at("id"), "", [json](UG_Context* eager) {
+                       Arrays inputs;
+                       for (const Json& input : json.at("inputs"))
+                         inputs.push_back(ParseArray(input));
                        return InEachMode(
-                           [&](const auto& mode) { return Check(json, eager, mode); });
+                           inputs, [&](const auto& mode) { return Check(json, eager, mode); });
                      }});
   }
 }

@@ -48,8 +48,9 @@ std::string Check(const Json& json, UG_Context* eager, const harness::Mode& mode
 void AddOpCases(const std::string& folder, std::vector<Case>& cases) {
   for (const Json& json : ReadJsonLines(folder + "/ops.jsonl")) {
     cases.push_back({json.at("id"), json.at("op"), [json](UG_Context* eager) {
-                       return InEachMode(
-                           [&](const auto& mode) { return Check(json, eager, mode); });
+                       return InEachMode(ParseArrays(json, "inputs"), [&](const auto& mode) {
+                         return Check(json, eager, mode);
+                       });
                      }});
   }
 }
