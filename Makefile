@@ -6,6 +6,8 @@ CASES ?= ../shared/cases
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # ARGS goes to the program that a goal runs: make mnist ARGS="--mode eager"
 ARGS ?=
+# How many of the CASES run as "mlir" functions; all, if this is empty.
+MLIR_SAMPLE ?=
 
 # For each target of make fuzz.
 FUZZ_SECONDS ?= 600
@@ -33,8 +35,9 @@ define build
 	@cmake --build $(BUILD) --parallel $(JOBS) --target $(2)
 endef
 
-.PHONY: all test sanitize asan tsan fuzz coverage mnist conformance test-interop generate
-.PHONY: bench bench-workloads bench-science test-packages lint format install deb clean help
+.PHONY: all test sanitize asan tsan fuzz coverage mnist conformance test-interop test-stablehlo generate
+.PHONY: bench bench-workloads bench-science bench-mlir bench-gpu test-gpu test-packages
+.PHONY: lint format install deb clean help
 .NOTPARALLEL:
 
 all: ## Build the library and the command
@@ -70,7 +73,7 @@ mnist: ## Train the example on Fashion-MNIST
 	$(call build,mnist $(if $(findstring mlir,$(ARGS)),xla),mnist)
 	$(if $(findstring mlir,$(ARGS)),$(ON_PLUGIN)) $(BUILD)/bin/mnist $(ARGS)
 
-bench: bench-workloads bench-science ## Run both benchmarks
+bench: bench-workloads bench-science bench-mlir ## Run the next three
 
 bench-workloads: ## Time the workloads beside JAX, PyTorch and TensorFlow, which it installs
 	$(call build,bench,unigrad_bench first_gradient mnist)
@@ -81,12 +84,28 @@ bench-science: ## Time the scientific problems beside JAX, and a leapfrog step f
 	benchmarks/run science $(BUILD)/bin $(ARGS)
 	$(BUILD)/bin/leapfrog
 
-conformance: ## Run the cases in CASES on each instruction set that this machine has
-	$(call build,test,unigrad_conformance)
-	@tools/each-isa $(BUILD)/bin/unigrad_conformance $(CASES) $(ARGS)
+bench-mlir: ## Time the workloads as "mlir" functions beside JAX's StableHLO, on one plug-in
+	$(call build,bench xla,unigrad_bench unigrad_bench_text)
+	$(ON_PLUGIN) benchmarks/run mlir $(BUILD)/bin $(ARGS)
 
-test-interop: ## Check exported graphs and weights against TensorFlow
+bench-gpu: ## Time the large workloads on a GPU beside JAX and PyTorch; ARGS=--cpu needs none
+	$(call build,xla,unigrad_bench)
+	benchmarks/run gpu $(BUILD)/bin $(ARGS)
+
+conformance: ## Run the cases in CASES on each instruction set that this machine has, and as "mlir"
+	$(call build,test xla,unigrad_conformance)
+	@tools/each-isa $(BUILD)/bin/unigrad_conformance $(CASES) $(ARGS)
+	$(ON_PLUGIN) $(BUILD)/bin/unigrad_conformance $(CASES) --mlir $(MLIR_SAMPLE:%=--sample %) $(ARGS)
+
+test-interop: test-stablehlo ## Also check exported graphs and weights against TensorFlow
 	$(call build,interop,test-interop)
+
+test-stablehlo: ## Check exported StableHLO with jaxlib's verifier and with IREE
+	$(call build,interop,test-stablehlo)
+
+test-gpu: ## Run the "mlir" tests on a GPU; with none, compile every lowering for an H100
+	$(call configure,xla)
+	tests/gpu/run $(BUILD) $(CASES) $(JOBS) $(ARGS)
 
 test-packages: ## Install the wheel and the crate as a user would, and train with each
 	@tools/setup test

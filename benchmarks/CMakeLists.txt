@@ -1,6 +1,12 @@
-add_executable(unigrad_bench main.cc peak.cc workloads.cc)
-target_link_libraries(unigrad_bench PRIVATE unigrad_harness Threads::Threads)
+add_library(unigrad_bench_workloads STATIC workloads.cc)
+target_link_libraries(unigrad_bench_workloads PUBLIC unigrad_harness)
+
+add_executable(unigrad_bench main.cc peak.cc)
+target_link_libraries(unigrad_bench PRIVATE unigrad_bench_workloads Threads::Threads)
 set_source_files_properties(peak.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+
+add_executable(unigrad_bench_text text.cc)
+target_link_libraries(unigrad_bench_text PRIVATE unigrad_bench_workloads unigrad_pjrt_plugin unigrad_core)
 
 add_executable(unigrad_scaling scaling.cc)
 target_link_libraries(unigrad_scaling PRIVATE unigrad_harness)

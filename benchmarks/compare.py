@@ -24,9 +24,7 @@ HERE = Path(__file__).parent
 PEERS = ("jax", "torch", "tensorflow")
 DATA = "/usr/share/datasets/fashion-mnist"
 EPOCH = "mnist_epoch"
-WORKLOADS = (
-    "add",
-    "taped_mul",
+FUNCTIONS = (
     "rosenbrock_100",
     "mlp_small",
     "gelu_1m",
@@ -36,8 +34,8 @@ WORKLOADS = (
     "transformer_block",
     "mlp_large",
     "matmul_1024",
-    EPOCH,
 )
+WORKLOADS = ("add", "taped_mul", *FUNCTIONS, EPOCH)
 # Relative to the norm. Sums in float32 differ in order, which can also flip a Relu near zero.
 LARGEST_ERROR = 2e-3
 # Long enough for the threads of the library that ran last to stop spinning.
@@ -65,10 +63,10 @@ def output_of(*command: str | Path, env: dict[str, str] | None = None) -> str:
 class Peer:
     """A running peers.py. UNIGRAD_PYTHON_JAX and the like name the Python that has the peer."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *arguments: str) -> None:
         python = os.environ.get(f"UNIGRAD_PYTHON_{name.upper()}", sys.executable)
         self.process = subprocess.Popen(
-            [python, HERE / "peers.py", name],
+            [python, HERE / "peers.py", name, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=peer_environment(),

@@ -2,14 +2,12 @@
 // peers.
 
 #include <algorithm>
-#include <chrono>
-#include <cmath>
 #include <cstdio>
 #include <fstream>
-#include <random>
 #include <thread>
 
 #include "benchmarks/peak.h"
+#include "benchmarks/timing.h"
 #include "benchmarks/workloads.h"
 #include "unigrad/unigrad.h"
 
@@ -20,9 +18,10 @@ using harness::Owned;
 using harness::Tensors;
 
 constexpr const char* kUsage =
-    "usage: unigrad_bench [--seconds S] [--threads N] [--float64] [--eager] [--tape-outside] "
-    "[--plan] [--save DIR] [NAME...]\n"
+    "usage: unigrad_bench [--seconds S] [--threads N] [--float64] [--eager | --mlir] "
+    "[--tape-outside] [--plan] [--save DIR] [NAME...]\n"
     "NAME is a workload, or one of add, taped_mul and peak. --plan prints the plan too.\n"
+    "--mlir runs a workload on the first device of UNIGRAD_PJRT_PLUGIN, with its inputs there.\n"
     "--tape-outside compiles the loss alone, and calls it under a tape.\n"
     "--save writes DIR/NAME.inputN and DIR/NAME.outputN as raw arrays.\n";
 
@@ -32,27 +31,16 @@ struct Options {
   double seconds = 0.5;
   int threads = 0;
   UG_DataType dtype = UG_FLOAT32;
+  bool mlir = false;
   bool tape_outside = false;
   bool plan = false;
   std::string save;
 };
 
-template <typename Run>
-double Microseconds(Run run) {
-  const auto start = std::chrono::steady_clock::now();
-  run();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
-      .count();
-}
-
 // Prints the median and the least of the times of `run`, divided by `ops`.
 template <typename Run>
 void PrintTimes(double seconds, int ops, Run run) {
-  std::vector<double> times;
-  for (double total = 0; times.size() < 5 || total < seconds * 1e6; total += times.back()) {
-    times.push_back(Microseconds(run));
-  }
-  std::ranges::sort(times);
+  const std::vector<double> times = SortedTimes(seconds, run);
   std::printf(R"(, "us": %.4f, "least_us": %.4f)", times[times.size() / 2] / ops, times[0] / ops);
 }
 
@@ -63,22 +51,6 @@ double Megabytes(const std::string& field) {
     if (word == field) status >> kilobytes;
   }
   return kilobytes / 1024;
-}
-
-UG_Tensor* NewInput(UG_Context* ctx, const Input& input, UG_DataType dtype, std::mt19937& random,
-                    UG_Status* s) {
-  using Kind = Input::Kind;
-  harness::Array array =
-      harness::Filled(input.kind == Kind::kLabel ? UG_INT64 : dtype, input.shape, input.value);
-  if (input.kind != Kind::kConstant) {
-    const double fan_in = input.kind == Kind::kWeight
-                              ? array.values.size() / static_cast<double>(input.shape.back())
-                              : 1;
-    std::normal_distribution<double> normal(0, 1 / std::sqrt(fan_in));
-    for (double& value : array.values)
-      value = input.kind == Kind::kLabel ? random() % 10 : normal(random);
-  }
-  return harness::NewTensor(ctx, array, s);
 }
 
 void Save(const std::string& prefix, const Tensors& tensors, UG_Status* s) {
@@ -106,30 +78,22 @@ void PrintInputs(const Tensors& inputs, size_t num_parameters) {
 void TimeWorkload(UG_Context* eager, const Workload& workload, const Options& options,
                   UG_Status* s) {
   const Owned<UG_Context> scope(UG_NewScope(eager, s));
-  std::mt19937 random(0);
-  Tensors inputs;
-  for (const auto* list : {&workload.parameters, &workload.data}) {
-    for (const Input& input : *list)
-      inputs.push_back(NewInput(scope.get(), input, options.dtype, random, s));
-  }
+  Tensors inputs = NewInputs(scope.get(), workload, options.dtype, s);
+  if (options.mlir) inputs = OnDevice(scope.get(), inputs, s);
   const auto n = static_cast<int>(workload.parameters.size());
   const auto loss = harness::NewFunction("loss", 1, workload.loss, s);
-  const auto differentiate = [&](UG_Context* ctx, const Tensors& in, UG_Status* status) {
-    const Owned<UG_Context> tape(UG_NewTape(ctx, 0, status));
-    for (int i = 0; i < n; ++i) UG_Watch(tape.get(), in[i], status);
-    Tensors out = options.tape_outside ? harness::Call(tape.get(), loss.get(), in, status)
-                                       : workload.loss(tape.get(), in, status);
-    out.resize(1 + n);
-    UG_Gradient(tape.get(), out.data(), nullptr, 1, in.data(), n, out.data() + 1, status);
-    return out;
+  const auto call_loss = [&](UG_Context* ctx, const Tensors& in, UG_Status* status) {
+    return harness::Call(ctx, loss.get(), in, status);
   };
+  const harness::Model differentiate =
+      WithGradients(options.tape_outside ? call_loss : workload.loss, n);
   const auto step = harness::NewFunction("step", 1 + n, differentiate, s);
 
   // Asking for the plan traces and compiles, and runs nothing.
   UG_Buffer* plan = nullptr;
   const double compile = Microseconds(
       [&] { plan = UG_DescribePlan(eager, step.get(), inputs.data(), inputs.size(), s); });
-  if (options.plan) std::fputs(UG_BufferData(plan), stderr);
+  if (options.plan && plan != nullptr) std::fputs(UG_BufferData(plan), stderr);
   UG_DeleteBuffer(plan);
 
   std::ofstream("/proc/self/clear_refs") << "5";  // Resets the peak resident size.
@@ -147,6 +111,7 @@ void TimeWorkload(UG_Context* eager, const Workload& workload, const Options& op
               Megabytes("VmHWM:") - before, workload.flops);
   outputs = harness::Call(scope.get(), step.get(), inputs, s);
   std::printf(R"(, "loss": %.7g)", UG_ReadScalar(outputs[0], s));
+  if (UG_GetCode(s) == UG_OK) std::printf(R"(, "device": "%s")", UG_TensorDevice(outputs[0]));
   if (options.save.empty()) return;
   PrintInputs(inputs, n);
   Save(options.save + "/" + workload.name + ".input", inputs, s);
@@ -207,6 +172,9 @@ int Main(const std::vector<std::string>& arguments) {
       options.dtype = UG_FLOAT64;
     } else if (arguments[i] == "--eager") {
       UG_SetTracingImplementation("eager", status.get());
+    } else if (arguments[i] == "--mlir") {
+      options.mlir = true;
+      UG_SetTracingImplementation("mlir", status.get());
     } else if (arguments[i] == "--tape-outside") {
       options.tape_outside = true;
     } else if (arguments[i] == "--plan") {

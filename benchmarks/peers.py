@@ -1,5 +1,7 @@
 """Times the reference workloads in one peer: jax, torch or tensorflow.
 
+After the peer's name, "gpu" runs JAX or PyTorch on a GPU, with TensorFloat-32 off.
+
 compare.py keeps one of these running for each peer. It reads a JSON request a line, and answers
 each with a JSON line. A call computes the loss and its gradient for every parameter, on the inputs
 that unigrad_bench has saved; workloads.cc has the same losses.
@@ -103,8 +105,11 @@ LOSSES: dict[str, Loss] = {
 
 
 class Jax:
-    def __init__(self) -> None:
+    def __init__(self, device: str = "cpu") -> None:
         self.lib = jax = importlib.import_module("jax")
+        jax.config.update("jax_platforms", "cuda" if device == "gpu" else device)
+        if device == "gpu":
+            jax.config.update("jax_default_matmul_precision", "highest")
         jnp = jax.numpy
         self.tensor, self.relu, self.softmax = jnp.asarray, jax.nn.relu, jax.nn.softmax
         self.rsqrt, self.tanh, self.sin, self.mean = jax.lax.rsqrt, jnp.tanh, jnp.sin, jnp.mean
@@ -128,18 +133,27 @@ class Jax:
     def loop(self, count: int, step: Step, state: Arrays) -> Array:
         return self.lib.lax.fori_loop(0, count, step, state)
 
+    def jit(self, loss: Loss) -> Any:
+        return self.lib.jit(self.lib.value_and_grad(lambda p, d: loss(self, p, d)))
+
     def prepare(self, loss: Loss, parameters: Arrays, data: Arrays) -> Callable[[], Arrays]:
-        run = self.lib.jit(self.lib.value_and_grad(lambda p, d: loss(self, p, d)))
+        run = self.jit(loss)
         return lambda: self.lib.block_until_ready(run(parameters, data))
 
 
 class Torch:
-    def __init__(self) -> None:
+    def __init__(self, device: str = "cpu") -> None:
         self.lib = torch = importlib.import_module("torch")
+        self.device = torch.device("cuda" if device == "gpu" else device)
+        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+        torch.backends.cudnn.benchmark = True  # XLA tunes its convolutions too.
         self.f = torch.nn.functional
-        self.tensor, self.cross_entropy, self.relu = torch.tensor, self.f.cross_entropy, torch.relu
+        self.cross_entropy, self.relu = self.f.cross_entropy, torch.relu
         self.rsqrt, self.tanh, self.sin, self.mean = torch.rsqrt, torch.tanh, torch.sin, torch.mean
         self.reshape, self.transpose = torch.reshape, torch.permute
+
+    def tensor(self, array: Array) -> Array:
+        return self.lib.tensor(array, device=self.device)
 
     def row_mean(self, x: Array) -> Array:
         return x.mean(-1, keepdim=True)
@@ -162,10 +176,12 @@ class Torch:
     def prepare(self, loss: Loss, parameters: Arrays, data: Arrays) -> Callable[[], Arrays]:
         for parameter in parameters:
             parameter.requires_grad_()
+        wait = getattr(self.lib, self.device.type).synchronize
 
         def run() -> Arrays:
             value = loss(self, parameters, data)
             gradients = self.lib.autograd.grad(value, parameters) if parameters else []
+            wait()
             return value.detach(), gradients
 
         return run
@@ -224,7 +240,7 @@ class TensorFlow:
         return lambda: concrete(parameters, data)
 
 
-PEERS: dict[str, Callable[[], Any]] = {"jax": Jax, "torch": Torch, "tensorflow": TensorFlow}
+PEERS: dict[str, Callable[..., Any]] = {"jax": Jax, "torch": Torch, "tensorflow": TensorFlow}
 
 
 def resident_megabytes(field: str) -> float:
@@ -236,7 +252,7 @@ def largest_error(outputs: Arrays, prefix: str) -> float:
     """How far unigrad's outputs are from the peer's, relative to the norm of each."""
     errors = []
     for i, output in enumerate(outputs):
-        theirs = np.asarray(output).ravel()
+        theirs = np.asarray(output.cpu() if hasattr(output, "cpu") else output).ravel()
         ours = np.fromfile(f"{prefix}.output{i}", theirs.dtype)
         errors.append(float(np.linalg.norm(ours - theirs) / np.linalg.norm(theirs)))
     return float(np.max(errors))
@@ -275,12 +291,19 @@ class Runner:
             total += times[-1]
         return {"us": statistics.median(times) * 1e6}
 
+    def lower(self, request: dict[str, Any]) -> dict[str, str]:
+        """JAX's StableHLO, which takes labels as int32."""
+        inputs = [np.zeros(shape, dtype) for dtype, shape in request["inputs"]]
+        count = request["parameters"]
+        lowered = self.peer.jit(LOSSES[request["workload"]]).lower(inputs[:count], inputs[count:])
+        return {"text": lowered.as_text()}
+
     def epoch(self, request: dict[str, Any]) -> dict[str, float]:
         return {"us": self.peer.epoch(Path(request["folder"]))}
 
 
 def main() -> None:
-    runner = Runner(PEERS[sys.argv[1]]())
+    runner = Runner(PEERS[sys.argv[1]](*sys.argv[2:]))
     library = runner.peer.lib
     print(json.dumps({"version": library.__version__, "folder": library.__path__[0]}), flush=True)
     for line in sys.stdin:

@@ -1,6 +1,8 @@
 #include "benchmarks/workloads.h"
 
+#include <cmath>
 #include <numeric>
+#include <random>
 
 #include "unigrad/unigrad.h"
 
@@ -165,6 +167,21 @@ X Transformer(const Xs& in) {
   return Mean(x * x);
 }
 
+UG_Tensor* NewInput(UG_Context* ctx, const Input& input, UG_DataType dtype, std::mt19937& random,
+                    UG_Status* s) {
+  harness::Array array =
+      harness::Filled(input.kind == Kind::kLabel ? UG_INT64 : dtype, input.shape, input.value);
+  if (input.kind != Kind::kConstant) {
+    const double fan_in = input.kind == Kind::kWeight
+                              ? array.values.size() / static_cast<double>(input.shape.back())
+                              : 1;
+    std::normal_distribution<double> normal(0, 1 / std::sqrt(fan_in));
+    for (double& value : array.values)
+      value = input.kind == Kind::kLabel ? random() % 10 : normal(random);
+  }
+  return harness::NewTensor(ctx, array, s);
+}
+
 }  // namespace
 
 std::vector<Workload> Workloads() {
@@ -205,6 +222,32 @@ std::vector<Workload> Workloads() {
        {{Kind::kNormal, {1024, 256}}},
        1024.0 * 256 * (3 * 4 * 256 + 6 * 256 + 2 * 6 * 128 + 2 * 6 * 1024),
        Loss(Transformer)},
+  };
+}
+
+Tensors NewInputs(UG_Context* scope, const Workload& workload, UG_DataType dtype, UG_Status* s) {
+  std::mt19937 random(0);
+  Tensors inputs;
+  for (const auto* list : {&workload.parameters, &workload.data}) {
+    for (const Input& input : *list) inputs.push_back(NewInput(scope, input, dtype, random, s));
+  }
+  return inputs;
+}
+
+Tensors OnDevice(UG_Context* scope, Tensors tensors, UG_Status* s) {
+  const harness::Owned<UG_Context> device(UG_WithDevice(scope, "/xla:0", s));
+  for (UG_Tensor*& tensor : tensors) tensor = UG_Identity(device.get(), tensor, s);
+  return tensors;
+}
+
+harness::Model WithGradients(harness::Model loss, int count) {
+  return [loss = std::move(loss), count](UG_Context* ctx, const Tensors& in, UG_Status* s) {
+    const harness::Owned<UG_Context> tape(UG_NewTape(ctx, 0, s));
+    for (int i = 0; i < count; ++i) UG_Watch(tape.get(), in[i], s);
+    Tensors out = loss(tape.get(), in, s);
+    out.resize(1 + count);
+    UG_Gradient(tape.get(), out.data(), nullptr, 1, in.data(), count, out.data() + 1, s);
+    return out;
   };
 }
 

@@ -33,6 +33,16 @@ struct Workload {
 
 std::vector<Workload> Workloads();
 
+// The parameters and then the data, the same each time, with floats of `dtype`.
+harness::Tensors NewInputs(UG_Context* scope, const Workload& workload, UG_DataType dtype,
+                           UG_Status* s);
+
+// Copies on the first device of the PJRT plug-in.
+harness::Tensors OnDevice(UG_Context* scope, harness::Tensors tensors, UG_Status* s);
+
+// Returns the loss, and then its gradient for each of the first `count` inputs.
+harness::Model WithGradients(harness::Model loss, int count);
+
 }  // namespace ug::bench
 
 #endif  // UNIGRAD_BENCHMARKS_WORKLOADS_H_

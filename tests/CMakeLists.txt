@@ -107,6 +107,7 @@ add_subdirectory(embedding)
 add_subdirectory(fuzz)
 if(NOT UNIGRAD_INSTRUMENTED)
   add_subdirectory(docs)
+  add_subdirectory(gpu)
   add_subdirectory(interop)
   add_subdirectory(packaging)
 endif()
@@ -130,8 +131,7 @@ endif()
 
 if(NOT UNIGRAD_INSTRUMENTED)
   unigrad_add_test(memory_test
-    SOURCES backends/cpu/compiler/memory/*.cc ${PROJECT_SOURCE_DIR}/benchmarks/workloads.cc
-    LIBRARIES unigrad_test_support)
+    SOURCES backends/cpu/compiler/memory/*.cc LIBRARIES unigrad_test_support unigrad_bench_workloads)
 endif()
 
 # What `make tsan` builds and runs: the device tests, and any test with "Thread" in its name.
