@@ -10,6 +10,7 @@
 #include <numeric>
 #include <random>
 #include <unigrad/unigrad.hpp>
+#include <utility>
 
 namespace {
 
@@ -94,7 +95,7 @@ void Train(const std::string& folder, int epochs) {
       const ug::Span<int32_t> rows(&order[first], std::min(kBatch, order.size() - first));
       Tensor loss;
       std::tie(loss, net, state) =
-          step.CallTaking(std::move(net), std::move(state), Constant(rows));
+          step.CallTaking(std::exchange(net, {}), std::exchange(state, {}), Constant(rows));
       mean += loss.item() * static_cast<double>(rows.size()) / static_cast<double>(order.size());
     }
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
