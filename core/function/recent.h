@@ -8,6 +8,7 @@
 
 #include "core/base/status.h"
 #include "core/platform/fork.h"
+#include "core/tensor/ref.h"
 
 namespace ug {
 

@@ -194,4 +194,10 @@ Status LoopOverExamples(Context& context, const Batch& batch, Body body,
   return OkStatus();
 }
 
+std::vector<Form> FormsOf(absl::Span<const Batched> values) {
+  std::vector<Form> forms;
+  for (const Batched& value : values) forms.push_back(value.form);
+  return forms;
+}
+
 }  // namespace ug

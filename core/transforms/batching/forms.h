@@ -10,6 +10,10 @@
 
 namespace ug {
 
+using BatchedValues = std::vector<Batched>;
+
+std::vector<Form> FormsOf(absl::Span<const Batched> values);
+
 // `value` in a form that can express its own; or stacked, if it is dense. `example` covers what may
 // yet be put into a list.
 Expr InForm(Emitter& e, const Batch& batch, const Batched& value, Form form,
