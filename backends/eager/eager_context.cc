@@ -7,11 +7,13 @@
 #include "backends/cpu/kernels/interruptible.h"
 #include "backends/cpu/kernels/kernel.h"
 #include "backends/eager/graph_calls.h"
+#include "backends/pjrt/runtime.h"
 #include "backends/pjrt/single_op.h"
 #include "core/context/complex.h"
 #include "core/context/device.h"
 #include "core/context/expr.h"
 #include "core/context/narrow.h"
+#include "core/function/call.h"
 
 namespace ug {
 namespace {
@@ -99,8 +101,10 @@ Status EagerContext::ExecuteAway(const Op& op, Inputs inputs, Outputs& outputs) 
 
 Status EagerContext::ExecutePlaced(const Op& op, Inputs inputs, Outputs& outputs) {
   UG_RETURN_IF_ERROR(RequireDevice(op.type(), op.device()));
-  if (RunsOnSeveralDevices(*this, op, inputs)) return RunGraph(*this, op, inputs, outputs);
   Op here = op;
+  if (NamedRuntime(op) == &pjrt::AnyDeviceRuntime())
+    here.Set("runtime", Share<const Runtime*>(nullptr));
+  if (RunsOnSeveralDevices(*this, here, inputs)) return RunGraph(*this, here, inputs, outputs);
   here.set_device(kAnyDevice);
   Status status;
   devices().Run({op.device()}, [&](int) { status = Execute(here, inputs, outputs); });

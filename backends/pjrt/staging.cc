@@ -40,19 +40,22 @@ class Stager {
   }
 
  private:
-  // Each node takes the first turn that it can, and stateful ones keep their order.
+  // Each node takes the first turn that it can, and stateful ones keep their order. A user's effect
+  // also waits for whatever may fail before it.
   void Schedule(const std::vector<Status>& obstacles) {
     const std::vector<bool> needed = NeededNodes(graph_, {}, graph_.results, true);
-    int stateful_turn = 0;
+    int stateful_turn = 0, fallible_turn = 0;
     for (size_t n = 0; n < graph_.nodes.size(); ++n) {
       const Node& node = graph_.nodes[n];
       if (!needed[n] || hlo::IsGiven(graph_, node)) continue;
       const bool stateful = IsStateful(node.op);
       int turn = stateful ? stateful_turn : 0;
+      if (stateful && node.op.CallsOut()) turn = std::max(turn, fallible_turn);
       for (const int id : node.inputs) turn = std::max(turn, turn_of_[id]);
       if ((turn % 2 == 1) != obstacles[n].ok()) ++turn;
       if (!obstacles[n].ok()) reasons_.emplace_back(obstacles[n].message());
       if (stateful) stateful_turn = turn;
+      if (!CannotFail(graph_, node)) fallible_turn = std::max(fallible_turn, turn);
       for (const int id : node.inputs) leaves_[id] = leaves_[id] || turn_of_[id] != turn;
       for (const int id : node.outputs) turn_of_[id] = turn;
       if (turns_.size() <= turn) turns_.resize(turn + 1);

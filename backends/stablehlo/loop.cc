@@ -9,12 +9,14 @@ namespace ug::hlo {
 namespace {
 
 constexpr int64_t kEndless = INT64_MAX;
-// A loop that may make more trips is open-ended, so that a deadline can stop it.
-constexpr int64_t kMostCountedTrips = 1 << 20;
+// A loop that may make more trips, with those of the loops in it, burns fuel so that a deadline can
+// stop it.
+constexpr int64_t kMostUnfueledTrips = 1 << 20;
 // Each guess at a loop's trips costs a compilation, and room that is not used costs time in every
 // run. So guesses start and grow boldly only while the lists are smaller than this.
 constexpr int64_t kSmallListBytes = 16 << 20;
 constexpr int64_t kMostFirstGuess = 32;
+constexpr int64_t kMostSpeculativeBytes = int64_t{4} << 30;
 // A body is written several times, and so is each loop inside it.
 constexpr int kMostNesting = 5;
 constexpr int kMostAttempts = 4;
@@ -26,6 +28,14 @@ Value Settled(const Value& value) {
   Value constant = Integer(*value.builder, value.dtype, static_cast<int64_t>(value.fact.range.low));
   constant.fact = value.fact;
   return constant;
+}
+
+int64_t BytesOf(const Values& values, int first_axis = 0) {
+  int64_t bytes = 0;
+  for (const Value& x : values) {
+    bytes += Product(SizesOf(x, first_axis, x.rank())) * static_cast<int64_t>(SizeOf(x.dtype));
+  }
+  return bytes;
 }
 
 Wide StepsToCover(Wide distance, Wide step) {
@@ -72,12 +82,13 @@ class LoopWriter {
         variables_[i].origin = any[i].value.fact.origin = writer_.NewOrigin();
       }
     }
+    writer_.progress().unfueled_trips = 1;
     builder_.Block([&] {
       if (!Run(cond_, any, verdict)) return;
       cond_checks_ = writer_.progress().state.id != before_.state.id;
       Run(body_, any, next);
     });
-    writer_.progress() = before_;
+    inner_trips_ = std::exchange(writer_.progress(), before_).unfueled_trips;
     if (!l_.status().ok()) return false;
     for (int i = 0; i < any.size(); ++i) {
       Variable& variable = variables_[i];
@@ -130,22 +141,19 @@ class LoopWriter {
     for (int i = 0; i < initial_.size(); ++i) {
       if (!initial_[i].list || !variables_[i].step || variables_[i].step->high <= 0) continue;
       ++bytes;  // The shape of its elements may not be known yet.
-      for (const Value& rows : Flatten(initial_[i].rows)) {
-        bytes += Product(SizesOf(rows, 1, rows.rank())) * static_cast<int64_t>(SizeOf(rows.dtype));
-      }
+      bytes += BytesOf(Flatten(initial_[i].rows), /*first_axis=*/1);
     }
     return bytes;
   }
 
   // Where the run decides how long a list gets, there is room for a guessed number of trips.
   bool MakeRoom() {
-    const Options& options = writer_.options();
-    if (const int64_t bytes = BytesOfATrip(); bytes > 0 && !trips_.exact() && !options.standalone) {
-      const int64_t small = kSmallListBytes / bytes;
-      const auto found = options.guesses.find(&body_);
-      const int64_t guess = found != options.guesses.end()
-                                ? found->second
-                                : std::clamp<int64_t>(small, 2, kMostFirstGuess);
+    const int64_t bytes = BytesOfATrip(), small = kSmallListBytes / std::max<int64_t>(bytes, 1);
+    if (bytes > 0 && !trips_.exact() && !writer_.options().standalone) {
+      writer_.guesses().try_emplace(&body_, std::clamp<int64_t>(small, 2, kMostFirstGuess));
+    }
+    if (const auto found = writer_.guesses().find(&body_); found != writer_.guesses().end()) {
+      const int64_t guess = found->second;
       if (guess < trips_.high) next_guess_ = guess * (4 * guess <= small ? 4 : 2);
       trips_ = {std::min<Wide>(trips_.low, guess), std::min<Wide>(trips_.high, guess)};
     }
@@ -205,6 +213,14 @@ class LoopWriter {
         return false;
       }
       next[i] = *wider;
+      // Room for the most that each trip may keep can be far more than the trips do keep.
+      const std::optional<Range>& step = variables_[i].step;
+      if (next[i].list && !IsInvariant(body_, i) && (!step || step->high > 0) &&
+          (!step || !step->exact() || next[i].list->dtype == DType::kVariant) &&
+          BytesOf(Flatten(next[i].rows)) > kMostSpeculativeBytes) {
+        l_.Refuse("its lists would need gigabytes in the worst case");
+        return false;
+      }
       if (!SameForm(next[i], initial_[i])) fits = false;
     }
     return fits;
@@ -213,9 +229,9 @@ class LoopWriter {
   // The loop carries the trip's number, the variables, and as far as it needs them the condition's
   // verdict and the state. The condition is computed before the loop and at the end of each trip.
   bool Write() {
-    const bool counted =
-        trips_.exact() && trips_.high <= kMostCountedTrips && !cond_checks_ && next_guess_ == 0;
-    const bool burns = writer_.options().fueled && trips_.high > kMostCountedTrips;
+    const Wide work = trips_.high * inner_trips_;
+    const bool burns = writer_.options().fueled && work > kMostUnfueledTrips;
+    const bool counted = trips_.exact() && !burns && !cond_checks_ && next_guess_ == 0;
     Values operands = Carried(initial_);
     operands.insert(operands.begin(),
                     Integer(builder_, trips_.high < INT32_MAX ? DType::kInt32 : DType::kInt64, 0));
@@ -226,7 +242,7 @@ class LoopWriter {
     bool fits = false;
     const std::string block = builder_.Block([&] {
       const Value& trip = parameters[0];
-      if (burns) state = state - 1;
+      if (burns) state = Maximum(state - static_cast<double>(inner_trips_), 0);
       if (next_guess_ > 0) {
         writer_.Require(trip < static_cast<double>(trips_.high), {"", &body_, next_guess_});
       }
@@ -267,7 +283,11 @@ class LoopWriter {
     builder_.Emit(final, "stablehlo.while", operands, "",
                   test + ", " + builder_.Region(parameters, block, results));
     if (carries_state) state = final.back();
-    if (burns) writer_.progress().burns_fuel = true;
+    Writer::Progress& progress = writer_.progress();
+    progress.burns_fuel = progress.burns_fuel || burns;
+    progress.unfueled_trips =
+        std::max(before_.unfueled_trips,
+                 static_cast<int64_t>(std::min<Wide>(burns ? 1 : work, kMostUnfueledTrips)));
     for (Item& item : Variables(final, trips_)) l_.Output(std::move(item));
     return true;
   }
@@ -282,6 +302,7 @@ class LoopWriter {
 
   std::vector<Variable> variables_;
   Range trips_;
+  int64_t inner_trips_ = 1;
   int64_t next_guess_ = 0;    // If `trips_` ends at a guess.
   bool cond_checks_ = false;  // Whether the condition may fail.
 };

@@ -52,6 +52,17 @@ void Writer::Require(const Value& holds, Check check) {
   progress_.checks.push_back(std::move(check));
 }
 
+bool Writer::HasOneElementwiseReader(const Graph& graph, int id) {
+  std::vector<int>& readers = readers_[&graph];
+  if (readers.empty()) {
+    readers.resize(graph.values.size());
+    for (const Node& node : graph.nodes) {
+      for (const int input : node.inputs) readers[input] += node.op.def().elementwise() ? 1 : 2;
+    }
+  }
+  return readers[id] <= 1;
+}
+
 Value Writer::Constant(const Tensor& tensor) {
   if (tensor.size() <= 1) return hlo::Constant(builder_, tensor);
   Value& value = constants_[{tensor.data(), tensor.dtype(), tensor.dims()}];

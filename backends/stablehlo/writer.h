@@ -44,6 +44,8 @@ class Writer {
     Value state;
     std::vector<Check> checks;
     bool burns_fuel = false;
+    // The most trips, with those of inner loops, of a loop so far that burns none.
+    int64_t unfueled_trips = 1;
   };
 
   explicit Writer(Options options);
@@ -53,6 +55,12 @@ class Writer {
   Progress& progress() { return progress_; }
   const Value& first_state() const { return first_state_; }
   int NewOrigin() { return next_origin_++; }
+
+  // Those of the options, and the first guesses for other loops. Facts that a trial has found rest
+  // on a guess, so once it is made it stands, even for a loop whose trips turn out to be known.
+  TripGuesses& guesses() { return guesses_; }
+
+  bool HasOneElementwiseReader(const Graph& graph, int id);
 
   // Fails `check` in a run in which an element of `holds` is false.
   void Require(const Value& holds, Check check);
@@ -78,6 +86,9 @@ class Writer {
   const Value first_state_;
   Progress progress_;
   int next_origin_ = 0;
+  TripGuesses guesses_ = options_.guesses;
+  // For each value of a graph: its readers, where one that is not elementwise counts for two.
+  std::map<const Graph*, std::vector<int>> readers_;
 
   std::map<std::tuple<const void*, DType, Dims>, Value> constants_;
   std::string prologue_;

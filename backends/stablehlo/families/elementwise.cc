@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "backends/stablehlo/lowering.h"
+#include "backends/stablehlo/shields.h"
 
 namespace ug::hlo {
 namespace {
@@ -19,16 +19,6 @@ void Formula(RuleTable& rules, const char* op, Value (*f)(X, X)) {
 
 Value Floor(X x) { return Unary("floor", x); }
 Value Finite(X x) { return x.builder->Emit("is_finite", {x}, DType::kBool, x.dims); }
-
-// x, out of the sight of XLA's algebra. That would take log(exp(x)) for x even where it overflows,
-// and log(x^y) for y log|x| even where the power is negative.
-Value Hidden(X x) { return Select(Equal(x, x), x, NAN); }
-
-// XLA would also turn x / y / z into x / (y * z), which may overflow, and multiply by the
-// reciprocal of a divisor that is shared, so that 49 / 49 is less than 1.
-Value Quotient(X x, X y) {
-  return IsWhole(x.dtype) ? x / y : Hidden(x) / Select(Equal(x, x), y, x);
-}
 
 // The divisor, which for integers must not be zero. XLA's folding of constants would die of one.
 Value Divisor(Lowering& l) {
@@ -63,7 +53,7 @@ Item Power(Lowering& l) {
   if (Shape(l.dims()).size() > 0)
     l.Require(y >= 0, "an integer cannot be raised to a negative power");
   Value result = Filled(l.builder(), base.dtype, l.dims(), 1);
-  for (int bit = 0; y.fact.range.high >> bit > 0; ++bit, base = base * base) {
+  for (int bit = 0; y.fact.range.high >> bit > 0; ++bit, base = Squared(base)) {
     result = Select(Equal(Binary("and", y >> bit, 1), 1), result * base, result);
   }
   return result;
@@ -85,14 +75,28 @@ Item Part(Lowering& l, const char* op) {
 }
 
 void AddArithmetic(RuleTable& rules) {
-  Formula(rules, "AddV2", [](X x, X y) { return x + y; });
-  Formula(rules, "Sub", [](X x, X y) { return x - y; });
-  Formula(rules, "Mul", [](X x, X y) { return x * y; });
+  rules.Add("AddV2", [](Lowering& l) {
+    const Value x = Unmerged(l, 0);
+    return x + Unmerged(l, 1);
+  });
+  rules.Add("Sub", [](Lowering& l) {
+    const Value x = Unmerged(l, 0);
+    return x - Unmerged(l, 1);
+  });
+  rules.Add("Mul", [](Lowering& l) {
+    const Value x = Unmerged(l, 0);
+    return RoundedOnce(l,
+                       l.node().inputs[0] == l.node().inputs[1] ? Squared(x) : x * Unmerged(l, 1));
+  });
+  rules.Add("Square", [](Lowering& l) { return RoundedOnce(l, Squared(l.input(0))); });
+  rules.Add("SquaredDifference", [](Lowering& l) {
+    const Value x = l.input(0);
+    return RoundedOnce(l, Squared(x - l.input(1)));
+  });
+  Formula(rules, "Abs", Magnitude);
   Formula(rules, "RealDiv", Quotient);
   Formula(rules, "Maximum", [](X x, X y) { return Maximum(x, y); });
   Formula(rules, "Minimum", [](X x, X y) { return Minimum(x, y); });
-  Formula(rules, "Square", [](X x) { return x * x; });
-  Formula(rules, "SquaredDifference", [](X x, X y) { return (x - y) * (x - y); });
   Formula(rules, "Reciprocal", [](X x) { return 1 / x; });
   Formula(rules, "MulNoNan", [](X x, X y) { return Select(Equal(y, 0), 0, x * y); });
   Formula(rules, "DivNoNan", [](X x, X y) { return Select(Equal(y, 0), 0, Quotient(x, y)); });
@@ -165,7 +169,7 @@ void AddElementwiseRules(RuleTable& rules) {
   Formula(rules, "Atan2", [](X y, X x) { return Binary("atan2", y, x); });
   // clang-format off
   constexpr Twin kTwins[] = {
-      {"Neg", "negate"}, {"Abs", "abs"}, {"Sign", "sign"}, {"Floor", "floor"}, {"Ceil", "ceil"},
+      {"Neg", "negate"}, {"Sign", "sign"}, {"Floor", "floor"}, {"Ceil", "ceil"},
       {"Sqrt", "sqrt"}, {"Rsqrt", "rsqrt"}, {"Log", "log"},
       {"Expm1", "exponential_minus_one"}, {"Log1p", "log_plus_one"}, {"Sin", "sine"},
       {"Cos", "cosine"}, {"Tan", "tan"}, {"Tanh", "tanh"}, {"Sigmoid", "logistic"}};

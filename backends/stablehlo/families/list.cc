@@ -28,7 +28,13 @@ Item EmptyLike(Lowering& l, DType dtype, int shape_input) {
 // Rows past the length may hold anything, so those that come into the list are cleared.
 Item Resized(Lowering& l, Item list, const Value& length) {
   if (list.list->dtype == DType::kVariant) return l.Refuse("it would hold lists that are unset");
-  if (length.fact.range.high >= kMaxListLength) return l.Refuse("nothing bounds the list's length");
+  // Room for the worst case is cheap only while that is small.
+  constexpr int64_t kMostSpeculativeLength = 1 << 12;
+  const Range& range = length.fact.range;
+  if (range.high >= (range.exact() ? kMaxListLength
+                                   : std::max(kMostSpeculativeLength, list.list->capacity + 1))) {
+    return l.Refuse("nothing bounds the list's length closely");
+  }
   l.Require(length >= 0, "the length is negative");
   const Value before = std::exchange(list.value, length);
   list = Reserve(std::move(list), Clamped(length.fact.range.high));

@@ -70,6 +70,7 @@ TEST_F(OnADevice, EachIsChosenByItsName) {
     EXPECT_EQ(UG_TensorDevice(x), name);
     EXPECT_TRUE(Holds(x, {}, {expected *= 4}));
   }
+  EXPECT_TRUE(OnHost(Call(twice, {x}, On("/cpu:0"))[0]));
   EXPECT_TRUE(OnHost(UG_Identity(On("/cpu:0"), x, status)));
   const std::string first = Devices().at(0);
   EXPECT_EQ(UG_WithDevice(ctx, "/xla:200", status), nullptr);

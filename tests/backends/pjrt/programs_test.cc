@@ -59,6 +59,34 @@ TEST_F(Programs, SoDoThoseOfNestedLoopsAndOfSecondDerivatives) {
   }
 }
 
+// A trial of the outer loop has to guess at the inner one's trips, which then turn out to be known.
+TEST_F(Programs, ACountThatOutgrowsAGuessIsStillRight) {
+  const Lang::Block block = [](Lang l, In in) {
+    const auto outer = [](Lang b, In v) {
+      return b.For(b.Add(b.Int(40), v[2]), {v[0], v[1]}, [](Lang c, In w) {
+        return Tensors{UG_Sin(c.c, w[0], c.s), c.Add(w[1], c.Int(1))};
+      });
+    };
+    const Tensors out = l.For(l.Int(1), {in[0], l.Int(0)}, outer);
+    return Tensors{l.Mul(out[0], UG_Cast(l.c, out[1], UG_FLOAT64, l.s))};
+  };
+  ExpectAsOnTheHost(Derivative(block), {F64({}, {1})});
+}
+
+TEST_F(Programs, ALoopWhoseWorstCaseIsHugeIsLeftToTheHost) {
+  const Lang::Block block = [](Lang l, In in) {
+    return l.For(l.Int(100'000), in, [](Lang b, In v) {
+      const auto sine = [](Lang c, In x) {
+        return Tensors{UG_Sin(c.c, UG_Sin(c.c, x[0], c.s), c.s)};
+      };
+      return b.If(b.Less(v[1], b.Int(2)), 1, {v[0]}, sine, [](Lang, In x) { return x; });
+    });
+  };
+  const std::string plan =
+      Plan(Of(1, Derivative(block)), {Make(harness::Filled(UG_FLOAT64, {100'000}, 1))});
+  EXPECT_NE(plan.find("gigabytes in the worst case"), std::string::npos) << plan;
+}
+
 TEST_F(Programs, WhatALoopKeepsForATapeOutsideStaysOnTheDevice) {
   UG_Function* loop = Of(1, OpenEnded);
   const Tensors inputs = {F64({2}, {1, 2}), F64({}, {40})};
@@ -87,6 +115,27 @@ TEST_F(Programs, ADeadlineEndsAnEndlessLoop) {
   Call(Of(1, OpenEnded), {F64({}, {1}), F64({}, {INFINITY})},
        Own(UG_WithDeadline(ctx, 0.3, status)));
   EXPECT_TRUE(Failed(UG_DEADLINE_EXCEEDED, ""));
+}
+
+TEST_F(Programs, ADeadlineEndsShortLoopsThatNestToALongOne) {
+  const Lang::Block block = [](Lang l, In in) {
+    return Repeat(l, 1'000'000, in, [](Lang b, In v) {
+      return Repeat(b, 100'000, v, [](Lang c, In x) { return Tensors{UG_Sin(c.c, x[0], c.s)}; });
+    });
+  };
+  Call(Of(1, block), {F64({}, {1})}, Own(UG_WithDeadline(ctx, 0.3, status)));
+  EXPECT_TRUE(Failed(UG_DEADLINE_EXCEEDED, ""));
+}
+
+TEST_F(Programs, AStatefulOpDoesNotRunAfterAFailure) {
+  int visits = 0;
+  const Visit count = [&](UG_Context*, UG_Status*) { ++visits; };
+  const Lang::Block block = [&](Lang l, In in) {
+    return Tensors{l.Op("GatherV2", {in[0], in[1], l.Int(0)}), Probe(l.c, in[0], count, l.s)};
+  };
+  Call(Of(2, block), {F64({1}, {1}), I32({}, {1})});
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "GatherV2"));
+  EXPECT_EQ(visits, 0);
 }
 
 TEST_F(Programs, AStatefulOpRunsOnceOnTheHostThoughAProgramRunsAgain) {
@@ -163,6 +212,32 @@ TEST_F(Programs, XlaMayNotChangeWhatTheOpsGive) {
   };
   for (const Lang::Block& block : blocks)
     ExpectAsOnTheHost(block, {F64({4}, {49, NAN, -3, 1.001})});
+}
+
+TEST_F(Programs, NorMayItMergeConstantsOrLeaveAProductUnrounded) {
+  const Lang::Block blocks[] = {
+      [](Lang l, In in) { return Tensors{l.Op("Softmax", {l.Mul(in[0], l.Real(3.7e29))})}; },
+      [](Lang l, In in) {
+        UG_Tensor* logits = l.Mul(in[0], l.Real(3.7e29));
+        return Tensors{l.Op("Sub", {logits, l.Op("Max", {logits, l.Int(0)})})};
+      },
+      [](Lang l, In in) {
+        return Tensors{l.Op("Sub", {l.Add(in[0], l.Real(0x1.8p52)), l.Real(0x1.8p52)})};
+      },
+      [](Lang l, In in) { return Tensors{l.Mul(l.Mul(in[0], l.Real(1e300)), l.Real(1e300))}; },
+  };
+  for (const Lang::Block& block : blocks)
+    ExpectAsOnTheHost(block, {F64({4}, {1.1, 3.3, 0, 1e-300})});
+}
+
+TEST_F(Programs, NorMayItAssumeThatIntegersDoNotWrap) {
+  for (const char* op : {"Square", "Abs"}) {
+    const Lang::Block block = [op](Lang l, In in) {
+      UG_Tensor* y = l.Op(op, in);
+      return Tensors{l.Op("FloorDiv", {y, l.Int(4)}), l.Op("Abs", {y})};
+    };
+    ExpectAsOnTheHost(block, {I32({3}, {46341, INT32_MIN, -3})}, 2);
+  }
 }
 
 }  // namespace
