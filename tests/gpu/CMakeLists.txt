@@ -6,6 +6,3 @@ add_executable(unigrad_gpu_compile compile.cc ${PROJECT_SOURCE_DIR}/backends/pjr
 target_include_directories(unigrad_gpu_compile PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(unigrad_gpu_compile SYSTEM PRIVATE ${PJRT_INCLUDE_DIR})
 target_link_libraries(unigrad_gpu_compile PRIVATE ${CMAKE_DL_LIBS})
-
-add_executable(unigrad_list_devices devices.c)
-target_link_libraries(unigrad_list_devices PRIVATE unigrad)
