@@ -207,8 +207,23 @@ UG_Code UG_Call(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs
 UG_Code UG_CallTaking(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
                       int32_t num_inputs, const int32_t* taken, int32_t num_taken,
                       UG_Tensor** outputs, int32_t num_outputs, UG_Status* status) {
-  const Taking taking(inputs, num_inputs, taken, num_taken);
-  return Call(__func__, ctx, function, inputs, num_inputs, &taking, outputs, num_outputs, status);
+  // The results wait here until the inputs are released, since `outputs` may be the same array.
+  std::vector<UG_Tensor*> results;
+  UG_Code code = UG_OK;
+  {
+    const Taking taking(inputs, num_inputs, taken, num_taken);
+    code = Guard(status, [&] {
+      if (outputs != nullptr && num_outputs > 0) results.resize(num_outputs);
+      return OkStatus();
+    });
+    if (code == UG_OK) {
+      code = Call(__func__, ctx, function, inputs, num_inputs, &taking, results.data(), num_outputs,
+                  status);
+    }
+  }
+  Clear(outputs, num_outputs);
+  std::ranges::copy(results, outputs);
+  return code;
 }
 
 UG_Results* UG_CallVariadic(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,

@@ -298,7 +298,7 @@ StatusOr<const Plugin*> Open(const std::string& path) {
 }  // namespace
 
 StatusOr<const Plugin*> LoadPlugin(const std::string& path) {
-  const StatusOr<const Plugin*> plugin = Open(path);
+  StatusOr<const Plugin*> plugin = Open(path);
   if (plugin.ok()) return plugin;
   return Status(plugin.status().code(),
                 Message("cannot load the PJRT plug-in '", path, "': ", plugin.status().message()));

@@ -27,8 +27,6 @@ class Memory final : public DeviceBuffer {
   }
 };
 
-bool IsGpu(const Plugin& plugin) { return plugin.platform == "cuda" || plugin.platform == "rocm"; }
-
 std::string OptionOr(const Shared<std::string>& option, const char* variable) {
   if (option) return option->value;
   const char* const value = std::getenv(variable);
@@ -46,7 +44,7 @@ struct Loaded {
 Device::Device(const Plugin& plugin, int index)
     : plugin_(plugin),
       index_(index),
-      name_(DeviceName((IsGpu(plugin) ? kFirstGpu : kFirstXla) + index)) {}
+      name_(DeviceName((plugin.gpu() ? kFirstGpu : kFirstXla) + index)) {}
 
 Device* Device::Of(const Tensor& tensor) {
   const auto* memory = tensor.on_host() ? nullptr : dynamic_cast<const Memory*>(tensor.storage());
@@ -135,7 +133,7 @@ StatusOr<absl::Span<Device* const>> DevicesOf(const EvaluatorOptions& options) {
 StatusOr<Device*> FindDevice(const EvaluatorOptions& options, int number) {
   UG_ASSIGN_OR_RETURN(const absl::Span<Device* const> devices, DevicesOf(options));
   const int index = number % kMaxDevices;
-  if (index < devices.size() && (number >= kFirstXla || IsGpu(devices[0]->plugin()))) {
+  if (index < devices.size() && (number >= kFirstXla || devices[0]->plugin().gpu())) {
     return devices[index];
   }
   const auto name = [](std::string* out, const Device* device) { *out += device->name(); };

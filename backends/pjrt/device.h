@@ -22,7 +22,7 @@ class Held {
       const auto found = entries_.find(key);
       if (auto value = found != entries_.end() ? found->second.lock() : nullptr) return value;
     }
-    UG_ASSIGN_OR_RETURN(const std::shared_ptr<const Value> made, make());
+    UG_ASSIGN_OR_RETURN(std::shared_ptr<const Value> made, make());
     const std::lock_guard lock(mutex_);
     std::erase_if(entries_, [](const auto& entry) { return entry.second.expired(); });
     entries_[key] = made;

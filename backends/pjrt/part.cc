@@ -138,7 +138,8 @@ class PartRun {
     const Ref<Variant> variant = New<Variant>();
     variant->circumstances = circumstances;
     StatusOr<hlo::Module> module = hlo::WriteModule(graph_, forms, circumstances.donated,
-                                                    {.tensor_float_32 = target_.tensor_float_32,
+                                                    {.gpu = device_.plugin().gpu(),
+                                                     .tensor_float_32 = target_.tensor_float_32,
                                                      .fueled = circumstances.fueled,
                                                      .guesses = circumstances.guesses});
     if (!module.ok()) return Ref<const Variant>(variant);

@@ -45,6 +45,8 @@ class Plugin {
   // The plug-in trusts `bytes` to be from Serialize, under the same identity and kind of device.
   virtual StatusOr<std::unique_ptr<Program>> Deserialize(const std::string& bytes) const = 0;
 
+  bool gpu() const { return platform == "cuda" || platform == "rocm"; }
+
   std::string platform;            // "cpu", "cuda".
   std::vector<std::string> kinds;  // For each device: "NVIDIA H100 PCIe".
   // Differs between any two that may compile a text differently.

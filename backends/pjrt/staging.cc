@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/stablehlo/module.h"
+#include "core/context/registry.h"
 #include "core/function/call.h"
 #include "core/graph/replay.h"
 

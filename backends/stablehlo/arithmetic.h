@@ -48,6 +48,10 @@ Value Maximum(Term x, Term y);
 Value Minimum(Term x, Term y);
 // A float must be within the range of an integer that it becomes.
 Value Convert(const Value& x, DType dtype);
+// The same bits as another dtype of their size.
+inline Value Bitcast(const Value& x, DType dtype) {
+  return x.builder->Emit("bitcast_convert", {x}, dtype, x.dims);
+}
 
 inline Value operator-(const Value& x) { return Unary("negate", x); }
 inline Value operator/(Term x, Term y) { return Binary("divide", x, y); }

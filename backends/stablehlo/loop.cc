@@ -69,8 +69,9 @@ class LoopWriter {
 
   bool Run(const Graph& graph, const Items& arguments, Items& results) {
     StatusOr<Items> written = writer_.WriteGraph(graph, arguments);
-    if (l_.Check(written.status())) results = *std::move(written);
-    return written.ok();
+    if (!l_.Check(written.status())) return false;
+    results = *std::move(written);
+    return true;
   }
 
   bool Survey() {

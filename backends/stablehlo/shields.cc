@@ -2,8 +2,24 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace ug::hlo {
+namespace {
+
+// Whether value `id` depends on `target`, or on what that is a view of.
+bool IsMadeFrom(const Graph& graph, int id, int target) {
+  while (graph.producer(target).op.def().views()) target = graph.producer(target).inputs[0];
+  // A value has a higher number than those that it is made from.
+  std::set<int> pending = {id};
+  while (!pending.empty() && *pending.rbegin() > target) {
+    const Node& maker = graph.producer(pending.extract(std::prev(pending.end())).value());
+    pending.insert(maker.inputs.begin(), maker.inputs.end());
+  }
+  return pending.contains(target);
+}
+
+}  // namespace
 
 Value Hidden(const Value& x) { return Select(Equal(x, x), x, NAN); }
 
@@ -17,6 +33,25 @@ Value Squared(const Value& x) {
 }
 
 Value Magnitude(const Value& x) { return IsFloat(x.dtype) ? Abs(x) : Maximum(x, -x); }
+
+Value Finished(const Lowering& l, int i, const Value& update) {
+  const ValueIds& inputs = l.node().inputs;
+  if (l.writer().options().gpu || update.size() <= 1 ||
+      !IsMadeFrom(l.graph(), inputs[i], inputs[0])) {
+    return update;
+  }
+  Builder& builder = l.builder();
+  const std::string never = builder.Region({update}, [](const Values& in) {
+    const Value first =
+        Convert(Reshape(SliceAlong(Reshape(in[0], {in[0].size()}), 0, 0, 1), {}), DType::kFloat32);
+    const Value negative = first < 0;
+    return Values{negative & (first > 1)};
+  });
+  const std::string change = builder.Region({update}, [](const Values& in) {
+    return Values{Filled(*in[0].builder, in[0].dtype, in[0].dims, 0)};
+  });
+  return builder.Emit("while", {update}, update.dtype, update.dims, "", never + ", " + change);
+}
 
 Value Unmerged(const Lowering& l, int i) {
   const Graph& graph = l.graph();

@@ -30,6 +30,11 @@ Value Unmerged(const Lowering& l, int i);
 // with several readers x - max(x) could be positive.
 Value RoundedOnce(const Lowering& l, const Value& product);
 
+// `update`, which is input i, for writing into input 0. On a CPU, XLA may compute it in the loop
+// that writes it in place, and so from elements that are overwritten. If it is made from those, it
+// goes through a loop of no trips, since XLA drops an optimization_barrier before it fuses.
+Value Finished(const Lowering& l, int i, const Value& update);
+
 }  // namespace ug::hlo
 
 #endif  // UNIGRAD_BACKENDS_STABLEHLO_SHIELDS_H_

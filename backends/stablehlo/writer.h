@@ -20,6 +20,8 @@ namespace ug::hlo {
 using TripGuesses = std::map<const Graph*, int64_t>;
 
 struct Options {
+  // Whether it is known to run on one.
+  bool gpu = false;
   // Lets a GPU round the operands of float32 products to 10 bits.
   bool tensor_float_32 = false;
   // For a program that no runtime of ours will run. It holds all of its constants, and its lists

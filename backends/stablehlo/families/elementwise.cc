@@ -59,10 +59,20 @@ Item Power(Lowering& l) {
   return result;
 }
 
+// A float64 as a float32, rounded to the odd neighbour if it lies between two. Rounding that to a
+// narrow float is as good as rounding once, which XLA does not.
+Value RoundedToOdd(X x) {
+  const Value nearest = Convert(x, DType::kFloat32), back = Convert(nearest, x.dtype);
+  const Value bits = Bitcast(nearest, DType::kUint32);
+  const Value towards_zero = bits - Convert(Abs(back) > Abs(x), bits.dtype);
+  return Bitcast(towards_zero | Convert(Not(Equal(back, x)), bits.dtype), nearest.dtype);
+}
+
 // StableHLO leaves open what a float beyond the range of an integer becomes.
 Item CastTo(Lowering& l) {
   const Value x = l.input(0);
   const DType dtype = l.spec().dtype;
+  if (x.dtype == DType::kFloat64 && kNarrowFloats.contains(dtype)) return RoundedToOdd(x);
   if (!IsFloat(x.dtype) || !kIntegers.contains(dtype)) return Convert(x, dtype);
   const Value like = Integer(l.builder(), dtype, 0);
   const Value inside = Select(IsNan(x), like, Convert(x, dtype));

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "backends/stablehlo/lowering.h"
+#include "backends/stablehlo/shields.h"
 
 namespace ug::hlo {
 namespace {
@@ -61,7 +61,7 @@ Value PutRows(const Value& x, const Value& rows, const Value& updates) {
 Value ScatterInto(Lowering& l, const Value& target, int i, bool adds) {
   const Value indices = l.input(i), rows = RowsPointedAt(l, indices, target.dims);
   const Value x = AsRows(target, static_cast<int>(indices.dims.back()));
-  const Value updates = Reshape(l.input(i + 1), With(x.dims, 0, rows.size()));
+  const Value updates = Reshape(Finished(l, i + 1, l.input(i + 1)), With(x.dims, 0, rows.size()));
   if (rows.size() != 1) {
     return Reshape(adds ? AddRows(x, rows, updates) : PutRows(x, rows, updates), target.dims);
   }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "backends/stablehlo/lowering.h"
+#include "backends/stablehlo/shields.h"
 #include "core/base/limits.h"
 #include "core/ops/geometry/list_shape.h"
 
@@ -107,7 +107,8 @@ Item SetItem(Lowering& l) {
     if (!l.status().ok()) return {};
   }
   const Value index = IndexInto(l, list);
-  return WithElement(l, list, index, l.item(2));
+  const Item element = l.item(2);
+  return WithElement(l, list, index, element.list ? element : Finished(l, 2, element.value));
 }
 
 Item StackList(Lowering& l) {

@@ -18,9 +18,6 @@ Value Paired(const Value& low, const Value& high) {
   const Value shifted = Convert(high, kPair) << 32;
   return shifted | Convert(low, kPair);
 }
-Value Bitcast(const Value& x, DType dtype) {
-  return x.builder->Emit("bitcast_convert", {x}, dtype, x.dims);
-}
 
 Words Philox(Words c, Value key0, Value key1) {
   for (int round = 0; round < 10; ++round) {
@@ -84,7 +81,7 @@ class Draws {
 // A uniform narrow float must stay below 1, and so is made of the last bits of a float32 draw.
 Value UniformDraws(Lowering& l) {
   const Draws draws(l, l.dtype());
-  const Value numbers = draws.Gathered(draws.Uniform(l.dtype()));
+  Value numbers = draws.Gathered(draws.Uniform(l.dtype()));
   if (l.dtype() == l.spec().dtype) return numbers;
   const Value shifted = numbers * (InfoOf(l.spec().dtype).epsilon() / InfoOf(l.dtype()).epsilon());
   return shifted - Unary("floor", shifted);

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "backends/stablehlo/lowering.h"
+#include "backends/stablehlo/shields.h"
 #include "core/context/registry.h"
 #include "core/ops/geometry/strided_slice.h"
 
@@ -153,7 +153,7 @@ Item WriteStrided(Lowering& l) {
   const Strided s(l);
   if (!s.selected) return s.x;
   const Value block = ReadBlock(s.x, s.start, s.block);
-  return WriteBlock(s.x, s.start, s.selected->Write(block, l.input(4)));
+  return WriteBlock(s.x, s.start, s.selected->Write(block, Finished(l, 4, l.input(4))));
 }
 
 }  // namespace

@@ -48,7 +48,8 @@ UG_Code UG_Call(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs
 /* The same, but it takes the caller's references to the inputs at the positions `taken`, which
  * ascend. Where that was the only reference, an output may get the input's memory, as the new
  * parameters of a training step get that of the old. The references are gone afterwards even if the
- * call fails, unless `taken` itself is at fault. A scope's tensor is not the caller's to give. */
+ * call fails, unless `taken` itself is at fault. A scope's tensor is not the caller's to give.
+ * `outputs` may overlap `inputs`. */
 UG_Code UG_CallTaking(UG_Context* ctx, UG_Function* function, UG_Tensor* const* inputs,
                       int32_t num_inputs, const int32_t* taken, int32_t num_taken,
                       UG_Tensor** outputs, int32_t num_outputs, UG_Status* status);

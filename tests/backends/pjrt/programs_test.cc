@@ -230,6 +230,22 @@ TEST_F(Programs, NorMayItMergeConstantsOrLeaveAProductUnrounded) {
     ExpectAsOnTheHost(block, {F64({4}, {1.1, 3.3, 0, 1e-300})});
 }
 
+TEST_F(Programs, NorMayItOverwriteWhatAnUpdateReads) {
+  const Model running = Lang::AsModel([](Lang l, In in) {
+    return Tensors{l.Op("Cumprod", {in[0], l.Int(0)})};
+  });
+  const Model tangent = harness::Transformed(UG_NewJvp, running, 1, {0});
+  const Tensors out =
+      Run(2, {F64({3, 3}, {1, 2, 3, 4, 5, 6, 7, 8, 9}), F64({3, 3}, Values(9, 1))}, tangent);
+  EXPECT_TRUE(Holds(out[1], {3, 3}, {1, 1, 1, 5, 7, 9, 39, 66, 99}));
+}
+
+TEST_F(Programs, ACastToANarrowFloatRoundsOnce) {
+  const Values x = {1 + 0x1p-11 + 0x1p-40, 1 + 0x1p-11, 1 + 0x3p-11 - 0x1p-40, -1e300, NAN};
+  const Tensors out = Run(1, {F64({5}, x)}, harness::OpModel("Cast", {{"DstT", UG_FLOAT16}}));
+  EXPECT_TRUE(Holds(out[0], {5}, {1 + 0x1p-10, 1, 1 + 0x1p-10, -INFINITY, NAN}, 0));
+}
+
 TEST_F(Programs, NorMayItAssumeThatIntegersDoNotWrap) {
   for (const char* op : {"Square", "Abs"}) {
     const Lang::Block block = [op](Lang l, In in) {

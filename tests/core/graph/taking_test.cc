@@ -31,6 +31,13 @@ TEST_P(Taking, GivesTheResultOfACallThatBorrows) {
   EXPECT_TRUE(AllAre(Take(add, {NewOwned(), NewOwned()}, {0, 1}), 2));
 }
 
+TEST_P(Taking, MayPutItsResultsWhereItsInputsWere) {
+  UG_Tensor* x = NewOwned();
+  const int32_t first = 0;
+  UG_CallTaking(ctx, negate, &x, 1, &first, 1, &x, 1, status);
+  EXPECT_TRUE(AllAre(x, -1));
+}
+
 TEST_P(Taking, LeavesAloneWhatSomethingElseHolds) {
   UG_Tensor* x = NewOwned();
   EXPECT_TRUE(AllAre(Take(negate, {UG_RetainTensor(x)}, {0}), -1));
