@@ -67,8 +67,11 @@ Value Unmerged(const Lowering& l, int i) {
 }
 
 Value RoundedOnce(const Lowering& l, const Value& product) {
-  const bool alone = l.writer().HasOneElementwiseReader(l.graph(), l.node().outputs[0]);
-  return IsWhole(product.dtype) || alone ? product : Hidden(product);
+  // A product rounds its factors. And XLA tends to store a hidden value that has several readers,
+  // where it would have computed a bare one again.
+  const Writer::Readers readers = l.writer().ReadersOf(l.graph(), l.node().outputs[0]);
+  const bool alike = readers.count <= 1 || readers.all_products;
+  return IsWhole(product.dtype) || alike ? product : Hidden(product);
 }
 
 }  // namespace ug::hlo

@@ -52,15 +52,20 @@ void Writer::Require(const Value& holds, Check check) {
   progress_.checks.push_back(std::move(check));
 }
 
-bool Writer::HasOneElementwiseReader(const Graph& graph, int id) {
-  std::vector<int>& readers = readers_[&graph];
+Writer::Readers Writer::ReadersOf(const Graph& graph, int id) {
+  std::vector<Readers>& readers = readers_[&graph];
   if (readers.empty()) {
     readers.resize(graph.values.size());
     for (const Node& node : graph.nodes) {
-      for (const int input : node.inputs) readers[input] += node.op.def().elementwise() ? 1 : 2;
+      const Op& op = node.op;
+      const bool product = op.Is("Mul") || op.Is("MulNoNan") || op.Is("_MulAbsorbing");
+      for (const int input : node.inputs) {
+        readers[input].count += op.def().elementwise() ? 1 : 2;
+        readers[input].all_products &= product;
+      }
     }
   }
-  return readers[id] <= 1;
+  return readers[id];
 }
 
 Value Writer::Constant(const Tensor& tensor) {

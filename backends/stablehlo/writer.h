@@ -62,7 +62,11 @@ class Writer {
   // on a guess, so once it is made it stands, even for a loop whose trips turn out to be known.
   TripGuesses& guesses() { return guesses_; }
 
-  bool HasOneElementwiseReader(const Graph& graph, int id);
+  struct Readers {
+    int count = 0;  // One that is not elementwise counts for two.
+    bool all_products = true;
+  };
+  Readers ReadersOf(const Graph& graph, int id);
 
   // Fails `check` in a run in which an element of `holds` is false.
   void Require(const Value& holds, Check check);
@@ -89,8 +93,7 @@ class Writer {
   Progress progress_;
   int next_origin_ = 0;
   TripGuesses guesses_ = options_.guesses;
-  // For each value of a graph: its readers, where one that is not elementwise counts for two.
-  std::map<const Graph*, std::vector<int>> readers_;
+  std::map<const Graph*, std::vector<Readers>> readers_;  // For each value of a graph.
 
   std::map<std::tuple<const void*, DType, Dims>, Value> constants_;
   std::string prologue_;
