@@ -46,13 +46,16 @@ bool Suits(Kind kind, Need need) {
   }
 }
 
+bool TakesInputs(const Entry& entry) { return std::string_view(entry.name).ends_with("Taking"); }
+
 class Mistakes : public std::vector<Mistake> {
  public:
   Mistakes(const Entry& entry, int position) : entry_(entry), p_(entry.parameters[position]) {
     if (p_.role > Role::kStatus && p_.role <= Role::kOutput) AddForPointer();
     if (p_.role == Role::kContext) AddForContext();
     if (p_.role == Role::kTensor || p_.role == Role::kTensors) AddForTensor();
-    if (p_.role == Role::kTensors) AddForOverlap();
+    // A call that takes its inputs may put its outputs in their place.
+    if (p_.role == Role::kTensors && !TakesInputs(entry)) AddForOverlap();
     if (p_.role == Role::kCount) AddForCount();
     if (p_.name == std::string_view("taken")) AddForPositions();
     if (p_.role == Role::kString || p_.role == Role::kStrings) {
@@ -190,7 +193,7 @@ class Trial {
     EXPECT_STREQ(UG_GetMessage(world_.status), "") << "the samples could not be made";
     if (status_at_ >= 0) PrepareStatus(given);
 
-    if (std::string_view(entry_.name).ends_with("Taking")) GiveUpTakenInput();
+    if (TakesInputs(entry_)) GiveUpTakenInput();
     result_ = entry_.call(arguments_.data());
     UG_FailAllocations(0, 0, nullptr);
 
