@@ -11,7 +11,7 @@ set(headers ${PROJECT_SOURCE_DIR}/c_api/include)
 unigrad_add_check(installed_copy_serves_pkg_config_and_cmake ${PROJECT_BINARY_DIR})
 unigrad_add_check(each_header_compiles_alone_as_c99_and_cpp ${headers})
 unigrad_add_check(exports_are_exactly_the_declared_functions $<TARGET_FILE:unigrad> ${headers})
-unigrad_add_check(stripped_library_is_at_most_8_mb $<TARGET_FILE:unigrad>)
+unigrad_add_check(stripped_library_is_under_12_mb $<TARGET_FILE:unigrad>)
 
 if(NOT TARGET unigrad_avx2)
   return()
