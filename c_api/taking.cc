@@ -31,7 +31,8 @@ Status Taking::Offer(const char* function, Inputs arguments, Donation& donation)
   std::ranges::sort(sorted);
   for (int32_t k = 0; k < num_taken_; ++k) {
     Tensor* const tensor = arguments[taken_[k]];
-    if (std::ranges::equal_range(sorted, tensor).size() == 1) donation.Offer(tensor);
+    const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), tensor);
+    if (last - first == 1) donation.Offer(tensor);
   }
   return OkStatus();
 }
