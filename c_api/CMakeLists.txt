@@ -3,7 +3,8 @@ add_library(unigrad SHARED ${sources})
 add_library(unigrad::unigrad ALIAS unigrad)
 target_include_directories(unigrad PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
-target_link_libraries(unigrad PRIVATE unigrad_files unigrad_graphdef unigrad_runtime ${CMAKE_DL_LIBS})
+target_link_libraries(unigrad PRIVATE
+  unigrad_files unigrad_graphdef unigrad_model unigrad_onnx unigrad_runtime ${CMAKE_DL_LIBS})
 target_compile_definitions(unigrad PRIVATE UNIGRAD_VERSION="${PROJECT_VERSION}")
 
 # The version script alone decides what is exported. The library stays loaded, because the threads

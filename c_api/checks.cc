@@ -42,6 +42,13 @@ Status CheckStrings(const char* function, const char* name, const char* const* a
   return OkStatus();
 }
 
+Status ReadNames(const char* function, const char* name, const char* const* array, int32_t count,
+                 NameList& names) {
+  UG_RETURN_IF_ERROR(CheckStrings(function, name, array, count));
+  names.assign(array, array + count);
+  return OkStatus();
+}
+
 UG_Code SetOption(const char* function, Argument options, int64_t value, Bounds bounds,
                   UG_Status* status, absl::FunctionRef<void()> set) {
   return Guard(status, [&]() -> Status {

@@ -21,6 +21,11 @@ StatusOr<TensorSpec> ReadBuffer(const char* function, UG_DataType dtype, const i
 Status CheckStrings(const char* function, const char* name, const char* const* array,
                     int32_t count);
 
+// The same check, and then the strings.
+using NameList = absl::InlinedVector<std::string_view, 8>;
+Status ReadNames(const char* function, const char* name, const char* const* array, int32_t count,
+                 NameList& names);
+
 struct Bounds {
   int64_t least = INT64_MIN;
   int64_t most = INT64_MAX;

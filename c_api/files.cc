@@ -3,11 +3,12 @@
 #include "c_api/checks.h"
 #include "c_api/handles.h"
 #include "formats/io/atomic_write.h"
+#include "formats/model/open.h"
 #include "formats/npy/npy.h"
 #include "formats/safetensors/safetensors.h"
 
 struct UG_TensorFile {
-  ug::files::SafetensorsFile file;
+  std::unique_ptr<const ug::files::TensorFile> file;
 };
 UG_TRACK_HANDLES(UG_TensorFile);
 
@@ -31,7 +32,7 @@ UG_Tensor* LoadTensor(const char* function, UG_Context* ctx, const UG_TensorFile
     UG_ASSIGN_OR_RETURN(const bool widen, ReadWidens(function, flags));
     UG_RETURN_IF_ERROR(CheckContext(function, ctx));
     UG_RETURN_IF_ERROR(NotNull(function, {{"file", file}, {"name", name}}));
-    UG_ASSIGN_OR_RETURN(TensorRef tensor, file->file.Load(name, widen));
+    UG_ASSIGN_OR_RETURN(TensorRef tensor, file->file->Load(name, widen));
     return GiveConstant(*ctx, std::move(tensor));
   });
 }
@@ -89,7 +90,7 @@ UG_Code UG_SaveTensors(const char* path, const char* const* names, UG_Tensor* co
 UG_TensorFile* UG_OpenTensorFile(const char* path, UG_Status* status) {
   return GuardNew<UG_TensorFile>(status, [&]() -> StatusOr<UG_TensorFile*> {
     UG_RETURN_IF_ERROR(NotNull("UG_OpenTensorFile", {{"path", path}}));
-    UG_ASSIGN_OR_RETURN(files::SafetensorsFile file, files::SafetensorsFile::Open(path));
+    UG_ASSIGN_OR_RETURN(auto file, model::OpenTensorFile(path));
     return new UG_TensorFile{std::move(file)};
   });
 }
@@ -107,28 +108,26 @@ UG_Tensor* UG_LoadTensorWithFlags(UG_Context* ctx, const UG_TensorFile* file, co
 }
 
 int32_t UG_TensorFileNumTensors(const UG_TensorFile* file) {
-  return Live(__func__, file) != nullptr ? static_cast<int32_t>(file->file.header().tensors.size())
-                                         : -1;
+  return Live(__func__, file) != nullptr ? static_cast<int32_t>(file->file->names().size()) : -1;
 }
 
 const char* UG_TensorFileTensorName(const UG_TensorFile* file, int32_t index) {
   if (index < 0 || index >= UG_TensorFileNumTensors(Live(__func__, file))) return nullptr;
-  return file->file.header().tensors[index].name.c_str();
+  return file->file->names()[index].c_str();
 }
 
 int32_t UG_TensorFileNumKeys(const UG_TensorFile* file) {
-  return Live(__func__, file) != nullptr ? static_cast<int32_t>(file->file.header().metadata.size())
-                                         : -1;
+  return Live(__func__, file) != nullptr ? static_cast<int32_t>(file->file->metadata().size()) : -1;
 }
 
 const char* UG_TensorFileKey(const UG_TensorFile* file, int32_t index) {
   if (index < 0 || index >= UG_TensorFileNumKeys(Live(__func__, file))) return nullptr;
-  return file->file.header().metadata[index].first.c_str();
+  return file->file->metadata()[index].first.c_str();
 }
 
 const char* UG_TensorFileValue(const UG_TensorFile* file, const char* key) {
   if (Live(__func__, file) == nullptr || key == nullptr) return nullptr;
-  return file->file.FindValue(key);
+  return file->file->FindValue(key);
 }
 
 }  // extern "C"

@@ -8,7 +8,6 @@
 #include "c_api/checks.h"
 #include "c_api/exporting.h"
 #include "c_api/handles.h"
-#include "core/function/tracing.h"
 #include "core/graph/unsupported.h"
 #include "formats/graphdef/export/export.h"
 #include "formats/graphdef/format/codec.h"
@@ -54,10 +53,7 @@ StatusOr<UG_Context*> Import(const char* place, const std::string& name, std::st
   if (widen) graphdef::WidenConstants(*graph);
   StatusOr<Ref<GraphBuilder>> builder = graphdef::Import(*graph, name, *NewEvaluator());
   if (!builder.ok()) return Within(place, builder.status());
-  UG_Context* const graph_handle =
-      NewChild(nullptr, *std::move(builder), UG_Context::Kind::kTracing);
-  graph_handle->runtime = DefaultTracingImplementation().runtime;
-  return graph_handle;
+  return NewImportedGraph(*std::move(builder));
 }
 
 // Text from a file, without the characters that end a field or a line.

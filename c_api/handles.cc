@@ -129,6 +129,12 @@ Status RunAndGive(const char* function, UG_Context* ctx, UG_Tensor** outputs,
   return OkStatus();
 }
 
+UG_Context* NewImportedGraph(Ref<Context> builder) {
+  UG_Context* const graph = NewChild(nullptr, std::move(builder), UG_Context::Kind::kTracing);
+  graph->runtime = DefaultTracingImplementation().runtime;
+  return graph;
+}
+
 StatusOr<UG_Tensor*> GiveConstant(const UG_Context& ctx, TensorRef value) {
   if (ctx.context->trace() == nullptr)
     return ctx.Give(value->literal() ? value->Alias() : std::move(value));

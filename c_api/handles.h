@@ -100,6 +100,9 @@ StatusOr<GraphBuilder*> GraphOf(const char* function, const UG_Context* ctx);
 UG_Context* NewChild(UG_Context* parent, Ref<Context> context,
                      UG_Context::Kind kind = UG_Context::Kind::kPlain);
 
+// A handle like one from UG_NewTracingContext, of the default implementation.
+UG_Context* NewImportedGraph(Ref<Context> builder);
+
 // A child of an eager context, or of a scope over one, that adds `control` to it.
 StatusOr<UG_Context*> NewControlled(const char* function, UG_Context* parent, RunControl control);
 

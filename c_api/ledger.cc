@@ -80,7 +80,7 @@ struct Book {
   Status NoteDead(const char* function, const char* name, const void* handle) {
     static constexpr const char* kEnds[] = {"was released or deleted", "went with its scope",
                                             "was lent to a callback that has returned",
-                                            "went with its node"};
+                                            "went with its node or model"};
     const Entry* entry = Find(handle);
     if (entry == nullptr) return Note(function, name != nullptr ? name : "a handle", "is dead");
     return Note(function, name != nullptr ? name : Message("a ", entry->kind).c_str(),

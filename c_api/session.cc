@@ -10,17 +10,6 @@ struct UG_Session : ug::Session {
 UG_TRACK_HANDLES(UG_Session);
 
 namespace ug::c {
-namespace {
-
-using NameList = absl::InlinedVector<std::string_view, 8>;
-
-Status ReadNames(const char* argument, const char* const* array, int32_t count, NameList& names) {
-  UG_RETURN_IF_ERROR(CheckStrings("UG_RunSession", argument, array, count));
-  names.assign(array, array + count);
-  return OkStatus();
-}
-
-}  // namespace
 
 extern "C" {
 
@@ -45,9 +34,10 @@ UG_Code UG_RunSession(UG_Context* ctx, UG_Session* session, const char* const* f
     NameList fed;
     NameList fetched;
     TensorPointers arguments;
-    UG_RETURN_IF_ERROR(ReadNames("feed_names", feed_names, num_feeds, fed));
+    UG_RETURN_IF_ERROR(ReadNames("UG_RunSession", "feed_names", feed_names, num_feeds, fed));
     UG_RETURN_IF_ERROR(ReadTensors("UG_RunSession", "feeds", feeds, num_feeds, arguments));
-    UG_RETURN_IF_ERROR(ReadNames("fetch_names", fetch_names, num_fetches, fetched));
+    UG_RETURN_IF_ERROR(
+        ReadNames("UG_RunSession", "fetch_names", fetch_names, num_fetches, fetched));
     UG_RETURN_IF_ERROR(CheckArray("UG_RunSession", "outputs", outputs, num_fetches));
     return RunAndGive("UG_RunSession", ctx, outputs, [&](Context& context, Outputs& results) {
       return session->Run(context, fed, arguments, fetched, results);

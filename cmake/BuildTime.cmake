@@ -1,7 +1,7 @@
 # Keeps a cold build of the library short. Most of the time would go on the headers and the inline
 # code that all of its files share.
 
-set(targets unigrad_files unigrad_graphdef unigrad_import unigrad_runtime)
+set(targets unigrad_files unigrad_graphdef unigrad_import unigrad_model unigrad_onnx unigrad_runtime)
 unigrad_precompile(unigrad_core
   <cmath> <deque> <map> <numeric> <absl/container/flat_hash_set.h> <absl/strings/str_join.h>
   <core/context/expr.h> <core/graph/graph.h>)
@@ -18,7 +18,7 @@ endif()
 include(cmake/EagerPath.cmake)
 
 # These work on a graph or a check once, beside many runs of it.
-set(cold "^(backends/(cpu/jit|stablehlo)|core/checker|formats/(graphdef|import))$")
+set(cold "^(backends/(cpu/jit|stablehlo)|core/checker|formats/(graphdef|import|model|onnx/.*|saved_model))$")
 # These hold the loops over elements.
 set(hot "^backends/cpu/(fusion|linalg|routines|scalar|simd)$")
 
@@ -32,7 +32,7 @@ foreach(target unigrad unigrad_core unigrad_cpu ${targets})
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)
     if(path IN_LIST eager_path)
       set(unit eager_path/${target})
-    elseif(path MATCHES "^(backends/cpu/[a-z]+|(backends|core|formats)/[a-z]+|c_api)/")
+    elseif(path MATCHES "^((backends/cpu|formats/onnx|backends|core|formats)/[a-z_]+|c_api)/")
       set(unit ${CMAKE_MATCH_1})
     else()
       continue()

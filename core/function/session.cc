@@ -46,14 +46,7 @@ Status Session::Run(Context& context, Names feed_names, Inputs feeds, Names fetc
   const auto serves = [&](const Part& kept) { return kept.Serves(feed_names, fetch_names); };
   const auto make = [&] { return NewPart(feed_names, fetch_names); };
   UG_ASSIGN_OR_RETURN(const Ref<const Part> part, parts_.FindOrMake(serves, make));
-  const Graph& graph = *part->closure.graph;
-  for (int i = 0; i < feeds.size(); ++i) {
-    const TensorSpec& expected = graph.spec(graph.parameters[i]);
-    const TensorSpec& given = feeds[i]->spec();
-    if (given.dtype == expected.dtype && Unify(given.shape, expected.shape)) continue;
-    return InvalidArgument(kUser, ": '", part->feed_names[i], "' is ", expected, ", but is fed ",
-                           given);
-  }
+  UG_RETURN_IF_ERROR(CheckFeeds(kUser, *part->closure.graph, feed_names, feeds));
   return context.Execute(part->call, WithCaptures(feeds, part->closure), outputs);
 }
 
@@ -73,6 +66,17 @@ StatusOr<Ref<const Session::Part>> Session::NewPart(Names feed_names, Names fetc
   }
   UG_ASSIGN_OR_RETURN(Closure closure, Extract(kUser, *graph_, selection, *evaluator_));
   return Ref<const Part>(New<Part>(feed_names, fetch_names, std::move(closure), runtime_));
+}
+
+Status CheckFeeds(const char* user, const Graph& graph, Session::Names names, Inputs feeds) {
+  for (int i = 0; i < feeds.size(); ++i) {
+    const TensorSpec& expected = graph.spec(graph.parameters[i]);
+    const TensorSpec& given = feeds[i]->spec();
+    if (given.dtype == expected.dtype && Unify(given.shape, expected.shape)) continue;
+    return InvalidArgument(user, ": '", std::string(names[i]), "' is ", expected, ", but is fed ",
+                           given);
+  }
+  return OkStatus();
 }
 
 }  // namespace ug

@@ -38,6 +38,9 @@ class Session {
   mutable Recent<Part, kMaxParts> parts_;
 };
 
+// Fails unless each feed fits the parameter in its place. The `names` are for the message.
+Status CheckFeeds(const char* user, const Graph& graph, Session::Names names, Inputs feeds);
+
 }  // namespace ug
 
 #endif  // UNIGRAD_CORE_FUNCTION_SESSION_H_

@@ -31,7 +31,10 @@ StatusOr<int> NameIndex::FindNode(const char* user, std::string_view name) {
 }
 
 StatusOr<int> NameIndex::FindValue(const char* user, std::string_view name) {
-  const size_t colon = name.find(':');
+  // A node's own name may have colons in it, as ONNX allows.
+  size_t colon = name.rfind(':');
+  if (colon != std::string_view::npos && Recall(std::string(name)) >= 0)
+    colon = std::string_view::npos;
   size_t output = 0;
   if (colon != std::string_view::npos) {
     const char* const last = name.data() + name.size();

@@ -6,9 +6,9 @@
 
 #include "absl/strings/ascii.h"
 #include "core/base/limits.h"
-#include "core/base/nearest_names.h"
 #include "formats/io/atomic_write.h"
 #include "formats/io/elements.h"
+#include "formats/safetensors/safetensors_header.h"
 
 namespace ug::files {
 namespace {
@@ -53,6 +53,27 @@ StatusOr<std::string> ReadHeader(const InputFile& file) {
   return file.ReadText(kLengthBytes, length, "the header");
 }
 
+class SafetensorsFile final : public TensorFile {
+ public:
+  SafetensorsFile(InputFile file, SafetensorsHeader header, uint64_t data_start)
+      : TensorFile(file.path(), std::move(header.metadata)),
+        file_(std::move(file)),
+        tensors_(std::move(header.tensors)),
+        data_start_(data_start) {
+    for (const StoredTensor& tensor : tensors_) Add(tensor.name);
+  }
+
+  Status CheckLayout() const;
+
+ private:
+  StatusOr<TensorRef> Read(size_t index, bool widen) const override;
+  Status CheckSize(const StoredTensor& tensor) const;
+
+  const InputFile file_;
+  const std::vector<StoredTensor> tensors_;
+  const uint64_t data_start_;
+};
+
 }  // namespace
 
 Status SaveSafetensors(const std::string& path, absl::Span<const std::string> names, Inputs tensors,
@@ -91,26 +112,14 @@ Status SaveSafetensors(const std::string& path, absl::Span<const std::string> na
   return WriteAtomically(path, pieces);
 }
 
-StatusOr<SafetensorsFile> SafetensorsFile::Open(const std::string& path) {
-  UG_ASSIGN_OR_RETURN(InputFile input, InputFile::Open(path));
+StatusOr<std::unique_ptr<TensorFile>> OpenSafetensors(InputFile input) {
   UG_ASSIGN_OR_RETURN(const std::string json, ReadHeader(input));
   StatusOr<SafetensorsHeader> header = ParseSafetensorsHeader(json);
   if (!header.ok()) return input.Corrupt("in the header, ", header.status().message());
-  SafetensorsFile file(std::move(input), *std::move(header), kLengthBytes + json.size());
-  UG_RETURN_IF_ERROR(file.CheckLayout());
+  auto file = std::make_unique<SafetensorsFile>(std::move(input), *std::move(header),
+                                                kLengthBytes + json.size());
+  UG_RETURN_IF_ERROR(file->CheckLayout());
   return file;
-}
-
-SafetensorsFile::SafetensorsFile(InputFile file, SafetensorsHeader header, uint64_t data_start)
-    : file_(std::move(file)), header_(std::move(header)), data_start_(data_start) {
-  for (size_t i = 0; i < header_.tensors.size(); ++i) positions_[header_.tensors[i].name] = i;
-  for (size_t i = 0; i < header_.metadata.size(); ++i)
-    key_positions_[header_.metadata[i].first] = i;
-}
-
-const char* SafetensorsFile::FindValue(const char* key) const {
-  const auto found = key_positions_.find(key);
-  return found != key_positions_.end() ? header_.metadata[found->second].second.c_str() : nullptr;
 }
 
 Status SafetensorsFile::CheckSize(const StoredTensor& tensor) const {
@@ -132,8 +141,8 @@ Status SafetensorsFile::CheckSize(const StoredTensor& tensor) const {
 // The format has each byte after the header belong to exactly one tensor.
 Status SafetensorsFile::CheckLayout() const {
   std::vector<const StoredTensor*> sorted;
-  sorted.reserve(header_.tensors.size());
-  for (const StoredTensor& tensor : header_.tensors) sorted.push_back(&tensor);
+  sorted.reserve(tensors_.size());
+  for (const StoredTensor& tensor : tensors_) sorted.push_back(&tensor);
   std::sort(sorted.begin(), sorted.end(), [](const StoredTensor* a, const StoredTensor* b) {
     return std::tie(a->begin, a->end) < std::tie(b->begin, b->end);
   });
@@ -152,16 +161,8 @@ Status SafetensorsFile::CheckLayout() const {
   return data_start_ + covered == file_.size() ? OkStatus() : gap();
 }
 
-StatusOr<TensorRef> SafetensorsFile::Load(const std::string& name, bool widen) const {
-  const auto found = positions_.find(name);
-  if (found == positions_.end()) {
-    std::vector<std::string_view> names;
-    names.reserve(header_.tensors.size());
-    for (const StoredTensor& tensor : header_.tensors) names.emplace_back(tensor.name);
-    return absl::NotFoundError(
-        Message(file_.path(), ": has no tensor ", Quoted(name), NearestNames(names, name)));
-  }
-  const StoredTensor& tensor = header_.tensors[found->second];
+StatusOr<TensorRef> SafetensorsFile::Read(size_t index, bool widen) const {
+  const StoredTensor& tensor = tensors_[index];
   const DType dtype = FindDType(Spell, tensor.type);
   if (dtype == DType::kInvalid) return RefuseDType(file_, Describe(tensor), Spell, tensor.type);
   return ReadElements(file_, data_start_ + tensor.begin, Describe(tensor), {dtype, tensor.dims},

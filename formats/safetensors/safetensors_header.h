@@ -5,10 +5,9 @@
 
 #include <cstdint>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "core/base/status.h"
+#include "formats/io/tensor_file.h"
 
 namespace ug::files {
 
@@ -20,8 +19,6 @@ struct StoredTensor {
   uint64_t begin = 0;
   uint64_t end = 0;
 };
-
-using Metadata = std::vector<std::pair<std::string, std::string>>;
 
 // Names are distinct, and so are keys.
 struct SafetensorsHeader {

@@ -37,6 +37,7 @@ BY_TYPE: dict[str, Sample] = {
     "UG_Node*": "w.Loop()",
     "UG_Session*": "w.Session()",
     "UG_TensorFile*": "w.File()",
+    "UG_LoadedModel*": "w.Model()",
     "UG_RunMetadata*": "w.Metadata()",
     "UG_CheckReport*": "w.Report()",
     "UG_Optimizer*": "w.Own(UG_NewAdam(0.1, w.status), UG_DeleteOptimizer)",
@@ -81,6 +82,7 @@ BY_NAME: dict[str, Sample] = {
     "char* type": '"Neg"',
     "char* implementation_or_null": '"graphdef"',
     "int32_t index": 0,
+    "int32_t signature": 0,
     "int32_t input_index": 0,
     "int64_t* axes": [0],
     "int64_t* perm": [1, 0],
@@ -129,6 +131,10 @@ BY_FUNCTION: dict[str, dict[str, Sample]] = {
     "DescribeSubgraph|NumSubgraphNodes|GetSubgraphNode": {"name": '"body"'},
     "ImportGraph(WithFlags)?": {"data": "World::kGraph.data()", "bytes": "World::kGraph.size()"},
     "ImportGraphFile.*": {"path": "w.GraphPath()"},
+    "LoadModel": {"path": "w.GraphPath()", "num_tags": 0},
+    "FindSignature": {"name_or_null": '"serving_default"'},
+    "[GS]etModelWeight": {"name": '"w"'},
+    "RunModel|ModelFunction": {"feed_names": ['"x"'], "fetch_names": ['"y"']},
     "LoadNpy.*": {"path": "w.NpyPath()"},
     "OpenTensorFile": {"path": "w.TensorsPath()"},
     "LoadPlugin": {"path": "w.PluginPath()"},
@@ -196,7 +202,7 @@ MAY_BE_UNKNOWN = r"NewOpDefinition\.num_\w+|(AddParameter|InferOutput)\.rank"
 # Counts that may be as large as their type allows.
 UNBOUNDED = r"SetCheckProjections\.count|OpNumOutputs\.num_inputs"
 # Indices that their names do not give away.
-INDICES = r"Trace.*\.(op|value)"
+INDICES = r"Trace.*\.(op|value)|.*Model.*\.signature"
 # Numbers that look like an enum or an index, but may be anything.
 ANY_NUMBER = r"SetStatus\.code|SkipCheckOfInput\.input"
 # The output arrays whose count is not the nearest one.

@@ -176,6 +176,29 @@ unsafe extern "C" { pub fn UG_MetadataNodeDevice(r#metadata: *const UG_RunMetada
 unsafe extern "C" { pub fn UG_MetadataNodeExecutions(r#metadata: *const UG_RunMetadata, r#index: i32) -> i64; }
 unsafe extern "C" { pub fn UG_MetadataNodeSeconds(r#metadata: *const UG_RunMetadata, r#index: i32) -> f64; }
 unsafe extern "C" { pub fn UG_MetadataChromeTrace(r#metadata: *const UG_RunMetadata, r#status: *mut UG_Status) -> *mut UG_Buffer; }
+unsafe extern "C" { pub fn UG_LoadModel(r#path: *const c_char, r#tags: *const *const c_char, r#num_tags: i32, r#status: *mut UG_Status) -> *mut UG_LoadedModel; }
+unsafe extern "C" { pub fn UG_DeleteLoadedModel(r#model: *mut UG_LoadedModel); }
+unsafe extern "C" { pub fn UG_ModelFormat(r#model: *const UG_LoadedModel) -> *const c_char; }
+unsafe extern "C" { pub fn UG_ModelNumSignatures(r#model: *const UG_LoadedModel) -> i32; }
+unsafe extern "C" { pub fn UG_ModelSignatureName(r#model: *const UG_LoadedModel, r#signature: i32) -> *const c_char; }
+unsafe extern "C" { pub fn UG_FindSignature(r#model: *const UG_LoadedModel, r#name_or_null: *const c_char, r#status: *mut UG_Status) -> i32; }
+unsafe extern "C" { pub fn UG_ModelNumInputs(r#model: *const UG_LoadedModel, r#signature: i32) -> i32; }
+unsafe extern "C" { pub fn UG_ModelInputName(r#model: *const UG_LoadedModel, r#signature: i32, r#index: i32) -> *const c_char; }
+unsafe extern "C" { pub fn UG_ModelInputTensorName(r#model: *const UG_LoadedModel, r#signature: i32, r#index: i32) -> *const c_char; }
+unsafe extern "C" { pub fn UG_ModelInputSpec(r#model: *const UG_LoadedModel, r#signature: i32, r#index: i32) -> *const UG_Tensor; }
+unsafe extern "C" { pub fn UG_ModelNumOutputs(r#model: *const UG_LoadedModel, r#signature: i32) -> i32; }
+unsafe extern "C" { pub fn UG_ModelOutputName(r#model: *const UG_LoadedModel, r#signature: i32, r#index: i32) -> *const c_char; }
+unsafe extern "C" { pub fn UG_ModelOutputTensorName(r#model: *const UG_LoadedModel, r#signature: i32, r#index: i32) -> *const c_char; }
+unsafe extern "C" { pub fn UG_ModelOutputSpec(r#model: *const UG_LoadedModel, r#signature: i32, r#index: i32) -> *const UG_Tensor; }
+unsafe extern "C" { pub fn UG_ModelNumWeights(r#model: *const UG_LoadedModel) -> i32; }
+unsafe extern "C" { pub fn UG_ModelWeightName(r#model: *const UG_LoadedModel, r#index: i32) -> *const c_char; }
+unsafe extern "C" { pub fn UG_ModelWeightIsTrainable(r#model: *const UG_LoadedModel, r#index: i32) -> i32; }
+unsafe extern "C" { pub fn UG_GetModelWeight(r#ctx: *mut UG_Context, r#model: *const UG_LoadedModel, r#name: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_SetModelWeight(r#model: *mut UG_LoadedModel, r#name: *const c_char, r#value: *const UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_RunModel(r#ctx: *mut UG_Context, r#model: *mut UG_LoadedModel, r#signature: i32, r#feed_names: *const *const c_char, r#feeds: *const *mut UG_Tensor, r#num_feeds: i32, r#fetch_names: *const *const c_char, r#outputs: *mut *mut UG_Tensor, r#num_fetches: i32, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_ModelFunction(r#model: *const UG_LoadedModel, r#signature: i32, r#feed_names: *const *const c_char, r#num_feeds: i32, r#fetch_names: *const *const c_char, r#num_fetches: i32, r#status: *mut UG_Status) -> *mut UG_Function; }
+unsafe extern "C" { pub fn UG_ModelGraph(r#model: *const UG_LoadedModel, r#signature: i32, r#names: *const *const c_char, r#num_names: i32, r#status: *mut UG_Status) -> *mut UG_Context; }
+unsafe extern "C" { pub fn UG_SaveModel(r#model: *const UG_LoadedModel, r#path: *const c_char, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_NewOp(r#type: *const c_char, r#status: *mut UG_Status) -> *mut UG_Op; }
 unsafe extern "C" { pub fn UG_DeleteOp(r#op: *mut UG_Op); }
 unsafe extern "C" { pub fn UG_SetAttrBool(r#op: *mut UG_Op, r#name: *const c_char, r#value: i32, r#status: *mut UG_Status) -> UG_Code; }
@@ -702,6 +725,7 @@ unsafe extern "C" { pub fn UG_RegisterTracer(r#name: *const c_char, r#tracer: *c
 #[repr(C)] pub struct UG_TensorFile { _opaque: [u8; 0], _marker: PhantomData<(*mut u8, PhantomPinned)> }
 #[repr(C)] pub struct UG_Node { _opaque: [u8; 0], _marker: PhantomData<(*mut u8, PhantomPinned)> }
 #[repr(C)] pub struct UG_RunMetadata { _opaque: [u8; 0], _marker: PhantomData<(*mut u8, PhantomPinned)> }
+#[repr(C)] pub struct UG_LoadedModel { _opaque: [u8; 0], _marker: PhantomData<(*mut u8, PhantomPinned)> }
 #[repr(C)] pub struct UG_OpInfo { _opaque: [u8; 0], _marker: PhantomData<(*mut u8, PhantomPinned)> }
 #[repr(C)] pub struct UG_Optimizer { _opaque: [u8; 0], _marker: PhantomData<(*mut u8, PhantomPinned)> }
 #[repr(C)] pub struct UG_Session { _opaque: [u8; 0], _marker: PhantomData<(*mut u8, PhantomPinned)> }

@@ -17,6 +17,7 @@
 #include "unigrad/initializers.h"
 #include "unigrad/limits.h"
 #include "unigrad/metadata.h"
+#include "unigrad/model.h"
 #include "unigrad/op.h"
 #include "unigrad/ops.h"
 #include "unigrad/optimizer.h"

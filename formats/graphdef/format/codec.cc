@@ -41,16 +41,47 @@ class FirstError final : public protobuf::io::ErrorCollector {
   Status status_;
 };
 
-Status ParseText(std::string_view text, pb::GraphDef& graph) {
+Status ParseText(std::string_view text, pb::GraphDef& graph,
+                 protobuf::TextFormat::ParseInfoTree* places = nullptr) {
   constexpr int kMaxDepth = 100;
   FirstError errors;
   protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&errors);
+  parser.WriteLocationsTo(places);
   parser.SetRecursionLimit(kMaxDepth);
   protobuf::io::ArrayInputStream stream(text.data(), static_cast<int>(text.size()));
   if (parser.Parse(&stream, &graph)) return errors.status();
   return errors.status().ok() ? InvalidArgument("the text is not a GraphDef") : errors.status();
 }
+
+std::string_view WithoutByteOrderMark(std::string_view bytes) {
+  constexpr std::string_view kMark = "\xef\xbb\xbf";
+  return bytes.substr(bytes.starts_with(kMark) ? kMark.size() : 0);
+}
+
+// Goes through a text by the lines and columns that its parser counts.
+class TextCursor {
+ public:
+  explicit TextCursor(std::string_view text) : rest_(text) {}
+
+  std::string_view rest() const { return rest_; }
+  // Moves on, and returns what it has passed.
+  std::string_view UpTo(const protobuf::TextFormat::ParseLocation& place) {
+    constexpr int kTabWidth = 8;
+    size_t count = 0;
+    for (; count < rest_.size() && std::pair(line_, column_) < std::pair(place.line, place.column);
+         ++count) {
+      column_ += rest_[count] == '\t' ? kTabWidth - column_ % kTabWidth : 1;
+      if (rest_[count] == '\n') std::tie(line_, column_) = std::pair(line_ + 1, 0);
+    }
+    return std::exchange(rest_, rest_.substr(count)).substr(0, count);
+  }
+
+ private:
+  std::string_view rest_;
+  int line_ = 0;
+  int column_ = 0;
+};
 
 // Protobuf builds its tables for a schema at their first use, and crashes later if an allocation
 // fails meanwhile. So that happens as the library is loaded.
@@ -260,6 +291,13 @@ void WriteList(const AttrValue& from, pb::AttrValue::List& to) {
   for (const Shape& shape : from.shapes) Write(shape, *to.add_shape());
 }
 
+void Write(const Tensor& from, pb::Tensor& to) {
+  to.Clear();
+  to.set_dtype(static_cast<pb::DataType>(from.dtype()));
+  Write(from.shape(), *to.mutable_tensor_shape());
+  to.set_tensor_content(from.data(), from.bytes());
+}
+
 void Write(const AttrValue& from, pb::AttrValue& to) {
   if (from.list) return WriteList(from, *to.mutable_list());
   if (from.kind == Kind::kBool) to.set_b(from.ints[0] != 0);
@@ -269,12 +307,7 @@ void Write(const AttrValue& from, pb::AttrValue& to) {
   if (from.kind == Kind::kString) to.set_s(from.strings[0]);
   if (from.kind == Kind::kFunction) to.mutable_func()->set_name(from.strings[0]);
   if (from.kind == Kind::kShape) Write(from.shapes[0], *to.mutable_shape());
-  if (from.kind == Kind::kTensor) {
-    pb::Tensor& tensor = *to.mutable_tensor();
-    tensor.set_dtype(static_cast<pb::DataType>(from.tensor->dtype()));
-    Write(from.tensor->shape(), *tensor.mutable_tensor_shape());
-    tensor.set_tensor_content(from.tensor->data(), from.tensor->bytes());
-  }
+  if (from.kind == Kind::kTensor) Write(*from.tensor, *to.mutable_tensor());
 }
 
 void Write(const std::vector<NodeDef>& from, protobuf::RepeatedPtrField<pb::NodeDef>& to) {
@@ -320,8 +353,7 @@ Status CheckFileSize(uint64_t bytes) {
 
 StatusOr<GraphDef> Decode(std::string_view bytes) {
   UG_RETURN_IF_ERROR(CheckFileSize(bytes.size()));
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+  bytes = WithoutByteOrderMark(bytes);
   const files::FileFormat format = files::FormatOf(bytes);
   const std::lock_guard hold(kForkGate);  // Protobuf has locks of its own.
   protobuf::Arena arena;
@@ -358,6 +390,44 @@ StatusOr<std::string> Encode(const GraphDef& graph, Encoding encoding) {
   std::string text;
   if (protobuf::TextFormat::PrintToString(message, &text)) return text;
   return absl::ResourceExhaustedError("the graph is too large to write as text");
+}
+
+StatusOr<std::string> ReplaceConstants(std::string_view bytes,
+                                       const std::map<int, const Tensor*>& values) {
+  const std::string_view body = WithoutByteOrderMark(bytes);
+  const bool text = files::FormatOf(body) == files::FileFormat::kText;
+  const std::lock_guard hold(kForkGate);
+  protobuf::Arena arena;
+  pb::GraphDef& message = NewMessage(arena);
+  protobuf::TextFormat::ParseInfoTree places;
+  UG_RETURN_IF_ERROR(text ? ParseText(body, message, &places) : ParseBinary(body, message));
+  // The text parser drops comments and the fields that we lack, so text is edited where it stands.
+  std::string edited(bytes.substr(0, bytes.size() - body.size()));
+  TextCursor cursor(body);
+  for (const auto& [n, value] : values) {
+    auto& attrs = *message.mutable_node(n)->mutable_attr();
+    int a = 0;
+    while (attrs[a].key() != "value") ++a;
+    pb::Tensor& tensor = *attrs[a].mutable_value()->mutable_tensor();
+    Write(*value, tensor);
+    if (!text) continue;
+    const auto field = [](const protobuf::Message& of, const char* name) {
+      return of.GetDescriptor()->FindFieldByName(name);
+    };
+    const auto range = places.GetTreeForNested(field(message, "node"), n)
+                           ->GetTreeForNested(field(message.node(n), "attr"), a)
+                           ->GetTreeForNested(field(attrs[a], "value"), -1)
+                           ->GetLocationRange(field(attrs[a].value(), "tensor"), -1);
+    protobuf::TextFormat::Printer printer;
+    printer.SetSingleLineMode(true);
+    std::string printed;
+    printer.PrintToString(tensor, &printed);
+    edited.append(cursor.UpTo(range.start)).append("tensor { ").append(printed).append("}");
+    cursor.UpTo(range.end);
+  }
+  UG_RETURN_IF_ERROR(
+      CheckFileSize(text ? edited.size() + cursor.rest().size() : message.ByteSizeLong()));
+  return text ? edited.append(cursor.rest()) : message.SerializeAsString();
 }
 
 std::string TensorFlowName(int64_t dtype) {

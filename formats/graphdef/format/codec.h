@@ -3,6 +3,7 @@
 #ifndef UNIGRAD_FORMATS_GRAPHDEF_FORMAT_CODEC_H_
 #define UNIGRAD_FORMATS_GRAPHDEF_FORMAT_CODEC_H_
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,11 @@ Status CheckFileSize(uint64_t bytes);
 StatusOr<GraphDef> Decode(std::string_view bytes);
 
 StatusOr<std::string> Encode(const GraphDef& graph, Encoding encoding);
+
+// The file `bytes`, in which the Const at each position among the graph's nodes has a new value.
+// All else stays as it is, the fields that Decode passes over too.
+StatusOr<std::string> ReplaceConstants(std::string_view bytes,
+                                       const std::map<int, const Tensor*>& values);
 
 // "DT_STRING".
 std::string TensorFlowName(int64_t dtype);

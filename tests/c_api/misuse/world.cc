@@ -219,6 +219,10 @@ UG_Node* World::Constant() {
 
 UG_Session* World::Session() { return Own(UG_NewSession(graph(), status), UG_DeleteSession); }
 
+UG_LoadedModel* World::Model() {
+  return Own(UG_LoadModel(GraphPath(), nullptr, 0, status), UG_DeleteLoadedModel);
+}
+
 UG_TensorFile* World::File() {
   return Own(UG_OpenTensorFile(TensorsPath(), status), UG_DeleteTensorFile);
 }

@@ -23,7 +23,10 @@ class World {
   // Every array is this long, so that a count may be far above the sample's and still be true.
   static constexpr int kMany = 70;
   static constexpr std::string_view kGraph =
-      "node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: DT_FLOAT } } }";
+      "node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: DT_FLOAT } } }"
+      "node { name: 'w' op: 'Const' attr { key: 'value' value { tensor {"
+      "  dtype: DT_FLOAT tensor_shape { dim { size: 2 } dim { size: 2 } } } } } }"
+      "node { name: 'y' op: 'Mul' input: 'x' input: 'w' }";
 
   World() = default;
   World(const World&) = delete;
@@ -84,6 +87,7 @@ class World {
   UG_Node* Loop();
   UG_Node* Constant();
   UG_Session* Session();
+  UG_LoadedModel* Model();
   UG_TensorFile* File();
   UG_RunMetadata* Metadata();
   UG_CheckReport* Report();

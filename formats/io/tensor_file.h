@@ -1,0 +1,45 @@
+// An open file of named tensors, whatever its format. Any thread may use it.
+
+#ifndef UNIGRAD_FORMATS_IO_TENSOR_FILE_H_
+#define UNIGRAD_FORMATS_IO_TENSOR_FILE_H_
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/tensor/hash_map.h"
+#include "core/tensor/tensor.h"
+
+namespace ug::files {
+
+using Metadata = std::vector<std::pair<std::string, std::string>>;
+
+class TensorFile {
+ public:
+  virtual ~TensorFile() = default;
+
+  const std::vector<std::string>& names() const { return names_; }
+  const Metadata& metadata() const { return metadata_; }
+  // Of a key of the metadata; null if there is no such key.
+  const char* FindValue(const char* key) const;
+  // See ReadElements for `widen`.
+  StatusOr<TensorRef> Load(const std::string& name, bool widen) const;
+
+ protected:
+  explicit TensorFile(std::string path, Metadata metadata = {});
+
+  // Lists the next tensor. False if the name is taken.
+  bool Add(const std::string& name);
+  virtual StatusOr<TensorRef> Read(size_t index, bool widen) const = 0;
+
+ private:
+  const std::string path_;
+  const Metadata metadata_;
+  std::vector<std::string> names_;
+  HashMap<std::string, size_t> positions_;
+  HashMap<std::string_view, const char*> values_;
+};
+
+}  // namespace ug::files
+
+#endif  // UNIGRAD_FORMATS_IO_TENSOR_FILE_H_
