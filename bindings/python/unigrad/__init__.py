@@ -62,7 +62,14 @@ from unigrad._errors import *
 from unigrad._execute import execute, list_ops
 from unigrad._files import *
 from unigrad._function import Function, function
-from unigrad._graph import Graph, TensorSpec, export_graph, export_stablehlo, import_graph
+from unigrad._graph import (
+    Graph,
+    TensorSpec,
+    export_graph,
+    export_onnx,
+    export_stablehlo,
+    import_graph,
+)
 from unigrad._implicit import custom_root, fixed_point
 from unigrad._indexing import take, take_along_axis
 from unigrad._library import get_include, get_library
@@ -133,6 +140,7 @@ __all__ = [
     "take_along_axis", "tree", "true_divide", "uint8", "uint16", "uint32", "uint64",
     "value_and_grad", "vjp", "vmap", "while_loop", "custom_jvp", "custom_root", "fixed_point",
     "io_callback", "jacfwd", "linearize", "pure_callback", "register_op", "export_stablehlo",
+    "export_onnx",
 ]  # fmt: skip
 __all__ += ["complex64", "complex128", "fft", *_complex.__all__]
 __all__ += _context.__all__

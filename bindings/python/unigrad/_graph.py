@@ -1,4 +1,4 @@
-"""TensorFlow's GraphDef, in both directions, and the export of StableHLO."""
+"""TensorFlow's GraphDef, in both directions, and the exports of ONNX and StableHLO."""
 
 import re
 import warnings
@@ -63,6 +63,20 @@ def export_stablehlo(f: Callable[..., Any], *args: Any, path: Path | None = None
     if path is not None:
         call(lib.UG_SaveBuffer, encode(path), module)
     return read_bytes(module).decode()
+
+
+def export_onnx(f: Callable[..., Any], *args: Any, path: Path | None = None) -> bytes:
+    """`f` as an ONNX file that ONNX Runtime runs, also saved to any `path`.
+
+    The arrays and TensorSpecs in `args` become the inputs "input_0", "input_1", ..., unless they
+    have names, and those in the result "output_0", .... A size of None stays open. Tensors that `f`
+    closes over become initializers.
+    """
+    keeper: Keeper = {}
+    model = create(lib.UG_ExportOnnx, lib.UG_DeleteBuffer, _trace(f, args, keeper), NULL, 0)
+    if path is not None:
+        call(lib.UG_SaveBuffer, encode(path), model)
+    return read_bytes(model)
 
 
 def export_graph(

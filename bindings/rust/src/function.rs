@@ -134,6 +134,16 @@ impl<I: OwnedTree, O: OwnedTree> Function<I, O> {
         })
     }
 
+    /// The function as the bytes of an ONNX file, with inputs and outputs as in
+    /// [`export`](Self::export). Only the dtypes and shapes of `inputs` count; those of a
+    /// [`Graph::parameter`](crate::Graph::parameter) may be unknown.
+    pub fn export_onnx(&self, inputs: impl Tree<Owned = I>) -> Result<Vec<u8>> {
+        self.using(inputs, |function, inputs| {
+            let (array, length) = (ffi::array(&inputs), count(inputs.len()));
+            make!(UG_ExportOnnx(function.as_ptr(), array, length)).map(|file| file.bytes().to_vec())
+        })
+    }
+
     /// The plan that a call with these inputs would run. The text is for people and may change.
     pub fn describe_plan(&self, inputs: impl Tree<Owned = I>) -> Result<String> {
         self.using(inputs, |function, inputs| {

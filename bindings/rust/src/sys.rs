@@ -199,6 +199,7 @@ unsafe extern "C" { pub fn UG_RunModel(r#ctx: *mut UG_Context, r#model: *mut UG_
 unsafe extern "C" { pub fn UG_ModelFunction(r#model: *const UG_LoadedModel, r#signature: i32, r#feed_names: *const *const c_char, r#num_feeds: i32, r#fetch_names: *const *const c_char, r#num_fetches: i32, r#status: *mut UG_Status) -> *mut UG_Function; }
 unsafe extern "C" { pub fn UG_ModelGraph(r#model: *const UG_LoadedModel, r#signature: i32, r#names: *const *const c_char, r#num_names: i32, r#status: *mut UG_Status) -> *mut UG_Context; }
 unsafe extern "C" { pub fn UG_SaveModel(r#model: *const UG_LoadedModel, r#path: *const c_char, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_ExportOnnx(r#function: *mut UG_Function, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#status: *mut UG_Status) -> *mut UG_Buffer; }
 unsafe extern "C" { pub fn UG_NewOp(r#type: *const c_char, r#status: *mut UG_Status) -> *mut UG_Op; }
 unsafe extern "C" { pub fn UG_DeleteOp(r#op: *mut UG_Op); }
 unsafe extern "C" { pub fn UG_SetAttrBool(r#op: *mut UG_Op, r#name: *const c_char, r#value: i32, r#status: *mut UG_Status) -> UG_Code; }

@@ -18,6 +18,7 @@
 #include "unigrad/limits.h"
 #include "unigrad/metadata.h"
 #include "unigrad/model.h"
+#include "unigrad/onnx.h"
 #include "unigrad/op.h"
 #include "unigrad/ops.h"
 #include "unigrad/optimizer.h"

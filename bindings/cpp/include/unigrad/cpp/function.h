@@ -154,6 +154,15 @@ class Function<Result(Arguments...)> {
                                      detail::Count(inputs.tensors)));
   }
 
+  // The function as the bytes of an ONNX file, with inputs and outputs as in Export. Only the
+  // dtypes and shapes of `arguments` count; a Graph's parameters may lack sizes.
+  std::string ExportOnnx(const std::decay_t<Arguments>&... arguments) const {
+    const Flat inputs = Flat::Of(std::tie(arguments...));
+    return detail::Text(detail::Make(UG_ExportOnnx, For(inputs).get(),
+                                     detail::Handles(inputs.tensors).data(),
+                                     detail::Count(inputs.tensors)));
+  }
+
   // The plan that a call with these arguments would run. The text is for people and may change.
   std::string DescribePlan(const std::decay_t<Arguments>&... arguments) const {
     const Flat inputs = Flat::Of(std::tie(arguments...));
