@@ -34,6 +34,7 @@ from unigrad import (
     _library,
     _lookup,
     _methods,
+    _model,
     _products,
     _reductions,
     _shapes,
@@ -74,6 +75,7 @@ from unigrad._implicit import custom_root, fixed_point
 from unigrad._indexing import take, take_along_axis
 from unigrad._library import get_include, get_library
 from unigrad._lookup import *
+from unigrad._model import *
 from unigrad._operands import asarray
 from unigrad._optimizers import SGD, Adam, AdamW, Optimizer
 from unigrad._products import *
@@ -150,6 +152,7 @@ __all__ += _elementwise.__all__
 __all__ += _errors.__all__
 __all__ += _files.__all__
 __all__ += _lookup.__all__
+__all__ += _model.__all__
 __all__ += _products.__all__
 __all__ += _reductions.__all__
 __all__ += _shapes.__all__

@@ -66,6 +66,8 @@ def load_safetensors(
 ) -> Any:
     """Reads the nest that was saved, or from another program's file a dict of its tensors.
 
+    That may also be an .npz file, or the prefix of a TensorFlow checkpoint.
+
     Dataclasses and named tuples come back as dicts, unless the result is to be `like` an example,
     whose shapes and dtypes must then match. It may leave out keys, but not the end of a list or a
     tuple. With `names`, the result is a dict of only those tensors.

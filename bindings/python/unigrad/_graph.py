@@ -8,7 +8,7 @@ from typing import Any
 from unigrad import tree
 from unigrad._callbacks import name_of
 from unigrad._context import Entered, current, eager
-from unigrad._dtypes import DTYPES, DTypeLike, canonical, code_of, float32, load_flags
+from unigrad._dtypes import DTYPES, DType, DTypeLike, canonical, code_of, float32, load_flags
 from unigrad._files import Path, strings
 from unigrad._function import is_array, separate
 from unigrad._keeping import Keeper
@@ -121,6 +121,9 @@ class Graph:
             graph = create(
                 lib.UG_ImportGraphFileWithFlags, lib.UG_DeleteContext, encode(source), flags
             )
+        self._read(graph)
+
+    def _read(self, graph: Handle) -> None:
         self._session = create(lib.UG_NewSession, lib.UG_DeleteSession, graph)
         self._description = take_bytes(call(lib.UG_DescribeGraph, graph)).decode()
         refusals = take_bytes(call(lib.UG_ListUnsupported, graph)).decode()
@@ -164,9 +167,7 @@ class Graph:
         return tree.unflatten(structure, [wrap(handle) if handle else None for handle in outputs])
 
     def _convert(self, name: str, value: ArrayLike) -> Tensor:
-        if isinstance(value, Tensor) and not value.weak_type:
-            return value
-        return asarray(value, self._dtypes.get(name if ":" in name else f"{name}:0"))
+        return as_feed(value, lambda: self._dtypes.get(name if ":" in name else f"{name}:0"))
 
     def __call__(self, *args: Any) -> Any:
         """Feeds the leaves of `args` to `inputs`, and returns the output, or a tuple of several."""
@@ -178,6 +179,18 @@ class Graph:
 
     def __str__(self) -> str:
         return self._description
+
+
+def graph_of(handle: Handle) -> Graph:
+    """The `Graph` for a context that has been imported."""
+    graph = object.__new__(Graph)
+    graph._read(handle)
+    return graph
+
+
+def as_feed(value: ArrayLike, dtype: Callable[[], DType | None]) -> Tensor:
+    """A tensor with a chosen dtype as it is, and anything else converted to `dtype()`."""
+    return value if isinstance(value, Tensor) and not value.weak_type else asarray(value, dtype())
 
 
 def _in_order(prefix: str, names: list[str]) -> list[str]:
