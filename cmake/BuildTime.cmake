@@ -1,7 +1,8 @@
 # Keeps a cold build of the library short. Most of the time would go on the headers and the inline
 # code that all of its files share.
 
-set(targets unigrad_files unigrad_graphdef unigrad_import unigrad_model unigrad_onnx unigrad_runtime)
+set(targets unigrad_files unigrad_graphdef unigrad_import unigrad_model unigrad_onnx unigrad_runtime
+  unigrad_saved_model)
 unigrad_precompile(unigrad_core
   <cmath> <deque> <map> <numeric> <absl/container/flat_hash_set.h> <absl/strings/str_join.h>
   <core/context/expr.h> <core/graph/graph.h>)

@@ -1,4 +1,5 @@
 find_package(Protobuf REQUIRED)
+find_package(Snappy REQUIRED)
 
 # A target of its own, since lint needs the schemas' headers and nothing else.
 add_custom_target(unigrad_schema)
@@ -15,7 +16,8 @@ function(unigrad_add_format name)
     cmake_path(GET schema PARENT_PATH folder)
     add_custom_command(
       OUTPUT ${generated}/${stem}.pb.cc ${generated}/${stem}.pb.h
-      COMMAND protobuf::protoc --proto_path=${folder} --cpp_out=${generated} ${stem}.proto
+      COMMAND protobuf::protoc --proto_path=${folder}
+              --proto_path=${CMAKE_CURRENT_SOURCE_DIR}/graphdef/format --cpp_out=${generated} ${stem}.proto
       DEPENDS ${schema}
       VERBATIM)
     add_custom_target(${stem}_schema DEPENDS ${generated}/${stem}.pb.h)
@@ -38,5 +40,6 @@ add_library(unigrad_import STATIC ${sources})
 target_link_libraries(unigrad_import PUBLIC unigrad_core)
 
 unigrad_add_format(graphdef)
+unigrad_add_format(saved_model unigrad_graphdef Snappy::snappy)
 unigrad_add_format(onnx)
-unigrad_add_format(model unigrad_graphdef unigrad_onnx)
+unigrad_add_format(model unigrad_graphdef unigrad_saved_model unigrad_onnx)

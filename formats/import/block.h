@@ -30,7 +30,9 @@ struct Region {
   const Block* block = nullptr;
   std::vector<Port> parameters;
   std::vector<Port> results;
-  std::vector<int> checks;  // Vertices that run although no result needs them.
+  // Vertices that run although no result needs them.
+  std::vector<int> checks;
+  std::vector<int> writes;
 };
 
 struct Vertex {
@@ -48,10 +50,12 @@ struct Vertex {
   // For each output up to the last that is read: the dtype that a reader expects, if one says.
   std::vector<DType> expected;
 
-  Status problem;          // Why it cannot be imported.
-  bool inner = false;      // Whether it is inside a loop or branch of its own block.
-  bool synthetic = false;  // Whether it is such a loop or branch. `def` is then one of its nodes.
-  bool checks = false;     // Whether it is, holds or depends on a check, such as an Assert.
+  Status problem;            // Why it cannot be imported.
+  bool inner = false;        // Whether it is inside a loop or branch of its own block.
+  bool synthetic = false;    // Whether it is such a loop or branch. `def` is then one of its nodes.
+  bool checks = false;       // Whether it is, holds or depends on a check, such as an Assert.
+  bool writes = false;       // Whether it is or holds a write to a variable.
+  bool after_write = false;  // Whether it is, holds or depends on one.
 };
 
 struct Block {

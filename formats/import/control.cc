@@ -17,17 +17,18 @@ Expr Truth(const Expr& x) {
 Status EmitLoop(Context& context, const Vertex& vertex, Inputs inputs, RegionEmitter emit,
                 Outputs& outputs) {
   const Region& whole = vertex.regions[1];
-  if (whole.results.size() != inputs.size() || whole.parameters.size() != inputs.size()) {
+  const size_t own = vertex.inputs.size();
+  if (whole.results.size() != own || whole.parameters.size() != own) {
     return InvalidArgument("its body takes ", whole.parameters.size(), " values and returns ",
-                           whole.results.size(), " for ", inputs.size(), " loop variables");
+                           whole.results.size(), " for ", own, " loop variables");
   }
   Region body = whole;
   body.results.clear();
   std::vector<int> carried;
   for (int i = 0; i < inputs.size(); ++i) {
-    if (Source(*whole.block, whole.results[i]) == whole.parameters[i]) continue;
+    if (i < own && Source(*whole.block, whole.results[i]) == whole.parameters[i]) continue;
     carried.push_back(i);
-    body.results.push_back(whole.results[i]);
+    if (i < own) body.results.push_back(whole.results[i]);
   }
   const auto test = [&](Context& inner, Inputs variables, Outputs& results) -> Status {
     UG_RETURN_IF_ERROR(emit(vertex.regions[0], inner, variables, results));

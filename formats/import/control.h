@@ -13,6 +13,8 @@ namespace ug::importer {
 using RegionEmitter =
     absl::FunctionRef<Status(const Region&, Context&, Inputs arguments, Outputs&)>;
 
+// Any `inputs` after the vertex's own go to `emit` as further arguments. For a loop's body or a
+// branch it appends as many further results, which become further outputs.
 Status EmitControlFlow(Context& context, const Vertex& vertex, Inputs inputs, RegionEmitter emit,
                        Outputs& outputs);
 

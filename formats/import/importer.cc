@@ -39,6 +39,14 @@ int64_t InlinedSize(const Block& block, int64_t most, HashMap<const Block*, int6
 }  // namespace
 
 Status Importer::Import(const std::deque<Block>& blocks, const std::vector<int>& roots) {
+  UG_RETURN_IF_ERROR(Begin(blocks));
+  Scope scope{blocks.front(), builder_};
+  UG_RETURN_IF_ERROR(EmitAll(scope, roots));
+  builder_.NameNodes();
+  return OkStatus();
+}
+
+Status Importer::Begin(const std::deque<Block>& blocks) {
   // Calls are inlined and loops traced more than once, which a few lines can make take for ever.
   constexpr int64_t kEmissionsPerVertex = 100;
   budget_ = 500'000;
@@ -47,32 +55,45 @@ Status Importer::Import(const std::deque<Block>& blocks, const std::vector<int>&
   if (HashMap<const Block*, int64_t> sizes; InlinedSize(blocks.front(), budget_, sizes) > budget_) {
     return InvalidArgument("the graph's functions expand to too many nodes, over ", budget_);
   }
-  Scope scope{blocks.front(), builder_};
-  UG_RETURN_IF_ERROR(EmitAll(scope, roots));
-  builder_.NameNodes();
   return OkStatus();
 }
 
-// Emits `roots` and what they need, depth first. Of control inputs only checks have an effect.
-Status Importer::EmitAll(Scope& scope, const std::vector<int>& roots) {
-  HashMap<int, bool> opened;
+// `roots` and what they need, depth first. A control input counts only if it leads to a check or a
+// write. What no write comes before goes first, and so reads the variables as they were.
+std::vector<int> Importer::Schedule(const Scope& scope, const std::vector<int>& roots) const {
+  const std::vector<Vertex>& vertices = scope.block.vertices;
+  HashMap<int, int> visits;
+  std::vector<int> order;
   std::vector<int> stack(roots.rbegin(), roots.rend());
   while (!stack.empty()) {
     const int v = stack.back();
-    const Vertex& vertex = scope.block.vertices[v];
-    if (scope.values.contains(v) || std::exchange(opened[v], true)) {
-      if (!scope.values.contains(v)) UG_RETURN_IF_ERROR(EmitVertex(scope, v));
+    const int visit = scope.values.contains(v) ? -1 : visits[v]++;
+    if (visit != 0) {
+      if (visit == 1) order.push_back(v);
       stack.pop_back();
       continue;
     }
-    for (const int control : vertex.controls) {
-      if (scope.block.vertices[control].checks) stack.push_back(control);
+    for (const int control : vertices[v].controls) {
+      if (vertices[control].checks || vertices[control].after_write) stack.push_back(control);
     }
-    const absl::Span<const Port> inputs = ReadInputs(vertex);
+    const absl::Span<const Port> inputs = ReadInputs(vertices[v]);
     for (auto input = inputs.rbegin(); input != inputs.rend(); ++input)
       stack.push_back(input->vertex);
   }
+  std::stable_partition(order.begin(), order.end(),
+                        [&](int v) { return !vertices[v].after_write; });
+  return order;
+}
+
+Status Importer::EmitAll(Scope& scope, const std::vector<int>& roots) {
+  for (const int v : Schedule(scope, roots)) UG_RETURN_IF_ERROR(EmitVertex(scope, v));
   return OkStatus();
+}
+
+void Importer::ReportReplaced(const Outputs& from, const Outputs& to) {
+  for (int k = 0; k < from.size(); ++k) {
+    if (from[k].get() != to[k].get()) Replaced(*from[k], *to[k]);
+  }
 }
 
 Status Importer::Fatal(const Status& error) {
@@ -117,12 +138,14 @@ Status Importer::EmitVertex(Scope& scope, int v) {
   if (!status.ok()) {
     UG_RETURN_IF_ERROR(EmitUnsupported(scope.context, vertex, status, inputs, outputs));
   }
+  const Outputs emitted = outputs;
   UG_RETURN_IF_ERROR(After(scope.context, ChecksAmong(scope, vertex.controls), outputs));
   if (scope.depth == 0) {
     Outputs none;
     UG_RETURN_IF_ERROR(
         NameOutputs(builder_, first, vertex.def->name, vertex.synthetic ? none : outputs));
   }
+  ReportReplaced(emitted, outputs);
   scope.values[v] = std::move(outputs);
   return OkStatus();
 }
@@ -144,6 +167,7 @@ Status Importer::EmitRegion(Scope& scope, const Region& region, Inputs arguments
     values[parameter.output] = TensorRef(arguments[i]);
   }
   std::vector<int> roots = region.checks;
+  roots.insert(roots.end(), region.writes.begin(), region.writes.end());
   for (const Port& result : region.results) roots.push_back(result.vertex);
   UG_RETURN_IF_ERROR(EmitAll(scope, roots));
   for (const Port& result : region.results) {
@@ -151,8 +175,11 @@ Status Importer::EmitRegion(Scope& scope, const Region& region, Inputs arguments
     results.emplace_back(value);
   }
   // A loop or branch keeps its checks anyway, but a call leaves them among the graph's own nodes.
-  return &scope.context == &builder_ ? After(builder_, ChecksAmong(scope, region.checks), results)
-                                     : OkStatus();
+  if (&scope.context != &builder_) return OkStatus();
+  const Outputs emitted = results;
+  UG_RETURN_IF_ERROR(After(builder_, ChecksAmong(scope, region.checks), results));
+  ReportReplaced(emitted, results);
+  return OkStatus();
 }
 
 Status Importer::EmitUnsupported(Context& context, const Vertex& vertex, const Status& reason,

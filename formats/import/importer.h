@@ -40,6 +40,15 @@ class Importer {
   // The inputs that EmitOp is given. No others are emitted for it.
   virtual absl::Span<const Port> ReadInputs(const Vertex& vertex) const { return vertex.inputs; }
 
+  // Is told when the importer has put `to` in the place of `from`, with the same value.
+  virtual void Replaced(Tensor& /*from*/, Tensor& /*to*/) {}
+
+  // The steps of Import, which the builder's NameNodes follows.
+  Status Begin(const std::deque<Block>& blocks);
+  Status EmitAll(Scope& scope, const std::vector<int>& roots);
+
+  // Ends the import, where other errors only make one node unsupported.
+  Status Fatal(const Status& error);
   // For EmitOp, in a scope of the region's own.
   Status EmitRegion(Scope& scope, const Region& region, Inputs arguments, Outputs& results);
   GraphBuilder& builder() const { return builder_; }
@@ -47,13 +56,12 @@ class Importer {
  private:
   static TensorPointers ChecksAmong(const Scope& scope, const std::vector<int>& vertices);
 
-  Status EmitAll(Scope& scope, const std::vector<int>& roots);
+  std::vector<int> Schedule(const Scope& scope, const std::vector<int>& roots) const;
+  void ReportReplaced(const Outputs& from, const Outputs& to);
   Status EmitVertex(Scope& scope, int v);
   Status EmitUnsupported(Context& context, const Vertex& vertex, const Status& reason,
                          Inputs inputs, Outputs& outputs) const;
   StatusOr<Tensor*> ValueAt(const Scope& scope, Port port);
-  // Ends the import, where other errors only make one node unsupported.
-  Status Fatal(const Status& error);
 
   GraphBuilder& builder_;
   int64_t budget_ = 0;  // How many more vertices may be emitted.

@@ -34,6 +34,16 @@ TensorRef Widened(TensorRef tensor) {
   return wide;
 }
 
+StatusOr<TensorRef> AsLoaded(TensorRef tensor, bool widen, const std::string& what) {
+  const DType stored = tensor->dtype();
+  if (stored == DType::kBool)
+    cpu::Convert(DType::kUint8, stored, tensor->size(), tensor->data(), tensor->mutable_data());
+  if (widen) tensor = Widened(std::move(tensor));
+  if (tensor) return tensor;
+  return absl::OutOfRangeError(
+      Message(what, " has an element that is too large for ", InfoOf(stored).loads_as));
+}
+
 StatusOr<TensorRef> ReadElements(const InputFile& file, uint64_t offset, const std::string& what,
                                  const TensorSpec& stored, std::endian order, bool widen) {
   const size_t size = SizeOf(PartOf(stored.dtype));
@@ -45,13 +55,7 @@ StatusOr<TensorRef> ReadElements(const InputFile& file, uint64_t offset, const s
   for (size_t i = 0; order != std::endian::native && i < bytes; i += size) {
     std::reverse(data + i, data + i + size);
   }
-  // Any byte but zero is true.
-  if (stored.dtype == DType::kBool) cpu::Convert(DType::kUint8, DType::kBool, bytes, data, data);
-  if (widen) tensor = Widened(std::move(tensor));
-  if (tensor) return tensor;
-  return absl::OutOfRangeError(Message(file.path(), ": ", what,
-                                       " has an element that is too large for ",
-                                       InfoOf(stored.dtype).loads_as));
+  return AsLoaded(std::move(tensor), widen, Message(file.path(), ": ", what));
 }
 
 }  // namespace ug::files

@@ -26,6 +26,10 @@ Status RefuseDType(const InputFile& file, const std::string& what, Spelling spel
 // The same values in the dtype that the table's `loads_as` names. Null if one does not fit.
 TensorRef Widened(TensorRef tensor);
 
+// A tensor with a file's bytes, as a load gives it: any bool but zero is true, and with `widen` it
+// is as from Widened. `what` goes in front of an error.
+StatusOr<TensorRef> AsLoaded(TensorRef tensor, bool widen, const std::string& what);
+
 // Reads a tensor whose shape is within the limits, and with `widen` gives it as Widened does.
 StatusOr<TensorRef> ReadElements(const InputFile& file, uint64_t offset, const std::string& what,
                                  const TensorSpec& stored, std::endian order, bool widen);

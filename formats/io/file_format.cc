@@ -35,10 +35,14 @@ constexpr Mark kMarks[] = {
 
 }  // namespace
 
+// A binary GraphDef has a control character, the tag of an op, right after its first node's name.
+bool IsText(std::string_view bytes) {
+  return std::ranges::none_of(bytes.substr(0, 4096),
+                              [](unsigned char c) { return c < ' ' && (c < '\t' || c > '\r'); });
+}
+
 FileFormat FormatOf(std::string_view bytes) {
-  // A binary GraphDef has a control character, the tag of an op, right after its first node's name.
-  const bool text = std::ranges::none_of(
-      bytes.substr(0, 4096), [](unsigned char c) { return c < ' ' && (c < '\t' || c > '\r'); });
+  const bool text = IsText(bytes);
   if (text) bytes.remove_prefix(std::min(bytes.find_first_not_of(" \t\r\n"), bytes.size()));
   for (const Mark& mark : kMarks) {
     if (bytes.substr(std::min(mark.offset, bytes.size())).starts_with(mark.bytes)) {

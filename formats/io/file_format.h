@@ -30,6 +30,9 @@ enum class FileFormat {
 // once it has failed to read it.
 FileFormat FormatOf(std::string_view bytes);
 
+// Whether the start has no control characters but those of white space.
+bool IsText(std::string_view bytes);
+
 // What completes "this is": "an HDF5 file". Null for kBinary and kText.
 const char* Describe(FileFormat format);
 

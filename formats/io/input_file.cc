@@ -80,6 +80,12 @@ StatusOr<std::string> InputFile::ReadText(uint64_t offset, uint64_t bytes,
   return text;
 }
 
+StatusOr<std::string> InputFile::ReadMessage() const {
+  if (size_ <= kMaxGraphBytes) return ReadText(0, size_, "the model");
+  return InvalidArgument(path_, ": a model's file cannot be over 2 GiB, and this is ", size_,
+                         " bytes");
+}
+
 Status InputFile::WrongFormat(std::string_view expected) const {
   UG_ASSIGN_OR_RETURN(const std::string start, ReadText(0, std::min<uint64_t>(size_, 24), ""));
   const std::string refusal = "is not " + std::string(expected) + ": it ";

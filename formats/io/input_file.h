@@ -25,6 +25,8 @@ class InputFile {
   Status Has(uint64_t offset, uint64_t bytes, std::string_view what) const;
   Status Read(uint64_t offset, size_t bytes, std::string_view what, void* out) const;
   StatusOr<std::string> ReadText(uint64_t offset, uint64_t bytes, std::string_view what) const;
+  // All of the file, if that is no more than protobuf can read.
+  StatusOr<std::string> ReadMessage() const;
 
   // The error for a file that is not `expected`, which says what it is instead if that is plain.
   Status WrongFormat(std::string_view expected) const;

@@ -1,25 +1,28 @@
 #include "formats/model/open.h"
 
 #include "absl/strings/match.h"
-#include "core/base/limits.h"
+#include "formats/graphdef/format/text.h"
 #include "formats/graphdef/import/graphdef_file.h"
 #include "formats/io/file_format.h"
 #include "formats/io/input_file.h"
+#include "formats/io/system_error.h"
 #include "formats/onnx/import/onnx_file.h"
 #include "formats/safetensors/safetensors.h"
+#include "formats/saved_model/checkpoint.h"
+#include "formats/saved_model/saved_model_file.h"
 
 namespace ug::model {
 
 StatusOr<std::unique_ptr<importer::ModelFile>> OpenModel(const std::string& path,
                                                          absl::Span<const std::string> tags,
                                                          Evaluator& evaluator) {
-  UG_ASSIGN_OR_RETURN(const files::InputFile file, files::InputFile::Open(path));
-  if (file.size() > kMaxGraphBytes) {
-    return InvalidArgument(path, ": a model's file cannot be over 2 GiB, and this is ", file.size(),
-                           " bytes");
-  }
-  UG_ASSIGN_OR_RETURN(std::string bytes, file.ReadText(0, file.size(), "the model"));
-  const files::FileFormat format = files::FormatOf(bytes);
+  const StatusOr<files::InputFile> file = files::InputFile::Open(path);
+  if (files::ErrnoOf(file.status()) == EISDIR) return saved_model::ReadModel(path, tags, evaluator);
+  UG_RETURN_IF_ERROR(file.status());
+  UG_ASSIGN_OR_RETURN(std::string bytes, file->ReadMessage());
+  const files::FileFormat format = files::FormatOf(graphdef::WithoutByteOrderMark(bytes));
+  if (format == files::FileFormat::kSavedModel)
+    return saved_model::ReadModel(path, tags, evaluator);
   if (!tags.empty()) return InvalidArgument(path, ": only a SavedModel has tags");
   StatusOr<std::unique_ptr<importer::ModelFile>> model =
       format == files::FileFormat::kOnnx ? onnx::ReadModel(path, std::move(bytes), evaluator)
@@ -29,6 +32,8 @@ StatusOr<std::unique_ptr<importer::ModelFile>> OpenModel(const std::string& path
 }
 
 StatusOr<std::unique_ptr<files::TensorFile>> OpenTensorFile(const std::string& path) {
+  if (const std::optional<std::string> prefix = saved_model::Checkpoint::FindPrefix(path))
+    return saved_model::Checkpoint::Open(*prefix);
   UG_ASSIGN_OR_RETURN(files::InputFile file, files::InputFile::Open(path));
   return files::OpenSafetensors(std::move(file));
 }

@@ -54,6 +54,8 @@ void RunModel(UG_Context* ctx, UG_Tensor* const* inputs, int32_t num_inputs, UG_
 
 void Deleter::operator()(UG_Context* ctx) const { UG_DeleteContext(ctx); }
 void Deleter::operator()(UG_Function* function) const { UG_DeleteFunction(function); }
+void Deleter::operator()(UG_LoadedModel* model) const { UG_DeleteLoadedModel(model); }
+void Deleter::operator()(UG_TensorFile* file) const { UG_DeleteTensorFile(file); }
 void Deleter::operator()(UG_Op* op) const { UG_DeleteOp(op); }
 void Deleter::operator()(UG_Status* status) const { UG_DeleteStatus(status); }
 

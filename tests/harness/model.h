@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "tests/harness/array.h"
+#include "unigrad/files.h"
+#include "unigrad/model.h"
 #include "unigrad/op.h"
 
 namespace ug::harness {
@@ -22,7 +24,9 @@ using Model = std::function<Tensors(UG_Context* ctx, const Tensors& inputs, UG_S
 struct Deleter {
   void operator()(UG_Context* ctx) const;
   void operator()(UG_Function* function) const;
+  void operator()(UG_LoadedModel* model) const;
   void operator()(UG_Op* op) const;
+  void operator()(UG_TensorFile* file) const;
   void operator()(UG_Status* status) const;
 };
 template <typename Handle>

@@ -11,9 +11,6 @@ import numpy as np
 import scipy.linalg
 import tensorflow as tf
 
-os.environ["UNIGRAD_LIBRARY"] = str(Path(os.environ["UNIGRAD_BIN"]).parent / "lib/libunigrad.so")
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bindings/python"))
-
 import unigrad as ug
 
 Function = Callable[..., Any]

@@ -1,4 +1,4 @@
-// A GraphDef as plain data, so that one file alone needs protobuf.
+// A GraphDef as plain data, so that only its codec needs protobuf.
 
 #ifndef UNIGRAD_FORMATS_GRAPHDEF_FORMAT_DEFINITION_H_
 #define UNIGRAD_FORMATS_GRAPHDEF_FORMAT_DEFINITION_H_

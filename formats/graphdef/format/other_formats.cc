@@ -5,26 +5,19 @@ namespace {
 
 using enum files::FileFormat;
 
-std::string Freeze(const char* load) {
-  return Message(". To get a frozen graph, ", load,
-                 ", pass a concrete function of it to convert_variables_to_constants_v2 (in "
-                 "tensorflow.python.framework.convert_to_constants), and write the result's "
-                 "graph.as_graph_def() with tf.io.write_graph");
-}
-
-std::string Advice(files::FileFormat format) {
+const char* Advice(files::FileFormat format) {
   switch (format) {
     case kSavedModel:
-      return Freeze("load it with tf.saved_model.load");
-    case kCheckpoint:
-      return Freeze("build the model, restore the checkpoint into it");
     case kOnnx:
-      return Freeze("convert it to TensorFlow (onnx2tf does), load it");
+      return ". UG_LoadModel reads it";
+    case kCheckpoint:
+      return ". It has tensors and no graph; UG_OpenTensorFile reads them";
     case kTensorFlowLite:
-      return Freeze("load the model that it was converted from");
+      return ". Use the SavedModel that it was converted from";
     case kHdf5:
     case kZip:
-      return Freeze("load a Keras model with keras.models.load_model");
+      return ". To get a SavedModel, load a Keras model with keras.models.load_model and call its "
+             "export method";
     case kMetaGraph:
       return ". To get a frozen graph, restore it with tf.compat.v1.train.import_meta_graph and "
              "call tf.compat.v1.graph_util.convert_variables_to_constants";
@@ -42,8 +35,7 @@ Status RefuseOther(files::FileFormat format) {
 }
 
 Status RefuseFolder() {
-  return InvalidArgument("this is a folder, not a GraphDef",
-                         Freeze("load a SavedModel with tf.saved_model.load"));
+  return InvalidArgument("this is a folder, not a GraphDef. UG_LoadModel reads a SavedModel");
 }
 
 }  // namespace ug::graphdef

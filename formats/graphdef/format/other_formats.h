@@ -1,4 +1,4 @@
-// The errors for what gets mistaken for a frozen graph, which say how to get one from it.
+// The errors for what gets mistaken for a frozen graph, which say what to do with it.
 
 #ifndef UNIGRAD_FORMATS_GRAPHDEF_FORMAT_OTHER_FORMATS_H_
 #define UNIGRAD_FORMATS_GRAPHDEF_FORMAT_OTHER_FORMATS_H_

@@ -8,6 +8,7 @@
 #include "core/base/limits.h"
 #include "core/graph/trace.h"
 #include "core/tensor/hash_map.h"
+#include "formats/graphdef/import/effects.h"
 #include "formats/graphdef/import/gradient_override.h"
 #include "formats/graphdef/import/translation.h"
 
@@ -152,36 +153,6 @@ class Resolver {
   std::map<int, std::map<std::string, int>> unknown_outputs_;
 };
 
-// Whether the op runs in a function although no result needs it.
-bool HasEffect(std::string_view op) {
-  const OpDef* def = RecordOf(op);
-  return op == "Assert" || op == "CheckNumerics" || (def != nullptr && def->stateful);
-}
-
-// Marks the vertices that are, hold or depend on a check, and returns those that are or hold one
-// with an effect.
-std::vector<int> MarkChecks(Block& block) {
-  std::vector<std::vector<int>> readers(block.vertices.size());
-  std::vector<int> own;
-  std::vector<int> stack;
-  for (int v = 0; v < block.vertices.size(); ++v) {
-    const Vertex& vertex = block.vertices[v];
-    for (const Port& input : vertex.inputs) readers[input.vertex].push_back(v);
-    for (const int control : vertex.controls) readers[control].push_back(v);
-    const auto has_checks = [](const Region& region) { return !region.checks.empty(); };
-    const bool runs = HasEffect(vertex.op) || std::ranges::any_of(vertex.regions, has_checks);
-    if (runs) own.push_back(v);
-    if (runs || vertex.op == "EnsureShape") stack.push_back(v);
-  }
-  while (!stack.empty()) {
-    const int v = stack.back();
-    stack.pop_back();
-    if (!std::exchange(block.vertices[v].checks, true))
-      stack.insert(stack.end(), readers[v].begin(), readers[v].end());
-  }
-  return own;
-}
-
 class Linker {
  public:
   explicit Linker(const GraphDef& graph) {
@@ -230,6 +201,7 @@ class Linker {
     UG_RETURN_IF_ERROR(RaiseLoops(block));
     UG_RETURN_IF_ERROR(RaiseBranches(block));
     std::erase_if(region.checks, [&](int v) { return block.vertices[v].inner; });
+    region.writes = MarkWrites(block);
     return region;
   }
 

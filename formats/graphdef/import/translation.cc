@@ -4,6 +4,7 @@
 #include "core/ops/geometry/vectors.h"
 #include "formats/graphdef/format/codec.h"
 #include "formats/graphdef/format/constants.h"
+#include "formats/graphdef/import/state_ops.h"
 #include "formats/graphdef/import/unknown_attributes.h"
 
 namespace ug::graphdef {
@@ -152,6 +153,8 @@ Status Translate(Context& context, const Block& block, const Vertex& vertex, con
                  int producer, Inputs inputs, Outputs& outputs) {
   const Rules::Rule* rule = Rules::Get().Find(vertex.op);
   const OpDef* def = RecordOf(vertex.op);
+  if (HoldsState(vertex.op) || FindStateOp(vertex.op) != nullptr)
+    return absl::UnimplementedError("the graph is not frozen");
   if (rule == nullptr && def == nullptr) return absl::UnimplementedError("unigrad has no such op");
   UG_RETURN_IF_ERROR(CheckDTypes(vertex.op, node));
   Translation t(context, block, vertex, node, inputs, outputs);

@@ -377,7 +377,7 @@ TEST_F(Import, SurvivesEveryCutAndChangedByte) {
   EXPECT_GT(refused, whole.size());
 }
 
-TEST_F(Import, ReadsAFileOfAnyNameAndSaysHowToFreezeAFolder) {
+TEST_F(Import, ReadsAFileOfAnyNameAndSaysWhatReadsAFolder) {
   const Folder folder;
   ExpectAt(Own(UG_ImportGraphFile(folder.Write("graph.pb", PowerLoop()).c_str(), status)), 5, 25,
            10);
@@ -387,7 +387,7 @@ TEST_F(Import, ReadsAFileOfAnyNameAndSaysHowToFreezeAFolder) {
   UG_ImportGraphFile(folder.Path("absent").c_str(), status);
   EXPECT_TRUE(Failed(UG_NOT_FOUND, "absent"));
   UG_ImportGraphFile(folder.Path("").c_str(), status);
-  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "convert_variables_to_constants_v2"));
+  EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "UG_LoadModel"));
 }
 
 }  // namespace

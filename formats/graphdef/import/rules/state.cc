@@ -52,8 +52,11 @@ void AddStateRules(Rules& rules) {
   rules.Add("PlaceholderWithDefault", [](Translation& t) {
     return Apply<"_Default">({t.input()}, {{"shape", Share(t.ShapeAttr("shape"))}});
   });
-  rules.Add("Variable VariableV2",
-            [](Translation& t) { return t.Refuse("the graph is not frozen"); });
+  rules.Add("XlaCallModule", [](Translation& t) {
+    return t.Refuse(
+        "it holds StableHLO, as jax2tf and Keras on JAX write; export the model again with "
+        "KERAS_BACKEND=tensorflow");
+  });
 }
 
 }  // namespace ug::graphdef
