@@ -62,7 +62,7 @@ def write_version_2(folder: Path, scratch: Path) -> None:
     tf.saved_model.save(m, str(folder), traced)
 
 
-def write_version_1(folder: Path, as_text: bool = False) -> None:
+def write_version_1(folder: Path) -> None:
     """Reference variables, one of them partitioned, a train op with no output, and two graphs."""
     with tf.Graph().as_default(), tf1.Session() as session:
         x = tf1.placeholder(tf.float32, [None, 4], name="x")
@@ -92,7 +92,7 @@ def write_version_1(folder: Path, as_text: bool = False) -> None:
         saver = tf1.train.Saver()
         builder.add_meta_graph_and_variables(session, ["serve"], signatures, saver=saver)
         builder.add_meta_graph(["train", "gpu"], {"only": signatures["train"]}, saver=saver)
-        builder.save(as_text)
+        builder.save()
 
 
 def updates() -> Any:

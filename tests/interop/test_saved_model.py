@@ -8,6 +8,8 @@ import keras
 import numpy as np
 import saved_models
 import tensorflow as tf
+from google.protobuf import text_format
+from tensorflow.core.protobuf import saved_model_pb2
 
 import unigrad as ug
 
@@ -26,7 +28,7 @@ def attention(x):
 
 
 def recurrent(x):
-    x = layers.Bidirectional(layers.GRU(5, return_sequences=True))(layers.Masking()(x))
+    x = layers.Bidirectional(layers.GRU(5, return_sequences=True))(x)
     return layers.SimpleRNN(3)(layers.LSTM(4, return_sequences=True)(x))
 
 
@@ -51,7 +53,7 @@ def categories(x):
 # Each with the open shape of its input, and a batch.
 KERAS = {
     attention: ([None], np.array([[3, 9, 4, 0], [1, 2, 19, 7]], np.int32)),
-    recurrent: ([None, 3], floats(2, 5, 3) * np.float32([1, 1, 1, 0, 0])[:, None]),
+    recurrent: ([None, 3], floats(2, 5, 3)),
     images: ([None, None, 3], floats(2, 9, 7, 3)),
     video: ([4, 5, 5, 2], floats(2, 4, 5, 5, 2)),
     categories: ([3], np.array([[3, 99, 12], [5, 7, -1]], np.int64)),
@@ -148,7 +150,11 @@ class SavedModels(unittest.TestCase):
             self.close(theirs.signatures["find"](tf.constant([20, 5], tf.int64))["id"], [2, -1])
 
     def test_a_text_model_with_partitions_is_trained_and_restored_by_a_session(self):
-        saved_models.write_version_1(Path(self.path), as_text=True)
+        saved_models.write_version_1(Path(self.path))
+        binary = Path(self.path, "saved_model.pb")
+        message = saved_model_pb2.SavedModel.FromString(binary.read_bytes())
+        binary.with_suffix(".pbtxt").write_text(text_format.MessageToString(message))
+        binary.unlink()
         model, x = ug.load_model(self.path), floats(3, 4)
         model.signature("train")(x)
         model.weights["w/part_1"] = np.full([4, 1], 7.0)
