@@ -107,6 +107,33 @@ UG_Tensor* UG_LoadTensorWithFlags(UG_Context* ctx, const UG_TensorFile* file, co
   return LoadTensor(__func__, ctx, file, name, flags, status);
 }
 
+UG_Tensor* UG_LoadRows(UG_Context* ctx, const UG_TensorFile* file, const char* name,
+                       const int64_t* rows, int32_t num_rows, uint32_t flags, UG_Status* status) {
+  return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
+    constexpr char kName[] = "UG_LoadRows";
+    UG_ASSIGN_OR_RETURN(const bool widen, ReadWidens(kName, flags));
+    UG_RETURN_IF_ERROR(CheckContext(kName, ctx));
+    UG_RETURN_IF_ERROR(NotNull(kName, {{"file", file}, {"name", name}}));
+    UG_RETURN_IF_ERROR(CheckArray(kName, "rows", rows, num_rows));
+    UG_ASSIGN_OR_RETURN(TensorRef tensor,
+                        file->file->LoadRows(name, DimSpan(rows, num_rows), widen));
+    return GiveConstant(*ctx, std::move(tensor));
+  });
+}
+
+UG_Tensor* UG_LoadTensorSpec(UG_Context* ctx, const UG_TensorFile* file, const char* name,
+                             UG_Status* status) {
+  return GuardNew<UG_Tensor>(status, [&]() -> StatusOr<UG_Tensor*> {
+    constexpr char kName[] = "UG_LoadTensorSpec";
+    UG_RETURN_IF_ERROR(CheckContext(kName, ctx));
+    UG_RETURN_IF_ERROR(NotNull(kName, {{"file", file}, {"name", name}}));
+    UG_ASSIGN_OR_RETURN(const TensorSpec spec, file->file->SpecOf(name));
+    const auto ended = New<Trace>(name, nullptr);
+    ended->open = false;
+    return ctx->Give(Tensor::Traced(spec, ended, 0, nullptr, false));
+  });
+}
+
 int32_t UG_TensorFileNumTensors(const UG_TensorFile* file) {
   return Live(__func__, file) != nullptr ? static_cast<int32_t>(file->file->names().size()) : -1;
 }

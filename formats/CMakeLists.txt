@@ -1,5 +1,8 @@
 find_package(Protobuf REQUIRED)
 find_package(Snappy REQUIRED)
+# Debian's CMake package for libzip fails unless its programs are installed too.
+find_path(LIBZIP_INCLUDE_DIR zip.h REQUIRED)
+find_library(LIBZIP_LIBRARY zip REQUIRED)
 
 # A target of its own, since lint needs the schemas' headers and nothing else.
 add_custom_target(unigrad_schema)
@@ -31,9 +34,11 @@ function(unigrad_add_format name)
   add_dependencies(unigrad_${name} unigrad_schema)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS io/*.cc npy/*.cc safetensors/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS io/*.cc npy/*.cc npz/*.cc safetensors/*.cc)
 add_library(unigrad_files STATIC ${sources})
-target_link_libraries(unigrad_files PUBLIC unigrad_cpu PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(unigrad_files
+  PUBLIC unigrad_cpu PRIVATE nlohmann_json::nlohmann_json ${LIBZIP_LIBRARY})
+target_include_directories(unigrad_files SYSTEM PRIVATE ${LIBZIP_INCLUDE_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS import/*.cc)
 add_library(unigrad_import STATIC ${sources})

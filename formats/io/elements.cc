@@ -1,7 +1,5 @@
 #include "formats/io/elements.h"
 
-#include <algorithm>
-
 #include "backends/cpu/routines/casts.h"
 
 namespace ug::files {
@@ -42,20 +40,6 @@ StatusOr<TensorRef> AsLoaded(TensorRef tensor, bool widen, const std::string& wh
   if (tensor) return tensor;
   return absl::OutOfRangeError(
       Message(what, " has an element that is too large for ", InfoOf(stored).loads_as));
-}
-
-StatusOr<TensorRef> ReadElements(const InputFile& file, uint64_t offset, const std::string& what,
-                                 const TensorSpec& stored, std::endian order, bool widen) {
-  const size_t size = SizeOf(PartOf(stored.dtype));
-  const size_t bytes = stored.shape.size() * SizeOf(stored.dtype);
-  UG_RETURN_IF_ERROR(file.Has(offset, bytes, what));
-  TensorRef tensor = Tensor::New(stored.dtype, stored.shape);
-  std::byte* const data = tensor->mutable_data();
-  UG_RETURN_IF_ERROR(file.Read(offset, bytes, what, data));
-  for (size_t i = 0; order != std::endian::native && i < bytes; i += size) {
-    std::reverse(data + i, data + i + size);
-  }
-  return AsLoaded(std::move(tensor), widen, Message(file.path(), ": ", what));
 }
 
 }  // namespace ug::files

@@ -30,10 +30,6 @@ TensorRef Widened(TensorRef tensor);
 // is as from Widened. `what` goes in front of an error.
 StatusOr<TensorRef> AsLoaded(TensorRef tensor, bool widen, const std::string& what);
 
-// Reads a tensor whose shape is within the limits, and with `widen` gives it as Widened does.
-StatusOr<TensorRef> ReadElements(const InputFile& file, uint64_t offset, const std::string& what,
-                                 const TensorSpec& stored, std::endian order, bool widen);
-
 inline std::string_view BytesOf(const Tensor& tensor) {
   return {tensor.data<char>(), tensor.bytes()};
 }

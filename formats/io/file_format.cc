@@ -27,6 +27,7 @@ constexpr Mark kMarks[] = {
     {kTensorFlowLite, {"\0\0TFL3", 6}, "a TensorFlow Lite model", 2},
     {kHdf5, "\x89HDF", "an HDF5 file"},
     {kZip, "PK\x03\x04", "a zip archive, such as a .npz file or a PyTorch or Keras checkpoint"},
+    {kZip, "PK\x05\x06"},
     {kGzip, "\x1f\x8b\x08", "compressed with gzip"},
     {kLfsPointer, "version https://git-lfs",
      "a Git LFS pointer to a file that has not been fetched"},

@@ -32,6 +32,14 @@ StatusOr<InputFile> InputFile::Open(std::string path) {
   return file;
 }
 
+InputFile InputFile::InMemory(std::string place, std::string bytes) {
+  InputFile file;
+  file.path_ = std::move(place);
+  file.size_ = bytes.size();
+  file.drained_ = std::move(bytes);
+  return file;
+}
+
 Status InputFile::Drain() {
   char chunk[16384];
   for (ssize_t count = 0; (count = read(descriptor_.get(), chunk, sizeof chunk)) != 0;) {

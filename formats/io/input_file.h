@@ -17,6 +17,8 @@ class InputFile {
  public:
   // A regular file, or a pipe, which is read to its end at once.
   static StatusOr<InputFile> Open(std::string path);
+  // Bytes that stand for a file. `place` goes in front of an error.
+  static InputFile InMemory(std::string place, std::string bytes);
 
   const std::string& path() const { return path_; }
   uint64_t size() const { return size_; }

@@ -6,6 +6,8 @@
 #include "formats/io/file_format.h"
 #include "formats/io/input_file.h"
 #include "formats/io/system_error.h"
+#include "formats/npy/npy.h"
+#include "formats/npz/npz.h"
 #include "formats/onnx/import/onnx_file.h"
 #include "formats/safetensors/safetensors.h"
 #include "formats/saved_model/checkpoint.h"
@@ -35,6 +37,11 @@ StatusOr<std::unique_ptr<files::TensorFile>> OpenTensorFile(const std::string& p
   if (const std::optional<std::string> prefix = saved_model::Checkpoint::FindPrefix(path))
     return saved_model::Checkpoint::Open(*prefix);
   UG_ASSIGN_OR_RETURN(files::InputFile file, files::InputFile::Open(path));
+  UG_ASSIGN_OR_RETURN(const std::string start,
+                      file.ReadText(0, std::min<uint64_t>(file.size(), 16), "the start"));
+  const files::FileFormat format = files::FormatOf(start);
+  if (format == files::FileFormat::kNpy) return files::OpenNpy(std::move(file));
+  if (format == files::FileFormat::kZip) return files::OpenNpz(std::move(file));
   return files::OpenSafetensors(std::move(file));
 }
 

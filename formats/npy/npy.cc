@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 #include <optional>
 
 #include "absl/strings/ascii.h"
-#include "backends/cpu/routines/copy.h"
 #include "formats/io/atomic_write.h"
 #include "formats/io/elements.h"
 
@@ -130,6 +130,8 @@ class HeaderParser {
   Description found_;
 };
 
+size_t LengthBytes(int major) { return major == 1 ? 2 : 4; }
+
 // Sets `end` to where the elements start.
 StatusOr<std::string> ReadHeader(const InputFile& file, size_t& end) {
   const StatusOr<std::string> magic = file.ReadText(0, kMagic.size(), "the magic string");
@@ -141,7 +143,7 @@ StatusOr<std::string> ReadHeader(const InputFile& file, size_t& end) {
                                             " of the .npy format; 1 to 3 are known"));
   }
   uint32_t length = 0;
-  const size_t length_bytes = major == 1 ? 2 : 4;
+  const size_t length_bytes = LengthBytes(major);
   UG_RETURN_IF_ERROR(file.Read(kVersionEnd, length_bytes, "the header's length", &length));
   if (length > kLongestHeader) {
     return file.Corrupt("byte ", kVersionEnd, " claims a header of ", length, " bytes");
@@ -150,15 +152,23 @@ StatusOr<std::string> ReadHeader(const InputFile& file, size_t& end) {
   return file.ReadText(kVersionEnd + length_bytes, length, "the header");
 }
 
-TensorRef FromColumnMajor(const Tensor& stored) {
-  Dims strides = StridesOf(Dims(stored.dims().rbegin(), stored.dims().rend()));
-  std::reverse(strides.begin(), strides.end());
-  TensorRef tensor = Tensor::New(stored.dtype(), stored.shape());
-  ThreadPool this_thread(1);
-  cpu::StridedCopy(this_thread, SizeOf(stored.dtype()), stored.dims(), tensor->mutable_data(),
-                   StridesOf(stored.dims()), stored.data(), strides);
-  return tensor;
-}
+class NpyFile final : public TensorFile {
+ public:
+  NpyFile(InputFile file, StoredArray array)
+      : TensorFile(file.path()), file_(std::move(file)), array_(std::move(array)) {
+    array_.file = &file_;
+    Add("arr_0");
+  }
+
+ private:
+  StatusOr<TensorRef> Read(size_t /*index*/, bool widen) const override {
+    return array_.Read(widen);
+  }
+  StatusOr<std::optional<StoredArray>> Locate(size_t /*index*/) const override { return array_; }
+
+  const InputFile file_;
+  StoredArray array_;
+};
 
 }  // namespace
 
@@ -182,8 +192,16 @@ Status SaveNpy(const std::string& path, const Tensor& tensor) {
   return WriteAtomically(path, {kMagic, {version_and_length, 4}, header, BytesOf(tensor)});
 }
 
-StatusOr<TensorRef> LoadNpy(const std::string& path, bool widen) {
-  UG_ASSIGN_OR_RETURN(const InputFile file, InputFile::Open(path));
+uint64_t NpyHeaderBytes(std::string_view start) {
+  if (start.size() < kVersionEnd) return kVersionEnd;
+  const size_t length_end = kVersionEnd + LengthBytes(start[kMagic.size()]);
+  if (start.size() < length_end) return length_end;
+  uint32_t length = 0;
+  std::memcpy(&length, start.data() + kVersionEnd, length_end - kVersionEnd);
+  return length_end + (length > kLongestHeader ? 0 : length);
+}
+
+StatusOr<StoredArray> ParseNpy(const InputFile& file, uint64_t size) {
   size_t offset = 0;
   UG_ASSIGN_OR_RETURN(const std::string header, ReadHeader(file, offset));
   UG_ASSIGN_OR_RETURN(const Description array,
@@ -195,13 +213,29 @@ StatusOr<TensorRef> LoadNpy(const std::string& path, bool widen) {
   const std::string_view descr = *array.descr;
   const DType dtype = FindDType(Spell, descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0));
   if (dtype == DType::kInvalid) return RefuseDType(file, what, Spell, descr);
-  if (const uint64_t end = offset + shape.size() * SizeOf(dtype); end < file.size()) {
-    return file.Corrupt(what, " ends at byte ", end, ", but the file has ", file.size(), " bytes");
+  const uint64_t bytes = shape.size() * SizeOf(dtype);
+  if (offset + bytes < size) {
+    return file.Corrupt(what, " ends at byte ", offset + bytes, ", but the file has ", size,
+                        " bytes");
+  }
+  if (offset + bytes > size) {
+    return file.Corrupt("is cut off at byte ", size, ": ", what, " takes ", bytes,
+                        " bytes from byte ", offset);
   }
   const std::endian order = descr.starts_with('>') ? std::endian::big : std::endian::little;
-  UG_ASSIGN_OR_RETURN(TensorRef tensor,
-                      ReadElements(file, offset, what, {dtype, shape}, order, widen));
-  return *array.fortran_order && shape.size() > 1 ? FromColumnMajor(*tensor) : tensor;
+  const bool column_major = *array.fortran_order && shape.rank() > 1;
+  return StoredArray{&file, offset, what, {dtype, shape}, order, column_major};
+}
+
+StatusOr<TensorRef> LoadNpy(const std::string& path, bool widen) {
+  UG_ASSIGN_OR_RETURN(const InputFile file, InputFile::Open(path));
+  UG_ASSIGN_OR_RETURN(const StoredArray array, ParseNpy(file, file.size()));
+  return array.Read(widen);
+}
+
+StatusOr<std::unique_ptr<TensorFile>> OpenNpy(InputFile input) {
+  UG_ASSIGN_OR_RETURN(StoredArray array, ParseNpy(input, input.size()));
+  return std::make_unique<NpyFile>(std::move(input), std::move(array));
 }
 
 }  // namespace ug::files

@@ -43,7 +43,7 @@ StatusOr<std::string> ReadHeader(const InputFile& file) {
   char first = 0;
   if (!file.Read(kLengthBytes, 1, "the header", &first).ok() ||
       (first != '{' && !absl::ascii_isspace(first))) {
-    return file.WrongFormat("a whole safetensors file");
+    return file.WrongFormat("a whole safetensors, .npy or .npz file");
   }
   UG_RETURN_IF_ERROR(file.Read(0, kLengthBytes, "the header's length", &length));
   if (length > kMaxHeaderBytes) {
@@ -67,6 +67,7 @@ class SafetensorsFile final : public TensorFile {
 
  private:
   StatusOr<TensorRef> Read(size_t index, bool widen) const override;
+  StatusOr<std::optional<StoredArray>> Locate(size_t index) const override;
   Status CheckSize(const StoredTensor& tensor) const;
 
   const InputFile file_;
@@ -161,12 +162,16 @@ Status SafetensorsFile::CheckLayout() const {
   return data_start_ + covered == file_.size() ? OkStatus() : gap();
 }
 
-StatusOr<TensorRef> SafetensorsFile::Read(size_t index, bool widen) const {
+StatusOr<std::optional<StoredArray>> SafetensorsFile::Locate(size_t index) const {
   const StoredTensor& tensor = tensors_[index];
   const DType dtype = FindDType(Spell, tensor.type);
   if (dtype == DType::kInvalid) return RefuseDType(file_, Describe(tensor), Spell, tensor.type);
-  return ReadElements(file_, data_start_ + tensor.begin, Describe(tensor), {dtype, tensor.dims},
-                      std::endian::little, widen);
+  return StoredArray{&file_, data_start_ + tensor.begin, Describe(tensor), {dtype, tensor.dims}};
+}
+
+StatusOr<TensorRef> SafetensorsFile::Read(size_t index, bool widen) const {
+  UG_ASSIGN_OR_RETURN(const std::optional<StoredArray> array, Locate(index));
+  return array->Read(widen);
 }
 
 }  // namespace ug::files

@@ -1,4 +1,4 @@
-// Tensors in .npy and safetensors files: what loads, what is refused, and what a failed save
+// Tensors in .npy, .npz and safetensors files: what loads, what is refused, and what a failed save
 // leaves.
 
 #include <fcntl.h>
@@ -15,6 +15,7 @@
 
 #include "tests/support/fixture.h"
 #include "tests/support/folder.h"
+#include "tests/support/zip.h"
 
 namespace {
 bool dies_at_flush = false;
@@ -264,7 +265,93 @@ TEST_F(Files, ABadSafetensorsFileIsRefusedWithThePlace) {
   }
 }
 
+// numpy.savez wrote one, and savez_compressed the other, with zip64 records for every size.
+TEST_F(Files, TheNpzFilesOfNumPyLoad) {
+  for (const char* name : {"savez.npz", "savez_compressed.npz"}) {
+    const File file = Open(FixturePath(name));
+    ASSERT_EQ(UG_TensorFileNumTensors(file.get()), 5) << UG_GetMessage(status);
+    const auto load = [&](const char* key) { return UG_LoadTensor(ctx, file.get(), key, status); };
+    EXPECT_TRUE(Near(load("arr_0"), F64({}, {0.1})));
+    EXPECT_TRUE(Near(load("layer/é:0"), F32({2, 3}, {0, 1, 2, 3, 4, 5})));
+    EXPECT_TRUE(Near(load("fortran"), I32({2, 3}, {0, 1, 2, 3, 4, 5})));
+    EXPECT_TRUE(Near(load("empty"), F32({0, 2}, {})));
+    EXPECT_EQ(load("words"), nullptr);
+    EXPECT_TRUE(Failed(UG_UNIMPLEMENTED, "in 'words.npy': the array of shape [2] has elements"));
+  }
+  EXPECT_EQ(UG_TensorFileNumTensors(OpenBytes(Zip({})).get()), 0);
+}
+
+TEST_F(Files, ABadNpzFileIsRefusedWithThePlace) {
+  const std::string array = Npy(Header("|u1", "(4,)"), "wxyz");
+  const std::string huge = Npy(Header("|u1", "(4000000000,)"), "");
+  const auto huge_size = static_cast<uint32_t>(huge.size() + 4000000000);
+  const auto changed = [](std::string bytes, const char* mark, size_t offset, char byte) {
+    bytes[bytes.find(mark) + offset] = byte;
+    return bytes;
+  };
+  const std::string good = Zip({{"a.npy", array}});
+  const BadFile rows[] = {
+      {Zip({{"archive/data.pkl", "x"}}), "holds 'archive/data.pkl' and no", UG_INVALID_ARGUMENT},
+      {Zip({{"a.npy", array}, {"a.npy", array}}), "has two arrays called 'a.npy'"},
+      {changed(good, "wxyz", 1, '!'), "'a.npy' is corrupt, as shows after 72 of its 72 bytes (CRC"},
+      {changed(good, "PK\1\2", 3, 9), "the zip directory at its end is corrupt"},
+      {changed(good, "PK\1\2", 45, 1), "'a.npy' cannot be opened"},
+      {changed(good, "PK\1\2", 8, 1), "'a.npy' is encrypted", UG_UNIMPLEMENTED},
+      {changed(good, "PK\1\2", 10, 14), "another method than deflate", UG_UNIMPLEMENTED},
+      {Zip({{"a.npy", huge, false, huge_size}}), "'a.npy' claims to be 40000000"},
+      {Zip({{"a.npy", huge, true, huge_size}}), "'a.npy' claims to be 40000000"},
+      {Zip({{"a.npy", huge, true}}), "in 'a.npy': is cut off at byte"},
+      {Zip({{"a.npy", array.substr(0, 70), true, 72}}), "after 70 of its 72 bytes"},
+      {Zip({{"a.npy", array + "more", true, 72}}), "after 72 of its 72 bytes"},
+      {Zip({{"a.npy", array + "more", true}}), "but the file has 76 bytes"},
+      {Zip({{"a.npy", "1,2,3"}}), "in 'a.npy': is not a whole .npy file"},
+  };
+  const int64_t first = 0;
+  for (const BadFile& row : rows) {
+    EXPECT_EQ(UG_LoadTensor(ctx, OpenBytes(row.bytes).get(), "a", status), nullptr);
+    EXPECT_TRUE(Failed(row.code, row.message));
+    EXPECT_EQ(UG_LoadRows(ctx, OpenBytes(row.bytes).get(), "a", &first, 1, 0, status), nullptr);
+    EXPECT_TRUE(Failed(row.code, row.message));
+  }
+}
+
+TEST_F(Files, RowsLoadAlikeFromEveryFormatAndOrder) {
+  const std::string elements = Bytes<int16_t>({0, 1, 2, 3, 4, 5});
+  const std::string plain = Npy(Header("<i2", "(3, 2)"), elements);
+  for (const std::string& bytes :
+       {plain, Npy(Header(">i2", "(3, 2)", true), "\0\0\0\2\0\4\0\1\0\3\0\5"s),
+        Zip({{"arr_0.npy", plain}}), Zip({{"arr_0.npy", plain, true}}),
+        Safetensors("{" + Entry("arr_0", "I16", "[3,2]", "[0,12]") + "}", elements)}) {
+    const File file = OpenBytes(bytes);
+    const UG_Tensor* spec = UG_LoadTensorSpec(ctx, file.get(), "arr_0", status);
+    EXPECT_EQ(UG_TensorType(spec), UG_INT16);
+    EXPECT_EQ(UG_TensorDim(spec, 0), 3);
+    const auto load = [&](const Sizes& rows, uint32_t flags = 0) {
+      return UG_LoadRows(ctx, file.get(), "arr_0", rows.data(), std::ssize(rows), flags, status);
+    };
+    EXPECT_TRUE(Near(load({2, 0, 2}), I32({3, 2}, {4, 5, 0, 1, 4, 5})));
+    EXPECT_TRUE(Holds(load({}), {0, 2}, {}));
+    EXPECT_EQ(UG_TensorType(load({1}, UG_LOAD_AS_STORED)), UG_INT16);
+    EXPECT_EQ(load({0, 3}), nullptr);
+    EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "'arr_0' is int16[3,2], with no row 3"));
+  }
+}
+
+TEST_F(Files, RowsLoadFromAnArrayThatIsLargerThanMemory) {
+  constexpr int64_t kRows = int64_t{1} << 36;
+  for (const bool fortran : {false, true}) {
+    // All but its start is a hole in the file.
+    const std::string header = Npy(Header("|u1", "(68719476736, 2)", fortran), "");
+    const std::string path = folder.Write("large", header + "\1\2\3\4");
+    std::filesystem::resize_file(path, header.size() + 2 * kRows);
+    const int64_t rows[] = {1, kRows - 1, 0};
+    EXPECT_TRUE(Holds(UG_LoadRows(ctx, Open(path).get(), "arr_0", rows, 3, 0, status), {3, 2},
+                      fortran ? Values{2, 0, 0, 0, 1, 0} : Values{3, 4, 0, 0, 1, 2}));
+  }
+}
+
 TEST_F(Files, AFileThatIsCutOffAnywhereIsRefused) {
+  folder.Write("npz", Zip({{"a.npy", Npy(Header("|u1", "(2,)"), "ab"), true}}));
   SaveNpy("npy", F32({2}, {1, 2}));
   SaveOneOfEachKind("safetensors");
   for (const std::string& name : folder.Names()) {

@@ -5,6 +5,7 @@
 
 #include "tests/fuzz/targets.h"
 #include "tests/support/folder.h"
+#include "tests/support/zip.h"
 #include "unigrad/unigrad.h"
 
 namespace ug::fuzz {
@@ -50,14 +51,17 @@ std::string CheckNpy(const std::string& input) {
   return trial.complaint();
 }
 
-std::string CheckSafetensors(const std::string& input) {
+std::string CheckTensorFiles(const Texts& files) {
   Trial trial;
-  for (const std::string& bytes : {input, MendSafetensors(input)}) {
+  for (const std::string& bytes : files) {
     UG_TensorFile* file = UG_OpenTensorFile(Written(bytes).c_str(), trial.status());
     trial.Succeeded();
     for (int i = 0; i < UG_TensorFileNumTensors(file); ++i) {
       const char* name = UG_TensorFileTensorName(file, i);
       ReadEveryElement(UG_LoadTensor(trial.ctx(), file, name, trial.status()), trial);
+      const UG_Tensor* spec = UG_LoadTensorSpec(trial.ctx(), file, name, trial.status());
+      const int64_t rows[] = {UG_TensorDim(spec, 0) - 1, 0};
+      ReadEveryElement(UG_LoadRows(trial.ctx(), file, name, rows, 2, 0, trial.status()), trial);
     }
     for (int i = 0; i < UG_TensorFileNumKeys(file); ++i) {
       if (UG_TensorFileValue(file, UG_TensorFileKey(file, i)) != nullptr) continue;
@@ -66,6 +70,16 @@ std::string CheckSafetensors(const std::string& input) {
     UG_DeleteTensorFile(file);
   }
   return trial.complaint();
+}
+
+std::string CheckSafetensors(const std::string& input) {
+  return CheckTensorFiles({input, MendSafetensors(input)});
+}
+
+// The input is an archive, and also a member of one, where it has the right checksum.
+std::string CheckNpz(const std::string& input) {
+  const std::string array = MendNpy(input);
+  return CheckTensorFiles({input, test::Zip({{"a.npy", array}, {"b.npy", array, true}})});
 }
 
 std::string Elements(size_t bytes) {
@@ -93,6 +107,15 @@ Texts NpySeeds() {
   return seeds;
 }
 
+Texts NpzSeeds() {
+  Texts seeds = {TestFile("fixtures/savez.npz"), TestFile("fixtures/savez_compressed.npz")};
+  for (const std::string& array : NpySeeds()) {
+    seeds.push_back(seeds.size() % 3 == 0 ? array
+                                          : test::Zip({{"a.npy", array}, {"b.npy", array, true}}));
+  }
+  return seeds;
+}
+
 Texts SafetensorsSeeds() {
   Texts seeds = {TestFile("fixtures/v1.safetensors")};
   const std::pair<std::string, int> types[] = {{"F64", 8},  {"F32", 4}, {"F16", 2}, {"BF16", 2},
@@ -113,6 +136,7 @@ Texts SafetensorsSeeds() {
 }  // namespace
 
 const Target kNpy{"npy", CheckNpy, NpySeeds};
+const Target kNpz{"npz", CheckNpz, NpzSeeds};
 const Target kSafetensors{"safetensors", CheckSafetensors, SafetensorsSeeds};
 
 }  // namespace ug::fuzz

@@ -24,11 +24,12 @@ extern const Target kCheckpoint;
 extern const Target kEinsum;
 extern const Target kGraph;
 extern const Target kNpy;
+extern const Target kNpz;
 extern const Target kOps;
 extern const Target kSafetensors;
 extern const Target kSavedModel;
-inline const Target* const kTargets[] = {&kEinsum,      &kGraph,      &kNpy,       &kOps,
-                                         &kSafetensors, &kSavedModel, &kCheckpoint};
+inline const Target* const kTargets[] = {&kEinsum, &kGraph,       &kNpy,        &kNpz,
+                                         &kOps,    &kSafetensors, &kSavedModel, &kCheckpoint};
 
 // A status and an eager scope for one input, with little time and memory. The memory limit holds
 // for the whole process while the trial lives.

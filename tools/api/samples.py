@@ -136,6 +136,7 @@ BY_FUNCTION: dict[str, dict[str, Sample]] = {
     "[GS]etModelWeight": {"name": '"w"'},
     "RunModel|ModelFunction": {"feed_names": ['"x"'], "fetch_names": ['"y"']},
     "LoadNpy.*": {"path": "w.NpyPath()"},
+    "LoadRows": {"rows": [1, 0]},
     "OpenTensorFile": {"path": "w.TensorsPath()"},
     "LoadPlugin": {"path": "w.PluginPath()"},
     "RegisterTracer": {"name": "World::UnusedName()"},

@@ -80,7 +80,7 @@ def main() -> None:
     np.testing.assert_allclose(ug.import_graph(graph)(X), expected, 1e-4, 1e-4)
     if len(MODULES) == 1:
         maps = Path("/proc/self/maps").read_text()
-        assert not any(f"/lib{name}" in maps for name in ("absl", "protobuf", "sleef"))
+        assert not any(f"/lib{name}" in maps for name in ("absl", "protobuf", "sleef", "zip"))
         if importlib.util.find_spec("xla_plugins"):
             check_mlir()
     if "tensorflow" in MODULES:

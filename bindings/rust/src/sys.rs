@@ -79,6 +79,8 @@ unsafe extern "C" { pub fn UG_OpenTensorFile(r#path: *const c_char, r#status: *m
 unsafe extern "C" { pub fn UG_DeleteTensorFile(r#file: *mut UG_TensorFile); }
 unsafe extern "C" { pub fn UG_LoadTensor(r#ctx: *mut UG_Context, r#file: *const UG_TensorFile, r#name: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LoadTensorWithFlags(r#ctx: *mut UG_Context, r#file: *const UG_TensorFile, r#name: *const c_char, r#flags: u32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_LoadRows(r#ctx: *mut UG_Context, r#file: *const UG_TensorFile, r#name: *const c_char, r#rows: *const i64, r#num_rows: i32, r#flags: u32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_LoadTensorSpec(r#ctx: *mut UG_Context, r#file: *const UG_TensorFile, r#name: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TensorFileNumTensors(r#file: *const UG_TensorFile) -> i32; }
 unsafe extern "C" { pub fn UG_TensorFileTensorName(r#file: *const UG_TensorFile, r#index: i32) -> *const c_char; }
 unsafe extern "C" { pub fn UG_TensorFileNumKeys(r#file: *const UG_TensorFile) -> i32; }

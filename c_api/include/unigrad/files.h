@@ -1,4 +1,4 @@
-/* Tensors in files: many by name as safetensors, or one as NumPy's .npy.
+/* Tensors in files: many by name as safetensors or NumPy's .npz, or one as .npy.
  *
  * A save is atomic and durable: whatever interrupts it, `path` holds either all of the old file or
  * all of the new one. It follows symbolic links, and keeps the permissions, ACL and extended
@@ -39,9 +39,10 @@ UG_Code UG_SaveTensors(const char* path, const char* const* names, UG_Tensor* co
                        int32_t num_tensors, const char* const* keys, const char* const* values,
                        int32_t num_keys, UG_Status* status);
 
-/* An open safetensors file. Opening reads and checks its header, and a tensor is read when it is
- * asked for; a later save to the same path does not disturb it. The caller deletes it, which closes
- * the file. Any number of threads may use one. */
+/* An open safetensors or .npz file, or a .npy file, whose one tensor is "arr_0". Opening reads and
+ * checks its header, and a tensor is read when it is asked for; a later save to the same path does
+ * not disturb it. The caller deletes it, which closes the file. Any number of threads may use
+ * one. */
 typedef struct UG_TensorFile UG_TensorFile;
 UG_TensorFile* UG_OpenTensorFile(const char* path, UG_Status* status);
 void UG_DeleteTensorFile(UG_TensorFile* file);
@@ -53,6 +54,17 @@ UG_Tensor* UG_LoadTensor(UG_Context* ctx, const UG_TensorFile* file, const char*
 /* The same with 0 or UG_LOAD_AS_STORED. */
 UG_Tensor* UG_LoadTensorWithFlags(UG_Context* ctx, const UG_TensorFile* file, const char* name,
                                   uint32_t flags, UG_Status* status);
+
+/* The same for some rows of the tensor, which are indices of its first axis, in any order. Only
+ * those are read, so the tensor may be larger than memory. But `file` reads a compressed one whole,
+ * and keeps it. */
+UG_Tensor* UG_LoadRows(UG_Context* ctx, const UG_TensorFile* file, const char* name,
+                       const int64_t* rows, int32_t num_rows, uint32_t flags, UG_Status* status);
+
+/* A tensor with no elements that has the stored dtype and shape, for UG_TensorType, UG_TensorRank
+ * and UG_TensorDims. The context's scope owns it, or else the caller. */
+UG_Tensor* UG_LoadTensorSpec(UG_Context* ctx, const UG_TensorFile* file, const char* name,
+                             UG_Status* status);
 
 /* The names of the tensors and the keys of the metadata, in the order of the header, and the value
  * of a key. The file owns the strings. An unknown key gives NULL. */
