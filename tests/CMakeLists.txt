@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # What the tests, the benchmarks and the conformance runner share.
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cc)
@@ -31,7 +32,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cc)
 add_library(unigrad_test_support STATIC ${sources})
-target_link_libraries(unigrad_test_support PUBLIC unigrad_harness GTest::gtest)
+target_link_libraries(unigrad_test_support PUBLIC unigrad_harness GTest::gtest PRIVATE ZLIB::ZLIB)
 unigrad_precompile(unigrad_test_support <gtest/gtest.h>)
 if(UNIGRAD_INSTRUMENTED)
   set_property(TARGET unigrad_test_support PROPERTY PRECOMPILE_HEADERS <tests/support/fixture.h>)
@@ -84,7 +85,7 @@ foreach(folder c_api core/transforms core/checker core/graph core/tensor core/tr
   unigrad_add_test(${name}_test SOURCES ${folder}/*.cc LIBRARIES unigrad_test_support)
 endforeach()
 target_link_libraries(eager_test PRIVATE nlohmann_json::nlohmann_json)
-set_source_files_properties(tools/command_test.cc PROPERTIES
+set_source_files_properties(tools/command_test.cc tools/tune_test.cc PROPERTIES
   COMPILE_DEFINITIONS UNIGRAD_COMMAND="$<TARGET_FILE:unigrad_command>")
 add_dependencies(tools_test unigrad_command)
 add_subdirectory(c_api)
@@ -112,7 +113,6 @@ if(NOT UNIGRAD_INSTRUMENTED)
   add_subdirectory(packaging)
 endif()
 
-find_package(ZLIB REQUIRED)
 unigrad_add_test(mnist_test SOURCES examples/mnist_test.cc LIBRARIES unigrad_test_support ZLIB::ZLIB)
 set_source_files_properties(examples/mnist_test.cc PROPERTIES
   COMPILE_DEFINITIONS UNIGRAD_MNIST="$<TARGET_FILE:mnist>")
@@ -124,9 +124,9 @@ endif()
 
 if(TARGET unigrad_mpi)
   add_subdirectory(extensions/mpi)
-  set_property(SOURCE examples/mnist_test.cc APPEND PROPERTY
+  set_property(SOURCE examples/mnist_test.cc tools/tune_test.cc APPEND PROPERTY
     COMPILE_DEFINITIONS UNIGRAD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
-  set_property(TEST mnist_test APPEND PROPERTY ENVIRONMENT ${mpi_environment})
+  set_property(TEST mnist_test tools_test APPEND PROPERTY ENVIRONMENT ${mpi_environment})
 endif()
 
 if(NOT UNIGRAD_INSTRUMENTED)

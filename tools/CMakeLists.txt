@@ -1,9 +1,9 @@
 option(UNIGRAD_BUILD_COMMAND "Build the command, which needs CLI11" ON)
 if(UNIGRAD_BUILD_COMMAND OR UNIGRAD_BUILD_TESTS)
   find_package(CLI11 REQUIRED)
-  file(GLOB sources CONFIGURE_DEPENDS command/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS command/*.cc)
   add_executable(unigrad_command ${sources})
-  target_link_libraries(unigrad_command PRIVATE unigrad CLI11::CLI11)
+  target_link_libraries(unigrad_command PRIVATE unigrad CLI11::CLI11 ${CMAKE_DL_LIBS})
   target_include_directories(unigrad_command PRIVATE ${PROJECT_SOURCE_DIR})
   # CLI11 is slow to optimise, and runs once.
   set_source_files_properties(command/options.cc PROPERTIES COMPILE_OPTIONS -O0)

@@ -33,6 +33,9 @@ target_link_options(unigrad_mpi PRIVATE
   LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:--no-undefined)
 
 add_dependencies(installable unigrad_mpi)
+if(TARGET unigrad_command)
+  add_dependencies(unigrad_command unigrad_mpi)  # It loads the library under mpirun.
+endif()
 install(TARGETS unigrad_mpi EXPORT unigrad)
 install(DIRECTORY include/ TYPE INCLUDE)
 configure_file(unigrad-mpi.pc.in unigrad-mpi.pc @ONLY)

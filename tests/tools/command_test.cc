@@ -1,8 +1,7 @@
 // Runs the `unigrad` command on small text graphs.
 
-#include "tests/support/fixture.h"
-#include "tests/support/folder.h"
 #include "tests/support/plugins.h"
+#include "tests/tools/command_fixture.h"
 
 namespace ug::test {
 namespace {
@@ -26,39 +25,14 @@ const std::string kGraph =
     Node("stopped", "Mul", {"x", "held"}) + Node("odd", "Unheard", {"y"}) +
     Node("after", "Neg", {"odd"});
 
-class Command : public ApiTest {
+class Command : public CommandTest {
  protected:
   Command() {
     folder.Write("g.pbtxt", kGraph);
     Save("x.npy", F32({2}, {1, 2}));
     Save("seed.npy", F32({2}, {10, 0}));
   }
-
-  void Save(const std::string& name, UG_Tensor* tensor) {
-    UG_SaveNpy(folder.Path(name).c_str(), tensor, status);
-  }
-  UG_Tensor* Load(const std::string& name) {
-    return UG_LoadNpy(ctx, folder.Path(name).c_str(), status);
-  }
-
-  Folder::Outcome Unigrad(const std::string& arguments) const {
-    return folder.Run("'" UNIGRAD_COMMAND "' " + arguments);
-  }
-  // What a run that must succeed in silence prints.
-  std::string Output(const std::string& arguments) const {
-    const Folder::Outcome outcome = Unigrad(arguments);
-    EXPECT_EQ(outcome.code, 0) << arguments;
-    EXPECT_EQ(outcome.err, "") << arguments;
-    return outcome.out;
-  }
-
-  const Folder folder;
 };
-
-testing::AssertionResult Has(const std::string& text, const std::string& part) {
-  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "no '" << part << "' in:\n" << text;
-}
 
 TEST_F(Command, TellsItsUsageAndVersion) {
   EXPECT_TRUE(Has(Output("--help"), "  grad "));
@@ -122,7 +96,7 @@ TEST_F(Command, RefusesWrongModesDevicesAndExports) {
       {"run g.pbtxt --feed x=x.npy --fetch y --mode lazy", 1, "lazy"},
       {"run g.pbtxt --feed x=x.npy --fetch y --device abacus", 1, "abacus"},
       {"export g.pbtxt --feed x=x.npy --fetch after", 1, "Unheard"},
-      {"export g.pbtxt --feed x=x.npy", 2, "export needs either"},
+      {"export g.pbtxt --fetch y --of y --wrt x", 2, "export takes either"},
       {"devices g.pbtxt", 2, "takes no arguments"},
   };
   for (const auto& [arguments, code, part] : rows) {
@@ -171,6 +145,46 @@ TEST_F(Command, RunSavesOrPrintsEachFetch) {
   EXPECT_EQ(Output("run g.pbtxt --feed x:0=x.npy --fetch y=y.npy --fetch hidden --threads 1"),
             "hidden = float32[2] [3, 6]\n");
   EXPECT_TRUE(Holds(Load("y.npy"), {2}, {12, 42}));
+}
+
+TEST_F(Command, RunFetchesTheOutputsByDefaultInTheirOwnDtypes) {
+  folder.Write("half.pbtxt", Node("x", "Placeholder", {}) + Node("minus", "Neg", {"x"}) + R"(
+      node { name: 'w' op: 'Const' attr { key: 'value' value { tensor {
+        dtype: DT_HALF tensor_shape { dim { size: 1 } } half_val: 15360 } } } }
+      node { name: 'same' op: 'Identity' input: 'w' })");
+  EXPECT_EQ(Output("run half.pbtxt --feed x.npy"),
+            "minus = float32[2] [-1, -2]\nsame = float16[1] [1]\n");
+}
+
+TEST_F(Command, FeedsComeFromNpzFiles) {
+  SaveNpz("one.npz", {{"any", "x.npy"}});
+  SaveNpz("named.npz", {{"other:0", "seed.npy"}, {"x", "x.npy"}});
+  SaveNpz("all.npz", {{"x", "x.npy"}, {"square", "seed.npy"}});
+  const std::pair<std::string, std::string> rows[] = {{"x=one.npz", "[12, 42]"},
+                                                      {"x=named.npz", "[12, 42]"},
+                                                      {"x=named.npz:other:0", "[930, 0]"},
+                                                      {"all.npz", "[13, 6]"}};
+  for (const auto& [feed, y] : rows) {
+    EXPECT_EQ(Output("run g.pbtxt --fetch y --feed " + feed), "y = float32[2] " + y + "\n");
+  }
+  EXPECT_EQ(Output("grad g.pbtxt --feed x=named.npz --of y --seed all.npz:square --wrt x"),
+            "x = float32[2] [210, 0]\n");
+}
+
+TEST_F(Command, AnArrayNamedLikeTheResultIsNotFedInItsPlace) {
+  SaveNpz("data.npz", {{"x", "x.npy"}, {"y", "seed.npy"}});
+  const Folder::Outcome outcome = Unigrad("run g.pbtxt --feed data.npz --fetch y");
+  EXPECT_EQ(outcome.out, "y = float32[2] [12, 42]\n");
+  EXPECT_TRUE(Has(outcome.err, "warning: data.npz also has 'y'"));
+}
+
+TEST_F(Command, InspectListsTheTensorsOfAFile) {
+  EXPECT_TRUE(Has(Output("inspect '" + FixturePath("savez.npz") + "'"),
+                  "  empty       float32[0,2]\n  arr_0       float64[]\nunsupported:\n  words "));
+  const char* const word = "word";
+  UG_Tensor* const tensor = I64({1}, {7});
+  UG_SaveTensors(folder.Path("saved").c_str(), &word, &tensor, 1, &word, &word, 1, status);
+  EXPECT_EQ(Output("inspect saved"), "tensors:\n  word  int64[1]\nmetadata:\n  word  word\n");
 }
 
 TEST_F(Command, OptionsComeInAnyOrderAndSpelling) {
@@ -243,6 +257,8 @@ TEST_F(Command, ErrorsGoToStderrWithANonZeroExit) {
   Save("doubles.npy", F64({2}, {1, 2}));
   Save("matrix.npy", F32({1, 2}, {1, 2}));
   Save("three.npy", F32({3}, {1, 2, 3}));
+  SaveNpz("ab.npz", {{"a", "x.npy"}, {"b", "x.npy"}});
+  folder.Write("cut.npz", folder.Read("ab.npz").substr(0, 100));
   const struct {
     const char* arguments;
     int code;
@@ -250,9 +266,16 @@ TEST_F(Command, ErrorsGoToStderrWithANonZeroExit) {
   } rows[] = {
       {"", 2, "a command is needed"},
       {"rnu g.pbtxt", 2, "there is no command 'rnu'"},
-      {"inspect", 2, "GRAPH is required"},
-      {"inspect g.pbtxt x.npy", 2, "'x.npy' follows the GRAPH"},
-      {"run g.pbtxt", 2, "run needs a --fetch"},
+      {"inspect", 2, "MODEL is required"},
+      {"inspect g.pbtxt x.npy", 2, "'x.npy' follows the MODEL"},
+      {"run g.pbtxt --feed x=x.npy", 1, "Unheard (node 'odd'"},
+      {"run g.pbtxt --signature other", 1, "it has 'serving_default'; choose one with --signature"},
+      {"run g.pbtxt --tags serve,gpu", 1, "only a SavedModel has tags"},
+      {"run g.pbtxt --fetch y --feed x=ab.npz", 1,
+       "ab.npz has no array called 'x'; it has 'a', 'b'"},
+      {"run g.pbtxt --fetch y --feed x=ab.npz:c", 1, "ab.npz: has no tensor 'c'"},
+      {"run g.pbtxt --fetch y --feed ab.npz", 1, "no array of ab.npz is named like an input"},
+      {"inspect cut.npz", 1, "cut.npz: is cut off"},
       {"run g.pbtxt --fetch", 2, "--fetch: 1 required"},
       {"run g.pbtxt --fetch y --wrt x", 2, "run has no option --wrt"},
       {"run g.pbtxt --fetch y --feed x", 2, "--feed takes NAME=FILE.npy, not 'x'"},

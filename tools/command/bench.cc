@@ -58,7 +58,7 @@ void PrintPlan(UG_Context* ctx, const Computation& computation, UG_Status* statu
 
 }  // namespace
 
-void Bench(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status) {
+void Bench(UG_Context* ctx, const ModelGraph& graph, const Options& options, UG_Status* status) {
   Computation computation = Prepare(ctx, graph, options, status);
   // The arguments go to the device first, so that no call is timed with their copies.
   const bool on_first_device = options.device.empty() && options.mode == "mlir";

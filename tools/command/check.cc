@@ -8,8 +8,9 @@
 namespace ug::command {
 namespace {
 
-UG_Tensor* FindFloats(const GraphFile& graph, const std::string& name, UG_Status* status) {
-  UG_Tensor* const tensor = graph.Find(name, status);
+UG_Tensor* FindFloats(const ModelGraph& graph, const std::string& name, ModelGraph::Side side,
+                      UG_Status* status) {
+  UG_Tensor* const tensor = graph.Find(name, side, status);
   const UG_DataType dtype = UG_TensorType(tensor);
   if (UG_DataTypeIsFloat(dtype) == 0 && UG_DataTypeIsComplex(dtype) == 0) {
     Fail(status, "'" + name + "' is " + SpecOf(tensor) + ", and only floats can be checked");
@@ -18,9 +19,9 @@ UG_Tensor* FindFloats(const GraphFile& graph, const std::string& name, UG_Status
 }
 
 // One tensor at a time, because differences by one must be free to change the others.
-bool CheckOne(UG_Context* ctx, const GraphFile& graph, Feeds feeds, UG_Tensor* target,
+bool CheckOne(UG_Context* ctx, const ModelGraph& graph, Feeds feeds, UG_Tensor* target,
               const std::string& name, UG_Status* status) {
-  UG_Tensor* const source = FindFloats(graph, name, status);
+  UG_Tensor* const source = FindFloats(graph, name, ModelGraph::kInput, status);
   FeedItsOwnValue(ctx, graph, source, feeds, status);
   const int position = feeds.IndexOf(source);
   const Owned<UG_Function> function = Varying(
@@ -33,9 +34,9 @@ bool CheckOne(UG_Context* ctx, const GraphFile& graph, Feeds feeds, UG_Tensor* t
 
 }  // namespace
 
-void Check(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status) {
+void Check(UG_Context* ctx, const ModelGraph& graph, const Options& options, UG_Status* status) {
   const Feeds feeds = LoadFeeds(ctx, graph, options.feeds, status);
-  UG_Tensor* const target = FindFloats(graph, options.of, status);
+  UG_Tensor* const target = FindFloats(graph, options.of, ModelGraph::kOutput, status);
   std::string failures;
   for (const Binding& wrt : options.wrt) {
     if (!CheckOne(ctx, graph, feeds, target, wrt.name, status)) failures += " '" + wrt.name + "'";

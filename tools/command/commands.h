@@ -4,21 +4,23 @@
 #ifndef UNIGRAD_TOOLS_COMMAND_COMMANDS_H_
 #define UNIGRAD_TOOLS_COMMAND_COMMANDS_H_
 
-#include "tools/command/graph_file.h"
+#include "tools/command/model_graph.h"
 #include "tools/command/options.h"
 
 namespace ug::command {
 
-// `inspect`, without and with --dot.
-void Summarize(const GraphFile& graph);
-void Draw(const GraphFile& graph);
+void Inspect(UG_Context* ctx, const Options& options, UG_Status* status);
 
 // `run` and `grad`.
-void Evaluate(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status);
+void Evaluate(UG_Context* ctx, const ModelGraph& graph, const Options& options, UG_Status* status);
 
-void Check(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status);
-void Bench(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status);
-void Export(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status);
+void Check(UG_Context* ctx, const ModelGraph& graph, const Options& options, UG_Status* status);
+void Bench(UG_Context* ctx, const ModelGraph& graph, const Options& options, UG_Status* status);
+void Export(UG_Context* ctx, const ModelGraph& graph, const Options& options, UG_Status* status);
+
+// A signal that stops it leaves the status CANCELLED.
+void Tune(UG_Context* ctx, UG_LoadedModel* model, const ModelGraph& graph, const Options& options,
+          UG_Status* status);
 
 }  // namespace ug::command
 

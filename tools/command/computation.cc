@@ -1,10 +1,10 @@
 #include "tools/command/computation.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <string_view>
 
-#include "unigrad/unigrad.h"
+#include "tools/command/file_array.h"
+#include "tools/command/printable.h"
 
 namespace ug::command {
 namespace {
@@ -14,7 +14,9 @@ UG_Tensor* LoadFor(UG_Context* ctx, const UG_Tensor* tensor, const Binding& bind
                    const std::string& role, UG_Status* status) {
   const UG_DataType dtype = UG_TensorType(tensor);
   const uint32_t flags = UG_DataTypeWidened(dtype) == dtype ? 0 : UG_LOAD_AS_STORED;
-  UG_Tensor* const value = UG_LoadNpyWithFlags(ctx, binding.file.c_str(), flags, status);
+  const FileArray array(binding, status);
+  UG_Tensor* const value =
+      UG_LoadTensorWithFlags(ctx, array.file.get(), array.key.c_str(), flags, status);
   if (!Ok(status)) return nullptr;
   const int rank = UG_TensorRank(tensor);
   bool fits = rank < 0 || rank == UG_TensorRank(value);
@@ -23,10 +25,10 @@ UG_Tensor* LoadFor(UG_Context* ctx, const UG_Tensor* tensor, const Binding& bind
     fits = size < 0 || size == UG_TensorDim(value, axis);
   }
   const std::string mismatch = role + ": '" + binding.name + "' is " + SpecOf(tensor) + ", but " +
-                               binding.file + " holds " + SpecOf(value);
+                               array.place + " holds " + SpecOf(value);
   if (!fits) Fail(status, mismatch);
-  // The .npy format has no bfloat16.
-  if (dtype == UG_BFLOAT16 && UG_TensorType(value) == UG_FLOAT32) {
+  // The .npy format has no bfloat16, and float16 is how a model stores what it computes in float32.
+  if (UG_DataTypeWidened(dtype) == UG_FLOAT32 && UG_TensorType(value) == UG_FLOAT32 && flags != 0) {
     return UG_Cast(ctx, value, dtype, status);
   }
   if (dtype != UG_TensorType(value)) {
@@ -36,9 +38,10 @@ UG_Tensor* LoadFor(UG_Context* ctx, const UG_Tensor* tensor, const Binding& bind
   return value;
 }
 
-Tensors FindAll(const GraphFile& graph, const std::vector<Binding>& bindings, UG_Status* status) {
+Tensors FindAll(const ModelGraph& graph, const std::vector<Binding>& bindings,
+                ModelGraph::Side side, UG_Status* status) {
   Tensors tensors;
-  for (const Binding& binding : bindings) tensors.push_back(graph.Find(binding.name, status));
+  for (const Binding& binding : bindings) tensors.push_back(graph.Find(binding.name, side, status));
   return tensors;
 }
 
@@ -49,7 +52,7 @@ UG_Tensor* AddParameterLike(UG_Context* trace, const UG_Tensor* value, UG_Status
 
 // Inlines into `trace`, once, all that `wanted` need, with `parameters` for the tensors that are
 // fed. Returns the tensors of the trace that stand for `wanted`.
-Tensors Inline(UG_Context* trace, const GraphFile& graph, const Feeds& parameters,
+Tensors Inline(UG_Context* trace, const ModelGraph& graph, const Feeds& parameters,
                const Tensors& wanted, UG_Status* status) {
   // A call would return a copy of an argument or of an earlier result, which nothing else reads.
   Feeds known = parameters;
@@ -67,10 +70,10 @@ Tensors Inline(UG_Context* trace, const GraphFile& graph, const Feeds& parameter
 }
 
 // Its arguments are the feeds' values, and then the seed if there is one.
-Computation PrepareGradients(UG_Context* ctx, const GraphFile& graph, const Options& options,
+Computation PrepareGradients(UG_Context* ctx, const ModelGraph& graph, const Options& options,
                              Feeds feeds, UG_Status* status) {
-  UG_Tensor* const target = graph.Find(options.of, status);
-  Tensors wanted = FindAll(graph, options.wrt, status);
+  UG_Tensor* const target = graph.Find(options.of, ModelGraph::kOutput, status);
+  Tensors wanted = FindAll(graph, options.wrt, ModelGraph::kInput, status);
   if (!Ok(status)) return {};
   // A weight becomes an argument, as it is in training.
   for (UG_Tensor* tensor : wanted) {
@@ -79,8 +82,9 @@ Computation PrepareGradients(UG_Context* ctx, const GraphFile& graph, const Opti
       FeedItsOwnValue(ctx, graph, tensor, feeds, status);
   }
   Tensors arguments = feeds.values;
-  if (!options.seed.empty()) {
-    arguments.push_back(LoadFor(ctx, target, {options.of, options.seed}, "--seed", status));
+  if (!options.seed.file.empty()) {
+    arguments.push_back(
+        LoadFor(ctx, target, {options.of, options.seed.file, options.seed.key}, "--seed", status));
   }
 
   const Owned<UG_Context> owner(UG_NewTracingContext("grad", nullptr, status));
@@ -91,8 +95,9 @@ Computation PrepareGradients(UG_Context* ctx, const GraphFile& graph, const Opti
   const auto conjugate = [&](UG_Tensor* x) {
     return UG_DataTypeIsComplex(UG_TensorType(x)) != 0 ? UG_Conj(trace, x, status) : x;
   };
-  UG_Tensor* const seed =
-      options.seed.empty() ? nullptr : conjugate(AddParameterLike(trace, arguments.back(), status));
+  UG_Tensor* const seed = options.seed.file.empty()
+                              ? nullptr
+                              : conjugate(AddParameterLike(trace, arguments.back(), status));
   wanted.push_back(target);
   const Tensors traced = Inline(trace, graph, feeds, wanted, status);
 
@@ -102,8 +107,8 @@ Computation PrepareGradients(UG_Context* ctx, const GraphFile& graph, const Opti
   for (int i = 0; Ok(status) && i < count; ++i) {
     results[i] = conjugate(results[i]);
     if (results[i] != nullptr) continue;
-    std::fprintf(stderr, "unigrad: warning: no gradient flows from '%s' to '%s', so it is zeros\n",
-                 options.of.c_str(), options.wrt[i].name.c_str());
+    Warn("no gradient flows from '" + options.of + "' to '" + options.wrt[i].name +
+         "', so it is zeros");
     results[i] = UG_ZerosLike(trace, traced[i], status);
   }
   results.push_back(traced.back());
@@ -139,16 +144,16 @@ int Feeds::IndexOf(const UG_Tensor* tensor) const {
   return found == tensors.end() ? -1 : static_cast<int>(found - tensors.begin());
 }
 
-Feeds LoadFeeds(UG_Context* ctx, const GraphFile& graph, const std::vector<Binding>& bindings,
+Feeds LoadFeeds(UG_Context* ctx, const ModelGraph& graph, const std::vector<Binding>& bindings,
                 UG_Status* status) {
-  Feeds feeds{FindAll(graph, bindings, status)};
+  Feeds feeds{FindAll(graph, bindings, ModelGraph::kInput, status)};
   for (size_t i = 0; i < bindings.size(); ++i) {
     feeds.values.push_back(LoadFor(ctx, feeds.tensors[i], bindings[i], "--feed", status));
   }
   return feeds;
 }
 
-void FeedItsOwnValue(UG_Context* ctx, const GraphFile& graph, UG_Tensor* tensor, Feeds& feeds,
+void FeedItsOwnValue(UG_Context* ctx, const ModelGraph& graph, UG_Tensor* tensor, Feeds& feeds,
                      UG_Status* status) {
   if (feeds.IndexOf(tensor) >= 0) return;
   const Computation value{graph.Extract(feeds.tensors, {tensor}, status), feeds.values};
@@ -157,11 +162,11 @@ void FeedItsOwnValue(UG_Context* ctx, const GraphFile& graph, UG_Tensor* tensor,
   feeds.values.push_back(Ok(status) ? results[0] : nullptr);
 }
 
-Computation Prepare(UG_Context* ctx, const GraphFile& graph, const Options& options,
+Computation Prepare(UG_Context* ctx, const ModelGraph& graph, const Options& options,
                     UG_Status* status) {
   const Feeds feeds = LoadFeeds(ctx, graph, options.feeds, status);
   if (!options.of.empty()) return PrepareGradients(ctx, graph, options, feeds, status);
-  const Tensors fetches = FindAll(graph, options.fetches, status);
+  const Tensors fetches = FindAll(graph, options.fetches, ModelGraph::kOutput, status);
   return {Varying("run", {graph.Extract(feeds.tensors, fetches, status), feeds.values}, 0, status),
           feeds.values};
 }

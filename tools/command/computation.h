@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "tools/command/graph_file.h"
+#include "tools/command/model_graph.h"
 #include "tools/command/options.h"
 
 namespace ug::command {
@@ -20,11 +20,11 @@ struct Feeds {
 };
 
 // `ctx` is a scope, here and below, and owns the tensors that are made.
-Feeds LoadFeeds(UG_Context* ctx, const GraphFile& graph, const std::vector<Binding>& bindings,
+Feeds LoadFeeds(UG_Context* ctx, const ModelGraph& graph, const std::vector<Binding>& bindings,
                 UG_Status* status);
 
 // Feeds `tensor` the value that it has anyway, which makes it an input.
-void FeedItsOwnValue(UG_Context* ctx, const GraphFile& graph, UG_Tensor* tensor, Feeds& feeds,
+void FeedItsOwnValue(UG_Context* ctx, const ModelGraph& graph, UG_Tensor* tensor, Feeds& feeds,
                      UG_Status* status);
 
 struct Computation {
@@ -42,7 +42,7 @@ Owned<UG_Function> Varying(const char* name, Computation whole, int first, UG_St
 // The function gives each --fetch; or else the gradient for each --wrt, and then --of. It is traced
 // for the arguments' exact shapes and compiled as a whole at its first call. Each node runs once in
 // a call. Warns of any --wrt that is unconnected.
-Computation Prepare(UG_Context* ctx, const GraphFile& graph, const Options& options,
+Computation Prepare(UG_Context* ctx, const ModelGraph& graph, const Options& options,
                     UG_Status* status);
 
 }  // namespace ug::command

@@ -2,6 +2,7 @@
 
 #include "tools/command/commands.h"
 #include "tools/command/computation.h"
+#include "tools/command/printable.h"
 #include "unigrad/files.h"
 #include "unigrad/ops.h"
 #include "unigrad/stablehlo.h"
@@ -9,7 +10,7 @@
 
 namespace ug::command {
 
-void Evaluate(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status) {
+void Evaluate(UG_Context* ctx, const ModelGraph& graph, const Options& options, UG_Status* status) {
   const Tensors results = Prepare(ctx, graph, options, status).Call(ctx, status);
   const std::vector<Binding>& wanted = options.of.empty() ? options.fetches : options.wrt;
   for (size_t i = 0; Ok(status) && i < wanted.size(); ++i) {
@@ -20,12 +21,12 @@ void Evaluate(UG_Context* ctx, const GraphFile& graph, const Options& options, U
                  fits ? results[i] : UG_Cast(ctx, results[i], UG_FLOAT32, status), status);
     } else {
       const std::string text = Contents(UG_TensorToString(results[i], status));
-      std::printf("%s = %s\n", wanted[i].name.c_str(), text.c_str());
+      std::printf("%s = %s\n", Printable(wanted[i].name).c_str(), text.c_str());
     }
   }
 }
 
-void Export(UG_Context* ctx, const GraphFile& graph, const Options& options, UG_Status* status) {
+void Export(UG_Context* ctx, const ModelGraph& graph, const Options& options, UG_Status* status) {
   const auto [function, arguments] = Prepare(ctx, graph, options, status);
   const auto count = static_cast<int32_t>(arguments.size());
   std::fputs(Contents(UG_ExportStableHlo(function.get(), arguments.data(), count, status)).c_str(),

@@ -1,19 +1,20 @@
-// The `unigrad` command: inspects, runs, differentiates, checks, times and exports a GraphDef.
+// The `unigrad` command: inspects, runs, differentiates, checks, times, exports and tunes a model.
 
 #include <cstdio>
 #include <string_view>
 
 #include "tools/command/commands.h"
 #include "tools/command/printable.h"
-#include "unigrad/context.h"
+#include "tools/command/request.h"
 
 namespace ug::command {
 namespace {
 
 constexpr int kFailed = 1;
 constexpr int kBadUsage = 2;
+constexpr int kInterrupted = 130;
 
-void Perform(const Options& options, UG_Status* status) {
+void Perform(Options options, UG_Status* status) {
   const Owned<UG_ContextOptions> settings(UG_NewContextOptions(status));
   UG_SetThreadCount(settings.get(), options.threads, status);
   const Owned<UG_Context> eager(UG_NewEagerContext(settings.get(), status));
@@ -23,11 +24,14 @@ void Perform(const Options& options, UG_Status* status) {
     return;
   }
   UG_SetTracingImplementation(options.mode.c_str(), status);  // An import reads it.
-  const GraphFile graph(options.graph, status);
+  if (options.action == Action::kInspect) return Inspect(scope.get(), options, status);
+  const Owned<UG_LoadedModel> model = LoadModel(options, status);
+  const ModelGraph graph = Resolve(model.get(), options, status);
   if (!Ok(status)) return;
   switch (options.action) {
-    case Action::kInspect:
-      return options.dot ? Draw(graph) : Summarize(graph);
+    case Action::kTune:
+      return Tune(PlacedOn(options.device, scope.get(), status).get(), model.get(), graph, options,
+                  status);
     case Action::kCheck:
       return Check(PlacedOn(options.device, scope.get(), status).get(), graph, options, status);
     case Action::kBench:
@@ -60,7 +64,7 @@ int Main(int argc, char** argv) {
     Fail(status, "the output cannot be written");
   if (Ok(status)) return 0;
   std::fprintf(stderr, "unigrad: %s\n", Printable(MessageOf(status)).c_str());
-  return kFailed;
+  return UG_GetCode(status) == UG_CANCELLED ? kInterrupted : kFailed;
 }
 
 }  // namespace

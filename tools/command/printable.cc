@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <cstdio>
 #include <string_view>
 
 namespace ug::command {
@@ -33,6 +34,20 @@ std::string Printable(std::string text) {
     i += std::max<size_t>(length, 1);
   }
   return text;
+}
+
+std::string Listed(const std::vector<std::string>& names) {
+  constexpr size_t kMost = 12;
+  std::string list = names.empty() ? "none" : "";
+  for (size_t i = 0; i < std::min(names.size(), kMost); ++i) {
+    list += (i > 0 ? ", '" : "'") + names[i] + "'";
+  }
+  if (names.size() > kMost) list += " and " + std::to_string(names.size() - kMost) + " more";
+  return list;
+}
+
+void Warn(const std::string& message) {
+  std::fprintf(stderr, "unigrad: warning: %s\n", Printable(message).c_str());
 }
 
 }  // namespace ug::command

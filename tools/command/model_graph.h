@@ -1,21 +1,24 @@
-// A graph that has been imported from a file, with its nodes at hand.
+// A signature of a model as a graph, with its nodes at hand.
 
-#ifndef UNIGRAD_TOOLS_COMMAND_GRAPH_FILE_H_
-#define UNIGRAD_TOOLS_COMMAND_GRAPH_FILE_H_
+#ifndef UNIGRAD_TOOLS_COMMAND_MODEL_GRAPH_H_
+#define UNIGRAD_TOOLS_COMMAND_MODEL_GRAPH_H_
 
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "tools/command/handles.h"
-#include "unigrad/graph.h"
+#include "tools/command/model.h"
 
 namespace ug::command {
 
-class GraphFile {
+class ModelGraph {
  public:
-  GraphFile(const std::string& path, UG_Status* status);
+  // It also has the tensors in `names`, and must not outlive the model.
+  ModelGraph(const UG_LoadedModel* model, Signature signature,
+             const std::vector<std::string>& names, UG_Status* status);
+
+  const Signature& signature() const { return signature_; }
 
   // In an order in which they can run.
   const std::vector<Owned<UG_Node>>& nodes() const { return nodes_; }
@@ -32,23 +35,27 @@ class GraphFile {
   };
   const std::vector<Unsupported>& unsupported() const { return unsupported_; }
 
-  // The names of the constants that can be trained.
-  const std::unordered_set<std::string>& weights() const { return weights_; }
+  // The graph owns the tensor, and a tensor has one address. An input and an output may have one
+  // name, and `side` says which is meant then.
+  enum Side { kInput, kOutput };
+  UG_Tensor* Find(const std::string& name, Side side, UG_Status* status) const;
+  // By its name in the graph. NULL if there is none.
+  UG_Tensor* FindIfAny(const std::string& name) const;
+  bool IsInput(const std::string& name) const;
 
-  // The graph owns the tensor, and a tensor has one address.
-  UG_Tensor* Find(const std::string& name, UG_Status* status) const;
   Owned<UG_Function> Extract(const Tensors& feeds, const Tensors& fetches, UG_Status* status) const;
 
  private:
   void AddInnerNodes(const UG_Node* node, UG_Status* status);
 
+  Signature signature_;
+  bool has_keys_;  // The signature's names are not the graph's.
   Owned<UG_Context> graph_;
   Owned<UG_Context> scope_;
   std::vector<Owned<UG_Node>> nodes_;
   std::vector<Owned<UG_Node>> inner_nodes_;
   std::unordered_map<const UG_Tensor*, int> producers_;
   std::vector<Unsupported> unsupported_;
-  std::unordered_set<std::string> weights_;
 };
 
 // "float32[?,3]".
@@ -56,4 +63,4 @@ std::string SpecOf(const UG_Tensor* tensor);
 
 }  // namespace ug::command
 
-#endif  // UNIGRAD_TOOLS_COMMAND_GRAPH_FILE_H_
+#endif  // UNIGRAD_TOOLS_COMMAND_MODEL_GRAPH_H_

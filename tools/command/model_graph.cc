@@ -1,17 +1,19 @@
-#include "tools/command/graph_file.h"
+#include "tools/command/model_graph.h"
 
 #include <sstream>
 #include <string_view>
 #include <utility>
 
-#include "unigrad/context.h"
-#include "unigrad/graphdef.h"
-#include "unigrad/tensor.h"
+#include "tools/command/printable.h"
 
 namespace ug::command {
 
-GraphFile::GraphFile(const std::string& path, UG_Status* status)
-    : graph_(UG_ImportGraphFile(path.c_str(), status)), scope_(UG_NewScope(graph_.get(), status)) {
+ModelGraph::ModelGraph(const UG_LoadedModel* model, Signature signature,
+                       const std::vector<std::string>& names, UG_Status* status)
+    : signature_(std::move(signature)),
+      has_keys_(Ok(status) && HasFormat(model, "SavedModel")),
+      graph_(UG_ModelGraph(model, signature_.index, CStrings(names).data(), Count(names), status)),
+      scope_(UG_NewScope(graph_.get(), status)) {
   const int count = UG_NumNodes(graph_.get(), status);
   for (int n = 0; n < count; ++n) {
     const UG_Node* node = nodes_.emplace_back(UG_GetNode(graph_.get(), n, status)).get();
@@ -23,11 +25,9 @@ GraphFile::GraphFile(const std::string& path, UG_Status* status)
     std::getline(std::getline(lines, node.name, '\t'), node.reason);
     unsupported_.push_back(node);
   }
-  std::istringstream names(Contents(UG_ListWeights(graph_.get(), status)));
-  for (std::string name; std::getline(names, name);) weights_.insert(name);
 }
 
-void GraphFile::AddInnerNodes(const UG_Node* node, UG_Status* status) {
+void ModelGraph::AddInnerNodes(const UG_Node* node, UG_Status* status) {
   for (int g = 0; g < UG_NodeNumSubgraphs(node); ++g) {
     const char* name = UG_NodeSubgraphName(node, g);
     for (int n = 0; n < UG_NumSubgraphNodes(node, name, status); ++n) {
@@ -38,12 +38,31 @@ void GraphFile::AddInnerNodes(const UG_Node* node, UG_Status* status) {
   }
 }
 
-UG_Tensor* GraphFile::Find(const std::string& name, UG_Status* status) const {
-  return UG_FindTensor(scope_.get(), name.c_str(), status);
+UG_Tensor* ModelGraph::Find(const std::string& name, Side side, UG_Status* status) const {
+  if (!Ok(status)) return nullptr;
+  const Endpoint* const input = FindEndpoint(signature_.inputs, name);
+  const Endpoint* const output = FindEndpoint(signature_.outputs, name);
+  const Endpoint* const keyed =
+      input != nullptr && (side == kInput || output == nullptr) ? input : output;
+  UG_Tensor* const tensor =
+      UG_FindTensor(scope_.get(), (keyed != nullptr ? keyed->tensor : name).c_str(), status);
+  if (tensor == nullptr && has_keys_) {
+    Explain(status, ". The signature has the inputs " + Listed(NamesOf(signature_.inputs)) +
+                        " and the outputs " + Listed(NamesOf(signature_.outputs)));
+  }
+  return tensor;
 }
 
-Owned<UG_Function> GraphFile::Extract(const Tensors& feeds, const Tensors& fetches,
-                                      UG_Status* status) const {
+UG_Tensor* ModelGraph::FindIfAny(const std::string& name) const {
+  return UG_FindTensor(scope_.get(), name.c_str(), nullptr);
+}
+
+bool ModelGraph::IsInput(const std::string& name) const {
+  return FindEndpoint(signature_.inputs, name) != nullptr;
+}
+
+Owned<UG_Function> ModelGraph::Extract(const Tensors& feeds, const Tensors& fetches,
+                                       UG_Status* status) const {
   return Owned<UG_Function>(UG_ExtractFunction(graph_.get(), feeds.data(),
                                                static_cast<int32_t>(feeds.size()), fetches.data(),
                                                static_cast<int32_t>(fetches.size()), status));
