@@ -156,6 +156,33 @@ TEST_F(Command, RunFetchesTheOutputsByDefaultInTheirOwnDtypes) {
             "minus = float32[2] [-1, -2]\nsame = float16[1] [1]\n");
 }
 
+TEST_F(Command, ASavedModelGoesByTheKeysOfASignatureAndByItsVariables) {
+  const std::string model = " '" + FixturePath("saved_model_2") + "' ";
+  Save("row.npy", F32({1, 2}, {1, 10}));
+  Save("five.npy", I64({}, {5}));
+  EXPECT_EQ(Output("run" + model + "--feed x=row.npy --tags serve"),
+            "y = float32[1,2]\n[[31, 42]]\n");
+  EXPECT_EQ(Output("run" + model + "--signature count --feed x=five.npy"),
+            "after = int64[] 5\nbefore = int64[] 0\n");
+  EXPECT_EQ(Output("grad" + model + "--feed x=row.npy --of y --wrt x w"),
+            "x = float32[1,2]\n[[3, 7]]\nw = float32[2,2]\n[[1, 1],\n [10, 10]]\n");
+  EXPECT_TRUE(Has(Output("check" + model + "--feed x=row.npy --of y --wrt w"), "w: passed"));
+  EXPECT_TRUE(Has(Unigrad("run" + model + "--fetch z").err, "inputs 'x' and the outputs 'y'"));
+  EXPECT_TRUE(Has(Unigrad("run" + model + "--tags serve,gpu").err, "gpu"));
+}
+
+TEST_F(Command, InspectListsTheSignaturesAndTheCheckpointOfASavedModel) {
+  const std::string inspect = "inspect '" + FixturePath("saved_model_2");
+  const std::string text = Output(inspect + "'");
+  EXPECT_TRUE(Has(text, "signature count\ninputs:\n  x  int64[], the tensor count_x:0\n"));
+  EXPECT_TRUE(Has(text, "Placeholder: unigrad has no dtype DT_STRING"));
+  EXPECT_TRUE(Has(text, "  total  float32[2], not trainable\n  w      float32[2,2]\n"));
+  EXPECT_FALSE(Has(Output(inspect + "' --signature find"), "signature count"));
+  for (const char* place : {"/variables'", "/variables/variables'"}) {
+    EXPECT_TRUE(Has(Output(inspect + place), "  w/.ATTRIBUTES/VARIABLE_VALUE "));
+  }
+}
+
 TEST_F(Command, FeedsComeFromNpzFiles) {
   SaveNpz("one.npz", {{"any", "x.npy"}});
   SaveNpz("named.npz", {{"other:0", "seed.npy"}, {"x", "x.npy"}});

@@ -201,6 +201,17 @@ TEST_F(Tune, OnlyTheChosenWeightsThatTheOutputDependsOnChange) {
   EXPECT_TRUE(Near(Weight("t.pb", "spare"), Kernel(), 0));
 }
 
+TEST_F(Tune, ASavedModelIsSavedAsOne) {
+  Save("y.npy", UG_MatMul(ctx, x, F32({2, 2}, {0, 1, 2, 3}), 0, 0, status));
+  const std::string run =
+      "tune '" + FixturePath("saved_model_2") +
+      "' --feed x=x.npy --target y.npy --loss mse --optimizer sgd --lr 0.1 --epochs 40 --out ";
+  Output(run + "tuned/");
+  EXPECT_TRUE(Holds(Weight("tuned", "w"), {2, 2}, {0, 1, 2, 3}, 1e-3));
+  EXPECT_TRUE(Holds(Weight("tuned", "total"), {2}, {0, 0}));
+  EXPECT_TRUE(Has(Unigrad(run + ".").err, "holds something other than a SavedModel"));
+}
+
 TEST_F(Tune, LoraIsMergedAsAnUpdateOfItsRank) {
   const Values d =
       Read(UG_Sub(ctx, Tuned("m.pb --lora 1 --lora-alpha 2" + data), Kernel(), status)).values;

@@ -202,6 +202,14 @@ bool IsNamedLikeTensors(const std::string& path) {
                              [&](const char* suffix) { return path.ends_with(suffix); });
 }
 
+// A pipe has been used up by then, and a broken SavedModel must not pass for its checkpoint.
+bool IsSurelyNoTensors(const std::string& path) {
+  std::error_code absent;
+  return std::filesystem::is_other(path, absent) ||
+         std::filesystem::exists(path + "/saved_model.pb", absent) ||
+         std::filesystem::exists(path + "/saved_model.pbtxt", absent);
+}
+
 }  // namespace
 
 void Inspect(UG_Context* ctx, const Options& options, UG_Status* status) {
@@ -214,9 +222,7 @@ void Inspect(UG_Context* ctx, const Options& options, UG_Status* status) {
     if (!file) model = LoadModel(options, nullptr);
   } else {
     model = LoadModel(options, status);
-    // A pipe has been used up, and a folder is a SavedModel even if only its checkpoint is sound.
-    if (std::error_code absent;
-        !model && may_be_tensors && std::filesystem::is_regular_file(options.model, absent)) {
+    if (!model && may_be_tensors && !IsSurelyNoTensors(options.model)) {
       file.reset(UG_OpenTensorFile(options.model.c_str(), nullptr));
     }
   }

@@ -39,10 +39,10 @@ UG_Code UG_SaveTensors(const char* path, const char* const* names, UG_Tensor* co
                        int32_t num_tensors, const char* const* keys, const char* const* values,
                        int32_t num_keys, UG_Status* status);
 
-/* An open safetensors or .npz file, or a .npy file, whose one tensor is "arr_0". Opening reads and
- * checks its header, and a tensor is read when it is asked for; a later save to the same path does
- * not disturb it. The caller deletes it, which closes the file. Any number of threads may use
- * one. */
+/* An open safetensors or .npz file, TensorFlow checkpoint, or .npy file, whose one tensor is
+ * "arr_0". Opening reads and checks its header, and a tensor is read when it is asked for; a later
+ * save to the same path does not disturb it. The caller deletes it, which closes the file. Any
+ * number of threads may use one. */
 typedef struct UG_TensorFile UG_TensorFile;
 UG_TensorFile* UG_OpenTensorFile(const char* path, UG_Status* status);
 void UG_DeleteTensorFile(UG_TensorFile* file);
@@ -56,8 +56,8 @@ UG_Tensor* UG_LoadTensorWithFlags(UG_Context* ctx, const UG_TensorFile* file, co
                                   uint32_t flags, UG_Status* status);
 
 /* The same for some rows of the tensor, which are indices of its first axis, in any order. Only
- * those are read, so the tensor may be larger than memory. But `file` reads a compressed one whole,
- * and keeps it. */
+ * those are read, so the tensor may be larger than memory. But `file` reads a compressed one, or a
+ * checkpoint's, whole and keeps it. */
 UG_Tensor* UG_LoadRows(UG_Context* ctx, const UG_TensorFile* file, const char* name,
                        const int64_t* rows, int32_t num_rows, uint32_t flags, UG_Status* status);
 

@@ -24,7 +24,8 @@ Head::Head(const ModelGraph& graph, const std::string& fetched, UG_Status* statu
     Fail(status, "'" + name + "' is " + SpecOf(output) +
                      ", and only floats can be trained; choose another tensor with --fetch");
   }
-  constexpr std::array kKeepElements = {"Cast", "ExpandDims", "Identity", "Reshape", "Squeeze"};
+  constexpr std::array kKeepElements = {"Cast",    "ExpandDims", "Identity",
+                                        "Reshape", "Squeeze",    "_After"};
   for (UG_Tensor* tensor = output; Ok(status);) {
     const UG_Node* const node = graph.nodes()[graph.ProducerOf(tensor)].get();
     const std::string_view op = UG_NodeOpType(node);
