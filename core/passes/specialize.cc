@@ -44,7 +44,12 @@ class Specializer final : public Wrapper {
       return RebuildControlFlow(builder_, op, inputs, {}, fill, outputs, &changing_);
     }
     UG_ASSIGN_OR_RETURN(const bool expands, Expands(op, inputs));
-    if (expands) return Expand(*this, op, inputs, outputs);
+    if (expands) {
+      // A deferred composite may need what only the run can tell.
+      Status status = Expand(*this, op, inputs, outputs);
+      if (!absl::IsUnavailable(status) || !op.Is("_Deferred")) return status;
+      outputs.clear();
+    }
     if (op.Is("TensorListStack")) return EmitListStack(builder_, op, inputs, outputs);
     return EmitSimplified(builder_, op, inputs, outputs);
   }
