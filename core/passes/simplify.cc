@@ -1,7 +1,9 @@
 // Local rewrites that change no result, apart from the sign of a zero out of MulNoNan or a select,
 // and the last bits of a power that becomes a product.
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/context/algebra.h"
 #include "core/passes/passes.h"
@@ -33,7 +35,9 @@ class Rewrites : public Emitter {
     if (op_.def().reshapes()) return Reshaped();
     if (op_.Is(OpKind::kReduction)) return Unchanged();
     if (Expr simpler = ByOwnRule()) return simpler;
-    return op_.def().elementwise() ? BroadcastLast() : Expr();
+    if (!op_.def().elementwise()) return {};
+    if (Expr simpler = BroadcastLast()) return simpler;
+    return OnChannelsLast();
   }
 
  private:
@@ -49,6 +53,7 @@ class Rewrites : public Emitter {
         {"BroadcastTo", [](Rewrites& r) { return r.Broadcasted(); }},
         {"Cast", [](Rewrites& r) { return r.in(0).dtype() == r.result_.dtype ? r.in(0) : Expr(); }},
         {"Complex", [](Rewrites& r) { return r.Rejoined(); }},
+        {"ConcatV2", [](Rewrites& r) { return r.JoinedChannelsLast(); }},
         {"Fill", [](Rewrites& r) { return r.Spread(r.in(1)); }},
         {"Imag", [](Rewrites& r) { return r.Part(1); }},
         {"LogicalAnd", [](Rewrites& r) { return r.Both(); }},
@@ -250,6 +255,54 @@ class Rewrites : public Emitter {
       any = any || known;
     }
     return any ? Spread(Apply(op_, OperandsOf(operands))) : Expr();
+  }
+
+  // The order that moves the last axis of the result's rank to second place, or back.
+  Dims ChannelOrder(bool to_front) const {
+    Dims order(result_.shape.rank());
+    std::iota(order.begin(), order.end(), 0);
+    std::rotate(order.begin() + 1, to_front ? order.end() - 1 : order.begin() + 2, order.end());
+    return order;
+  }
+
+  // The images that `x` is with their channels moved to the front.
+  Expr ChannelsLastSource(const Expr& x) {
+    const Expr order = x.rank() == result_.shape.rank() ? Behind(x, "Transpose", 1) : Expr();
+    return order && x.rank() >= 4 && order.Ints() == ChannelOrder(true) ? Behind(x, "Transpose")
+                                                                        : Expr();
+  }
+
+  // Convolutions and pools take their channels last. In a model that has them first, these two
+  // rewrites move the transposition after one down to that in front of the next, and both go.
+  Expr OnChannelsLast() {
+    bool any = false;
+    for (int i = 0; i < inputs_.size(); ++i) {
+      if (!in(i).spec().is_static()) return {};
+      if (in(i).shape().size() < result_.shape.size()) continue;
+      if (!ChannelsLastSource(in(i))) return {};
+      any = true;
+    }
+    if (!any) return {};
+    std::vector<Expr> operands;
+    for (int i = 0; i < inputs_.size(); ++i) {
+      Dims sizes = in(i).shape().dims();
+      sizes.insert(sizes.begin(), result_.shape.rank() - sizes.size(), 1);
+      operands.push_back(in(i).rank() == 0
+                             ? in(i)
+                             : Transpose(Reshape(in(i), Ints(sizes)), Ints(ChannelOrder(false))));
+    }
+    return Transpose(Apply(op_, OperandsOf(operands)), Ints(ChannelOrder(true)));
+  }
+
+  Expr JoinedChannelsLast() {
+    std::vector<Expr> operands;
+    for (int i = 0; i + 1 < inputs_.size(); ++i) {
+      if (!operands.emplace_back(ChannelsLastSource(in(i)))) return {};
+    }
+    const Dims order = ChannelOrder(true);
+    operands.push_back(
+        Int(order[(inputs_.back()->value()->IntAt(0) + order.size()) % order.size()]));
+    return Transpose(Apply(op_, OperandsOf(operands)), Ints(order));
   }
 
   GraphBuilder& builder_;
