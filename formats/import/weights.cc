@@ -109,18 +109,93 @@ class Statistics {
   std::vector<Value> values_;
 };
 
+// What becomes of a value, or of its elements wherever they are moved.
+enum Use {
+  kLearns = 1,  // It has a derivative in something that is computed from the graph's inputs.
+  kFactor = 2,
+  kScore = 4,      // It is added to what Softmax takes.
+  kUnderRoot = 8,  // It is added to what a root is taken of, as an epsilon is.
+  kSetting = 16,   // An exponent, a divisor, a bound or a filling.
+  kFixed = 32,
+};
+
+// A graph with no parameters is fed at its constants.
+std::vector<bool> DependOnInputs(const Graph& graph) {
+  std::vector<bool> depends(graph.values.size(), graph.parameters.empty());
+  for (const Node& node : graph.nodes) {
+    const bool any = node.op.Is(OpKind::kParameter) || node.op.def().stateful ||
+                     std::ranges::any_of(node.inputs, [&](int id) { return depends[id]; });
+    if (!any || IsOneOf(node.op, {"Shape", "ShapeN", "Size", "Rank"})) continue;
+    for (const int id : node.outputs) depends[id] = true;
+  }
+  return depends;
+}
+
+// What the op itself does with its input `i`, given what becomes of its outputs.
+int UseOfInput(const Op& op, int i, int later) {
+  if (op.def().moves() || IsOneOf(op, {"Cast", "_Default"})) return later;
+  int use = later & kLearns;
+  if (op.Is("Mul")) use |= kFactor;
+  if (op.Is("Softmax")) use |= kScore;
+  if (op.Is("AddV2")) use |= later & (kScore | kUnderRoot);
+  if (IsRoot(op)) use |= kUnderRoot;
+  if (IsOneOf(op, {"Maximum", "Minimum", "SelectV2"}) ||
+      (i == 1 && IsOneOf(op, {"Pow", "RealDiv"}))) {
+    use |= kSetting;
+  }
+  return use;
+}
+
+std::vector<int> FindUses(const Graph& graph, absl::Span<const int> fixed) {
+  const std::vector<bool> depends = DependOnInputs(graph);
+  std::vector<int> uses(graph.values.size());
+  for (const int id : fixed) uses[id] = kFixed;
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    const OpDef& def = node->op.def();
+    int later = 0;
+    for (const int id : node->outputs) {
+      if ((kInexact | DType::kVariant).contains(graph.spec(id).dtype))
+        later |= uses[id] | (depends[id] ? kLearns : 0);
+    }
+    const int count = static_cast<int>(node->inputs.size());
+    for (int i = 0; i < count && !def.not_differentiable; ++i) {
+      if (def.InputFor(i, count).differentiable)
+        uses[node->inputs[i]] |= UseOfInput(node->op, i, later);
+    }
+  }
+  return uses;
+}
+
+// A mask holds zeros and one other number: 1 in a factor, and else one that Softmax takes to 0. One
+// for scores that hides nothing has only zeros, as a new bias does, but that has fewer axes.
+bool IsMask(const Tensor& tensor, int use) {
+  constexpr double kHiding = -100;
+  double other = 0;
+  bool zeros = false;
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    const double element = tensor.FloatAt(i);
+    if (element != 0 && other != 0 && element != other) return false;
+    zeros = zeros || element == 0;
+    if (element != 0) other = element;
+  }
+  if (other == 0) return (use & kScore) != 0 && tensor.rank() > 2 && tensor.dims().back() > 1;
+  return other <= kHiding || (other == 1 && zeros && (use & kFactor) != 0);
+}
+
 }  // namespace
 
-std::vector<const Node*> FindWeights(const Graph& graph) {
+std::vector<const Node*> FindWeights(const Graph& graph, absl::Span<const int> fixed) {
   const Statistics statistics(graph, {});
+  const std::vector<int> uses = FindUses(graph, fixed);
   std::vector<const Node*> weights;
   for (const Node& node : graph.nodes) {
     if (!node.op.Is(OpKind::kConstant)) continue;
-    const int id = node.outputs[0];
-    const TensorSpec& spec = graph.spec(id);
-    if (IsFloat(spec.dtype) && spec.shape.rank() > 0 && !statistics.Contains(id)) {
+    const int id = node.outputs[0], use = uses[id];
+    const Tensor& value = *graph.constant(id);
+    if (!IsFloat(value.dtype()) || value.rank() == 0 || statistics.Contains(id)) continue;
+    const bool setting = value.size() == 1 && (use & (kUnderRoot | kSetting)) != 0;
+    if ((use & (kLearns | kFixed)) == kLearns && !setting && !IsMask(value, use))
       weights.push_back(&node);
-    }
   }
   return weights;
 }

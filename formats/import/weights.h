@@ -9,8 +9,9 @@
 
 namespace ug::importer {
 
-// The Const nodes that hold floats and are neither scalars nor the statistics of a normalisation.
-std::vector<const Node*> FindWeights(const Graph& graph);
+// The Const nodes that hold floats which a gradient can reach, other than scalars, masks and the
+// statistics of normalisations. A format may know of more values that are `fixed`.
+std::vector<const Node*> FindWeights(const Graph& graph, absl::Span<const int> fixed = {});
 
 }  // namespace ug::importer
 
