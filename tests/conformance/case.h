@@ -23,6 +23,7 @@ void AddOpCases(const std::string& folder, std::vector<Case>& cases);
 void AddEdgeCases(const std::string& folder, std::vector<Case>& cases);
 void AddGraphCases(const std::string& folder, std::vector<Case>& cases);
 void AddModelCases(const std::string& folder, std::vector<Case>& cases);
+void AddOnnxNodeCases(const std::string& folder, std::vector<Case>& cases);
 
 // What is wrong with the leading results of `outcome`, with `what` in front, or nothing. Where an
 // expected array is absent, the result must be absent too or all zeros.

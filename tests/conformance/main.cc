@@ -42,7 +42,7 @@ Options ParseOptions(const std::vector<std::string>& arguments) {
 std::vector<Case> ChooseCases(const std::string& folder, const Options& options) {
   const std::vector<std::string>& filters = options.filters;
   std::vector<Case> cases, chosen;
-  for (const auto add : {AddOpCases, AddEdgeCases, AddGraphCases, AddModelCases})
+  for (const auto add : {AddOpCases, AddEdgeCases, AddGraphCases, AddModelCases, AddOnnxNodeCases})
     add(folder, cases);
   std::erase_if(cases, [&](const Case& c) {
     return !filters.empty() && std::ranges::count(filters, c.id) == 0 &&

@@ -1,0 +1,78 @@
+// Random draws. They differ in every run, and are not those of any other runtime.
+
+#include <bit>
+#include <random>
+
+#include "core/graph/ops/imported.h"
+#include "formats/onnx/import/axes.h"
+
+namespace ug::onnx::reader {
+namespace {
+
+// A node that has a seed draws the same sequence in every process.
+Expr NextSeed(Translation& t) {
+  const int64_t key = !t.HasAttr("seed")    ? int64_t{std::random_device()()}
+                      : t.op() == "Dropout" ? t.IntAttr("seed")
+                                            : std::bit_cast<int64_t>(t.FloatAttr("seed"));
+  return t.Apply(Op(Def<"_NextSeed">(), {{"stream", New<SeedStream>(key)}}), {});
+}
+
+Expr UniformLike(Translation& t, const Expr& x) {
+  return Apply<"StatelessRandomUniform">({ShapeOf(x), NextSeed(t)}, {{"dtype", x.dtype()}});
+}
+
+// In the shape of the input if the op has one, and otherwise in that of its attribute.
+template <OpName name>
+Expr Draw(Translation& t) {
+  const Expr shape = t.has(0) ? ShapeOf(t.input()) : t.Ints(t.IntsAttr("shape"));
+  const DType dtype = t.TypeAttr("dtype", t.has(0) ? t.input().dtype() : DType::kFloat32);
+  return Apply<name>({shape, NextSeed(t)}, {{"dtype", dtype}});
+}
+
+Expr NormalRule(Translation& t) {
+  return Draw<"StatelessRandomNormal">(t) * t.FloatAttr("scale", 1) + t.FloatAttr("mean", 0);
+}
+
+Expr UniformRule(Translation& t) {
+  const double low = t.FloatAttr("low", 0);
+  return Draw<"StatelessRandomUniform">(t) * (t.FloatAttr("high", 1) - low) + low;
+}
+
+Expr MultinomialRule(Translation& t) {
+  return Cast(Apply<"StatelessRandomCategorical">({t.input(), NextSeed(t)},
+                                                  {{"num_samples", t.CountAttr("sample_size", 1)}}),
+              t.TypeAttr("dtype", DType::kInt32));
+}
+
+void DropoutRule(Translation& t) {
+  const Expr x = t.input(), training = t.has(2) ? t.scalar(2) : t.Scalar(0, DType::kBool);
+  if (training.dtype() != DType::kBool) t.Reject("training_mode is ", training.spec());
+  if (training.Ints() == Dims{0}) {
+    t.Output(x);
+    // Before opset 10 the mask had the input's dtype.
+    const Expr kept = t.opset() < 10 ? ScalarLike(x, 1) : t.Scalar(1, DType::kBool);
+    if (t.num_outputs() > 1) t.Output(Fill(ShapeOf(x), kept));
+    return;
+  }
+  const Expr wide = Cast(x, ComputesIn(x.dtype())), zero = ScalarLike(wide, 0);
+  const Expr ratio =
+      Select(training, t.has(1) ? Cast(t.scalar(1), wide.dtype()) : zero + 0.5, zero);
+  const Expr kept = GreaterEqual(UniformLike(t, wide), ratio);
+  t.OutputAll({Cast(Select(kept, wide / (1 - ratio), zero), x.dtype()), kept});
+}
+
+}  // namespace
+
+void AddRandomRules(Rules& rules) {
+  rules.Add("RandomNormal", NormalRule);
+  rules.Add("RandomNormalLike", NormalRule);
+  rules.Add("RandomUniform", UniformRule);
+  rules.Add("RandomUniformLike", UniformRule);
+  rules.Add("Bernoulli", [](Translation& t) {
+    return Cast(Less(UniformLike(t, t.input()), t.input()), t.TypeAttr("dtype", t.input().dtype()));
+  });
+  rules.Add("Multinomial", MultinomialRule);
+  rules.Add("Dropout", DropoutRule).Fixed({1});
+}
+
+}  // namespace ug::onnx::reader
