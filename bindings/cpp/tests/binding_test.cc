@@ -463,6 +463,41 @@ TEST_P(Binding, TheCheckerTriesAFloat32FunctionInFloat64) {
   }
 }
 
+TEST_P(Binding, AModelIsListedRunDifferentiatedAndSaved) {
+  const std::string path = folder_ + "/product.pbtxt";
+  std::ofstream(path) << R"(
+    node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_DOUBLE } }
+           attr { key: "shape" value { shape { dim { size: -1 } } } } }
+    node { name: "w" op: "Const" attr { key: "value" value { tensor {
+           dtype: DT_DOUBLE tensor_shape { dim { size: 2 } } double_val: [2, 3] } } } }
+    node { name: "order" op: "Const" attr { key: "value" value { tensor {
+           dtype: DT_INT32 tensor_shape { dim { size: 2 } } int_val: [1, 0] } } } }
+    node { name: "product" op: "Mul" input: ["x", "w"] }
+    node { name: "y" op: "Gather" input: ["product", "order"] })";
+  LoadedModel model(path);
+  EXPECT_EQ(model.format(), "GraphDef");
+  EXPECT_EQ(model.weight_names(), (std::vector<std::string>{"w", "order"}));
+  EXPECT_EQ(model.trainable_names(), std::vector<std::string>{"w"});
+  EXPECT_EQ(model.signatures().at(0).name(), "serving_default");
+  EXPECT_THROW(model.signature("train"), Error);
+
+  const LoadedModel::Signature serve = model.signature();
+  const LoadedModel::Endpoint input = serve.inputs().at(0);
+  EXPECT_EQ(input.name + " " + input.tensor, "x x:0");
+  EXPECT_TRUE(input.dtype == DType::kFloat64 && input.shape == std::vector<int64_t>{-1});
+  const Tensor x = Constant({1.0, 10.0});
+  ExpectNear(serve({{"x", x}}).at("y"), {30, 2});
+  ExpectNear(serve.Run({{"x", x}}, {"product"})[0], {2, 30});
+  EXPECT_EQ(serve.ToGraph().FindNode("w").op_type(), "Const");
+
+  const GraphFunction pure = serve.Extract({"x", "w"}, {"y"});
+  const auto total = [&](const Tensor& w) { return Sum(pure({x, w})[0]); };
+  model.SetWeight("w", Grad(total, model.GetWeight("w")));
+  EXPECT_THROW(model.SetWeight("w", Scalar(1.0)), Error);
+  model.Save(path);
+  ExpectNear(LoadedModel(path).GetWeight("w"), {1, 10});
+}
+
 // An image's class is the position of its one bright pixel.
 TEST_P(Binding, TheExampleLearnsASyntheticSet) {
   std::string images("\0\0\10\3\0\0\0\310\0\0\0\4\0\0\0\4", 16), labels("\0\0\10\1\0\0\0\310", 8);

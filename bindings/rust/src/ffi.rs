@@ -86,6 +86,7 @@ handles! {
     UG_Context, UG_DeleteContext;
     UG_ContextOptions, UG_DeleteContextOptions;
     UG_Function, UG_DeleteFunction, shared;
+    UG_LoadedModel, UG_DeleteLoadedModel, shared;
     UG_LoopOptions, UG_DeleteLoopOptions;
     UG_Node, UG_DeleteNode, shared;
     UG_Op, UG_DeleteOp;

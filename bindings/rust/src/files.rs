@@ -48,17 +48,18 @@ pub fn save_tensors(
     .map(drop)
 }
 
-/// An open safetensors file. A tensor is read when it is asked for.
+/// An open file of named tensors: safetensors, `.npz`, or a TensorFlow checkpoint, by its prefix. A
+/// tensor is read when it is asked for.
 #[derive(Debug)]
 pub struct TensorFile(Owned<sys::UG_TensorFile>);
 
 impl TensorFile {
-    /// Reads and checks the header.
+    /// Reads and checks the list of tensors.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         make!(UG_OpenTensorFile(c_path(path)?.as_ptr())).map(Self)
     }
 
-    /// The names of the tensors, in the order of the header.
+    /// The names of the tensors, in the file's order.
     pub fn names(&self) -> Vec<String> {
         let file = self.0.as_ptr();
         (0..get!(UG_TensorFileNumTensors(file)))

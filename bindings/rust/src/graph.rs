@@ -43,7 +43,7 @@ impl Graph {
         make!(UG_ImportGraphFileWithFlags(c_path(path)?.as_ptr(), loading.flags())).map(Self::wrap)
     }
 
-    fn wrap(handle: Owned<sys::UG_Context>) -> Self {
+    pub(crate) fn wrap(handle: Owned<sys::UG_Context>) -> Self {
         Self(Recorder::new(handle, Owner::SHARED))
     }
 

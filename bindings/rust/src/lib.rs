@@ -22,6 +22,7 @@ mod graph_def;
 pub mod init;
 mod metadata;
 mod methods;
+mod model;
 mod operators;
 #[rustfmt::skip]
 pub mod ops;
@@ -51,6 +52,7 @@ pub use function::Function;
 pub use graph::{Graph, Node, Session};
 pub use graph_def::{Format, GraphDef};
 pub use metadata::{NodeStats, RunMetadata};
+pub use model::{Endpoint, LoadedModel, Signature};
 pub use op::{Attr, Attrs, Op};
 pub use operators::Operand;
 pub use optimizer::{Optimizer, OptimizerState};

@@ -5,7 +5,7 @@
 //! fn shared<T: Send + Sync>() {}
 //! fn sent<T: Send>() {}
 //! shared::<(Tensor, Function, Session, Context, Cancellation, Optimizer, TensorFile, Node)>();
-//! shared::<(GraphDef, RunMetadata, checker::Report, Error)>();
+//! shared::<(GraphDef, RunMetadata, checker::Report, Error, LoadedModel, Signature<'static>)>();
 //! sent::<(Tape, Graph, Op)>();
 //! ```
 //!

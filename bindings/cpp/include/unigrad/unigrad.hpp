@@ -12,6 +12,7 @@
 #include "unigrad/cpp/function.h"
 #include "unigrad/cpp/graph.h"
 #include "unigrad/cpp/initializers.h"
+#include "unigrad/cpp/model.h"
 #include "unigrad/cpp/op.h"
 #include "unigrad/cpp/operators.h"
 #include "unigrad/cpp/ops.h"

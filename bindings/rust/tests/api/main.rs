@@ -3,6 +3,7 @@
 mod derivatives;
 mod devices;
 mod functions;
+mod models;
 mod storage;
 mod tensors;
 

@@ -7,8 +7,10 @@
 #include <new>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "unigrad/cpp/error.h"
+#include "unigrad/cpp/span.h"
 #include "unigrad/unigrad.h"
 
 namespace unigrad {
@@ -23,6 +25,7 @@ struct Deleter {
   void operator()(UG_Context* handle) const { UG_DeleteContext(handle); }
   void operator()(UG_ContextOptions* handle) const { UG_DeleteContextOptions(handle); }
   void operator()(UG_Function* handle) const { UG_DeleteFunction(handle); }
+  void operator()(UG_LoadedModel* handle) const { UG_DeleteLoadedModel(handle); }
   void operator()(UG_LoopOptions* handle) const { UG_DeleteLoopOptions(handle); }
   void operator()(UG_Node* handle) const { UG_DeleteNode(handle); }
   void operator()(UG_Op* handle) const { UG_DeleteOp(handle); }
@@ -83,6 +86,13 @@ inline std::string Text(const Owned<UG_Buffer>& buffer) {
 template <typename Container>
 int32_t Count(const Container& items) {
   return items.size() <= size_t{INT32_MAX} ? static_cast<int32_t>(items.size()) : -1;
+}
+
+// An array of C strings that borrows from `names`.
+inline std::vector<const char*> CStrings(Span<std::string> names) {
+  std::vector<const char*> strings(names.size());
+  for (size_t i = 0; i < strings.size(); ++i) strings[i] = names[i].c_str();
+  return strings;
 }
 
 // The destructor of a `user` pointer.

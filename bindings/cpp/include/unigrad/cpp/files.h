@@ -41,8 +41,7 @@ void SaveTensors(const std::string& path, const Tree& tree,
   std::vector<std::string> paths = TreePaths(tree);
   if (std::set(paths.begin(), paths.end()).size() < paths.size())
     paths = detail::EscapedPaths(tree);
-  std::vector<const char*> names(paths.size()), keys, values;
-  for (size_t i = 0; i < names.size(); ++i) names[i] = paths[i].c_str();
+  std::vector<const char*> names = detail::CStrings(paths), keys, values;
   for (const auto& [key, value] : metadata) {
     keys.push_back(key.c_str());
     values.push_back(value.c_str());
@@ -51,13 +50,14 @@ void SaveTensors(const std::string& path, const Tree& tree,
                detail::Count(names), keys.data(), values.data(), detail::Count(keys));
 }
 
-// An open safetensors file. A tensor is read when it is asked for. Threads may share it.
+// An open file of named tensors: safetensors, .npz, or a TensorFlow checkpoint, by its prefix. A
+// tensor is read when it is asked for. Threads may share it.
 class TensorFile {
  public:
   explicit TensorFile(const std::string& path)
       : handle_(detail::Make(UG_OpenTensorFile, path.c_str())) {}
 
-  // In the order of the header.
+  // In the file's order.
   std::vector<std::string> names() const {
     std::vector<std::string> all;
     while (const char* name = UG_TensorFileTensorName(handle_.get(), detail::Count(all)))

@@ -47,6 +47,8 @@ class Graph {
  public:
   explicit Graph(const std::string& name = "graph")
       : handle_(detail::Make(UG_NewTracingContext, name.c_str(), nullptr)) {}
+  // Takes over a tracing context.
+  explicit Graph(detail::Owned<UG_Context> handle) : handle_(std::move(handle)) {}
 
   // Each reads a frozen TensorFlow GraphDef, binary or text. Its placeholders are the parameters.
   static Graph Import(std::string_view bytes, Loading loading = Loading::kWidened) {
@@ -128,8 +130,6 @@ class Graph {
   UG_Context* get() const noexcept { return handle_.get(); }
 
  private:
-  explicit Graph(detail::Owned<UG_Context> handle) : handle_(std::move(handle)) {}
-
   // The graph, with any device and name scope that have been entered on top of it.
   UG_Context* context() const {
     return get() != nullptr && detail::Frame::CurrentGraph() == get() ? CurrentContext() : get();
@@ -154,6 +154,23 @@ class GraphScope {
   detail::Frame frame_;
 };
 
+namespace detail {
+
+// Calls a C function that runs by names: `arguments` are those between the context and the feeds.
+template <typename CFunction, typename... Arguments>
+std::vector<Tensor> RunByName(const std::map<std::string, Tensor>& feeds, Span<std::string> fetches,
+                              CFunction function, Arguments... arguments) {
+  std::vector<const char*> names;
+  names.reserve(feeds.size());
+  for (const auto& feed : feeds) names.push_back(feed.first.c_str());
+  return Outputs(fetches.size(), [&](UG_Tensor** outputs) {
+    Call(function, CurrentContext(), arguments..., names.data(), Handles(Flatten(feeds)).data(),
+         Count(feeds), CStrings(fetches).data(), outputs, Count(fetches));
+  });
+}
+
+}  // namespace detail
+
 // Runs parts of a graph as it was when the session was made, and may outlive it. Copies are the
 // same session, and threads may share it.
 class Session {
@@ -166,14 +183,7 @@ class Session {
   // the node for its effect, and gives Tensor().
   std::vector<Tensor> Run(const std::map<std::string, Tensor>& feeds,
                           Span<std::string> fetches) const {
-    std::vector<const char*> feed_names, fetch_names;
-    for (const auto& feed : feeds) feed_names.push_back(feed.first.c_str());
-    for (const std::string& name : fetches) fetch_names.push_back(name.c_str());
-    return detail::Outputs(fetches.size(), [&](UG_Tensor** outputs) {
-      detail::Call(UG_RunSession, CurrentContext(), handle_.get(), feed_names.data(),
-                   detail::Handles(Flatten(feeds)).data(), detail::Count(feeds), fetch_names.data(),
-                   outputs, detail::Count(fetches));
-    });
+    return detail::RunByName(feeds, fetches, UG_RunSession, handle_.get());
   }
 
  private:
