@@ -164,6 +164,16 @@ UG_Tensor* UG_BitwiseXor(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status*
   return RunForOne(ctx, {Def<"BitwiseXor">, {One("x", x), One("y", y)}, {}}, 0, status);
 }
 
+UG_Code UG_BlockLSTMV2(UG_Context* ctx, int64_t seq_len_max, UG_Tensor* x, UG_Tensor* cs_prev,
+                       UG_Tensor* h_prev, UG_Tensor* w, UG_Tensor* wci, UG_Tensor* wcf,
+                       UG_Tensor* wco, UG_Tensor* b, double cell_clip, int32_t use_peephole,
+                       UG_Tensor** outputs, UG_Status* status) {
+  return RunForAll(ctx, {Def<"BlockLSTMV2">, {Integer("seq_len_max", seq_len_max), One("x", x),
+                   One("cs_prev", cs_prev), One("h_prev", h_prev), One("w", w), One("wci", wci),
+                   One("wcf", wcf), One("wco", wco), One("b", b)}, {{"cell_clip", cell_clip},
+                   {"use_peephole", use_peephole}}}, outputs, 7, status);
+}
+
 UG_Tensor* UG_BroadcastArgs(UG_Context* ctx, UG_Tensor* s0, UG_Tensor* s1, UG_Status* status) {
   return RunForOne(ctx, {Def<"BroadcastArgs">, {One("s0", s0), One("s1", s1)}, {}}, 0, status);
 }
@@ -190,6 +200,19 @@ UG_Tensor* UG_ClipByValue(UG_Context* ctx, UG_Tensor* t, UG_Tensor* clip_value_m
                           UG_Tensor* clip_value_max, UG_Status* status) {
   return RunForOne(ctx, {Def<"ClipByValue">, {One("t", t), One("clip_value_min", clip_value_min),
                    One("clip_value_max", clip_value_max)}, {}}, 0, status);
+}
+
+UG_Code UG_CombinedNonMaxSuppression(UG_Context* ctx, UG_Tensor* boxes, UG_Tensor* scores,
+                                     int64_t max_output_size_per_class, int64_t max_total_size,
+                                     UG_Tensor* iou_threshold, UG_Tensor* score_threshold,
+                                     int32_t pad_per_class, int32_t clip_boxes, UG_Tensor** outputs,
+                                     UG_Status* status) {
+  return RunForAll(ctx, {Def<"CombinedNonMaxSuppression">, {One("boxes", boxes),
+                   One("scores", scores),
+                   Integer("max_output_size_per_class", max_output_size_per_class),
+                   Integer("max_total_size", max_total_size), One("iou_threshold", iou_threshold),
+                   One("score_threshold", score_threshold)}, {{"pad_per_class", pad_per_class},
+                   {"clip_boxes", clip_boxes}}}, outputs, 4, status);
 }
 
 UG_Tensor* UG_Complex(UG_Context* ctx, UG_Tensor* real, UG_Tensor* imag, UG_Status* status) {
@@ -298,6 +321,14 @@ UG_Tensor* UG_Cosh(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Cosh">, {One("x", x)}, {}}, 0, status);
 }
 
+UG_Tensor* UG_CropAndResize(UG_Context* ctx, UG_Tensor* image, UG_Tensor* boxes, UG_Tensor* box_ind,
+                            const int64_t* crop_size, int32_t num_crop_size, const char* method,
+                            double extrapolation_value, UG_Status* status) {
+  return RunForOne(ctx, {Def<"CropAndResize">, {One("image", image), One("boxes", boxes),
+                   One("box_ind", box_ind), Array("crop_size", crop_size, num_crop_size)},
+                   {{"method", method}, {"extrapolation_value", extrapolation_value}}}, 0, status);
+}
+
 UG_Tensor* UG_Cross(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, UG_Status* status) {
   return RunForOne(ctx, {Def<"Cross">, {One("a", a), One("b", b)}, {}}, 0, status);
 }
@@ -361,6 +392,14 @@ UG_Tensor* UG_Dropout(UG_Context* ctx, UG_Tensor* x, UG_Tensor* seed, double rat
                       UG_Status* status) {
   return RunForOne(ctx, {Def<"Dropout">, {One("x", x), One("seed", seed)}, {{"rate", rate}}},
                    0, status);
+}
+
+UG_Code UG_DynamicPartition(UG_Context* ctx, UG_Tensor* data, UG_Tensor* partitions,
+                            int64_t num_partitions, UG_Tensor** outputs, int32_t num_outputs,
+                            UG_Status* status) {
+  return RunForAll(ctx, {Def<"DynamicPartition">, {One("data", data),
+                   One("partitions", partitions)}, {{"num_partitions", num_partitions}}},
+                   outputs, num_outputs, status);
 }
 
 UG_Tensor* UG_DynamicSlice(UG_Context* ctx, UG_Tensor* x, UG_Tensor* start, const int64_t* size,
@@ -476,6 +515,14 @@ UG_Code UG_FusedBatchNormV3(UG_Context* ctx, UG_Tensor* x, UG_Tensor* scale, UG_
                    One("offset", offset), One("mean", mean), One("variance", variance)},
                    {{"epsilon", epsilon}, {"exponential_avg_factor", exponential_avg_factor},
                    {"is_training", is_training}}}, outputs, 6, status);
+}
+
+UG_Code UG_GRUBlockCell(UG_Context* ctx, UG_Tensor* x, UG_Tensor* h_prev, UG_Tensor* w_ru,
+                        UG_Tensor* w_c, UG_Tensor* b_ru, UG_Tensor* b_c, UG_Tensor** outputs,
+                        UG_Status* status) {
+  return RunForAll(ctx, {Def<"GRUBlockCell">, {One("x", x), One("h_prev", h_prev),
+                   One("w_ru", w_ru), One("w_c", w_c), One("b_ru", b_ru), One("b_c", b_c)}, {}},
+                   outputs, 4, status);
 }
 
 UG_Tensor* UG_GatherNd(UG_Context* ctx, UG_Tensor* params, UG_Tensor* indices, UG_Status* status) {
@@ -607,6 +654,16 @@ UG_Tensor* UG_LRN(UG_Context* ctx, UG_Tensor* input, int64_t depth_radius, doubl
                   double alpha, double beta, UG_Status* status) {
   return RunForOne(ctx, {Def<"LRN">, {One("input", input)}, {{"depth_radius", depth_radius},
                    {"bias", bias}, {"alpha", alpha}, {"beta", beta}}}, 0, status);
+}
+
+UG_Code UG_LSTMBlockCell(UG_Context* ctx, UG_Tensor* x, UG_Tensor* cs_prev, UG_Tensor* h_prev,
+                         UG_Tensor* w, UG_Tensor* wci, UG_Tensor* wcf, UG_Tensor* wco, UG_Tensor* b,
+                         double forget_bias, double cell_clip, int32_t use_peephole,
+                         UG_Tensor** outputs, UG_Status* status) {
+  return RunForAll(ctx, {Def<"LSTMBlockCell">, {One("x", x), One("cs_prev", cs_prev),
+                   One("h_prev", h_prev), One("w", w), One("wci", wci), One("wcf", wcf),
+                   One("wco", wco), One("b", b)}, {{"forget_bias", forget_bias},
+                   {"cell_clip", cell_clip}, {"use_peephole", use_peephole}}}, outputs, 7, status);
 }
 
 UG_Tensor* UG_LayerNorm(UG_Context* ctx, UG_Tensor* x, UG_Tensor* scale, UG_Tensor* offset,
@@ -855,6 +912,25 @@ UG_Tensor* UG_Ndtri(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
 
 UG_Tensor* UG_Neg(UG_Context* ctx, UG_Tensor* x, UG_Status* status) {
   return RunForOne(ctx, {Def<"Neg">, {One("x", x)}, {}}, 0, status);
+}
+
+UG_Tensor* UG_NonMaxSuppressionV3(UG_Context* ctx, UG_Tensor* boxes, UG_Tensor* scores,
+                                  int64_t max_output_size, UG_Tensor* iou_threshold,
+                                  UG_Tensor* score_threshold, UG_Status* status) {
+  return RunForOne(ctx, {Def<"NonMaxSuppressionV3">, {One("boxes", boxes), One("scores", scores),
+                   Integer("max_output_size", max_output_size), One("iou_threshold", iou_threshold),
+                   One("score_threshold", score_threshold)}, {}}, 0, status);
+}
+
+UG_Code UG_NonMaxSuppressionV5(UG_Context* ctx, UG_Tensor* boxes, UG_Tensor* scores,
+                               int64_t max_output_size, UG_Tensor* iou_threshold,
+                               UG_Tensor* score_threshold, UG_Tensor* soft_nms_sigma,
+                               int32_t pad_to_max_output_size, UG_Tensor** outputs,
+                               UG_Status* status) {
+  return RunForAll(ctx, {Def<"NonMaxSuppressionV5">, {One("boxes", boxes), One("scores", scores),
+                   Integer("max_output_size", max_output_size), One("iou_threshold", iou_threshold),
+                   One("score_threshold", score_threshold), One("soft_nms_sigma", soft_nms_sigma)},
+                   {{"pad_to_max_output_size", pad_to_max_output_size}}}, outputs, 3, status);
 }
 
 UG_Tensor* UG_NotEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
@@ -1502,6 +1578,12 @@ UG_Tensor* UG_TruncateDiv(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status
 
 UG_Tensor* UG_TruncateMod(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status) {
   return RunForOne(ctx, {Def<"TruncateMod">, {One("x", x), One("y", y)}, {}}, 0, status);
+}
+
+UG_Code UG_UniqueWithCounts(UG_Context* ctx, UG_Tensor* x, UG_DataType out_idx, UG_Tensor** outputs,
+                            UG_Status* status) {
+  return RunForAll(ctx, {Def<"UniqueWithCounts">, {One("x", x)}, {{"out_idx", out_idx}}},
+                   outputs, 3, status);
 }
 
 UG_Code UG_Unpack(UG_Context* ctx, UG_Tensor* value, int64_t num, int64_t axis, UG_Tensor** outputs,

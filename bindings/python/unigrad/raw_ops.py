@@ -242,6 +242,41 @@ def BitwiseXor(x: ArrayLike, y: ArrayLike) -> Tensor:
     return apply(lib.UG_BitwiseXor, weak, x._handle, y._handle)
 
 
+def BlockLSTMV2(
+    seq_len_max: int,
+    x: ArrayLike,
+    cs_prev: ArrayLike,
+    h_prev: ArrayLike,
+    w: ArrayLike,
+    wci: ArrayLike,
+    wcf: ArrayLike,
+    wco: ArrayLike,
+    b: ArrayLike,
+    cell_clip: float = 0,
+    use_peephole: bool = False,
+) -> list[Tensor]:
+    """BlockLSTM with no forget_bias, and the gates in the order input, forget, cell, output."""
+    (x, cs_prev, h_prev, w, wci, wcf, wco, b), weak = unify_all(
+        (x, cs_prev, h_prev, w, wci, wcf, wco, b)
+    )
+    return apply_many(
+        lib.UG_BlockLSTMV2,
+        weak,
+        seq_len_max,
+        x._handle,
+        cs_prev._handle,
+        h_prev._handle,
+        w._handle,
+        wci._handle,
+        wcf._handle,
+        wco._handle,
+        b._handle,
+        cell_clip,
+        bool(use_peephole),
+        fixed=7,
+    )
+
+
 def BroadcastArgs(s0: ArrayLike, s1: ArrayLike) -> Tensor:
     """The shape that two shapes broadcast to."""
     s0, s1, _ = unify(s0, s1)
@@ -282,6 +317,39 @@ def ClipByValue(t: ArrayLike, clip_value_min: ArrayLike, clip_value_max: ArrayLi
     (t, clip_value_min, clip_value_max), weak = unify_all((t, clip_value_min, clip_value_max))
     return apply(
         lib.UG_ClipByValue, weak, t._handle, clip_value_min._handle, clip_value_max._handle
+    )
+
+
+def CombinedNonMaxSuppression(
+    boxes: ArrayLike,
+    scores: ArrayLike,
+    max_output_size_per_class: int,
+    max_total_size: int,
+    iou_threshold: ArrayLike,
+    score_threshold: ArrayLike,
+    pad_per_class: bool = False,
+    clip_boxes: bool = True,
+) -> list[Tensor]:
+    """NonMaxSuppressionV3 for each image and class of [images, n, classes] scores and [images, n, 1
+    or classes, 4] boxes, and then the best max_total_size of each image, followed by zeros. With
+    pad_per_class there is room for no more than the classes can give, and with clip_boxes the
+    corners are clipped to [0, 1].
+    """
+    boxes, scores, weak = unify(boxes, scores)
+    iou_threshold = operand(iou_threshold)
+    score_threshold = operand(score_threshold)
+    return apply_many(
+        lib.UG_CombinedNonMaxSuppression,
+        weak,
+        boxes._handle,
+        scores._handle,
+        max_output_size_per_class,
+        max_total_size,
+        iou_threshold._handle,
+        score_threshold._handle,
+        bool(pad_per_class),
+        bool(clip_boxes),
+        fixed=4,
     )
 
 
@@ -484,6 +552,33 @@ def Cosh(x: ArrayLike) -> Tensor:
     return apply(lib.UG_Cosh, x._weak, x._handle)
 
 
+def CropAndResize(
+    image: ArrayLike,
+    boxes: ArrayLike,
+    box_ind: ArrayLike,
+    crop_size: Sequence[int],
+    method: str = "bilinear",
+    extrapolation_value: float = 0,
+) -> Tensor:
+    """For each box (y1, x1, y2, x2), a grid of crop_size samples from corner to corner of the NHWC
+    image that box_ind names. 0 and 1 are the centres of the outermost pixels, and beyond them is
+    extrapolation_value. The result is float32, unless image and boxes are both float64.
+    """
+    image = operand(image)
+    boxes = operand(boxes)
+    box_ind = operand(box_ind, int32)
+    return apply(
+        lib.UG_CropAndResize,
+        image._weak,
+        image._handle,
+        boxes._handle,
+        box_ind._handle,
+        *counted(crop_size),
+        method.encode(),
+        extrapolation_value,
+    )
+
+
 def Cross(a: ArrayLike, b: ArrayLike) -> Tensor:
     """The cross products of vectors along the last axis. The other axes broadcast."""
     a, b, weak = unify(a, b)
@@ -583,6 +678,20 @@ def Dropout(x: ArrayLike, seed: ArrayLike, rate: float) -> Tensor:
     x = operand(x)
     seed = operand(seed)
     return apply(lib.UG_Dropout, x._weak, x._handle, seed._handle, rate)
+
+
+def DynamicPartition(data: ArrayLike, partitions: ArrayLike, num_partitions: int) -> list[Tensor]:
+    """Output i stacks the slices of data whose element of partitions is i, in their order."""
+    data = operand(data)
+    partitions = operand(partitions, int32)
+    return apply_many(
+        lib.UG_DynamicPartition,
+        data._weak,
+        data._handle,
+        partitions._handle,
+        num_partitions,
+        count=num_partitions,
+    )
 
 
 def DynamicSlice(x: ArrayLike, start: ArrayLike, size: Sequence[int]) -> Tensor:
@@ -767,6 +876,31 @@ def FusedBatchNormV3(
         exponential_avg_factor,
         bool(is_training),
         fixed=6,
+    )
+
+
+def GRUBlockCell(
+    x: ArrayLike,
+    h_prev: ArrayLike,
+    w_ru: ArrayLike,
+    w_c: ArrayLike,
+    b_ru: ArrayLike,
+    b_c: ArrayLike,
+) -> list[Tensor]:
+    """One step of a GRU on a batch of rows: [r, u] = sigmoid([x, h_prev] w_ru + b_ru), c = tanh([x,
+    r h_prev] w_c + b_c), and h = u h_prev + (1 - u) c.
+    """
+    (x, h_prev, w_ru, w_c, b_ru, b_c), weak = unify_all((x, h_prev, w_ru, w_c, b_ru, b_c))
+    return apply_many(
+        lib.UG_GRUBlockCell,
+        weak,
+        x._handle,
+        h_prev._handle,
+        w_ru._handle,
+        w_c._handle,
+        b_ru._handle,
+        b_c._handle,
+        fixed=4,
     )
 
 
@@ -961,6 +1095,44 @@ def LRN(
     """
     input = operand(input)
     return apply(lib.UG_LRN, input._weak, input._handle, depth_radius, bias, alpha, beta)
+
+
+def LSTMBlockCell(
+    x: ArrayLike,
+    cs_prev: ArrayLike,
+    h_prev: ArrayLike,
+    w: ArrayLike,
+    wci: ArrayLike,
+    wcf: ArrayLike,
+    wco: ArrayLike,
+    b: ArrayLike,
+    forget_bias: float = 1,
+    cell_clip: float = 3,
+    use_peephole: bool = False,
+) -> list[Tensor]:
+    """One step of an LSTM on a batch of rows. [x, h_prev] w + b has the input, cell, forget and
+    output gates side by side. The vectors wci, wcf and wco weigh the cell state for the gates if
+    use_peephole is set, and a positive cell_clip bounds it. cs and h are the new state.
+    """
+    (x, cs_prev, h_prev, w, wci, wcf, wco, b), weak = unify_all(
+        (x, cs_prev, h_prev, w, wci, wcf, wco, b)
+    )
+    return apply_many(
+        lib.UG_LSTMBlockCell,
+        weak,
+        x._handle,
+        cs_prev._handle,
+        h_prev._handle,
+        w._handle,
+        wci._handle,
+        wcf._handle,
+        wco._handle,
+        b._handle,
+        forget_bias,
+        cell_clip,
+        bool(use_peephole),
+        fixed=7,
+    )
 
 
 def LayerNorm(x: ArrayLike, scale: ArrayLike, offset: ArrayLike, epsilon: float = 1e-05) -> Tensor:
@@ -1342,6 +1514,60 @@ def Neg(x: ArrayLike) -> Tensor:
     """-x."""
     x = operand(x)
     return apply(lib.UG_Neg, x._weak, x._handle)
+
+
+def NonMaxSuppressionV3(
+    boxes: ArrayLike,
+    scores: ArrayLike,
+    max_output_size: int,
+    iou_threshold: ArrayLike,
+    score_threshold: ArrayLike,
+) -> Tensor:
+    """The int32 positions of up to max_output_size boxes whose scores are above score_threshold,
+    best first, and of equal ones the earlier. A box is left out if its intersection over union with
+    a selected one is above iou_threshold. A row of boxes is two opposite corners, (y1, x1, y2, x2).
+    """
+    boxes, scores, weak = unify(boxes, scores)
+    iou_threshold, score_threshold, _ = unify(iou_threshold, score_threshold)
+    return apply(
+        lib.UG_NonMaxSuppressionV3,
+        weak,
+        boxes._handle,
+        scores._handle,
+        max_output_size,
+        iou_threshold._handle,
+        score_threshold._handle,
+    )
+
+
+def NonMaxSuppressionV5(
+    boxes: ArrayLike,
+    scores: ArrayLike,
+    max_output_size: int,
+    iou_threshold: ArrayLike,
+    score_threshold: ArrayLike,
+    soft_nms_sigma: ArrayLike,
+    pad_to_max_output_size: bool = False,
+) -> list[Tensor]:
+    """NonMaxSuppressionV4 with the scores of the boxes selected. If soft_nms_sigma is positive,
+    iou_threshold is not used, and selecting a box multiplies the score of each other by exp(-iou^2
+    / (2 soft_nms_sigma)).
+    """
+    (boxes, scores, iou_threshold, score_threshold, soft_nms_sigma), weak = unify_all(
+        (boxes, scores, iou_threshold, score_threshold, soft_nms_sigma)
+    )
+    return apply_many(
+        lib.UG_NonMaxSuppressionV5,
+        weak,
+        boxes._handle,
+        scores._handle,
+        max_output_size,
+        iou_threshold._handle,
+        score_threshold._handle,
+        soft_nms_sigma._handle,
+        bool(pad_to_max_output_size),
+        fixed=3,
+    )
 
 
 def NotEqual(x: ArrayLike, y: ArrayLike) -> Tensor:
@@ -2356,6 +2582,12 @@ def TruncateMod(x: ArrayLike, y: ArrayLike) -> Tensor:
     """The remainder of TruncateDiv, which has the sign of x."""
     x, y, weak = unify(x, y)
     return apply(lib.UG_TruncateMod, weak, x._handle, y._handle)
+
+
+def UniqueWithCounts(x: ArrayLike, out_idx: DTypeLike = int32) -> list[Tensor]:
+    """Unique, with how often each element appears."""
+    x = operand(x)
+    return apply_many(lib.UG_UniqueWithCounts, False, x._handle, code_of(out_idx), fixed=3)
 
 
 def Unpack(value: ArrayLike, num: int, axis: int = 0) -> list[Tensor]:

@@ -253,6 +253,30 @@ pub fn bitwise_xor(x: impl Operand, y: impl Operand) -> Result<Tensor> {
     make!(UG_BitwiseXor(context()?, x.as_raw(), y.as_raw())).map(Tensor)
 }
 
+/// BlockLSTM with no forget_bias, and the gates in the order input, forget, cell, output. Returns
+/// i, cs, f, o, ci, co, h.
+#[doc(alias = "BlockLSTMV2")]
+pub fn block_l_s_t_m_v2(seq_len_max: i64, x: impl Operand, cs_prev: impl Operand,
+        h_prev: impl Operand, w: impl Operand, wci: impl Operand, wcf: impl Operand,
+        wco: impl Operand, b: impl Operand, cell_clip: f64,
+        use_peephole: bool) -> Result<[Tensor; 7]> {
+    let imposed = [x.imposed_dtype(), cs_prev.imposed_dtype(), h_prev.imposed_dtype(),
+        w.imposed_dtype(), wci.imposed_dtype(), wcf.imposed_dtype(), wco.imposed_dtype(),
+        b.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let cs_prev = cs_prev.into_tensor(imposed)?;
+    let h_prev = h_prev.into_tensor(imposed)?;
+    let w = w.into_tensor(imposed)?;
+    let wci = wci.into_tensor(imposed)?;
+    let wcf = wcf.into_tensor(imposed)?;
+    let wco = wco.into_tensor(imposed)?;
+    let b = b.into_tensor(imposed)?;
+    fixed_outputs(|results| call!(UG_BlockLSTMV2(context()?, seq_len_max, x.as_raw(),
+        cs_prev.as_raw(), h_prev.as_raw(), w.as_raw(), wci.as_raw(), wcf.as_raw(), wco.as_raw(),
+        b.as_raw(), cell_clip, use_peephole.into(), results)))
+}
+
 /// The shape that two shapes broadcast to.
 #[doc(alias = "BroadcastArgs")]
 pub fn broadcast_args(s0: impl Operand, s1: impl Operand) -> Result<Tensor> {
@@ -303,6 +327,24 @@ pub fn clip_by_value(t: impl Operand, clip_value_min: impl Operand,
     let clip_value_max = clip_value_max.into_tensor(imposed)?;
     make!(UG_ClipByValue(context()?, t.as_raw(), clip_value_min.as_raw(),
         clip_value_max.as_raw())).map(Tensor)
+}
+
+/// NonMaxSuppressionV3 for each image and class of \[images, n, classes\] scores and \[images, n, 1
+/// or classes, 4\] boxes, and then the best max_total_size of each image, followed by zeros. With
+/// pad_per_class there is room for no more than the classes can give, and with clip_boxes the
+/// corners are clipped to \[0, 1\]. Returns nmsed_boxes, nmsed_scores, nmsed_classes,
+/// valid_detections.
+#[doc(alias = "CombinedNonMaxSuppression")]
+pub fn combined_non_max_suppression(boxes: impl Operand, scores: impl Operand,
+        max_output_size_per_class: i64, max_total_size: i64, iou_threshold: &Tensor,
+        score_threshold: &Tensor, pad_per_class: bool, clip_boxes: bool) -> Result<[Tensor; 4]> {
+    let imposed = [boxes.imposed_dtype(), scores.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let boxes = boxes.into_tensor(imposed)?;
+    let scores = scores.into_tensor(imposed)?;
+    fixed_outputs(|results| call!(UG_CombinedNonMaxSuppression(context()?, boxes.as_raw(),
+        scores.as_raw(), max_output_size_per_class, max_total_size, iou_threshold.as_raw(),
+        score_threshold.as_raw(), pad_per_class.into(), clip_boxes.into(), results)))
 }
 
 /// real + imag \* i. The two broadcast.
@@ -467,6 +509,18 @@ pub fn cosh(x: &Tensor) -> Result<Tensor> {
     make!(UG_Cosh(context()?, x.as_raw())).map(Tensor)
 }
 
+/// For each box (y1, x1, y2, x2), a grid of crop_size samples from corner to corner of the NHWC
+/// image that box_ind names. 0 and 1 are the centres of the outermost pixels, and beyond them is
+/// extrapolation_value. The result is float32, unless image and boxes are both float64. `method`
+/// may be "bilinear", "nearest".
+#[doc(alias = "CropAndResize")]
+pub fn crop_and_resize(image: &Tensor, boxes: &Tensor, box_ind: &Tensor, crop_size: &[i64],
+        method: &str, extrapolation_value: f64) -> Result<Tensor> {
+    make!(UG_CropAndResize(context()?, image.as_raw(), boxes.as_raw(), box_ind.as_raw(),
+        crop_size.as_ptr(), count(crop_size.len()), c_string(method)?.as_ptr(),
+        extrapolation_value)).map(Tensor)
+}
+
 /// The cross products of vectors along the last axis. The other axes broadcast.
 #[doc(alias = "Cross")]
 pub fn cross(a: impl Operand, b: impl Operand) -> Result<Tensor> {
@@ -564,6 +618,15 @@ pub fn div_no_nan(x: impl Operand, y: impl Operand) -> Result<Tensor> {
 #[doc(alias = "Dropout")]
 pub fn dropout(x: &Tensor, seed: &Tensor, rate: f64) -> Result<Tensor> {
     make!(UG_Dropout(context()?, x.as_raw(), seed.as_raw(), rate)).map(Tensor)
+}
+
+/// Output i stacks the slices of data whose element of partitions is i, in their order.
+#[doc(alias = "DynamicPartition")]
+pub fn dynamic_partition(data: &Tensor, partitions: &Tensor,
+        num_partitions: i64) -> Result<Vec<Tensor>> {
+    let length = output_count(num_partitions);
+    outputs(length, |results| call!(UG_DynamicPartition(context()?, data.as_raw(),
+        partitions.as_raw(), num_partitions, results, count(length))))
 }
 
 /// The block of a given size at the indices in the vector start. A negative index counts from the
@@ -751,6 +814,24 @@ pub fn fused_batch_norm_v3(x: &Tensor, scale: impl Operand, offset: impl Operand
     fixed_outputs(|results| call!(UG_FusedBatchNormV3(context()?, x.as_raw(), scale.as_raw(),
         offset.as_raw(), mean.as_raw(), variance.as_raw(), epsilon, exponential_avg_factor,
         is_training.into(), results)))
+}
+
+/// One step of a GRU on a batch of rows: \[r, u\] = sigmoid(\[x, h_prev\] w_ru + b_ru), c =
+/// tanh(\[x, r h_prev\] w_c + b_c), and h = u h_prev + (1 - u) c. Returns r, u, c, h.
+#[doc(alias = "GRUBlockCell")]
+pub fn g_r_u_block_cell(x: impl Operand, h_prev: impl Operand, w_ru: impl Operand,
+        w_c: impl Operand, b_ru: impl Operand, b_c: impl Operand) -> Result<[Tensor; 4]> {
+    let imposed = [x.imposed_dtype(), h_prev.imposed_dtype(), w_ru.imposed_dtype(),
+        w_c.imposed_dtype(), b_ru.imposed_dtype(), b_c.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let h_prev = h_prev.into_tensor(imposed)?;
+    let w_ru = w_ru.into_tensor(imposed)?;
+    let w_c = w_c.into_tensor(imposed)?;
+    let b_ru = b_ru.into_tensor(imposed)?;
+    let b_c = b_c.into_tensor(imposed)?;
+    fixed_outputs(|results| call!(UG_GRUBlockCell(context()?, x.as_raw(), h_prev.as_raw(),
+        w_ru.as_raw(), w_c.as_raw(), b_ru.as_raw(), b_c.as_raw(), results)))
 }
 
 /// The slices of params that the vectors along the last axis of indices point at.
@@ -972,6 +1053,31 @@ pub fn l2_loss(t: &Tensor) -> Result<Tensor> {
 #[doc(alias = "LRN")]
 pub fn lrn(input: &Tensor, depth_radius: i64, bias: f64, alpha: f64, beta: f64) -> Result<Tensor> {
     make!(UG_LRN(context()?, input.as_raw(), depth_radius, bias, alpha, beta)).map(Tensor)
+}
+
+/// One step of an LSTM on a batch of rows. \[x, h_prev\] w + b has the input, cell, forget and
+/// output gates side by side. The vectors wci, wcf and wco weigh the cell state for the gates if
+/// use_peephole is set, and a positive cell_clip bounds it. cs and h are the new state. Returns i,
+/// cs, f, o, ci, co, h.
+#[doc(alias = "LSTMBlockCell")]
+pub fn l_s_t_m_block_cell(x: impl Operand, cs_prev: impl Operand, h_prev: impl Operand,
+        w: impl Operand, wci: impl Operand, wcf: impl Operand, wco: impl Operand, b: impl Operand,
+        forget_bias: f64, cell_clip: f64, use_peephole: bool) -> Result<[Tensor; 7]> {
+    let imposed = [x.imposed_dtype(), cs_prev.imposed_dtype(), h_prev.imposed_dtype(),
+        w.imposed_dtype(), wci.imposed_dtype(), wcf.imposed_dtype(), wco.imposed_dtype(),
+        b.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let x = x.into_tensor(imposed)?;
+    let cs_prev = cs_prev.into_tensor(imposed)?;
+    let h_prev = h_prev.into_tensor(imposed)?;
+    let w = w.into_tensor(imposed)?;
+    let wci = wci.into_tensor(imposed)?;
+    let wcf = wcf.into_tensor(imposed)?;
+    let wco = wco.into_tensor(imposed)?;
+    let b = b.into_tensor(imposed)?;
+    fixed_outputs(|results| call!(UG_LSTMBlockCell(context()?, x.as_raw(), cs_prev.as_raw(),
+        h_prev.as_raw(), w.as_raw(), wci.as_raw(), wcf.as_raw(), wco.as_raw(), b.as_raw(),
+        forget_bias, cell_clip, use_peephole.into(), results)))
 }
 
 /// (x - mean) / sqrt(variance + epsilon) \* scale + offset, with the mean and the biased variance
@@ -1391,6 +1497,44 @@ pub fn ndtri(x: &Tensor) -> Result<Tensor> {
 #[doc(alias = "Neg")]
 pub fn neg(x: &Tensor) -> Result<Tensor> {
     make!(UG_Neg(context()?, x.as_raw())).map(Tensor)
+}
+
+/// The int32 positions of up to max_output_size boxes whose scores are above score_threshold, best
+/// first, and of equal ones the earlier. A box is left out if its intersection over union with a
+/// selected one is above iou_threshold. A row of boxes is two opposite corners, (y1, x1, y2, x2).
+#[doc(alias = "NonMaxSuppressionV3")]
+pub fn non_max_suppression_v3(boxes: impl Operand, scores: impl Operand, max_output_size: i64,
+        iou_threshold: impl Operand, score_threshold: impl Operand) -> Result<Tensor> {
+    let imposed = [boxes.imposed_dtype(), scores.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let boxes = boxes.into_tensor(imposed)?;
+    let scores = scores.into_tensor(imposed)?;
+    let imposed = [iou_threshold.imposed_dtype(), score_threshold.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let iou_threshold = iou_threshold.into_tensor(imposed)?;
+    let score_threshold = score_threshold.into_tensor(imposed)?;
+    make!(UG_NonMaxSuppressionV3(context()?, boxes.as_raw(), scores.as_raw(), max_output_size,
+        iou_threshold.as_raw(), score_threshold.as_raw())).map(Tensor)
+}
+
+/// NonMaxSuppressionV4 with the scores of the boxes selected. If soft_nms_sigma is positive,
+/// iou_threshold is not used, and selecting a box multiplies the score of each other by exp(-iou^2
+/// / (2 soft_nms_sigma)). Returns selected_indices, selected_scores, valid_outputs.
+#[doc(alias = "NonMaxSuppressionV5")]
+pub fn non_max_suppression_v5(boxes: impl Operand, scores: impl Operand, max_output_size: i64,
+        iou_threshold: impl Operand, score_threshold: impl Operand, soft_nms_sigma: impl Operand,
+        pad_to_max_output_size: bool) -> Result<[Tensor; 3]> {
+    let imposed = [boxes.imposed_dtype(), scores.imposed_dtype(), iou_threshold.imposed_dtype(),
+        score_threshold.imposed_dtype(), soft_nms_sigma.imposed_dtype()];
+    let imposed = imposed.into_iter().flatten().next();
+    let boxes = boxes.into_tensor(imposed)?;
+    let scores = scores.into_tensor(imposed)?;
+    let iou_threshold = iou_threshold.into_tensor(imposed)?;
+    let score_threshold = score_threshold.into_tensor(imposed)?;
+    let soft_nms_sigma = soft_nms_sigma.into_tensor(imposed)?;
+    fixed_outputs(|results| call!(UG_NonMaxSuppressionV5(context()?, boxes.as_raw(),
+        scores.as_raw(), max_output_size, iou_threshold.as_raw(), score_threshold.as_raw(),
+        soft_nms_sigma.as_raw(), pad_to_max_output_size.into(), results)))
 }
 
 /// x != y. The shapes must broadcast.
@@ -2327,6 +2471,14 @@ pub fn truncate_mod(x: impl Operand, y: impl Operand) -> Result<Tensor> {
     let x = x.into_tensor(imposed)?;
     let y = y.into_tensor(imposed)?;
     make!(UG_TruncateMod(context()?, x.as_raw(), y.as_raw())).map(Tensor)
+}
+
+/// Unique, with how often each element appears. `out_idx` may be int32, int64. Returns y, idx,
+/// count.
+#[doc(alias = "UniqueWithCounts")]
+pub fn unique_with_counts(x: &Tensor, out_idx: DType) -> Result<[Tensor; 3]> {
+    fixed_outputs(|results| call!(UG_UniqueWithCounts(context()?, x.as_raw(), out_idx as i32,
+        results)))
 }
 
 /// The num slices of a tensor along an axis, each without that axis.

@@ -287,12 +287,14 @@ unsafe extern "C" { pub fn UG_BiasAdd(r#ctx: *mut UG_Context, r#value: *mut UG_T
 unsafe extern "C" { pub fn UG_BitwiseAnd(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BitwiseOr(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BitwiseXor(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_BlockLSTMV2(r#ctx: *mut UG_Context, r#seq_len_max: i64, r#x: *mut UG_Tensor, r#cs_prev: *mut UG_Tensor, r#h_prev: *mut UG_Tensor, r#w: *mut UG_Tensor, r#wci: *mut UG_Tensor, r#wcf: *mut UG_Tensor, r#wco: *mut UG_Tensor, r#b: *mut UG_Tensor, r#cell_clip: f64, r#use_peephole: i32, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_BroadcastArgs(r#ctx: *mut UG_Context, r#s0: *mut UG_Tensor, r#s1: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_BroadcastTo(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#shape: *const i64, r#num_shape: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cast(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#dtype: UG_DataType, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Ceil(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cholesky(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ClipByValue(r#ctx: *mut UG_Context, r#t: *mut UG_Tensor, r#clip_value_min: *mut UG_Tensor, r#clip_value_max: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_CombinedNonMaxSuppression(r#ctx: *mut UG_Context, r#boxes: *mut UG_Tensor, r#scores: *mut UG_Tensor, r#max_output_size_per_class: i64, r#max_total_size: i64, r#iou_threshold: *mut UG_Tensor, r#score_threshold: *mut UG_Tensor, r#pad_per_class: i32, r#clip_boxes: i32, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_Complex(r#ctx: *mut UG_Context, r#real: *mut UG_Tensor, r#imag: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ComplexAbs(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_ConcatV2(r#ctx: *mut UG_Context, r#values: *const *mut UG_Tensor, r#num_values: i32, r#axis: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -307,6 +309,7 @@ unsafe extern "C" { pub fn UG_ConvTransposeND(r#ctx: *mut UG_Context, r#input: *
 unsafe extern "C" { pub fn UG_Convolve(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#v: *mut UG_Tensor, r#mode: *const c_char, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cos(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cosh(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_CropAndResize(r#ctx: *mut UG_Context, r#image: *mut UG_Tensor, r#boxes: *mut UG_Tensor, r#box_ind: *mut UG_Tensor, r#crop_size: *const i64, r#num_crop_size: i32, r#method: *const c_char, r#extrapolation_value: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cross(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#b: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cumprod(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axis: i64, r#exclusive: i32, r#reverse: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Cumsum(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#axis: i64, r#exclusive: i32, r#reverse: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -319,6 +322,7 @@ unsafe extern "C" { pub fn UG_Digamma(r#ctx: *mut UG_Context, r#x: *mut UG_Tenso
 unsafe extern "C" { pub fn UG_Div(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_DivNoNan(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Dropout(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#seed: *mut UG_Tensor, r#rate: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_DynamicPartition(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#partitions: *mut UG_Tensor, r#num_partitions: i64, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_DynamicSlice(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#start: *mut UG_Tensor, r#size: *const i64, r#num_size: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_DynamicStitch(r#ctx: *mut UG_Context, r#inputs: *const *mut UG_Tensor, r#num_inputs: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_DynamicUpdateSlice(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#update: *mut UG_Tensor, r#start: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -342,6 +346,7 @@ unsafe extern "C" { pub fn UG_Floor(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor,
 unsafe extern "C" { pub fn UG_FloorDiv(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_FloorMod(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_FusedBatchNormV3(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#scale: *mut UG_Tensor, r#offset: *mut UG_Tensor, r#mean: *mut UG_Tensor, r#variance: *mut UG_Tensor, r#epsilon: f64, r#exponential_avg_factor: f64, r#is_training: i32, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
+unsafe extern "C" { pub fn UG_GRUBlockCell(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#h_prev: *mut UG_Tensor, r#w_ru: *mut UG_Tensor, r#w_c: *mut UG_Tensor, r#b_ru: *mut UG_Tensor, r#b_c: *mut UG_Tensor, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_GatherNd(r#ctx: *mut UG_Context, r#params: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_GatherV2(r#ctx: *mut UG_Context, r#params: *mut UG_Tensor, r#indices: *mut UG_Tensor, r#axis: i64, r#batch_dims: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Gelu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#approximate: i32, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -370,6 +375,7 @@ unsafe extern "C" { pub fn UG_IsNan(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor,
 unsafe extern "C" { pub fn UG_Kron(r#ctx: *mut UG_Context, r#a: *mut UG_Tensor, r#b: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_L2Loss(r#ctx: *mut UG_Context, r#t: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LRN(r#ctx: *mut UG_Context, r#input: *mut UG_Tensor, r#depth_radius: i64, r#bias: f64, r#alpha: f64, r#beta: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_LSTMBlockCell(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#cs_prev: *mut UG_Tensor, r#h_prev: *mut UG_Tensor, r#w: *mut UG_Tensor, r#wci: *mut UG_Tensor, r#wcf: *mut UG_Tensor, r#wco: *mut UG_Tensor, r#b: *mut UG_Tensor, r#forget_bias: f64, r#cell_clip: f64, r#use_peephole: i32, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_LayerNorm(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#scale: *mut UG_Tensor, r#offset: *mut UG_Tensor, r#epsilon: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LeakyRelu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#alpha: f64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_LeastSquares(r#ctx: *mut UG_Context, r#matrix: *mut UG_Tensor, r#rhs: *mut UG_Tensor, r#rcond: f64, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
@@ -419,6 +425,8 @@ unsafe extern "C" { pub fn UG_NanToNum(r#ctx: *mut UG_Context, r#x: *mut UG_Tens
 unsafe extern "C" { pub fn UG_Ndtr(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Ndtri(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_Neg(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_NonMaxSuppressionV3(r#ctx: *mut UG_Context, r#boxes: *mut UG_Tensor, r#scores: *mut UG_Tensor, r#max_output_size: i64, r#iou_threshold: *mut UG_Tensor, r#score_threshold: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_NonMaxSuppressionV5(r#ctx: *mut UG_Context, r#boxes: *mut UG_Tensor, r#scores: *mut UG_Tensor, r#max_output_size: i64, r#iou_threshold: *mut UG_Tensor, r#score_threshold: *mut UG_Tensor, r#soft_nms_sigma: *mut UG_Tensor, r#pad_to_max_output_size: i32, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_NotEqual(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_OneHot(r#ctx: *mut UG_Context, r#indices: *mut UG_Tensor, r#depth: i64, r#on_value: *mut UG_Tensor, r#off_value: *mut UG_Tensor, r#axis: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_OnesLike(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
@@ -533,6 +541,7 @@ unsafe extern "C" { pub fn UG_Triu(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, 
 unsafe extern "C" { pub fn UG_Trunc(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TruncateDiv(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_TruncateMod(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#y: *mut UG_Tensor, r#status: *mut UG_Status) -> *mut UG_Tensor; }
+unsafe extern "C" { pub fn UG_UniqueWithCounts(r#ctx: *mut UG_Context, r#x: *mut UG_Tensor, r#out_idx: UG_DataType, r#outputs: *mut *mut UG_Tensor, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_Unpack(r#ctx: *mut UG_Context, r#value: *mut UG_Tensor, r#num: i64, r#axis: i64, r#outputs: *mut *mut UG_Tensor, r#num_outputs: i32, r#status: *mut UG_Status) -> UG_Code; }
 unsafe extern "C" { pub fn UG_UnsortedSegmentMax(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#num_segments: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }
 unsafe extern "C" { pub fn UG_UnsortedSegmentMean(r#ctx: *mut UG_Context, r#data: *mut UG_Tensor, r#segment_ids: *mut UG_Tensor, r#num_segments: i64, r#status: *mut UG_Status) -> *mut UG_Tensor; }

@@ -142,6 +142,13 @@ UG_Tensor* UG_BitwiseOr(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* 
 /* The bits in which x and y differ. */
 UG_Tensor* UG_BitwiseXor(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
 
+/* BlockLSTM with no forget_bias, and the gates in the order input, forget, cell, output.
+ * `cell_clip` has the default 0. `outputs` gets 7 tensors: i, cs, f, o, ci, co, h. */
+UG_Code UG_BlockLSTMV2(UG_Context* ctx, int64_t seq_len_max, UG_Tensor* x, UG_Tensor* cs_prev,
+                       UG_Tensor* h_prev, UG_Tensor* w, UG_Tensor* wci, UG_Tensor* wcf,
+                       UG_Tensor* wco, UG_Tensor* b, double cell_clip, int32_t use_peephole,
+                       UG_Tensor** outputs, UG_Status* status);
+
 /* The shape that two shapes broadcast to. */
 UG_Tensor* UG_BroadcastArgs(UG_Context* ctx, UG_Tensor* s0, UG_Tensor* s1, UG_Status* status);
 
@@ -165,6 +172,17 @@ UG_Tensor* UG_Cholesky(UG_Context* ctx, UG_Tensor* input, UG_Status* status);
 /* Limits t to a range. Each bound is a scalar or has the shape of t. */
 UG_Tensor* UG_ClipByValue(UG_Context* ctx, UG_Tensor* t, UG_Tensor* clip_value_min,
                           UG_Tensor* clip_value_max, UG_Status* status);
+
+/* NonMaxSuppressionV3 for each image and class of [images, n, classes] scores and [images, n, 1 or
+ * classes, 4] boxes, and then the best max_total_size of each image, followed by zeros. With
+ * pad_per_class there is room for no more than the classes can give, and with clip_boxes the
+ * corners are clipped to [0, 1]. `outputs` gets 4 tensors: nmsed_boxes, nmsed_scores,
+ * nmsed_classes, valid_detections. */
+UG_Code UG_CombinedNonMaxSuppression(UG_Context* ctx, UG_Tensor* boxes, UG_Tensor* scores,
+                                     int64_t max_output_size_per_class, int64_t max_total_size,
+                                     UG_Tensor* iou_threshold, UG_Tensor* score_threshold,
+                                     int32_t pad_per_class, int32_t clip_boxes, UG_Tensor** outputs,
+                                     UG_Status* status);
 
 /* real + imag * i. The two broadcast. */
 UG_Tensor* UG_Complex(UG_Context* ctx, UG_Tensor* real, UG_Tensor* imag, UG_Status* status);
@@ -254,6 +272,15 @@ UG_Tensor* UG_Cos(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 /* The hyperbolic cosine. */
 UG_Tensor* UG_Cosh(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
+/* For each box (y1, x1, y2, x2), a grid of crop_size samples from corner to corner of the NHWC
+ * image that box_ind names. 0 and 1 are the centres of the outermost pixels, and beyond them is
+ * extrapolation_value. The result is float32, unless image and boxes are both float64. `method` may
+ * be "bilinear", "nearest" and has the default "bilinear". `extrapolation_value` has the default 0.
+ * */
+UG_Tensor* UG_CropAndResize(UG_Context* ctx, UG_Tensor* image, UG_Tensor* boxes, UG_Tensor* box_ind,
+                            const int64_t* crop_size, int32_t num_crop_size, const char* method,
+                            double extrapolation_value, UG_Status* status);
+
 /* The cross products of vectors along the last axis. The other axes broadcast. */
 UG_Tensor* UG_Cross(UG_Context* ctx, UG_Tensor* a, UG_Tensor* b, UG_Status* status);
 
@@ -306,6 +333,12 @@ UG_Tensor* UG_DivNoNan(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* s
  * integers fixes the choice. */
 UG_Tensor* UG_Dropout(UG_Context* ctx, UG_Tensor* x, UG_Tensor* seed, double rate,
                       UG_Status* status);
+
+/* Output i stacks the slices of data whose element of partitions is i, in their order.
+ * `num_outputs` must be the number of results. */
+UG_Code UG_DynamicPartition(UG_Context* ctx, UG_Tensor* data, UG_Tensor* partitions,
+                            int64_t num_partitions, UG_Tensor** outputs, int32_t num_outputs,
+                            UG_Status* status);
 
 /* The block of a given size at the indices in the vector start. A negative index counts from the
  * end, and the block is moved to fit inside x. */
@@ -397,6 +430,12 @@ UG_Code UG_FusedBatchNormV3(UG_Context* ctx, UG_Tensor* x, UG_Tensor* scale, UG_
                             UG_Tensor* mean, UG_Tensor* variance, double epsilon,
                             double exponential_avg_factor, int32_t is_training, UG_Tensor** outputs,
                             UG_Status* status);
+
+/* One step of a GRU on a batch of rows: [r, u] = sigmoid([x, h_prev] w_ru + b_ru), c = tanh([x, r
+ * h_prev] w_c + b_c), and h = u h_prev + (1 - u) c. `outputs` gets 4 tensors: r, u, c, h. */
+UG_Code UG_GRUBlockCell(UG_Context* ctx, UG_Tensor* x, UG_Tensor* h_prev, UG_Tensor* w_ru,
+                        UG_Tensor* w_c, UG_Tensor* b_ru, UG_Tensor* b_c, UG_Tensor** outputs,
+                        UG_Status* status);
 
 /* The slices of params that the vectors along the last axis of indices point at. */
 UG_Tensor* UG_GatherNd(UG_Context* ctx, UG_Tensor* params, UG_Tensor* indices, UG_Status* status);
@@ -501,6 +540,16 @@ UG_Tensor* UG_L2Loss(UG_Context* ctx, UG_Tensor* t, UG_Status* status);
  * default 1. `alpha` has the default 1. `beta` has the default 0.5. */
 UG_Tensor* UG_LRN(UG_Context* ctx, UG_Tensor* input, int64_t depth_radius, double bias,
                   double alpha, double beta, UG_Status* status);
+
+/* One step of an LSTM on a batch of rows. [x, h_prev] w + b has the input, cell, forget and output
+ * gates side by side. The vectors wci, wcf and wco weigh the cell state for the gates if
+ * use_peephole is set, and a positive cell_clip bounds it. cs and h are the new state.
+ * `forget_bias` has the default 1. `cell_clip` has the default 3. `outputs` gets 7 tensors: i, cs,
+ * f, o, ci, co, h. */
+UG_Code UG_LSTMBlockCell(UG_Context* ctx, UG_Tensor* x, UG_Tensor* cs_prev, UG_Tensor* h_prev,
+                         UG_Tensor* w, UG_Tensor* wci, UG_Tensor* wcf, UG_Tensor* wco, UG_Tensor* b,
+                         double forget_bias, double cell_clip, int32_t use_peephole,
+                         UG_Tensor** outputs, UG_Status* status);
 
 /* (x - mean) / sqrt(variance + epsilon) * scale + offset, with the mean and the biased variance
  * taken along the last axis. `epsilon` has the default 1e-05. */
@@ -706,6 +755,23 @@ UG_Tensor* UG_Ndtri(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
 
 /* -x. */
 UG_Tensor* UG_Neg(UG_Context* ctx, UG_Tensor* x, UG_Status* status);
+
+/* The int32 positions of up to max_output_size boxes whose scores are above score_threshold, best
+ * first, and of equal ones the earlier. A box is left out if its intersection over union with a
+ * selected one is above iou_threshold. A row of boxes is two opposite corners, (y1, x1, y2, x2). */
+UG_Tensor* UG_NonMaxSuppressionV3(UG_Context* ctx, UG_Tensor* boxes, UG_Tensor* scores,
+                                  int64_t max_output_size, UG_Tensor* iou_threshold,
+                                  UG_Tensor* score_threshold, UG_Status* status);
+
+/* NonMaxSuppressionV4 with the scores of the boxes selected. If soft_nms_sigma is positive,
+ * iou_threshold is not used, and selecting a box multiplies the score of each other by exp(-iou^2 /
+ * (2 soft_nms_sigma)). `outputs` gets 3 tensors: selected_indices, selected_scores, valid_outputs.
+ * */
+UG_Code UG_NonMaxSuppressionV5(UG_Context* ctx, UG_Tensor* boxes, UG_Tensor* scores,
+                               int64_t max_output_size, UG_Tensor* iou_threshold,
+                               UG_Tensor* score_threshold, UG_Tensor* soft_nms_sigma,
+                               int32_t pad_to_max_output_size, UG_Tensor** outputs,
+                               UG_Status* status);
 
 /* x != y. The shapes must broadcast. */
 UG_Tensor* UG_NotEqual(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
@@ -1207,6 +1273,11 @@ UG_Tensor* UG_TruncateDiv(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status
 
 /* The remainder of TruncateDiv, which has the sign of x. */
 UG_Tensor* UG_TruncateMod(UG_Context* ctx, UG_Tensor* x, UG_Tensor* y, UG_Status* status);
+
+/* Unique, with how often each element appears. `out_idx` may be int32, int64 and has the default
+ * int32. `outputs` gets 3 tensors: y, idx, count. */
+UG_Code UG_UniqueWithCounts(UG_Context* ctx, UG_Tensor* x, UG_DataType out_idx, UG_Tensor** outputs,
+                            UG_Status* status);
 
 /* The num slices of a tensor along an axis, each without that axis. `axis` has the default 0.
  * `num_outputs` must be the number of results. */

@@ -174,6 +174,7 @@ bool OfComplexes(Rewriting& e) { return IsComplex(e.input(0).dtype()); }
 bool OfIntegers(Rewriting& e) { return !IsInexact(e.input(0).dtype()); }
 bool OfBools(Rewriting& e) { return e.input(0).dtype() == DType::kBool; }
 bool NotFloat32(Rewriting& e) { return e.input(0).dtype() != DType::kFloat32; }
+bool BeyondFloat32(Rewriting& e) { return NotFloat32(e) || HasAny(e.inputs(), DType::kFloat64); }
 bool InNchw(Rewriting& e) { return e.op().String("data_format") == "NCHW"; }
 bool UnusualBlocks(Rewriting& e) {
   const int64_t count = e.input(1).shape()[0];
@@ -295,8 +296,48 @@ constexpr Workaround kWorkarounds[] = {
     {"SoftmaxCrossEntropyWithLogits", Always, Expanded},
 };
 
+// Composites whose kernels in TensorFlow take little but float32, ...
+constexpr Name kStockInFloat32[] = {"CropAndResize",
+                                    "FakeQuantWithMinMaxArgs",
+                                    "FakeQuantWithMinMaxVars",
+                                    "FakeQuantWithMinMaxVarsPerChannel",
+                                    "GRUBlockCell",
+                                    "HSVToRGB",
+                                    "ImageProjectiveTransformV3",
+                                    "LSTMBlockCell",
+                                    "NonMaxSuppressionV3",
+                                    "NonMaxSuppressionV4",
+                                    "NonMaxSuppressionV5",
+                                    "NonMaxSuppressionWithOverlaps",
+                                    "RGBToHSV"};
+// ... and those whose kernels refuse more, leave results undefined or treat NaN otherwise.
+constexpr Name kNeverStock[] = {"AdjustContrastv2",
+                                "AdjustHue",
+                                "AdjustSaturation",
+                                "AudioSpectrogram",
+                                "BlockLSTM",
+                                "BlockLSTMV2",
+                                "CombinedNonMaxSuppression",
+                                "DenseBincount",
+                                "Dilation2D",
+                                "ExtractImagePatches",
+                                "MaxPoolWithArgmax",
+                                "Mfcc",
+                                "QuantizeAndDequantizeV2",
+                                "QuantizeAndDequantizeV4",
+                                "ResizeArea",
+                                "ResizeBicubic",
+                                "ScaleAndTranslate",
+                                "Unique",
+                                "UniqueWithCounts"};
+
 Expr Rewrite(Rewriting& e) {
   const Op& op = e.op();
+  const auto is_op = [&](Name name) { return op.Is(name); };
+  if (std::ranges::any_of(kNeverStock, is_op) ||
+      (std::ranges::any_of(kStockInFloat32, is_op) && BeyondFloat32(e))) {
+    return Expanded(e);
+  }
   for (const Workaround& workaround : kWorkarounds) {
     if (!op.Is(workaround.op) || !workaround.applies(e)) continue;
     if (Expr result = workaround.rewrite(e); result || !e.outputs().empty()) return result;

@@ -106,8 +106,8 @@ Expr Translation::RequireUnchanged(const Expr& value, int i, const char* name) {
 const Rules& Rules::Get() {
   static const Rules& all = *[] {
     auto rules = std::make_unique<Rules>();
-    for (const auto add :
-         {AddListRules, AddMatrixRules, AddRandomRules, AddStateRules, AddVersionRules}) {
+    for (const auto add : {AddListRules, AddMatrixRules, AddRandomRules, AddSparseRules,
+                           AddStateRules, AddVersionRules}) {
       add(*rules);
     }
     return rules.release();

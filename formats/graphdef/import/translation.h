@@ -64,6 +64,7 @@ class Rules {
 void AddListRules(Rules& rules);
 void AddMatrixRules(Rules& rules);
 void AddRandomRules(Rules& rules);
+void AddSparseRules(Rules& rules);
 void AddStateRules(Rules& rules);
 void AddVersionRules(Rules& rules);
 

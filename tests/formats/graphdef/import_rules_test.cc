@@ -41,6 +41,40 @@ const Rule kRules[] = {
      "float32[1,1,2,1](1,2)"},
     {"MaxPoolV2 padding=SAME float32[1,1,3,1](1,3,2) int32[4](1,1,2,1) int32[4](1,1,2,1)",
      "float32[1,1,2,1](3,2)"},
+    {"MaxPoolGradV2 padding=VALID float32[1,1,2,1](1,3) float32[1,1,1,1](3) float32[1,1,1,1](5) "
+     "int32[4](1,1,2,1) int32[4](1)",
+     "float32[1,1,2,1](0,5)"},
+    {"FusedResizeAndPadConv2D resize_align_corners=true mode=REFLECT strides=[1,1,1,1] "
+     "padding=VALID float32[1,1,2,1](1,3) int32[2](1,3) int32[4,2](0,0,0,0,1,0,0,0) "
+     "float32[1,2,1,1](1,10)",
+     "float32[1,1,3,1](12,21,32)"},
+    {"NonMaxSuppression iou_threshold=0.25 float32[3,4](0,0,2,2,0,1,2,3,5,5,6,6) "
+     "float32[3](-2,-1,-3) int32[](3)",
+     "int32[2](1,2)"},
+    {"NonMaxSuppressionV2 float32[2,4](0,0,2,2,0,1,2,3) float32[2](1,2) int32[](3) float32[](0.5)",
+     "int32[2](1,0)"},
+    {"ImageProjectiveTransformV2 interpolation=NEAREST float32[1,1,2,1](4,5) "
+     "float32[1,8](1,0,1,0,1,0,0,0) int32[2](1,2)",
+     "float32[1,1,2,1](5,0)"},
+    {"Bincount int32[2,2](1,1,0,7) int32[](3) float32[0]", "float32[3](1,2,0)"},
+    {"InplaceAdd float32[3](1,2,3) int32[1](2) float32[1](5)", "float32[3](1,2,8)"},
+    {"ToBool float32[](0)", "bool[](0)"},
+    {"ToBool float32[1](0)", "bool[](1)"},
+    // Sparse tensors.
+    {"SparseToDense int32[2](0,2) int32[1](3) float32[](5) float32[](-1)", "float32[3](5,-1,5)"},
+    {"SparseSegmentMean float32[3](1,2,4) int32[3](2,0,1) int32[3](0,0,2)", "float32[3](2.5,0,2)"},
+    {"SparseSegmentSqrtNWithNumSegments float32[1](3) int32[4](0) int32[4](0) int32[](2)",
+     "float32[2](6,0)"},
+    {"SparseTensorDenseMatMul adjoint_a=true int64[2,2](0,1,1,1) float32[2](2,3) int64[2](2,2) "
+     "float32[2,1](10,100)",
+     "float32[2,1](0,320)"},
+    {"SparseReshape int64[2,2](0,2,1,1) int64[2](2,3) int64[2](-1,2)",
+     "int64[2,2](1,0,2,0) int64[2](3,2)"},
+    {"SparseFillEmptyRows int64[2,2](2,1,0,3) float32[2](5,6) int64[2](3,4) float32[](9)",
+     "int64[3,2](0,3,1,0,2,1) float32[3](6,9,5) bool[3](0,1,0) int64[2](2,0)"},
+    {"CTCGreedyDecoder merge_repeated=true float32[4,1,2](1,0,2,0,0,3,4,0) int32[1](4)",
+     "int64[2,2](0,0,0,1) int64[2](0,0) int64[2](1,2) float32[1,1](-10)"},
+    {"UnravelIndex int32[2](5,1) int32[2](2,3)", "int32[2,2](1,0,2,1)"},
     // Lists.
     {"TensorListScatter float32[3](1,2,3) int32[3](0,0,1) int32[0]\n"
      "TensorListStack element_dtype=float32 $0 int32[0]",
@@ -115,6 +149,8 @@ const Rule kSlopes[] = {
 
 // Each fails, with the text in its message.
 const Rule kRefusals[] = {
+    {"SparseReshape int64[1,1](0) int64[1](6) int64[2](-1,4)", "new_shape does not fit"},
+    {"UnravelIndex int32[1](6) int32[2](2,3)", "indices must be positions within dims"},
     {"CheckNumerics message=why float32[2](1,nan)", "node 'n0' has a NaN or an infinity: why"},
     {"CheckNumericsV2 float64[1](-inf)", "a NaN or an infinity"},
     {"RandomUniformInt int32[1](4) int32[](5) int32[](2)", "minval is 5"},

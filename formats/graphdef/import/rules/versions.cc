@@ -1,22 +1,57 @@
 // Other versions of ops that we have, which take their operands in another form.
 
+#include <cfloat>
+
 #include "formats/graphdef/import/translation.h"
 
 namespace ug::graphdef {
 namespace {
 
-// Our pools take their window as attributes, so these two inputs are the exception: they are read
-// now.
-Expr MaxPoolV2(Translation& t) {
+// Our pools take their window as attributes, so the two inputs after the first `count` are the
+// exception: they are read now.
+template <OpName name, int count>
+Expr WithWindowInputs(Translation& t) {
   const auto known = [&](int i) {
     return t.input(i).dtype() == DType::kInt32 ? t.input(i).Ints() : std::nullopt;
   };
-  const std::optional<Dims> window = known(1);
-  const std::optional<Dims> strides = known(2);
+  const std::optional<Dims> window = known(count);
+  const std::optional<Dims> strides = known(count + 1);
   if (!window || !strides) return t.Refuse("ksize and strides must be constants");
-  const Expr x = t.RequireUnchanged(t.RequireUnchanged(t.input(0), 1, "ksize"), 2, "strides");
-  return t.Apply(t.OpLikeNode(Def<"MaxPool">()).Set("ksize", *window).Set("strides", *strides),
-                 {x});
+  std::vector<Expr> operands = t.inputs();
+  operands.resize(count);
+  operands[0] =
+      t.RequireUnchanged(t.RequireUnchanged(operands[0], count, "ksize"), count + 1, "strides");
+  return t.Apply(t.OpLikeNode(Def<name>()).Set("ksize", *window).Set("strides", *strides),
+                 OperandsOf(operands));
+}
+
+Expr SuppressWhateverTheScore(Translation& t, const Expr& iou_threshold) {
+  return Apply<"NonMaxSuppressionV3">({t.input(0), t.input(1), t.input(2),
+                                       Cast(iou_threshold, DType::kFloat32),
+                                       t.Scalar(-FLT_MAX, DType::kFloat32)});
+}
+
+// What optimize_for_inference makes of a MirrorPad and a Conv2D, which take the last two inputs.
+Expr PadAndConvolve(Translation& t, const Expr& images) {
+  // With SAME, TensorFlow's kernel does not compute what the two ops do.
+  if (t.StringAttr("padding", "") != "VALID") return t.Refuse("padding must be VALID");
+  const int last = t.num_inputs() - 1;
+  const Expr padded = t.Apply(t.OpLikeNode(Def<"MirrorPad">()), {images, t.input(last - 1)});
+  return t.Apply(t.OpLikeNode(Def<"Conv2D">()), {padded, t.input(last)});
+}
+
+// The inputs are a tensor, the positions of some of its rows, and values for those.
+template <OpName scatter>
+Expr OnRows(Translation& t) {
+  return Apply<scatter>({t.input(0), ExpandDims(t.input(1), t.Int(-1)), t.input(2)});
+}
+
+// A scalar is true unless it is 0, and any other tensor unless it is empty.
+Expr ToBool(Translation& t) {
+  const Expr x = t.input();
+  return Select(IsZero(RankOf(x)),
+                Apply<"Any">({Reshape(Cast(x, DType::kBool), t.Ints({-1})), t.Int(0)}),
+                Above(SizeOf(x), 0));
 }
 
 template <OpName name>
@@ -53,7 +88,33 @@ void AddVersionRules(Rules& rules) {
   });
   rules.Add("SpaceToBatch", InSquareBlocks<"SpaceToBatchND">);
   rules.Add("BatchToSpace", InSquareBlocks<"BatchToSpaceND">);
-  rules.Add("MaxPoolV2", MaxPoolV2);
+  rules.Add("MaxPoolV2", WithWindowInputs<"MaxPool", 1>);
+  rules.Add("MaxPoolGradV2", WithWindowInputs<"MaxPoolGrad", 3>);
+  rules.Add("FusedPadConv2D", [](Translation& t) { return PadAndConvolve(t, t.input(0)); });
+  rules.Add("FusedResizeAndPadConv2D", [](Translation& t) {
+    const Expr resized = Apply<"ResizeBilinear">(
+        {t.input(0), t.input(1)}, {{"align_corners", t.IntAttr("resize_align_corners", 0) != 0}});
+    return PadAndConvolve(t, Cast(resized, t.input(0).dtype()));
+  });
+  rules.Add("NonMaxSuppression", [](Translation& t) {
+    return SuppressWhateverTheScore(t,
+                                    t.Scalar(t.FloatAttr("iou_threshold", 0.5), DType::kFloat32));
+  });
+  rules.Add("NonMaxSuppressionV2",
+            [](Translation& t) { return SuppressWhateverTheScore(t, t.input(3)); });
+  rules.Add("ImageProjectiveTransformV2", [](Translation& t) {
+    return t.Apply(t.OpLikeNode(Def<"ImageProjectiveTransformV3">()),
+                   {t.input(0), t.input(1), t.input(2), t.Scalar(0, DType::kFloat32)});
+  });
+  rules.Add("Bincount", [](Translation& t) {
+    const Expr flat = t.Ints({-1});
+    return Apply<"DenseBincount">(
+        {Reshape(t.input(0), flat), t.input(1), Reshape(t.input(2), flat)});
+  });
+  rules.Add("InplaceUpdate", OnRows<"TensorScatterUpdate">);
+  rules.Add("InplaceAdd", OnRows<"TensorScatterAdd">);
+  rules.Add("InplaceSub", OnRows<"TensorScatterSub">);
+  rules.Add("ToBool", ToBool);
   rules.Add("BatchNormWithGlobalNormalization", [](Translation& t) {
     const Expr inverse = Rsqrt(t.input(2) + t.FloatAttr("variance_epsilon", 0));
     const bool scaled = t.IntAttr("scale_after_normalization", 0) != 0;

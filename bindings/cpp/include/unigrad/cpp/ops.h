@@ -196,6 +196,19 @@ inline Tensor BitwiseXor(const Operand& x, const Operand& y) {
   return detail::Run(UG_BitwiseXor, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
 }
 
+// BlockLSTM with no forget_bias, and the gates in the order input, forget, cell, output. Returns i,
+// cs, f, o, ci, co, h.
+inline std::array<Tensor, 7> BlockLSTMV2(int64_t seq_len_max, const Operand& x,
+    const Operand& cs_prev, const Operand& h_prev, const Operand& w, const Operand& wci,
+    const Operand& wcf, const Operand& wco, const Operand& b, double cell_clip = 0,
+    bool use_peephole = false) {
+  const DType imposed_by_x = detail::CommonDType({x, cs_prev, h_prev, w, wci, wcf, wco, b});
+  return detail::RunForArray<7>(UG_BlockLSTMV2, seq_len_max, x.As(imposed_by_x).get(),
+      cs_prev.As(imposed_by_x).get(), h_prev.As(imposed_by_x).get(), w.As(imposed_by_x).get(),
+      wci.As(imposed_by_x).get(), wcf.As(imposed_by_x).get(), wco.As(imposed_by_x).get(),
+      b.As(imposed_by_x).get(), cell_clip, use_peephole);
+}
+
 // The shape that two shapes broadcast to.
 inline Tensor BroadcastArgs(const Operand& s0, const Operand& s1) {
   const DType imposed_by_s0 = detail::CommonDType({s0, s1});
@@ -231,6 +244,20 @@ inline Tensor ClipByValue(const Operand& t, const Operand& clip_value_min,
   const DType imposed_by_t = detail::CommonDType({t, clip_value_min, clip_value_max});
   return detail::Run(UG_ClipByValue, t.As(imposed_by_t).get(),
       clip_value_min.As(imposed_by_t).get(), clip_value_max.As(imposed_by_t).get());
+}
+
+// NonMaxSuppressionV3 for each image and class of [images, n, classes] scores and [images, n, 1 or
+// classes, 4] boxes, and then the best max_total_size of each image, followed by zeros. With
+// pad_per_class there is room for no more than the classes can give, and with clip_boxes the
+// corners are clipped to [0, 1]. Returns nmsed_boxes, nmsed_scores, nmsed_classes,
+// valid_detections.
+inline std::array<Tensor, 4> CombinedNonMaxSuppression(const Operand& boxes, const Operand& scores,
+    int64_t max_output_size_per_class, int64_t max_total_size, const Tensor& iou_threshold,
+    const Tensor& score_threshold, bool pad_per_class = false, bool clip_boxes = true) {
+  const DType imposed_by_boxes = detail::CommonDType({boxes, scores});
+  return detail::RunForArray<4>(UG_CombinedNonMaxSuppression, boxes.As(imposed_by_boxes).get(),
+      scores.As(imposed_by_boxes).get(), max_output_size_per_class, max_total_size,
+      iou_threshold.get(), score_threshold.get(), pad_per_class, clip_boxes);
 }
 
 // real + imag * i. The two broadcast.
@@ -356,6 +383,16 @@ inline Tensor Cosh(const Tensor& x) {
   return detail::Run(UG_Cosh, x.get());
 }
 
+// For each box (y1, x1, y2, x2), a grid of crop_size samples from corner to corner of the NHWC
+// image that box_ind names. 0 and 1 are the centres of the outermost pixels, and beyond them is
+// extrapolation_value. The result is float32, unless image and boxes are both float64. `method` may
+// be "bilinear", "nearest".
+inline Tensor CropAndResize(const Tensor& image, const Tensor& boxes, const Tensor& box_ind,
+    Ints crop_size, const std::string& method = "bilinear", double extrapolation_value = 0) {
+  return detail::Run(UG_CropAndResize, image.get(), boxes.get(), box_ind.get(),
+      crop_size.data(), detail::Count(crop_size), method.c_str(), extrapolation_value);
+}
+
 // The cross products of vectors along the last axis. The other axes broadcast.
 inline Tensor Cross(const Operand& a, const Operand& b) {
   const DType imposed_by_a = detail::CommonDType({a, b});
@@ -430,6 +467,13 @@ inline Tensor DivNoNan(const Operand& x, const Operand& y) {
 // integers fixes the choice.
 inline Tensor Dropout(const Tensor& x, const Tensor& seed, double rate) {
   return detail::Run(UG_Dropout, x.get(), seed.get(), rate);
+}
+
+// Output i stacks the slices of data whose element of partitions is i, in their order.
+inline std::vector<Tensor> DynamicPartition(const Tensor& data, const Tensor& partitions,
+    int64_t num_partitions) {
+  return detail::RunForList(num_partitions, UG_DynamicPartition, data.get(), partitions.get(),
+      num_partitions);
 }
 
 // The block of a given size at the indices in the vector start. A negative index counts from the
@@ -568,6 +612,16 @@ inline std::array<Tensor, 6> FusedBatchNormV3(const Tensor& x, const Operand& sc
   return detail::RunForArray<6>(UG_FusedBatchNormV3, x.get(), scale.As(imposed_by_scale).get(),
       offset.As(imposed_by_scale).get(), mean.As(imposed_by_scale).get(),
       variance.As(imposed_by_scale).get(), epsilon, exponential_avg_factor, is_training);
+}
+
+// One step of a GRU on a batch of rows: [r, u] = sigmoid([x, h_prev] w_ru + b_ru), c = tanh([x, r
+// h_prev] w_c + b_c), and h = u h_prev + (1 - u) c. Returns r, u, c, h.
+inline std::array<Tensor, 4> GRUBlockCell(const Operand& x, const Operand& h_prev,
+    const Operand& w_ru, const Operand& w_c, const Operand& b_ru, const Operand& b_c) {
+  const DType imposed_by_x = detail::CommonDType({x, h_prev, w_ru, w_c, b_ru, b_c});
+  return detail::RunForArray<4>(UG_GRUBlockCell, x.As(imposed_by_x).get(),
+      h_prev.As(imposed_by_x).get(), w_ru.As(imposed_by_x).get(), w_c.As(imposed_by_x).get(),
+      b_ru.As(imposed_by_x).get(), b_c.As(imposed_by_x).get());
 }
 
 // The slices of params that the vectors along the last axis of indices point at.
@@ -732,6 +786,21 @@ inline Tensor L2Loss(const Tensor& t) {
 inline Tensor LRN(const Tensor& input, int64_t depth_radius = 5, double bias = 1, double alpha = 1,
     double beta = 0.5) {
   return detail::Run(UG_LRN, input.get(), depth_radius, bias, alpha, beta);
+}
+
+// One step of an LSTM on a batch of rows. [x, h_prev] w + b has the input, cell, forget and output
+// gates side by side. The vectors wci, wcf and wco weigh the cell state for the gates if
+// use_peephole is set, and a positive cell_clip bounds it. cs and h are the new state. Returns i,
+// cs, f, o, ci, co, h.
+inline std::array<Tensor, 7> LSTMBlockCell(const Operand& x, const Operand& cs_prev,
+    const Operand& h_prev, const Operand& w, const Operand& wci, const Operand& wcf,
+    const Operand& wco, const Operand& b, double forget_bias = 1, double cell_clip = 3,
+    bool use_peephole = false) {
+  const DType imposed_by_x = detail::CommonDType({x, cs_prev, h_prev, w, wci, wcf, wco, b});
+  return detail::RunForArray<7>(UG_LSTMBlockCell, x.As(imposed_by_x).get(),
+      cs_prev.As(imposed_by_x).get(), h_prev.As(imposed_by_x).get(), w.As(imposed_by_x).get(),
+      wci.As(imposed_by_x).get(), wcf.As(imposed_by_x).get(), wco.As(imposed_by_x).get(),
+      b.As(imposed_by_x).get(), forget_bias, cell_clip, use_peephole);
 }
 
 // (x - mean) / sqrt(variance + epsilon) * scale + offset, with the mean and the biased variance
@@ -1043,6 +1112,33 @@ inline Tensor Ndtri(const Tensor& x) {
 // -x.
 inline Tensor Neg(const Tensor& x) {
   return detail::Run(UG_Neg, x.get());
+}
+
+// The int32 positions of up to max_output_size boxes whose scores are above score_threshold, best
+// first, and of equal ones the earlier. A box is left out if its intersection over union with a
+// selected one is above iou_threshold. A row of boxes is two opposite corners, (y1, x1, y2, x2).
+inline Tensor NonMaxSuppressionV3(const Operand& boxes, const Operand& scores,
+    int64_t max_output_size, const Operand& iou_threshold, const Operand& score_threshold) {
+  const DType imposed_by_boxes = detail::CommonDType({boxes, scores});
+  const DType imposed_by_iou_threshold = detail::CommonDType({iou_threshold, score_threshold});
+  return detail::Run(UG_NonMaxSuppressionV3, boxes.As(imposed_by_boxes).get(),
+      scores.As(imposed_by_boxes).get(), max_output_size,
+      iou_threshold.As(imposed_by_iou_threshold).get(),
+      score_threshold.As(imposed_by_iou_threshold).get());
+}
+
+// NonMaxSuppressionV4 with the scores of the boxes selected. If soft_nms_sigma is positive,
+// iou_threshold is not used, and selecting a box multiplies the score of each other by exp(-iou^2 /
+// (2 soft_nms_sigma)). Returns selected_indices, selected_scores, valid_outputs.
+inline std::array<Tensor, 3> NonMaxSuppressionV5(const Operand& boxes, const Operand& scores,
+    int64_t max_output_size, const Operand& iou_threshold, const Operand& score_threshold,
+    const Operand& soft_nms_sigma, bool pad_to_max_output_size = false) {
+  const DType imposed_by_boxes = detail::CommonDType({boxes, scores, iou_threshold, score_threshold,
+      soft_nms_sigma});
+  return detail::RunForArray<3>(UG_NonMaxSuppressionV5, boxes.As(imposed_by_boxes).get(),
+      scores.As(imposed_by_boxes).get(), max_output_size, iou_threshold.As(imposed_by_boxes).get(),
+      score_threshold.As(imposed_by_boxes).get(), soft_nms_sigma.As(imposed_by_boxes).get(),
+      pad_to_max_output_size);
 }
 
 // x != y. The shapes must broadcast.
@@ -1763,6 +1859,12 @@ inline Tensor TruncateDiv(const Operand& x, const Operand& y) {
 inline Tensor TruncateMod(const Operand& x, const Operand& y) {
   const DType imposed_by_x = detail::CommonDType({x, y});
   return detail::Run(UG_TruncateMod, x.As(imposed_by_x).get(), y.As(imposed_by_x).get());
+}
+
+// Unique, with how often each element appears. `out_idx` may be int32, int64. Returns y, idx,
+// count.
+inline std::array<Tensor, 3> UniqueWithCounts(const Tensor& x, DType out_idx = DType::kInt32) {
+  return detail::RunForArray<3>(UG_UniqueWithCounts, x.get(), static_cast<UG_DataType>(out_idx));
 }
 
 // The num slices of a tensor along an axis, each without that axis.
