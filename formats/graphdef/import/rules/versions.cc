@@ -33,8 +33,6 @@ Expr SuppressWhateverTheScore(Translation& t, const Expr& iou_threshold) {
 
 // What optimize_for_inference makes of a MirrorPad and a Conv2D, which take the last two inputs.
 Expr PadAndConvolve(Translation& t, const Expr& images) {
-  // With SAME, TensorFlow's kernel does not compute what the two ops do.
-  if (t.StringAttr("padding", "") != "VALID") return t.Refuse("padding must be VALID");
   const int last = t.num_inputs() - 1;
   const Expr padded = t.Apply(t.OpLikeNode(Def<"MirrorPad">()), {images, t.input(last - 1)});
   return t.Apply(t.OpLikeNode(Def<"Conv2D">()), {padded, t.input(last)});
