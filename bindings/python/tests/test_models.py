@@ -23,6 +23,7 @@ node { name: "hidden" op: "Tanh" input: "product" }
 node { name: "y" op: "AddV2" input: ["hidden", "in/shift"] }
 node { name: "z" op: "GatherV2" input: ["hidden", "order", "one"] }
 """
+FIXTURES = Path(__file__).resolve().parents[3] / "tests/fixtures"
 W = np.array([[0.5, -1], [2, 0.25]], np.float32)
 X = normal(3, 2, dtype=np.float32)
 
@@ -104,6 +105,29 @@ def test_the_pure_function_takes_any_weights_and_changes_none(model) -> None:
     assert_same(model.weights["w"], W)
     model.weights["w"] = 0 * W
     assert_same(pure({}, X)["out"], z)
+
+
+def test_a_call_keeps_what_it_writes_and_the_pure_function_returns_it() -> None:
+    model = ug.load_model(FIXTURES / "saved_model_2")
+    count = model.signatures["count"]
+    assert [count(5)["after"], count(x=2)["after"], model.weights["calls"]] == [5, 7, 7]
+    assert model.signature("greet").inputs["x"].dtype is None
+
+    step = ug.function(count.function(("before", {"calls": "calls:after"})))
+    assert step({"calls": 10}, 3) == (10, {"calls": 13})
+    assert model.weights["calls"] == 7
+
+    # The steps 0, 2 and 4 each add so many times the first row of w.
+    total = model.signature("accumulate").function("total:after")
+    slopes = ug.grad(lambda w: ug.sum(total({**model.weights, **w}, 5)))(model.trainable_weights)
+    assert_same(slopes, {"w": np.float32([[6, 6], [0, 0]])})
+
+
+def test_tags_choose_a_graph_and_a_checkpoint_opens_by_itself() -> None:
+    folder = FIXTURES / "saved_model_1"
+    assert list(ug.load_model(folder, tags="serve").signatures) == ["serving_default", "train"]
+    assert ug.load_model(folder, tags={"train", "gpu"}).signature().name == "only"
+    assert ug.load_safetensors(folder / "variables/variables")["w"].tolist() == [[0.5, 0.5]] * 4
 
 
 def test_parts_outlive_the_model(tmp_path: Path) -> None:
