@@ -36,7 +36,7 @@ define build
 endef
 
 .PHONY: all test sanitize asan tsan fuzz coverage mnist conformance test-interop test-stablehlo generate
-.PHONY: bench bench-workloads bench-science bench-mlir bench-gpu test-gpu test-packages
+.PHONY: bench bench-workloads bench-science bench-mlir bench-gpu test-gpu test-onnx test-packages
 .PHONY: lint format install deb clean help
 .NOTPARALLEL:
 
@@ -97,8 +97,11 @@ conformance: ## Run the cases in CASES on each instruction set that this machine
 	@tools/each-isa $(BUILD)/bin/unigrad_conformance $(CASES) $(ARGS)
 	$(ON_PLUGIN) $(BUILD)/bin/unigrad_conformance $(CASES) --mlir $(MLIR_SAMPLE:%=--sample %) $(ARGS)
 
-test-interop: test-stablehlo ## Also check exported graphs and weights against TensorFlow
+test-interop: test-onnx test-stablehlo ## Also check exported graphs and weights against TensorFlow
 	$(call build,interop,test-interop)
+
+test-onnx: ## Check ONNX files against ONNX Runtime and PyTorch, in both directions
+	$(call build,interop,test-onnx)
 
 test-stablehlo: ## Check exported StableHLO with jaxlib's verifier and with IREE
 	$(call build,interop,test-stablehlo)

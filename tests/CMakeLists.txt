@@ -83,7 +83,7 @@ unigrad_add_test(runtime_test SOURCES core/storage/*.cc backends/stablehlo/*.cc 
 
 # Through the public header. A folder is one program, so a new test is only a new file.
 foreach(folder c_api core/transforms core/checker core/graph core/tensor core/training
-        backends/eager backends/pjrt formats/graphdef formats/model tools)
+        backends/eager backends/pjrt formats/exports formats/graphdef formats/model tools)
   get_filename_component(name ${folder} NAME)
   unigrad_add_test(${name}_test SOURCES ${folder}/*.cc LIBRARIES unigrad_test_support)
 endforeach()
@@ -100,7 +100,7 @@ list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
 add_library(unigrad_op_rows OBJECT ${sources})
 unigrad_use_test_support(unigrad_op_rows)
 target_link_libraries(ops_test PRIVATE unigrad_op_rows)
-target_link_libraries(graphdef_test PRIVATE unigrad_op_rows)
+target_link_libraries(exports_test PRIVATE unigrad_op_rows)
 target_link_libraries(pjrt_test PRIVATE unigrad_op_rows)
 # These two do loop over every element of every row.
 set_source_files_properties(core/ops/rows.cc core/ops/table_test.cc

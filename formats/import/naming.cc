@@ -20,4 +20,9 @@ Status NameOutputs(GraphBuilder& builder, size_t first, const std::string& name,
   return OkStatus();
 }
 
+bool IsUnnamed(std::string_view name) {
+  const std::string_view stem = name.substr(0, name.find_last_not_of("_0123456789") + 1);
+  return stem.empty() || stem == "Placeholder" || stem.ends_with("/Placeholder");
+}
+
 }  // namespace ug::importer

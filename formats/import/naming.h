@@ -14,6 +14,9 @@ namespace ug::importer {
 // builder must not name its nodes yet.
 Status NameOutputs(GraphBuilder& builder, size_t first, const std::string& name, Outputs& outputs);
 
+// Whether a parameter of this name was given none, and has one made from its op's.
+bool IsUnnamed(std::string_view name);
+
 }  // namespace ug::importer
 
 #endif  // UNIGRAD_FORMATS_IMPORT_NAMING_H_

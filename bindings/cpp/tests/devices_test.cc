@@ -59,6 +59,7 @@ TEST_F(Placement, WithoutAPluginThereIsTheHostAndTheExport) {
   EXPECT_EQ(Tensor().device(), "");
   EXPECT_THROW((void)ToDevice(x, "/xla:0"), Error);
   EXPECT_NE(Function(Twice).ExportStableHlo(x).find("tensor<2xf64>"), std::string::npos);
+  EXPECT_NE(Function(Twice).ExportOnnx(x).find("output_0"), std::string::npos);
 }
 
 TEST_F(Placement, TensorsStayOnAPluginsDeviceUntilTheyAreRead) {

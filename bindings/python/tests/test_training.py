@@ -168,6 +168,20 @@ def test_graphs_round_trip(tmp_path: Path, text: bool) -> None:
         graph.run("output_9")
 
 
+def test_a_gradient_round_trips_through_onnx(tmp_path: Path) -> None:
+    w, x = ug.asarray(normal(3, 2)), normal(5, 3)
+
+    def loss(x: ug.Tensor, trips: ug.Tensor) -> Any:
+        return ug.fori_loop(0, trips, lambda _, y: ug.tanh(y), x @ w).sum()
+
+    spec = ug.TensorSpec([None, 3], "float64", name="x")
+    data = ug.export_onnx(ug.grad(loss), spec, 1, path=tmp_path / "slope.onnx")
+    assert (tmp_path / "slope.onnx").read_bytes() == data
+    model = ug.load_model(tmp_path / "slope.onnx")
+    assert_same(dict(model.weights), {"weight_0": w.numpy()})
+    assert_same(model(x=x, input_1=2), {"output_0": ug.grad(loss)(x, 2).numpy()})
+
+
 def test_an_exported_custom_gradient_runs_and_is_not_differentiated() -> None:
     with pytest.warns(UserWarning, match="gradient"):
         data = ug.export_graph(ug.custom_gradient(lambda x: (x + 1, ug.negative)), 1.0)

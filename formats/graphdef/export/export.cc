@@ -21,12 +21,6 @@ namespace {
 // That of TensorFlow 2.19, whose ops we write.
 constexpr int kProducer = 2129;
 
-// A parameter that was given no name has one made from its op's.
-bool IsUnnamed(std::string_view name) {
-  const std::string_view stem = name.substr(0, name.find_last_not_of("_0123456789") + 1);
-  return stem.empty() || stem == "Placeholder" || stem.ends_with("/Placeholder");
-}
-
 // A graph being rewritten to stock ops.
 class Copy {
  public:
@@ -47,7 +41,7 @@ class Copy {
     for (int i = 0; i < graph_.results.size(); ++i) reserved_.insert(Message("output_", i));
     for (int i = 0; i < signature.size(); ++i) {
       std::string name(graph_.producer(graph_.parameters[i]).op.name());
-      if (level == Level::kFunction || IsUnnamed(name) || reserved_.contains(name)) {
+      if (level == Level::kFunction || importer::IsUnnamed(name) || reserved_.contains(name)) {
         name = Message("input_", i);
       }
       if (!reserved_.insert(name).second)

@@ -30,6 +30,7 @@ fn without_a_plugin_there_is_the_host_and_the_export() {
             assert_eq!(x.device().as_deref(), Some("/cpu:0"));
             assert_fails(to_device(&x, "/xla:0"), Code::FailedPrecondition, "no PJRT plug-in");
             assert!(add().export_stablehlo((&x, &x))?.contains("stablehlo.add"));
+            assert!(add().export_onnx((&x, &x))?.windows(8).any(|name| name == b"output_0"));
             Ok(())
         })
     });

@@ -1,183 +1,66 @@
 // Exports every row of the op table, and some whole models, with their gradients of two orders, and
-// imports them again. Where UNIGRAD_EXPORTS names a folder, each is also left there with its inputs
-// and results, for tests/interop to run in TensorFlow.
+// imports them again.
+
+#include "tests/formats/exports/round_trip.h"
 
 #include <algorithm>
-#include <cmath>
-#include <cstdlib>
-#include <fstream>
 #include <set>
 
-#include "tests/core/ops/rows.h"
-#include "tests/harness/graphs.h"
-#include "tests/harness/modes.h"
-#include "tests/support/graph_fixture.h"
 #include "tests/support/program.h"
 #include "tests/support/stride.h"
 
 namespace ug::test {
 namespace {
 
-using harness::Mode;
 using harness::NewFunction;
-
-constexpr Mode kExportModes[] = {
-    {"known", Mode::Way::kByHand, Mode::Hidden::kNothing, true},
-    {"sizes", Mode::Way::kByHand, Mode::Hidden::kSizes},
-    {"rank", Mode::Way::kByHand, Mode::Hidden::kRank, true},
-};
 
 // Larger inputs are there for our kernels.
 constexpr size_t kLargeInput = 2000;
 
-Arrays WithSeeds(Arrays inputs, const Arrays& seeded, int position) {
-  for (const Array& array : seeded) {
-    inputs.push_back(array.is_float() ? Draw(Drawn(array.dtype, array.shape, -1, 1), position++)
-                                      : Array());
-  }
-  return inputs;
-}
+struct RoundTrip : testing::WithParamInterface<Format>, RoundTripTest {
+  RoundTrip() : RoundTripTest(GetParam()) {}
+};
+INSTANTIATE_TEST_SUITE_P(, RoundTrip, testing::Values(Format::kGraphDef, Format::kOnnx),
+                         [](const auto& test) { return test.index == 0 ? "GraphDef" : "Onnx"; });
 
-// Finite elements may differ by a share of the largest of them.
-double Scale(const Array& array) {
-  double scale = 1;
-  for (const double value : array.values) {
-    if (std::isfinite(value)) scale = std::max(scale, std::abs(value));
-  }
-  return scale;
-}
-
-// The graph, and a line for each of its tensors: name, dtype, shape and elements.
-void Save(const std::string& stem, const std::string& graph, const Arrays& inputs,
-          const Arrays& outputs) {
-  std::ofstream(stem + ".pb", std::ios::binary) << graph;
-  std::ofstream text(stem + ".txt");
-  text.precision(17);
-  for (const Arrays* arrays : {&inputs, &outputs}) {
-    for (size_t i = 0; i < arrays->size(); ++i) {
-      const Array& array = (*arrays)[i];
-      if (!array.present()) continue;
-      text << (arrays == &inputs ? "input_" : "output_") << i << " " << UG_DataTypeName(array.dtype)
-           << " " << harness::ToString(array.shape);
-      for (const double value : array.values) text << " " << value;
-      text << "\n";
-    }
-  }
-}
-
-class RoundTrip : public ApiTest {
- protected:
-  void CheckWithGradients(const std::string& name, const Model& model, const Arrays& inputs) {
-    const Arrays results = Evaluate(eager, harness::kEager, model, inputs).results;
-    const Arrays seeded = WithSeeds(inputs, results, 100);
-    const Model first = harness::GradientOf(model, inputs.size());
-    const Model second = harness::GradientOf(first, seeded.size());
-    const auto all = [&](UG_Context* c, const Tensors& in, UG_Status* s) {
-      Tensors outputs = model(c, {in.begin(), in.begin() + inputs.size()}, s);
-      for (UG_Tensor* gradient : first(c, {in.begin(), in.begin() + seeded.size()}, s))
-        outputs.push_back(gradient);
-      for (UG_Tensor* gradient : second(c, in, s)) outputs.push_back(gradient);
-      return outputs;
-    };
-    Check(name, all, WithSeeds(seeded, inputs, 200));
-  }
-
-  void Check(const std::string& name, const Model& model, const Arrays& inputs) {
-    const harness::Outcome expected = Evaluate(eager, harness::kEager, model, inputs);
-    ASSERT_EQ(expected.code, UG_OK) << name << ": " << expected.message;
-    // The modes take turns, which keeps the test quick. TensorFlow gets all of them.
-    const Mode* turn = &kExportModes[checked_++ % std::size(kExportModes)];
-    for (const Mode& mode : kExportModes) {
-      if (needs_shapes ? &mode != kExportModes : folder_ == nullptr && &mode != turn) continue;
-      CheckIn(mode, name + "." + mode.name, model, inputs, expected.results);
-      UG_ResetStatus(status);
-    }
-  }
-
-  // A loop over all of `variables`, of which the first is an int32 that counts down to 0.
-  static Tensors Loop(UG_Context* c, const Tensors& variables, const Model& step, UG_Status* s,
-                      int64_t checkpoint = 0) {
-    const auto more = [](UG_Context* inner, const Tensors& in, UG_Status* t) {
-      return Tensors{UG_Greater(inner, in[0], UG_ZerosLike(inner, in[0], t), t)};
-    };
-    const auto counted = [step](UG_Context* inner, const Tensors& in, UG_Status* t) {
-      Tensors next = step(inner, in, t);
-      next.insert(next.begin(), UG_Sub(inner, in[0], UG_OnesLike(inner, in[0], t), t));
-      return next;
-    };
-    UG_LoopOptions* options = UG_NewLoopOptions(s);
-    UG_SetCheckpointInterval(options, checkpoint, s);
-    const Tensors outputs = While(c, more, counted, variables, s, options);
-    UG_DeleteLoopOptions(options);
-    return {outputs.begin() + 1, outputs.end()};
-  }
-
-  bool for_tensorflow = true;
-  bool needs_shapes = false;  // Only the first mode, which knows them, is exported.
-
- private:
-  void CheckIn(const Mode& mode, const std::string& name, const Model& model, const Arrays& inputs,
-               const Arrays& expected) {
-    const Owned<UG_Context> scope(UG_NewScope(eager, status));
-    const Owned<UG_Context> trace(UG_NewTracingContext("signature", nullptr, status));
-    const Owned<UG_Context> in_trace(UG_NewScope(trace.get(), status));
-    Arrays fed;
-    Tensors feeds;
-    Tensors signature;
-    for (const Array& input : inputs) {
-      if (!IsParameter(mode, input)) continue;
-      fed.push_back(input);
-      feeds.push_back(NewTensor(scope.get(), input, status));
-      signature.push_back(AddParameter(in_trace.get(), mode.hidden, input, status));
-    }
-    const Owned<UG_Function> function =
-        NewFunction("model", expected.size(), OfParameters(mode, model, inputs), status);
-    const std::string bytes = harness::Contents(
-        UG_ExportFunction(function.get(), signature.data(), signature.size(), 0, nullptr, status));
-    std::vector<bool> present;
-    for (const Array& array : expected) present.push_back(array.present());
-    const Tensors results = harness::RunExport(scope.get(), bytes, feeds, present, status);
-    ASSERT_TRUE(Ok()) << name;
-
-    if (folder_ != nullptr && for_tensorflow)
-      Save(std::string(folder_) + "/" + name, bytes, fed, expected);
-    for (size_t i = 0, next = 0; i < expected.size(); ++i) {
-      if (!present[i]) continue;
-      const double tolerance = expected[i].dtype == UG_FLOAT32 ? 1e-4 : 1e-9;
-      EXPECT_EQ(Difference(Read(results[next++]), expected[i],
-                           {tolerance, tolerance * Scale(expected[i])}),
-                "")
-          << name << ", output " << i;
-    }
-  }
-
-  const char* const folder_ = std::getenv("UNIGRAD_EXPORTS");
-  size_t checked_ = 0;
+struct GraphDefRoundTrip : RoundTripTest {
+  GraphDefRoundTrip() : RoundTripTest(Format::kGraphDef) {}
 };
 
-TEST_F(RoundTrip, KeepsEveryOpAndItsGradients) {
+TEST_P(RoundTrip, KeepsEveryOpAndItsGradients) {
+  const bool onnx = format == Format::kOnnx;
+  const int stride = kStride * (samples() ? 17 : 1);
+  if (onnx) modes = Modes::kInTurn;
   int number = 0;
   for (const Row& row : Rows::All()) {
     const std::string name = row.op + "." + std::to_string(number++);
-    if (number % kStride != 0) continue;
+    if (number % stride != 0) continue;
     const Arrays inputs = InputsOf(row);
     const auto large = [](const Array& input) { return input.values.size() > kLargeInput; };
     if (row.error_code != UG_OK || std::ranges::any_of(inputs, large)) continue;
     const testing::ScopedTrace trace(row.file, row.line, "the row");
-    for_tensorflow = row.in_tensorflow;
-    const Model model = ModelOf(row);
-    // A row with no finite differences sits on a kink or an infinity, where rounding decides.
-    if (row.differences && row.stated_gradients.empty()) {
-      CheckWithGradients(name, model, inputs);
-    } else {
-      Check(name, model, inputs);
-    }
+    for_peer = onnx || row.in_tensorflow;
+    const auto check = [&](const std::string& full_name, const Arrays& operands) {
+      // A row with no finite differences sits on a kink or an infinity, where rounding decides.
+      if (row.differences && row.stated_gradients.empty()) {
+        CheckWithGradients(full_name, ModelOf(row), operands);
+      } else {
+        Check(full_name, ModelOf(row), operands);
+      }
+    };
+    check(name, inputs);
+    // Many ops are written otherwise for float32.
+    if (!onnx || row.as_written) continue;
+    Arrays singles = inputs;
+    for (Array& input : singles) input.dtype = input.dtype == UG_FLOAT64 ? UG_FLOAT32 : input.dtype;
+    if (std::ranges::count(inputs, UG_FLOAT64, &Array::dtype) > 0)
+      check(name + ".float32", singles);
   }
 }
 
-// TensorFlow has kernels for only some of these pairs.
-TEST_F(RoundTrip, KeepsEveryOpInEveryDType) {
-  needs_shapes = true;
+// A peer has kernels for only some of these pairs.
+TEST_P(RoundTrip, KeepsEveryOpInEveryDType) {
+  modes = Modes::kKnownShapes;
   for (const UG_DataType dtype : kOtherDTypes) {
     std::set<std::string> done;
     for (const Row& row : Rows::All()) {
@@ -186,13 +69,14 @@ TEST_F(RoundTrip, KeepsEveryOpInEveryDType) {
       const Model model = ModelOf(row);
       if (inputs.empty() || Evaluate(eager, harness::kEager, model, inputs).code != UG_OK) continue;
       done.insert(row.op);
-      if (done.size() % kStride == 0) Check(row.op + "." + UG_DataTypeName(dtype), model, inputs);
+      if ((done.size() + dtype) % (kStride * (samples() ? 5 : 1)) != 0) continue;
+      Check(row.op + "." + UG_DataTypeName(dtype), model, inputs);
     }
   }
 }
 
 // Each is past a limit of TensorFlow's kernel, so the export must not hold the op as it is.
-TEST_F(RoundTrip, RewritesWhatHasTooManyAxesForTensorFlow) {
+TEST_F(GraphDefRoundTrip, RewritesWhatHasTooManyAxesForTensorFlow) {
   const std::string x = " float64[2,1,2,1,2,1,2,1,2] ", across = " float64[2,1,2,1,2,1] ";
   const std::string bounds = "int32[4](1,0,0,1) int32[4](0) int32[4](-1,1,1,1) ";
   const std::string masks = " end_mask=1 ellipsis_mask=2 new_axis_mask=4 shrink_axis_mask=8";
@@ -215,7 +99,7 @@ TEST_F(RoundTrip, RewritesWhatHasTooManyAxesForTensorFlow) {
       "ScatterNd " + points + "float64[3,2] int32[9](2,1)",
       "TensorScatterAdd float64[2,3] int32[1](1) float64[3]",
   };
-  needs_shapes = true;
+  modes = Modes::kKnownShapes;
   for (const std::string& text : programs) {
     const Program program = ParseProgram(text).value();
     const std::string& op = program.calls[0].op;
@@ -231,7 +115,7 @@ TEST_F(RoundTrip, RewritesWhatHasTooManyAxesForTensorFlow) {
   }
 }
 
-TEST_F(RoundTrip, KeepsWhatTensorFlowsKernelsComputeOtherwise) {
+TEST_P(RoundTrip, KeepsWhatAPeersKernelsComputeOtherwise) {
   const char* const programs[] = {
       "ArgMax float32[2,3](1,nan,nan,1,3,2) int32[](1)",
       "ArgMin float64[3](-inf,nan,1) int32[](0)",
@@ -257,12 +141,12 @@ TEST_F(RoundTrip, KeepsWhatTensorFlowsKernelsComputeOtherwise) {
   int number = 0;
   for (const char* text : programs) {
     const Program program = ParseProgram(text).value();
-    needs_shapes = program.calls[0].op == "Reshape";
+    modes = program.calls[0].op == "Reshape" ? Modes::kKnownShapes : Modes::kAllForPeer;
     Check("otherwise." + std::to_string(number++), program.AsModel(), program.inputs);
   }
 }
 
-TEST_F(RoundTrip, KeepsConstantsOfEveryDType) {
+TEST_P(RoundTrip, KeepsConstantsOfEveryDType) {
   for (const UG_DataType dtype : harness::kDenseDTypes) {
     if (dtype == UG_BOOL) continue;
     const auto model = [=](UG_Context* c, const Tensors& in, UG_Status* s) {
@@ -280,7 +164,7 @@ TEST_F(RoundTrip, KeepsConstantsOfEveryDType) {
   }
 }
 
-TEST_F(RoundTrip, KeepsTheTwoLayerNet) {
+TEST_P(RoundTrip, KeepsTheTwoLayerNet) {
   const auto net = [](UG_Context* c, const Tensors& in, UG_Status* s) {
     UG_Tensor* hidden = UG_Relu(c, UG_MatMul(c, in[0], in[2], 0, 0, s), s);
     return Tensors{
@@ -289,6 +173,24 @@ TEST_F(RoundTrip, KeepsTheTwoLayerNet) {
   CheckWithGradients("model.net", net,
                      {test::F32({2, 2}, {1, 2, 3, 4}), test::I32({2}, {1, 1}),
                       test::F32({2, 2}, {-1, 10, .5, 1}), test::F32({2, 2}, {.1, .2, .3, -.5})});
+}
+
+// A loop over all of `variables`, of which the first is an int32 that counts down to 0.
+Tensors Loop(UG_Context* c, const Tensors& variables, const Model& step, UG_Status* s,
+             int64_t checkpoint = 0) {
+  const auto more = [](UG_Context* inner, const Tensors& in, UG_Status* t) {
+    return Tensors{UG_Greater(inner, in[0], UG_ZerosLike(inner, in[0], t), t)};
+  };
+  const auto counted = [step](UG_Context* inner, const Tensors& in, UG_Status* t) {
+    Tensors next = step(inner, in, t);
+    next.insert(next.begin(), UG_Sub(inner, in[0], UG_OnesLike(inner, in[0], t), t));
+    return next;
+  };
+  UG_LoopOptions* options = UG_NewLoopOptions(s);
+  UG_SetCheckpointInterval(options, checkpoint, s);
+  const Tensors outputs = While(c, more, counted, variables, s, options);
+  UG_DeleteLoopOptions(options);
+  return {outputs.begin() + 1, outputs.end()};
 }
 
 // sin(x) * w, with x and w the last two inputs.
@@ -307,7 +209,7 @@ Tensors Branch(UG_Context* c, const Tensors& in, UG_Status* s) {
   return If(c, UG_Greater(c, sum, UG_ZerosLike(c, sum, s), s), Swing, other, {in[1], in[2]}, 2, s);
 }
 
-TEST_F(RoundTrip, KeepsLoopsAndBranches) {
+TEST_P(RoundTrip, KeepsLoopsAndBranches) {
   const auto loop_of = [](const Model& step, int64_t checkpoint = 0) -> Model {
     return [=](UG_Context* c, const Tensors& in, UG_Status* s) {
       return Loop(c, in, step, s, checkpoint);
@@ -326,6 +228,7 @@ TEST_F(RoundTrip, KeepsLoopsAndBranches) {
       {"checkpointed_loop", loop_of(Swing, 2)},
   };
   for (const auto& [name, model] : models) {
+    second_order = !samples() || name == "branch" || name == "loop";
     for (const int trips : {0, 3}) {
       CheckWithGradients(
           "model." + name + std::to_string(trips), model,
@@ -334,7 +237,7 @@ TEST_F(RoundTrip, KeepsLoopsAndBranches) {
   }
 }
 
-TEST_F(RoundTrip, KeepsScans) {
+TEST_P(RoundTrip, KeepsScans) {
   const auto scan = [](UG_Context* c, const Tensors& in, UG_Status* s) {
     const auto step = [](UG_Context* inner, const Tensors& xw, UG_Status* t) {
       return Tensors(2, Swing(inner, xw, t)[0]);
@@ -347,7 +250,7 @@ TEST_F(RoundTrip, KeepsScans) {
   CheckWithGradients("model.scan", scan, {Draw(Floats({3}), 0), Draw(Floats({4, 3}), 1)});
 }
 
-TEST_F(RoundTrip, KeepsTheListOps) {
+TEST_P(RoundTrip, KeepsTheListOps) {
   const auto lists = [](UG_Context* c, const Tensors& in, UG_Status* s) {
     const auto run = [&](const char* op, const Tensors& inputs, bool typed = false) {
       Tensors outputs = Execute(
