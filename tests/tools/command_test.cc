@@ -91,6 +91,13 @@ TEST_F(Command, ExportsStableHloWithoutAPlugin) {
   EXPECT_TRUE(Has(run.err, "UNIGRAD_PJRT_PLUGIN"));
 }
 
+TEST_F(Command, ExportsOnnxThatItRuns) {
+  EXPECT_EQ(Unigrad("export g.pbtxt --feed x=x.npy --fetch y --onnx y.onnx").code, 0);
+  EXPECT_EQ(Unigrad("run g.pbtxt --feed x=x.npy --fetch y=before.npy").code, 0);
+  EXPECT_EQ(Unigrad("run y.onnx --feed input_0=x.npy --fetch output_0=after.npy").code, 0);
+  EXPECT_EQ(folder.Read("after.npy"), folder.Read("before.npy"));
+}
+
 TEST_F(Command, RefusesWrongModesDevicesAndExports) {
   const std::tuple<const char*, int, const char*> rows[] = {
       {"run g.pbtxt --feed x=x.npy --fetch y --mode lazy", 1, "lazy"},

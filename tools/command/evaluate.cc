@@ -4,6 +4,7 @@
 #include "tools/command/computation.h"
 #include "tools/command/printable.h"
 #include "unigrad/files.h"
+#include "unigrad/onnx.h"
 #include "unigrad/ops.h"
 #include "unigrad/stablehlo.h"
 #include "unigrad/tensor.h"
@@ -29,6 +30,12 @@ void Evaluate(UG_Context* ctx, const ModelGraph& graph, const Options& options, 
 void Export(UG_Context* ctx, const ModelGraph& graph, const Options& options, UG_Status* status) {
   const auto [function, arguments] = Prepare(ctx, graph, options, status);
   const auto count = static_cast<int32_t>(arguments.size());
+  if (!options.onnx.empty()) {
+    UG_Buffer* const file = UG_ExportOnnx(function.get(), arguments.data(), count, status);
+    UG_SaveBuffer(options.onnx.c_str(), file, status);
+    UG_DeleteBuffer(file);
+    return;
+  }
   std::fputs(Contents(UG_ExportStableHlo(function.get(), arguments.data(), count, status)).c_str(),
              stdout);
 }

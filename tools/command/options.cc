@@ -204,6 +204,9 @@ void AddCommand(CLI::App& app, Options& o, Action action, const char* name, cons
           "The weights of --of; ones by default")
       ->type_name("SEED.npy")
       ->check(IsValue);
+  if (action == Action::kExport) {
+    AddValue(command, "--onnx", "FILE.onnx", o.onnx, "Save it as ONNX instead");
+  }
   if (action != Action::kBench) return;
   command->add_option("--seconds", o.seconds, "How long to time; 1 by default")->check(IsValue);
   command->add_flag("--json", o.json, "Print one line of JSON");

@@ -63,6 +63,7 @@ struct Options {
   std::string of;
   Binding seed;
   std::string profile;
+  std::string onnx;
   std::string mode = "graphdef";
   std::string device;
   int threads = 0;
