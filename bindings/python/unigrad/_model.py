@@ -170,7 +170,7 @@ class Signature:
 
     def _bind(self, args: Sequence[Any], *named: Mapping[str, ArrayLike]) -> dict[str, ArrayLike]:
         if len(args) == 1 and isinstance(args[0], Mapping):
-            args, named = (), (args[0], *named)
+            return self._bind((), args[0], *named)
         if len(args) > len(self.inputs):
             raise TypeError(f"{self.name} takes {list(self.inputs)}, but got {len(args)} values")
         feeds = dict(zip(self.inputs, args, strict=False))

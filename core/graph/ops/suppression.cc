@@ -98,7 +98,7 @@ Expr SuppressInLoop(Expansion& e) {
   if (!e.ok() ||
       !e.Check(While(e.context(), any_left, select,
                      {live.tensor(), selections.tensor(), trip.tensor()}, {}, results))) {
-    return none;
+    return e.Fail(e.status());
   }
   return Transpose(Expr(e, results[1]), e.Ints({1, 2, 0}));
 }

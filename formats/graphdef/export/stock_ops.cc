@@ -296,40 +296,21 @@ constexpr Workaround kWorkarounds[] = {
     {"SoftmaxCrossEntropyWithLogits", Always, Expanded},
 };
 
+// clang-format off
 // Composites whose kernels in TensorFlow take little but float32, ...
-constexpr Name kStockInFloat32[] = {"CropAndResize",
-                                    "FakeQuantWithMinMaxArgs",
-                                    "FakeQuantWithMinMaxVars",
-                                    "FakeQuantWithMinMaxVarsPerChannel",
-                                    "GRUBlockCell",
-                                    "HSVToRGB",
-                                    "ImageProjectiveTransformV3",
-                                    "LSTMBlockCell",
-                                    "NonMaxSuppressionV3",
-                                    "NonMaxSuppressionV4",
-                                    "NonMaxSuppressionV5",
-                                    "NonMaxSuppressionWithOverlaps",
-                                    "RGBToHSV"};
+constexpr Name kStockInFloat32[] = {
+    "CropAndResize", "FakeQuantWithMinMaxArgs", "FakeQuantWithMinMaxVars",
+    "FakeQuantWithMinMaxVarsPerChannel", "GRUBlockCell", "HSVToRGB", "ImageProjectiveTransformV3",
+    "LSTMBlockCell", "NonMaxSuppressionV3", "NonMaxSuppressionV4", "NonMaxSuppressionV5",
+    "NonMaxSuppressionWithOverlaps", "RGBToHSV"};
 // ... and those whose kernels refuse more, leave results undefined or treat NaN otherwise.
-constexpr Name kNeverStock[] = {"AdjustContrastv2",
-                                "AdjustHue",
-                                "AdjustSaturation",
-                                "AudioSpectrogram",
-                                "BlockLSTM",
-                                "BlockLSTMV2",
-                                "CombinedNonMaxSuppression",
-                                "DenseBincount",
-                                "Dilation2D",
-                                "ExtractImagePatches",
-                                "MaxPoolWithArgmax",
-                                "Mfcc",
-                                "QuantizeAndDequantizeV2",
-                                "QuantizeAndDequantizeV4",
-                                "ResizeArea",
-                                "ResizeBicubic",
-                                "ScaleAndTranslate",
-                                "Unique",
-                                "UniqueWithCounts"};
+constexpr Name kNeverStock[] = {
+    "AdjustContrastv2", "AdjustHue", "AdjustSaturation", "AudioSpectrogram", "BlockLSTM",
+    "BlockLSTMV2", "CombinedNonMaxSuppression", "DenseBincount", "Dilation2D",
+    "ExtractImagePatches", "MaxPoolWithArgmax", "Mfcc", "QuantizeAndDequantizeV2",
+    "QuantizeAndDequantizeV4", "ResizeArea", "ResizeBicubic", "ScaleAndTranslate", "Unique",
+    "UniqueWithCounts"};
+// clang-format on
 
 Expr Rewrite(Rewriting& e) {
   const Op& op = e.op();
