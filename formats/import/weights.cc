@@ -117,6 +117,8 @@ enum Use {
   kUnderRoot = 8,  // It is added to what a root is taken of, as an epsilon is.
   kSetting = 16,   // An exponent, a divisor, a bound or a filling.
   kFixed = 32,
+  kQuery = 64,  // It is a factor of a query or a key.
+  kAngle = 128,
 };
 
 // A graph with no parameters is fed at its constants.
@@ -131,12 +133,37 @@ std::vector<bool> DependOnInputs(const Graph& graph) {
   return depends;
 }
 
+bool IsMatrixProduct(const Op& op) { return IsOneOf(op, {"MatMul", "BatchMatMulV2"}); }
+
+// Whether the value holds positions: integers as floats, or a range.
+bool Counts(const Graph& graph, int id) {
+  while (IsInexact(graph.spec(id).dtype)) {
+    const Node& node = graph.producer(id);
+    if (!node.op.def().views() && !node.op.Is("Cast")) return node.op.Is("Range");
+    id = node.inputs[0];
+  }
+  return true;
+}
+
+// What a product makes of its factor `i`: the scale of an attention's scores, or the frequencies of
+// a positional encoding.
+int UseOfFactor(const Graph& graph, const Node& node, int i, int later,
+                const std::vector<bool>& depends) {
+  const bool matrices = IsMatrixProduct(node.op);
+  if (!matrices && !node.op.Is("Mul")) return 0;
+  const int other = node.inputs[1 - i];
+  if ((later & kAngle) != 0 && Counts(graph, other)) return kFixed;
+  if (!matrices) return later & kQuery;
+  return (later & kScore) != 0 && depends[other] && depends[node.inputs[i]] ? kQuery : 0;
+}
+
 // What the op itself does with its input `i`, given what becomes of its outputs.
 int UseOfInput(const Op& op, int i, int later) {
   if (op.def().moves() || IsOneOf(op, {"Cast", "_Default"})) return later;
   int use = later & kLearns;
   if (op.Is("Mul")) use |= kFactor;
   if (op.Is("Softmax")) use |= kScore;
+  if (IsOneOf(op, {"Cos", "Sin"})) use |= kAngle;
   if (op.Is("AddV2")) use |= later & (kScore | kUnderRoot);
   if (IsRoot(op)) use |= kUnderRoot;
   if (IsOneOf(op, {"Maximum", "Minimum", "SelectV2"}) ||
@@ -159,8 +186,9 @@ std::vector<int> FindUses(const Graph& graph, absl::Span<const int> fixed) {
     }
     const int count = static_cast<int>(node->inputs.size());
     for (int i = 0; i < count && !def.not_differentiable; ++i) {
-      if (def.InputFor(i, count).differentiable)
-        uses[node->inputs[i]] |= UseOfInput(node->op, i, later);
+      if (!def.InputFor(i, count).differentiable) continue;
+      uses[node->inputs[i]] |=
+          UseOfInput(node->op, i, later) | UseOfFactor(graph, *node, i, later, depends);
     }
   }
   return uses;
@@ -193,7 +221,7 @@ std::vector<const Node*> FindWeights(const Graph& graph, absl::Span<const int> f
     const int id = node.outputs[0], use = uses[id];
     const Tensor& value = *graph.constant(id);
     if (!IsFloat(value.dtype()) || value.rank() == 0 || statistics.Contains(id)) continue;
-    const bool setting = value.size() == 1 && (use & (kUnderRoot | kSetting)) != 0;
+    const bool setting = value.size() == 1 && (use & (kUnderRoot | kSetting | kQuery)) != 0;
     if ((use & (kLearns | kFixed)) == kLearns && !setting && !IsMask(value, use))
       weights.push_back(&node);
   }

@@ -32,6 +32,21 @@ class AssumptionRecorder final : public Context, public AssumptionKeeper {
   Assumptions assumptions_;
 };
 
+// PyTorch writes a group normalisation as a Reshape, an InstanceNormalization whose scale and bias
+// are ones and zeros, and then its own scale and bias.
+bool NormalisesGroups(const importer::Block& block, const Vertex& vertex, Inputs inputs) {
+  const auto is_all = [](const Tensor* tensor, double value) {
+    if (tensor == nullptr || !IsFloat(tensor->dtype())) return false;
+    for (int64_t i = 0; i < tensor->size(); ++i) {
+      if (tensor->FloatAt(i) != value) return false;
+    }
+    return true;
+  };
+  return OperationOf(vertex).op == "InstanceNormalization" && inputs.size() == 3 &&
+         vertex.inputs[0].vertex >= 0 && block.vertices[vertex.inputs[0].vertex].op == "Reshape" &&
+         is_all(inputs[1]->value(), 1) && is_all(inputs[2]->value(), 0);
+}
+
 class ProgramImporter final : public importer::Importer {
  public:
   // No rule gets to see the elements of the values that are `fed`.
@@ -86,7 +101,8 @@ class ProgramImporter final : public importer::Importer {
 
   Status EmitByRule(const Scope& scope, const Vertex& vertex, Inputs inputs, Outputs& outputs) {
     const Operation& operation = OperationOf(vertex);
-    for (const int i : operation.rule->fixed) {
+    const bool groups = NormalisesGroups(scope.block, vertex, inputs);
+    for (const int i : groups ? std::vector<int>{1, 2} : operation.rule->fixed) {
       const int position = i < operation.positions.size() ? operation.positions[i] : -1;
       if (position < 0 || inputs[position]->trace() != builder().trace()) continue;
       fixed_.push_back(inputs[position]->index());
