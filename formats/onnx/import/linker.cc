@@ -224,6 +224,7 @@ class Linker {
     Operation& operation = OperationAt(frame, v);
     operation.rule = FindRule(operation.op);
     operation.opset = OpsetOf(frame, DomainOf(node.domain()));
+    operation.from_pytorch = contents_.model().producer_name() == "pytorch";
     operation.declared.clear();
     for (const std::string& name : node.output())
       operation.declared.push_back(Declared(frame, name));

@@ -95,6 +95,7 @@ struct Operation final : Object, importer::NodeDef {
 
   const Rule* rule = nullptr;
   int64_t opset = 0;
+  bool from_pytorch = false;
   std::vector<int> positions;       // Of each input among the vertex's; -1 if it is left out.
   std::vector<Subgraph> subgraphs;  // One for each of the vertex's regions.
 
@@ -124,6 +125,7 @@ class Translation : public Emitter {
 
   const std::string& op() const { return operation_.op; }
   int64_t opset() const { return operation_.opset; }
+  bool from_pytorch() const { return operation_.from_pytorch; }
 
   int num_inputs() const { return static_cast<int>(operation_.positions.size()); }
   bool has(int i) const { return i < num_inputs() && operation_.positions[i] >= 0; }
