@@ -61,7 +61,7 @@ Items Writer::WriteNode(const Graph& graph, const Node& node, const Items& input
   if (!IsStateful(node.op) && std::ranges::all_of(node.outputs, is_empty)) return {};
   const Rule* rule = RuleTable::Get().Find(def);
   if (rule == nullptr) {
-    Refuse(node.op, def.expand   ? "what it stands for depends on a rank or size of the run"
+    Refuse(node.op, def.expand   ? "it needs a rank or size that depends on the run"
                     : def.custom ? "custom"
                                  : "ONNX has no such op");
     return {};

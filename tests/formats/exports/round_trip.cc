@@ -31,7 +31,7 @@ bool IsStatedRefusal(const UG_Status* status, const Mode& mode) {
   const bool open = !mode.constant_indices || mode.hidden != Mode::Hidden::kNothing;
   return UG_GetCode(status) == UG_UNIMPLEMENTED &&
          (says("no such function") || says("no factorisations") || says("draws until") ||
-          says("of complex numbers") || says("pass its two parts") ||
+          says("suppresses boxes") || says("of complex numbers") || says("pass its two parts") ||
           (open && says("rank must be known")) || (!mode.constant_indices && says("depend")));
 }
 

@@ -151,6 +151,7 @@ void AddIndexingRules(RuleTable& rules) {
     rules.Add(Message("UnsortedSegment", name), Segments);
   }
   rules.AddMany("TopKV2", TopK);
+  rules.Leave("_Suppress", "ONNX suppresses boxes by other rules");
   for (const char* op : {"LowerBound", "UpperBound"}) rules.Add(op, CountBelow);
 }
 
