@@ -3,6 +3,7 @@
 
 #include "backends/cpu/compiler/passes/passes.h"
 #include "backends/cpu/compiler/passes/patterns.h"
+#include "backends/cpu/compiler/products/packed_constants.h"
 #include "backends/cpu/routines/convolution.h"
 #include "backends/cpu/routines/pooling.h"
 #include "core/context/evaluator.h"
@@ -88,10 +89,35 @@ class WindowFusion {
   Patterns patterns_;
 };
 
+// A model that has its channels first has its filters in another order too. Where they are
+// constants they are put in ours once, since that can take as long as the convolution.
+StatusOr<GraphRef> TransposeFilters(const Graph& graph, Evaluator& evaluator) {
+  HashMap<const Node*, bool> folded;
+  for (const Node& node : graph.nodes) {
+    if (!node.op.Is("ConvGeneral") || ComputedPart(node.op) == kFilterPart) continue;
+    const Node& source = graph.producer(node.inputs[ComputedPart(node.op) == kInputPart ? 0 : 1]);
+    if (source.op.Is("Transpose") && graph.constant(source.inputs[0]) != nullptr &&
+        graph.constant(source.inputs[1]) != nullptr) {
+      folded[&source] = true;
+    }
+  }
+  if (folded.empty()) return GraphRef(&graph);
+  const auto fold = [&](GraphBuilder& builder, const Node& node, Inputs inputs,
+                        Outputs& outputs) -> Status {
+    if (!folded.contains(&node)) return builder.Execute(node.op, inputs, outputs);
+    UG_ASSIGN_OR_RETURN(
+        outputs.emplace_back(),
+        TransposedConstant(evaluator, *inputs[0], *inputs[1], graph.spec(node.outputs[0]).shape));
+    return OkStatus();
+  };
+  return Rewrite(graph, evaluator, fold);
+}
+
 }  // namespace
 
 StatusOr<GraphRef> FuseWindows(const Graph& graph, Evaluator& evaluator) {
-  return WindowFusion(graph).Run(evaluator);
+  UG_ASSIGN_OR_RETURN(const GraphRef ordered, TransposeFilters(graph, evaluator));
+  return WindowFusion(*ordered).Run(evaluator);
 }
 
 }  // namespace ug
