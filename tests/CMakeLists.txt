@@ -83,7 +83,7 @@ unigrad_add_test(runtime_test SOURCES core/storage/*.cc backends/stablehlo/*.cc 
 
 # Through the public header. A folder is one program, so a new test is only a new file.
 foreach(folder c_api core/transforms core/checker core/graph core/tensor core/training
-        backends/eager backends/pjrt formats/exports formats/graphdef formats/model tools)
+        backends/eager backends/pjrt formats/exports formats/graphdef formats/model formats/onnx tools)
   get_filename_component(name ${folder} NAME)
   unigrad_add_test(${name}_test SOURCES ${folder}/*.cc LIBRARIES unigrad_test_support)
 endforeach()

@@ -1,4 +1,4 @@
-add_library(unigrad_fuzz_targets OBJECT files.cc graph.cc ops.cc saved_model.cc seed_programs.cc targets.cc)
+add_library(unigrad_fuzz_targets OBJECT files.cc graph.cc onnx.cc ops.cc saved_model.cc seed_programs.cc targets.cc)
 unigrad_use_test_support(unigrad_fuzz_targets)
 unigrad_add_test(fuzz_replay_test SOURCES replay_test.cc
   LIBRARIES unigrad_fuzz_targets unigrad_op_rows unigrad_test_support)

@@ -25,11 +25,12 @@ extern const Target kEinsum;
 extern const Target kGraph;
 extern const Target kNpy;
 extern const Target kNpz;
+extern const Target kOnnx;
 extern const Target kOps;
 extern const Target kSafetensors;
 extern const Target kSavedModel;
-inline const Target* const kTargets[] = {&kEinsum, &kGraph,       &kNpy,        &kNpz,
-                                         &kOps,    &kSafetensors, &kSavedModel, &kCheckpoint};
+inline const Target* const kTargets[] = {&kEinsum,      &kGraph,      &kNpy,        &kNpz, &kOps,
+                                         &kSafetensors, &kSavedModel, &kCheckpoint, &kOnnx};
 
 // A status and an eager scope for one input, with little time and memory. The memory limit holds
 // for the whole process while the trial lives.

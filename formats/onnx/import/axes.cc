@@ -116,6 +116,13 @@ Expr Reordered(const Expr& x, DimSpan order) { return Transpose(x, x.emitter().I
 
 Expr Moved(Translation& t, const Expr& x, int64_t from, int64_t to) {
   if (from == to) return x;
+  if (!x.shape().ranked()) {
+    const Expr rank = RankOf(x), axes = Iota(rank);
+    const Expr source = Wrapped(t.Int(from), rank), target = Wrapped(t.Int(to), rank);
+    const Expr others = axes - AsIndex(Greater(axes, target));
+    return Transpose(
+        x, Select(Equal(axes, target), source, others + AsIndex(GreaterEqual(others, source))));
+  }
   const int source = t.Axis(from, x), target = t.Axis(to, x);
   Dims order = AxesIn(0, x.rank());
   order.erase(order.begin() + source);

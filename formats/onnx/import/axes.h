@@ -47,7 +47,7 @@ Exprs SplitEqually(const Expr& x, int axis, int count);
 // `pairs` has an amount before and one after each axis.
 Expr PadWith(const Expr& x, const Dims& pairs, const Expr& value);
 Expr Reordered(const Expr& x, DimSpan order);
-// `x` with axis `from` in the place `to`.
+// `x` with axis `from` in the place `to`. It needs no rank.
 Expr Moved(Translation& t, const Expr& x, int64_t from, int64_t to);
 
 // Matrix products over the last two axes, with the second operand perhaps transposed.

@@ -1,8 +1,10 @@
 #include "formats/onnx/import/linker.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <optional>
+#include <random>
 #include <tuple>
 
 #include "core/base/limits.h"
@@ -27,6 +29,14 @@ constexpr int64_t kMostInlinedNodes = 500'000;
 constexpr Port kAbsent{-1};
 
 std::string_view DomainOf(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
+
+// A node that has one draws the same sequence in every process.
+int64_t SeedOf(const importer::NodeDef& node) {
+  using Kind = importer::AttrValue::Kind;
+  if (const auto* seed = node.Find("seed", Kind::kFloat)) return std::bit_cast<int32_t>(seed->real);
+  const importer::AttrValue* const seed = node.Find("seed", Kind::kInt);
+  return seed != nullptr && !seed->list ? seed->ints[0] : std::random_device()();
+}
 
 // The names of one graph, or of one call of a function.
 struct Frame {
@@ -254,6 +264,8 @@ class Linker {
       vertex.problem.Update(value.status());
       if (value.ok()) operation.attrs.emplace_back(name, *std::move(value));
     }
+    if (operation.rule != nullptr && operation.rule->draws)
+      operation.stream = New<SeedStream>(SeedOf(operation));
     frame.block.vertices[v] = std::move(vertex);
     return OkStatus();
   }

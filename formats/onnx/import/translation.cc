@@ -119,13 +119,19 @@ Expr Translation::input(int i) {
 
 Exprs Translation::inputs(int first, int least) {
   Exprs all;
-  for (int i = first; i < std::max(num_inputs(), first + least); ++i) all.push_back(input(i));
+  for (int i = first; i < num_inputs() || i - first < least; ++i) all.push_back(input(i));
   return all;
 }
 
 Expr Translation::scalar(int i) {
   const Expr x = input(i);
   return x.rank() == 0 ? x : Reshape(x, Ints({}));
+}
+
+Expr Translation::integers(int i) {
+  const Expr x = input(i);
+  if (!kIntegers.contains(x.dtype())) Reject("input ", i, " is ", x.spec(), ", not integers");
+  return Flat(x);
 }
 
 void Translation::OutputAll(const Exprs& values) {
@@ -240,6 +246,12 @@ int Translation::Rank(const Expr& x, int least, int most) {
 int Translation::Axis(int64_t axis, int rank) {
   if (axis < -rank || axis >= rank) Reject("axis ", axis, " is outside [", -rank, ", ", rank, ")");
   return WrapAxis(axis, rank);
+}
+
+int Translation::AxisAttr(const Expr& x) {
+  const int64_t axis = IntAttr("axis", 0);
+  Axis(axis, x.shape().ranked() ? x.rank() : kMaxRank);
+  return static_cast<int>(axis);
 }
 
 int64_t Translation::Size(const Expr& x, int64_t axis) {

@@ -17,6 +17,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "core/context/algebra.h"
+#include "core/graph/ops/imported.h"
 #include "formats/import/block.h"
 
 namespace ug::onnx::reader {
@@ -35,8 +36,15 @@ struct Rule {
     return *this;
   }
 
+  // It takes seeds from the operation's stream.
+  Rule& Draws() {
+    draws = true;
+    return *this;
+  }
+
   std::function<void(Translation&)> apply;
   bool widens = false;
+  bool draws = false;
   std::vector<int> fixed;
 };
 
@@ -99,6 +107,8 @@ struct Operation final : Object, importer::NodeDef {
   std::vector<int> positions;       // Of each input among the vertex's; -1 if it is left out.
   std::vector<Subgraph> subgraphs;  // One for each of the vertex's regions.
 
+  Ref<SeedStream> stream;  // All the functions of a model share it.
+
   TensorRef value;  // Of an initializer, and its number among the model's weights.
   int weight = -1;
 };
@@ -124,6 +134,7 @@ class Translation : public Emitter {
   Status Run(Outputs& outputs, std::vector<TensorSpec>& specs);
 
   const std::string& op() const { return operation_.op; }
+  const Ref<SeedStream>& stream() const { return operation_.stream; }
   int64_t opset() const { return operation_.opset; }
   bool from_pytorch() const { return operation_.from_pytorch; }
 
@@ -136,6 +147,8 @@ class Translation : public Emitter {
   Exprs inputs(int first = 0, int least = 1);
   // An input of one element as a scalar. Writers often give it an axis.
   Expr scalar(int i);
+  // An input of integers as a vector.
+  Expr integers(int i);
 
   // A rule may declare more outputs than the node has.
   int num_outputs() const { return static_cast<int>(operation_.declared.size()); }
@@ -182,6 +195,8 @@ class Translation : public Emitter {
   // An axis of `x`, or of a tensor of that rank, counted from the front.
   int Axis(int64_t axis, const Expr& x) { return Axis(axis, Rank(x)); }
   int Axis(int64_t axis, int rank);
+  // The attribute "axis", by default 0, as it is. This needs no rank.
+  int AxisAttr(const Expr& x);
   // The sizes of `x` as scalars.
   Exprs Sizes(const Expr& x);
 

@@ -59,7 +59,8 @@ void Windows::PadFor(Translation& t, const Expr& x) {
 }
 
 Expr Windows::Count(int i, const Expr& size) const {
-  return Plus(Padded(i, size), strides[i] - span(i)) / size.emitter().Int(strides[i]);
+  Emitter& e = size.emitter();
+  return (Padded(i, size) + e.Int(strides[i] - span(i))) / e.Int(strides[i]);
 }
 
 Expr Windows::Places(Translation& t, const Exprs& sizes) const {

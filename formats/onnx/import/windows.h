@@ -30,7 +30,9 @@ struct Windows {
   // [windows..., taps]: where each tap of each window is in padded images that are made flat.
   Expr Places(Translation& t, const Exprs& sizes) const;
   // The size of axis i once it is padded.
-  Expr Padded(int i, const Expr& size) const { return Plus(size, before[i] + after[i]); }
+  Expr Padded(int i, const Expr& size) const {
+    return size + size.emitter().Int(before[i] + after[i]);
+  }
 
   Dims taps, strides, dilations, before, after;
   std::string_view auto_pad;

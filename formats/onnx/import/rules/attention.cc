@@ -87,15 +87,19 @@ void AttentionRule(Translation& t) {
 }
 
 Expr FlexAttentionRule(Translation& t) {
-  for (const Expr& x : t.inputs(0, 3)) t.Rank(x, 4, 4);
-  const Expr queries = t.input(0);
+  // A node with subgraphs cannot wait for its ranks, so they are stated.
+  const auto operand = [&](int i) {
+    const Expr x = t.input(i);
+    return x.rank() == 4 ? x : Reshape(x, Vector(Entries(ShapeOf(x), 4)));
+  };
+  const Expr queries = operand(0);
   const auto modified = [&](const char* name, const Expr& x) {
     return t.FindSubgraph(name) ? t.Call(t.RequireSubgraph(name, 1, 1), t, {x})[0] : x;
   };
   const Expr scores =
-      Cast(Scores(t, queries, t.input(1)), t.TypeAttr("softmax_precision", queries.dtype()));
+      Cast(Scores(t, queries, operand(1)), t.TypeAttr("softmax_precision", queries.dtype()));
   const Expr shares = modified("prob_mod", Apply<"Softmax">({modified("score_mod", scores)}));
-  return Times(Cast(shares, queries.dtype()), SharedHeads(t.input(2), queries));
+  return Times(Cast(shares, queries.dtype()), SharedHeads(operand(2), queries));
 }
 
 // The state of a head is a matrix from keys to values, which each step decays, corrects and reads.

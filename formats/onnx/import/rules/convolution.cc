@@ -99,7 +99,7 @@ void CausalConvRule(Translation& t) {
 Expr Col2ImRule(Translation& t) {
   const Expr x = t.input(0);
   const Windows w(t, t.Values(t.input(2)));
-  const Exprs sizes = Entries(t.input(1), w.rank());
+  const Exprs sizes = Entries(t.integers(1), w.rank());
   const Expr batch = SizeAt(x, 0), count = SizeAt(x, 2), taps = t.Int(Product(w.taps));
   const Expr channels = SizeAt(x, 1) / taps;
   Exprs padded;
@@ -109,7 +109,7 @@ Expr Col2ImRule(Translation& t) {
   padded.insert(padded.begin(), {batch, channels});
   y = Shaped(Reordered(y, {1, 2, 0}), padded);
   for (int i = 0; i < w.rank(); ++i)
-    y = Part(y, 2 + i, t.Int(w.before[i]), Plus(sizes[i], w.before[i]));
+    y = Part(y, 2 + i, t.Int(w.before[i]), sizes[i] + t.Int(w.before[i]));
   return y;
 }
 

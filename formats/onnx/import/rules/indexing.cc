@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/base/limits.h"
 #include "formats/onnx/import/axes.h"
 
 namespace ug::onnx::reader {
@@ -11,8 +12,7 @@ namespace {
 
 Expr GatherRule(Translation& t) {
   const Expr x = t.input(0);
-  const int64_t axis = t.IntAttr("axis", 0);
-  t.Axis(axis, x.shape().ranked() ? x.rank() : kMaxRank);
+  const int axis = t.AxisAttr(x);
   return GatherV2(x, Wrapped(t.input(1), SizeAt(x, axis)), t.Int(axis));
 }
 
@@ -112,6 +112,7 @@ void UniqueRule(Translation& t) {
   const Tensor& elements = t.Elements(x);
   const int axis = whole ? 0 : t.Axis(t.IntAttr("axis"), x);
   const int64_t count = whole ? elements.size() : elements.dims()[axis];
+  if (elements.size() == 0 && count > kMaxOutputs) t.Reject("it has ", count, " empty slices");
   const auto keys =
       SliceKeys(elements, count, whole ? 1 : Product(DimSpan(elements.dims()).subspan(axis + 1)));
 

@@ -52,7 +52,7 @@ Expr SizesRule(Translation& t) {
 
 // A size of 0 stands for that of the input. Entry by entry, the sizes that are known stay so.
 Expr ReshapeRule(Translation& t) {
-  const Expr x = t.input(), shape = t.opset() < 5 ? t.Ints(t.IntsAttr("shape")) : Flat(t.input(1));
+  const Expr x = t.input(), shape = t.opset() < 5 ? t.Ints(t.IntsAttr("shape")) : t.integers(1);
   t.Expect(x.dtype(), shape.shape()[0] <= kMaxRank ? static_cast<int>(shape.shape()[0]) : kUnknown);
   if (t.Flag("allowzero")) return Reshape(x, shape);
   const int64_t rank = t.Size(shape, 0);
@@ -118,8 +118,8 @@ Expr SliceRule(Translation& t) {
   const Expr x = t.input();
   t.ExpectLike(x);
   const bool old = t.opset() < 10;
-  const Expr starts = old ? t.Ints(t.IntsAttr("starts")) : Flat(t.input(1));
-  const Expr ends = old ? t.Ints(t.IntsAttr("ends")) : Flat(t.input(2));
+  const Expr starts = old ? t.Ints(t.IntsAttr("starts")) : t.integers(1);
+  const Expr ends = old ? t.Ints(t.IntsAttr("ends")) : t.integers(2);
   const Dims axes = DistinctAxes(t, x, AxesOf(t, 3), t.Size(starts, 0));
   if (axes.empty()) return x;
   const auto spread = [&](const Expr& given, int64_t otherwise) {
@@ -131,18 +131,17 @@ Expr SliceRule(Translation& t) {
   int64_t open = (int64_t{1} << x.rank()) - 1;
   for (const int64_t axis : axes) open ^= int64_t{1} << axis;
   return Apply<"StridedSlice">(
-      {x, spread(starts, 0), spread(ends, 0), spread(t.has(4) ? Flat(t.input(4)) : Expr(), 1)},
+      {x, spread(starts, 0), spread(ends, 0), spread(t.has(4) ? t.integers(4) : Expr(), 1)},
       {{"begin_mask", open}, {"end_mask", open}});
 }
 
 void SplitRule(Translation& t) {
   const Expr x = t.input();
   const int count = t.num_outputs();
-  const int64_t axis = t.IntAttr("axis", 0);
-  t.Axis(axis, x.shape().ranked() ? x.rank() : kMaxRank);
+  const int axis = t.AxisAttr(x);
   Expr sizes = t.HasAttr("split") ? t.Ints(t.IntsAttr("split")) : t.optional(1);
   if (!sizes || sizes.shape().size() == 0) {
-    if (t.opset() < 18) return t.OutputAll(SplitEqually(x, static_cast<int>(axis), count));
+    if (t.opset() < 18) return t.OutputAll(SplitEqually(x, axis, count));
     // Only the last part may be smaller.
     Exprs parts(count, (SizeAt(x, axis) + (count - 1)) / count);
     parts.back() = t.Int(-1);
@@ -232,7 +231,7 @@ void AddLayoutRules(Rules& rules) {
   rules.Add("Unsqueeze", UnsqueezeRule);
   rules.Add("Transpose", TransposeRule);
   rules.Add("Expand", [](Translation& t) {
-    return BroadcastTo(t.input(), Apply<"BroadcastArgs">({ShapeOf(t.input()), Flat(t.input(1))}));
+    return BroadcastTo(t.input(), Apply<"BroadcastArgs">({ShapeOf(t.input()), t.integers(1)}));
   });
   rules.Add("Tile", [](Translation& t) { return Apply<"Tile">({t.input(0), t.input(1)}); });
   rules.Add("Concat", [](Translation& t) { return Concat(t.inputs(), t.IntAttr("axis", 1)); });

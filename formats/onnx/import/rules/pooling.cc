@@ -131,7 +131,7 @@ Expr MaxUnpoolRule(Translation& t) {
   Exprs sizes = t.Sizes(x);
   for (int i = 0; i < w.rank(); ++i) {
     sizes[2 + i] =
-        Plus((sizes[2 + i] - 1) * t.Int(w.strides[i]), w.taps[i] - w.before[i] - w.after[i]);
+        (sizes[2 + i] - 1) * t.Int(w.strides[i]) + t.Int(w.taps[i] - w.before[i] - w.after[i]);
   }
   const Expr zeros = Fill(Vector({ProductOf(t, sizes)}), ScalarLike(x, 0));
   const Expr y = Shaped(Apply<"TensorScatterUpdate">({zeros, Trailed(t.input(1), 1), x}), sizes);

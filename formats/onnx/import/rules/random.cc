@@ -1,20 +1,12 @@
 // Random draws. They differ in every run, and are not those of any other runtime.
 
-#include <bit>
-#include <random>
-
-#include "core/graph/ops/imported.h"
 #include "formats/onnx/import/axes.h"
 
 namespace ug::onnx::reader {
 namespace {
 
-// A node that has a seed draws the same sequence in every process.
 Expr NextSeed(Translation& t) {
-  const int64_t key = !t.HasAttr("seed")    ? int64_t{std::random_device()()}
-                      : t.op() == "Dropout" ? t.IntAttr("seed")
-                                            : std::bit_cast<int64_t>(t.FloatAttr("seed"));
-  return t.Apply(Op(Def<"_NextSeed">(), {{"stream", New<SeedStream>(key)}}), {});
+  return t.Apply(Op(Def<"_NextSeed">(), {{"stream", t.stream()}}), {});
 }
 
 Expr UniformLike(Translation& t, const Expr& x) {
@@ -64,15 +56,19 @@ void DropoutRule(Translation& t) {
 }  // namespace
 
 void AddRandomRules(Rules& rules) {
-  rules.Add("RandomNormal", NormalRule);
-  rules.Add("RandomNormalLike", NormalRule);
-  rules.Add("RandomUniform", UniformRule);
-  rules.Add("RandomUniformLike", UniformRule);
-  rules.Add("Bernoulli", [](Translation& t) {
-    return Cast(Less(UniformLike(t, t.input()), t.input()), t.TypeAttr("dtype", t.input().dtype()));
-  });
-  rules.Add("Multinomial", MultinomialRule);
-  rules.Add("Dropout", DropoutRule).Fixed({1});
+  rules.Add("RandomNormal", NormalRule).Draws();
+  rules.Add("RandomNormalLike", NormalRule).Draws();
+  rules.Add("RandomUniform", UniformRule).Draws();
+  rules.Add("RandomUniformLike", UniformRule).Draws();
+  rules
+      .Add("Bernoulli",
+           [](Translation& t) {
+             return Cast(Less(UniformLike(t, t.input()), t.input()),
+                         t.TypeAttr("dtype", t.input().dtype()));
+           })
+      .Draws();
+  rules.Add("Multinomial", MultinomialRule).Draws();
+  rules.Add("Dropout", DropoutRule).Draws().Fixed({1});
 }
 
 }  // namespace ug::onnx::reader

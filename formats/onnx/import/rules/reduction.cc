@@ -12,7 +12,7 @@ template <OpName name>
 Expr Reduce(Translation& t, const Expr& x) {
   const bool keep = t.Flag("keepdims", true);
   t.Expect(t.input().dtype(), keep ? x.rank() : kUnknown);
-  Expr axes = t.has(1) ? Flat(t.input(1)) : t.Ints(t.IntsAttr("axes"));
+  Expr axes = t.has(1) ? t.integers(1) : t.Ints(t.IntsAttr("axes"));
   if (!t.Flag("noop_with_empty_axes") && t.Size(axes, 0) == 0) axes = Iota(RankOf(x));
   return Apply<name>({x, axes}, {{"keep_dims", keep}});
 }
@@ -38,9 +38,9 @@ Expr ReduceL1Rule(Translation& t) {
 
 template <OpName name>
 Expr PositionOfExtreme(Translation& t) {
-  const Expr x = t.input(), axis = t.Int(t.IntAttr("axis", 0));
+  const Expr x = t.input(), axis = t.Int(t.AxisAttr(t.input()));
   const Expr position = t.Flag("select_last_index")
-                            ? SizeAt(x, t.IntAttr("axis", 0)) - 1 -
+                            ? SizeAt(x, t.AxisAttr(t.input())) - 1 -
                                   Apply<name>({Apply<"ReverseV2">({x, Vector({axis})}), axis})
                             : Apply<name>({x, axis});
   return t.Flag("keepdims", true) ? ExpandDims(position, axis) : position;

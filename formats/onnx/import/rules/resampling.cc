@@ -216,7 +216,7 @@ Expr AffineGridRule(Translation& t) {
   const int64_t rank = t.Size(t.input(1), 0);
   if (rank != 4 && rank != 5) t.Reject("size has ", rank, " entries, not 4 or 5");
   const int n = static_cast<int>(rank) - 2;
-  const Exprs all = Entries(t.input(1), n + 2);
+  const Exprs all = Entries(t.integers(1), n + 2);
   Exprs sizes(all.begin() + 2, all.end()), coordinates;
   for (int i = n - 1; i >= 0; --i) {
     const Expr size = Cast(sizes[i], theta.dtype());

@@ -1,4 +1,5 @@
 // Fourier transforms, windows and the mel filter bank. A complex number is a last axis of two.
+// All is computed in float64, since the rounding of a strong frequency would drown a weak one.
 
 #include <numbers>
 
@@ -35,8 +36,8 @@ Expr Transform(Translation& t, const Expr& x, int64_t length, bool inverse, bool
 }
 
 Expr DftRule(Translation& t) {
-  const Expr x = t.input();
-  t.ExpectLike(x);
+  t.ExpectLike(t.input());
+  const Expr x = Cast(t.input(), DType::kFloat64);
   const int64_t given = t.has(2) ? t.Value(t.input(2)) : t.IntAttr("axis", t.opset() < 20 ? 1 : -2);
   const int axis = t.Axis(t.Axis(given, x), x.rank() - 1);
   const bool inverse = t.Flag("inverse"), onesided = t.Flag("onesided");
@@ -44,12 +45,13 @@ Expr DftRule(Translation& t) {
                          : inverse && onesided ? 2 * (t.Size(x, axis) - 1)
                                                : t.Size(x, axis);
   const Expr signal = Moved(t, AsNumbers(t, x, t.Size(x, -1)), axis, -1);
-  return AsParts(Moved(t, Transform(t, signal, length, inverse, onesided), -1, axis));
+  return Cast(AsParts(Moved(t, Transform(t, signal, length, inverse, onesided), -1, axis)),
+              t.input().dtype());
 }
 
 Expr StftRule(Translation& t) {
-  const Expr x = t.input(), step = AsIndex(t.scalar(1));
-  t.Expect(x.dtype(), 4);
+  t.Expect(t.input().dtype(), 4);
+  const Expr x = Cast(t.input(), DType::kFloat64), step = AsIndex(t.scalar(1));
   const int64_t length = t.has(3)   ? t.Value(t.input(3))
                          : t.has(2) ? t.Size(t.input(2), 0)
                                     : t.Size(x, 1);
@@ -58,7 +60,8 @@ Expr StftRule(Translation& t) {
   const Expr starts = Ramp((SizeAt(x, 1) - t.Int(length) + step) / step, 1) * step;
   Expr frames = GatherV2(signal, starts + Iota(t.Int(length)), t.Int(1));
   if (t.has(2)) frames = frames * Cast(t.input(2), frames.dtype());
-  return AsParts(Transform(t, frames, length, false, t.Flag("onesided", true)));
+  return Cast(AsParts(Transform(t, frames, length, false, t.Flag("onesided", true))),
+              t.input().dtype());
 }
 
 // The sum of cosines that has these coefficients.
@@ -90,8 +93,8 @@ Expr MelWeightMatrixRule(Translation& t) {
 }  // namespace
 
 void AddSignalRules(Rules& rules) {
-  rules.Add("DFT", DftRule).Widens();
-  rules.Add("STFT", StftRule).Widens().Fixed({2});
+  rules.Add("DFT", DftRule);
+  rules.Add("STFT", StftRule).Fixed({2});
   rules.Add("HannWindow", [](Translation& t) { return CosineWindow(t, 0.5, 0.5, 0); });
   rules.Add("HammingWindow",
             [](Translation& t) { return CosineWindow(t, 25.0 / 46, 21.0 / 46, 0); });
