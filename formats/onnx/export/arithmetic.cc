@@ -50,6 +50,12 @@ Value Compare(const char* op, const char* ours, Term x, Term y) {
   return EmitOrFold(op, Op(BuiltinOp(ours)), OfOneDType(x, y), DType::kBool);
 }
 
+bool HoldsAllOf(DType wide, DType narrow) {
+  return SizeOf(wide) >= SizeOf(narrow) && InfoOf(wide).digits >= InfoOf(narrow).digits &&
+         (IsFloat(narrow) ? IsFloat(wide) && SizeOf(wide) > SizeOf(narrow)
+                          : kSigned.contains(wide) || !kSigned.contains(narrow));
+}
+
 bool AreBools(Term x) { return x.value != nullptr && x.value->dtype == DType::kBool; }
 
 // ONNX Runtime's Max and Min compare the low halves of 64-bit integers as if these had a sign.
@@ -97,7 +103,13 @@ Value ScalarLike(const Value& x, double number) { return x.builder->Scalar(numbe
 
 Value Convert(const Value& x, DType dtype) {
   if (x.dtype == dtype) return x;
-  return EmitOrFold("Cast", Op(Def<"Cast">(), {{"DstT", dtype}}), {x}, dtype, {{"to", dtype}});
+  // ONNX Runtime would remove both casts itself, and leave a loop that reads the result with
+  // nothing.
+  if (x.narrower && x.narrower->dtype == dtype) return *x.narrower;
+  Value cast =
+      EmitOrFold("Cast", Op(Def<"Cast">(), {{"DstT", dtype}}), {x}, dtype, {{"to", dtype}});
+  if (HoldsAllOf(dtype, x.dtype)) cast.narrower = std::make_shared<Value>(x);
+  return cast;
 }
 
 Value Rounded(const Value& x, DType dtype) { return Convert(Convert(x, dtype), ComputesIn(dtype)); }

@@ -5,6 +5,7 @@
 #define UNIGRAD_FORMATS_ONNX_EXPORT_BUILDER_H_
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -28,7 +29,8 @@ struct Value {
   Shape shape = Shape::Unknown();
   int id = -1;  // None for a constant.
   Ref<const Tensor> known;
-  bool sequence = false;  // Whether it is ONNX's sequence of such tensors.
+  std::shared_ptr<const Value> narrower;  // What it is an exact cast of, if anything.
+  bool sequence = false;                  // Whether it is ONNX's sequence of such tensors.
 };
 using Values = std::vector<Value>;
 

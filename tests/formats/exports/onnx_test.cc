@@ -84,6 +84,10 @@ TEST_F(OnnxRoundTrip, KeepsWhatOnnxRuntimeComputesOtherwise) {
       "Div int32[3](-2147483648,7,-7) int32[3](-1,-2,2)",
       "FloorDiv int32[3](-2147483648,7,-7) int32[3](-1,-2,2)",
       "FloorMod int32[3](-2147483648,7,-7) int32[3](-1,-2,2)",
+      "FloorMod int32[0] int32[](0)",
+      "StatelessRandomUniformFullInt dtype=int32 int32[1](5) int32[2](1,2)",
+      "StatelessRandomUniformFullInt dtype=int64 int32[1](3) int32[2](1,2)",
+      "Div int64[0] int64[1](0)",
       "Max float32[3,3](1,nan,2,nan,1,2,-inf,-inf,-inf) int32[](1)",
       "LogSoftmax float64[2,3](nan,1,2,1,-inf,2)",
       "Sigmoid float32[3](-40,-17,0)\nLog $0",
@@ -112,6 +116,15 @@ TEST_F(OnnxRoundTrip, KeepsFloat64ConstantsThatAreZeroOrOneInFloat32) {
                    UG_Less(c, UG_Sub(c, zero, number(1e-60), s), zero, s)};
   };
   Check("nearly_neutral", model, {test::F64({2}, {1, 2})});
+}
+
+TEST_F(OnnxRoundTrip, KeepsACastAndItsInverseThatABranchReads) {
+  const auto model = [](UG_Context* c, const Tensors& in, UG_Status* s) {
+    UG_Tensor* x = UG_Cast(c, UG_Cast(c, in[0], UG_FLOAT64, s), UG_FLOAT32, s);
+    UG_Tensor* finite = UG_IsFinite(c, in[0], s);
+    return If(c, finite, harness::OpModel("Neg", {}), harness::OpModel("Exp", {}), {x}, 1, s);
+  };
+  Check("cast_and_back", model, {test::F32({}, {2})});
 }
 
 TEST_F(OnnxRoundTrip, KeepsTheOrderOfLargeUnsignedIntegers) {

@@ -12,12 +12,24 @@ using X = const Value&;
 // The op of the same name.
 Value Namesake(Lowering& l) { return Emit(l.op().type().c_str(), {l.input(0)}); }
 
-// The lowest integer divided by -1 would trap.
+bool IsSafeDivisor(X y) {
+  return y.known && y.known->size() == 1 && y.known->FloatAt(0) != 0 && y.known->FloatAt(0) != -1;
+}
+
+// For integers. ONNX Runtime refuses a zero even if there is nothing to divide, and the lowest
+// integer over -1 would trap. So the divisor is broadcast, and has 1 in place of -1.
+Value Divisor(X x, X y) {
+  if (IsSafeDivisor(y)) return y;
+  const Value zeros = x * 0.0;
+  return zeros + (y.dtype == DType::kUint64 ? y : Select(Equal(y, -1), 1, y));
+}
+
 Value TruncatedQuotient(X x, X y) {
-  const bool safe = y.known && y.known->size() == 1 && y.known->FloatAt(0) != -1;
-  if (IsFloat(x.dtype) || x.dtype == DType::kUint64 || safe) return x / y;
-  const Value negates = Equal(y, -1), quotient = x / Select(negates, 1, y);
-  return Select(negates, -x, quotient);
+  if (IsFloat(x.dtype) || IsSafeDivisor(y)) return x / y;
+  const Value quotient = x / Divisor(x, y);
+  if (x.dtype == DType::kUint64) return quotient;
+  const Value negated = -x;
+  return Select(Equal(y, -1), negated, quotient);
 }
 
 // Whether the remainder of a division towards zero is not that of a division downwards.
@@ -33,8 +45,7 @@ Value FloorQuotient(X x, X y) {
 }
 
 Value FloorRemainder(X x, X y) {
-  if (x.dtype == DType::kUint64) return Emit("Mod", {x, y});
-  if (!IsFloat(x.dtype)) return Emit("Mod", {x, Select(Equal(y, -1), 1, y)});
+  if (!IsFloat(x.dtype)) return Emit("Mod", {x, Divisor(x, y)});
   const Value remainder = Emit("Mod", {x, y}, {{"fmod", 1}}), above = remainder + y;
   return Select(RoundedUp(remainder, y), above, remainder);
 }

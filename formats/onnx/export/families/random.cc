@@ -111,8 +111,9 @@ Value IntegerDraws(Lowering& l) {
   const Value bits = draws.Gathered(draws.Bits());
   if (l.num_inputs() == 2) return draws.AsResult(bits);
   const Value low = draws.Parameter(2), high = draws.Parameter(3);
-  l.Require(low < high, "minval must be less than maxval");
-  const Value above = Emit("Mod", {bits, Convert(high - low, bits.dtype)});
+  const Value no_draws = Equal(CountOf(bits), 0.0);
+  l.Require(no_draws | (low < high), "minval must be less than maxval");
+  const Value above = Emit("Mod", {bits, Maximum(Convert(high - low, bits.dtype), 1)});
   return draws.AsResult(Convert(above, low.dtype) + low);
 }
 
