@@ -3,6 +3,7 @@
 PRESET ?= release
 PREFIX ?= /usr/local
 CASES ?= ../shared/cases
+FORTUNES ?= /usr/share/games/fortunes
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # ARGS goes to the program that a goal runs: make mnist ARGS="--mode eager"
 ARGS ?=
@@ -37,7 +38,7 @@ endef
 
 .PHONY: all test sanitize asan tsan fuzz coverage mnist conformance test-interop test-stablehlo generate
 .PHONY: bench bench-workloads bench-science bench-mlir bench-gpu test-gpu test-onnx test-packages
-.PHONY: lint format install deb clean help
+.PHONY: finetune lint format install deb clean help
 .NOTPARALLEL:
 
 all: ## Build the library and the command
@@ -72,6 +73,11 @@ coverage: ## Run the tests, and fail unless they reach 90% of the library's line
 mnist: ## Train the example on Fashion-MNIST
 	$(call build,mnist $(if $(findstring mlir,$(ARGS)),xla),mnist)
 	$(if $(findstring mlir,$(ARGS)),$(ON_PLUGIN)) $(BUILD)/bin/mnist $(ARGS)
+
+finetune: ## Download a sentence encoder as ONNX, and fine-tune it from C to classify fortunes
+	$(call build,finetune,finetune)
+	model=$$(examples/finetune/download) && $(BUILD)/bin/finetune "$$model/model.onnx" \
+	  "$$model/vocab.txt" $(FORTUNES) $(BUILD)/tuned.onnx $(BUILD)/head.safetensors $(ARGS)
 
 bench: bench-workloads bench-science bench-mlir ## Run the next three
 

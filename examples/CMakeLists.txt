@@ -30,3 +30,8 @@ if(TARGET unigrad::mpi)
   target_link_libraries(mnist PRIVATE unigrad::mpi)
   target_compile_definitions(mnist PRIVATE WITH_MPI)
 endif()
+
+# It needs a model, which `make finetune` downloads.
+add_library(wordpiece OBJECT finetune/wordpiece.c)
+add_executable(finetune finetune/finetune.c finetune/fortunes.c)
+target_link_libraries(finetune PRIVATE wordpiece unigrad::unigrad m)

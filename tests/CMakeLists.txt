@@ -116,6 +116,7 @@ if(NOT UNIGRAD_INSTRUMENTED)
   add_subdirectory(packaging)
 endif()
 
+unigrad_add_test(wordpiece_test SOURCES examples/wordpiece_test.cc LIBRARIES wordpiece unigrad_test_support)
 unigrad_add_test(mnist_test SOURCES examples/mnist_test.cc LIBRARIES unigrad_test_support ZLIB::ZLIB)
 set_source_files_properties(examples/mnist_test.cc PROPERTIES
   COMPILE_DEFINITIONS UNIGRAD_MNIST="$<TARGET_FILE:mnist>")

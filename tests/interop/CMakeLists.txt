@@ -17,4 +17,4 @@ add_dependencies(test-stablehlo pjrt_test unigrad_exports)
 add_custom_target(test-onnx
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/onnx/run ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
   USES_TERMINAL VERBATIM)
-add_dependencies(test-onnx exports_test)
+add_dependencies(test-onnx exports_test finetune unigrad_command)
