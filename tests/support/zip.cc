@@ -34,7 +34,7 @@ std::string Zip(const std::vector<Zipped>& members) {
         Field(member.name.size(), 4);
     directory += "PK\1\2" + Field(20, 2) + shared + std::string(10, '\0') + Field(body.size(), 4) +
                  member.name;
-    body += "PK\3\4" + shared + member.name + packed;
+    body.append("PK\3\4").append(shared).append(member.name).append(packed);
   }
   return body + directory + "PK\5\6" + Field(0, 4) + Field(members.size(), 2) +
          Field(members.size(), 2) + Field(directory.size(), 4) + Field(body.size(), 6);

@@ -21,6 +21,7 @@ class CommandTest : public ApiTest {
   void SaveNpz(const std::string& name,
                const std::vector<std::pair<std::string, std::string>>& files) const {
     std::vector<Zipped> members;
+    members.reserve(files.size());
     for (const auto& [key, file] : files) {
       members.push_back({key + ".npy", folder.Read(file), members.size() % 2 == 1});
     }

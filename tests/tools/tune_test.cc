@@ -66,6 +66,10 @@ class Tune : public CommandTest {
       y = UG_Exp(g, y, status);
       y = UG_RealDiv(g, y, UG_Sum(g, y, &last, 1, 1, status), status);
     }
+    if (layer.activation == "twice") {
+      UG_Tensor* const both[] = {y, y};
+      y = UG_Pack(g, both, 2, 2, status);
+    }
     if (layer.activation == "two outputs") {
       UG_NameTensor(g, UG_Sum(g, weight("spare", Kernel()), &last, 1, 0, status), "other", status);
       UG_NameTensor(g, UG_ArgMax(g, y, 1, UG_INT64, status), "class", status);
@@ -159,6 +163,19 @@ TEST_F(Tune, ModelsInAnyFormTrainAlike) {
   EXPECT_TRUE(Near(Tuned("m.pb --mode eager" + data), expected));
 }
 
+TEST_F(Tune, TheClassesMayBeOnAxisOne) {
+  UG_Tensor* expected = Tuned("m.pb" + data);
+  SaveModel("twice.pb", {.activation = "twice"});
+  Save("labels2.npy", UG_Pack(ctx, Tensors{labels, labels}.data(), 2, 1, status));
+  Save("one_hot2.npy", UG_Pack(ctx, Tensors{one_hot, one_hot}.data(), 2, 2, status));
+  const std::string run = "twice.pb --feed x=x.npy --loss cross-entropy --target ";
+  EXPECT_TRUE(Near(Tuned(run + "labels2.npy"), expected));
+  EXPECT_TRUE(Near(Tuned(run + "one_hot2.npy --class-axis 1"), expected));
+  const std::string tune = "tune --out t.pb " + run;
+  EXPECT_TRUE(Has(Output(tune + "labels2.npy"), "over the 3 classes of [n,3,2] on 19 rows"));
+  EXPECT_TRUE(Has(Unigrad(tune + "one_hot2.npy").err, "on another axis, --class-axis"));
+}
+
 TEST_F(Tune, OneScoreIsForTwoClassesWithOrWithoutItsSigmoid) {
   Save("two.npy", UG_Greater(ctx, labels, I64({}, {1}), status));
   SaveModel("score.pb", {.outputs = 1});
@@ -210,6 +227,18 @@ TEST_F(Tune, ASavedModelIsSavedAsOne) {
   EXPECT_TRUE(Holds(Weight("tuned", "w"), {2, 2}, {0, 1, 2, 3}, 1e-3));
   EXPECT_TRUE(Holds(Weight("tuned", "total"), {2}, {0, 0}));
   EXPECT_TRUE(Has(Unigrad(run + ".").err, "holds something other than a SavedModel"));
+}
+
+TEST_F(Tune, AnOnnxFileIsSavedAsOne) {
+  Output("export m.pb --feed x=x.npy --onnx m.onnx");
+  for (const std::string model : {"m.pb", "m.onnx"}) {
+    Output("tune " + model +
+           " --feed x.npy --target labels.npy --loss cross-entropy --lr 0.1 --out t");
+    Output((model == "m.pb" ? "run t --fetch y=" : "run t --fetch output_0=") + model +
+           ".npy --feed x.npy");
+  }
+  EXPECT_TRUE(Near(Load("m.onnx.npy"), Load("m.pb.npy")));
+  EXPECT_TRUE(folder.Read("t").starts_with(folder.Read("m.onnx").substr(0, 2)));
 }
 
 TEST_F(Tune, LoraIsMergedAsAnUpdateOfItsRank) {

@@ -89,7 +89,7 @@ void AddTuning(CLI::App* command, Tuning& t) {
   };
   const auto choose = [&](const char* flag, std::string& value,
                           const std::vector<std::string>& choices, const char* help) {
-    return add(flag, "", value, help)->check(CLI::IsMember(choices));
+    return add(flag, "WORD", value, help)->check(CLI::IsMember(choices));
   };
   const auto bind = [&t](const std::string& value) {
     t.target = Bind("--target", File::kInput, value);

@@ -45,7 +45,7 @@ Cluster::Cluster(UG_Context* ctx, UG_Status* status) {
   size_ = static_cast<int>(size);
 }
 
-Tensors Cluster::Sum(UG_Context* ctx, Tensors tensors, UG_Status* status) const {
+Tensors Cluster::Sum(UG_Context* ctx, const Tensors& tensors, UG_Status* status) const {
   return size_ == 1 ? tensors : Execute(ctx, "AllReduce", tensors, Count(tensors), status);
 }
 

@@ -18,7 +18,7 @@ class Cluster {
   bool leads() const { return rank_ == 0; }
 
   // Each tensor, summed over the ranks.
-  Tensors Sum(UG_Context* ctx, Tensors tensors, UG_Status* status) const;
+  Tensors Sum(UG_Context* ctx, const Tensors& tensors, UG_Status* status) const;
 
  private:
   int rank_ = 0;

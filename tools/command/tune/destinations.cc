@@ -64,7 +64,7 @@ void CheckDestinations(const Options& options, bool model_is_folder, UG_Status* 
     for (const Use& use : uses) {
       if (use.first == may_replace || use.second.empty() || fs::is_other(path, absent)) continue;
       if (Resolved(path) == Resolved(use.second)) {
-        Fail(status, flag + " and " + use.first + " are both " + path);
+        Fail(status, (flag + " and " + use.first).append(" are both ").append(path));
       }
     }
     uses.emplace_back(flag, path);

@@ -63,6 +63,11 @@ Loss::Loss(UG_Context* ctx, const Tuning& options, const Head& head, const Predi
 
 const char* Loss::name() const { return kNames[kind_]; }
 
+std::string Loss::Describe() const {
+  if (after_ == 1) return name();
+  return name() + (" over the " + std::to_string(classes_) + " classes of " + RowsOf(row_shape_));
+}
+
 void Loss::FindClasses(const Tuning& options, const Head& head, UG_Status* status) {
   const Sizes given = WithoutOnes(target_.row_shape());
   const bool alike = given == WithoutOnes(row_shape_);

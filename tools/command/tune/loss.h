@@ -18,6 +18,8 @@ class Loss {
 
   // Such as "cross-entropy".
   const char* name() const;
+  // The same, and where the classes are if that is not the last axis.
+  std::string Describe() const;
   bool has_accuracy() const { return kind_ == kCrossEntropy || kind_ == kBinary; }
   // That of the terms.
   UG_DataType dtype() const { return dtype_; }

@@ -21,6 +21,11 @@ std::vector<double> LoadVector(UG_Context* ctx, const UG_TensorFile* file, const
   return {first, first + (Ok(status) ? UG_TensorSize(tensor) : 0)};
 }
 
+std::string Differs(const std::string& refusal, const std::string& key, const char* saved,
+                    const std::string& value) {
+  return refusal + " is from a run with " + key + " " + saved + ", not " + value;
+}
+
 }  // namespace
 
 void State::Save(UG_Context* ctx, const std::string& path, const Settings& settings,
@@ -51,7 +56,7 @@ void State::Load(UG_Context* ctx, const std::string& path, const Settings& setti
     const char* const saved = UG_TensorFileValue(file.get(), key.c_str());
     if (saved == nullptr) return Fail(status, refusal + " is not a checkpoint of `unigrad tune`");
     if (saved == value) continue;
-    return Fail(status, refusal + " is from a run with " + key + " " + saved + ", not " + value);
+    return Fail(status, Differs(refusal, key, saved, value));
   }
   for (size_t i = 0; i < names.size(); ++i) {
     UG_Tensor* const saved = UG_LoadTensor(scope.get(), file.get(), names[i].c_str(), status);

@@ -160,7 +160,7 @@ class Run {
       values += UG_TensorSize(parameter);
     const int ranks = parts_.cluster.size();
     Say("training " + Counted(values, "value") + " of " + Counted(num_weights, "weight") + " by " +
-        parts_.loss.name() + " on " + Counted(plan_.num_trained(), "row") + ", with " +
+        parts_.loss.Describe() + " on " + Counted(plan_.num_trained(), "row") + ", with " +
         std::to_string(plan_.held_back().size()) + " held back" +
         (ranks > 1 ? ", on " + Counted(ranks, "rank") : ""));
     if (state_.step() > 0) Say("resuming after step " + std::to_string(state_.step()));
