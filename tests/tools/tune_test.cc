@@ -57,6 +57,7 @@ class Tune : public CommandTest {
     UG_Tensor* y =
         UG_Cast(g, UG_AddParameter(g, "x", layer.input, dims, 2, status), UG_FLOAT32, status);
     if (layer.rows > 0) y = UG_Reshape(g, y, dims, 2, status);
+    UG_Tensor* const input = y;
     y = UG_MatMul(g, y, weight("dense/kernel", Kernel(layer.outputs)), 0, 0, status);
     y = UG_AddV2(g, y, weight("dense/bias", F32({layer.outputs}, Values(layer.outputs))), status);
     const int64_t last = -1;
@@ -71,7 +72,9 @@ class Tune : public CommandTest {
       y = UG_Pack(g, both, 2, 2, status);
     }
     if (layer.activation == "two outputs") {
-      UG_NameTensor(g, UG_Sum(g, weight("spare", Kernel()), &last, 1, 0, status), "other", status);
+      const int64_t first = 0;
+      UG_Tensor* const other = UG_MatMul(g, input, weight("spare", Kernel()), 0, 0, status);
+      UG_NameTensor(g, UG_Sum(g, other, &first, 1, 0, status), "other", status);
       UG_NameTensor(g, UG_ArgMax(g, y, 1, UG_INT64, status), "class", status);
     }
     UG_NameTensor(g, y, "y", status);
@@ -230,15 +233,20 @@ TEST_F(Tune, ASavedModelIsSavedAsOne) {
 }
 
 TEST_F(Tune, AnOnnxFileIsSavedAsOne) {
-  Output("export m.pb --feed x=x.npy --onnx m.onnx");
-  for (const std::string model : {"m.pb", "m.onnx"}) {
-    Output("tune " + model +
-           " --feed x.npy --target labels.npy --loss cross-entropy --lr 0.1 --out t");
-    Output((model == "m.pb" ? "run t --fetch y=" : "run t --fetch output_0=") + model +
-           ".npy --feed x.npy");
-  }
-  EXPECT_TRUE(Near(Load("m.onnx.npy"), Load("m.pb.npy")));
-  EXPECT_TRUE(folder.Read("t").starts_with(folder.Read("m.onnx").substr(0, 2)));
+  const Tensors weights = {Kernel(), F32({3}, {0, 0, 0})};
+  UG_Function* layer = Function(1, [&](UG_Context* c, const Tensors& in, UG_Status* s) {
+    return Tensors{UG_AddV2(c, UG_MatMul(c, in[0], weights[0], 0, 0, s), weights[1], s)};
+  });
+  UG_Buffer* bytes = UG_ExportOnnx(layer, &x, 1, status);
+  UG_SaveBuffer(folder.Path("m.onnx").c_str(), bytes, status);
+  UG_DeleteBuffer(bytes);
+  const std::string options = " --feed x.npy --target labels.npy --loss cross-entropy --lr 0.1";
+  Output("tune m.pb --out t.pb" + options);
+  Output("tune m.onnx --out t.onnx" + options);
+  Output("run t.pb --feed x.npy --fetch y=expected.npy");
+  Output("run t.onnx --feed x.npy --fetch output_0=y.npy");
+  EXPECT_TRUE(Near(Load("y.npy"), Load("expected.npy")));
+  EXPECT_EQ(folder.Read("t.onnx").size(), folder.Read("m.onnx").size());
 }
 
 TEST_F(Tune, LoraIsMergedAsAnUpdateOfItsRank) {
