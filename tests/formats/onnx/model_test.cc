@@ -85,6 +85,30 @@ TEST_P(OnnxModel, TrainsNoStatisticsMasksOrSettings) {
   EXPECT_EQ(model.Weights().size(), 18);
 }
 
+TEST_P(OnnxModel, TrainsNoConstantsThatAnExporterFolded) {
+  const LoadedModel model = Open(
+      "input x f32[1,2,2] ; input places i64[2,1] 0,1 ; weight frequencies f32[2] 1,0.1\n"
+      "p = Cast places to=1 ; angles = Mul p,frequencies ; c = Cos angles ; a = Mul x,c\n"
+      "weight features f32[2,2] ; b = MatMul a,features ; d = Sin b\n"
+      "weight scale f32[1] 0.7 ; q = Mul d,scale ; scores = MatMul q,d ; e = Softmax scores\n"
+      "weight groups i64[3] 1,1,4 ; weight ones f32[1] 1 ; weight zeros f32[1] 0\n"
+      "f = Reshape e,groups ; g = InstanceNormalization f,ones,zeros\n"
+      "weight gain f32[1] 1 ; weight shift f32[1] 0 ; y = InstanceNormalization g,gain,shift\n"
+      "output y");
+  EXPECT_EQ(model.Weights(/*only_trainable=*/true), Names({"features", "gain", "shift"}));
+}
+
+TEST_P(OnnxModel, AlignsCornersAsTheWriterOfTheFileMeans) {
+  const std::string text =
+      "input x f32[5] 0,1,2,3,4 ; weight half f32[1] 0.5\n"
+      "y = Resize x,_,half mode=\"linear\" coordinate_transformation_mode=\"align_corners\"\n"
+      "output y";
+  EXPECT_TRUE(Holds(Evaluate(text), {2}, {0, 4 / 1.5}));
+  const std::string producer_name = "\x12\x07pytorch";
+  LoadedModel model(folder.Write("torch.onnx", OnnxText(text).bytes + producer_name), status);
+  EXPECT_TRUE(Holds(model.Run(ctx, {"x"}, {F32({5}, {0, 1, 2, 3, 4})}, {"y"})[0], {2}, {0, 4}));
+}
+
 TEST_P(OnnxModel, NamesAllThatIsUnsupportedInOneMessage) {
   LoadedModel model = Open(
       "opset 22 ; opset 1 com.example ; input x f32[2] ; weight packed t22[2] 1\n"
