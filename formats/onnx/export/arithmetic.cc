@@ -240,7 +240,7 @@ Value FindExtreme(Reduction reduction, const Value& x, int axis) {
   const auto first = [&](const char* op, const Value& among) {
     return Emit(op, {Ordered(among)}, DType::kInt64, {{"axis", axis}, {"keepdims", 0}});
   };
-  const Value found = first(reduction == Reduction::kMax ? "ArgMax" : "ArgMin", x);
+  Value found = first(reduction == Reduction::kMax ? "ArgMax" : "ArgMin", x);
   if (!IsFloat(x.dtype)) return found;
   const Value nans = IsNan(x), first_nan = first("ArgMax", nans);
   return Select(Reduce(Reduction::kMax, nans, axis), first_nan, found);

@@ -86,6 +86,7 @@ Items Writer::WriteNode(const Graph& graph, const Node& node, const Items& input
 
 Status Writer::status() const {
   std::vector<std::string> groups;
+  groups.reserve(refused_.size());
   for (const auto& [reason, ops] : refused_) {
     groups.push_back(Message(absl::StrJoin(ops, ", "), " (", reason, ")"));
   }

@@ -1,4 +1,4 @@
-"""What PyTorch exports has PyTorch's values and gradients, at other sizes than it was exported with."""
+"""What PyTorch exports has PyTorch's values and gradients, also at other sizes."""
 
 import logging
 import tempfile
@@ -81,7 +81,9 @@ class PyTorchTest(unittest.TestCase):
             f"x{i}": x.requires_grad_() for i, x in enumerate(inputs) if x.is_floating_point()
         }
         expected = source(*inputs)
-        expected = dict(zip(model.outputs, expected if type(expected) is tuple else [expected]))
+        expected = dict(
+            zip(model.outputs, expected if type(expected) is tuple else [expected], strict=True)
+        )
         seeds = {name: torch.randn_like(y) for name, y in expected.items() if y.is_floating_point()}
         sum((expected[name] * seed).sum() for name, seed in seeds.items()).backward()
 
@@ -151,7 +153,9 @@ class PyTorchTest(unittest.TestCase):
         self.assertFalse(np.allclose(next(iter(model(feeds).values())), before, 1e-2))
 
     def check_against_onnx_runtime(self, model, path, feeds):
-        for (name, ours), theirs in zip(model(feeds).items(), in_onnx_runtime(path, feeds)):
+        for (name, ours), theirs in zip(
+            model(feeds).items(), in_onnx_runtime(path, feeds), strict=True
+        ):
             self.assert_near(ours, theirs, f"{name} of {path.name}")
 
     def check_quantised(self, source, path, feeds):

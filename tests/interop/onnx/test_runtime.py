@@ -9,6 +9,8 @@ import onnxruntime
 from exported import difference, faults, read_tensors
 from onnx import TensorProto, helper
 
+import unigrad as ug
+
 onnxruntime.set_default_logger_severity(4)
 
 
@@ -41,14 +43,14 @@ def fault(path: Path) -> str:
         pass_bfloat16_as_float32(model.graph)
         feeds = {
             value.name: tensors[name] if value.name == name else tensors[name].astype(np.float32)
-            for name, value in zip(names[0], model.graph.input)
+            for name, value in zip(names[0], model.graph.input, strict=True)
         }
         results = onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, feeds)
     except Exception as error:  # The two libraries' errors have no narrower base.
         return " ".join(str(error).split())[-300:]
     outputs = {
         name: result if value.name == name else result.astype(tensors[name].dtype)
-        for name, value, result in zip(names[1], model.graph.output, results)
+        for name, value, result in zip(names[1], model.graph.output, results, strict=True)
     }
     return difference(outputs, tensors)
 
@@ -57,3 +59,16 @@ class RuntimeTest(unittest.TestCase):
     def test_onnx_runtime_runs_every_op_and_model_with_their_gradients(self):
         if found := faults("*Onnx*", "*.onnx", fault):
             self.fail(found)
+
+    def test_an_index_that_is_out_of_range_fails_the_run(self):
+        x = np.arange(6, dtype=np.float32).reshape(2, 3)
+        rows = ug.export_onnx(lambda x, i: ug.raw_ops.GatherV2(x, i[0], 0), x, np.zeros(2, int))
+        element = ug.export_onnx(ug.raw_ops.GatherNd, x, np.zeros(2, int))
+        for exported, indices, message in [
+            (rows, [-1, 0], "out of data bounds"),
+            (rows, [2, 0], "out of data bounds"),
+            (element, [0, 3], "GatherNd: an index is out of range"),
+        ]:
+            with self.assertRaisesRegex(Exception, message):
+                feeds = {"input_0": x, "input_1": np.array(indices)}
+                onnxruntime.InferenceSession(exported).run(None, feeds)

@@ -23,7 +23,7 @@ def create(kind):
     sizes = [parameter.numel() for parameter in model.parameters()]
     values = torch.linspace(-0.61, 0.59, sum(sizes))[torch.randperm(sum(sizes))]
     with torch.no_grad():
-        for parameter, part in zip(model.parameters(), values.split(sizes)):
+        for parameter, part in zip(model.parameters(), values.split(sizes), strict=True):
             parameter.copy_(part.view_as(parameter))
         for name, statistic in model.named_buffers():
             if "running" in name:
@@ -40,13 +40,13 @@ def export(model, exporter):
     names = [f"x{i}" for i in range(len(inputs))]
     open_axes = [
         [axis for axis, size in enumerate(x.shape) if size != other.shape[axis]]
-        for x, other in zip(inputs, model.inputs(3, 7))
+        for x, other in zip(inputs, model.inputs(3, 7), strict=True)
     ]
     if exporter == "dynamo":
         shapes = tuple(dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for axes in open_axes)
         options = {"dynamic_shapes": shapes, "external_data": model.external_data, "verbose": False}
     else:
-        options = {"dynamo": False, "dynamic_axes": dict(zip(names, open_axes))}
+        options = {"dynamo": False, "dynamic_axes": dict(zip(names, open_axes, strict=True))}
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(model, inputs, path, input_names=names, **options)
     if model.external_data and exporter != "dynamo":  # That one does so only beyond 2 GB.

@@ -62,7 +62,7 @@ class Decoder(Model):
         angles = torch.arange(x.shape[1])[:, None] * 100.0 ** (-torch.arange(4) % 2 / -2)
         q, k, v = (
             part.unflatten(-1, (heads, 4)).transpose(1, 2)
-            for part, heads in zip(self.qkv(x).split([16, 8, 8], -1), (4, 2, 2))
+            for part, heads in zip(self.qkv(x).split([16, 8, 8], -1), (4, 2, 2), strict=True)
         )
         q, k = (
             t * angles.cos() + torch.cat([-t[..., 2:], t[..., :2]], -1) * angles.sin()

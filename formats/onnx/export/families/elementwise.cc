@@ -26,7 +26,7 @@ Value Divisor(X x, X y) {
 
 Value TruncatedQuotient(X x, X y) {
   if (IsFloat(x.dtype) || IsSafeDivisor(y)) return x / y;
-  const Value quotient = x / Divisor(x, y);
+  Value quotient = x / Divisor(x, y);
   if (x.dtype == DType::kUint64) return quotient;
   const Value negated = -x;
   return Select(Equal(y, -1), negated, quotient);

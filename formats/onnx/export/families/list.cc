@@ -55,7 +55,7 @@ Item Holding(Lowering& l, const TensorSpec& element) {
 Value CommonHeader(Lowering& l, const Item& list, int stated, const Value& width) {
   const Value headers = Convert(Live(list).leaves[1], DType::kFloat64);
   const Value largest = Emit("ReduceMax", {headers, l.builder().Ints({0})}, {{"keepdims", 0}});
-  const Value common = Fitted(Convert(Maximum(largest, 0.0), DType::kInt64), width);
+  Value common = Fitted(Convert(Maximum(largest, 0.0), DType::kInt64), width);
   if (l.input(stated).shape.rank() != 1) return common;
   return Maximum(common, Fitted(Joined({CountOf(l.input(stated)) + 1, l.input(stated)}), width));
 }
