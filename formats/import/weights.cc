@@ -214,11 +214,11 @@ bool IsMask(const Tensor& tensor, int use) {
 
 std::vector<const Node*> FindWeights(const Graph& graph, absl::Span<const int> fixed) {
   const Statistics statistics(graph, {});
-  const std::vector<int> uses = FindUses(graph, fixed);
+  const std::vector<int> uses = FindUses(graph, fixed), readers = CountUses(graph);
   std::vector<const Node*> weights;
   for (const Node& node : graph.nodes) {
     if (!node.op.Is(OpKind::kConstant)) continue;
-    const int id = node.outputs[0], use = uses[id];
+    const int id = node.outputs[0], use = readers[id] > 0 ? uses[id] : kLearns;
     const Tensor& value = *graph.constant(id);
     if (!IsFloat(value.dtype()) || value.rank() == 0 || statistics.Contains(id)) continue;
     const bool setting = value.size() == 1 && (use & (kUnderRoot | kSetting | kQuery)) != 0;

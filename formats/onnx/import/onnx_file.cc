@@ -157,8 +157,10 @@ class OnnxFile final : public importer::ModelFile {
     UG_RETURN_IF_ERROR(importer.ImportAll(program_));
     const Graph& graph = builder->graph();
     NameSet trainable;
-    for (const Node* node : importer::FindWeights(graph, importer.fixed()))
-      trainable.insert(node->op.name());
+    const std::vector<int> readers = CountUses(graph);
+    for (const Node* node : importer::FindWeights(graph, importer.fixed())) {
+      if (readers[node->outputs[0]] > 0) trainable.insert(node->op.name());
+    }
     for (importer::Weight& weight : weights) weight.trainable = trainable.contains(weight.name);
     for (importer::Endpoint& output : signatures[0].outputs) {
       const StatusOr<int> id = builder->names().FindValue("", output.tensor);

@@ -111,6 +111,8 @@ void Translation::Wait(const char* what, const Expr& x) {
 Expr Translation::input(int i) {
   if (!has(i)) Reject("it lacks input ", i);
   Expr given(*this, inputs_[operation_.positions[i]]);
+  if (given.dtype() == DType::kVariant && !operation_.rule->on_sequences)
+    Reject("input ", i, " is a sequence");
   if (!operation_.rule->widens || !kNarrowFloats.contains(given.dtype())) return given;
   Expr& wide = widened_[i];
   if (!wide) wide = Cast(given, ComputesIn(given.dtype()));

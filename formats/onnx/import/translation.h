@@ -42,9 +42,16 @@ struct Rule {
     return *this;
   }
 
+  // Its inputs may be sequences.
+  Rule& OnSequences() {
+    on_sequences = true;
+    return *this;
+  }
+
   std::function<void(Translation&)> apply;
   bool widens = false;
   bool draws = false;
+  bool on_sequences = false;
   std::vector<int> fixed;
 };
 

@@ -151,6 +151,8 @@ TEST_P(OnnxOps, NameWhatIsWrongWithANode) {
       {"y = LRN x", "it lacks the attribute 'size'"},
       {"y = MaxPool x kernel_shape=[0]", "the window is [0]"},
       {"y = Gelu x approximate=\"erf\"", "approximate is 'erf', not one of none, tanh"},
+      {"s = SequenceConstruct x ; y = Celu s", "input 0 is a sequence"},
+      {"y = RandomNormalLike x dtype=7", "it draws floats, not int64"},
       {"y,z = Neg x", "it has 2 outputs, and the op has 1"},
       {"y = If x then_branch={ output x }", "it lacks the graph 'else_branch'"},
       {"input axes i64[2] 0,0 ; y = Unsqueeze x,axes",

@@ -40,8 +40,10 @@ void LoopRule(Translation& t) {
   std::vector<TensorSpec> specs;
   for (const Expr& variable : variables) specs.push_back(variable.spec());
   if (body.num_outputs >= own) specs = Rehearse(t, specs, trip);
-  for (int k = own - 1; k < body.num_outputs; ++k)
+  for (int k = own - 1; k < body.num_outputs; ++k) {
+    if (specs[k].dtype == DType::kVariant) t.Reject("its body's output ", k, " is a sequence");
     variables.push_back(EmptyList(t, {specs[k].dtype, Shape::Unknown()}));
+  }
 
   const auto more = [&](Emitter&, const Exprs& v) -> Exprs {
     if (!limit) return {v[1]};
@@ -108,7 +110,7 @@ void ScanRule(Translation& t) {
 
 void AddControlRules(Rules& rules) {
   rules.Add("If", IfRule);
-  rules.Add("Loop", LoopRule);
+  rules.Add("Loop", LoopRule).OnSequences();
   rules.Add("Scan", ScanRule);
 }
 

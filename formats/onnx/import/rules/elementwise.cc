@@ -28,7 +28,6 @@ constexpr Synonym kUnaryOps[] = {{"Acos"},
                                  {"Erf"},
                                  {"Exp"},
                                  {"Floor"},
-                                 {"Identity"},
                                  {"IsNaN", "IsNan"},
                                  {"Log"},
                                  {"Neg"},
@@ -211,6 +210,7 @@ void AddElementwiseRules(Rules& rules) {
       return t.Apply(Op(*def), {t.input(0), SecondOperand(t)});
     });
   }
+  rules.Add("Identity", [](Translation& t) { return Identity(t.input()); }).OnSequences();
   rules.Add("Abs", [](Translation& t) {
     return kUnsigned.contains(t.input().dtype()) ? t.input() : Abs(t.input());
   });

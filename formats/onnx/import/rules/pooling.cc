@@ -109,10 +109,22 @@ Expr AveragePoolRule(Translation& t) {
   return Over<"Sum">(pool.Patches(t, x, 0), {-1}) / Over<"Sum">(pool.Patches(t, ones, 0), {-1});
 }
 
-Expr LpNorm(Translation& t, const Expr& x, const Dims& axes, bool keep_dims) {
-  const double p = t.opset() < 2 ? t.FloatAttr("p", 2) : static_cast<double>(t.CountAttr("p", 2));
-  if (p == 2) return Over<"EuclideanNorm">(x, axes, keep_dims);
-  return Apply<"PNorm">({x, t.Ints(axes), ScalarLike(x, p)}, {{"keep_dims", keep_dims}});
+double NormOrder(Translation& t) {
+  return t.opset() < 2 ? t.FloatAttr("p", 2) : static_cast<double>(t.CountAttr("p", 2));
+}
+
+// The powers are taken before the windows repeat them. A window of zeros has the slope 0.
+Expr LpPoolRule(Translation& t) {
+  const Expr x = t.input(), p = ScalarLike(x, NormOrder(t));
+  const Expr sums = Over<"Sum">(Pool(t, x).Patches(t, Pow(Abs(x), p), 0), {-1});
+  const Expr empty = IsZero(sums);
+  return Select(empty, ScalarLike(x, 0), Pow(Select(empty, ScalarLike(x, 1), sums), 1 / p));
+}
+
+Expr GlobalLpPoolRule(Translation& t) {
+  const Expr x = t.input();
+  return Apply<"PNorm">({x, t.Ints(AxesIn(2, t.Rank(x, 2))), ScalarLike(x, NormOrder(t))},
+                        {{"keep_dims", true}});
 }
 
 // It has the channels last, as the convolution in front of it does.
@@ -145,17 +157,10 @@ Expr MaxUnpoolRule(Translation& t) {
 void AddPoolingRules(Rules& rules) {
   rules.Add("MaxPool", MaxPoolRule);
   rules.Add("AveragePool", AveragePoolRule).Widens();
-  rules
-      .Add("LpPool",
-           [](Translation& t) {
-             return LpNorm(t, Pool(t, t.input()).Patches(t, t.input(), 0), {-1}, false);
-           })
-      .Widens();
+  rules.Add("LpPool", LpPoolRule).Widens();
   rules.Add("GlobalMaxPool", GlobalPoolRule<"Max">);
   rules.Add("GlobalAveragePool", GlobalPoolRule<"Mean">);
-  rules.Add("GlobalLpPool", [](Translation& t) {
-    return LpNorm(t, t.input(), AxesIn(2, t.Rank(t.input(), 2)), true);
-  });
+  rules.Add("GlobalLpPool", GlobalLpPoolRule);
   rules.Add("MaxUnpool", MaxUnpoolRule);
 }
 

@@ -9,8 +9,14 @@ Expr NextSeed(Translation& t) {
   return t.Apply(Op(Def<"_NextSeed">(), {{"stream", t.stream()}}), {});
 }
 
+template <OpName name>
+Expr DrawFloats(Translation& t, const Expr& shape, DType dtype) {
+  if (!IsFloat(dtype)) t.Reject("it draws floats, not ", dtype);
+  return Apply<name>({shape, NextSeed(t)}, {{"dtype", dtype}});
+}
+
 Expr UniformLike(Translation& t, const Expr& x) {
-  return Apply<"StatelessRandomUniform">({ShapeOf(x), NextSeed(t)}, {{"dtype", x.dtype()}});
+  return DrawFloats<"StatelessRandomUniform">(t, ShapeOf(x), x.dtype());
 }
 
 // In the shape of the input if the op has one, and otherwise in that of its attribute.
@@ -18,7 +24,7 @@ template <OpName name>
 Expr Draw(Translation& t) {
   const Expr shape = t.has(0) ? ShapeOf(t.input()) : t.Ints(t.IntsAttr("shape"));
   const DType dtype = t.TypeAttr("dtype", t.has(0) ? t.input().dtype() : DType::kFloat32);
-  return Apply<name>({shape, NextSeed(t)}, {{"dtype", dtype}});
+  return DrawFloats<name>(t, shape, dtype);
 }
 
 Expr NormalRule(Translation& t) {

@@ -15,8 +15,7 @@ constexpr int64_t kMostItems = 65536;
 // A list that is still empty in the first trace of a loop does not say.
 DType ItemType(const Expr& list) {
   const Shared<TensorSpec>& element = list.spec().element;
-  return element && element->value.dtype != DType::kInvalid ? element->value.dtype
-                                                            : DType::kFloat32;
+  return element && kDense.contains(element->value.dtype) ? element->value.dtype : DType::kFloat32;
 }
 
 Expr LengthOf(const Expr& list) { return AsIndex(Apply<"TensorListLength">({list})); }
@@ -128,6 +127,19 @@ void SequenceMapRule(Translation& t) {
   t.OutputAll({last.begin() + 1, last.end()});
 }
 
+Expr SequenceAtRule(Translation& t) {
+  return ItemAt(t.input(), Wrapped(t.scalar(1), LengthOf(t.input())));
+}
+
+Expr SequenceInsertRule(Translation& t) {
+  if (t.input(1).dtype() == DType::kVariant) t.Reject("a sequence cannot hold a sequence");
+  return t.has(2) ? Edited(t, 2, true) : Apply<"TensorListPushBack">({t.input(0), t.input(1)});
+}
+
+Expr SequenceEraseRule(Translation& t) {
+  return t.has(1) ? Edited(t, 1, false) : PopBack(t.input(), ItemType(t.input()))[0];
+}
+
 }  // namespace
 
 void AddSequenceRules(Rules& rules) {
@@ -136,19 +148,13 @@ void AddSequenceRules(Rules& rules) {
   });
   rules.Add("SequenceConstruct",
             [](Translation& t) { return ListOf(t, t.input().dtype(), t.inputs()); });
-  rules.Add("SequenceLength", [](Translation& t) { return LengthOf(t.input()); });
-  rules.Add("SequenceAt", [](Translation& t) {
-    return ItemAt(t.input(), Wrapped(t.scalar(1), LengthOf(t.input())));
-  });
-  rules.Add("SequenceInsert", [](Translation& t) {
-    return t.has(2) ? Edited(t, 2, true) : Apply<"TensorListPushBack">({t.input(0), t.input(1)});
-  });
-  rules.Add("SequenceErase", [](Translation& t) {
-    return t.has(1) ? Edited(t, 1, false) : PopBack(t.input(), ItemType(t.input()))[0];
-  });
   rules.Add("SplitToSequence", SplitToSequenceRule);
-  rules.Add("ConcatFromSequence", ConcatFromSequenceRule);
-  rules.Add("SequenceMap", SequenceMapRule);
+  rules.Add("SequenceLength", [](Translation& t) { return LengthOf(t.input()); }).OnSequences();
+  rules.Add("SequenceAt", SequenceAtRule).OnSequences();
+  rules.Add("SequenceInsert", SequenceInsertRule).OnSequences();
+  rules.Add("SequenceErase", SequenceEraseRule).OnSequences();
+  rules.Add("ConcatFromSequence", ConcatFromSequenceRule).OnSequences();
+  rules.Add("SequenceMap", SequenceMapRule).OnSequences();
 }
 
 }  // namespace ug::onnx::reader
