@@ -97,7 +97,7 @@ void RemoveUnlessNeeded(const fs::path& folder, const std::string& name) {
 // Makes an empty file under a name that was free.
 StatusOr<fs::path> ReserveDataFile(const fs::path& model) {
   for (int serial = 0;; ++serial) {
-    const fs::path path = FolderOf(model) / DataName(model, serial);
+    fs::path path = FolderOf(model) / DataName(model, serial);
     if (files::Descriptor(open(path.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666))
             .valid())
       return path;

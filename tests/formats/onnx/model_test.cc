@@ -126,10 +126,10 @@ TEST_P(OnnxModel, NamesAllThatIsUnsupportedInOneMessage) {
 
 TEST_P(OnnxModel, SaysWhereAFileIsCutOff) {
   const std::string bytes = OnnxText("weight w f32[200] ; y = Neg w ; output y").bytes;
-  LoadedModel(folder.Write("cut.onnx", bytes.substr(0, 400)), status);
+  const LoadedModel refused(folder.Write("cut.onnx", bytes.substr(0, 400)), status);
   EXPECT_TRUE(Failed(UG_DATA_LOSS, "cut.onnx: is cut off at byte 400, in the initializer 'w'"));
   for (size_t size = bytes.size() - 40; size < bytes.size(); ++size) {
-    LoadedModel(folder.Write("cut.onnx", bytes.substr(0, size)), status);
+    const LoadedModel refused(folder.Write("cut.onnx", bytes.substr(0, size)), status);
     EXPECT_TRUE(Failed(UG_DATA_LOSS, "cut off at byte " + std::to_string(size)));
   }
 }
@@ -177,7 +177,7 @@ TEST_P(OnnxModel, RefusesAMalformedFile) {
       {"external w f32[2] data -1", UG_INVALID_ARGUMENT, "is not a count of bytes"},
       {"external w f32[2] data ; external v f32[3] data 4", UG_DATA_LOSS, "overlap"}};
   for (const auto& fault : faults) {
-    LoadedModel(Write(kScaling + fault.text, "inner/model.onnx"), status);
+    const LoadedModel refused(Write(kScaling + fault.text, "inner/model.onnx"), status);
     EXPECT_TRUE(Failed(fault.code, fault.message));
   }
 }

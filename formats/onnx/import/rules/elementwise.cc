@@ -84,8 +84,8 @@ constexpr Activation kActivations[] = {
 
 // Before opset 7 the second operand could be broadcast from a given axis on.
 Expr SecondOperand(Translation& t) {
+  if (t.opset() >= 7 || !t.HasAttr("axis") || !t.Flag("broadcast")) return t.input(1);
   const Expr x = t.input(0), y = t.input(1);
-  if (t.opset() >= 7 || !t.HasAttr("axis") || !t.Flag("broadcast")) return y;
   return Trailed(y, t.Rank(x) - t.Axis(t.IntAttr("axis"), x) - t.Rank(y));
 }
 

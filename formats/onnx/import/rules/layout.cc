@@ -45,7 +45,7 @@ Expr TriluRule(Translation& t) {
 }
 
 Expr SizesRule(Translation& t) {
-  const Expr shape = ShapeOf(t.input());
+  Expr shape = ShapeOf(t.input());
   if (!t.HasAttr("start") && !t.HasAttr("end")) return shape;
   return Part(shape, 0, t.IntAttr("start", 0), t.IntAttr("end", INT64_MAX));
 }
@@ -121,7 +121,7 @@ Expr SliceRule(Translation& t) {
   const Expr starts = old ? t.Ints(t.IntsAttr("starts")) : t.integers(1);
   const Expr ends = old ? t.Ints(t.IntsAttr("ends")) : t.integers(2);
   const Dims axes = DistinctAxes(t, x, AxesOf(t, 3), t.Size(starts, 0));
-  if (axes.empty()) return x;
+  if (axes.empty()) return t.input();
   const auto spread = [&](const Expr& given, int64_t otherwise) {
     Exprs all(x.rank(), t.Int(otherwise));
     const Exprs entries = given ? Entries(given, static_cast<int>(axes.size())) : Exprs();

@@ -146,7 +146,7 @@ Expr MaxUnpoolRule(Translation& t) {
         (sizes[2 + i] - 1) * t.Int(w.strides[i]) + t.Int(w.taps[i] - w.before[i] - w.after[i]);
   }
   const Expr zeros = Fill(Vector({ProductOf(t, sizes)}), ScalarLike(x, 0));
-  const Expr y = Shaped(Apply<"TensorScatterUpdate">({zeros, Trailed(t.input(1), 1), x}), sizes);
+  Expr y = Shaped(Apply<"TensorScatterUpdate">({zeros, Trailed(t.input(1), 1), x}), sizes);
   if (!t.has(2)) return y;
   const Expr more = t.input(2) - Vector(sizes);
   return Pad(y, Stack({ZerosLike(more), more}, 1));

@@ -40,7 +40,8 @@ Expr EinsumRule(Translation& t) {
 // Scale or zero point `i`, which is for the whole of input 0, for each slice along an axis or for
 // each block along it, in a shape that broadcasts against that.
 Expr Granular(Translation& t, int i, DType dtype) {
-  const Expr x = t.input(0), given = Cast(t.input(i), dtype);
+  const Expr x = t.input(0);
+  Expr given = Cast(t.input(i), dtype);
   if (given.shape().size() == 1) return Shaped(given, {});
   const int64_t block = t.CountAttr("block_size", 0, 0);
   if (t.Rank(given) == 0) return given;

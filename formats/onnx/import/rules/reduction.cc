@@ -99,7 +99,7 @@ Expr LikelihoodLoss(Translation& t, const Expr& logs) {
   const std::string_view reduction = t.Choice("reduction", {"mean", "sum", "none"});
   if (reduction == "none") return losses;
   const Dims all = AxesIn(0, last);
-  const Expr total = Over<"Sum">(losses, all);
+  Expr total = Over<"Sum">(losses, all);
   if (reduction == "sum") return total;
   return total / Over<"Sum">(BroadcastTo(Select(ignored, zero, weights), ShapeOf(losses)), all);
 }

@@ -112,14 +112,14 @@ class Resizer {
 
   // Where in the input each element of the result lies.
   Expr Positions(const Stretch& s) {
-    const Expr i = Cast(Iota(t_.Int(s.to)), kDouble);
+    Expr i = Cast(Iota(t_.Int(s.to)), kDouble);
     const auto from = static_cast<double>(s.from);
     if (mapping_ == "asymmetric") return i * from / s.length;
     if (mapping_ == "align_corners" || mapping_ == "tf_crop_and_resize") {
       // The standard puts the far corner at a length that is not rounded. PyTorch means the last
       // element, and ONNX Runtime computes that.
       const Expr length = t_.from_pytorch() ? ScalarLike(i, static_cast<double>(s.to)) : s.length;
-      const Expr steps = s.to > 1 ? i * (from - 1) / (length - 1) : i;
+      Expr steps = s.to > 1 ? i * (from - 1) / (length - 1) : i;
       if (!s.begin) return steps;
       return s.begin * (from - 1) + (s.end - s.begin) * (s.to > 1 ? steps : i + (from - 1) / 2);
     }
