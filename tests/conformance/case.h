@@ -16,6 +16,8 @@ struct Case {
   std::string op;  // Empty unless the case is about one op.
   // Runs the case in an eager context. Returns what is wrong with the results, or nothing.
   std::function<std::string(UG_Context* eager)> check;
+  // Whether its own answer is wrong, and it is held to the right one. It is counted apart.
+  bool corrected = false;
 };
 
 // Each appends the cases of its kind in `folder`, and throws for a file that it cannot read.

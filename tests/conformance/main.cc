@@ -63,16 +63,18 @@ int Run(const std::string& folder, const Options& options) {
 
   const harness::Owned<UG_Context> eager(UG_NewEagerContext(nullptr, nullptr));
   if (options.mlir) UG_SetTracingImplementation("mlir", nullptr);
-  size_t failed = 0, on_device = 0;
+  size_t failed = 0, corrected = 0, on_device = 0;
   for (const Case& c : cases) {
     const int64_t copied = UG_BytesFromDevices();
     const std::string fault = c.check(eager.get());
     on_device += UG_BytesFromDevices() > copied ? 1 : 0;
+    corrected += fault.empty() && c.corrected ? 1 : 0;
     if (fault.empty()) continue;
     std::cout << "FAIL " << c.id << ": " << fault << std::endl;
     ++failed;
   }
-  std::cout << cases.size() - failed << " passed, " << failed << " failed\n";
+  std::cout << cases.size() - failed - corrected << " passed, " << failed << " failed\n";
+  if (corrected > 0) std::cout << corrected << " more give the exact answer, and not the case's\n";
   if (options.mlir) std::cout << on_device << " had results from the plug-in's device\n";
   return failed == 0 ? 0 : 1;
 }

@@ -263,7 +263,7 @@ void AddOnnxNodeCases(const std::string& folder, std::vector<Case>& cases) {
       std::cout << "REFUSED " << path.filename().string() << ": " << refusal << "\n";
       return "";
     };
-    cases.push_back({path.filename(), "OnnxNode", check});
+    cases.push_back({path.filename(), "OnnxNode", check, kNoisy.contains(path.filename())});
   }
 }
 

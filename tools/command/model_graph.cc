@@ -1,5 +1,6 @@
 #include "tools/command/model_graph.h"
 
+#include <set>
 #include <sstream>
 #include <string_view>
 #include <utility>
@@ -21,9 +22,11 @@ ModelGraph::ModelGraph(const UG_LoadedModel* model, Signature signature,
     AddInnerNodes(node, status);
   }
   std::istringstream lines(Contents(UG_ListUnsupported(graph_.get(), status)));
+  std::set<std::string> seen;  // A write is listed again for each variable that it would change.
   for (Unsupported node; std::getline(lines, node.op, '\t');) {
     std::getline(std::getline(lines, node.name, '\t'), node.reason);
-    unsupported_.push_back(node);
+    if (seen.insert(node.op + '\t' + node.name + '\t' + node.reason).second)
+      unsupported_.push_back(node);
   }
 }
 
