@@ -61,7 +61,8 @@ function(unigrad_finish_instrumenting)
 
   if(UNIGRAD_SANITIZE MATCHES "undefined")
     file(GLOB readers formats/io/*.cc formats/npy/*.cc formats/safetensors/*.cc
-         formats/graphdef/format/*.cc c_api/zero_copy.cc)
+         formats/graphdef/format/*.cc formats/npz/*.cc formats/onnx/format/*.cc
+         formats/saved_model/*.cc c_api/zero_copy.cc)
     set_property(SOURCE ${readers} TARGET_DIRECTORY ${users}
                  APPEND PROPERTY COMPILE_OPTIONS -fsanitize=alignment)
   endif()

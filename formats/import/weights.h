@@ -9,8 +9,8 @@
 
 namespace ug::importer {
 
-// The Const nodes that hold floats which a gradient can reach or nothing reads, other than scalars, masks and the
-// statistics of normalisations. A format may know of more values that are `fixed`.
+// The Const nodes that hold floats which a gradient can reach or nothing reads, other than scalars,
+// masks and the statistics of normalisations. A format may know of more values that are `fixed`.
 std::vector<const Node*> FindWeights(const Graph& graph, absl::Span<const int> fixed = {});
 
 }  // namespace ug::importer

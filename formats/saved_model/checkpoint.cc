@@ -8,7 +8,6 @@
 #include <filesystem>
 
 #include "absl/strings/escaping.h"
-#include "absl/strings/str_format.h"
 #include "core/platform/fork.h"
 #include "formats/graphdef/format/messages.h"
 #include "formats/io/atomic_write.h"
@@ -25,7 +24,8 @@ namespace pb = graphdef::pb;
 constexpr int kBundleVersion = 1;
 
 std::string ShardPath(const std::string& prefix, int shard, int count) {
-  return absl::StrFormat("%s.data-%05d-of-%05d", prefix, shard, count);
+  return absl::StrCat(prefix, ".data-", absl::Dec(shard, absl::kZeroPad5), "-of-",
+                      absl::Dec(count, absl::kZeroPad5));
 }
 
 bool ParseLocked(const std::string& bytes, google::protobuf::Message& message) {

@@ -1,10 +1,7 @@
 """Linear algebra agrees with SciPy, here and exported, and imported graphs with TensorFlow."""
 
-import os
-import sys
 import unittest
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
