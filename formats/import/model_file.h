@@ -23,6 +23,7 @@ struct Signature {
   std::string name;
   std::vector<Endpoint> inputs;
   std::vector<Endpoint> outputs;
+  std::string effect;  // For one with no outputs: the "^node" that runs it.
 };
 
 struct Weight {

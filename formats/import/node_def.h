@@ -36,7 +36,8 @@ struct AttrValue {
   std::vector<std::string>
       strings;  // For kString, kFunction and kParameter, and a kTensor of text.
   std::vector<Shape> shapes;
-  TensorRef tensor;  // A literal. Null if none of our dtypes can hold its elements.
+  std::vector<float> reals;  // For a list of kFloat.
+  TensorRef tensor;          // A literal. Null if none of our dtypes can hold its elements.
 };
 using Attribute = std::pair<std::string, AttrValue>;
 

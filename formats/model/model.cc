@@ -24,6 +24,19 @@ void AppendTensorNames(absl::Span<const Endpoint> endpoints, std::vector<std::st
   for (const Endpoint& endpoint : endpoints) names.push_back(endpoint.tensor);
 }
 
+// What a whole run of the signature fetches.
+void AppendResults(const Signature& signature, std::vector<std::string>& names) {
+  AppendTensorNames(signature.outputs, names);
+  if (!signature.effect.empty()) names.push_back(signature.effect);
+}
+
+// For elements that may be in memory which their owner goes on to change.
+TensorRef CopyOf(const Tensor& value) {
+  TensorRef copy = Tensor::New(value.dtype(), value.shape());
+  std::copy_n(value.data(), value.bytes(), copy->mutable_data());
+  return copy;
+}
+
 template <typename Named>
 std::string ListNames(const std::vector<Named>& items) {
   if (items.empty()) return "none";
@@ -114,9 +127,7 @@ StatusOr<TensorRef> Model::Get(const char* user, std::string_view name) const {
 
 Status Model::Set(const char* user, std::string_view name, const Tensor& value) {
   UG_ASSIGN_OR_RETURN(const int weight, FindWeight(user, name));
-  // A copy, since the elements may be in memory that their owner goes on to change.
-  TensorRef copy = Tensor::New(value.dtype(), value.shape());
-  std::copy_n(value.data(), value.bytes(), copy->mutable_data());
+  TensorRef copy = CopyOf(value);
   const std::lock_guard lock(mutex_);
   if (const TensorSpec& spec = state_.values[weight]->spec(); spec != value.spec()) {
     return InvalidArgument(user, ": '", std::string(name), "' is ", spec, ", but the value is ",
@@ -157,7 +168,7 @@ StatusOr<Ref<Model::Part>> Model::NewPart(const char* user, int signature_index,
   for (const std::string_view name : fetch_names)
     wanted.push_back(TensorNameOf(signature.outputs, name));
   if (wanted.empty() || std::ranges::any_of(wanted, [&](const auto& n) { return after(n) >= 0; }))
-    AppendTensorNames(signature.outputs, wanted);
+    AppendResults(signature, wanted);
   // A feed is wanted without its effects, which are those of the tensor that it replaces.
   std::vector<std::string> fed;
   for (const std::string_view name : feed_names)
@@ -261,7 +272,9 @@ Status Model::Run(const char* user, Context& context, const Runtime* runtime, in
     Outputs values;
     for (int i = 0; i < part->written.size(); ++i) {
       const Tensor& value = *outputs[fetch_names.size() + i];
-      values.push_back(value.Alias());
+      const bool is_fed = value.on_host() && value.storage() != nullptr &&
+                          std::ranges::count(feeds, value.storage(), &Tensor::storage) > 0;
+      values.push_back(is_fed ? CopyOf(value) : value.Alias());
     }
     outputs.resize(fetch_names.size());
     lock.lock();
@@ -284,7 +297,7 @@ StatusOr<Closure> Model::Function(const char* user, int signature, Names feed_na
 StatusOr<Ref<GraphBuilder>> Model::Graph(int signature, Names names) const {
   std::vector<std::string> wanted(names.begin(), names.end());
   std::vector<std::string> inputs;
-  AppendTensorNames(file_->signatures[signature].outputs, wanted);
+  AppendResults(file_->signatures[signature], wanted);
   AppendTensorNames(file_->signatures[signature].inputs, inputs);
   UG_ASSIGN_OR_RETURN(const State state, Snapshot());
   UG_ASSIGN_OR_RETURN(importer::ModelGraph imported,

@@ -51,17 +51,21 @@ const char* Folder::FileName() const {
 Status Folder::SaveAs(const fs::path& target, const Records* checkpoint) const {
   std::error_code error;
   const bool made = fs::create_directory(target, error);
-  const bool is_new = !error && fs::is_empty(target, error);
   if (error) return files::SystemError(error.value(), target.string() + ": cannot be written");
+  const bool is_new = GraphsIn(target).empty() && !fs::exists(target / "variables", error);
   // The graphs and the checkpoint of another model could not both be replaced in one step.
   if (!is_new && ReadGraphs(GraphsIn(target)).value_or("") != bytes_) {
     return absl::AlreadyExistsError(
-        Message(target.string(),
-                ": is neither empty nor a copy of this model; remove it, or choose another"));
+        Message(target.string(), ": holds another model; remove it, or choose another"));
+  }
+  for (const fs::path& companion : companions_) {
+    if (const fs::path copy = target / companion.filename(); is_new && fs::exists(copy, error))
+      return absl::AlreadyExistsError(copy.string() + ": would be replaced by the model's own");
   }
   Status status = Write(target, checkpoint, is_new);
   if (status.ok() || !is_new) return status;
-  for (const char* name : kCompanions) fs::remove_all(target / name, error);
+  for (const fs::path& companion : companions_)
+    fs::remove_all(target / companion.filename(), error);
   fs::remove_all(target / "variables", error);
   if (made) fs::remove(target, error);
   return status;

@@ -21,8 +21,8 @@ class Folder {
   std::string file() const { return file_; }
   const std::string& bytes() const { return bytes_; }
 
-  // Makes `target` a copy with `checkpoint`, if that is not null. It must be new or empty, or have
-  // the same graphs. A failure leaves what was there.
+  // Makes `target` a copy with `checkpoint`, if that is not null. It must hold no model, or one
+  // with the same graphs. A failure leaves what was there.
   Status SaveAs(const std::filesystem::path& target, const Records* checkpoint) const;
 
  private:

@@ -16,6 +16,8 @@ using graphdef::NodeDef;
 using graphdef::Slot;
 using graphdef::Vertex;
 
+constexpr char kObjectsKey[] = "_CHECKPOINTABLE_OBJECT_GRAPH";
+
 class Loader final : public graphdef::StatefulImporter {
  public:
   Loader(GraphBuilder& builder, const graphdef::StatefulGraph& graph, std::string folder,
@@ -37,6 +39,11 @@ class Loader final : public graphdef::StatefulImporter {
       loaded_.slots.emplace_back().stored = OriginOf(value.get()).stored;
     UG_RETURN_IF_ERROR(Emit({meta.init_op}));
     for (int s = 0; s < values().size(); ++s) loaded_.slots[s].value = Evaluate(s);
+    if (checkpoint_ != nullptr && meta.trainable_objects && checkpoint_->Has(kObjectsKey)) {
+      UG_ASSIGN_OR_RETURN(const std::string objects, checkpoint_->ReadText(kObjectsKey));
+      loaded_.object_keys = KeysOfObjects(objects);
+      UG_RETURN_IF_ERROR(RestoreCaptured(meta));
+    }
     return std::move(loaded_);
   }
 
@@ -122,6 +129,32 @@ class Loader final : public graphdef::StatefulImporter {
     TensorRef part = Tensor::AsLiteral(*box->CutFrom(whole));
     origins_[part.get()] = {part, part, Stored{key, *box}};
     return part;
+  }
+
+  // tf.saved_model.save of a Keras 3 model writes a restore op that fills copies of the variables
+  // which the signatures read. Python's loader goes by the objects, as this does.
+  Status RestoreCaptured(const MetaGraph& meta) {
+    std::map<int, int> unset;  // The slots, by their vertices.
+    for (int s = 0; s < graph_.slots.size(); ++s) {
+      if (!IsWritten(s) && kDense.contains(graph_.slots[s].declared.dtype))
+        unset[graph_.slots[s].vertex] = s;
+    }
+    for (const auto& [caller, objects] : meta.captured_objects) {
+      const int call = graph_.FindVertex(caller);
+      if (call < 0) continue;
+      const std::vector<graphdef::Port>& inputs = graph_.blocks.front().vertices[call].inputs;
+      for (size_t back = 1; back <= std::min(inputs.size(), objects.size()); ++back) {
+        const auto slot = unset.find(inputs[inputs.size() - back].vertex);
+        const auto key = loaded_.object_keys.find(objects[objects.size() - back]);
+        if (slot == unset.end() || key == loaded_.object_keys.end()) continue;
+        const TensorSpec& declared = graph_.slots[slot->second].declared;
+        UG_ASSIGN_OR_RETURN(const TensorRef value, RestorePart(key->second, "", declared.dtype));
+        if (declared.shape.Covers(value->shape()))
+          loaded_.slots[slot->second] = {value, OriginOf(value.get()).stored};
+        unset.erase(slot);
+      }
+    }
+    return OkStatus();
   }
 
   graphdef::StateOp::Values FillTable(importer::NodeReader& t, const Slot& keys,

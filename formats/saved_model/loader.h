@@ -28,6 +28,7 @@ struct Loaded {
   };
 
   std::vector<State> slots;
+  std::map<int, std::string> object_keys;    // See KeysOfObjects.
   std::map<std::string, TensorRef> tensors;  // Those of the checkpoint that were restored, whole.
 };
 

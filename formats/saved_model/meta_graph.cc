@@ -111,6 +111,44 @@ void ReadCollections(const pb::MetaGraph& from, MetaGraph& to) {
   }
 }
 
+// An empty object if there is none.
+const pb::SavedObjects::Object& ObjectAt(const pb::SavedObjects& objects, int id) {
+  return id >= 0 && id < objects.nodes_size() ? objects.nodes(id)
+                                              : pb::SavedObjects::Object::default_instance();
+}
+
+// The root object's child "signatures" has a function for each, which one node of the graph calls.
+void ReadObjects(const pb::SavedObjects& objects, MetaGraph& to) {
+  std::set<int>& trainable = to.trainable_objects.emplace();
+  for (int i = 0; i < objects.nodes_size(); ++i) {
+    if (objects.nodes(i).variable().trainable()) trainable.insert(i);
+  }
+  std::map<std::string, std::string> callers;
+  for (const graphdef::NodeDef& node : to.graph.nodes) {
+    if (const auto* callee = node.Find("f", graphdef::AttrValue::Kind::kFunction))
+      callers.emplace(callee->strings[0], node.name);
+  }
+  for (const auto& function : objects.concrete_functions()) {
+    const auto& bound = function.value().bound_inputs();
+    if (callers.contains(function.key()))
+      to.captured_objects[callers[function.key()]].assign(bound.begin(), bound.end());
+  }
+  int signatures = -1;
+  for (const auto& child : ObjectAt(objects, 0).children()) {
+    if (child.local_name() == "signatures") signatures = child.node_id();
+  }
+  std::map<std::string, std::string> functions;
+  for (const auto& child : ObjectAt(objects, signatures).children()) {
+    functions[child.local_name()] =
+        ObjectAt(objects, child.node_id()).bare_concrete_function().concrete_function_name();
+  }
+  for (importer::Signature& signature : to.signatures) {
+    const auto caller = callers.find(functions[signature.name]);
+    if (signature.outputs.empty() && caller != callers.end())
+      signature.effect = "^" + caller->second;
+  }
+}
+
 }  // namespace
 
 StatusOr<MetaGraph> DecodeMetaGraph(std::string_view bytes, absl::Span<const std::string> tags) {
@@ -135,22 +173,17 @@ StatusOr<MetaGraph> DecodeMetaGraph(std::string_view bytes, absl::Span<const std
   ReadCollections(*chosen, meta);
   for (const pb::AssetFile& asset : chosen->asset_file_def())
     meta.assets[asset.tensor_info().name()] = asset.filename();
-  if (!chosen->has_object_graph_def()) return meta;
-  std::set<int>& trainable = meta.trainable_objects.emplace();
-  for (int i = 0; i < chosen->object_graph_def().nodes_size(); ++i) {
-    if (chosen->object_graph_def().nodes(i).variable().trainable()) trainable.insert(i);
-  }
+  if (chosen->has_object_graph_def()) ReadObjects(chosen->object_graph_def(), meta);
   return meta;
 }
 
-std::set<std::string> KeysOfObjects(const std::string& description, const std::set<int>& objects) {
+std::map<int, std::string> KeysOfObjects(const std::string& description) {
   const std::lock_guard hold(kForkGate);
   pb::CheckpointObjects all;
-  std::set<std::string> keys;
+  std::map<int, std::string> keys;
   if (!all.ParseFromString(description)) return keys;
-  for (const int i : objects) {
-    if (i >= all.nodes_size()) break;
-    for (const auto& attribute : all.nodes(i).attributes()) keys.insert(attribute.checkpoint_key());
+  for (int i = 0; i < all.nodes_size(); ++i) {
+    if (all.nodes(i).attributes_size() > 0) keys[i] = all.nodes(i).attributes(0).checkpoint_key();
   }
   return keys;
 }

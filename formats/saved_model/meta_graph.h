@@ -25,13 +25,15 @@ struct MetaGraph {
   // TensorFlow 1 lists the trainable variables by their tensors, and TensorFlow 2 as objects.
   std::optional<std::set<std::string>> trainable_tensors;
   std::optional<std::set<int>> trainable_objects;
+  // For each node that calls a signature: the objects that its last inputs stand for.
+  std::map<std::string, std::vector<int>> captured_objects;
 };
 
 // See UG_LoadModel for the `tags`.
 StatusOr<MetaGraph> DecodeMetaGraph(std::string_view bytes, absl::Span<const std::string> tags);
 
-// The keys in a checkpoint of these objects, by the description of them that it holds.
-std::set<std::string> KeysOfObjects(const std::string& description, const std::set<int>& objects);
+// The key in a checkpoint of each object that has one, by the description of them that it holds.
+std::map<int, std::string> KeysOfObjects(const std::string& description);
 
 }  // namespace ug::saved_model
 

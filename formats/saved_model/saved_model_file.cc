@@ -10,8 +10,6 @@
 namespace ug::saved_model {
 namespace {
 
-constexpr char kObjectsKey[] = "_CHECKPOINTABLE_OBJECT_GRAPH";
-
 class SavedModelFile final : public importer::ModelFile {
  public:
   SavedModelFile(Folder folder, MetaGraph meta)
@@ -23,7 +21,9 @@ class SavedModelFile final : public importer::ModelFile {
     UG_ASSIGN_OR_RETURN(graph_, graphdef::StatefulGraph::Of(meta_.graph));
     const std::string prefix = folder_.path() + "/variables/variables";
     std::unique_ptr<Checkpoint> checkpoint;
-    if (std::error_code ignored; std::filesystem::exists(prefix + ".index", ignored)) {
+    // TensorFlow 2 always writes one, and without it no variable would have a value.
+    const bool needed = meta_.trainable_objects && !graph_.slots.empty();
+    if (std::error_code ignored; needed || std::filesystem::exists(prefix + ".index", ignored)) {
       UG_ASSIGN_OR_RETURN(checkpoint, Checkpoint::Open(prefix));
     }
     UG_ASSIGN_OR_RETURN(Loaded loaded,
@@ -40,7 +40,7 @@ class SavedModelFile final : public importer::ModelFile {
         partitioned_[stored_[w].key] = whole;
     }
     UG_ASSIGN_OR_RETURN(others_, checkpoint->ReadOthers(keys));
-    return MarkTrainable(*checkpoint, evaluator);
+    return MarkTrainable(loaded.object_keys, evaluator);
   }
 
   const char* format() const override { return "SavedModel"; }
@@ -139,14 +139,14 @@ class SavedModelFile final : public importer::ModelFile {
     return read;
   }
 
-  // Keras 3 saves each weight twice, so one that no signature reads does not count.
-  Status MarkTrainable(const Checkpoint& checkpoint, Evaluator& evaluator) {
+  // Keras 3 may save each weight twice, so one that no signature reads does not count.
+  Status MarkTrainable(const std::map<int, std::string>& object_keys, Evaluator& evaluator) {
     std::set<std::string> keys;
     std::set<std::string> tensors = meta_.trainable_tensors.value_or(std::set<std::string>());
-    if (meta_.trainable_objects && checkpoint.Has(kObjectsKey)) {
-      UG_ASSIGN_OR_RETURN(const std::string objects, checkpoint.ReadText(kObjectsKey));
-      keys = KeysOfObjects(objects, *meta_.trainable_objects);
-    } else if (!meta_.trainable_tensors) {
+    for (const int object : meta_.trainable_objects.value_or(std::set<int>())) {
+      if (object_keys.contains(object)) keys.insert(object_keys.at(object));
+    }
+    if (object_keys.empty() && !meta_.trainable_tensors) {
       TensorPointers values;
       for (const importer::Weight& weight : weights) values.push_back(weight.stored.get());
       UG_ASSIGN_OR_RETURN(const auto imported, Import({AllOutputs()}, values, evaluator));

@@ -44,6 +44,10 @@ def write_version_2(folder: Path, scratch: Path) -> None:
                 m.calls.assign_add(1)
         return {"total": m.total.read_value()}
 
+    def reset(x: Any) -> Any:
+        m.total.assign(x)
+        return {}
+
     def unknown_write(x: Any) -> Any:
         tf.raw_ops.ResourceApplyProximalGradientDescent(
             var=m.total.handle, alpha=1.0, l1=0.0, l2=0.0, delta=x
@@ -56,6 +60,8 @@ def write_version_2(folder: Path, scratch: Path) -> None:
         "accumulate": (accumulate, spec([], tf.int32)),
         "find": (lambda x: {"id": m.ids.lookup(x)}, spec([None], tf.int64)),
         "greet": (lambda x: {"text": x + m.label}, spec([], tf.string)),
+        "reset": (reset, spec([2])),
+        "shadow": (lambda x: {"y": x * m.w[0], "w": 2 * m.w}, spec([2])),
         "unknown_write": (unknown_write, spec([2])),
     }
     traced = {k: tf.function(f).get_concrete_function(x) for k, (f, x) in signatures.items()}

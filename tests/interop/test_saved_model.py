@@ -47,7 +47,8 @@ def video(x):
 
 def categories(x):
     ids = layers.IntegerLookup(vocabulary=[7, 3, 12, 5])(x)
-    return layers.Dense(2)(layers.Embedding(5, 3)(ids))
+    buckets = layers.Discretization([0.0, 5.0, 7.0])(x)
+    return layers.Dense(2)(layers.Embedding(5, 3)(ids) + layers.Embedding(4, 3)(buckets))
 
 
 # Each with the open shape of its input, and a batch.
@@ -124,6 +125,17 @@ class SavedModels(unittest.TestCase):
         reloaded = tf.saved_model.load(self.saved)
         self.close(model(x)["output_0"], reloaded.serve(x), 1e-3)
         self.assertGreater(np.abs(reloaded.serve(x) - net(x)).max(), 0.05)
+
+    def test_a_keras_model_that_tensorflow_saved_is_restored_by_its_objects(self):
+        theirs, x = keras.Sequential([keras.Input([3]), layers.Dense(2)]), floats(4, 3)
+        tf.saved_model.save(theirs, self.path)
+        model = ug.load_model(self.path)
+        self.close(model(x)["output_0"], theirs(x))
+        self.assertEqual(len(model.trainable_weights), 2)
+        model.weights.update({name: w + 1 for name, w in model.trainable_weights.items()})
+        model.save(self.saved)
+        again = tf.saved_model.load(self.saved).signatures["serving_default"]
+        self.close(again(tf.constant(x))["output_0"], theirs(x) + x.sum(1, keepdims=True) + 1)
 
     def test_each_op_that_writes_leaves_what_tensorflow_does(self):
         module = saved_models.updates()

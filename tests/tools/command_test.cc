@@ -173,6 +173,9 @@ TEST_F(Command, ASavedModelGoesByTheKeysOfASignatureAndByItsVariables) {
             "after = int64[] 5\nbefore = int64[] 0\n");
   EXPECT_EQ(Output("grad" + model + "--feed x=row.npy --of y --wrt x w"),
             "x = float32[1,2]\n[[3, 7]]\nw = float32[2,2]\n[[1, 1],\n [10, 10]]\n");
+  Save("pair.npy", F32({2}, {1, 10}));
+  EXPECT_EQ(Output("grad" + model + "--signature shadow --feed x=pair.npy --of y --wrt w"),
+            "w = float32[2,2]\n[[1, 10],\n [0, 0]]\n");
   EXPECT_TRUE(Has(Output("check" + model + "--feed x=row.npy --of y --wrt w"), "w: passed"));
   EXPECT_TRUE(Has(Unigrad("run" + model + "--fetch z").err, "inputs 'x' and the outputs 'y'"));
   EXPECT_TRUE(Has(Unigrad("run" + model + "--tags serve,gpu").err, "gpu"));

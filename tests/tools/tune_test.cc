@@ -229,7 +229,15 @@ TEST_F(Tune, ASavedModelIsSavedAsOne) {
   Output(run + "tuned/");
   EXPECT_TRUE(Holds(Weight("tuned", "w"), {2, 2}, {0, 1, 2, 3}, 1e-3));
   EXPECT_TRUE(Holds(Weight("tuned", "total"), {2}, {0, 0}));
-  EXPECT_TRUE(Has(Unigrad(run + ".").err, "holds something other than a SavedModel"));
+  folder.Run("mkdir shared && cp -r '" + FixturePath("saved_model_1") + "' other");
+  Output(run + "shared --checkpoint shared/state.safetensors");
+  const Folder::Outcome refused = Unigrad(run + "other");
+  EXPECT_TRUE(Has(refused.err, "other cannot be written: it holds another model"));
+  EXPECT_EQ(refused.out, "");
+  EXPECT_TRUE(Has(Unigrad("tune tuned --feed x=x.npy --target y.npy --loss mse --out again "
+                          "--checkpoint tuned/variables/variables.index")
+                      .err,
+                  "it is a part of MODEL"));
 }
 
 TEST_F(Tune, AnOnnxFileIsSavedAsOne) {

@@ -45,8 +45,11 @@ UG_Tensor* ModelGraph::Find(const std::string& name, Side side, UG_Status* statu
   if (!Ok(status)) return nullptr;
   const Endpoint* const input = FindEndpoint(signature_.inputs, name);
   const Endpoint* const output = FindEndpoint(signature_.outputs, name);
-  const Endpoint* const keyed =
-      input != nullptr && (side == kInput || output == nullptr) ? input : output;
+  // What goes in is an input, or else a variable or node, before it is an output.
+  const bool own_name = side == kInput && FindIfAny(name) != nullptr;
+  const Endpoint* const keyed = input != nullptr && (side == kInput || output == nullptr) ? input
+                                : own_name                                                ? nullptr
+                                                                                          : output;
   UG_Tensor* const tensor =
       UG_FindTensor(scope_.get(), (keyed != nullptr ? keyed->tensor : name).c_str(), status);
   if (tensor == nullptr && has_keys_) {

@@ -86,9 +86,9 @@ UG_Context* UG_ModelGraph(const UG_LoadedModel* model, int32_t signature, const 
                           int32_t num_names, UG_Status* status);
 
 /* Writes the model in the format that it came in, with the weights as they are now and all else as
- * it was. It may be the model's own path. For a SavedModel it is a folder, which must be new or
- * empty, or have the same saved_model.pb. As with the saves of files.h, a failure leaves what was
- * there. */
+ * it was. It may be the model's own path. For a SavedModel it is a folder, which must hold no
+ * model, or the same saved_model.pb. As with the saves of files.h, a failure leaves what was there.
+ */
 UG_Code UG_SaveModel(const UG_LoadedModel* model, const char* path, UG_Status* status);
 
 #ifdef __cplusplus

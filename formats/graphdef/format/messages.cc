@@ -36,11 +36,13 @@ Status CheckClaims(const pb::GraphDef& graph) {
 Status Read(const pb::AttrValue::List& from, AttrValue& to) {
   to.list = true;
   to.kind = from.i_size() > 0       ? Kind::kInt
+            : from.f_size() > 0     ? Kind::kFloat
             : from.type_size() > 0  ? Kind::kType
             : from.s_size() > 0     ? Kind::kString
             : from.func_size() > 0  ? Kind::kFunction
             : from.shape_size() > 0 ? Kind::kShape
                                     : Kind::kNone;
+  to.reals.assign(from.f().begin(), from.f().end());
   to.ints.assign(from.i().begin(), from.i().end());
   for (const int type : from.type()) to.ints.push_back(WithoutReference(type));
   to.strings.assign(from.s().begin(), from.s().end());

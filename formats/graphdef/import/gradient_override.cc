@@ -147,11 +147,11 @@ Status OverrideGradient(Context& context, const Block& block, const Vertex& vert
     const auto rule = [](Backward& b) { b.Add(1, b.upstream()); };
     return Attach(context, {.name = name, .rule = rule}, {stand_in.tensor()}, outputs);
   }
-  return importer::PreventGradient(
-      context,
-      Message("no gradient is defined for node '", vertex.def->name, "' (", vertex.def->op,
-              "): it has the custom gradient '", name, "', which the file does not define"),
-      inputs, outputs);
+  return importer::PreventGradient(context,
+                                   Message("no gradient is defined for node '", vertex.def->name,
+                                           "' (", vertex.def->op, "): it has the custom gradient '",
+                                           name, "', whose rule unigrad cannot read from the file"),
+                                   inputs, outputs);
 }
 
 }  // namespace ug::graphdef

@@ -44,6 +44,12 @@ fs::path FolderOf(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : fs::path(".");
 }
 
+fs::path PastLinks(const fs::path& file) {
+  std::error_code error;
+  const fs::path real = fs::canonical(file, error);
+  return !error && fs::is_symlink(file, error) ? real : file;
+}
+
 // Both have no links in them. An empty path stands for one that could not be found.
 bool IsWithin(const fs::path& file, const fs::path& folder) {
   return !folder.empty() &&
@@ -136,7 +142,9 @@ StatusOr<std::string> ExternalReader::Resolve(const std::string& location) const
     return InvalidArgument(what, ", must be a path within the model's folder");
   }
   std::error_code error;
-  const fs::path real = fs::canonical(FolderOf(model_) / relative, error);
+  const fs::path beside =
+      fs::exists(FolderOf(model_) / relative, error) ? fs::path(model_) : PastLinks(model_);
+  const fs::path real = fs::canonical(FolderOf(beside) / relative, error);
   if (error) return files::SystemError(error.value(), what + ", cannot be opened");
   // A cache of downloads links both the model and its data into one other folder.
   if (!IsWithin(real, fs::canonical(FolderOf(model_), error)) &&
@@ -177,9 +185,10 @@ StatusOr<TensorRef> ExternalReader::Read(const pb::Tensor& tensor) {
   return Tensor::AsLiteral(*kept);
 }
 
-Status WriteWithData(const std::string& path, const pb::Model& model,
+Status WriteWithData(const std::string& name, const pb::Model& model,
                      const std::vector<ExternalTensor>& tensors) {
-  if (tensors.empty()) return WriteMessage(path, model);
+  if (tensors.empty()) return WriteMessage(name, model);
+  const std::string path = PastLinks(name);  // The data belongs beside the file that is written.
   const std::vector<std::string> replaced = OwnData(path);
   UG_ASSIGN_OR_RETURN(const fs::path data, ReserveDataFile(path));
   absl::Cleanup undo = [&] { unlink(data.c_str()); };
@@ -196,7 +205,7 @@ Status WriteWithData(const std::string& path, const pb::Model& model,
   UG_RETURN_IF_ERROR(files::WriteAtomically(data, pieces));
   UG_RETURN_IF_ERROR(WriteMessage(path, model));
   std::move(undo).Cancel();
-  for (const std::string& name : replaced) RemoveUnlessNeeded(FolderOf(path), name);
+  for (const std::string& old : replaced) RemoveUnlessNeeded(FolderOf(path), old);
   return OkStatus();
 }
 

@@ -40,7 +40,7 @@ struct ExternalTensor {
 
 // Writes `model`, and the `tensors` in it to one file beside it. That file gets a name that is
 // free, so until the model is replaced in one step, no file that was there has changed.
-Status WriteWithData(const std::string& path, const pb::Model& model,
+Status WriteWithData(const std::string& name, const pb::Model& model,
                      const std::vector<ExternalTensor>& tensors);
 
 }  // namespace ug::onnx::reader

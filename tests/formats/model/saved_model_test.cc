@@ -52,6 +52,17 @@ TEST_P(SavedModelRun, KeepsWritesInTheOrderOfControlInputs) {
   }
 }
 
+TEST_P(SavedModelRun, RunsASignatureWithNoOutputsAndKeepsNoMemoryOfTheCallers) {
+  LoadedModel model = Open(2);
+  float elements[] = {3, 4};
+  const int64_t length = 2;
+  UG_Tensor* const x = UG_AdoptTensor(ctx, UG_FLOAT32, &length, 1, elements, sizeof elements,
+                                      nullptr, nullptr, status);
+  model.Choose("reset").Run(ctx, {"x"}, {x}, {});
+  elements[0] = 0;
+  EXPECT_TRUE(Holds(Weight(model, "total"), {2}, {3, 4}));
+}
+
 TEST_P(SavedModelRun, KeepsNothingOfARunThatFails) {
   LoadedModel model = Open(2);
   model.Choose("count").Run(ctx, {"x"}, {I64({}, {-1})}, {"after"});
@@ -113,7 +124,7 @@ TEST_P(SavedModelRun, TakesAFeedForTheReadOfAReferenceVariable) {
 TEST_F(SavedModelFiles, ListsSignaturesAndWeights) {
   LoadedModel model = Open(2);
   EXPECT_STREQ(UG_ModelFormat(model.get()), "SavedModel");
-  EXPECT_EQ(UG_ModelNumSignatures(model.get()), 6);
+  EXPECT_EQ(UG_ModelNumSignatures(model.get()), 8);
   const int32_t serving = UG_FindSignature(model.get(), nullptr, status);
   EXPECT_STREQ(UG_ModelInputName(model.get(), serving, 0), "x");
   EXPECT_STREQ(UG_ModelInputTensorName(model.get(), serving, 0), "serving_default_x:0");
@@ -182,8 +193,8 @@ TEST_F(SavedModelFiles, SavesStateAndAssetsButNeverOverOtherFiles) {
   Save(model, "copy");
   EXPECT_TRUE(Holds(Weight(Reopen("copy"), "calls"), {}, {5}));
   EXPECT_EQ(folder.Read("copy/assets/ids.txt"), "30\n10\n20\n");
-  Save(model, ".");
-  EXPECT_TRUE(Failed(UG_ALREADY_EXISTS, "is neither empty nor a copy of this model"));
+  Save({FixturePath("saved_model_1"), status}, "copy");
+  EXPECT_TRUE(Failed(UG_ALREADY_EXISTS, "copy: holds another model"));
   std::filesystem::remove_all(folder.Path("m"));
   Save(model, "third");
   EXPECT_TRUE(Failed(UG_NOT_FOUND, "m/assets"));
@@ -244,7 +255,14 @@ TEST_F(SavedModelFiles, NamesThePlaceOfDamage) {
   Reopen();
   EXPECT_TRUE(Failed(UG_NOT_FOUND, "variables.data-00000-of-00001"));
   std::filesystem::remove(folder.Path(kIndex));
-  Reopen().Choose("serving_default").Run(ctx, {"x"}, {F32({1, 2}, {1, 1})}, {"y"});
+  Reopen();
+  EXPECT_TRUE(Failed(UG_NOT_FOUND, "variables.index"));
+}
+
+TEST_F(SavedModelFiles, OfVersion1OpensWithNoCheckpointAndSaysWhatARunLacks) {
+  Open(1);
+  std::filesystem::remove(folder.Path(kIndex));
+  Reopen().Run(ctx, {"x"}, {F32({1, 4}, {1, 1, 1, 1})}, {"y"});
   EXPECT_TRUE(Failed(UG_INVALID_ARGUMENT, "variables.index does not exist"));
 }
 

@@ -191,6 +191,18 @@ TEST_P(OnnxModel, ReadsDataThatIsLinkedToBesideTheModelItself) {
   EXPECT_TRUE(Holds(Y({folder.Path("snapshot/m"), status}), {2}, {3, 40}));
 }
 
+TEST_P(OnnxModel, SavesThroughALinkWithTheDataBesideTheFileItself) {
+  WriteData("data");
+  const std::string real = Write(kScaling + "external w f32[2] data 8", "model.onnx");
+  const std::string link = folder.Path("links/latest.onnx");
+  fs::create_directory(folder.Path("links"));
+  fs::create_symlink(real, link);
+  const LoadedModel model(real, status);
+  UG_SetModelWeight(model.get(), "w", F32({2}, {5, 6}), status);
+  UG_SaveModel(model.get(), link.c_str(), status);
+  for (const std::string& path : {real, link}) EXPECT_TRUE(Holds(Y({path, status}), {2}, {5, 60}));
+}
+
 TEST_P(OnnxModel, SavesAllThatItDoesNotKnow) {
   const std::string metadata = "\x72\x06\x0a\x01k\x12\x01v";
   const std::string path = folder.Write(

@@ -13,7 +13,7 @@ namespace ug::command {
 // changes nothing.
 void CheckDestinations(const Options& options, bool model_is_folder, UG_Status* status);
 
-// Where a signal makes the run leave its state.
+// Where a signal, or a save that fails, makes the run leave its state.
 std::string CheckpointOnStopping(const Tuning& options);
 
 }  // namespace ug::command

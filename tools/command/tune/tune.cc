@@ -138,7 +138,7 @@ class Run {
     for (size_t w = 0; w < names.size(); ++w) {
       UG_SetModelWeight(model, names[w].c_str(), weights[w], status_);
     }
-    UG_SaveModel(model, options_.out.c_str(), status_);
+    if (Ok(status_) && UG_SaveModel(model, options_.out.c_str(), status_) != UG_OK) Rescue();
     Say("saved " + options_.out);
     if (options_.curve.empty()) return;
     SaveCurve(options_.curve, title, state_, plan_.steps_per_epoch(), status_);
@@ -244,6 +244,15 @@ class Run {
     } else if (!options_.checkpoint.empty() && (ends_epoch || (every > 0 && done % every == 0))) {
       SaveCheckpoint(options_.checkpoint);
     }
+  }
+
+  // After a failed save, so that the training is not lost.
+  void Rescue() {
+    const std::string path = CheckpointOnStopping(options_);
+    const Owned<UG_Status> own(UG_NewStatus());
+    state_.Save(ctx_, path, settings_, own.get());
+    if (Ok(own.get()))
+      Explain(status_, ". To save it without training again, add --resume " + path);
   }
 
   void Stop() {

@@ -57,9 +57,23 @@ Expr InSquareBlocks(Translation& t) {
   return Apply<name>({t.input(0), t.Ints(Dims(2, t.IntAttr("block_size", 0))), t.input(1)});
 }
 
+// TensorFlow compares an integer with a boundary as a float32.
+Expr Bucketize(Translation& t) {
+  const AttrValue* boundaries = t.node().Find("boundaries", AttrValue::Kind::kFloat);
+  const std::vector<float> edges = boundaries != nullptr ? boundaries->reals : std::vector<float>();
+  if (!std::ranges::is_sorted(edges)) return t.Fail(InvalidArgument("boundaries must ascend"));
+  const TensorRef sorted = Tensor::New(DType::kFloat64, {std::ssize(edges)});
+  std::ranges::copy(edges, sorted->mutable_data<double>());
+  const Expr x = IsFloat(t.input().dtype()) ? t.input() : Cast(t.input(), DType::kFloat32);
+  const Expr at = Apply<"SearchSorted">(
+      {Expr(t, Tensor::AsLiteral(*sorted)), Cast(x, DType::kFloat64)}, {{"side", "right"}});
+  return Cast(at, DType::kInt32);
+}
+
 }  // namespace
 
 void AddVersionRules(Rules& rules) {
+  rules.Add("Bucketize", Bucketize);
   rules.Add("Concat", [](Translation& t) {
     std::vector<Expr> operands = t.inputs(1);
     operands.push_back(t.input(0));
