@@ -60,8 +60,46 @@ std::string CheckSavedModel(const std::string& input) {
   return trial.complaint();
 }
 
+// Text, which mutates more readily: an init op fills `state` by `fill`, and the signature runs
+// `use`.
+std::string TextModel(const std::string& state, const std::string& fill, const std::string& use) {
+  return R"(meta_graphs { graph_def {
+  node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_INT64 } } }
+  node { name: "c" op: "Const" attr { key: "value" value { tensor {
+    dtype: DT_INT64 tensor_shape { dim { size: 4 } } int64_val: [3, 0, 1, 2] } } } }
+  node { name: "s" op: )" +
+         state + R"( attr { key: "dtype" value { type: DT_INT64 } }
+    attr { key: "key_dtype" value { type: DT_INT64 } }
+    attr { key: "value_dtype" value { type: DT_INT64 } } }
+  node { name: "init" op: )" +
+         fill + R"( }
+  node { name: "use" op: )" +
+         use + R"( }
+  node { name: "y" op: "Identity" input: ["x", "^use"] } }
+  collection_def { key: "legacy_init_op" value { node_list { value: "init" } } }
+  signature_def { key: "serving_default" value {
+    inputs { key: "x" value { name: "x:0" dtype: DT_INT64 tensor_shape {} } }
+    outputs { key: "y" value { name: "y:0" dtype: DT_INT64 } }
+    outputs { key: "op" value { name: "use" } } } } })";
+}
+
 Texts SavedModelSeeds() {
-  Texts seeds;
+  const auto node = [](const std::string& op, const char* inputs) {
+    return '"' + op + R"(" input: ["s")" + inputs + "]";
+  };
+  const char *constant = R"(, "c")", *rows = R"(, "c", "x")";
+  Texts seeds = {TextModel(R"("HashTableV2")", node("InitializeTableV2", R"(, "c", "c")"),
+                           node("LookupTableFindV2", rows))};
+  for (const std::string& use :
+       {node("AssignAdd", constant), node("ScatterAdd", rows), node("ScatterMax", rows),
+        node("IsVariableInitialized", ""), node("CountUpTo", "")}) {
+    seeds.push_back(TextModel(R"("VariableV2")", node("Assign", constant), use));
+  }
+  for (const std::string& use :
+       {node("AssignSubVariableOp", constant), node("ResourceScatterUpdate", rows),
+        node("ResourceGather", constant), node("VariableShape", "")}) {
+    seeds.push_back(TextModel(R"("VarHandleOp")", node("AssignVariableOp", constant), use));
+  }
   for (const std::string model : kModels)
     seeds.push_back(TestFile("fixtures/" + model + "/saved_model.pb"));
   return seeds;
@@ -93,6 +131,9 @@ Texts CheckpointSeeds() {
     const std::string index = TestFile("fixtures/" + model + "/variables/variables.index");
     const std::string block = test::BlockOfIndex(index);
     seeds.insert(seeds.end(), {index, block, test::SnappyBlock(block)});
+    // The last float32 entry as int32, a string, bool and a variant.
+    for (const char dtype : {3, 7, 10, 21})
+      seeds.emplace_back(block)[block.rfind("\x08\x01\x12") + 1] = dtype;
   }
   return seeds;
 }

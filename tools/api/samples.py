@@ -131,7 +131,7 @@ BY_FUNCTION: dict[str, dict[str, Sample]] = {
     "DescribeSubgraph|NumSubgraphNodes|GetSubgraphNode": {"name": '"body"'},
     "ImportGraph(WithFlags)?": {"data": "World::kGraph.data()", "bytes": "World::kGraph.size()"},
     "ImportGraphFile.*": {"path": "w.GraphPath()"},
-    "LoadModel": {"path": "w.GraphPath()", "num_tags": 0},
+    "LoadModel": {"path": "World::SavedModelPath()", "tags": ['"serve"']},
     "FindSignature": {"name_or_null": '"serving_default"'},
     "[GS]etModelWeight": {"name": '"w"'},
     "RunModel|ModelFunction": {"feed_names": ['"x"'], "fetch_names": ['"y"']},

@@ -1,6 +1,7 @@
 #include "tests/c_api/misuse/world.h"
 
 #include <cstdio>
+#include <fstream>
 #include <string>
 
 #include "c_api/dlpack.h"
@@ -218,6 +219,12 @@ UG_Node* World::Constant() {
 }
 
 UG_Session* World::Session() { return Own(UG_NewSession(graph(), status), UG_DeleteSession); }
+
+const char* World::SavedModelPath() {
+  std::ofstream("saved_model.pbtxt")
+      << "meta_graphs { meta_info_def { tags: 'serve' } graph_def { " << kGraph << " } }";
+  return "saved_model.pbtxt";
+}
 
 UG_LoadedModel* World::Model() {
   return Own(UG_LoadModel(GraphPath(), nullptr, 0, status), UG_DeleteLoadedModel);

@@ -88,6 +88,7 @@ class World {
   UG_Node* Constant();
   UG_Session* Session();
   UG_LoadedModel* Model();
+  static const char* SavedModelPath();
   UG_TensorFile* File();
   UG_RunMetadata* Metadata();
   UG_CheckReport* Report();
