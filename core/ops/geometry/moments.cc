@@ -13,11 +13,17 @@ Expr Over(const Expr& x, const Expr& axes) {
   return Apply<name>({x, axes}, {{"keep_dims", true}});
 }
 
+Expr RefuseAsNoFloat(const Expr& x) {
+  return x.emitter().Fail(
+      InvalidArgument("only floats can be normalised, and this is ", x.dtype()));
+}
+
 }  // namespace
 
 // A float times 1 - u, where u is the unit roundoff, is the float below it, and the gap between
 // them is a power of two.
 Expr InversePower(const Expr& size) {
+  if (!IsFloat(size.dtype())) return RefuseAsNoFloat(size);
   const DTypeInfo& info = InfoOf(size.dtype());
   const double roundoff = info.epsilon() / 2, normal = info.smallest_normal();
   // Within these bounds the gap and the result are normal numbers.
@@ -27,6 +33,7 @@ Expr InversePower(const Expr& size) {
 }
 
 Expr ScaleToOrdinary(const Expr& size) {
+  if (!IsFloat(size.dtype())) return RefuseAsNoFloat(size);
   const double ordinary = std::ldexp(1.0, (InfoOf(size.dtype()).max_exponent() + 1) / 4);
   return InversePower(
       size / Minimum(Maximum(size, ScalarLike(size, 1 / ordinary)), ScalarLike(size, ordinary)));
