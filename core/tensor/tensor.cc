@@ -8,6 +8,13 @@ namespace {
 constexpr size_t kInlineBytes = 1024;
 constexpr size_t kHeaderBytes = (sizeof(Tensor) + 15) / 16 * 16;
 
+// A negative value wraps in an unsigned dtype. One that no integer holds saturates, and NaN is 0.
+uint64_t WrappedBits(double value) {
+  if (value >= 0x1p64) return UINT64_MAX;
+  if (value >= 0) return static_cast<uint64_t>(value);
+  return value < 0 ? static_cast<int64_t>(std::max(value, -0x1p63)) : 0;
+}
+
 struct Buffer final : Storage {
   explicit Buffer(size_t bytes) : Storage(true), block(bytes) {}
   Block block;
@@ -76,10 +83,8 @@ TensorRef Tensor::Literal(DType dtype, double value) {
   tensor->literal_ = true;
   VisitDType(PartOf(dtype), [&]<typename T>(T) {
     if (IsComplex(dtype)) tensor->mutable_data<T>()[1] = T{};
-    // Through int64, so that a negative value wraps in an unsigned dtype.
-    *tensor->mutable_data<T>() = IsInexact(dtype) || value >= 0x1p63
-                                     ? static_cast<T>(value)
-                                     : static_cast<T>(static_cast<int64_t>(value));
+    *tensor->mutable_data<T>() =
+        IsInexact(dtype) ? static_cast<T>(value) : static_cast<T>(WrappedBits(value));
   });
   return tensor;
 }

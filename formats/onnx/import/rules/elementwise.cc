@@ -119,7 +119,11 @@ Expr BitCastRule(Translation& t) {
 
 Expr ClipRule(Translation& t) {
   Expr x = t.input();
-  if (t.opset() < 11) return Clamp(x, t.FloatAttr("min", -FLT_MAX), t.FloatAttr("max", FLT_MAX));
+  // A cast saturates, so that a bound which an integer cannot hold bounds nothing.
+  const auto bound = [&](const char* name, double otherwise) {
+    return Cast(t.Scalar(t.FloatAttr(name, otherwise), DType::kFloat32), x.dtype());
+  };
+  if (t.opset() < 11) return Clamp(x, bound("min", -FLT_MAX), bound("max", FLT_MAX));
   if (t.has(1)) x = Maximum(x, t.scalar(1));
   return t.has(2) ? Minimum(x, t.scalar(2)) : x;
 }
