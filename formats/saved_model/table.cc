@@ -119,7 +119,7 @@ std::string AppendBlock(const Table& entries, std::string& file) {
   AppendWord(offsets.size() / 4, block += offsets);
   AppendVarint(file.size(), handle);
   AppendVarint(block.size(), handle);
-  block += kUncompressed;
+  block.push_back(kUncompressed);
   AppendWord(Checksum(block), block);
   file += block;
   return handle;
