@@ -21,10 +21,6 @@
 namespace ug::c {
 namespace {
 
-Status Within(const std::string& place, const Status& error) {
-  return {error.code(), Message(place, ": ", error.message())};
-}
-
 // An entry point that exports what `convert` gives.
 UG_Buffer* Export(const char* function, uint32_t flags, UG_Buffer** notes, UG_Status* status,
                   absl::FunctionRef<StatusOr<graphdef::Exported>()> convert) {
@@ -49,10 +45,10 @@ StatusOr<UG_Context*> Import(const char* place, const std::string& name, std::st
                              bool widen) {
   Initialize();
   StatusOr<graphdef::GraphDef> graph = graphdef::Decode(bytes);
-  if (!graph.ok()) return Within(place, graph.status());
+  if (!graph.ok()) return files::Within(place, graph.status());
   if (widen) graphdef::WidenConstants(*graph);
   StatusOr<Ref<GraphBuilder>> builder = graphdef::Import(*graph, name, *NewEvaluator());
-  if (!builder.ok()) return Within(place, builder.status());
+  if (!builder.ok()) return files::Within(place, builder.status());
   return NewImportedGraph(*std::move(builder));
 }
 
@@ -76,11 +72,11 @@ UG_Context* ImportFile(const char* function, const char* path, uint32_t flags, U
     UG_RETURN_IF_ERROR(NotNull(function, {{"path", path}}));
     StatusOr<files::InputFile> opened = files::InputFile::Open(path);
     if (files::ErrnoOf(opened.status()) == EISDIR) {
-      return files::WithErrno(Within(path, graphdef::RefuseFolder()), EISDIR);
+      return files::WithErrno(files::Within(path, graphdef::RefuseFolder()), EISDIR);
     }
     UG_ASSIGN_OR_RETURN(const files::InputFile file, std::move(opened));
     if (const Status fits = graphdef::CheckFileSize(file.size()); !fits.ok()) {
-      return Within(path, fits);
+      return files::Within(path, fits);
     }
     UG_ASSIGN_OR_RETURN(const std::string bytes, file.ReadText(0, file.size(), "the graph"));
     const char* const slash = std::strrchr(path, '/');

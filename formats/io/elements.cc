@@ -1,5 +1,7 @@
 #include "formats/io/elements.h"
 
+#include <algorithm>
+
 #include "backends/cpu/routines/casts.h"
 
 namespace ug::files {
@@ -21,6 +23,17 @@ Status RefuseDType(const InputFile& file, const std::string& what, Spelling spel
                                           Quoted(name), "; the types that load are", known));
 }
 
+TensorRef CopyOf(const Tensor& tensor) {
+  TensorRef copy = Tensor::New(tensor.dtype(), tensor.shape());
+  std::copy_n(tensor.data(), tensor.bytes(), copy->mutable_data());
+  return copy;
+}
+
+void NormaliseBools(Tensor& tensor) {
+  if (tensor.dtype() != DType::kBool) return;
+  cpu::Convert(DType::kUint8, DType::kBool, tensor.size(), tensor.data(), tensor.mutable_data());
+}
+
 TensorRef Widened(TensorRef tensor) {
   const DType from = tensor->dtype(), to = InfoOf(from).loads_as;
   if (from == to) return tensor;
@@ -34,8 +47,7 @@ TensorRef Widened(TensorRef tensor) {
 
 StatusOr<TensorRef> AsLoaded(TensorRef tensor, bool widen, const std::string& what) {
   const DType stored = tensor->dtype();
-  if (stored == DType::kBool)
-    cpu::Convert(DType::kUint8, stored, tensor->size(), tensor->data(), tensor->mutable_data());
+  NormaliseBools(*tensor);
   if (widen) tensor = Widened(std::move(tensor));
   if (tensor) return tensor;
   return absl::OutOfRangeError(

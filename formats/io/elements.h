@@ -23,6 +23,11 @@ DType FindDType(Spelling spell, std::string_view name);
 Status RefuseDType(const InputFile& file, const std::string& what, Spelling spell,
                    std::string_view name);
 
+// The same elements in memory of their own. `tensor` is on the host.
+TensorRef CopyOf(const Tensor& tensor);
+// Makes any byte but zero true, in a tensor that is being filled. Leaves other dtypes alone.
+void NormaliseBools(Tensor& tensor);
+
 // The same values in the dtype that the table's `loads_as` names. Null if one does not fit.
 TensorRef Widened(TensorRef tensor);
 

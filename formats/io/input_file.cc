@@ -104,6 +104,10 @@ Status InputFile::WrongFormat(std::string_view expected) const {
   return Corrupt(refusal, "starts with '", absl::CHexEscape(start), "'");
 }
 
+Status Within(const std::string& place, const Status& error) {
+  return {error.code(), Message(place, ": ", error.message())};
+}
+
 std::string Quoted(std::string_view text) {
   constexpr size_t kLongest = 200;
   const absl::string_view shown(text.data(), std::min(text.size(), kLongest));

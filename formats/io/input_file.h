@@ -49,6 +49,9 @@ class InputFile {
   uint64_t size_ = 0;
 };
 
+// The same error with `place` in front.
+Status Within(const std::string& place, const Status& error);
+
 // Text from a file, made short and printable for a message, in quotes.
 std::string Quoted(std::string_view text);
 

@@ -6,6 +6,7 @@
 #include "core/base/nearest_names.h"
 #include "core/graph/extract.h"
 #include "core/graph/replay.h"
+#include "formats/io/elements.h"
 
 namespace ug::model {
 namespace {
@@ -28,13 +29,6 @@ void AppendTensorNames(absl::Span<const Endpoint> endpoints, std::vector<std::st
 void AppendResults(const Signature& signature, std::vector<std::string>& names) {
   AppendTensorNames(signature.outputs, names);
   if (!signature.effect.empty()) names.push_back(signature.effect);
-}
-
-// For elements that may be in memory which their owner goes on to change.
-TensorRef CopyOf(const Tensor& value) {
-  TensorRef copy = Tensor::New(value.dtype(), value.shape());
-  std::copy_n(value.data(), value.bytes(), copy->mutable_data());
-  return copy;
 }
 
 template <typename Named>
@@ -127,7 +121,8 @@ StatusOr<TensorRef> Model::Get(const char* user, std::string_view name) const {
 
 Status Model::Set(const char* user, std::string_view name, const Tensor& value) {
   UG_ASSIGN_OR_RETURN(const int weight, FindWeight(user, name));
-  TensorRef copy = CopyOf(value);
+  // The elements may be in memory that their owner goes on to change, as may a feed's.
+  TensorRef copy = files::CopyOf(value);
   const std::lock_guard lock(mutex_);
   if (const TensorSpec& spec = state_.values[weight]->spec(); spec != value.spec()) {
     return InvalidArgument(user, ": '", std::string(name), "' is ", spec, ", but the value is ",
@@ -274,7 +269,7 @@ Status Model::Run(const char* user, Context& context, const Runtime* runtime, in
       const Tensor& value = *outputs[fetch_names.size() + i];
       const bool is_fed = value.on_host() && value.storage() != nullptr &&
                           std::ranges::count(feeds, value.storage(), &Tensor::storage) > 0;
-      values.push_back(is_fed ? CopyOf(value) : value.Alias());
+      values.push_back(is_fed ? files::CopyOf(value) : value.Alias());
     }
     outputs.resize(fetch_names.size());
     lock.lock();

@@ -30,7 +30,7 @@ StatusOr<std::unique_ptr<importer::ModelFile>> OpenModel(const std::string& path
       format == files::FileFormat::kOnnx ? onnx::ReadModel(path, std::move(bytes), evaluator)
                                          : graphdef::ReadModel(path, std::move(bytes), evaluator);
   if (model.ok() || absl::StartsWith(model.status().message(), path)) return model;
-  return Status(model.status().code(), Message(path, ": ", model.status().message()));
+  return files::Within(path, model.status());
 }
 
 StatusOr<std::unique_ptr<files::TensorFile>> OpenTensorFile(const std::string& path) {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "formats/import/weights.h"
+#include "formats/io/elements.h"
 #include "formats/saved_model/folder.h"
 #include "formats/saved_model/loader.h"
 
@@ -71,10 +72,7 @@ class SavedModelFile final : public importer::ModelFile {
   Status Save(const std::string& path, Inputs values) const override {
     if (!others_) return folder_.SaveAs(path, nullptr);
     std::map<std::string, TensorRef> tensors;
-    for (const auto& [key, whole] : partitioned_) {
-      const TensorRef& copy = tensors[key] = Tensor::New(whole->dtype(), whole->shape());
-      std::copy_n(whole->data(), whole->bytes(), copy->mutable_data());
-    }
+    for (const auto& [key, whole] : partitioned_) tensors[key] = files::CopyOf(*whole);
     // Two variables may have been restored from one tensor, and then one that has changed wins.
     for (const bool changed : {false, true}) {
       for (int w = 0; w < stored_.size(); ++w) {
@@ -180,8 +178,7 @@ StatusOr<std::unique_ptr<importer::ModelFile>> ReadModel(const std::string& path
                                                          Evaluator& evaluator) {
   UG_ASSIGN_OR_RETURN(Folder folder, Folder::Open(path));
   StatusOr<MetaGraph> meta = DecodeMetaGraph(folder.bytes(), tags);
-  if (!meta.ok())
-    return Status(meta.status().code(), Message(folder.file(), ": ", meta.status().message()));
+  if (!meta.ok()) return files::Within(folder.file(), meta.status());
   auto file = std::make_unique<SavedModelFile>(std::move(folder), *std::move(meta));
   UG_RETURN_IF_ERROR(file->Load(evaluator));
   return file;

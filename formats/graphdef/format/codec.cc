@@ -156,6 +156,10 @@ StatusOr<std::string> ReplaceConstants(std::string_view bytes,
   return text ? edited.append(cursor.rest()) : message.SerializeAsString();
 }
 
+Status RefuseDType(int64_t dtype) {
+  return absl::UnimplementedError(Message("unigrad has no dtype ", TensorFlowName(dtype)));
+}
+
 std::string TensorFlowName(int64_t dtype) {
   const int number = static_cast<int>(dtype);
   return pb::DataType_IsValid(number) ? pb::DataType_Name(number) : Message("dtype ", dtype);

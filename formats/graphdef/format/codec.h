@@ -29,6 +29,8 @@ StatusOr<std::string> ReplaceConstants(std::string_view bytes,
 
 // "DT_STRING".
 std::string TensorFlowName(int64_t dtype);
+// The error for one that we lack.
+Status RefuseDType(int64_t dtype);
 
 }  // namespace ug::graphdef
 

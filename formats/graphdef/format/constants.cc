@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "backends/cpu/routines/casts.h"
 #include "backends/cpu/routines/copy.h"
 #include "core/tensor/hash_map.h"
 #include "formats/graphdef/format/codec.h"
@@ -93,9 +92,7 @@ StatusOr<TensorRef> ReadConstant(const StoredTensor& stored) {
     ThreadPool this_thread(1);
     cpu::Fill(this_thread, info.size, count - list.count, rest, rest - info.size);
   }
-  // Any byte but zero is true.
-  if (info.dtype == DType::kBool)
-    cpu::Convert(DType::kUint8, DType::kBool, count, elements, elements);
+  files::NormaliseBools(*tensor);
   return Tensor::AsLiteral(*tensor);
 }
 

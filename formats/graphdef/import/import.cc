@@ -128,9 +128,7 @@ TensorSpec GraphDefImporter::PlaceholderSpec(const NodeDef& node, DType dtype) c
 Status GraphDefImporter::EmitConstant(const Scope& scope, const NodeDef& node, Outputs& outputs) {
   const AttrValue* value = node.Find("value", Kind::kTensor);
   if (value == nullptr) return InvalidArgument("attribute 'value' is required");
-  if (!value->tensor)
-    return absl::UnimplementedError(
-        Message("unigrad has no dtype ", TensorFlowName(value->ints[0])));
+  if (!value->tensor) return RefuseDType(value->ints[0]);
   if (scope.depth == 0)
     return scope.context.Execute(Op(Def<"Const">(), {{"value", value->tensor}}), {}, outputs);
   outputs.push_back(value->tensor);

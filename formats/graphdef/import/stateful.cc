@@ -32,8 +32,7 @@ std::string ResourceOf(const NodeDef& node) {
 
 Status CheckDType(DType dtype) {
   if (kAnyDType.contains(dtype)) return OkStatus();
-  return absl::UnimplementedError(
-      Message("unigrad has no dtype ", TensorFlowName(static_cast<int>(dtype))));
+  return RefuseDType(static_cast<int>(dtype));
 }
 
 }  // namespace

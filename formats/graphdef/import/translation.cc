@@ -56,7 +56,7 @@ Status CheckDTypes(std::string_view op, const NodeDef& node) {
     if (attribute.second.kind != Kind::kType || attribute.first.starts_with('_')) continue;
     for (const int64_t dtype : attribute.second.ints) {
       if (kAnyDType.contains(static_cast<DType>(dtype)) || Tolerates(op, attribute)) continue;
-      return absl::UnimplementedError(Message("unigrad has no dtype ", TensorFlowName(dtype)));
+      return RefuseDType(dtype);
     }
   }
   return OkStatus();

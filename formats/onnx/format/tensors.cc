@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "formats/io/elements.h"
+
 namespace ug::onnx {
 namespace {
 
@@ -111,14 +113,8 @@ StatusOr<TensorRef> ReadTensor(const pb::Tensor& tensor) {
     for (size_t i = 0; i < numbers.count; ++i)
       std::copy_n(from + i * numbers.width, width, value->mutable_data() + i * width);
   }
-  NormaliseBools(*value);
+  files::NormaliseBools(*value);
   return Tensor::AsLiteral(*value);
-}
-
-void NormaliseBools(Tensor& tensor) {
-  if (tensor.dtype() != DType::kBool) return;
-  for (uint8_t& byte : absl::MakeSpan(tensor.mutable_data<uint8_t>(), tensor.size()))
-    byte = byte != 0 ? 1 : 0;
 }
 
 StatusOr<TensorRef> Densify(const Shape& shape, const Tensor& indices, const Tensor& values) {

@@ -22,8 +22,6 @@ int32_t NumberOf(DType dtype);
 StatusOr<TensorSpec> SpecOf(const pb::Tensor& tensor);
 // A literal of the elements that the message itself holds. Their count is checked first.
 StatusOr<TensorRef> ReadTensor(const pb::Tensor& tensor);
-// Makes every byte of a bool tensor that has just been read 0 or 1.
-void NormaliseBools(Tensor& tensor);
 // A literal with zeros where `indices`, which are flat or a row for each value, do not point.
 StatusOr<TensorRef> Densify(const Shape& shape, const Tensor& indices, const Tensor& values);
 

@@ -50,7 +50,7 @@ struct TensorMessages {
   struct Named {
     Status Blame(const Status& error) const {
       if (error.ok() || absl::IsUnimplemented(error)) return OkStatus();
-      return {error.code(), Message("tensor ", files::Quoted(name), ": ", error.message())};
+      return files::Within("tensor " + files::Quoted(name), error);
     }
 
     Proto* message;

@@ -181,7 +181,7 @@ StatusOr<TensorRef> ExternalReader::Read(const pb::Tensor& tensor) {
   }
   kept = Tensor::New(spec->dtype, spec->shape);
   UG_RETURN_IF_ERROR(file.Read(range.offset, bytes, "the tensor", kept->mutable_data()));
-  NormaliseBools(*kept);
+  files::NormaliseBools(*kept);
   return Tensor::AsLiteral(*kept);
 }
 
